@@ -56,9 +56,8 @@ class Ledger:
         nothing = Money(0, order.currency)
         charges = tuple(one for one in order.payments if one.kind == "charge" and one.status == "succeeded")
         refunds = [one for one in order.payments if one.kind == "refund" and one.status != "failed"]
-        total = (
-            sum((line.value + order.added_tax(line) for line in order.lines), order.shipping) - order.discount
-        )
+        lines = sum((line.value + order.added_tax(line) for line in order.lines), nothing)
+        total = lines - order.discount + order.shipping + order.tip
         captured = sum((charge.amount for charge in charges), nothing)
 
         duplicates, given_back = [], nothing

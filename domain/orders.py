@@ -33,6 +33,7 @@ class Line:
     returned: int = 0
     options: tuple[str, ...] = ()  # what tells it from a line of the same name: "blue", "XL"
     return_ids: tuple[str, ...] = ()  # which of the desk's own returns `returned` already counts
+    delivered: date | None = None  # its own day, where the order came in parts; else the order's holds
 
     def __attrs_post_init__(self) -> None:
         if self.quantity < 1:
@@ -86,6 +87,7 @@ class Order:
     shipping_refunded: bool = False
     discount: Money = field(default=Factory(_nothing_for_order, takes_self=True))
     prices_include_tax: bool = False
+    tip: Money = field(default=Factory(_nothing_for_order, takes_self=True))  # paid for, never refunded
 
     def __attrs_post_init__(self) -> None:
         require(self.lines, "no_lines", "An order needs at least one line.")
@@ -93,16 +95,20 @@ class Order:
             for name, count in Counter(thing.id for thing in things).items():
                 require(count == 1, "repeated_id", f"Two {what}s have the id {name}.")
         Money.sum((self.shipping, *(payment.amount for payment in self.payments)), self.currency)  # no mix
-        require(
-            min(self.shipping, self.discount).minor >= 0, "negative_amount", "An amount cannot be negative."
-        )
+        least = min(self.shipping, self.discount, self.tip)
+        require(least.minor >= 0, "negative_amount", "An amount cannot be negative.")
         value = Money.sum((line.value for line in self.lines), self.currency)
         require(self.discount <= value, "discount_too_large", "The order's discount is more than its goods.")
-        in_order = self.delivered is None or self.delivered >= self.placed
+        days = (self.delivered, *(line.delivered for line in self.lines))
+        in_order = all(day is None or day >= self.placed for day in days)
         require(in_order, "delivered_before_placed", "Delivery must be on or after the day of the order.")
 
     def line(self, line_id: str) -> Line | None:
         return next((line for line in self.lines if line.id == line_id), None)
+
+    def delivery_of(self, line: Line) -> date | None:
+        """The line's own day, or else the order's. An order with a line still to come has no day."""
+        return line.delivered or self.delivered
 
     def goods(self) -> dict[str, Money]:
         """Each line's goods value: less its own discount, and its share of the order's."""

@@ -115,7 +115,8 @@ def return_window(policy: Policy, line: Line, delivered: date) -> Window:
 
 
 def _denial(order: Order, line: Line, units: Units, policy: Policy, today: date) -> Denial | None:
-    if order.delivered is None or order.delivered > today:
+    delivered = order.delivery_of(line)
+    if delivered is None or delivered > today:
         return Denial("not_delivered", "It has not been delivered yet.")
     if line.final_sale:
         return Denial("final_sale", "It was a final sale, which cannot be returned.")
@@ -123,7 +124,7 @@ def _denial(order: Order, line: Line, units: Units, policy: Policy, today: date)
         return Denial("already_returned", "It has already been returned.")
     if sum(units.values()) > line.left:
         return Denial("already_returned", f"Only {line.left} of the {line.quantity} bought can be returned.")
-    window = return_window(policy, line, order.delivered)
+    window = return_window(policy, line, delivered)
     if today > window.ends:
         return Denial("window_expired", f"Its {window.days}-day return window ended on {spelt(window.ends)}.")
     return None

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 from attrs import astuple, evolve
 
-from frontdesk.domain import Denial, Line, Money, Payment, PolicyEngine, ReturnItem
+from frontdesk.domain import Denial, Ledger, Line, Money, Payment, PolicyEngine, ReturnItem
 from frontdesk.domain.returns import return_window
 from frontdesk.domain.verdicts import DeniedLine, Payout, RefundedLine, Verdict, Window
 from tests.domain.builders import (
@@ -265,3 +265,19 @@ def test_a_shops_own_rule_sees_what_the_policy_allows_and_may_deny_it():
 def test_a_rule_that_answers_with_anything_else_is_an_error_and_not_a_yes(answer):
     with refused("wrong_type", "A rule's answer, unless it is None, must be Denial"):
         judge(order(), rules=[lambda *_: answer])
+
+
+def test_a_line_is_judged_by_its_own_day_of_delivery():
+    lines = line("30", delivered=TODAY), line("20", id="L2")
+    partly_sent = order(*lines, delivered=None)
+    assert judge(partly_sent, item("L1")).refund == usd(30)
+    assert judge(partly_sent, item("L2")).codes == ("not_delivered",)
+    assert judge(order(line("30", delivered=date.max)), item()).codes == ("not_delivered",)
+    with refused("delivered_before_placed", "on or after"):
+        order(line("30", delivered=date.min))
+
+
+def test_a_tip_is_part_of_the_total_and_of_no_refund():
+    tipped = order(line("80"), tip=usd(8), payments=[charge(88)])
+    assert (Ledger.of(tipped).total, Ledger.of(tipped).overcharged) == (usd(88), usd(0))
+    assert judge(tipped, item()).refund == usd(80)
