@@ -1,5 +1,6 @@
 """Public holidays from the `holidays` package, which is imported only when a night is first priced."""
 
+from collections import Counter
 from datetime import date
 from functools import cache
 from importlib.util import find_spec
@@ -29,6 +30,22 @@ class PublicHolidays:
         if not isinstance(day, date):
             return False
         return day in self.also or day in _holidays(self.country, self.subdivision, day.year)
+
+    def left_out(self, year: int) -> list[str]:
+        """For want of a subdivision: the holidays that at least half of the country's subdivisions keep."""
+        if self.subdivision is not None:
+            return []
+        with _LOADING:
+            import holidays
+
+            regions = [
+                holidays.country_holidays(self.country, subdivision, year, language="en_US")
+                for subdivision in holidays.country_holidays(self.country).subdivisions
+            ]
+        kept = Counter(day for region in regions for day in region)
+        names = {day: name for region in regions for day, name in region.items()}
+        days = sorted(day for day, count in kept.items() if 2 * count >= len(regions) and day not in self)
+        return list(dict.fromkeys(names[day] for day in days))
 
 
 @cache

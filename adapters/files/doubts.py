@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 
+from frontdesk.adapters.files.calendars import PublicHolidays
 from frontdesk.adapters.files.problems import nearest
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.hotels import Hotel
@@ -18,7 +20,15 @@ _SAME_WORD = 0.85
 _MOST_COMPARED = 500  # amenities; each rare one is compared with each common one
 
 
+def tariff_doubts(tariff: Tariff) -> Iterator[Doubt]:
+    calendar = tariff.holidays.dates if tariff.holidays else None
+    if isinstance(calendar, PublicHolidays) and (names := calendar.left_out(datetime.now(UTC).year)):
+        message = f"The tariff names no subdivision of {calendar.country}, so its holidays lack"
+        yield "holidays.subdivision", f"{message} {', '.join(names)}. Name the hotels' subdivision."
+
+
 def catalog_doubts(hotels: Sequence[Hotel], tariff: Tariff) -> Iterator[Doubt]:
+    yield from tariff_doubts(tariff)
     offered = {room for hotel in hotels for room in hotel.rooms}
     for room in tariff.rooms:
         if room not in offered:
@@ -59,7 +69,7 @@ class OrderDoubts:
 
     def of(self, order: Order) -> Iterator[Doubt]:
         self.orders += 1
-        self._delivered += order.delivered is not None
+        self._delivered += any(map(order.delivery_of, order.lines))
         self._methods.update(one.method for one in order.payments if one.kind == "charge")
         for message in (*_payment_doubts(order), *_secret_doubts(order), *self._policy_doubts(order)):
             yield order.id, message

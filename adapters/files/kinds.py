@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Callable, Collection
 from datetime import date, datetime
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -11,6 +12,7 @@ from frontdesk.adapters.files.notation import Notation
 from frontdesk.adapters.files.numbers import without_currency
 from frontdesk.adapters.files.problems import Unreadable, hint, shown
 from frontdesk.domain.currencies import DIGITS
+from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money, exact
 
 
@@ -18,6 +20,13 @@ class Context(NamedTuple):
     notation: Notation
     currency: str | None = None  # None once the currency itself has been refused
     ignored: dict[str, None] | None = None  # gathers the foreign keys met, in order
+
+
+class FinePrice(NamedTuple):
+    """A unit's price that is no whole number of minor units, such as 12.4725 dollars."""
+
+    minor: Fraction
+    currency: str
 
 
 Kind = Callable[[Any, Context], Any]
@@ -80,11 +89,17 @@ def percent(value: object, context: Context) -> Decimal:
 
 
 def whole(value: object, context: Context) -> int:
+    if isinstance(figure := quantity(value, context), Decimal):
+        raise Unreadable(f"{shown(value)} is not a whole number.")
+    return figure
+
+
+def quantity(value: object, context: Context) -> int | Decimal:
+    """A Decimal only where it is not whole, as a weight may not be."""
     if isinstance(value, str) and len(value) < 10 and value.isdecimal():
         return int(value)
-    if (figure := number(value, context)) % 1:
-        raise Unreadable(f"{shown(value)} is not a whole number.")
-    return int(figure)
+    figure = number(value, context)
+    return figure if figure % 1 else int(figure)
 
 
 def money(value: object, context: Context) -> Money:
@@ -95,6 +110,18 @@ def money(value: object, context: Context) -> Money:
     if isinstance(value, str):
         return context.notation.money(value.strip(), context.currency)
     return Money.of(number(value, context), context.currency)
+
+
+def price(value: object, context: Context) -> Money | FinePrice:
+    try:
+        return money(value, context)
+    except RuleError as error:
+        if error.code != "too_precise" or (code := context.currency) is None:
+            raise
+    figure = (
+        context.notation.amount(value.strip(), code) if isinstance(value, str) else number(value, context)
+    )
+    return FinePrice(Fraction(figure) * 10 ** DIGITS[code], code)
 
 
 def flag(value: object, _: Context) -> bool:
@@ -139,5 +166,5 @@ def one_of(choices: Collection[str], what: str) -> Kind:
     return choice
 
 
-FIGURES = (number, percent, whole, money, day)
+FIGURES = (number, percent, whole, quantity, money, price, day)
 """The kinds whose values show a file's notation."""

@@ -37,7 +37,7 @@ class Notation:
         self._reading = file_options
         self._figures = figures
         self._typed = typed
-        self.money = lru_cache(_REMEMBERED)(self._money)
+        self.money = lru_cache(_REMEMBERED)(lambda text, code: Money.of(self.amount(text, code), code))
         self.day = lru_cache(_REMEMBERED)(self._day)
 
     def number(self, text: str, *, thousandths: bool = False) -> Decimal:
@@ -56,16 +56,16 @@ class Notation:
             "Say which with --decimal-mark point or --decimal-mark comma."
         )
 
-    def _money(self, text: str, currency: str) -> Money:
+    def amount(self, text: str, currency: str) -> Decimal:
         if self._reading.decimal_mark != "," and _PLAIN_PRICE.fullmatch(text):  # nearly every price there is
-            return Money.of(text, currency)
+            return Decimal(text)
         figure, signed = numbers.without_currency(text.translate(_FULL_WIDTH))
         if signed and currency not in signed:
             raise Unreadable(f"{shown(text)} is not in {currency}.")
         if DIGITS[currency] == 0 and "," in figure and not self._reading.decimal_mark:
             # 4,500 yen: there are no fractions for the comma to mark.
-            return Money.of(numbers.meanings(figure).get(".") or self.number(figure), currency)
-        return Money.of(self.number(figure, thousandths=DIGITS[currency] >= 3), currency)
+            return numbers.meanings(figure).get(".") or self.number(figure)
+        return self.number(figure, thousandths=DIGITS[currency] >= 3)
 
     def _day(self, text: str) -> date:
         meant = dates.meanings(text.translate(_FULL_WIDTH))

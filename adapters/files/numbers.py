@@ -44,6 +44,8 @@ def meanings(text: str) -> dict[str, Decimal]:
 
 def without_currency(text: str) -> tuple[str, list[str]]:
     """The figure of "$12.50" or "12,50 EUR", and the currencies that its sign allows (none if unsigned)."""
+    if len(text) <= _LONGEST and (owed := re.fullmatch(r"([^\d()]*)\(([^()]+)\)", text)):
+        text = f"-{owed[1]}{owed[2]}"  # an accountant's ($5.00) is negative
     parts = re.fullmatch(r"([-−+]?)([^\d.,+−-]*)(.*\d|-)([^\d]*)", text) if len(text) <= _LONGEST else None
     if parts is None:
         return text, []

@@ -12,7 +12,7 @@ from frontdesk.adapters.files.text import opened
 from frontdesk.ports.errors import SetupError
 
 MOST_DELIVERY_DAYS = 365
-_REVISION = 1  # raise it when the same bytes come to be read differently, so that databases load them again
+_REVISION = 2  # raise it when the same bytes come to be read differently, so that databases load them again
 
 
 @frozen(kw_only=True)

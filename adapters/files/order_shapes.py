@@ -2,19 +2,21 @@
 
 import re
 from decimal import Decimal
+from typing import Any
 
 from frontdesk.adapters.files import kinds
 from frontdesk.adapters.files.kinds import Context
+from frontdesk.adapters.files.order_lines import read_line, read_order
 from frontdesk.adapters.files.problems import Unreadable, shown
 from frontdesk.adapters.files.shapes import Many, Shape
-from frontdesk.domain.orders import Line, Order, Payment, order_key
+from frontdesk.domain.orders import Payment, order_key
 
-_SHORTENED = re.compile(r"\d[.,]\d+E\+\d\d")
+SHORTENED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 def order_id(value: object, _: Context | None = None) -> str:
     written = kinds.text(value)
-    if _SHORTENED.fullmatch(written):
+    if SHORTENED.fullmatch(written):
         raise Unreadable(f"A spreadsheet has rounded this id to {written}. Export it again, as text.")
     if not order_key(written):
         raise Unreadable(f"{shown(written)} has no letter or digit for a customer to type.")
@@ -39,23 +41,37 @@ def _option(value: object, _: Context) -> str:
     return kinds.text(str(value) if isinstance(value, Decimal) else value)  # a shoe's size may be 9.5
 
 
+def _same_currency(value: object, context: Context) -> str:
+    code = kinds.currency(value)
+    if context.currency not in (None, code):
+        raise Unreadable(f"It is in {code}, but its order is in {context.currency}. Nothing is converted.")
+    return code
+
+
+def _payment(**keys: Any) -> Payment:
+    keys.pop("currency", None)
+    return Payment(**keys)
+
+
 LINE = Shape(
-    Line,
-    {"id": kinds.text, "name": kinds.text, "quantity": kinds.whole, "unit_price": kinds.money},
+    read_line,
+    {"id": kinds.text, "name": kinds.text, "quantity": kinds.quantity, "unit_price": kinds.price},
     {
         "category": kinds.word,
         "discount": kinds.money,
         "tax": kinds.money,
         "opened": kinds.flag,
         "final_sale": kinds.flag,
-        "returned": kinds.whole,
+        "returned": kinds.quantity,
         "options": _options,
         "return_ids": Many(kinds.text, ",;"),
+        "delivered": kinds.day,
+        "currency": _same_currency,
     },
     extras=True,
 )
 PAYMENT = Shape(
-    Payment,
+    _payment,
     {
         "id": kinds.text,
         "kind": kinds.one_of(("charge", "refund"), "a kind of payment"),
@@ -63,11 +79,11 @@ PAYMENT = Shape(
         "method": kinds.text,
         "status": kinds.one_of(("succeeded", "pending", "failed"), "a payment's status"),
     },
-    {"reverses": kinds.text},
+    {"reverses": kinds.text, "currency": _same_currency},
     extras=True,
 )
 ORDER = Shape(
-    Order,
+    read_order,
     {
         "id": order_id,
         "currency": kinds.currency,
@@ -83,6 +99,7 @@ ORDER = Shape(
         "shipping_refunded": kinds.flag,
         "discount": kinds.money,
         "prices_include_tax": kinds.flag,
+        "tip": kinds.money,
     },
     extras=True,
     misplaced=("final_sale", "opened", "returned"),  # ignored on the order, they would let too much be paid

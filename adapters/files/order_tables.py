@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from frontdesk.adapters.files import shopify
+from frontdesk.adapters.files import shopify, shopify_columns
 from frontdesk.adapters.files.kinds import Context, Kind
 from frontdesk.adapters.files.options import FileOptions, warn_of_patterns
 from frontdesk.adapters.files.order_rows import OrderRows, Part
@@ -19,7 +19,9 @@ _PARTS = {
     "lines": Part({key: f"line_{key}" if key in ORDER.kinds else key for key in LINE.kinds}, "L"),
     "payments": Part({key: f"payment_{key}" for key in PAYMENT.kinds}),
 }
-_COLUMNS = {key: f"order_{key}" if key in LINE.kinds else key for key in ORDER.kinds if key not in _PARTS}
+_COLUMNS = {
+    key: f"order_{key}" if key in ("id", "discount") else key for key in ORDER.kinds if key not in _PARTS
+}
 
 
 def _kinds(*records: tuple[Shape[Any], Mapping[str, str]]) -> dict[str, Kind]:
@@ -36,8 +38,11 @@ _OURS = Layout(
     unclear={"discount": "Name it order_discount or line_discount."},
 )
 _SHOPIFY = Layout(
-    _kinds((shopify.EXPORTED, shopify.COLUMNS), (shopify.ITEM, shopify.ITEMS.columns)),
-    shopify.REQUIRED,
+    _kinds(
+        (shopify_columns.EXPORTED, shopify_columns.COLUMNS),
+        (shopify_columns.ITEM, shopify_columns.ITEMS.columns),
+    ),
+    shopify_columns.REQUIRED,
     aliases={"Canceled at": "Cancelled at"},
     foreign=True,
 )
@@ -49,9 +54,11 @@ def table_orders(
     table = Table(content, report, file_options, _OURS, _SHOPIFY)
     context = Context(table.notation)
     if table.layout is _OURS:
-        gatherer = OrderRows(_COLUMNS, _PARTS, report)
+        gatherer = OrderRows(_COLUMNS, _PARTS, _OURS.kinds, report)
     else:
-        gatherer = OrderRows(shopify.COLUMNS, {"items": shopify.ITEMS}, report)
+        gatherer = OrderRows(
+            shopify_columns.COLUMNS, {"items": shopify_columns.ITEMS}, _SHOPIFY.kinds, report
+        )
         report.warn("", shopify.assumptions(file_options))
 
     unmatched = [pattern for pattern, _ in file_options.categories]
@@ -60,7 +67,7 @@ def table_orders(
         if table.layout is _OURS:
             order = gatherer.read(rows, ORDER, context)
         else:
-            exported = gatherer.read(rows, shopify.EXPORTED, context)
+            exported = gatherer.read(rows, shopify_columns.EXPORTED, context)
             order = shopify.order_of(exported, file_options, report, place) if exported else None
             for item in exported.items if exported else ():
                 unmatched = [pattern for pattern in unmatched if not item.matches(pattern)]

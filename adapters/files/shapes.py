@@ -74,6 +74,10 @@ class Shape(Generic[Value]):
                     faults.append(((key,), "It is missing."))
                 continue
             try:
+                if value is kinds.UNCALCULATED:
+                    raise Unreadable(
+                        f"{value}: recalculate the workbook in a spreadsheet program, and save it."
+                    )
                 values[key] = kind(value, context)
             except REFUSALS as error:
                 faults += faults_of(error, key)

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import time
 from decimal import Decimal
 from functools import cache, partial
 from itertools import islice
@@ -22,6 +23,7 @@ MOST_ROWS = 1_048_576  # Excel's own limit
 MOST_SHEETS = 100
 MOST_INFLATION = 100  # real workbooks unpack to about ten times their size
 _HARMLESS = 10 * MEGABYTE
+_LEFT_TO_CALCULATE = re.compile(rb"""\s(fullCalcOnLoad=["'](1|true)|calcOnSave=["'](0|false))["']""")
 
 
 def sheets(content: bytes, report: Report) -> dict[str, Grid]:
@@ -48,12 +50,13 @@ def sheets(content: bytes, report: Report) -> dict[str, Grid]:
                     raise report.fatal(f"The sheet {name!r} is larger than the limit of {limit}.")
                 if any(cell.data_type == "f" for cell in row):
                     saved = next(found for at, found in results() if at == number)
-                    yield [_result(cell, result) for cell, result in zip(row, saved, strict=True)]
+                    yield [_result(*pair, calculated) for pair in zip(row, saved, strict=True)]
                 else:
                     yield [_value(cell) for cell in row]
 
     with _damage_named(report):
         _check_size(content, report)
+        calculated = _was_calculated(content)
         visible = (sheet for sheet in book(results=False).worksheets if sheet.sheet_state == "visible")
         return {sheet.title: partial(grid, sheet.title) for sheet in islice(visible, MOST_SHEETS)}
 
@@ -73,6 +76,14 @@ def _check_size(content: bytes, report: Report) -> None:
         )
 
 
+def _was_calculated(content: bytes) -> bool:
+    """A program that cannot calculate, such as XlsxWriter, leaves that to the one that opens the workbook."""
+    # Not from openpyxl, which reports fullCalcOnLoad as set where the file leaves it out.
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        parts = (name for name in archive.namelist() if re.fullmatch(r"xl/workbook\d*\.xml", name))
+        return not any(_LEFT_TO_CALCULATE.search(archive.read(name)) for name in parts)
+
+
 @contextmanager
 def _damage_named(report: Report) -> Iterator[None]:
     try:
@@ -85,10 +96,16 @@ def _damage_named(report: Report) -> Iterator[None]:
         raise report.fatal(f"The workbook is damaged ({cut(str(error) or type(error).__name__)}).") from None
 
 
-def _result(cell: Any, saved: Any) -> Any:
-    if cell.data_type == "f" and saved.value is None and saved.data_type != "str":
-        return UNCALCULATED  # not an empty cell, which would be read as "no"
+def _result(cell: Any, saved: Any, calculated: bool) -> Any:
+    missing = saved.value is None and saved.data_type != "str"
+    placeholder = not calculated and saved.data_type != "b" and _is_nothing(saved.value)
+    if cell.data_type == "f" and (missing or placeholder):
+        return UNCALCULATED  # not an empty cell or a 0, which would be read as "no"
     return _value(saved)
+
+
+def _is_nothing(value: object) -> bool:
+    return value in (None, "", 0, time())  # under a date's format, a 0 is read as midnight
 
 
 def _value(cell: Any) -> Any:

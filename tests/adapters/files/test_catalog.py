@@ -143,3 +143,17 @@ def test_a_formula_gives_its_saved_result_and_is_refused_without_one(save):
 )
 def test_a_workbook_built_to_exhaust_memory_is_refused(save, change, cause):
     assert cause in refusal(load_hotels, save(repacked(workbook(Hotels=CELLS), change)), TARIFF)[0]
+
+
+@pytest.mark.parametrize("setting", [b'fullCalcOnLoad="1"', b'calcMode="manual" calcOnSave="0"', b""])
+def test_a_formulas_zero_is_believed_only_if_the_workbook_was_calculated(save, setting):
+    content = workbook(Hotels=[[*CELLS[0], "room_count"], [*CELLS[1], "=3-3"]])
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(saved := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            xml = old.read(name).replace(b"</f>", b"</f><v>0</v>")
+            new.writestr(name, xml.replace(b'fullCalcOnLoad="1"', setting))
+    if setting:
+        [problem] = refusal(load_hotels, save(saved.getvalue()), TARIFF)
+        assert problem.startswith("row 2, room_count: #FORMULA WITHOUT A SAVED RESULT: recalculate")
+    else:
+        assert load_hotels(save(saved.getvalue()), TARIFF)[0].room_count == 0

@@ -8,6 +8,7 @@ from decimal import Decimal
 import pytest
 
 from frontdesk.adapters.files import load_policy, load_tariff, sample
+from frontdesk.adapters.files.doubts import tariff_doubts
 from frontdesk.domain import CancellationRule, Money
 from tests.adapters.files.saving import refusal
 
@@ -103,6 +104,20 @@ def test_holidays_are_those_of_the_nights_own_year_observed_days_included(save):
     with ThreadPoolExecutor(5) as threads:
         found = list(threads.map(holidays(save, "country = 'us'").__contains__, days))
     assert found == [True, True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("keys", "warned"),
+    [
+        ("country = 'GB'", True),
+        ("country = 'GB'\nsubdivision = 'SCT'", False),
+        ("country = 'JP'", False),
+        ("country = 'US'", False),
+    ],
+)
+def test_a_country_whose_subdivisions_keep_most_holidays_needs_one(save, keys, warned):
+    tariff = load_tariff(save(f"{TOP}{ROOMS}[holidays]\nfactor = 2\n{keys}"))
+    assert ["Easter Monday" in message for _, message in tariff_doubts(tariff)] == [True] * warned
 
 
 def test_a_subdivision_adds_its_own_holidays(save):
