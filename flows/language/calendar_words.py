@@ -1,15 +1,17 @@
 """The English vocabulary of dates."""
 
-from frontdesk.flows.language.words import CLAUSE_MARKS, Phrases, respell, word_set
+from frontdesk.flows.language.words import CLAUSE_MARKS, Phrases, Scan, respell, word_set
 
 # A message with more days and lengths, or more numbers, than this is not read for dates.
 MOST_MENTIONS = 8
 MOST_NUMBERS = 40
+LONGEST_MONTH = 31
+YEARS = range(1900, 2200)
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
 MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
-_WEEKDAYS = {name: number for number, name in enumerate(_WEEKDAY_NAMES.split())}
+WEEKDAYS = {name: number for number, name in enumerate(_WEEKDAY_NAMES.split())}
 _SHORT_MONTHS = {name[:3]: number for name, number in MONTHS.items()} | {
     "sept": 9,
     "marh": 3,
@@ -18,7 +20,7 @@ _SHORT_MONTHS = {name[:3]: number for name, number in MONTHS.items()} | {
     "jully": 7,
     "jluy": 7,
 }
-_SHORT_WEEKDAYS = {name[:3]: number for name, number in _WEEKDAYS.items()} | {
+_SHORT_WEEKDAYS = {name[:3]: number for name, number in WEEKDAYS.items()} | {
     "tues": 1,
     "weds": 2,
     "wensday": 2,
@@ -43,9 +45,10 @@ NEAR_MONTHS = Phrases.of({0: "this month, the month", 1: "next month, the next m
 NEAR_YEARS = Phrases.of({0: "this year", 1: "next year"})
 DAYS_IN = {"day": 1, "days": 1, "week": 7, "weeks": 7, "fortnight": 14}
 NIGHTS_IN = DAYS_IN | dict.fromkeys(("night", "nights", "nite", "nites", "nigths", "nts"), 1)
-RANGE_LINKS = word_set("- to until till til untill through thru")
+OFFSETS = Phrases.of({1: "after, following, from, on", -1: "before, prior to, ahead of"})
+RANGE_LINKS = word_set("- to until till til untill through thru though")
 
-OPENS_A_DAY = frozenset({*MONTHS, *_SHORT_MONTHS, *_WEEKDAYS, *_SHORT_WEEKDAYS}) | word_set(
+OPENS_A_DAY = frozenset({*MONTHS, *_SHORT_MONTHS, *WEEKDAYS, *_SHORT_WEEKDAYS}) | word_set(
     "day this coming next last yesterday today tonight tomorrow tomorow tommorow tommorrow tmrw"
 )
 LEADS_TO_A_DAY = word_set("a in the")
@@ -76,8 +79,17 @@ def month_named(word: str) -> int | None:
     return _SHORT_MONTHS.get(word) or MONTHS.get(respell(word, MONTHS) or "")
 
 
+def month_at(scan: Scan, index: int) -> int | None:
+    """A month that stands with no day, where "may" is more often a verb and "Jan" may be a guest."""
+    word, before = scan.word(index), scan.word(index - 1)
+    is_led_up_to = before in ("in", "of", "not", "meant", "mean", "it", "to")
+    if word in ("may", "jan", "mar") and not is_led_up_to:
+        return None
+    return MONTHS.get(word) or _SHORT_MONTHS.get(word)
+
+
 def weekday_named(word: str) -> int | None:
     """The number of a day of the week, from 0 for Monday."""
     if word in _SHORT_WEEKDAYS:
         return _SHORT_WEEKDAYS[word]
-    return None if word in _NOT_SLIPS else _WEEKDAYS.get(respell(word, _WEEKDAYS) or "")
+    return None if word in _NOT_SLIPS else WEEKDAYS.get(respell(word, WEEKDAYS) or "")

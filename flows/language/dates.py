@@ -4,20 +4,25 @@ This only reads. Whether the dates are past, out of order or too far apart is fo
 so they are returned as they were said.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, timedelta
 
 from attrs import evolve, frozen
 
-from frontdesk.flows.language.calendar_words import MOST_MENTIONS, MOST_NUMBERS
+from frontdesk.flows.language.calendar_words import LONGEST_MONTH, MOST_MENTIONS, MOST_NUMBERS, month_at
+from frontdesk.flows.language.cues import is_negated
 from frontdesk.flows.language.days import Day, find_days
 from frontdesk.flows.language.ends import ENDS, End, Mention, assign, end_named, mentions, ruling_out
 from frontdesk.flows.language.lengths import Length, Measures, find_lengths
-from frontdesk.flows.language.numbers import read_numbers
+from frontdesk.flows.language.numbers import Number, read_numbers
 from frontdesk.flows.language.occurrences import NoSuchDay, beside, detail, upcoming
-from frontdesk.flows.language.words import Scan, Span
+from frontdesk.flows.language.surroundings import is_whole
+from frontdesk.flows.language.words import Scan, Span, word_set
 
 _Known = Mapping[End, date | None]
+_CORRECTING = word_set("mean meant not instead same make change move switch actually")
+_AROUND_A_MONTH = _CORRECTING | word_set("sorry oops no i it that the dates days month to in of but please")
+_AROUND_A_COUNT = word_set("just only for please thanks")
 
 
 @frozen
@@ -53,27 +58,29 @@ def read_dates(
     expecting: End | None = None,
     check_in: date | None = None,
     check_out: date | None = None,
+    other_words: Collection[str] = (),
 ) -> DateReading:
-    """Read the dates in a message, given the end that was asked for and the ends known so far."""
+    """Read the dates in a message, given the end that was asked for and the ends known so far.
+
+    `other_words` are the caller's own, such as the names of rooms. They may stand beside a date.
+    """
     scan = Scan(text)
     numbers = read_numbers(scan, limit=MOST_NUMBERS + 1)
     if len(numbers) > MOST_NUMBERS:
         return DateReading(sure=False)
     days = find_days(scan, numbers, today, day_first=day_first)
+    apart = set(scan.consumed)
     scan.consume(*days)
     lengths = find_lengths(scan, numbers)
-    if not days and not lengths:
-        return DateReading()
     if len(days) + len(lengths) > MOST_MENTIONS:
         return DateReading(sure=False)
     scan.consumed.clear()
-    found = mentions(scan, days, asked=bool(expecting), timed=bool(lengths))
-    if not found and not lengths:
-        return DateReading()
+    found = mentions(scan, days, asked=bool(expecting), timed=bool(lengths)) if days else []
+    known: _Known = {"check_in": check_in, "check_out": check_out}
     try:
-        reading = _read(
-            scan, found, lengths, today, expecting, {"check_in": check_in, "check_out": check_out}
-        )
+        if not found and not lengths:
+            return _without_a_day(scan, numbers, today, expecting, known)
+        reading = _read(scan, found, lengths, today, expecting, known)
     except NoSuchDay as error:
         reading = DateReading(problem=DateProblem("no_such_day", error.words or scan.quote(error.day)))
     except OverflowError:
@@ -82,7 +89,35 @@ def read_dates(
     if reading != DateReading(sure=False):
         scan.consume(*filter(None, [ruling_out(scan, span) for span in spans]))
     scan.consume(*spans)
+    scan.consumed |= apart
+    if not is_whole(scan, spans, numbers, other_words):
+        reading = DateReading(sure=False)
     return evolve(reading, consumed=frozenset(scan.consumed))
+
+
+def _without_a_day(
+    scan: Scan, numbers: Sequence[Number], today: date, expecting: End | None, known: _Known
+) -> DateReading:
+    """A whole message that leans on the dates known: "3" for the nights, or "I meant October"."""
+    first, last, everything = known["check_in"], known["check_out"], frozenset(range(len(scan.words)))
+    months = {index: month for index in everything if (month := month_at(scan, index))}
+    scan.consume(*numbers)
+    if first and expecting == "check_out" and len(numbers) == 1 and _AROUND_A_COUNT.issuperset(scan.left()):
+        count = numbers[0]
+        if count.ordinal or not count.whole or count.whole > LONGEST_MONTH:
+            return DateReading()
+        if scan.words[count.start].isdecimal() and count.whole > first.day:
+            return DateReading(sure=False, consumed=everything)  # After August 3, "9" may be the 9th.
+        return DateReading(None, first + timedelta(count.whole), count.whole, consumed=everything)
+    scan.consumed = set(months)
+    meant = [month for index, month in months.items() if not is_negated(scan, index)]
+    is_a_correction = _AROUND_A_MONTH.issuperset(scan.left()) and not _CORRECTING.isdisjoint(scan.words)
+    if not first or not months or not is_a_correction:
+        return DateReading()
+    if len(meant) != 1 or (last and last.replace(day=1) != first.replace(day=1)):
+        return DateReading(sure=False, consumed=everything)
+    first = upcoming(Day(0, 1, first.day, meant[0]), today, first)
+    return DateReading(first, last and beside(Day(0, 1, last.day), first, 1), consumed=everything)
 
 
 def _read(
@@ -97,6 +132,9 @@ def _read(
     dated = _on_the_calendar(ends, today, known)
     if any(ends[end].weekday not in (None, when.weekday()) for end, when in dated.items()):
         return DateReading(sure=False)  # "Friday the 9th", when the 9th is a Monday.
+    dated = {end: when + timedelta(ends[end].shift) for end, when in dated.items()}
+    if len(dated) == 2 and len(found) == 3 and len(kept) == 2 and not replaced:
+        return DateReading(sure=False)  # "Aug 3-9 but not the 5th"
     is_a_guess = len(kept) == 1 and not (kept[0].end or replaced or expecting or wanted) and known["check_in"]
     is_half_said = len(kept) < len(found) - len(kept) or (lengths and not wanted)
     sure = not is_a_guess and not is_half_said and all(_is_plain(end, ends[end], known) for end in ends)
@@ -153,10 +191,13 @@ def _with_length(scan: Scan, reading: DateReading, lengths: Sequence[Length], kn
     in_nights = [length for length in lengths if scan.word(length.stop - 1) in ("night", "nights")]
     length, *others = in_nights if len(lengths) == 2 and _are_one_stay(lengths) and in_nights else lengths
     if length.measures is Measures.VAGUE or any(other.nights != length.nights for other in others):
-        return evolve(reading, sure=False)
+        return DateReading(sure=False)
     if reading.check_in and reading.check_out:
-        agrees = (reading.check_out - reading.check_in).days == length.nights
-        return evolve(reading, nights=length.nights) if agrees else evolve(reading, sure=False)
+        nights = (reading.check_out - reading.check_in).days
+        agrees = length.nights in ((nights,) if length in in_nights else (nights, nights + 1))
+        if length.measures is Measures.EXTENSION:  # "one more night, so Aug 3 to 10"
+            return evolve(reading, sure=False)
+        return evolve(reading, nights=nights) if agrees else DateReading(sure=False)
     if length.measures is Measures.STAY or (length.measures is Measures.SHIFT and reading.check_in):
         return _lasting(reading, length.nights, known["check_in"])
     end = "check_out" if length.measures is Measures.EXTENSION else end_named(scan)
@@ -164,7 +205,7 @@ def _with_length(scan: Scan, reading: DateReading, lengths: Sequence[Length], kn
     ends = (end,) if end else ENDS
     moved = {one: old + timedelta(length.nights) for one in ends if (old := known[one])}
     if len(moved) < len(ends) or reading.check_in or reading.check_out:
-        return evolve(reading, sure=False)
+        return DateReading(sure=False)
     return DateReading(moved.get("check_in"), moved.get("check_out"), sure=reading.sure and end is not None)
 
 

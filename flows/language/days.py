@@ -7,11 +7,11 @@ from datetime import date, timedelta
 from attrs import evolve, frozen
 
 from frontdesk.flows.language import calendar_words as vocabulary
+from frontdesk.flows.language.cues import is_negated
 from frontdesk.flows.language.numbers import Number
 from frontdesk.flows.language.words import Match, Scan
 
 _FRIDAY, _SUNDAY = 4, 6
-_YEARS = range(1900, 2200)
 _LONGEST_LEAP = 36_500  # days: keeps "in 9999999 weeks" inside the calendar
 _IN_FIGURES = r"(\d{4})([-/.])(\d\d?)\2(\d\d?)|(\d\d?)([-/.])(\d\d?)(?:\6(\d{4}|\d\d))?"
 
@@ -26,12 +26,13 @@ class Day:
     month: int | None = None
     year: int | None = None
     weekday: int | None = None
+    shift: int = 0  # The days to add, once it is on the calendar.
     tentative: bool = False  # It may be no date at all: "the 2nd" is also a hotel.
     guessed: bool = False  # People differ on which day these words mean.
 
 
 def find_days(scan: Scan, numbers: Sequence[Number], today: date, *, day_first: bool) -> list[Day]:
-    """Every mention of a day, from left to right."""
+    """Every mention of a day, from left to right. A month said apart from its days is consumed."""
     return _Finder(scan, numbers, today, day_first).days()
 
 
@@ -61,14 +62,26 @@ class _Finder:
             return (
                 index + 1 in self.numbers
                 or following in vocabulary.DAYS_IN
-                or (word, following) == ("in", "a")
+                or (word, following) in (("in", "a"), ("the", "last"), ("the", "night"))
             )
         if word in vocabulary.OPENS_A_DAY or index in self.numbers:
             return True
         return word.endswith("day") or (index + 1 in self.numbers and len(word) > 3)  # Perhaps misspelt.
 
     def _day(self, index: int, previous: Day | None) -> Day | None:
-        return self._leap(index) or self._named(index) or self._by_number(index, previous)
+        near = self.scan.at(vocabulary.NEAR_DAYS, index)
+        return (None if near else self._offset(index) or self._leap(index)) or self._plain(index, previous)
+
+    def _plain(self, index: int, previous: Day | None = None) -> Day | None:
+        return self._nth_weekday(index) or self._named(index) or self._by_number(index, previous)
+
+    def _is_labelled(self, index: int) -> bool:
+        """Whether a number is something else's, as in "hotel 2" but not in "a hotel 2 August"."""
+        before = self.scan.word(index - 1)
+        is_a_date = self.scan.word(index - 2) == "a" or self.scan.word(index + 1) == "/"
+        if before == "hotel" and is_a_date and "compare" not in self.scan.words:
+            return False
+        return before in vocabulary.BEFORE_OTHER_NUMBERS
 
     def _named(self, index: int) -> Day | None:
         if near := self.scan.at(vocabulary.NEAR_DAYS, index):
@@ -88,7 +101,7 @@ class _Finder:
     def _in_figures(self, index: int) -> Day | None:
         """8/1, 8/1/27, 1.8.2027 or 2027-08-01."""
         scan = self.scan
-        if index not in self.numbers or scan.word(index - 1) in vocabulary.BEFORE_OTHER_NUMBERS:
+        if index not in self.numbers or self._is_labelled(index):
             return None
         reach = next((n for n in range(1, 5) if not scan.touches_previous(index + n)), 5)
         for stop in range(index + reach, index + 2, -1):
@@ -116,7 +129,7 @@ class _Finder:
     def _day_then_month(self, index: int, previous: Day | None) -> Day | None:
         """3 August, the 3rd of next month, the 3rd, or the bare end of a range."""
         number = self._day_number(self._skip(index, "the"))
-        if not number or self.scan.word(index - 1) in vocabulary.BEFORE_OTHER_NUMBERS:
+        if not number or self._is_labelled(index):
             return None
         day = Day(index, number.stop, number.whole)
         if month := self._month_after(number):
@@ -184,41 +197,72 @@ class _Finder:
         if ahead := self.scan.at(vocabulary.NEAR_YEARS, index):
             return evolve(day, year=self.today.year + ahead.value, stop=ahead.stop)
         word = self.scan.word(index)
-        is_year = len(word) == 4 and word.isdecimal() and int(word) in _YEARS
+        is_year = len(word) == 4 and word.isdecimal() and int(word) in vocabulary.YEARS
         if is_year and not self.scan.at(vocabulary.UNITS, index + 1) and not self._in_figures(index):
             return evolve(day, year=int(word), stop=index + 1)
         return day
 
-    def _leap(self, index: int) -> Day | None:
-        """In two weeks, 3 days from now, a week from tomorrow."""
-        first = self._skip(index, "in")
-        number = self.numbers.get(first)
-        count, unit_at = (
-            (number.whole, number.stop) if number else (int(self.scan.word(first) == "a"), first + 1)
-        )
-        unit = vocabulary.DAYS_IN.get(self.scan.word(unit_at))
-        if not count or not unit or not 0 < count * unit < _LONGEST_LEAP:
+    def _span_of_days(self, index: int) -> Match[int] | None:
+        """Two weeks, a day, the day."""
+        number = self.numbers.get(index)
+        is_one = self.scan.word(index) in ("a", "the")
+        count, unit_at = (number.whole, number.stop) if number else (1, index + is_one)
+        unit = vocabulary.NIGHTS_IN.get(self.scan.word(unit_at))
+        if not count or not unit or not 0 < count * unit < _LONGEST_LEAP or (number and number.ordinal):
             return None
-        origin = self._origin(unit_at + 1, weeks=unit > 1)
-        # "For a week from tomorrow" gives a length of stay.
+        is_vague = unit > 1 and self.scan.word(index) != "a" and not number  # "the week after"
+        return None if is_vague else Match(count * unit, index, unit_at + 1)
+
+    def _leap(self, index: int) -> Day | None:
+        """In two weeks, 3 days from now."""
+        span = self._span_of_days(self._skip(index, "in"))
+        if not span or self.scan.word(span.stop - 1) not in vocabulary.DAYS_IN:
+            return None
+        is_from_now = self.scan.words[span.stop : span.stop + 2] in (("from", "now"), ("from", "today"))
         is_length = self.scan.word(index - 1) in vocabulary.BEFORE_A_LENGTH
-        if origin and not is_length:
-            return _dated(origin.value + timedelta(count * unit), index, origin.stop)
-        if first > index and not origin:
-            return _dated(self.today + timedelta(count * unit), index, unit_at + 1)
+        if (is_from_now and not is_length) or (span.start > index and self.scan.word(span.start) != "the"):
+            stop = span.stop + 2 if is_from_now else self._skip(span.stop, "time")
+            return _dated(self.today + timedelta(span.value), index, stop)
         return None
 
-    def _origin(self, index: int, *, weeks: bool) -> Match[date] | None:
-        if self.scan.word(index) != "from":
+    def _offset(self, index: int) -> Day | None:
+        """The day after Aug 3, two days before the 9th, a week from Friday."""
+        span = self._span_of_days(self._skip(index, "in"))
+        link = span and self.scan.at(vocabulary.OFFSETS, span.stop)
+        day = link and self._plain(link.stop)
+        if not span or not link or not day:
             return None
-        if self.scan.word(index + 1) in ("now", "today"):
-            return Match(self.today, index, index + 2)
-        # "Three days from Saturday" is how long, but "a week from Saturday" is when.
-        day = self._named(index + 1) if weeks else None
-        if day and day.year and day.month and day.day and day.weekday is None:
-            return Match(date(day.year, day.month, day.day), index, day.stop)
-        if day and day.day is None and day.weekday is not None:
-            return Match(next_weekday(self.today, day.weekday), index, day.stop)
+        unit = self.scan.word(span.stop - 1)
+        # "For a week from Friday" and "three days from Friday" are how long, "a week from Friday" is when.
+        is_length = self.scan.word(index - 1) in vocabulary.BEFORE_A_LENGTH and span.value > 1
+        if self.scan.word(link.start) in ("from", "on"):
+            is_by_number = self._named(link.stop) is None or (day.weekday is not None and day.day)
+            is_length |= bool(is_by_number) or vocabulary.NIGHTS_IN[unit] == 1
+        if is_length or unit == "nights":
+            return None
+        return evolve(day, start=index, shift=link.value * span.value, tentative=False)
+
+    def _nth_weekday(self, index: int) -> Day | None:
+        """The second Friday of September, the last Monday in May."""
+        first = self._skip(index, "the")
+        number = self.numbers.get(first)
+        nth = number.whole if number and number.ordinal else -1 if self.scan.word(first) == "last" else None
+        weekday = vocabulary.weekday_named(self.scan.word(first + 1)) if nth else None
+        if nth == -1 and self.scan.word(index - 1) in ("to", "from") and index - 2 in self.numbers:
+            return None  # "the second to last Friday"
+        if not nth or weekday is None or self.scan.word(first + 2) not in ("of", "in"):
+            return None
+        if near := self._relative_month(first + 3):
+            said = Day(index, near.stop, month=near.value[0], year=near.value[1])
+        else:
+            said = self._with_year(Day(index, first + 4, month=vocabulary.month_at(self.scan, first + 3)))
+        for year in [said.year] if said.year else [self.today.year, self.today.year + 1]:
+            days = (date(year, said.month or 1, 1) + timedelta(n) for n in range(vocabulary.LONGEST_MONTH))
+            fitting = [day for day in days if (day.month, day.weekday()) == (said.month, weekday)]
+            if not fitting or nth > len(fitting):
+                break
+            if (when := fitting[nth - (nth > 0)]) >= self.today or said.year:
+                return _dated(when, index, said.stop)
         return None
 
     def _weekday(self, index: int) -> Day | None:
@@ -231,6 +275,9 @@ class _Finder:
             return None
         if dated := self._by_number(self._skip(position + 1, ",")):
             return evolve(dated, start=index, weekday=weekday, tentative=False)
+        if not before and (later := self._weeks_later(position + 1)):
+            when = next_weekday(self.today, weekday) + timedelta(later.value)
+            return _dated(when, index, later.stop)
         after = self.scan.at(vocabulary.WHICH_WEEK, self._skip(position + 1, ",", "of"))
         week = after if after and self.scan.word(after.stop - 1) == "week" else before
         if not week:
@@ -239,6 +286,15 @@ class _Finder:
         when = self._in_week(week.value, weekday) if week.value else soonest
         guessed = self.scan.word(position - 1) == "next" and when != next_weekday(self.today, weekday)
         return _dated(when, index, max(week.stop, position + 1), guessed=guessed)
+
+    def _weeks_later(self, index: int) -> Match[int] | None:
+        """What follows the weekday in "Monday after next" and "Friday in two weeks"."""
+        if self.scan.words[index : index + 2] == ("after", "next"):
+            return Match(7, index, index + 2)
+        span = self._span_of_days(index + 1) if self.scan.word(index) == "in" else None
+        if span and vocabulary.NIGHTS_IN[self.scan.word(span.stop - 1)] > 1:
+            return Match(span.value, index, self._skip(span.stop, "time"))
+        return None
 
     def _in_week(self, weeks_ahead: int, weekday: int) -> date:
         return self.today + timedelta(7 * weeks_ahead + weekday - self.today.weekday())
@@ -257,15 +313,18 @@ class _Finder:
         """Use a month said apart from its days: "in August, from the 3rd to the 9th"."""
         if not days or any(day.month or day.day is None for day in days):
             return days
-        for index, word in enumerate(self.scan.words):
-            if month := self._relative_month(index):
-                return [
-                    evolve(days[0], month=month.value[0], year=month.value[1], tentative=False),
-                    *days[1:],
-                ]
-            if word in vocabulary.MONTHS and (word != "may" or self.scan.word(index - 1) in ("in", "for")):
-                year = self._with_year(Day(index, index + 1)).year or days[0].year
-                return [evolve(days[0], month=vocabulary.MONTHS[word], year=year, tentative=False), *days[1:]]
+        for index in range(len(self.scan.words)):
+            if near := self._relative_month(index):
+                said = Day(index, near.stop, month=near.value[0], year=near.value[1])
+            elif month := vocabulary.month_at(self.scan, index):
+                said = self._with_year(Day(index, index + 1, month=month))
+            else:
+                continue
+            if is_negated(self.scan, index):
+                continue
+            self.scan.consume(said)
+            year = said.year or days[0].year
+            return [evolve(days[0], month=said.month, year=year, tentative=False), *days[1:]]
         return days
 
 

@@ -21,7 +21,7 @@ _NAMES: Phrases[End] = Phrases.of(
         "beginning, get there, be there, get in, coming in",
         "check_out": "check out, checkout, checking out, checked out, out, leave, leaves, leaving, depart,"
         "departs, departing, departure, end, ends, ending, until, till, til, untill, through, thru,"
-        "go home, going home, head home, return, returning, extend",
+        "go home, going home, head home, return, returning, extend, extending",
     }
 )
 _SAID_AFTERWARDS = Phrases.of(
@@ -30,6 +30,7 @@ _SAID_AFTERWARDS = Phrases.of(
 _CHANGING = word_set("change move switch shift push")
 _SECOND_THOUGHTS = word_set("actually sorry mean meant oops rather wait no")
 _ABOUT_RESULTS = word_set("compare between versus vs about tell")
+_PAIRING = word_set(", and & on check checking - > ~") | {"\n"}
 _CHOOSING = word_set("book reserve take pick choose")
 # "No" and "without" rule out things, as in "no pets Aug 3-9", but hardly ever days.
 _SPARES_DAYS = word_set("no without none nothing")
@@ -86,6 +87,8 @@ def assign(scan: Scan, kept: Sequence[Mention], default: End) -> dict[End, Day] 
     for first, second in pairwise(kept):
         if "or" in scan.words[first.day.stop : second.day.start][-3:]:
             return None
+        if not second.end and first.end != "check_out" and not _are_a_pair(scan, first.day, second.day):
+            return None
     ends: dict[End, Day] = {}
     for mention in kept:
         if mention.end and ends.setdefault(mention.end, mention.day) is not mention.day:
@@ -95,6 +98,15 @@ def assign(scan: Scan, kept: Sequence[Mention], default: End) -> dict[End, Day] 
     if len(kept) == 1 and unnamed:
         return {default: unnamed[0]}
     return ends | dict(zip(free, unnamed, strict=False)) if len(unnamed) <= len(free) else None
+
+
+def _are_a_pair(scan: Scan, first: Day, second: Day) -> bool:
+    """With no word for a range, "Aug 3, Aug 9" is still a stay. "Tomorrow, Friday" is not."""
+    in_figures = all(
+        any(word[0].isdecimal() for word in scan.words[d.start : d.stop]) for d in (first, second)
+    )
+    between = scan.words[first.stop : second.start]
+    return (in_figures and _PAIRING.issuperset(between)) or between[-1:] in (("until",), ("till",))
 
 
 def _name_before(scan: Scan, names: list[Match[End]], day: Day, before: Day | None) -> Match[End] | None:

@@ -40,7 +40,7 @@ _BEFORE_ONE_NIGHT = BEFORE_A_LENGTH | word_set("just only by add back")
 _MOVING_VERBS = word_set("move push shift bring postpone delay")
 _PUTTING_OFF = word_set("back postpone delay")
 _VERB_REACH = 6
-_PRICE_WORDS = word_set("$ € £ ¥ dollars bucks usd euros much cost price rate")
+_PRICE_WORDS = word_set("$ € £ ¥ dollar dollars bucks usd euros much cost price rate")
 _LONGEST_SINGULAR = 30  # "A 5 night stay" is a length, "max 200 night" a price.
 
 
@@ -58,6 +58,9 @@ def find_lengths(scan: Scan, numbers: Sequence[Number]) -> list[Length]:
 
 
 def _length(scan: Scan, unit: int, counts: dict[int, tuple[int, int | None]]) -> Length | None:
+    is_priced = not _PRICE_WORDS.isdisjoint(scan.words[unit - 2 : unit]) and scan.word(unit) == "nights"
+    if is_priced and unit - 2 in counts and (nights := counts[unit - 2][1]):
+        return Length(counts[unit - 2][0], unit - 2, nights, Measures.STAY)  # "six $300 nights"
     inner = scan.at(_CHANGES, unit - 1)
     outer = scan.at(_CHANGES, unit + 1)
     change = inner or outer
@@ -84,7 +87,7 @@ def _is_a_rate(scan: Scan, start: int, unit: int, counts: dict[int, tuple[int, i
     """Whether this is a price: "200 a night", "$200 for one night", "max 200 night"."""
     if scan.word(start - 1) in _PRICE_WORDS:
         return True
-    if scan.words[unit] not in ("night", "day"):
+    if scan.words[unit] not in ("night", "day") and scan.word(start) != "a":
         return False
     amount_ends = start - (scan.word(start - 1) == "for")
     _, amount = counts.get(amount_ends) or counts.get(unit) or (0, 0)

@@ -96,7 +96,25 @@ def _negative(scan: Scan, index: int) -> Number | None:
 
 
 def _unsigned(scan: Scan, index: int) -> Number | None:
-    return _in_digits(scan, index) if _has_digits(scan.word(index)) else _in_words(scan, index)
+    number = _in_digits(scan, index) if _has_digits(scan.word(index)) else _in_words(scan, index)
+    return _with_fraction(scan, number) if number and not number.ordinal else number
+
+
+def _with_fraction(scan: Scan, number: Number) -> Number:
+    """Carry on through "point five" or "and a half", and the "thousand" that may follow."""
+    stop, digits = number.stop, ""
+    if scan.word(stop - 1) in _SCALES or number.whole is None:
+        return number
+    if scan.words[stop : stop + 3] == ("and", "a", "half"):
+        stop, digits = stop + 3, "5"
+    elif scan.word(stop) == "point":
+        stop += 1
+        while _CARDINALS.get(scan.word(stop), 10) < 10 and len(digits) < _MAX_DIGITS:
+            stop, digits = stop + 1, digits + str(_CARDINALS[scan.word(stop)])
+    if not digits:
+        return number
+    scale = 1000 if scan.word(stop) == "k" else _SCALES.get(scan.word(stop), 1)
+    return Number(Decimal(f"{number.whole}.{digits}") * scale, number.start, stop + (scale > 1))
 
 
 def _in_digits(scan: Scan, index: int) -> Number | None:

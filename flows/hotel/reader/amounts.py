@@ -13,6 +13,8 @@ from frontdesk.flows.language.words import Match, Scan, word_set
 MOST_AMOUNTS = 10
 _PLAIN = {"below": "max", "above": "min"}
 _NEGATED = {"below": "min", "above": "max"}
+_SIGNS = word_set("$ € £ ¥")
+_SCALES = {"hundred": 100, "k": 1000, "thousand": 1000, "grand": 1000}
 _LINKS = word_set("- to through thru")
 
 
@@ -26,6 +28,7 @@ class Amount:
     bound: str | None = None  # "min", "max" or "about"
     cues: tuple[range, ...] = ()  # the words that say so
     ranged: bool = False
+    nightly: bool = False  # said to be for one night
 
     def explain(self, scan: Scan) -> None:
         scan.consume(self, *self.cues)
@@ -54,7 +57,8 @@ def find_amounts(hearing: Hearing) -> list[Amount]:
 def _with_unit(hearing: Hearing, number: Number) -> Amount:
     scan, code = hearing.scan, hearing.inventory.tariff.currency
     amount = Amount(number.value, number.start, number.stop)
-    if unit := scan.at(vocabulary.UNITS, number.stop):
+    is_priced = scan.word(number.start - 1) in _SIGNS  # "a $150 room"
+    if not is_priced and (unit := scan.at(vocabulary.UNITS, number.stop)):
         return evolve(amount, stop=unit.stop, unit=unit.value)
     for index in (number.start - 1, number.start + 1, number.stop):
         sign = Match(code, index, index + 1) if scan.word(index) == code.lower() else None
@@ -65,8 +69,10 @@ def _with_unit(hearing: Hearing, number: Number) -> Amount:
         if sign and not leads_another:
             start, stop = min(amount.start, sign.start), max(amount.stop, sign.stop)
             amount = Amount(number.value, start, stop, "money", sign.value)
+    if amount.unit and scan.word(amount.stop) == "nights":
+        return evolve(amount, stop=amount.stop + 1, nightly=True)
     nightly = scan.at(vocabulary.PER_NIGHT, amount.stop)
-    return evolve(amount, stop=nightly.stop, unit="money") if nightly else amount
+    return evolve(amount, stop=nightly.stop, unit="money", nightly=True) if nightly else amount
 
 
 def _is_figure(scan: Scan, index: int) -> bool:
@@ -107,6 +113,9 @@ def _with_ranges(scan: Scan, amounts: list[Amount]) -> list[Amount]:
         is_linked = between or (len(link) == 1 and link[0] in _LINKS) or link == ("up", "to")
         if is_linked and (low.unit == high.unit or not (low.unit and high.unit)):
             unit, start = low.unit or high.unit, low.start - between
+            scale = max(_SCALES.get(word, 1) for word in scan.words[high.start : high.stop])
+            if low.value * scale < high.value:  # "two to three hundred"
+                low = evolve(low, value=low.value * scale)
             amounts[index] = evolve(low, start=start, stop=high.start, unit=unit, bound="min", ranged=True)
             amounts[index + 1] = evolve(high, unit=unit, bound="max", ranged=True)
     return amounts

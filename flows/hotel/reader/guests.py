@@ -6,6 +6,7 @@ from frontdesk.flows.engine.commands import Aside, Reading
 from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.hotel.commands import CancelBooking, FindBooking, SetGuest
 from frontdesk.flows.hotel.reader.hearing import Hearing
+from frontdesk.flows.hotel.reader.party import PEOPLE, take_party
 from frontdesk.flows.hotel.reader.vocabulary import ALTERING, COMMON, FILLER
 from frontdesk.flows.hotel.state import Finding, Holding, Registering
 from frontdesk.flows.language.consent import Answer, read_answer
@@ -16,12 +17,20 @@ from frontdesk.flows.language.words import Phrases, Scan, fold, word_set
 
 _EMAIL = r"(?<![\w.+'%-])[\w.+'%-]++@[\w-]*+(?:\.[\w-]++)*+"
 _NOT_A_PART = r"(?!(?:and|email|e-mail|party|for|with|my|please)\b)"
-_PART = rf"{_NOT_A_PART}[^\W\d_]++(?:['’-][^\W\d_]++)*+(?![\w@]|[.+]\w)"
-_NAME = rf"{_PART}(?:(?:(?<=\b\w)\.|(?<=\b[dmj]r)\.|(?<=\bms)\.|(?<=\bmrs)\.)? {_PART}){{0,5}}"
+_INITIALS = r"(?:[^\W\d_]\.){2,}+(?= )"
+_PART = rf"(?:{_INITIALS}|{_NOT_A_PART}[^\W\d_]++(?:['’-][^\W\d_]++)*+(?![\w@]|[.+]\w))"
+_DOT = "|".join(rf"(?<=\b{short})\." for short in (r"\w", "[dmjs]r", "ms", "mrs", "st", "prof", "rev"))
+# "Mr and Mrs Smith" is one name, but "Ann and I am" and "Ann and two kids" go on to something else.
+_GOES_ON = "|".join(sorted(FILLER | COMMON | PEOPLE | {"myself", "she", "he", "e", "mail", "phone"}))
+_AND = rf"(?: (?:and|&) (?:(?=(?-i:Will|May)\b)|(?!(?:{_GOES_ON})\b)))"
+_SUFFIX = r"(?:,? (?:jr|sr|ii|iii|iv|phd|md|esq)\b)?"
+_NAME = rf"{_PART}(?:(?:{_DOT})?(?:{_AND}| ){_PART})*+{_SUFFIX}"
+_LONGEST_NAME = 12  # words
 _INTRODUCED = rf"(?i)(\b(?:name is|name's|name:|under the name(?: of)?|in the name of) *+)({_NAME})"
 _OFFERED = rf"(?i)(?:^|[,;\n]) *+(?:(?:it's|it is|this is|i'm|i am|under|name) )?({_NAME})"
-_NOT_NAMES = (FILLER | COMMON) - word_set("will may an a do so he can love young early day price close")
-_ALONE = Phrases.of({1: "just me, only me, myself, alone, solo", 2: "me and my, a couple, both of us"})
+_NOT_NAMES = (FILLER | COMMON | word_set("myself alone solo")) - word_set(
+    "will may an a do so he can love young early day price close"
+)
 _EXISTING = Phrases.of(
     {
         True: "my booking, my reservation, our booking, our reservation, existing booking,"
@@ -63,28 +72,28 @@ def _take_bare_name(hearing: Hearing) -> str | None:
     scan = hearing.scan
     if "?" in hearing.said or read_repair(scan.text) or read_answer(scan.text) is not Answer.UNCLEAR:
         return None
-    for found in re.finditer(_OFFERED, scan.text):
-        words = fold(found[1]).split()
+    surname_first = re.fullmatch(rf"(?i) *({_PART}, {_NAME})\.? *", scan.text)
+    for found in [*filter(None, [surname_first]), *re.finditer(_OFFERED, scan.text)]:
+        words = [word.strip(",") for word in fold(found[1]).split() if word != "and"]
         is_a_hotel = len(words) > 1 and all(map(hearing.inventory.names.holds, words))
         is_ours = is_a_hotel or hearing.inventory.rooms.words.issuperset(words)
-        if _NOT_NAMES.isdisjoint(words) and not is_ours and not _ALONE.by_first_word.keys() & words:
+        if _NOT_NAMES.isdisjoint(words) and not is_ours and len(words) <= _LONGEST_NAME:
             return _take(scan, found, 1)
     return None
 
 
 def _take_party(hearing: Hearing) -> int | None:
     scan = hearing.scan
-    numbers = read_numbers(scan, limit=3)
-    counts = word_set("party of people person guests guest adults adult kids kid children child us")
-    if numbers and (FILLER | counts).issuperset(
-        set(scan.left()) - {scan.words[one.start] for one in numbers}
-    ):
-        is_of_people = hearing.said.isdisjoint(("hotel", "book", "night", "room", "rooms"))
-        if is_of_people and all(one.whole is not None and one.value < 1000 for one in numbers):
-            scan.consume(*numbers)
-            hearing.explain(counts)
-            return sum(int(one.value) for one in numbers)
-    return next((one.value for one in scan.take(_ALONE)), None)
+    numbers = read_numbers(scan, limit=2)
+    about = word_set("party family group of total")
+    rest = set(scan.left()) - {scan.words[one.start] for one in numbers}
+    is_bare = (FILLER | about).issuperset(rest) and hearing.said.isdisjoint(
+        ("hotel", "book", "night", "room", "rooms")
+    )
+    party = take_party(scan, [numbers[0].start if numbers else 0] if is_bare else [])
+    if party is not None:
+        hearing.explain(about)
+    return party
 
 
 def read_existing(hearing: Hearing) -> Reading | None:

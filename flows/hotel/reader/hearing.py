@@ -9,7 +9,7 @@ from frontdesk.flows.hotel.reader.names import Named
 from frontdesk.flows.hotel.reader.slips import respelt
 from frontdesk.flows.hotel.reader.vocabulary import FILLER
 from frontdesk.flows.language.cues import doubts, is_negated, negation_of
-from frontdesk.flows.language.words import CLAUSE_MARKS, Scan
+from frontdesk.flows.language.words import CLAUSE_MARKS, Scan, Span, words_of
 
 _BREAKS = CLAUSE_MARKS - {":"} | {"but"}
 
@@ -31,6 +31,14 @@ class Hearing:
     @property
     def criteria(self) -> tuple[SetCriteria, ...]:
         return (SetCriteria(**self.changes),) if self.changes else ()
+
+    @cached_property
+    def own_words(self) -> frozenset[str]:
+        """The words of the message that name a room, an amenity, a hotel or a place."""
+        scan, inventory = Scan(self.scan.text), self.inventory
+        named: list[Span] = [*inventory.rooms.find(scan), *inventory.amenities.find(scan), *self.names]
+        words = {scan.words[index] for one in named for index in (one.start, one.stop - 1)}
+        return frozenset(words | {*words_of(inventory.tariff.city), "airport", "downtown"})
 
     @cached_property
     def negated(self) -> frozenset[int]:

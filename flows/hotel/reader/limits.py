@@ -9,6 +9,8 @@ from frontdesk.flows.hotel.criteria import KM_IN_A_MILE, in_miles
 from frontdesk.flows.hotel.reader import vocabulary
 from frontdesk.flows.hotel.reader.amounts import MOST_AMOUNTS, Amount, find_amounts
 from frontdesk.flows.hotel.reader.hearing import Hearing
+from frontdesk.flows.hotel.reader.party import take_party
+from frontdesk.flows.hotel.reader.wholeness import is_measured_otherwise, is_whole
 from frontdesk.flows.hotel.state import PAGE
 from frontdesk.flows.language.words import Match, word_set, words_of
 
@@ -35,11 +37,17 @@ def hear_limits(hearing: Hearing) -> None:
     kinds_of = [(amount, _kind(hearing, amount, places)) for amount in amounts]
     spoilt = {kind for amount, kind in kinds_of if kind and _is_named_as_garbled(hearing, amount)}
     kinds_of = [(amount, kind) for amount, kind in kinds_of if kind not in spoilt]
-    _hear_counts(hearing, [amount for amount, kind in kinds_of if kind == "count"])
+    partial = {kind for amount, kind in kinds_of if not is_whole(hearing, amount, amounts)}
     if prices := [amount for amount, kind in kinds_of if kind == "budget"]:
-        _hear_budget(hearing, prices)
-    if ways := [amount for amount, kind in kinds_of if kind == "distance"]:
+        _hear_budget(hearing, prices, is_partial="budget" in partial or is_measured_otherwise(hearing))
+    ways = [amount for amount, kind in kinds_of if kind == "distance"]
+    if "distance" in partial:
+        hearing.scan.consume(*ways, *places)
+        hearing.guessed = True
+        hearing.raise_point("only_nearer")
+    elif ways:
         _hear_distances(hearing, ways, places)
+    _hear_counts(hearing, [amount for amount, kind in kinds_of if kind == "count"])
 
 
 def _is_named_as_garbled(hearing: Hearing, amount: Amount) -> bool:
@@ -105,30 +113,36 @@ def _is_likely_a_budget(hearing: Hearing, lead_in: Sequence[str]) -> bool:
 
 
 def _hear_counts(hearing: Hearing, amounts: Sequence[Amount]) -> None:
-    for amount in amounts:
-        if amount.unit == "other" or amount.value != int(amount.value):
-            continue
+    whole = [amount for amount in amounts if amount.value == int(amount.value)]
+    for amount in (amount for amount in whole if amount.unit == "rooms"):
         amount.explain(hearing.scan)
-        if amount.unit != "rooms":
-            hearing.party = (hearing.party or 0) + int(amount.value)
-            hearing.explain(word_set("party family group"))
-        elif amount.value != 1:
+        if amount.value != 1:
             hearing.raise_point("one_room")
+    if people := [amount for amount in whole if amount.unit in (None, "people")]:
+        hearing.party = take_party(hearing.scan, [amount.start for amount in people])
+        hearing.guessed |= hearing.party is None
+        hearing.explain(word_set("party family group"))
+        for amount in people:
+            amount.explain(hearing.scan)
 
 
-def _hear_budget(hearing: Hearing, amounts: Sequence[Amount]) -> None:
+def _hear_budget(hearing: Hearing, amounts: Sequence[Amount], *, is_partial: bool) -> None:
     scan, currency = hearing.scan, hearing.inventory.tariff.currency
-    in_all = [one for one in scan.find(vocabulary.IN_ALL) if one.start in hearing.clause(amounts[0].start)]
+    is_nightly, clause = any(amount.nightly for amount in amounts), hearing.clause(amounts[0].start)
+    in_all = [one for one in scan.find(vocabulary.IN_ALL) if one.start in clause or not is_nightly]
     for amount in amounts:
         amount.explain(scan)
     wanted = [one for one in amounts if one.bound or not hearing.take_negation(one.start)]
     bounds = _bounds(hearing, wanted)
-    if any(amount.currencies and currency not in amount.currencies for amount in amounts):
+    signs = [amount.currencies for amount in amounts] + [
+        one.value for one in scan.find(vocabulary.CURRENCIES)
+    ]
+    if any(sign and currency not in sign for sign in signs):
         hearing.raise_point("other_currency")
     elif in_all:
         scan.consume(*in_all)
         hearing.raise_point("nightly_budget")
-    elif not bounds:
+    elif is_partial or not bounds:
         hearing.guessed = True
         hearing.raise_point("unclear_budget")
     else:
@@ -159,7 +173,10 @@ def _bounds(hearing: Hearing, amounts: Sequence[Amount]) -> dict[str, Decimal]:
             if _SECOND_THOUGHTS.isdisjoint(hearing.said):
                 return {}
             bounds[end], hearing.guessed = value, True
-    return bounds
+    is_clipped = (
+        0 < bounds.get("min", 0) < 10 and bounds.get("max", 0) >= 100 and amounts[0].ranged
+    )  # "2-300"
+    return {} if is_clipped else bounds
 
 
 def _as_meant(value: Decimal, currency: str) -> Decimal:

@@ -16,6 +16,7 @@ _DATE_WORDS = (OPENS_A_DAY | frozenset(NIGHTS_IN)) - {"this", "next", "last", "n
 )
 _IN_FIGURES = re.compile(r"\d/\d|\d[-.]\d+[-.]\d|(?<!per )(?<!\d a )(?<!/)\bnight\b", re.IGNORECASE)
 _ORDINAL = re.compile(r"\d(?:st|nd|rd|th)\b", re.IGNORECASE)
+_BESIDE_A_DATE = FILLER - word_set("of to about plus per each all both one including")
 _MOST_SLIPS = 20
 
 
@@ -30,6 +31,7 @@ def hear_dates(hearing: Hearing, today: date) -> None:
         expecting=_expected(hearing),
         check_in=wishes.check_in,
         check_out=wishes.check_out,
+        other_words=hearing.own_words | _BESIDE_A_DATE,
     )
     if not reading.consumed.isdisjoint(hearing.scan.consumed):
         return  # the "Friday" of a hotel's name, or of a guest's
@@ -57,7 +59,7 @@ def _may_hold_a_date(hearing: Hearing) -> bool:
     text = hearing.scan.text
     if not _DATE_WORDS.isdisjoint(hearing.said) or _IN_FIGURES.search(text):
         return True
-    if hearing.topic == "dates" and not FILLER.issuperset(hearing.said):
+    if hearing.topic == "dates" and not (FILLER - {"one"}).issuperset(hearing.said):
         return True
     if hearing.state.results is None and _ORDINAL.search(text):
         return True

@@ -87,8 +87,8 @@ def test_figures_follow_the_locale():
     [
         ("this weekend", "07-16 07-18"),
         ("next Friday for 3 nights", "07-23 07-26"),
-        ("Aug 3 for 2 or 3 nights", "08-03 -"),
-        ("Aug 3-9 for 2 nights", "08-03 08-09"),
+        ("Aug 3 for 2 or 3 nights", "- -"),
+        ("Aug 3-9 for 2 nights", "- -"),
         ("Aug 3 or Aug 5", "- -"),
         ("not Aug 3", "- -"),
         ("Friday August 9", "- -"),
