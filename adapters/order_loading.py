@@ -2,11 +2,12 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from zoneinfo import ZoneInfo
 
 from frontdesk.adapters import files
 from frontdesk.adapters.database import Database
+from frontdesk.adapters.database.orders import Loaded
 from frontdesk.adapters.files.options import FileOptions
 from frontdesk.domain.orders import Order
 from frontdesk.ports.clock import Clock
@@ -15,6 +16,10 @@ from frontdesk.ports.orders import Orders
 
 log = logging.getLogger("frontdesk")
 _SAMPLES = "samples"
+_KEPT = (
+    "It seems that this export is older, so what it forgets is kept. "
+    "If it is a correction, use `frontdesk orders load --allow-backwards`."
+)
 
 
 def orders_in(
@@ -26,6 +31,21 @@ def orders_in(
 ) -> Orders:
     if source is None:
         return _Samples(db, clock, timezone) if uses_samples(db) else db.orders
+    loaded = load_export(db, source, options)
+    for warning in warnings_of(loaded) if loaded else ():
+        log.warning("%s", warning)
+    return db.orders
+
+
+def load_export(
+    db: Database,
+    source: str | os.PathLike[str] | Iterable[Order],
+    options: FileOptions,
+    *,
+    again: bool = False,
+    allow_backwards: bool = False,
+) -> Loaded | None:
+    """None for a file that was loaded before: a restarted worker must not undo a newer export."""
     if db.orders.holds(_SAMPLES):  # their secrets are published, so anyone could have them refunded
         raise SetupError(
             "holds_samples", "This database holds the sample orders. Give your own a new database."
@@ -33,21 +53,28 @@ def orders_in(
     fingerprint = None
     if isinstance(source, str | os.PathLike):
         fingerprint = files.fingerprint(source, options)
-        if db.orders.holds(fingerprint):
-            return db.orders
+        if not again and db.orders.has_loaded(fingerprint):
+            if not db.orders.holds(fingerprint):
+                log.warning(
+                    "Other orders have been loaded since %s, so this export is older and is skipped. "
+                    "`frontdesk orders load --again` loads it anyway.",
+                    os.fspath(source),
+                )
+            return None
         source = files.read_orders(source, options, progress=True)
-    loaded = db.orders.load(source, fingerprint=fingerprint)
-    for order_id in loaded.older:
-        log.warning(
-            "Order %s has lost a refund, so this export is older. The stored order is kept.", order_id
-        )
+    return db.orders.load(source, fingerprint=fingerprint, allow_backwards=allow_backwards)
+
+
+def warnings_of(loaded: Loaded) -> Iterator[str]:
+    older = set(loaded.older)
+    for order_id, how in loaded.backwards.items():
+        done = _KEPT if order_id in older else "It was loaded as it is."
+        yield f"Order {order_id} has moved backwards: {'; '.join(how)}. {done}"
     for one in loaded.unmatched:
-        log.warning(
-            "Order %s may already count %s without naming it. It is counted again, so less may be paid.",
-            one.verdict.order,
-            one.id,
+        yield (
+            f"Order {one.verdict.order} may already count {one.id} without naming it. "
+            "It is counted again, so less may be paid."
         )
-    return db.orders
 
 
 def uses_samples(db: Database) -> bool:

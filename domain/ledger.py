@@ -94,6 +94,14 @@ class Ledger:
         )
 
 
+def refunded_for_returns(order: Order) -> Money:
+    """What has been refunded or reserved, apart from what only took back a duplicate charge."""
+    ledger = Ledger.of(order)
+    repeats = {charge.id for charge in _repeats(ledger.charges, ledger.total)}
+    refunds = (one for one in order.payments if one.kind == "refund" and one.status != "failed")
+    return Money.sum((one.amount for one in refunds if one.reverses not in repeats), order.currency)
+
+
 def _repeats(charges: Sequence[Payment], total: Money) -> Iterator[Payment]:
     """Charges like an earlier one, taken when the total was already covered. So equal halves are not."""
     seen, taken = set(), Money(0, total.currency)

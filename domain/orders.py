@@ -88,6 +88,8 @@ class Order:
     discount: Money = field(default=Factory(_nothing_for_order, takes_self=True))
     prices_include_tax: bool = False
     tip: Money = field(default=Factory(_nothing_for_order, takes_self=True))  # paid for, never refunded
+    # `returned` and `shipping_refunded` are guessed from the amount refunded, as the export gives no more.
+    returns_estimated: bool = False
 
     def __attrs_post_init__(self) -> None:
         require(self.lines, "no_lines", "An order needs at least one line.")

@@ -1,6 +1,6 @@
 """A return policy: every number that a verdict depends on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date
 from decimal import Decimal
 from typing import Literal, get_args
@@ -11,6 +11,7 @@ from frontdesk.domain.errors import require
 from frontdesk.domain.kinds import checked
 from frontdesk.domain.ledger import ImpactBands
 from frontdesk.domain.money import Money, Number, exact
+from frontdesk.domain.words import folded
 
 Reason = Literal["damaged", "wrong_item", "too_small", "too_large", "not_as_described", "no_longer_needed"]
 REASONS: tuple[Reason, ...] = get_args(Reason)
@@ -72,8 +73,15 @@ class Policy:
         )
 
     def window(self, category: str | None) -> int:
-        return self.window_days.get(category or "default", self.window_days["default"])
+        return self.window_days[_entry(self.window_days, category)]
 
     def restocking(self, category: str | None) -> Decimal:
-        percents = self.restocking_percent
-        return percents.get(category or "default", percents.get("default", Decimal(0)))
+        return self.restocking_percent.get(_entry(self.restocking_percent, category), Decimal(0))
+
+
+def _entry(categories: Collection[str], category: str | None) -> str:
+    """The category as the policy spells it, or "default"."""
+    if category in categories:
+        return category or "default"
+    wanted = folded(category or "default")
+    return next((name for name in categories if folded(name) == wanted), "default")

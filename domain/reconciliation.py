@@ -1,10 +1,12 @@
 """The shop's export of an order and our own returns, added up so that nothing counts twice.
 
-The export is never lessened. To it we add whatever part of each return it cannot be shown to count:
+To the export we add whatever part of each return it cannot be shown to count:
 
 - It counts our money where a refund among its payments has the return's id in its own id.
 - It counts our units where the line's `return_ids` names the return. A line with no `return_ids` also counts
   them if the money is listed, `returned` has risen by enough, and no other new refund could explain the rise.
+- It counts both, without naming them, where its refunds have grown by exactly what we paid and its units
+  agree: see `_seen_again`.
 
 Where the export has grown in a way that may be ours, the return is added all the same, and is `unmatched`.
 That can only make later refunds smaller.
@@ -15,9 +17,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
-from frontdesk.domain.errors import require
+from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.line_matching import LineMark, match_lines
 from frontdesk.domain.orders import Line, Order, Payment
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
 from frontdesk.domain.verdicts import Payout
@@ -25,11 +28,18 @@ from frontdesk.domain.verdicts import Payout
 
 @frozen
 class Baseline:
-    """What the export showed when a return was opened. None of that can be the return."""
+    """What the export showed when a return was opened. None of that can be the return.
+
+    A stored baseline may lack the fields that have defaults.
+    """
 
     returned: Mapping[str, int]  # by line
     others: Mapping[str, int]  # how many of those units were not known as ours
     refunds: tuple[str, ...]
+    amounts: Mapping[str, int] = field(factory=dict)  # of those refunds, since one may be a running total
+    lines: tuple[LineMark, ...] = ()
+    seen: tuple[str, ...] = ()  # our returns that it counted without naming them
+    shipping_refunded: bool = True
 
 
 @frozen
@@ -41,28 +51,40 @@ class Reconciled:
 
 @frozen
 class _Claim:
-    """One of our returns, beside what the export says of it."""
+    """One of our returns, beside what the export says of it. Lines go by their ids in this export."""
 
     ours: Return
     baseline: Baseline
+    line_ids: Mapping[str, str]  # by the id that the line had when the return was opened
+    units: Counter[str]
     listed: tuple[Payment, ...]  # the refunds that name it
-    strangers: bool  # refunds that name none of ours have appeared since it was opened
+    seen: bool = False  # the export counts it without naming it
+    strangers: bool = False  # refunds that are none of ours have appeared since it was opened
 
     @property
     def counts(self) -> bool:
         """One that ended unpaid is freed, unless the shop's own books say that it was paid."""
         return self.ours.status not in UNPAID_ENDS or bool(self.listed)
 
+    def growth(self, refunds: Sequence[Payment]) -> int:
+        """How much of these refunds is new since the return was opened, in minor units."""
+        was = self.baseline
+        return sum(
+            max(one.amount.minor - was.amounts.get(one.id, one.amount.minor * (one.id in was.refunds)), 0)
+            for one in refunds
+        )
+
 
 def reconcile(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Reconciled:
     """`returns` are the order's, oldest first, each with the baseline from when it was opened."""
     claims = _claims(exported, returns)
+    exported = _without_estimates(exported, claims)
     lines, others, unmatched = [], {}, set[str]()
     for line in exported.lines:
         recognised, missing = _sort_units(line, claims)
         others[line.id] = line.returned - recognised
         unmatched.update(claim.ours.id for claim in missing if _may_be_in(line, claim, recognised))
-        added = sum(claim.ours.units[line.id] for claim in missing)
+        added = sum(claim.units[line.id] for claim in missing)
         lines.append(evolve(line, returned=min(line.quantity, line.returned + added)))
 
     payments = list(exported.payments)
@@ -70,9 +92,9 @@ def reconcile(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Re
         if claim.ours.status in UNPAID_ENDS:
             if claim.listed or any(claim.ours.id in line.return_ids for line in exported.lines):
                 unmatched.add(claim.ours.id)
-        elif unlisted := _unlisted(claim):
+        elif not claim.seen and (unlisted := _unlisted(claim)):
             payments += _as_payments(claim.ours, unlisted, {payment.id for payment in payments})
-            if claim.strangers:
+            if claim.strangers or claim.units.total() < claim.ours.units.total():
                 unmatched.add(claim.ours.id)
 
     shipping = exported.shipping_refunded or any(claim.counts and claim.ours.shipping for claim in claims)
@@ -83,8 +105,31 @@ def reconcile(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Re
             {line.id: line.returned for line in exported.lines},
             others,
             tuple(refund.id for refund in _refunds(exported)),
+            {refund.id: refund.amount.minor for refund in _refunds(exported)},
+            tuple(map(LineMark.of, exported.lines)),
+            tuple(claim.ours.id for claim in claims if claim.seen),
+            exported.shipping_refunded,
         ),
     )
+
+
+def payable(ours: Return, exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Return:
+    """One of `returns`, about to be approved or paid, cut to what the export and the others leave for it."""
+    claim = next(claim for claim in _claims(exported, returns) if claim.ours.id == ours.id)
+    if claim.listed:
+        raise RuleError(
+            "already_refunded",
+            f"{ours.id} cannot be paid: order {exported.id} already shows the refund {claim.listed[0].id} "
+            f"of {claim.listed[0].amount} for it. Reject it to close it.",
+        )
+    lines = tuple(
+        evolve(line, returned=max(line.returned - claim.units[line.id], 0))
+        if ours.id in line.return_ids
+        else line
+        for line in exported.lines
+    )
+    others = [(one, baseline) for one, baseline in returns if one.id != ours.id]
+    return ours.capped(reconcile(evolve(exported, lines=lines), others).order, claim.line_ids)
 
 
 def _refunds(order: Order) -> list[Payment]:
@@ -97,27 +142,115 @@ def _names(payment: Payment, ours: Return) -> bool:
 
 
 def _claims(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> list[_Claim]:
-    refunds = _refunds(exported)
-    unnamed = {refund.id for refund in refunds if not any(_names(refund, ours) for ours, _ in returns)}
-    claims = []
-    for ours, baseline in returns:
-        require(
-            ours.amount.currency == exported.currency,
-            "mixed_currencies",
-            f"Order {exported.id} is in {exported.currency}, but {ours.id} was in {ours.amount.currency}.",
+    claims = [_claim(exported, ours, baseline) for ours, baseline in returns]
+    unnamed = [one for one in _refunds(exported) if not any(one in claim.listed for claim in claims)]
+    seen = {claim.ours.id: claim.ours.amount.minor for claim in _seen_again(exported, unnamed, claims)}
+
+    def strangers(claim: _Claim) -> bool:
+        return claim.growth(unnamed) > sum(
+            paid for one, paid in seen.items() if one not in claim.baseline.seen
         )
-        listed = tuple(refund for refund in refunds if _names(refund, ours))
-        claims.append(_Claim(ours, baseline, listed, bool(unnamed.difference(baseline.refunds))))
-    return claims
+
+    return [evolve(claim, seen=claim.ours.id in seen, strangers=strangers(claim)) for claim in claims]
+
+
+def _claim(exported: Order, ours: Return, baseline: Baseline) -> _Claim:
+    require(
+        ours.amount.currency == exported.currency,
+        "mixed_currencies",
+        f"Order {exported.id} is in {exported.currency}, but {ours.id} was in {ours.amount.currency}.",
+    )
+    ids = match_lines(baseline.lines or ours.marks, exported.lines)
+    # A line that the baseline did not describe is taken to have kept its id.
+    known = (
+        ids if baseline.lines else {one: one for one in baseline.returned if one not in ids.values()} | ids
+    )
+
+    def renumbered(counts: Mapping[str, int]) -> Counter[str]:
+        moved: Counter[str] = Counter()
+        for line_id in counts.keys() & known.keys():
+            moved[known[line_id]] += counts[line_id]
+        return moved
+
+    baseline = evolve(baseline, returned=renumbered(baseline.returned), others=renumbered(baseline.others))
+    listed = tuple(refund for refund in _refunds(exported) if _names(refund, ours))
+    return _Claim(ours, baseline, ids, renumbered(ours.units), listed)
+
+
+def _seen_again(exported: Order, unnamed: Sequence[Payment], claims: Sequence[_Claim]) -> list[_Claim]:
+    """The paid returns that the export shows under ids of its own.
+
+    The amount alone could be a coincidence, so the units must agree: the export counts them as returned, and
+    the line has too few for those to be other units. An export that only estimates its units has nothing but
+    the amount to go by.
+    """
+    paid = [one for one in claims if one.ours.status == "refunded" and one.ours.amount and not one.listed]
+    if exported.returns_estimated:
+        return _adding_up_to(unnamed, paid)
+    lines = {line.id: line for line in exported.lines}
+    rise_taken: Counter[str] = Counter()
+    excess = {
+        line.id: line.returned + sum(one.units[line.id] for one in paid) - line.quantity
+        for line in exported.lines
+    }
+
+    def units_agree(claim: _Claim) -> bool:
+        risen = (_rise(lines[one], claim, rise_taken[one]) >= units for one, units in claim.units.items())
+        return all(risen) and any(excess[one] > 0 for one in claim.units)
+
+    seen: list[_Claim] = []
+    spare = list(unnamed)
+    for refunds in (*([one] for one in unnamed), spare):  # each by itself, then what is left as one
+        found = _adding_up_to(refunds, [one for one in paid if one not in seen and units_agree(one)])
+        for claim in found:
+            if units_agree(claim):
+                seen.append(claim)
+                rise_taken.update(claim.units)
+                excess |= {one: excess[one] - units for one, units in claim.units.items()}
+        if found and refunds is not spare:
+            spare.remove(refunds[0])
+    return seen
+
+
+def _adding_up_to(refunds: Sequence[Payment], claims: Sequence[_Claim]) -> list[_Claim]:
+    """The first run of returns that add up to exactly what these refunds have grown by since it began."""
+    for start, first in enumerate(claims):
+        left = first.growth(refunds)
+        run = []
+        for claim in claims[start:]:
+            if claim.ours.amount.minor <= min(left, claim.growth(refunds)):
+                run.append(claim)
+                left -= claim.ours.amount.minor
+        if run and not left:
+            return run
+    return []
+
+
+def _without_estimates(exported: Order, claims: Sequence[_Claim]) -> Order:
+    """Where every new refund is ours, we know what it was for, and the export's guess is set aside."""
+    seen = [claim for claim in claims if claim.seen]
+    if not (exported.returns_estimated and seen):
+        return exported
+    before = seen[0].baseline
+
+    def returned(line: Line) -> int:
+        return min(before.others.get(line.id, 0) + sum(one.units[line.id] for one in seen), line.quantity)
+
+    return evolve(
+        exported,
+        lines=tuple(evolve(line, returned=returned(line)) for line in exported.lines),
+        shipping_refunded=exported.shipping_refunded and before.shipping_refunded,
+    )
 
 
 def _sort_units(line: Line, claims: Sequence[_Claim]) -> tuple[int, list[_Claim]]:
     """How many of the line's `returned` are known as ours, and the returns that must be added to it."""
     recognised, missing = 0, []
     for claim in claims:
-        units = claim.ours.units[line.id]
+        units = claim.units[line.id]
+        named = claim.seen or claim.ours.id in line.return_ids
         by_its_money = bool(claim.listed) and not claim.strangers and not line.return_ids
-        if claim.ours.id in line.return_ids or (by_its_money and _rise(line, claim, recognised) >= units):
+        if named or (by_its_money and _rise(line, claim, recognised) >= units):
             recognised += units
         elif units and claim.counts:
             missing.append(claim)

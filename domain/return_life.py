@@ -8,28 +8,36 @@ A step that has already been taken changes nothing, and one that can no longer b
 """
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import Literal
 
 from attrs import evolve, frozen
 
 from frontdesk.domain.errors import RuleError, require
-from frontdesk.domain.ledger import Ledger
+from frontdesk.domain.ledger import Ledger, refunded_for_returns
+from frontdesk.domain.line_matching import LineMark, match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
-from frontdesk.domain.payouts import left_on_charges
+from frontdesk.domain.payouts import left_on_charges, split_refund
 from frontdesk.domain.receipts import lines_received, payouts_of, shipping_earned
 from frontdesk.domain.verdicts import Payout, RefundedLine, Verdict
+from frontdesk.domain.words import folded
 
 Status = Literal["in_review", "authorised", "received", "refunded", "rejected", "cancelled", "lapsed"]
 OPEN = ("in_review", "authorised", "received")
 UNPAID_ENDS = ("rejected", "cancelled", "lapsed")
+CUTS = {
+    "unknown_line": "the order no longer has one of its items",
+    "already_returned": "the order shows that units of it have gone back already",
+    "shipping_refunded": "the order's shipping has been refunded already",
+    "capped_at_paid": "no more is left of what was paid for the order",
+}
 
 
 @frozen
 class Return:
-    """What the shop has agreed to. `lines`, `amount` and `payouts` shrink when fewer units arrive."""
+    """What the shop has agreed to. `lines`, `amount` and `payouts` shrink on a short receipt or a cut."""
 
     id: str
     status: Status
@@ -40,6 +48,7 @@ class Return:
     payouts: tuple[Payout, ...]
     send_by: date | None = None
     unmatched: bool = False  # the shop's export may already count it, so it may be counted twice
+    cuts: tuple[str, ...] = ()  # why `capped` made it smaller, as keys of CUTS
 
     @classmethod
     def open(cls, return_id: str, verdict: Verdict, today: date) -> "Return":
@@ -66,7 +75,12 @@ class Return:
 
     @property
     def shipping(self) -> Money:
-        return shipping_earned(self.verdict, self.lines)
+        earned = shipping_earned(self.verdict, self.lines)
+        return earned.times(0) if "shipping_refunded" in self.cuts else earned
+
+    @property
+    def marks(self) -> tuple[LineMark, ...]:
+        return tuple({one.line: LineMark(one.line, one.name) for one in self.verdict.lines}.values())
 
     def approve(self, today: date) -> "Return":
         if self.status in UNPAID_ENDS:
@@ -77,7 +91,9 @@ class Return:
         """The goods have come: all of them, or so many units of each line named and none of the others."""
         require(self.status != "in_review", "in_review", f"{self.id} is in review: approve it first.")
         if self.status != "authorised":
-            if self.status in UNPAID_ENDS or (units is not None and Counter(units) != self.units):
+            other_units = units is not None and Counter(units) != self.units
+            repeated = self.cuts and Counter(units) >= self.units  # the same goods came, and were cut
+            if self.status in UNPAID_ENDS or (other_units and not repeated):
                 raise self._too_late(
                     "received" if self.status in UNPAID_ENDS else "received with other units"
                 )
@@ -85,11 +101,37 @@ class Return:
         if units is None:
             return evolve(self, status="received")
         self._check_units(units)
-        lines = lines_received(self.lines, units, order)
-        due = sum((line.refund for line in lines), shipping_earned(self.verdict, lines))
-        amount = min(due, self.amount)  # the verdict may have been cut to what was paid
-        payouts = payouts_of(amount, self.payouts)
-        return evolve(self, status="received", lines=lines, amount=amount, payouts=payouts)
+        return evolve(self._only(units, order), status="received")
+
+    def capped(self, order: Order, line_ids: Mapping[str, str] | None = None) -> "Return":
+        """Cut to what the order can still bear. Raises `RuleError` if that is nothing.
+
+        Call it whenever a return is approved or received, in the same transaction. `order` counts every other
+        return, and not this one. `line_ids` gives each line's id today; without it, lines are found by name.
+        """
+        ids = match_lines(self.marks, order.lines) if line_ids is None else line_ids
+        left, units, cuts = {line.id: line.left for line in order.lines}, {}, list(self.cuts)
+        for line, asked in self.units.items():
+            units[line] = min(asked, left[ids[line]]) if line in ids else 0
+            if line in ids:
+                left[ids[line]] -= units[line]
+            if units[line] < asked:
+                cuts.append("already_returned" if line in ids else "unknown_line")
+        ledger = Ledger.of(order)
+        if not any(units.values()):
+            raise self._unpayable(cuts[-1], CUTS[cuts[-1]], ledger)
+        if self.shipping and order.shipping_refunded:
+            cuts.append("shipping_refunded")
+        cut = self if tuple(cuts) == self.cuts else evolve(self, cuts=tuple(cuts))._only(units, order)
+        if cut.amount > ledger.refundable:
+            if not ledger.refundable:
+                raise self._unpayable("nothing_left_to_refund", "nothing is left to refund", ledger)
+            cuts.append("capped_at_paid")
+        amount = min(cut.amount, ledger.refundable)
+        payouts = payouts_of(amount, cut.payouts)
+        if _overdraws(order, payouts):
+            payouts = split_refund(order, amount, [payout.method for payout in self.payouts])
+        return evolve(cut, amount=amount, payouts=payouts, cuts=tuple(dict.fromkeys(cuts)))
 
     def pay(self) -> "Return":
         require(self.status in ("received", "refunded"), "not_received", f"{self.id} has not been received.")
@@ -112,6 +154,19 @@ class Return:
         if not self.is_open and self.status != status:
             raise self._too_late(status)
         return evolve(self, status=status)
+
+    def _only(self, units: Mapping[str, int], order: Order) -> "Return":
+        fewer = evolve(self, lines=lines_received(self.lines, units, order))
+        due = sum((line.refund for line in fewer.lines), fewer.shipping)
+        amount = min(due, self.amount)  # the verdict may have been cut to what was paid
+        return evolve(fewer, amount=amount, payouts=payouts_of(amount, self.payouts))
+
+    def _unpayable(self, code: str, why: str, ledger: Ledger) -> RuleError:
+        return RuleError(
+            code,
+            f"{self.id} cannot be paid: {why}. On order {self.verdict.order}, {ledger.captured} was captured "
+            f"and {ledger.refunded} is refunded or reserved. Reject the return, or load a corrected export.",
+        )
 
     def _check_units(self, units: Mapping[str, int]) -> None:
         expected = self.units
@@ -141,11 +196,18 @@ def objection(order: Order, verdict: Verdict) -> str | None:
             return "unknown_line"
         if returned[line.id] + asked.quantity > line.quantity:
             return "already_returned"
-        if returned[line.id] != asked.after:
+        if returned[line.id] != asked.after or folded(line.name) != folded(asked.name):
             return "order_changed"
         returned[line.id] += asked.quantity
     if verdict.refund > Ledger.of(order).refundable:
         return "nothing_left_to_refund"
+    limit = None if verdict.needs_review else verdict.review_above
+    if limit is not None and refunded_for_returns(order) + verdict.refund > limit:
+        return "order_changed"  # another return has taken the order over the limit meanwhile
+    changed = _overdraws(order, verdict.payouts) or (verdict.shipping and order.shipping_refunded)
+    return "order_changed" if changed else None
+
+
+def _overdraws(order: Order, payouts: Sequence[Payout]) -> bool:
     left = {charge.id: amount.minor for charge, amount in left_on_charges(order).items()}
-    overdrawn = any(payout.amount.minor > left.get(payout.charge, 0) for payout in verdict.payouts)
-    return "order_changed" if overdrawn or (verdict.shipping and order.shipping_refunded) else None
+    return any(payout.amount.minor > left.get(payout.charge, 0) for payout in payouts)

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.kinds import expect, expect_many
-from frontdesk.domain.ledger import Ledger
+from frontdesk.domain.ledger import Ledger, refunded_for_returns
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.payouts import split_refund
@@ -61,7 +61,8 @@ class PolicyEngine:
             return _deny(order, policy, (*denied, *_nothing_left(allowed)))
 
         to_confirm = (*_codes(denied), *_reasons_to_confirm(policy, allowed, due, refund))
-        needs_review = _needs_review(policy, allowed, refund)
+        needs_review = _needs_review(policy, allowed, refunded_for_returns(order) + refund)
+        review_above = policy.review_above.get(order.currency)
         return Verdict(
             decision="confirm" if to_confirm else "approve",
             refund=refund,
@@ -75,6 +76,7 @@ class PolicyEngine:
             needs_review=needs_review,
             paid_on_receipt=policy.refund_on == "receipt",
             send_within_days=policy.send_within_days,
+            review_above=None if review_above is None else Money.of(review_above, order.currency),
         )
 
     def _sort_out(
@@ -176,10 +178,10 @@ def _reasons_to_confirm(
         yield "capped_at_paid"
 
 
-def _needs_review(policy: Policy, lines: Iterable[RefundedLine], refund: Money) -> bool:
-    """Where the policy sets any limit, a currency that it leaves out always goes to staff."""
-    limit = policy.review_above.get(refund.currency)
-    above = bool(policy.review_above) and (limit is None or refund.amount > limit)
+def _needs_review(policy: Policy, lines: Iterable[RefundedLine], in_all: Money) -> bool:
+    """The limit is for the order's returns in all. Where there is any, a currency with none goes to staff."""
+    limit = policy.review_above.get(in_all.currency)
+    above = bool(policy.review_above) and (limit is None or in_all.amount > limit)
     return above or any(line.reason in policy.review_reasons for line in lines)
 
 

@@ -13,6 +13,7 @@ from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import Calendar
 from frontdesk.domain.stays import Stay
 from frontdesk.domain.tariff import Tariff
+from frontdesk.domain.words import folded
 
 Taken = Mapping[tuple[str, str], int]
 """Rooms booked on a stay's fullest night, by hotel name and room type; the type "" is all of them."""
@@ -73,18 +74,29 @@ def search_hotels(
     least, most = criteria.min_nightly, criteria.max_nightly
     Money.sum((bound for bound in (least, most) if bound is not None), tariff.currency)  # refuses a mix
     calendar = Calendar(criteria.room, criteria.stay, tariff)
+    booked = _by_folded_names(taken or {})
     return [
         Offer(hotel, calendar.total(hotel.base_rate))
         for hotel in hotels
         if _suits(hotel, criteria)
-        and has_room(hotel, criteria.room, taken or {})
+        and _has_room(hotel, criteria.room, booked)
         and calendar.within(hotel.base_rate, least, most)
     ]
 
 
 def has_room(hotel: Hotel, room: str, taken: Taken) -> bool:
+    return _has_room(hotel, room, _by_folded_names(taken))
+
+
+def _has_room(hotel: Hotel, room: str, booked: Taken) -> bool:
     stock = hotel.stock(room)
-    return stock is None or taken.get((hotel.name, stock.pool), 0) < stock.rooms
+    return stock is None or booked.get((folded(hotel.name), folded(stock.pool)), 0) < stock.rooms
+
+
+def _by_folded_names(taken: Taken) -> Taken:
+    """A hotel whose name is respelt keeps its bookings. Of two spellings, the higher count holds."""
+    lowest_first = sorted(taken.items(), key=lambda entry: entry[1])
+    return {(folded(hotel), folded(pool)): rooms for (hotel, pool), rooms in lowest_first}
 
 
 def relaxations(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import Literal
 
-from attrs import frozen
+from attrs import field, frozen
 
 from frontdesk.domain.errors import require
 from frontdesk.domain.kinds import checked, expect, expect_many
@@ -105,6 +105,7 @@ class Verdict:
     needs_review: bool = False  # staff must agree before it is authorised
     paid_on_receipt: bool = False
     send_within_days: int | None = None
+    review_above: Money | None = field(default=None, eq=False)  # the policy's limit, to check again at commit
 
 
 @frozen

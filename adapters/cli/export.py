@@ -25,7 +25,8 @@ _RECORDS: dict[str, Callable[[Staff], Sequence[Outcome]]] = {
 }
 _COLUMNS = {
     "bookings": "id status hotel room check_in check_out amount currency fee guest_name guest_email party",
-    "refunds": "id status order opened send_by amount currency shipping policy codes unmatched lines payouts",
+    "refunds": "id status order opened send_by amount currency shipping policy codes unmatched lines payouts"
+    " cuts",
     "tickets": "id status opened kind amount currency impact case",
 }
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

@@ -20,6 +20,7 @@ COMMANDS = {
     "init": "write sample data files and a scenario to edit",
     "check": "list every problem in your data files",
     "simulate": "run return requests under two policies, and show what changes",
+    "orders": "load an order export into the database",
     "returns": "list, approve, reject and receive returns",
     "tickets": "list, show and close tickets",
     "sessions": "list, show, erase and prune conversations",

@@ -17,7 +17,7 @@ from frontdesk.adapters.cli.output import print_json, print_table, printable
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.staff import RETURN_STATUSES
 from frontdesk.adapters.database.views import entry_view, view
-from frontdesk.domain.return_life import UNPAID_ENDS, Return
+from frontdesk.domain.return_life import CUTS, UNPAID_ENDS, Return
 from frontdesk.ports.errors import SetupError
 
 _UNMATCHED = "Unmatched: the order export may count it without naming it. Later refunds may be too small."
@@ -125,6 +125,8 @@ def _print_one(one: Return, args: argparse.Namespace) -> None:
     for payout in one.payouts:
         print(printable(f"  {payout.amount} to {payout.method} ({payout.charge})"))
     _print_shortfall(one)
+    if one.cuts:
+        print(f"Cut from {one.verdict.refund}: {'; '.join(CUTS[code] for code in one.cuts)}.")
     if one.unmatched:
         print(_UNMATCHED)
 
@@ -135,4 +137,8 @@ def _print_shortfall(one: Return) -> None:
         authorised[it.line, it.name] += it.quantity
     for (line, name), units in authorised.items():
         if (came := one.units.get(line, 0)) < units:
-            print(printable(f"{line} {name}: {came} received, of {units} authorised."))
+            print(
+                printable(
+                    f"{line} {name}: {came} {'accepted' if one.cuts else 'received'}, of {units} authorised."
+                )
+            )

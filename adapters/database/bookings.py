@@ -1,5 +1,6 @@
 """The `Bookings` port. Rooms are counted night by night, for each room type and for the whole hotel."""
 
+from collections import Counter
 from datetime import datetime
 
 from attrs import evolve
@@ -11,6 +12,7 @@ from frontdesk.domain.hotels import EVERY_ROOM, Stock
 from frontdesk.domain.money import Money
 from frontdesk.domain.search import Taken
 from frontdesk.domain.stays import Stay
+from frontdesk.domain.words import folded
 from frontdesk.flows.engine.codec import dumps, loads
 from frontdesk.ports.effects import Refusal
 
@@ -20,12 +22,7 @@ class SqlBookings(Effects):
 
     def taken(self, stay: Stay) -> Taken:
         with self._backend.read() as sql:
-            rows = sql.rows(
-                "SELECT hotel, pool, MAX(taken) FROM desk_nights WHERE night >= ? AND night < ? AND taken > 0"
-                " GROUP BY hotel, pool",
-                *_span(stay),
-            )
-        return {(hotel, pool): taken for hotel, pool, taken in rows}
+            return _taken(sql, stay)
 
     def book(
         self, key: str, reservation: Reservation, stock: Stock | None, at: datetime
@@ -43,7 +40,7 @@ class SqlBookings(Effects):
                     return booking
             raise out_of_identifiers()
 
-        return self._once(key, "book", f"hotel {reservation.hotel}", act)
+        return self._once(key, "book", f"hotel {folded(reservation.hotel)}", act)
 
     def find(self, booking_id: str) -> Booking | None:
         with self._backend.read() as sql:
@@ -62,7 +59,8 @@ class SqlBookings(Effects):
             return cancelled
 
         known = self.find(booking_id)
-        return self._once(key, "cancel booking", f"hotel {known.reservation.hotel if known else ''}", act)
+        hotel = folded(known.reservation.hotel) if known else ""
+        return self._once(key, "cancel booking", f"hotel {hotel}", act)
 
 
 def _find(sql: Sql, booking_id: str) -> Booking | None:
@@ -74,12 +72,23 @@ def _span(stay: Stay) -> tuple[int, int]:
     return stay.check_in.toordinal(), stay.check_out.toordinal()
 
 
-def _fullest_night(sql: Sql, reservation: Reservation, pool: str) -> int:
-    taken: int | None = sql.value(
-        "SELECT MAX(taken) FROM desk_nights WHERE night >= ? AND night < ? AND hotel = ? AND pool = ?",
-        *(*_span(reservation.stay), reservation.hotel, pool),
+def _taken(sql: Sql, stay: Stay) -> Taken:
+    """Each spelling of a name gets the count of them all. The databases fold case differently, so we do."""
+    rows = sql.rows(
+        "SELECT hotel, pool, night, taken FROM desk_nights WHERE night >= ? AND night < ? AND taken > 0",
+        *_span(stay),
     )
-    return taken or 0
+    names = {(hotel, pool): (folded(hotel), folded(pool)) for hotel, pool in {tuple(row[:2]) for row in rows}}
+    nights: dict[tuple[str, str], Counter[int]] = {name: Counter() for name in names.values()}
+    for hotel, pool, night, taken in rows:
+        nights[names[hotel, pool]][night] += taken
+    return {spelling: max(nights[name].values()) for spelling, name in names.items()}
+
+
+def _fullest_night(sql: Sql, reservation: Reservation, pool: str) -> int:
+    wanted = folded(reservation.hotel), folded(pool)
+    taken = _taken(sql, reservation.stay)
+    return next((rooms for names, rooms in taken.items() if tuple(map(folded, names)) == wanted), 0)
 
 
 def _count(sql: Sql, reservation: Reservation, change: int) -> None:

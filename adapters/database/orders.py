@@ -1,24 +1,28 @@
 """The `Orders` port. An order is stored as the shop exported it; our returns are folded in as it is read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 
-from attrs import frozen
+from attrs import field, frozen
 
 from frontdesk.adapters.database.schema import fact, set_fact
-from frontdesk.adapters.database.sql import Sql, Table, Value
+from frontdesk.adapters.database.sql import Sql, Table, Value, digest
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.reconciliation import Baseline, Reconciled, reconcile
 from frontdesk.domain.return_life import Return
+from frontdesk.domain.setbacks import setbacks, to_store
 from frontdesk.flows.engine.codec import dumps, loads
 from frontdesk.ports.errors import DataError
+
+_KEYS_IN_A_QUERY = 500
 
 
 @frozen
 class Loaded:
     orders: int
     unmatched: tuple[Return, ...]  # the export may count these without naming them
-    older: tuple[str, ...] = ()  # the orders that were kept as stored, since the export lacks a refund
+    older: tuple[str, ...] = ()  # the orders that would have freed money, and were not taken as they are
+    backwards: Mapping[str, tuple[str, ...]] = field(factory=dict, hash=False)  # how each one moved back
 
 
 class SqlOrders(Table):
@@ -27,19 +31,32 @@ class SqlOrders(Table):
             found = standing(sql, order_id)
         return found.order if found else None
 
-    def load(self, orders: Iterable[Order], *, fingerprint: str | None = None) -> Loaded:
-        """Add these orders or replace them, all or none. An order that is not among them is kept."""
+    def load(
+        self, orders: Iterable[Order], *, fingerprint: str | None = None, allow_backwards: bool = False
+    ) -> Loaded:
+        """Add these orders or replace them, all or none. An order that is not among them is kept.
+
+        So is a refund, a returned unit or a failed charge that they forget, unless `allow_backwards`.
+        """
         rows = _rows(orders)  # before the transaction, so that a slow file keeps no conversation waiting
+        older, backwards = [], {}
         with self._backend.write("orders") as sql:
-            older = _older(sql, rows)
+            for key, stored, exported in _changed(sql, rows):
+                if how := setbacks(stored, exported):
+                    backwards[stored.id] = how
+                    if not allow_backwards and (kept := to_store(stored, exported)) is not exported:
+                        older.append(stored.id)
+                        rows[key] = dumps(kept)
             sql.run_each(
                 "INSERT INTO desk_orders VALUES (?, ?) ON CONFLICT (order_key)"
                 " DO UPDATE SET body = excluded.body WHERE desk_orders.body <> excluded.body",
-                [row for row in rows if row[0] not in older],
+                rows.items(),
             )
+            if last := fact(sql, "orders"):
+                set_fact(sql, _earlier(last), "")
             set_fact(sql, "orders", fingerprint)
             returns = returns_where(sql, "TRUE")
-        return Loaded(len(rows), tuple(one for one in returns if one.unmatched), tuple(older.values()))
+        return Loaded(len(rows), tuple(one for one in returns if one.unmatched), tuple(older), backwards)
 
     def is_empty(self) -> bool:
         with self._backend.read() as sql:
@@ -49,6 +66,11 @@ class SqlOrders(Table):
         """Whether the last load had this fingerprint, so that its file need not be read again."""
         with self._backend.read() as sql:
             return fact(sql, "orders") == fingerprint
+
+    def has_loaded(self, fingerprint: str) -> bool:
+        """Whether any load had this fingerprint."""
+        with self._backend.read() as sql:
+            return fact(sql, "orders") == fingerprint or fact(sql, _earlier(fingerprint)) is not None
 
 
 def standing(sql: Sql, order_id: str) -> Reconciled | None:
@@ -62,7 +84,20 @@ def returns_where(sql: Sql, where: str, *values: Value) -> list[Return]:
     return [by_age[seq] for seq in sorted(by_age)]
 
 
+def history(sql: Sql, order_id: str) -> tuple[Order, list[tuple[Return, Baseline]]]:
+    """A stored order as it was exported, and its returns."""
+    exported, ours = next(_stored(sql, "o.order_key = ?", order_key(order_id)))
+    return exported, list(ours.values())
+
+
 def _reconciled(sql: Sql, where: str, *values: Value) -> Iterator[tuple[Reconciled, list[int]]]:
+    for exported, ours in _stored(sql, where, *values):
+        yield reconcile(exported, list(ours.values())), list(ours)
+
+
+def _stored(
+    sql: Sql, where: str, *values: Value
+) -> Iterator[tuple[Order, dict[int, tuple[Return, Baseline]]]]:
     rows = sql.rows(
         "SELECT o.body, r.seq, r.body, r.baseline FROM desk_orders o"
         f" LEFT JOIN desk_returns r ON r.order_key = o.order_key WHERE {where} ORDER BY o.order_key, r.seq",
@@ -70,29 +105,30 @@ def _reconciled(sql: Sql, where: str, *values: Value) -> Iterator[tuple[Reconcil
     )
     for exported, group in groupby(rows, key=lambda row: row[0]):
         ours = {seq: (loads(body, Return), loads(base, Baseline)) for _, seq, body, base in group if body}
-        yield reconcile(loads(exported, Order), list(ours.values())), list(ours)
+        yield loads(exported, Order), ours
 
 
-def _older(sql: Sql, rows: list[tuple[str, str]]) -> dict[str, str]:
-    """A refund may fail, but it never vanishes. To forget one would be to pay it again."""
-    found = sql.rows("SELECT order_key, body FROM desk_orders WHERE body LIKE ?", '%"refund"%')
-    refunded = {row[0]: row[1] for row in found}
-    older = {}
-    for key, body in rows:
-        if refunded.get(key, body) != body:
-            stored = loads(refunded[key], Order)
-            if _refunds(loads(body, Order)) < _refunds(stored):
-                older[key] = stored.id
-    return older
+def _changed(sql: Sql, rows: Mapping[str, str]) -> Iterator[tuple[str, Order, Order]]:
+    """The key, the stored order and the new one, wherever the two differ."""
+    keys = list(rows)
+    for start in range(0, len(keys), _KEYS_IN_A_QUERY):
+        some = keys[start : start + _KEYS_IN_A_QUERY]
+        marks = ", ".join("?" * len(some))
+        for key, body in sql.rows(
+            f"SELECT order_key, body FROM desk_orders WHERE order_key IN ({marks})", *some
+        ):
+            if body != rows[key]:
+                yield key, loads(body, Order), loads(rows[key], Order)
 
 
-def _refunds(order: Order) -> int:
-    return sum(payment.amount.minor for payment in order.payments if payment.kind == "refund")
+def _earlier(fingerprint: str) -> str:
+    """The name of the fact that an earlier load had this fingerprint."""
+    return f"loaded {digest(fingerprint)}"
 
 
-def _rows(orders: Iterable[Order]) -> list[tuple[str, str]]:
+def _rows(orders: Iterable[Order]) -> dict[str, str]:
     ids: dict[str, str] = {}
-    rows = []
+    rows = {}
     for order in orders:
         key = order_key(order.id)
         if not key:
@@ -103,5 +139,5 @@ def _rows(orders: Iterable[Order]) -> list[tuple[str, str]]:
             )
             raise DataError("repeated_id", message)
         ids[key] = order.id
-        rows.append((key, dumps(order)))
+        rows[key] = dumps(order)
     return rows

@@ -1,6 +1,7 @@
 """The staff's side. A change, its entry in the trail and its event are one transaction.
 
 An action that has been taken already changes nothing, and gives the record as it stands.
+Approving and receiving judge the order again under its lock, and cut the return or refuse it.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -10,7 +11,7 @@ from typing import get_args
 from attrs import evolve
 
 from frontdesk.adapters.database.effects import remember
-from frontdesk.adapters.database.orders import returns_where, standing
+from frontdesk.adapters.database.orders import history, returns_where
 from frontdesk.adapters.database.refunds import find_return, lock_of, save_return
 from frontdesk.adapters.database.sql import Backend, Sql, Table
 from frontdesk.adapters.database.tickets import find_ticket
@@ -18,7 +19,8 @@ from frontdesk.adapters.database.trail import append, entries
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.orders import Order
-from frontdesk.domain.return_life import Return, Status
+from frontdesk.domain.reconciliation import payable
+from frontdesk.domain.return_life import UNPAID_ENDS, Return, Status
 from frontdesk.flows.engine.codec import dumps, loads, to_json
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.store import Entry
@@ -115,11 +117,12 @@ class Staff(Table):
     ) -> Return:
         with self._backend.write(lock_of(self._backend, return_id)) as sql:
             before = _known_return(sql, return_id)
-            found = standing(sql, before.verdict.order)
-            assert found is not None, "a return is found through its order"
+            exported, returns = history(sql, before.verdict.order)
             for step in steps:
-                after = step(before, found.order)
+                after = step(before, exported)
                 if after != before:
+                    if after.status not in UNPAID_ENDS:  # a step towards payment
+                        after = payable(after, exported, returns)
                     save_return(sql, after)
                     was, before = before.status, _known_return(sql, return_id)  # `unmatched` may change too
                     _record(sql, before, now, {"was": was, "by": by, "note": note})
@@ -132,6 +135,8 @@ def _record(sql: Sql, changed: Return | Ticket, at: datetime, detail: dict[str, 
     if isinstance(changed, Return):
         kind = "refund"
         detail |= {"amount": str(changed.amount.amount), "units": changed.units}
+        if changed.cuts:
+            detail["cuts"] = changed.cuts
     remember(sql, key, "staff", changed)
     append(sql, Entry(key, at, f"{kind}.{changed.status}", changed.id, to_json(detail)))
 

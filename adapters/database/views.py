@@ -71,6 +71,7 @@ def _return(one: Return) -> View:
             {"charge": payout.charge, "method": payout.method, "amount": _amount(payout.amount)}
             for payout in one.payouts
         ],
+        "cuts": list(one.cuts),
     }
 
 

@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 MODULES = {path.name: ast.parse(path.read_text(encoding="utf-8")) for path in ROOT.glob("domain/*.py")}
 PURE_IMPORTS = {"attrs", "collections", "datetime", "decimal", "fractions", "functools", "itertools"} | {
-    *("math", "operator", "re", "types", "typing")
+    *("math", "operator", "re", "types", "typing", "unicodedata")
 }
 IMPURE_NAMES = {
     "now",

@@ -136,3 +136,69 @@ def test_a_cancelled_return_is_unmatched_only_if_the_export_names_it():
     ((ours, baseline),) = opened(export(), refund_on="receipt")
     cancelled = [(ours.cancel(), baseline)]
     assert [figures(now, cancelled)[2] for now in (export(), export(1, ids=[RMA]))] == [[False], [True]]
+
+
+MUG, JUG = line("30"), line("20", id="L2")
+
+
+def pair(mug=0, jug=0, refunds=(), **more):
+    lines = evolve(MUG, returned=mug), evolve(JUG, returned=jug)
+    return order(*lines, payments=[charge(50), *refunds], **more)
+
+
+@pytest.mark.parametrize(
+    "tomorrow",
+    [
+        pair(1, 0, [refund(30, "re_77")]),
+        pair(1, 0, [refund(10, "re_77"), refund(20, "re_78")]),
+        pair(1, 1, [refund(30, "total")], returns_estimated=True),
+        pair(0, 1, [refund(30, "total")], returns_estimated=True),
+    ],
+)
+def test_our_own_refund_under_another_id_leaves_the_other_item_whole(tomorrow):
+    now = reconcile(tomorrow, opened(pair()))
+    assert ([one.returned for one in now.order.lines], now.returns[0].unmatched) == ([1, 0], False)
+    assert judge(now.order, item("L2")).refund == usd(20)
+
+
+@pytest.mark.parametrize(
+    ("tomorrow", "refunded"),
+    [
+        (pair(0, 0, [refund(30, "goodwill")]), 60),
+        (pair(1, 0, [refund(29, "re_77")]), 59),
+        (pair(0, 1, [refund(20, "total")], returns_estimated=True), 50),
+    ],
+)
+def test_a_refund_that_differs_from_ours_is_not_taken_for_it(tomorrow, refunded):
+    assert figures(tomorrow, opened(pair())) == (1, usd(refunded), [True])
+
+
+def test_a_running_total_of_refunds_is_followed_from_day_to_day():
+    def day(units):
+        return export(units, [refund(20 * units, "total")], returns_estimated=True)
+
+    returns = opened(day(1))
+    assert figures(day(1), returns) == (2, usd(40), [False])
+    returns = opened(day(2), returns)
+    for units in (2, 3):
+        assert figures(day(units), returns) == (3, usd(60), [False, False])
+    assert figures(day(4), returns)[1] >= usd(80)
+
+
+@pytest.mark.parametrize("described", [True, False], ids=["new baseline", "first format"])
+def test_a_return_follows_its_item_when_line_ids_shift(described):
+    ((ours, baseline),) = opened(pair())
+    returns = [(ours, baseline if described else evolve(baseline, lines=()))]
+    shifted = evolve(pair(), lines=[evolve(JUG, id="L1"), evolve(MUG, id="L2")])
+    assert [one.returned for one in reconcile(shifted, returns).order.lines] == [0, 1]
+    renamed = evolve(pair(), lines=[evolve(MUG, name="Cup"), JUG])
+    assert [one.returned for one in reconcile(renamed, returns).order.lines] == [1, 0]
+
+
+def test_lines_of_one_name_are_told_apart_by_their_options():
+    blue, red = line(options=["blue"]), line(options=["red"])
+    returns = opened(order(blue, evolve(red, id="L2")))
+    assert [one.returned for one in reconcile(order(red, evolve(blue, id="L2")), returns).order.lines] == [
+        0,
+        1,
+    ]

@@ -281,3 +281,20 @@ def test_a_tip_is_part_of_the_total_and_of_no_refund():
     tipped = order(line("80"), tip=usd(8), payments=[charge(88)])
     assert (Ledger.of(tipped).total, Ledger.of(tipped).overcharged) == (usd(88), usd(0))
     assert judge(tipped, item()).refund == usd(80)
+
+
+@pytest.mark.parametrize(("policys", "lines"), [("electronics", "Electronics"), ("Straße", " STRASSE")])
+def test_a_category_is_matched_without_regard_to_case(policys, lines):
+    bought = order(line(category=lines, opened=True))
+    assert judge(bought, restocking_percent={policys: 15}).refund == usd(85)
+    assert judge(bought, window_days={"default": 30, policys: 5}).codes == ("window_expired",)
+
+
+def test_the_review_limit_counts_earlier_refunds_but_not_a_duplicate_taken_back():
+    def reviewed(*payments):
+        bought = order(line("90", 2), payments=[charge(180), *payments])
+        return judge(bought, item(quantity=1), review_above={"USD": 100}).needs_review
+
+    assert reviewed(refund(90)) and reviewed(refund("10.01", status="pending"))
+    assert not reviewed(refund(10)) and not reviewed(refund(90, status="failed"))
+    assert not reviewed(charge(180, "C2"), refund(180, reverses="C2"))

@@ -17,7 +17,9 @@ class Shop:
     def __init__(self, orders: Orders, refunds: Refunds, order_id: str) -> None:
         self.orders, self.refunds, self.order_id = orders, refunds, order_id
         line = self.order.lines[0]
-        fit = self.order.delivered and line.quantity > 1 and not line.returned and self.verdict().refund
+        fit = (
+            self.order.delivery_of(line) and line.quantity > 1 and not line.returned and self.verdict().refund
+        )
         assert fit, f"{order_id} must be paid and delivered, with 2 or more of its first line to return."
 
     @property
@@ -28,7 +30,7 @@ class Shop:
 
     @property
     def today(self) -> date:
-        return self.order.delivered or self.order.placed
+        return self.order.delivery_of(self.order.lines[0]) or self.order.placed
 
     @property
     def returned(self) -> int:

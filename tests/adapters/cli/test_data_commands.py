@@ -118,10 +118,8 @@ def test_init_writes_files_that_pass_the_check_and_can_be_returned_today(run):
     assert run("init shop/data --today 2033-01-10").status == 0
     assert run("check shop/data --json").json["ok"]
     files = "--orders shop/data/orders.json --policy shop/data/policy.toml"
-    assert (
-        "Approve"
-        in run(f"refund {files} --order TR-1001 --line L2 --reason too_small --today 2033-01-10").out
-    )
+    judged = run(f"refund {files} --order TR-1001 --line L2 --reason too_small --today 2033-01-10").out
+    assert "above_limit" in judged and "The money moves once the goods are received." in judged
     assert "now = 2033-01-10T" in Path("shop/data/scenario.toml").read_text()
 
 

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from attrs import evolve
 
+from frontdesk import support_desk
 from frontdesk.adapters.cli.main import main
 from frontdesk.adapters.database import Database
 from frontdesk.domain import Guest
@@ -139,3 +140,32 @@ def test_a_guests_name_stays_text_in_a_spreadsheet(db, run, tmp_path, name):
 
 def test_an_export_is_never_written_over_a_database(db, run, tmp_path):
     assert "not written over" in run("export", "refunds", "-o", tmp_path / "desk.db", status=1)
+
+
+def test_staff_are_told_why_a_return_is_cut_or_refused(db, run):
+    rma = open_return(db, 3, refund_on="receipt").id
+    db.orders.load([evolve(ORDER, lines=[line("20", 3, returned=3)])])
+    assert "cannot be paid" in run("returns", "receive", rma, status=1)
+    db.orders.load([evolve(ORDER, payments=ORDER.payments[:1])], allow_backwards=True)
+    assert "Cut from $60.00: no more is left" in run("returns", "receive", rma)
+
+
+def test_a_file_is_loaded_once_unless_asked_for_again(db, run, tmp_path, caplog):
+    def export(name, returned, email):
+        lines = [{"id": "L1", "name": "Mug", "quantity": 2, "unit_price": "5", "returned": returned}]
+        one = {"id": "B-1", "email": email, "currency": "USD", "placed": "2027-07-01", "payments": []}
+        (tmp_path / name).write_text(json.dumps([{**one, "lines": lines}]))
+        return tmp_path / name
+
+    monday, tuesday = export("mon.json", 0, "old@example.com"), export("tue.json", 0, "new@example.com")
+    for file in (monday, tuesday):
+        assert run("orders", "load", file) == "Read 1 order.\n"
+    support_desk(monday, db=db)  # a worker that is started again
+    assert "is skipped" in caplog.text and "add --again" in run("orders", "load", monday)
+    assert db.orders.find("B-1").email == "new@example.com"
+
+    run("orders", "load", export("wed.json", 1, "new@example.com"))
+    assert "moved backwards: the returned units of Mug fell" in run("orders", "load", monday, "--again")
+    assert db.orders.find("B-1").lines[0].returned == 1
+    assert run("orders", "load", monday, "--allow-backwards", "--json")["older"] == []
+    assert db.orders.find("B-1").lines[0].returned == 0

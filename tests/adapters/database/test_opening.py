@@ -75,6 +75,16 @@ def test_a_database_of_format_1_always_opens(tmp_path):
         assert [event["data"]["amount"] for event in events] == ["40.00", "200.00", "35.00", "20.00", "20.00"]
 
 
+def test_a_database_with_cuts_and_described_lines_always_opens(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as old:
+        old.executescript(Path(__file__).with_name("format-1-cuts.sql").read_text())
+    with Database(tmp_path / "old.db") as db:
+        (waiting,) = db.staff.returns()
+        assert (waiting.cuts, waiting.verdict.review_above) == (("capped_at_paid",), usd(50))
+        assert db.orders.has_loaded("monday") and db.orders.find(ORDER.id).tip == usd(2)
+        assert db.staff.receive(waiting.id).amount == usd(35)
+
+
 def test_a_database_that_must_exist_is_never_made(database_url):
     for _ in range(2):
         with pytest.raises(StoreError) as caught:

@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 import pytest
+from attrs import evolve
 
 from frontdesk.adapters.files import load_policy, load_tariff, sample
 from frontdesk.adapters.files.doubts import tariff_doubts
@@ -26,7 +27,9 @@ def switched_on(name):
 
 def test_the_starter_files_say_what_the_samples_do():
     assert load_tariff(starter("tariff.toml")) == load_tariff(sample("tariff.toml"))
-    assert load_policy(starter("policy.toml")) == load_policy(sample("policy.toml"))
+    policy = load_policy(sample("policy.toml"))
+    cautious = evolve(policy, refund_on="receipt", confirm_above=dict.fromkeys(policy.confirm_above, 0))
+    assert load_policy(starter("policy.toml")) == cautious
 
 
 def test_every_setting_that_the_starter_tariff_shows_is_read(save):

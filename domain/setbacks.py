@@ -1,0 +1,90 @@
+"""Whether an export shows an order at an earlier point of its life than the one that is stored."""
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from frontdesk.domain.line_matching import LineMark, match_lines
+from frontdesk.domain.money import Money
+from frontdesk.domain.orders import Line, Order, Payment
+
+
+def setbacks(stored: Order, exported: Order) -> tuple[str, ...]:
+    """Each way in which the order has moved backwards, in words."""
+    return (*_freeing_money(stored, exported), *_freeing_nothing(stored, exported))
+
+
+def to_store(stored: Order, exported: Order) -> Order:
+    """The export, unless it would make money payable again by forgetting what has happened.
+
+    One that only forgets is older, and the stored order stays. One that also brings news is taken, with what
+    it forgot put back, since to ignore a new refund or a failed charge would overpay as well.
+    """
+    if not any(_freeing_money(stored, exported)):
+        return exported
+    if stored.currency != exported.currency or not any(_freeing_money(exported, stored)):
+        return stored
+    returned = {line.id: was.returned for was, line in _fewer_returned(stored, exported)}
+    lines = (
+        evolve(one, returned=min(returned.get(one.id, one.returned), one.quantity)) for one in exported.lines
+    )
+    payments = {one.id: one for one in exported.payments}
+    payments |= {one.id: one for one in (*_revived(stored, exported), *_lost_refunds(stored, exported))}
+    return evolve(
+        exported,
+        lines=tuple(lines),
+        payments=tuple(payments.values()),
+        shipping_refunded=stored.shipping_refunded or exported.shipping_refunded,
+    )
+
+
+def _freeing_money(stored: Order, exported: Order) -> Iterator[str]:
+    for refund in _lost_refunds(stored, exported):
+        yield f"the refund {refund.id} of {refund.amount} is missing or smaller"
+    for charge in _revived(stored, exported):
+        yield f"the charge {charge.id} had failed, and now has not"
+    for was, line in _fewer_returned(stored, exported):
+        yield f"the returned units of {line.name} fell from {was.returned} to {line.returned}"
+    if stored.shipping_refunded and not (exported.shipping_refunded or exported.returns_estimated):
+        yield "its shipping is no longer refunded"
+
+
+def _freeing_nothing(stored: Order, exported: Order) -> Iterator[str]:
+    statuses = {one.id: one.status for one in exported.payments}
+    for one in stored.payments:
+        if one.status == "succeeded" and statuses.get(one.id) == "pending":
+            yield f"the {one.kind} {one.id} had succeeded, and is now pending"
+    if any(map(stored.delivery_of, stored.lines)) and not any(map(exported.delivery_of, exported.lines)):
+        yield "it is no longer delivered"
+
+
+def _lost_refunds(stored: Order, exported: Order) -> list[Payment]:
+    """A refund may fail or change its id, and one that failed may be dropped. None that stands can vanish."""
+    now = {one.id: one for one in exported.payments if one.kind == "refund"}
+    failed = {one.id for one in now.values() if one.status == "failed"}
+    stood = [one for one in stored.payments if one.kind == "refund" and one.status != "failed"]
+    owed = [one for one in stood if one.id not in failed]
+    shown = sum(one.amount.minor for one in now.values() if one.id not in failed)
+    if shown >= Money.sum((one.amount for one in owed), stored.currency).minor:
+        return []
+    return [one for one in owed if one.id not in now or now[one.id].amount.minor < one.amount.minor]
+
+
+def _revived(stored: Order, exported: Order) -> list[Payment]:
+    standing = {one.id for one in exported.payments if one.kind == "charge" and one.status != "failed"}
+    return [one for one in stored.payments if one.status == "failed" and one.id in standing]
+
+
+def _fewer_returned(stored: Order, exported: Order) -> Iterator[tuple[Line, Line]]:
+    """An estimate may fall as the refunds grow, so it shows nothing."""
+    if (
+        stored.returns_estimated
+        or exported.returns_estimated
+        or not any(one.returned for one in stored.lines)
+    ):
+        return
+    ids = match_lines([LineMark.of(line) for line in stored.lines], exported.lines)
+    lines = {line.id: line for line in exported.lines}
+    for was in stored.lines:
+        if was.id in ids and (line := lines[ids[was.id]]).returned < min(was.returned, line.quantity):
+            yield was, line
