@@ -78,6 +78,7 @@ def _order(
         shipping_refunded,
         prices_include_tax=bool(exported.taxes) and not bill.added_tax,
         tip=contents.tip,
+        returns_estimated=True,
     )
     return order, bill
 

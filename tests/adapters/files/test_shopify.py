@@ -5,10 +5,11 @@ from decimal import Decimal
 
 import pytest
 
-from frontdesk.adapters.files import FileOptions, load_orders
+from frontdesk.adapters.files import FileOptions, load_orders, load_policy, sample
 from frontdesk.adapters.files.orders import reported_orders
 from frontdesk.adapters.files.problems import Report
-from frontdesk.domain import Ledger
+from frontdesk.domain import Ledger, PolicyEngine, Return, ReturnItem
+from frontdesk.domain.reconciliation import reconcile
 from tests.adapters.files.saving import refusal
 
 FIRST = {
@@ -261,3 +262,13 @@ def test_the_charge_has_the_gateways_id(load, reference, charge):
 def test_a_weight_a_fine_price_and_a_voucher_are_read(load, second, subtotal, lines):
     order = load({"Subtotal": subtotal, "Total": subtotal + 10}, second)
     assert (paid(order), order.shipping.amount, order.delivered) == (lines, 10, date(2027, 7, 5))
+
+
+def test_the_desks_own_refund_in_the_next_export_counts_once_and_denies_no_other_item(load):
+    alike = {"Lineitem price": "30", "Subtotal": "90", "Total": "100"}
+    today, engine = date(2027, 7, 15), PolicyEngine(load_policy(sample("policy.toml")))
+    before = reconcile(load(alike), [])
+    verdict = engine.adjudicate(before.order, [ReturnItem("L1", "too_small", 1)], today)
+    tomorrow = load(alike | {"Financial Status": "partially_refunded", "Refunded Amount": "30"})
+    after = reconcile(tomorrow, [(Return.open("RMA-100000", verdict, today), before.baseline)]).order
+    assert ([line.returned for line in after.lines], Ledger.of(after).refunded.amount) == ([1, 0], 30)
