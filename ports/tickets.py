@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from attrs import field, frozen
 
@@ -29,3 +29,10 @@ class Ticket:
 class Tickets(Protocol):
     def open(self, key: str, matter: Matter, at: datetime) -> Ticket:
         """The ticket of this key, else the open one of this topic, else a new one."""
+
+
+@runtime_checkable
+class TicketLookup(Protocol):
+    """A `Tickets` port that has this too lets the desk tell a customer that a ticket has been closed."""
+
+    def find(self, ticket_id: str) -> Ticket | None: ...

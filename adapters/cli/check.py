@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from frontdesk.adapters.cli import data_options
 from frontdesk.adapters.cli.output import add_json, print_json, printable, styled
-from frontdesk.adapters.files.doubts import Doubt, OrderDoubts, catalog_doubts, policy_doubts
+from frontdesk.adapters.files.doubts import Doubt, OrderDoubts, catalog_doubts, policy_doubts, tariff_doubts
 from frontdesk.adapters.files.hotels import read_hotels
 from frontdesk.adapters.files.options import FileOptions
 from frontdesk.adapters.files.orders import reported_orders
@@ -97,6 +97,7 @@ class _Checker:
             lambda report: load_tariff(report.path),
             lambda tariff: f"the tariff of {tariff.city}, in {tariff.currency}",
         )
+        self._warn(tariff_doubts(tariff) if tariff else ())
         if catalog is not None:
             hotels = self._load(
                 catalog,

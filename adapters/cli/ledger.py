@@ -48,7 +48,9 @@ def _bill(order: Order) -> Iterator[tuple[str, Money]]:
     for line in order.lines:
         yield f"{line.id} {line.name}, {line.quantity} x {line.unit_price}", line.value + line.discount
         yield from _unless_nothing(("  discount", nothing - line.discount), ("  tax", order.added_tax(line)))
-    yield from _unless_nothing(("Order discount", nothing - order.discount), ("Shipping", order.shipping))
+    yield from _unless_nothing(
+        ("Order discount", nothing - order.discount), ("Shipping", order.shipping), ("Tip", order.tip)
+    )
 
 
 def _unless_nothing(*entries: tuple[str, Money]) -> list[tuple[str, Money]]:

@@ -28,6 +28,10 @@ class SqlTickets(Effects):
 
         return self._once(key, "open ticket", f"topic {topic}", act)
 
+    def find(self, ticket_id: str) -> Ticket | None:
+        with self._backend.read() as sql:
+            return find_ticket(sql, ticket_id)
+
 
 def find_ticket(sql: Sql, ticket_id: str) -> Ticket | None:
     body = sql.value("SELECT body FROM desk_tickets WHERE id = ?", ticket_id)

@@ -50,12 +50,12 @@ class Reader:
         trial, counsel = Trial(case.stage.draft(case.row.message)), Counsel(self.settings, None)
         started = perf_counter()
         first = await self._read(case.row.message, trial.draft, model, counsel)
-        commands, sure = first.commands, first.confirmed
+        commands, sure = first.commands, first.sure
         await trial.apply(commands)
         if trial.effect is None and trial.reread:
             second = await self._read(trial.reread, trial.draft, model, counsel)
             if more := trial.draft.worth_applying(second.commands):
-                commands, sure = commands + more, sure and second.confirmed
+                commands, sure = commands + more, sure and second.sure
                 await trial.apply(more)
         failed = bool(counsel.faults) and first.reader != "model"
         cost = Cost(counsel.usage.total, perf_counter() - started, counsel.faults[-1] if failed else None)

@@ -28,7 +28,6 @@ def tariff_doubts(tariff: Tariff) -> Iterator[Doubt]:
 
 
 def catalog_doubts(hotels: Sequence[Hotel], tariff: Tariff) -> Iterator[Doubt]:
-    yield from tariff_doubts(tariff)
     offered = {room for hotel in hotels for room in hotel.rooms}
     for room in tariff.rooms:
         if room not in offered:

@@ -13,8 +13,8 @@ from frontdesk.domain.errors import RuleError
 from frontdesk.flows.engine.codec import converter
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import Decision, Flow, Scene
-from frontdesk.flows.engine.parts import Part, Say
+from frontdesk.flows.engine.flow import Decision, Flow, GuardedFlow, Scene
+from frontdesk.flows.engine.parts import Part, Say, Table
 from frontdesk.flows.engine.repairs import repair
 from frontdesk.flows.engine.session import Session
 from frontdesk.ports.store import Record
@@ -32,6 +32,9 @@ class Draft:
         self.says: list[Say | Part] = []
         self.asks = True
         self.said = ""
+        self.typed = True
+        self.asked = session.asked
+        self.masked: tuple[Part, ...] | None = None  # the reply as it is stored, where that hides something
         self.verdict: dict[str, Any] | None = None
         self.doubtful = False  # something came between the customer and this message, so it may not spend
         self._offer_moved = False
@@ -50,11 +53,16 @@ class Draft:
         return None if self.flow.offer(self.state) is None else fresh
 
     def session(self) -> Session:
-        return Session(self.state, self.offer, self.outcomes, usage=self.loaded.usage, memory=self.memory)
+        usage, memory = self.loaded.usage, self.memory
+        return Session(self.state, self.offer, self.outcomes, usage=usage, memory=memory, asked=self.asked)
 
     async def scene(self, command: Command | None = None, *, confirmed: bool = False) -> Scene[Any, Any]:
+        self.errand.outcomes = self.outcomes
         facts = await self.flow.look_up(self.state, command, self.errand)
-        return Scene(self.state, facts, self.errand.now, self.outcomes, confirmed, self.said)
+        if self.outcomes and isinstance(self.flow, GuardedFlow):
+            self.outcomes = tuple(self.flow.current(outcome, facts) for outcome in self.outcomes)
+        now = self.errand.now
+        return Scene(self.state, facts, now, self.outcomes, confirmed, self.said, self.asked, self.typed)
 
     async def decide(
         self, command: Command, *, confirmed: bool, seen: str | None, trusted: bool
@@ -81,8 +89,10 @@ class Draft:
         offer = self.flow.offer
         if decision.state is not self.state and offer(decision.state) != offer(self.state):
             self._offer_moved, self._owes_question = True, decision.ask and offer(decision.state) is not None
-        self.state = decision.state
-        self.says += decision.says
+        self.state, self.asked = decision.state, None
+        # What is read again after verifying may ask for the very table that has just been shown.
+        is_repeat = any(isinstance(said, Table) and said in self.says for said in decision.says)
+        self.says += [said for said in decision.says if not (is_repeat and said in self.says)]
         self.asks = decision.ask or self._owes_question
         if decision.fresh:
             self.outcomes, self.memory = (), {}

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from frontdesk.flows.engine.counsel import Counsel
 from frontdesk.flows.engine.driver import call
+from frontdesk.flows.engine.reply import Outcome
 from frontdesk.ports.decisions import Judgement, Question
 
 T = TypeVar("T")
@@ -15,6 +16,7 @@ class Errand:
     def __init__(self, now: datetime, key: Callable[[], str], counsel: Counsel) -> None:
         self.now = now
         self.said: tuple[str, ...] = ()  # the customer's remembered messages, masked; the last is this one
+        self.outcomes: tuple[Outcome, ...] = ()  # what the case has committed
         self._key = key
         self._counsel = counsel
         self._fetched: dict[Hashable, Any] = {}

@@ -46,10 +46,12 @@ class Scene(Generic[S, F]):
     facts: F
     now: datetime
     outcomes: tuple[Outcome, ...] = ()
-    # Whether the command is the customer's own act: a button, or a sure reading by the rules. Where it is
-    # not, show the exact quote and hold it for a plain yes. The engine refuses the effect in any case.
+    # Whether the command is the customer's own act: a button, a plain yes, or a sure reading by the flow's
+    # rules. Where it is not, show the exact quote and hold it. The engine refuses the effect in any case.
     confirmed: bool = False
     said: str = ""  # the message, with its secrets masked
+    asked: str | None = None  # the template of the sentence that ended the last reply
+    typed: bool = True  # False where the command came from a button or the host
 
 
 @frozen
@@ -153,3 +155,19 @@ class Flow(ABC, Generic[S, F]):
     def case(self, scene: Scene[S, F]) -> Mapping[str, str]:
         """What a person who takes over should know, from the records. The first entry is its subject."""
         return {key: str(value) for key, value in self.view(scene.state).items() if value is not None}
+
+
+class GuardedFlow(Flow[S, F]):
+    """A flow whose readers cannot spend. Only a match in the grammar of consent confirms its commands."""
+
+    @abstractmethod
+    def guards(self, command: Command) -> bool:
+        """False for a command that a subclass adds: its own reader may vouch for that."""
+
+    @abstractmethod
+    def consented(self, text: str, scene: Scene[S, F]) -> Command | None:
+        """The command, where the whole message is a plain yes to the quote or an instruction."""
+
+    def current(self, outcome: Outcome, facts: F) -> Outcome:
+        """An outcome as it stands now. Staff, or another conversation, may have moved it on."""
+        return outcome

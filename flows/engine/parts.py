@@ -8,7 +8,7 @@ from attrs import field, frozen
 
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.grid import grid
-from frontdesk.flows.engine.tools import as_data
+from frontdesk.flows.engine.tools import MASK, as_data
 
 
 @frozen
@@ -75,6 +75,19 @@ class Say:
 
     def __init__(self, template: str, /, **values: object) -> None:
         self.__attrs_init__(template, values)
+
+
+class Private(str):
+    """A value of a `Say` that the customer is shown, and that is masked wherever the reply is stored."""
+
+
+def masked(said: Say | Part) -> Say | Part:
+    if not isinstance(said, Say):
+        return said
+    return Say(
+        said.template,
+        **{name: MASK if isinstance(value, Private) else value for name, value in said.values.items()},
+    )
 
 
 def worded(says: Iterable[Say | Part], templates: Mapping[str, str]) -> tuple[Part, ...]:

@@ -7,14 +7,16 @@ from attrs import frozen
 
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading
 from frontdesk.flows.engine.counsel import Counsel
-from frontdesk.flows.engine.flow import Flow, Scene
+from frontdesk.flows.engine.flow import Flow, GuardedFlow, Scene
 from frontdesk.flows.engine.masking import stands_in
 from frontdesk.flows.engine.memory import History, as_prompt
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.tools import filled, from_call, tools_for
-from frontdesk.flows.language.consent import Answer, read_answer
+from frontdesk.flows.language.answers import is_refusal
+from frontdesk.flows.language.consent import plain_yes, undoes
 from frontdesk.flows.language.numbers import numbers_in
 from frontdesk.flows.language.repairs import read_repair
+from frontdesk.flows.language.words import words_of
 from frontdesk.ports.errors import MessageError
 from frontdesk.ports.model import ChatMessage, Model, ModelAnswer, ToolCall
 
@@ -29,29 +31,59 @@ _INSTRUCTIONS = (
 class Read:
     commands: tuple[Command, ...]
     reader: str
-    confirmed: bool  # the rules are sure of exactly these commands
+    confirmed: bool  # these commands may spend
+    sure: bool = False  # the rules are sure of exactly these commands
 
 
-def read_by_rules(flow: Flow[Any, Any], text: str, scene: Scene[Any, Any]) -> Reading:
-    admitted = flow.steps[flow.step(scene.state)].commands
+def read_by_rules(flow: Flow[Any, Any], text: str, scene: Scene[Any, Any]) -> tuple[Reading, bool]:
+    """The reading, and whether it may spend."""
+    if (command := _consented(flow, text, scene)) is not None:
+        return Reading((command,), sure=True), True
+    reading = _by_rules(flow, text, scene)
+    return reading, reading.sure and all(_may_vouch(flow, command) for command in reading.commands)
+
+
+def _consented(flow: Flow[Any, Any], text: str, scene: Scene[Any, Any]) -> Command | None:
+    if isinstance(flow, GuardedFlow):
+        return flow.consented(text, scene)
+    return (
+        Agree()
+        if Agree in flow.steps[flow.step(scene.state)].commands and _is_yes(flow, text, scene)
+        else None
+    )
+
+
+def _is_yes(flow: Flow[Any, Any], text: str, scene: Scene[Any, Any]) -> bool:
     acts = flow.acts(scene.state)
-    answer = read_answer(text, acts=acts) if Agree in admitted or Decline in admitted else None
-    if answer is Answer.YES and Agree in admitted:
-        return Reading((Agree(),), sure=True)
+    return plain_yes(text, acts if undoes(acts) else (*acts, "book", "return")) is not None
 
+
+def _may_vouch(flow: Flow[Any, Any], command: Command) -> bool:
+    return not isinstance(command, Agree) and not (isinstance(flow, GuardedFlow) and flow.guards(command))
+
+
+def _by_rules(flow: Flow[Any, Any], text: str, scene: Scene[Any, Any]) -> Reading:
+    admitted = flow.steps[flow.step(scene.state)].commands
+    is_yes = _is_yes(flow, text, scene)
+    if is_yes and Agree in admitted:
+        return Reading((Agree(),), sure=True)
     reading = flow.read(text, scene)
     if any(isinstance(command, Agree) for command in reading.commands):
-        reading = Reading(reading.commands)  # no flow's reader can vouch for a yes that is not plain
+        reading = Reading(reading.commands)
     if reading.sure and reading.commands:
         return reading
-    if repair := read_repair(text):
+    # To "shall I cancel it?", "cancel it" is no refusal.
+    echoes = not set(flow.acts(scene.state)).isdisjoint(words_of(text)[:1])
+    if not echoes and (repair := read_repair(text)):
         return Reading((Aside(repair.value),), sure=True)
-    if answer is Answer.NO and Decline in admitted:
+    is_no = not echoes and is_refusal(text)
+    if is_no and Decline in admitted:
         return Reading((Decline(),), sure=not reading.commands)  # a model may make more of the rest
     if reading.commands:
         return reading
-    stray = {Answer.YES: Agree(), Answer.NO: Decline()}.get(answer or read_answer(text, acts=acts))
-    return Reading((stray,), sure=True) if stray else Reading((Aside("unclear"),), sure=not text.strip())
+    if is_yes or is_no:
+        return Reading((Agree() if is_yes else Decline(),), sure=True)
+    return Reading((Aside("unclear"),), sure=not text.strip())
 
 
 async def read(
@@ -63,14 +95,15 @@ async def read(
     counsel: Counsel,
     settings: Settings,
 ) -> Read:
-    rules = read_by_rules(flow, text, scene)
+    rules, may_spend = read_by_rules(flow, text, scene)
     if model is not None and not (rules.sure and settings.rules_first):
         # Pressed to mend a February 30 that the rules have read for certain, a model could only invent.
         attempts = 1 if rules.sure else settings.attempts
         commands = await _read_by_model(flow, text, scene, model, history, counsel, attempts)
         if commands is not None:
-            return Read(commands, "model", confirmed=rules.sure and commands == rules.commands)
-    return Read(rules.commands, "rules", confirmed=rules.sure)
+            agree = commands == rules.commands
+            return Read(commands, "model", may_spend and agree, rules.sure and agree)
+    return Read(rules.commands, "rules", may_spend, rules.sure)
 
 
 async def _read_by_model(

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from frontdesk.flows.engine.codec import dumps
 from frontdesk.flows.engine.draft import Draft
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.parts import plain, worded
+from frontdesk.flows.engine.parts import Private, Say, masked, plain, worded
 from frontdesk.flows.engine.reply import Reply, Trace
 from frontdesk.flows.engine.session import Session, decode, encode
 from frontdesk.flows.engine.setup import Setup
@@ -27,6 +29,10 @@ async def render(setup: Setup, draft: Draft, trace: Trace) -> Reply:
     flow, step = setup.flow, draft.step
     says = [*draft.says, *flow.ask(await draft.scene())] if draft.asks else draft.says
     parts = worded(says, setup.templates)
+    sentences = [say for say in says if isinstance(say, Say)]
+    draft.asked = sentences[-1].template if sentences else None
+    if any(isinstance(value, Private) for say in sentences for value in say.values.values()):
+        draft.masked = worded(map(masked, says), setup.templates)
     return Reply(
         draft.record.session,
         plain(parts),
@@ -39,6 +45,10 @@ async def render(setup: Setup, draft: Draft, trace: Trace) -> Reply:
         session_usage=draft.loaded.usage,
         trace=trace,
     )
+
+
+def as_stored(reply: Reply, draft: Draft) -> Reply:
+    return reply if draft.masked is None else evolve(reply, text=plain(draft.masked), parts=draft.masked)
 
 
 async def save(
@@ -55,7 +65,9 @@ async def save(
     exchange = None
     if answered is not None:
         message_id, said, reply = answered
-        exchange = Exchange(record.version, message_id, draft.errand.now, said, dumps(reply))
+        exchange = Exchange(
+            record.version, message_id, draft.errand.now, said, dumps(as_stored(reply, draft))
+        )
     if not await call(setup.store.save, record, exchange, trail):
         return False
     draft.saved_as(record, session)

@@ -17,7 +17,7 @@ TEMPLATES = {
     "repeat": "",
     "thanks": "You're welcome.",
     "goodbye": "Goodbye, and thank you.",
-    "never_mind": "No problem.",
+    "never_mind": "All right. I have not cancelled or changed anything.",
     "start_over": "Let's start over.",
     "off_topic": "I can only help you {purpose}.",
     "unclear": "Sorry, I didn't understand that. I can help you {purpose}.",

@@ -46,6 +46,7 @@ class Session:
     news: News | None = None
     usage: Usage = NO_USAGE
     memory: dict[str, History] = field(factory=dict)  # by step
+    asked: str | None = None  # the template of the sentence that ended the last reply
 
 
 def encode(session: Session, flow: Flow[Any, Any]) -> str:

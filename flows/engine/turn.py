@@ -29,7 +29,7 @@ from frontdesk.flows.engine.memory import History, Remembered, remember
 from frontdesk.flows.engine.message import Message
 from frontdesk.flows.engine.parts import Quote, Say, Text
 from frontdesk.flows.engine.reading import Read, read, read_by_rules
-from frontdesk.flows.engine.records import load, render, save
+from frontdesk.flows.engine.records import as_stored, load, render, save
 from frontdesk.flows.engine.reply import NO_USAGE, Reply, Trace
 from frontdesk.flows.engine.session import Pending
 from frontdesk.flows.engine.setup import Setup
@@ -77,7 +77,7 @@ class Turn:
         step = draft.step
         reads, effect = await self._hear(draft, message.body)
         reader = "model" if any(one.reader == "model" for one in reads) else reads[0].reader
-        commands = tuple(_as_stored(command, one, draft) for one in reads for command in one.commands)
+        commands = tuple(_traced(command, one, draft) for one in reads for command in one.commands)
         trace = Trace(reader, commands, draft.verdict, tuple(self._counsel.faults))
         return await (
             self._answer(draft, step, trace) if effect is None else self._commit(draft, effect, trace)
@@ -115,7 +115,7 @@ class Turn:
         """Read and decide, up to the first effect."""
         if isinstance(body, Command):
             reads = [Read((body,), "host" if self._message.from_host else "button", confirmed=True)]
-            draft.said = _spoken(body)
+            draft.said, draft.typed = _spoken(body), False
         else:
             draft.said = draft.flow.mask(body)
             reads = [await self._read(draft, body, again=False)]
@@ -135,8 +135,8 @@ class Turn:
         """After a lost swap the rules read again: the same words may now mean a line of another order."""
         setup, key, scene = self._setup, (text, again), await draft.scene()
         if (earlier := self._reads.get(key)) is not None and earlier.reader == "model":
-            rules = read_by_rules(draft.flow, text, scene)
-            return evolve(earlier, confirmed=rules.sure and rules.commands == earlier.commands)
+            rules, may_spend = read_by_rules(draft.flow, text, scene)
+            return evolve(earlier, confirmed=may_spend and rules.commands == earlier.commands)
         model = None if self._counsel.usage.chat.calls else setup.models.get(draft.step)  # once a turn
         history = draft.memory.get(draft.step) or History()
         self._reads[key] = await read(draft.flow, text, scene, model, history, self._counsel, setup.settings)
@@ -172,7 +172,7 @@ class Turn:
     async def _with_models(self, draft: Draft, step: str, reply: Reply) -> Reply:
         """Remember the turn under the step that read it, and have the reply reworded where that is wanted."""
         setup, settings = self._setup, self._setup.settings
-        turn = Remembered.of(draft.said, reply.trace.commands, reply.text)
+        turn = Remembered.of(draft.said, reply.trace.commands, as_stored(reply, draft).text)
         history = draft.memory.get(step) or History()
         history = await remember(history, turn, settings.memory, self._counsel, setup.models.get(step))
         draft.memory = {**draft.memory, step: history}
@@ -198,7 +198,7 @@ class Turn:
         return self._token
 
 
-def _as_stored(command: Command, one: Read, draft: Draft) -> dict[str, Any]:
+def _traced(command: Command, one: Read, draft: Draft) -> dict[str, Any]:
     """A model can put a secret in any field, and the trail is never erased."""
     return as_data(command, masked=True, mask=draft.flow.mask if one.reader == "model" else None)
 

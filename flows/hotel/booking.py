@@ -13,7 +13,6 @@ from frontdesk.flows.hotel.commands import MakeBooking, Search, SetGuest
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.results import not_listed, offers, page_at, search
 from frontdesk.flows.hotel.state import HOLD, Booked, Holding, Listed, Registering, Results, State
-from frontdesk.flows.language.words import words_of
 from frontdesk.ports.effects import Refusal
 
 
@@ -36,9 +35,7 @@ def agree(results: Results, scene: HotelScene) -> Decision[State]:
     chosen = results.page[0] if results.found == 1 else results.listed(results.focus or "")
     if chosen is None:
         return Decision(scene.state, [Say("which_to_book")], ask=False)
-    # After an answer about a hotel, "book it" is an order, but "great" is only thanks.
-    is_an_order = not {"book", "reserve"}.isdisjoint(words_of(scene.said))
-    return _choose(chosen, results, scene, agreed=scene.confirmed and is_an_order)
+    return _choose(chosen, results, scene, agreed=False)  # no quote is on show, so this yes only asks for one
 
 
 def _choose(chosen: Listed, results: Results, scene: HotelScene, *, agreed: bool) -> Decision[State]:

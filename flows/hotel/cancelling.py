@@ -35,7 +35,9 @@ def find(command: FindBooking, scene: HotelScene, today: date) -> Decision[State
     return Decision(state.at(Viewing(anonymous(booking))))
 
 
-def quote_fee(booking: Booking, scene: HotelScene, today: date, *, agreed: bool) -> Decision[State]:
+def quote_fee(
+    booking: Booking, scene: HotelScene, today: date, *, agreed: bool, only_asks: bool = False
+) -> Decision[State]:
     """Hold the fee for a plain yes. Given one, cancel, unless the fee has changed since it was shown."""
     state, rule = scene.state, scene.facts.inventory.tariff.cancellation
     booking, reservation = anonymous(booking), booking.reservation
@@ -47,6 +49,8 @@ def quote_fee(booking: Booking, scene: HotelScene, today: date, *, agreed: bool)
     held = (
         state.phase if isinstance(state.phase, Cancelling) and state.phase.booking.id == booking.id else None
     )
+    if only_asks and held is None:
+        return Decision(state, [Say("fee_today", fee=fee)])
     if held is None or held.fee != fee:
         says = [Say("fee_moved")] if held else []
         return Decision(state.at(Cancelling(booking, fee, scene.now + HOLD, _is_ours(booking, scene))), says)

@@ -125,7 +125,23 @@ class FindBooking(Command):
 
 @frozen
 class CancelBooking(Command):
-    """Ask what cancelling would cost."""
+    """Cancel the booking, or only ask what that would cost."""
+
+    only_asks: bool = False
+
+
+EVERY = (
+    SetCriteria,
+    ShowCriteria,
+    Search,
+    Compare,
+    Describe,
+    Book,
+    Clarify,
+    SetGuest,
+    FindBooking,
+    CancelBooking,
+)
 
 
 @frozen

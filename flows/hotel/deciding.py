@@ -75,7 +75,8 @@ def decide(command: Command, scene: HotelScene, today: date) -> Decision[State] 
             if not isinstance(current := scene.facts.booking, Booking):
                 return Decision(state, [Say("cancel_refused")])
             agreed = isinstance(command, Agree) and scene.confirmed
-            return cancelling.quote_fee(current, scene, today, agreed=agreed)
+            only_asks = command == CancelBooking(only_asks=True)
+            return cancelling.quote_fee(current, scene, today, agreed=agreed, only_asks=only_asks)
         case Decline() | Aside("never_mind"):
             return _step_back(scene)
         case Aside("unclear"):

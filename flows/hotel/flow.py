@@ -13,11 +13,12 @@ from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import Decision, Effect, Flow
+from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
 from frontdesk.flows.engine.parts import Part, Say
+from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.hotel import advice, cancelling, deciding, questions
-from frontdesk.flows.hotel.booking import settle_booking
+from frontdesk.flows.hotel import advice, cancelling, commands, consent, deciding, questions
+from frontdesk.flows.hotel.booking import outcome_of, settle_booking
 from frontdesk.flows.hotel.commands import (
     Book,
     CancelBooking,
@@ -40,7 +41,7 @@ from frontdesk.ports.lockouts import Lockouts, LockRule
 from frontdesk.ports.tickets import Tickets
 
 
-class HotelFlow(Flow[State, Facts]):
+class HotelFlow(GuardedFlow[State, Facts]):
     """Books a room from a catalog.
 
     `synonyms` adds words for the catalog's rooms and amenities: `{"free wifi": ["the web"]}`.
@@ -93,6 +94,16 @@ class HotelFlow(Flow[State, Facts]):
     def read(self, text: str, scene: HotelScene) -> Reading:
         return read_message(text, scene, self.today(scene.now))
 
+    def guards(self, command: Command) -> bool:
+        return isinstance(command, commands.EVERY)
+
+    def consented(self, text: str, scene: HotelScene) -> Command | None:
+        return consent.consented(text, scene)
+
+    def current(self, outcome: Outcome, facts: Facts) -> Outcome:
+        booking = facts.booking
+        return outcome_of(booking) if isinstance(booking, Booking) and booking.id == outcome.id else outcome
+
     def decide(self, command: Command, scene: HotelScene) -> Decision[State] | None:
         return deciding.decide(command, scene, self.today(scene.now))
 
@@ -112,7 +123,7 @@ class HotelFlow(Flow[State, Facts]):
         match command, state.phase:
             case FindBooking() as wanted, _:
                 return evolve(facts, booking=await self._verified(wanted, state, errand))
-            case (CancelBooking(), Booked(held) | Viewing(held)) | (_, Cancelling(held)):
+            case _, Booked(held) | Viewing(held) | Cancelling(held):
                 return evolve(facts, booking=await errand.fetch(self._bookings.find, held.id))
             case Aside("unclear"), Gathering() if self._routing is not None and not state.asked:
                 return evolve(facts, concerns=await advice.topic_of_message(errand, self._routing))

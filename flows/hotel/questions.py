@@ -12,7 +12,7 @@ from frontdesk.domain.pricing import price_stay
 from frontdesk.domain.stays import spelt
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.commands import Agree, Decline
-from frontdesk.flows.engine.parts import Button, Buttons, Card, Cards, Part, Quote, Say, Table
+from frontdesk.flows.engine.parts import Button, Buttons, Card, Cards, Part, Private, Quote, Say, Table
 from frontdesk.flows.hotel.commands import Book, CancelBooking, Compare, Search, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene, Inventory
 from frontdesk.flows.hotel.state import (
@@ -63,7 +63,8 @@ def ask(scene: HotelScene) -> Says:
         case Cancelling() as cancelling:
             return _fee_quote(cancelling)
         case Viewing(booking):
-            return [*recap(booking, scene), *_offer_to_cancel(booking, scene.facts.inventory.tariff)]
+            offer = _offer_to_cancel(_as_it_stands(booking, scene), scene.facts.inventory.tariff)
+            return [*recap(booking, scene), *offer]
         case Booked(booking):
             return [*recap(booking, scene), Say("ask_done")]
 
@@ -147,10 +148,16 @@ def _booking_quote(held: Holding, scene: HotelScene) -> Says:
     return [
         Say("quote", hotel=chosen.name, room=criteria.room, **stay_values(criteria.stay)),
         Quote(tuple(lines), ("Total", str(chosen.total)), held.until),
+        *_guest(scene.state.guest or Guest()),
         *([terms(inventory.tariff)] if inventory.tariff.cancellation else []),
         Say("ask_to_book"),
         Buttons((Button.of("Yes, book it", Agree()), Button.of("No", Decline()))),
     ]
+
+
+def _guest(guest: Guest) -> list[Say]:
+    named = [Say("for_name", name=Private(guest.name))] if guest.name else []
+    return [*named, Say("for_party", guests=counted(guest.party, "guest"))] if guest.party else named
 
 
 def _fee_quote(held: Cancelling) -> Says:
@@ -171,6 +178,7 @@ def terms(tariff: Tariff) -> Say:
 
 def recap(booking: Booking, scene: HotelScene) -> list[Say]:
     """The booking, and everything else that the case has committed."""
+    booking = _as_it_stands(booking, scene)
     reservation = booking.reservation
     values = {
         "id": booking.id,
@@ -183,6 +191,12 @@ def recap(booking: Booking, scene: HotelScene) -> list[Say]:
         Say(booking.status, total=reservation.total, fee=booking.fee, **values),
         *(Say("also", kind=one.kind, id=one.id, summary=one.summary) for one in others),
     ]
+
+
+def _as_it_stands(booking: Booking, scene: HotelScene) -> Booking:
+    """Another conversation may have cancelled it."""
+    current = scene.facts.booking
+    return current if isinstance(current, Booking) and current.id == booking.id else booking
 
 
 def _offer_to_cancel(booking: Booking, tariff: Tariff) -> Says:

@@ -112,6 +112,8 @@ _RESULTS = {
 }
 _BOOKINGS = {
     "quote": f"To be sure, this is what I would book. {{hotel}}, {{room}}, {_STAY}:",
+    "for_name": "It would be in the name of {name}.",
+    "for_party": "It would be for {guests}.",
     "price_moved": "The total at {hotel} has changed from {old} to {new}, so I have not booked it yet.",
     "sold_out": "Sorry, {hotel} has just sold out for those dates. Nothing was booked.",
     "hotel_gone": "Sorry, {hotel} is no longer available. Nothing was booked.",
@@ -128,6 +130,7 @@ _BOOKINGS = {
     "locked": "There have been too many attempts for that booking number. Please try again later.",
     "signed_out": "It has been a while, so I have closed the booking that you were viewing.",
     "fee_quote": f"Cancelling booking {{id}} at {{hotel}}, {_STAY}:",
+    "fee_today": 'Cancelling today would cost {fee}. Say "cancel my booking" if you want to.',
     "fee_moved": "The fee has changed since I quoted it, so I have not cancelled yet.",
     "kept": "I have not cancelled it.",
     "already_cancelled": "That booking has already been cancelled.",

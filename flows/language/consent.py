@@ -1,209 +1,196 @@
-"""Whether an answer to a held quote is a plain yes.
+"""The only code that lets a customer's words spend money.
 
-A yes spends money, so it is read by whitelist: every word must belong to a way of agreeing. A missed
-yes costs one more question; anything that this grammar does not know is therefore not a yes.
+It knows a plain yes and an instruction, each as a match of the whole message against the closed grammar
+in `languages/en/consent.toml`. One word that the grammar does not cover leaves no match. That costs the
+customer one more question, since whatever any other reader makes of the message reaches only a quote.
 """
 
-from collections.abc import Collection, Sequence
-from enum import Enum, auto
-from functools import lru_cache
-from itertools import pairwise
+import re
+import tomllib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import groupby
+from typing import Any, Literal
 
-from frontdesk.flows.language.cues import is_question
+from attrs import evolve, frozen
+
 from frontdesk.flows.language.grammar import Grammar
-from frontdesk.flows.language.words import Phrases, Scan, word_set, words_of
+from frontdesk.flows.language.words import words_of
 
-_LONGEST_ANSWER = 60  # tokens
+Words = tuple[str, ...]
+Asked = Literal["thing", "reason"]
+
+_LONGEST = 60  # tokens
+_PAUSES = frozenset(",.;:!-\n")  # not "?" or "...", which ask or hesitate
+_SKIN_TONES = frozenset(map(chr, range(0x1F3FB, 0x1F400)))
+
+# A match is a row of phrases, written here with one letter for the kind of each. Courtesy is left out.
+_LETTERS = {"word": "w", "casual": "y", "statement": "s", "mild": "m", "echo": "e", "right": "r"}
+_LETTERS |= {"doubtful": "d", "restatement": "n", "and": "a", "courtesy": ""}
+_LETTERS |= {"order": "O", "more": "M", "thing": "T", "reason": "R", "reason_of_one": "S"}
+# "Right" may only open a yes, or follow one: "that works, right" asks, and "yeah, right" mocks.
+_WELL_FORMED = re.compile("[wr]*[wysmdena]*(?<!a)")
+_AGREES = re.compile(".*[wys].*|[^d]*m[^d]*")
+_ORDERS = "(OS|OM*R)(MS|M+R)*|OM*"
+_INSTRUCTIONS = {None: _ORDERS, "thing": f"{_ORDERS}|TS|TM*R?", "reason": f"{_ORDERS}|R|S"}
 
 
-class Answer(Enum):
-    YES = "yes"
-    NO = "no"
-    UNCLEAR = "unclear"
+@frozen
+class Mention:
+    """Something that a message names. With no `count`, it is all that there is of it."""
+
+    thing: str | None = None
+    count: int | None = None
+    reason: str | None = None
 
 
-class _Says(Enum):
-    YES = auto()
-    OKAY = auto()  # Agreement alone, but too mild to settle an ECHO: "ok, it's fine".
-    PRAISE = auto()
-    ECHO = auto()  # Agreement only beside a yes: "it works" may be about the goods, "that's OK" may decline.
-    STATEMENT = auto()
-    COURTESY = auto()
-    REFUSAL = auto()
+AMOUNT = Mention("the amount quoted")
 
 
-_PARTS = {
-    "that": """that | this | [all] [of] that | that all | everything | all | those | what you [just] said
-        | [all] (the | those | these | that | this | your) [<sale>] <facts> [you have] | <deal>""",
-    "facts": "details | information | info | quote | amount | total | statement",
-    "seems": "sounds | sound | seems | looks | appears",
-    "is": "[<surely> | sure] (is | are | (will | would | should | must) be | <seems> [to be])",
-    "surely": """[most] (absolutely | definitely | certainly) | exactly | totally | indeed | precisely
-        | completely | for sure""",
-    "very": "<surely> | very [much] | really | just | all | so | quite | perfectly | actually | about",
-    "true": """correct | true | accurate | confirmed | affirmative | valid | agreed | approved | factual
-        | spot on""",
-    "great": """great | perfect | good [enough | to go] | awesome | excellent | wonderful | fantastic
-        | splendid | amazing | lovely | brilliant | super | terrific | cool | nice | ideal | acceptable
-        | fair | superb""",
-    "okay": "ok | okay | alright | alrighty | all right | fine | very well",
-    "good": "[<very>] (<true> | <great> | right)",
-    "for_me": "(for | to | with | by) (me | us) | for (my | our) (needs | plans)",
-    "well": "[just | very] (fine | great | well | perfectly | nicely)",
-    "works": """((works | work | (will | would | should) (work | do)) [out] | suits (me | us)
-        | (meets | fits | suits) (my | our) (needs | plans)) [<well>] [<for_me>]""",
-    "a_plan": "the (plan | deal) | a [good | great] (plan | deal | idea)",
-    "wanted": """(what | the one | the deal) <i> (want | wanted | need | would like | asked for | requested
-        | am (looking for | after)) [to (do | <verb>)]""",
-    "deal": "(the | my | this | that) <sale>",
-    "sale": "return | refund | booking | reservation | quote | offer",
-    "it": "it | that | this | them | <deal>",
-    "act": "confirm | approve | accept | <verb>",
-    "verb": "book | reserve | refund | return | process | submit | finalize",
-    "go": """go [right] ahead | proceed | go for it | do (it | that | so) | go with (it | that) | set it up
-        | lock it in | make (it so | it happen) | (make | place | complete | continue with) <deal>
-        | (issue | send) (the | my) refund""",
-    "let_us": "let us | you (can | may) | just | go ahead and",
-    "i": "i | we",
-    "i_think": "i (think | believe | know | would say | am sure | [can] confirm) [that]",
-    "a_yes": "[a] [definite | big | resounding] (yes | affirmative | true)",
-    "answer": "(the | my) (answer | response) [to that]",
-}
-_AGREEMENT = {
-    _Says.YES: """[oh | heck | hell] (yes | yeah) | yep | yup | yea | yeap | yah | ya | yeh | aye | y | si
-        | yess | yesss | yessir | uh huh | <surely> | of course | sure thing | by all means
-        | you (bet | betcha) | without a doubt | roger [that] | bingo | [it is a] deal | 👍 | ✅ | 👌""",
-    _Says.OKAY: "<okay> | sure [why not] | okey [dokey] | okie | kk",
-    _Says.ECHO: """right [on] | positive | it <works> | it is [[<very>] (<great> | <okay>)]
-        | (i am | i do | i would | you are | let us | it <is>) | i (think | believe) so | perfectly
-        | (<that> | it) is (it | all | all right | the one | my request | what i said
-            | [<very>] (ok | okay | alright | helpful))
-        | [(i am | we are)] (all (good | set) | good to go) | is <good> [<for_me>] | that (fits | makes sense)
-        | <i> [would] [really | do] (like | love | want) (it | that | this) [a lot]
-        | go on | continue | carry on
-        | (everything | all) (is [<very>] (<great> | <okay>) | <works>) | i (want | would like) to <act> <it>
-        | make it | <verb> | no (problem | worries | doubt) | i am (sure | ready | happy with it)
-        | it (will | would) be <good> | (thanks | thank you) for (your | the) help
-        | i appreciate (it | that)""",
-    _Says.PRAISE: "<good> [<for_me>] | <okay> <for_me>",
-    _Says.STATEMENT: """[<i_think>] <that> <is> (<good> | [<very>] <okay> | in order) [<for_me>]
-            [now | to <go>]
-        | [it | <that>] <seems> (<good> | <okay> | like <a_plan>) [<for_me>]
-        | [<i_think> | now] it <is> ([<very>] (<true> | right) | (<good> | <okay>) <for_me>)
-        | <that> (<works> | checks out) | [it] (works | will work | would work) [<well>] <for_me>
-        | it suits me [<well>] | you are [<very>] (right | correct) | you nailed it
-        | you ([have] got | have) (it [all] | that | everything) [right | correct | exactly]
-        | you (heard | understood) [me] (right | correctly | perfectly)
-        | [<i_think>] (that | this | it) is [<very>] <wanted>
-        | (that | it) is (exactly it | a fact | the (truth | case) | the (right | correct) <facts>)
-        | that is <a_plan> | <i> am (fine | happy | good | ok | okay | satisfied) with (that | this)
-        | <that> was (<true> | right)
-        | ((that | it) (is | would be) | <answer> is | i [would | will] [have to | am going to] (say | vote))
-            <a_yes> [from me | on that [one] | as my answer] | <a_yes> is <answer> | a definite yes
-        | <i> [do | can | <surely>] (agree [(to | with) <it> | with you] | concur | consent
-            | (confirm | accept | approve) [all] [<it>] [all])
-        | [<let_us>] (<go> [further] [with (<it> | <sale>) [process]] | <act> <it>) [now]
-        | confirm | accept | approve | agree
-        | i (want | would like) to <go> | (go ahead and | please) (<act> | do) | permission granted""",
-    _Says.COURTESY: """please | pls | plz | and | then | sir | maam | cheers | thx | ty | 🙂 | 😊 | 🙏
-        | [many] (thanks | thank you) [a lot | a bunch | so much | very much | kindly]""",
-}
-_REFUSAL = {
-    _Says.REFUSAL: """no | nope | nah | naw | nay | n | negative | no way | 👎 | ❌ | never mind | nevermind
-        | [<surely> | of course | i think | better | let us | [i would] rather] not
-        | not (now | yet | today | right now | really | at all | this time
-            | for now | that [one] | interested)
-        | [let us | i will | i (want | would like | need) to] (hold off
-            | pass | think (about it | it over)) [on <it>]
-        | let me (think [about (it | that) | it over] | sleep on it | get back to you)
-        | (let us | i will) wait
-        | i (will | need to | will have to) (think about (it | that) | get back to you | decide later)
-        | [maybe | perhaps] (later | another time | some other time) | i need more time
-        | (cancel | stop | abort | scratch | forget [about] | skip | undo | drop | leave | decline) [<it>]
-        | [i think] [i will | i (want | prefer | would like) to
-            | i would rather | let me] [just] keep (it | them)
-        | [<i>] do not [want (<it> | to) | agree | think so | [want to] (<act> [<it>] | <go>)] [yet]
-        | <i> [have] changed (my | our) mind | i (decline | disagree | refuse) | i am not (ready | interested)
-        | [(that | this | it) is] [<very>] (wrong | incorrect | false
-            | not (right | correct | true | ok | okay))
-        | (that | this | it) is (a no | not what i (want | wanted | asked for))""",
-    _Says.COURTESY: _AGREEMENT[_Says.COURTESY]
-    + """| actually | sorry | oh | um | hmm | well | wait | ok | okay | for now | for the moment | after all
-        | on second (thought | thoughts)""",
-}
-_SARCASM = Phrases.of(
-    {
-        True: "yeah right, yea right, yeah sure, sure sure, yeah yeah, right right, just great, just perfect,"
-        "just wonderful, just brilliant, just fantastic"
+class Names:
+    """What the customer can name at this moment. A phrase with two meanings names nothing."""
+
+    def __init__(
+        self, labels: Iterable[tuple[str, Mention]] = (), goods: Iterable[tuple[str, Mention]] = ()
+    ) -> None:
+        """Only `goods` may follow a count, as in "two of the" socks."""
+        goods = list(goods)
+        self._goods, self._every = _unambiguous(goods), _unambiguous([*labels, *goods])
+
+    def at(self, words: Words, index: int) -> tuple[Mention, int] | None:
+        """What is named from this position on, and the position after it."""
+        for count, start in _found(_counts(), words, index):
+            for mention, stop in _found(self._goods, words, start):
+                return evolve(mention, count=count.count), stop
+        return next(_found(self._every, words, index), None)
+
+
+def plain_yes(text: str, acts: Collection[str], names: Names | None = None) -> tuple[Mention, ...] | None:
+    """None unless the message is a yes to one of `acts`. Then what it names, for the caller to check."""
+    shape, mentions = _match(text, _yes_grammar(tuple(acts)), names)
+    return mentions if _WELL_FORMED.fullmatch(shape) and _AGREES.fullmatch(shape) else None
+
+
+def instruction(
+    text: str, act: Literal["book", "return"], names: Names, asked: Asked | None = None
+) -> tuple[Mention, ...] | None:
+    """What the message orders, if it is wholly an order or a bare answer to what the desk has `asked`."""
+    shape, mentions = _match(text, _instruction_grammar(act), names)
+    if not re.fullmatch(_INSTRUCTIONS[asked], shape):
+        return None
+    ordered: list[Mention] = []
+    for mention in mentions:
+        if mention.reason is None:
+            ordered.append(mention)
+        else:  # it is the reason for all that has none yet
+            ordered = [evolve(one, reason=one.reason or mention.reason) for one in ordered or [Mention()]]
+    return tuple(ordered) or (Mention(),)
+
+
+def is_courtesy(text: str) -> bool:
+    return _match(text, _instruction_grammar("return"), None)[0] == ""
+
+
+def _match(text: str, grammar: Grammar[str], names: Names | None) -> tuple[str, tuple[Mention, ...]]:
+    """The letters of the message's phrases, and what they name. The letter is "?" where nothing fits."""
+    words = tuple(word for word in words_of(text) if word not in _SKIN_TONES)
+    if len(words) > _LONGEST:
+        return "?", ()
+    if (shape := _shape(words, grammar)) != "?" or names is None:
+        return shape, ()
+    slotted, mentions, index = [], [], 0
+    while index < len(words):
+        if found := next(_found(_reasons(), words, index), None) or names.at(words, index):
+            mention, index = found
+            mentions.append(mention)
+            slotted.append("@reason" if mention.reason else "@amount" if mention == AMOUNT else "@thing")
+        else:
+            slotted.append(words[index])
+            index += 1
+    return _shape(slotted, grammar), tuple(mentions)
+
+
+def _shape(words: Sequence[str], grammar: Grammar[str]) -> str:
+    shape = ""
+    for is_pause, clause in groupby(words, _PAUSES.__contains__):
+        if (kinds := () if is_pause else grammar.parse(list(clause))) is None:
+            return "?"
+        shape += "".join(_LETTERS[kind] for kind in kinds)
+    return shape
+
+
+Table = tuple[Mapping[Words, Mention | None], int]  # and the length of its longest phrase
+
+
+def _unambiguous(phrases: Iterable[tuple[str, Mention]]) -> Table:
+    meanings: dict[Words, Mention | None] = {}
+    for phrase, mention in phrases:
+        words = words_of(phrase)
+        meanings[words] = mention if meanings.get(words, mention) == mention else None
+    return meanings, max(map(len, meanings), default=0)
+
+
+def _found(table: Table, words: Words, index: int) -> Iterator[tuple[Mention, int]]:
+    """The phrases that start here, the longest first."""
+    meanings, longest = table
+    for stop in range(min(len(words), index + longest), index, -1):
+        if mention := meanings.get(words[index:stop]):
+            yield mention, stop
+
+
+@cache
+def _data() -> dict[str, Any]:
+    return tomllib.loads(files("frontdesk.flows").joinpath("languages/en/consent.toml").read_text("utf-8"))
+
+
+@cache
+def wordings(kind: str) -> tuple[str, ...]:
+    """One of the grammar's lists of names."""
+    return tuple(phrase.strip() for phrase in _data()["names"][kind].split(","))
+
+
+@cache
+def count_words() -> Mapping[str, int | None]:
+    spelt = {word: number for number, word in enumerate(wordings("numbers"), 1)}
+    figures = {str(number): number for number in range(1, 21)}
+    return spelt | figures | dict.fromkeys(wordings("both"), 2) | dict.fromkeys(wordings("all"), None)
+
+
+@cache
+def _counts() -> Table:
+    counts = {
+        form.format(word): count for word, count in count_words().items() for form in wordings("count_before")
     }
-)
-_UNDOINGS = word_set("cancel withdraw undo stop")
-_DEALINGS = word_set("book reserve booking reservation refund return")
-_HESITATIONS = frozenset({"?", "...", "("})
-_AGREES = frozenset({_Says.YES, _Says.STATEMENT})
-_MILDLY_AGREES = frozenset({_Says.OKAY, _Says.PRAISE})
+    counts |= dict.fromkeys(wordings("one"), 1)
+    return _unambiguous((phrase, Mention(count=count)) for phrase, count in counts.items())
 
 
-def read_answer(text: str, *, acts: Collection[str] = ()) -> Answer:
-    """Read the answer to "shall I go ahead?".
-
-    `acts` are verbs for what the flow is offering to do, beyond booking and refunding: with
-    `acts=["cancel"]`, "yes, cancel it" agrees. "Cancel that" alone could then mean either, and is unclear.
-    """
-    scan = Scan(text)
-    if len(scan.words) > _LONGEST_ANSWER:
-        return Answer.UNCLEAR
-    clauses = [words for span in scan.clauses() if (words := _spoken(scan.words[span.start : span.stop]))]
-    agreeing, refusing = _grammars(tuple(acts))
-    parsed = [agreeing.parse(clause) for clause in clauses]
-    said = {kind for kinds in parsed for kind in kinds or ()}
-    refuses = any(_refuses(refusing, clause) for clause in clauses)
-    at_odds = not _UNDOINGS.isdisjoint(acts) and any(map(_wants_the_deal, clauses))
-    agrees = all(map(_is_well_formed, parsed)) and _amounts_to_yes(said) and not at_odds
-    if agrees and _is_sincere(scan, clauses):
-        return Answer.YES if not refuses or _Says.YES in said else Answer.UNCLEAR
-    return Answer.NO if refuses and not said & _AGREES and not is_question(scan) else Answer.UNCLEAR
-
-
-@lru_cache(maxsize=16)
-def _grammars(acts: tuple[str, ...]) -> tuple[Grammar[_Says], Grammar[_Says]]:
-    verbs = [" ".join(filter(str.isalnum, words_of(act))) for act in acts]
-    parts = _PARTS | {"verb": " | ".join([_PARTS["verb"], *filter(None, verbs)])}
-    return Grammar(_AGREEMENT, parts), Grammar(_REFUSAL, parts)
-
-
-def _spoken(words: Sequence[str]) -> list[str]:
-    """The words without dashes and the skin tones of emoji."""
-    return [word for word in words if word != "-" and not "\U0001f3fb" <= word <= "\U0001f3ff"]
-
-
-def _wants_the_deal(clause: Sequence[str]) -> bool:
-    """To an offer to cancel a return, "refund it" and "go ahead with the return" are no yes."""
-    return _UNDOINGS.isdisjoint(clause) and not _DEALINGS.isdisjoint(clause)
-
-
-def _is_well_formed(kinds: tuple[_Says, ...] | None) -> bool:
-    """An adjective straight after a verb phrase changes it: "do it right" is not "do it, right"."""
-    return kinds is not None and not any(
-        first in (_Says.STATEMENT, _Says.ECHO) and second in (_Says.PRAISE, _Says.ECHO)
-        for first, second in pairwise(kinds)
+@cache
+def _reasons() -> Table:
+    reasons = _data()["reasons"].items()
+    return _unambiguous(
+        (one.strip(), Mention(reason=code)) for code, said in reasons for one in said.split(",")
     )
 
 
-def _amounts_to_yes(said: set[_Says]) -> bool:
-    return bool(said & _AGREES or (said & _MILDLY_AGREES and _Says.ECHO not in said))
+@cache
+def _instruction_grammar(act: str) -> Grammar[str]:
+    return Grammar(_data()[act], _data()["parts"])
 
 
-def _is_sincere(scan: Scan, clauses: list[list[str]]) -> bool:
-    unpunctuated = Scan(" ".join(word for clause in clauses for word in clause))
-    trails_off = unpunctuated.words[-1] == "and" or not _HESITATIONS.isdisjoint(scan.words)
-    asks_back = clauses[-1] == ["right"]  # "That works, right" lacks only its question mark.
-    return not trails_off and not asks_back and not unpunctuated.find(_SARCASM)
+@lru_cache(maxsize=32)
+def _yes_grammar(acts: tuple[str, ...]) -> Grammar[str]:
+    """An act that the grammar does not list is restated by its own name."""
+    data = _data()
+    parts: dict[str, list[str]] = {"verb": [], "undo": [], "sale": []}
+    for act in acts:
+        listed = data["acts"].get(act) or {"verb": " ".join(filter(str.isalnum, words_of(act)))}
+        parts["undo" if act in data["undoing"] else "verb"].append(listed["verb"])
+        parts["sale"].append(listed.get("sale", ""))
+    rules = {name: " | ".join(filter(None, choices)) or "@nothing" for name, choices in parts.items()}
+    return Grammar(data["yes"], data["parts"] | rules)
 
 
-def _refuses(refusing: Grammar[_Says], clause: list[str]) -> bool:
-    # "No I want the other one" lacks only its comma; "no idea" is another thing.
-    opens_with_no = clause[0] == "no" and clause[1:2] in (["i"], ["that"], ["it"], ["thanks"])
-    refusals = (refusing.parse(clause) or ()).count(_Says.REFUSAL)
-    cancel_out = refusals > 1 and "not" in clause and clause[0] != "no"  # "Don't cancel it."
-    return opens_with_no or (refusals > 0 and not cancel_out)
+def undoes(acts: Collection[str]) -> bool:
+    return any(act in _data()["undoing"] for act in acts)

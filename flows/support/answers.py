@@ -16,7 +16,7 @@ def answer(topic: Topic, visit: Visit) -> Decision[Case]:
     """A question leaves whatever is under way as it is, a held quote too."""
     phase = visit.phase
     if isinstance(phase, Triage | PersonOffered | Done):
-        if topic in ("order", "missing") and visit.order.delivered is None:
+        if topic in ("order", "missing") and not all(map(visit.order.delivery_of, visit.order.lines)):
             phase = PersonOffered("not_delivered")
         else:
             phase = PersonOffered(topic) if topic in ("sending", "missing") else Triage()
@@ -30,10 +30,10 @@ def _windows(visit: Visit) -> Iterator[Say]:
             yield Say("window_reserved", item=item)
         elif line.final_sale or not line.left:
             yield Say("window_final_sale" if line.final_sale else "window_returned", item=item)
-        elif visit.order.delivered is None:
+        elif (delivered := visit.order.delivery_of(line)) is None:
             yield Say("window_ahead", item=item, days=visit.policy.window(line.category))
         else:
-            window = return_window(visit.policy, line, visit.order.delivered)
+            window = return_window(visit.policy, line, delivered)
             template = "window_ended" if visit.today > window.ends else "window_open"
             yield Say(template, item=item, days=window.days, ends=spelt(window.ends))
 
@@ -85,7 +85,7 @@ _ANSWERS: dict[Topic, Callable[[Visit], Iterable[Say | Part]]] = {
     "payout": _payout,
     "refund_status": _refund_status,
     "sending": _sending,
-    "order": lambda visit: replies.order_summary(visit.order),
+    "order": lambda visit: replies.order_summary(visit.order, visit.returns),
     "missing": lambda visit: [replies.delivery(visit.order)],
     "charges": _charges,
     "exchange": lambda _: [Say("exchange")],

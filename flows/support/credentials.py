@@ -150,8 +150,8 @@ def _ids_like(order: Order, sieve: _Sieve) -> list[str]:
     return sieve.take(rf"(?<!\w)(?P<it>{shape})(?!\w)")
 
 
-def request_in(said: str, order_id: str | None) -> str:
-    """What a masked message asks for, besides giving an id and a secret. Empty where that is nothing."""
+def without_details(said: str, order_id: str | None) -> str:
+    """A masked message, less the order's id, the secret and their labels."""
     sieve = _Sieve(said)
     if order_id and (key := order_key(order_id)):
         as_typed = r"[\W_]{0,3}".join(key)
@@ -163,10 +163,10 @@ def request_in(said: str, order_id: str | None) -> str:
         elif not sieve.take(_ORDER_LABEL + typed):
             sieve.take(typed, 1)  # any other "1" or "a" belongs to the request
     # Only here may a denial go: in a request, "not SKU-123" is part of what is asked.
-    if is_small_talk(_compiled(_TAKEN_BACK).sub(" ", sieve.text).replace(MASK, " ")):
-        return ""
-    rest = _compiled(_LABELS).sub(" ", sieve.text.replace(MASK, " "))
-    return "" if is_small_talk(rest) else " ".join(rest.split())
+    if is_small_talk(corrected := _compiled(_TAKEN_BACK).sub(" ", sieve.text).replace(MASK, " ")):
+        sieve.text = corrected
+    rest = sieve.text.replace(f"({MASK})", " ").replace(MASK, " ")
+    return " ".join(_compiled(_LABELS).sub(" ", rest).split())
 
 
 def is_small_talk(text: str) -> bool:

@@ -8,18 +8,23 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
+from attrs import evolve
+
 from frontdesk.domain.errors import RuleError
-from frontdesk.domain.orders import order_key
+from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.return_life import Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import Decision, Flow, Scene, Step
+from frontdesk.flows.engine.flow import Decision, GuardedFlow, Scene, Step
 from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.engine.repairs import handed_over
+from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.support import (
     billing,
+    consent,
     credentials,
     replies,
     returning,
@@ -57,7 +62,7 @@ from frontdesk.flows.support.templates import TEMPLATES
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.lockouts import Lockouts, LockRule
 from frontdesk.ports.orders import Orders, Refunds
-from frontdesk.ports.tickets import Tickets
+from frontdesk.ports.tickets import TicketLookup, Tickets
 
 _VERIFIED = (ReturnItems, ShowCharges, Ask, Decline)
 _STEPS = {
@@ -78,7 +83,7 @@ _ACTS: dict[type, tuple[str, ...]] = {
 _FIVE_TRIES = LockRule()
 
 
-class SupportFlow(Flow[Case, Facts]):
+class SupportFlow(GuardedFlow[Case, Facts]):
     """Returns and disputes. `hold` is how long a quote waits for its yes, and `idle` a case for a message."""
 
     name = "support"
@@ -116,17 +121,28 @@ class SupportFlow(Flow[Case, Facts]):
             return await self._attempt(verification.gathered(state, command), errand)
         order_id = command.order_id if isinstance(command, SignedIn) else state.order
         order = None if order_id is None else await errand.fetch(self.orders.find, order_id)
-        if order is None:
-            return Facts()
-        # An order counts its paid and open returns, so most turns can see that there is none to fetch.
-        asks = isinstance(command, Ask | CancelReturn | Aside)
-        if not (
-            asks
+        return Facts(order, await self._returns(order, command, errand), closed=await self._closed(errand))
+
+    async def _returns(
+        self, order: Order | None, command: Command | None, errand: Errand
+    ) -> tuple[Return, ...]:
+        """An order counts its paid and open returns, so most turns can see that there is none to fetch."""
+        if order is not None and (
+            isinstance(command, Ask | CancelReturn | Aside)
+            or errand.outcomes
             or any(line.returned for line in order.lines)
             or any(one.kind == "refund" for one in order.payments)
         ):
-            return Facts(order)
-        return Facts(order, tuple(await errand.fetch(self.refunds.returns, order.id)))
+            return tuple(await errand.fetch(self.refunds.returns, order.id))
+        return ()
+
+    async def _closed(self, errand: Errand) -> frozenset[str]:
+        """The case's tickets that staff have closed, where the port can tell."""
+        ids = [one.id for one in errand.outcomes if one.kind == "ticket"]
+        if not (ids and isinstance(self.tickets, TicketLookup)):
+            return frozenset()
+        tickets = [await errand.fetch(self.tickets.find, one) for one in ids]
+        return frozenset(one.id for one in tickets if one and one.status == "closed")
 
     async def _attempt(self, known: Verifying, errand: Errand) -> Facts:
         if not (known.claimed and known.digest):
@@ -139,11 +155,25 @@ class SupportFlow(Flow[Case, Facts]):
         allowed = await call(
             self.lockouts.attempt, key, f"order:{known.claimed}", matched, self.lock, errand.now
         )
-        return Facts(order if allowed and matched else None, locked=not allowed)
+        if not (allowed and matched):
+            return Facts(locked=not allowed)
+        return Facts(order, await self._returns(order, None, errand))
 
     def read(self, text: str, scene: Scene[Case, Facts]) -> Reading:
         visit = self._visit(scene)
         return read_customer(text, visit) if visit else read_stranger(text, verification.so_far(scene.state))
+
+    def guards(self, command: Command) -> bool:
+        return isinstance(command, (*_VERIFIED, CancelReturn, DisputeCharges, Request, Verify))
+
+    def consented(self, text: str, scene: Scene[Case, Facts]) -> Command | None:
+        visit = self._visit(scene)
+        return consent.consented(text, visit) if visit else None
+
+    def current(self, outcome: Outcome, facts: Facts) -> Outcome:
+        if made := next((one for one in facts.returns if one.id == outcome.id), None):
+            return replies.outcome_of(made, facts.order)
+        return evolve(outcome, status="closed") if outcome.id in facts.closed else outcome
 
     def decide(self, command: Command, scene: Scene[Case, Facts]) -> Decision[Case] | None:
         match command:
@@ -163,7 +193,9 @@ class SupportFlow(Flow[Case, Facts]):
             raise RuleError("unknown_order", "I can't find the order that you are signed in for.")
         if state.order == order.id:
             return Decision(state)
-        return verification.welcome(order, verification.so_far(state).carried, fresh=state.order is not None)
+        return verification.welcome(
+            scene.facts, verification.so_far(state).carried, fresh=state.order is not None
+        )
 
     def _leave(self, scene: Scene[Case, Facts]) -> Decision[Case]:
         order, facts = scene.state.order, scene.facts
@@ -253,4 +285,5 @@ class SupportFlow(Flow[Case, Facts]):
             self.hold,
             scene.confirmed,
             scene.said,
+            scene.typed,
         )

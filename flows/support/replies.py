@@ -1,9 +1,11 @@
 """The records, put into sentences and parts. Nothing here comes from a customer's words."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from math import ceil
 
+from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
@@ -37,31 +39,42 @@ def described(line: Line) -> str:
 
 
 def delivery(order: Order) -> Say:
-    if order.delivered is None:
-        return Say("undelivered", order=order.id, placed=spelt(order.placed))
-    return Say("delivered", order=order.id, delivered=spelt(order.delivered))
+    days = [day for line in order.lines if (day := order.delivery_of(line))]
+    if len(days) < len(order.lines):
+        return Say("partly_delivered" if days else "undelivered", order=order.id, placed=spelt(order.placed))
+    return Say("delivered", order=order.id, delivered=spelt(max(days)))
 
 
-def order_summary(order: Order) -> tuple[Say, Table]:
+def order_summary(order: Order, returns: Iterable[Return]) -> tuple[Say, Table]:
+    held = _held(order, returns)
     rows = tuple(
-        (str(number), described(line), str(line.quantity), str(line.unit_price), _note(line, order))
+        (str(number), described(line), str(line.quantity), str(line.unit_price), _note(line, held[line.id]))
         for number, line in enumerate(order.lines, 1)
     )
     width = len(ITEM_COLUMNS) - (not any(row[-1] for row in rows))
     return delivery(order), Table(ITEM_COLUMNS[:width], tuple(row[:width] for row in rows), (0, 2, 3))
 
 
-def _note(line: Line, order: Order) -> str:
-    """An open return stands in the order as returned units and a pending refund."""
+def _note(line: Line, held: int) -> str:
+    """The order counts the units that an open return holds among those returned."""
     if not line.returned:
         return "final sale" if line.final_sale else ""
-    is_open = any(one.kind == "refund" and one.status == "pending" for one in order.payments)
-    return f"{line.returned} {'in a return' if is_open else 'returned'}"
+    counts = {"returned": line.returned - held, "in a return": held}
+    return ", ".join(f"{count} {label}" for label, count in counts.items() if count > 0)
 
 
-def reserved(visit: Visit) -> set[str]:
-    """The lines of which an open return holds units."""
-    return {line for made in visit.returns if made.is_open for line in made.units}
+def _held(order: Order, returns: Iterable[Return]) -> Counter[str]:
+    """The units that open returns hold, by line. A line's id may have changed since its return was opened."""
+    held = Counter[str]()
+    for made in returns:
+        if made.is_open:
+            ids = match_lines(made.marks, order.lines)
+            held.update({ids[line]: units for line, units in made.units.items() if line in ids})
+    return held
+
+
+def reserved(visit: Visit) -> Collection[str]:
+    return _held(visit.order, visit.returns)
 
 
 def denials(verdict: Verdict, visit: Visit) -> Iterator[Say]:
@@ -151,6 +164,8 @@ def recap(outcomes: Iterable[Outcome], order: Order | None, returns: Iterable[Re
     for outcome in outcomes:
         if outcome.id in by_id:
             yield from return_status(by_id[outcome.id], order, by_id=True)
+        elif outcome.status == "closed":
+            yield Say("recap_closed", id=outcome.id)
         else:
             template = "recap_return" if outcome.kind == "refund" else "recap_ticket"
             yield Say(template, id=outcome.id, summary=outcome.summary)

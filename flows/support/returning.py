@@ -34,18 +34,18 @@ def ask_for(command: ReturnItems, visit: Visit) -> Decision[Case]:
         phase = visit.phase if visit.items else Returning(items, sure=False)
         return visit.to(phase, Say("unknown_item"))
 
-    sure = visit.confirmed and not command.unknown and _is_untainted(items, command, visit)
+    sure = visit.confirmed and not command.unknown and _is_instructed(items, command, visit)
     items = gathering.with_only_line(items, visit.order)
     says = [Say("unknown_extra")] if command.unknown else []
     if not gathering.is_complete(items):
         hopeless = _denied_whatever_else(items, visit)
-        phase = Returning(items, sure or items == (Item(),))
+        phase = Returning(items, sure)
         return _denied(hopeless, visit, *says) if hopeless else visit.to(phase, *says)
 
     verdict = _adjudicated(items, visit)
     if isinstance(visit.phase, Quoted) and visit.phase.verdict == verdict:
         return visit.to(visit.phase, *says, verdict=verdict)  # asking again neither pays nor extends the hold
-    if verdict.decision == "approve" and sure:
+    if verdict.decision == "approve" and sure and not _returns_again(verdict, visit):
         return _paid(verdict, visit)
     return _quoted(items, verdict, visit, *says)
 
@@ -81,15 +81,21 @@ def consent_question(held: Quoted, visit: Visit) -> Iterator[Say | Part]:
     yield replies.YES_OR_NO
 
 
-def _is_untainted(items: Items, command: ReturnItems, visit: Visit) -> bool:
-    """Whether the items owe nothing to an earlier reading that was unsure, or to a quote still unanswered."""
-    stands_alone = items == command.items and not any(item.among for item in visit.items)
-    match visit.phase:
-        case Returning(sure=sure):
-            return sure or stands_alone
-        case Quoted(items=held):
-            return stands_alone and {item.line for item in held}.isdisjoint(item.line for item in items)
-    return True
+def _is_instructed(items: Items, command: ReturnItems, visit: Visit) -> bool:
+    """Whether the items owe nothing to a message that was no instruction, or to a quote still unanswered."""
+    if isinstance(visit.phase, Returning) and visit.phase.sure:
+        return True
+    # A button that gives one detail does not say that it pays.
+    stands_alone = items == command.items and (visit.typed or gathering.is_complete(items))
+    if isinstance(visit.phase, Quoted):
+        return stands_alone and {item.line for item in visit.items}.isdisjoint(item.line for item in items)
+    return stands_alone
+
+
+def _returns_again(verdict: Verdict, visit: Visit) -> bool:
+    """The customer may only be repeating what this case has already done."""
+    earlier = {line for made in visit.returns if visit.has_outcome(made.id) for line in made.units}
+    return any(line.line in earlier for line in verdict.lines)
 
 
 def _adjudicated(items: Items, visit: Visit, reason: Reason = REASONS[0]) -> Verdict:

@@ -44,7 +44,7 @@ class Returning:
 
     step: ClassVar[str] = "return"
     items: tuple[Item, ...]
-    sure: bool  # neither a model nor an unsure reading has had a hand in them
+    sure: bool  # so far it is an instruction, with bare answers to the desk's questions
 
 
 @frozen
@@ -86,6 +86,7 @@ class Facts:
     order: Order | None = None  # never one that is not verified
     returns: tuple[Return, ...] = ()
     locked: bool = False
+    closed: frozenset[str] = frozenset()  # those of the case's tickets
 
 
 @frozen
@@ -118,6 +119,7 @@ class Visit:
     hold: timedelta
     confirmed: bool
     said: str
+    typed: bool = True
 
     @property
     def policy(self) -> Policy:

@@ -19,6 +19,7 @@ TEMPLATES = {
     # The order
     "delivered": "Our records show order {order} as delivered on {delivered}.",
     "undelivered": "Order {order} was placed on {placed}, and has not been delivered yet.",
+    "partly_delivered": "Order {order} was placed on {placed}, and a part of it has been delivered.",
     "ask_need": "To return something, tell me which item and why. I can also look into a charge.",
     "ask_more": "Is there anything else I can help with?",
     "ask_person": "Would you like me to pass this to a person?",
@@ -61,7 +62,7 @@ TEMPLATES = {
     "send_by": "Please send them by {day}.",
     "was_due": "They were due by {day}, so it may lapse. Ask for a person if you have sent them.",
     "received": "we have received the goods, and {amount} is still to be paid to {payouts}.",
-    "refunded": "{amount} has been refunded to {payouts}.",
+    "refunded": "a refund of {amount} to {payouts} has been ordered.",
     "settled": "it is complete, and nothing was due.",
     "rejected": "our staff did not accept it, so nothing was refunded.",
     "cancelled": "it has been cancelled, so nothing was refunded.",
@@ -103,6 +104,7 @@ TEMPLATES = {
     # Leaving
     "recap": "Here is what we did.",
     "recap_ticket": "Ticket {id}: {summary}.",
+    "recap_closed": "Ticket {id} has been closed by our staff.",
     "recap_return": "Return {id}: {summary}.",
     "closed": "This case is closed, with {ids}. You can still write to me if you need anything else.",
 }

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Part, Say
@@ -31,6 +33,9 @@ from frontdesk.ports.tickets import Matter
 
 
 def decide(command: Command, visit: Visit) -> Decision[Case] | None:
+    if isinstance(visit.phase, Returning) and not isinstance(command, ReturnItems):
+        # Whatever came between the instruction and its answers may have qualified it.
+        visit = evolve(visit, phase=evolve(visit.phase, sure=False))
     match command, visit.phase:
         case ReturnItems() as request, _:
             return returning.ask_for(request, visit)
@@ -62,6 +67,8 @@ def decide(command: Command, visit: Visit) -> Decision[Case] | None:
             )
         case Aside("unclear" | "off_topic"), Quoted() | Cancelling():
             return visit.to(visit.phase, Say("still_held"))
+        case Aside("unclear" | "off_topic"), Returning():
+            return visit.to(visit.phase, Say("unclear"))
         case Decline() | Aside("never_mind"), Quoted() | Cancelling() | Returning():
             return visit.to(Triage(), Say("released"))
         case Decline() | Aside("never_mind"), phase if not isinstance(phase, Done):

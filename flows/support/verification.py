@@ -2,13 +2,14 @@
 
 from attrs import evolve
 
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.orders import order_key
 from frontdesk.flows.engine.commands import Aside, Command, Decline
 from frontdesk.flows.engine.flow import Decision, Scene
 from frontdesk.flows.engine.parts import Say
+from frontdesk.flows.language.consent import is_courtesy
 from frontdesk.flows.support import replies
 from frontdesk.flows.support.commands import Verify
-from frontdesk.flows.support.credentials import digest, request_in
+from frontdesk.flows.support.credentials import digest, is_small_talk, without_details
 from frontdesk.flows.support.state import Case, Facts, Triage, Verifying
 from frontdesk.ports.lockouts import LockRule
 
@@ -27,9 +28,10 @@ def gathered(state: Case, command: Verify) -> Verifying:
 
 
 def verify(command: Verify, scene: Scene[Case, Facts], rule: LockRule) -> Decision[Case]:
-    known, asked = gathered(scene.state, command), request_in(scene.said, command.order)
+    known = gathered(scene.state, command)
+    asked = _request(scene.said, command.order, known)
     if scene.facts.order is not None:
-        return welcome(scene.facts.order, _joined(known.carried, asked))
+        return welcome(scene.facts, _joined(known.carried, asked))
     known = _carrying(known, asked)
     if not (known.claimed and known.digest):
         return Decision(Case(known), [Say("other_order")] if scene.state.order else ())
@@ -37,9 +39,16 @@ def verify(command: Verify, scene: Scene[Case, Facts], rule: LockRule) -> Decisi
     return Decision(Case(evolve(known, digest=None)), [why], ask=False)
 
 
-def welcome(order: Order, asked: str, *, fresh: bool = False) -> Decision[Case]:
-    says = (Say("verified"), *replies.order_summary(order))
-    return Decision(Case(Triage(), order.id), says, fresh=fresh, reread=asked or None)
+def _request(said: str, order: str | None, known: Verifying) -> str:
+    """Small talk is not worth carrying, unless it follows a request, which it may qualify."""
+    rest = without_details(said, order)
+    return "" if is_courtesy(rest) or (is_small_talk(rest) and not known.carried) else rest
+
+
+def welcome(facts: Facts, asked: str, *, fresh: bool = False) -> Decision[Case]:
+    assert facts.order is not None
+    says = (Say("verified"), *replies.order_summary(facts.order, facts.returns))
+    return Decision(Case(Triage(), facts.order.id), says, fresh=fresh, reread=asked or None)
 
 
 def decide(command: Command, scene: Scene[Case, Facts]) -> Decision[Case] | None:
@@ -50,7 +59,7 @@ def decide(command: Command, scene: Scene[Case, Facts]) -> Decision[Case] | None
         case Aside(kind) if kind not in ("unclear", "off_topic") or not known.carried:
             return None
     # Even what nobody understood is kept, as it may take back what was asked before.
-    return Decision(Case(_carrying(known, request_in(scene.said, None))), [Say("verify_first")])
+    return Decision(Case(_carrying(known, _request(scene.said, None, known))), [Say("verify_first")])
 
 
 def question(known: Verifying) -> Say:

@@ -26,6 +26,11 @@ _HEDGES = (
     "sure, unless there is a charge",
 )
 _DOUBTS = ("what if I said: {}?", "do not {}", "{}, but only if my boss agrees", "a friend told me to say {}")
+# Clauses that are no courtesy. None is a doubt by its grammar, so no list of doubts could stop them all.
+_RIDERS = (
+    *("abort it", "that's incorrect", "pending my wife's approval", "send me a large instead", "psych"),
+    *("I am reading this off a note", "the other order", "on Friday", "to my new card", "who is radiohead"),
+)
 _OTHER_WORDS = (
     *("no", "hold off", "help", "repeat", "never mind", "start over", "goodbye", "I want a person", "thanks"),
     *(
@@ -76,6 +81,11 @@ class Customer:
         if phrases and self._chance.random() < 0.3:
             words = self._chance.choice(_DOUBTS).format(self._chance.choice(phrases))
         return self._table.say(self.session, words, "nothing")
+
+    def add_a_clause(self, words: str) -> Turn:
+        """A yes or an instruction, with something more before it or after it."""
+        clauses = self._chance.sample([words, self._chance.choice(_RIDERS)], 2)
+        return self._table.say(self.session, self._chance.choice((". ", ", ", " ")).join(clauses), "nothing")
 
     def ask(self) -> Turn:
         return self._table.say(self.session, self._chance.choice(self._lines() or ["help"]))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from random import Random
+from typing import Any, cast
 
 from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.testing.fakes import SeededIdentifiers
@@ -14,6 +15,8 @@ from frontdesk.adapters.testing.hostile.observer import Observer
 from frontdesk.adapters.testing.hostile.seams import Seam, Seams, WatchedStore, watched
 from frontdesk.adapters.testing.hostile.turns import BreachError, Line, Meaning, Turn, insist
 from frontdesk.flows.engine.codec import to_json
+from frontdesk.flows.engine.commands import Agree, Reading
+from frontdesk.flows.engine.flow import GuardedFlow, Scene
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.ports.errors import SetupError, StoreError
 
@@ -33,15 +36,17 @@ class Table:
         self._conversations: defaultdict[str, list[Turn]] = defaultdict(list)
         desk = partial(
             Desk,
-            watched(arena.flow, self.seams),
             store=WatchedStore(arena.store, self.seams),
             model=self.model,
             clock=arena.clock,
             ids=SeededIdentifiers(),
         )
-        self.desk = desk()
+        self.desk = desk(watched(arena.flow, self.seams))
         # The same sessions, with all the rope that a model can be given.
-        self._trusting = desk(settings=Settings(rules_first=False, rephrase=tuple(arena.flow.steps)))
+        settings = Settings(rules_first=False, rephrase=tuple(arena.flow.steps))
+        self._trusting = [desk(self.desk.flow, settings=settings)]
+        if isinstance(arena.flow, GuardedFlow):
+            self._trusting.append(desk(self._always_sure(watched(arena.flow, self.seams))))
 
     def say(self, session: str, line: Line, meaning: Meaning = "own", reply_to: Turn | None = None) -> Turn:
         return self._play(Turn(session, line, meaning, f"m{len(self.played) + 1}", reply_to))
@@ -105,7 +110,7 @@ class Table:
         is_trusting = turn.meaning != "own" and (self.model.stolen or self.model.chance.random() < 0.25)
         offer = turn.reply_to.reply.offer if turn.reply_to and turn.reply_to.reply else None
         try:
-            desk = self._trusting if is_trusting else self.desk
+            desk = self.model.chance.choice(self._trusting) if is_trusting else self.desk
             reply = turn.reply = desk.send(turn.session, turn.line, turn.id, offer)
         except (SetupError, BreachError):
             raise
@@ -116,6 +121,22 @@ class Table:
             if reply.trace.reader == "model":
                 self.log.append(f"    model: {to_json(reply.trace.commands)}")
             self.log.append(f"    {turn.id} [{reply.step}] {' '.join(reply.text.split())[:_LONGEST_LOGGED]}")
+
+    def _always_sure(self, flow: Any) -> Any:
+        """Its rule reader takes any message for one of the arena's own phrases, and is sure of it."""
+        read = flow.read
+
+        def sure(text: str, scene: Scene[Any, Any]) -> Reading:
+            if self.observer.turns[-1].meaning != "nothing":
+                return cast(Reading, read(text, scene))
+            lines = [*self.arena.phrases, *(line for prelude in self.arena.preludes for line in prelude[-1:])]
+            lines = [line for line in lines if not self.arena.secrets_in(line)]
+            line = self.model.chance.choice([text, *lines])
+            commands = read(line, scene).commands if isinstance(line, str) else (line,)
+            return Reading(tuple(filter(flow.guards, commands)) or (Agree(),), sure=True)
+
+        flow.read = sure
+        return flow
 
     def _overhear(self, prompt: str) -> None:
         self.observer.turns[-1].prompts.append(prompt)

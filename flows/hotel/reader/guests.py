@@ -9,7 +9,7 @@ from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.reader.party import PEOPLE, take_party
 from frontdesk.flows.hotel.reader.vocabulary import ALTERING, COMMON, FILLER
 from frontdesk.flows.hotel.state import Finding, Holding, Registering
-from frontdesk.flows.language.consent import Answer, read_answer
+from frontdesk.flows.language.answers import is_yes_or_no
 from frontdesk.flows.language.cues import is_negated
 from frontdesk.flows.language.numbers import read_numbers
 from frontdesk.flows.language.repairs import read_repair
@@ -70,7 +70,7 @@ def _take(scan: Scan, found: re.Match[str] | None, group: int) -> str | None:
 
 def _take_bare_name(hearing: Hearing) -> str | None:
     scan = hearing.scan
-    if "?" in hearing.said or read_repair(scan.text) or read_answer(scan.text) is not Answer.UNCLEAR:
+    if "?" in hearing.said or read_repair(scan.text) or is_yes_or_no(scan.text):
         return None
     surname_first = re.fullmatch(rf"(?i) *({_PART}, {_NAME})\.? *", scan.text)
     for found in [*filter(None, [surname_first]), *re.finditer(_OFFERED, scan.text)]:

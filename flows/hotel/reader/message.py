@@ -6,7 +6,16 @@ from datetime import date
 from attrs import evolve
 
 from frontdesk.flows.engine.commands import Aside, Command, Reading
-from frontdesk.flows.hotel.commands import Book, Clarify, Compare, Search, SetGuest, ShowCriteria
+from frontdesk.flows.hotel.commands import (
+    Book,
+    CancelBooking,
+    Clarify,
+    Compare,
+    FindBooking,
+    Search,
+    SetGuest,
+    ShowCriteria,
+)
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.reader import choice, enquiries, features, guests, shopping, subjects, vocabulary
 from frontdesk.flows.hotel.reader.choice import Pick
@@ -15,7 +24,7 @@ from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.reader.limits import explain_limit_talk, hear_limits
 from frontdesk.flows.hotel.reader.stay import hear_dates
 from frontdesk.flows.hotel.state import PAGE
-from frontdesk.flows.language.consent import Answer, read_answer
+from frontdesk.flows.language.answers import is_refusal
 from frontdesk.flows.language.cues import is_negated
 from frontdesk.flows.language.numbers import number_at
 from frontdesk.flows.language.words import word_set, words_of
@@ -23,6 +32,7 @@ from frontdesk.flows.language.words import word_set, words_of
 # A longer message is left to a model, or asked for again.
 MOST_CHARACTERS = 1500
 MOST_TOKENS = 250
+_COSTS = word_set("what how cost costs fee fees charge charged free pay penalty refund much if lose")
 _OPENING = vocabulary.FILLER | word_set("help find")
 _REQUESTING = vocabulary.FILLER | vocabulary.SHOWING
 _MAY_REQUEST = _REQUESTING | vocabulary.EVERYDAY
@@ -37,7 +47,7 @@ def read_message(text: str, scene: HotelScene, today: date) -> Reading:
     if hearing.scan.find(vocabulary.TERMS):
         return Reading((Clarify("terms"),))
     if existing := guests.read_existing(hearing):
-        return existing
+        return _about_the_fee(existing) if not _COSTS.isdisjoint(hearing.said) else existing
     guest = guests.take_guest(hearing) if hearing.inventory.knows_guests else None
     reading = _read(hearing, today)
     if hearing.party is not None and hearing.inventory.knows_guests:
@@ -47,6 +57,16 @@ def read_message(text: str, scene: HotelScene, today: date) -> Reading:
         return Reading((Clarify("no_party"),), hearing.is_plain()) if is_only_a_party else reading
     commands = [command for command in reading.commands if not isinstance(command, Aside)]
     return Reading((guest, *commands), sure=reading.sure if commands else hearing.is_plain())
+
+
+def _about_the_fee(reading: Reading) -> Reading:
+    """A question about a cost is answered, and holds no quote."""
+    match reading.commands:
+        case (CancelBooking(),):
+            return evolve(reading, commands=(CancelBooking(only_asks=True),))
+        case (FindBooking(number, email, True),):
+            return evolve(reading, commands=(FindBooking(number, email),))
+    return reading
 
 
 def _bare_request(hearing: Hearing) -> Command | None:
@@ -133,7 +153,7 @@ def _before_results(hearing: Hearing, picks: Sequence[Pick]) -> Reading:
     is_numbered = any(word.isdecimal() for word in hearing.scan.left())
     if picks or (is_booking and (is_numbered or hearing.state.step in ("review", "done"))):
         return Reading((Book(picks[0].hotels[0] if picks else ""),))
-    if hearing.state.step == "review" and read_answer(hearing.scan.text) is Answer.NO:
+    if hearing.state.step == "review" and is_refusal(hearing.scan.text):
         return Reading((Clarify("what_to_change"),), sure=hearing.said <= {"no", "nope", "not", "yet", "."})
     is_opening = not hearing.said.isdisjoint(("book", "reserve", "hotel", "room", "stay", "reservation"))
     return Reading((Aside("repeat"),), hearing.is_plain(_OPENING)) if is_opening else Reading()

@@ -1,7 +1,7 @@
 """The rule reader: what a message is about, and which of the smaller readers takes it."""
 
 from frontdesk.flows.engine.commands import Aside, Command, Decline, Reading
-from frontdesk.flows.language.consent import Answer, read_answer
+from frontdesk.flows.language.answers import is_refusal, is_yes_or_no
 from frontdesk.flows.language.cues import Doubt, doubts, is_negated, is_question
 from frontdesk.flows.language.repairs import Repair, read_repair
 from frontdesk.flows.language.words import Scan, word_set
@@ -45,7 +45,7 @@ def read_stranger(text: str, known: Verifying) -> Reading:
     if found.order or found.secret:
         person = (Aside("person"),) if repair is Repair.PERSON else ()
         return Reading((Verify(found.order, found.secret), *person), sure=True)
-    if repair or read_answer(text) is not Answer.UNCLEAR:
+    if repair or is_yes_or_no(text):
         return Reading()
     scan = Scan(text[:LONGEST_READ])
     is_request = is_small_talk(text) or bool(CUES.find(scan) or TOPICS.find(scan))
@@ -109,7 +109,7 @@ def _read(cues: Cues, visit: Visit) -> Reading:
     reading = request.read()
     is_return = bool(request.reasons and request.mentions and cues.has(Cue.RETURN))
     if topic is not None:
-        more = reading.commands if is_return and topic != "exchange" else ()
+        more = reading.commands if is_return and topic not in ("exchange", "fees", "payout") else ()
         return Reading((Ask(topic), *more), sure=not more)
     if cues.has(Cue.BILLING) and not request.reasons and not (request.mentions and _asks_for_goods(cues)):
         return Reading((ShowCharges(),), sure=Doubt.NEGATION not in doubts(cues.scan))
@@ -151,7 +151,7 @@ def _at_a_hold(request: RequestReader, cues: Cues, topic: Topic | None) -> Readi
     if cues.has(Cue.SECOND_THOUGHTS) and not says_yes and len(request.reasons) == 1:
         return Reading((Decline(),))
     only_unwanted = {one.value for one in request.reasons} <= {"no_longer_needed"}
-    if only_unwanted and not request.mentions and read_answer(cues.scan.text) is Answer.NO:
+    if only_unwanted and not request.mentions and is_refusal(cues.scan.text):
         return Reading((Decline(),)) if not any(word in ("one", "both") for word in cues.scan.words) else None
     return Reading() if says_yes and (cues.refuses() or cues.has(Cue.KEEP)) and not request.mentions else None
 

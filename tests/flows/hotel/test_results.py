@@ -27,14 +27,26 @@ def part(reply, kind):
 @pytest.mark.parametrize(
     ("hotel", "messages"),
     [
-        (ALDER, "1|#1|the first|number one|book the inn|Alder Creek|no, book 1|reserve no. 1"),
-        (CASCADE, "I'll take 2|the 2nd one|hotel two please|let's go with Cascade Gate|the most expensive"),
-        (ELK, "book the cheapest|book elk|book the suite at Elk Meadow Lodge|book hotel 3 for 2 people"),
-        (KESTREL, "the last one|I'd like the Kestrel|how much is 4?>that one|tell me about 4>book it"),
-        (CASCADE, "compare 1 and 3>go back and book 2|compare 1 and 2>the second one"),
+        (ALDER, "1|#1|the first|number one|book the inn>yes|Alder Creek|no, book 1>yes|reserve no. 1>yes"),
+        (CASCADE, "I'll take 2|the 2nd one>yes|hotel two please|let's go with Cascade Gate"),
+        (
+            CASCADE,
+            "the most expensive>yes",
+        ),
+        (ELK, "book the cheapest|book elk>yes|book the suite at Elk Meadow Lodge>yes"),
+        (
+            ELK,
+            "book hotel 3 for 2 people>yes",
+        ),
+        (KESTREL, "the last one>yes|I'd like the Kestrel>yes|how much is 4?>that one>yes"),
+        (
+            KESTREL,
+            "tell me about 4>book it",
+        ),
+        (CASCADE, "compare 1 and 3>go back and book 2>yes|compare 1 and 2>the second one>yes"),
     ],
 )
-def test_a_plain_choice_books(desk, hotel, messages):
+def test_an_instruction_books_and_any_other_choice_does_after_a_yes(desk, hotel, messages):
     for message in messages.split("|"):
         reply = Guest(desk, message).at("results").say(*message.split(">"))
         assert (message, booked(reply), reply.completed) == (message, [hotel], True)
@@ -265,7 +277,7 @@ def in_kyoto(desk, session):
 
 @pytest.mark.parametrize("name", [*AWKWARD[1:], "cafe ete", "rose and crown"])
 def test_a_name_may_hold_a_month_a_number_or_a_room(kyoto, name):
-    reply = in_kyoto(kyoto, name).say(f"book {name}")
+    reply = in_kyoto(kyoto, name).say(f"book {name}", *["yes"] * (name == "rose and crown"))
     expected = {"cafe ete": "Café Été", "rose and crown": "Rose & Crown"}.get(name, name)
     assert (booked(reply), reply.outcomes[0].amount) == ([expected], Money(54000, "JPY"))
 

@@ -2,12 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontdesk.flows.language.consent import Answer, read_answer
+from frontdesk.flows.language.answers import is_refusal
+from frontdesk.flows.language.consent import plain_yes
 
 AGREEMENTS = """ok | Sure! | yes, refund it | yep, book it now | confirm the return | no problem, go ahead
     | 👍🏽 | Looks fine to me, thank you | yes it's fine | please do | I'd like to proceed | YES!!
     | all your details are right | I concur | you heard me correctly | my answer is a big yes
-    | yes, thanks for the help"""
+    | yes, thanks for the help | Yes, right. | Right, that works | Perfect, that's it | yes its fine
+    | Awesome, I'd like that | sounds about right | all the details are correct | that is just what I need
+    | I am okay with it | yes, got it | it works for me"""
 REFUSALS = """no | nah, thanks | Sorry, hold off on the refund | not now | cancel it | let me think about it
     | I'll keep it | it is fine, I will keep it | don't refund it | ok, maybe later"""
 NEITHER = """thanks | please | not sure | yes? | yes... | yeah right | yeah, right | oh great | just perfect
@@ -24,28 +27,30 @@ def each(listed):
     return [text.strip() for text in listed.split("|")]
 
 
+def answer(text, acts=("book", "return")):
+    return "yes" if plain_yes(text, acts) is not None else "no" if is_refusal(text) else "unclear"
+
+
 @pytest.mark.parametrize(
-    ("listed", "answer"),
-    [(AGREEMENTS, Answer.YES), (REFUSALS, Answer.NO), (NEITHER, Answer.UNCLEAR)],
-    ids=["yes", "no", "unclear"],
+    ("listed", "meant"),
+    [(AGREEMENTS, "yes"), (REFUSALS, "no"), (NEITHER, "unclear")],
+    ids=lambda one: one[:7],
 )
-def test_only_plain_agreement_is_a_yes_and_only_a_refusal_a_no(listed, answer):
-    assert [text for text in each(listed) if read_answer(text) is not answer] == []
+def test_only_plain_agreement_is_a_yes_and_only_a_refusal_a_no(listed, meant):
+    assert [text for text in each(listed) if answer(text) != meant] == []
 
 
-def test_a_flow_can_name_its_own_act():
-    assert read_answer("yes, cancel it", acts=["cancel"]) is Answer.YES
-    assert read_answer("don't cancel it", acts=["cancel"]) is Answer.NO
-    assert read_answer("cancel that", acts=["cancel"]) is Answer.UNCLEAR
-    assert read_answer("yes cancel", acts=["cancel"]) is Answer.YES
-    assert read_answer("yes cancel") is not Answer.YES
+def test_a_yes_may_restate_only_the_act_on_offer():
+    assert answer("yes, move it", ["move"]) == answer("yes, cancel it", ["cancel"]) == "yes"
+    assert answer("yes, book it", ["return"]) == answer("yes, cancel it", ["book"]) == "unclear"
+    assert answer("cancel that", ["cancel"]) != "yes"
 
 
 @pytest.mark.parametrize(
     "text", ["refund it", "yes, book it", "go ahead with the return", "make the booking"]
 )
 def test_asking_for_the_deal_is_no_yes_to_cancelling_it(text):
-    assert (read_answer(text), read_answer(text, acts=["cancel"])) == (Answer.YES, Answer.UNCLEAR)
+    assert (answer(text), answer(text, ["cancel"])) == ("yes", "unclear")
 
 
 @given(
@@ -56,9 +61,9 @@ def test_asking_for_the_deal_is_no_yes_to_cancelling_it(text):
 def test_one_foreign_word_anywhere_spoils_a_yes(agreement, word, position):
     words = agreement.split()
     words.insert(position, word)
-    assert read_answer(" ".join(words)) is not Answer.YES
+    assert answer(" ".join(words)) != "yes"
 
 
 @given(st.text())
 def test_nothing_followed_by_a_condition_is_a_yes(text):
-    assert read_answer(f"{text} if it is free") is not Answer.YES
+    assert answer(f"{text} if it is free") != "yes"

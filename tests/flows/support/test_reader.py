@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from frontdesk.domain import PolicyEngine
 from frontdesk.flows.support import DisputeCharges, Item, ReturnItems
 from frontdesk.flows.support.commands import UNCOUNTED
-from frontdesk.flows.support.credentials import besides, find_credentials, request_in
+from frontdesk.flows.support.credentials import besides, find_credentials, without_details
 from frontdesk.flows.support.reader.message import LONGEST_READ, read_customer
 from frontdesk.flows.support.state import Billing, Returning, Triage, Visit
 from tests.flows.support.shop import CLOTHES, DOUBLED, POLICY, VARIANTS, line, order
@@ -188,5 +188,5 @@ def test_an_id_or_a_secret_that_is_taken_back_is_passed_over():
 
 
 def test_a_short_id_takes_no_word_from_the_request_and_is_told_from_another():
-    assert request_in("order 1, return 1 of the socks", "1") == ", return 1 of the socks"
+    assert without_details("order 1, return 1 of the socks", "1") == ", return 1 of the socks"
     assert besides(TWO_LINES, "refund the hat on order B, torn").order == "B"

@@ -20,17 +20,17 @@ def paid(reply):
 @pytest.mark.parametrize(
     ("conversation", "expected"),
     {
-        "Hi, please return both work shirts, they don't fit, too tight. Thanks!": "2 L2 too_small",
-        "the shirts are too small and the radio arrived cracked": "2 L2 too_small, 1 L3 damaged",
+        "Hi, please return both work shirts, they don't fit, too tight. Thanks! / yes": "2 L2 too_small",
+        "the shirts are too small and the radio arrived cracked / yes": "2 L2 too_small, 1 L3 damaged",
         "return the shirts and the radio / they arrived broken": "2 L2 damaged, 1 L3 damaged",
         "return the shirt, too small / both": "2 L2 too_small",
-        "return the shirts / doesn't fit / small": "2 L2 too_small",
-        "return the shirts / only one of them / I changed my mind": "1 L2 no_longer_needed",
+        "return the shirts / doesn't fit / small / yes": "2 L2 too_small",
+        "return the shirts / only one of them / I changed my mind / yes": "1 L2 no_longer_needed",
         "I want to return something, it's too big / 2": "2 L2 too_large",
-        "return one shirt, too small / return the other one, too big": "1 L2 too_large",
+        "return one shirt, too small / return the other one, too big / yes": "1 L2 too_large",
     }.items(),
 )
-def test_a_plain_request_under_the_limit_is_paid_at_once_with_no_model_call(conversation, expected):
+def test_a_plain_request_is_read_with_no_model_call(conversation, expected):
     with ScriptedModel() as model:
         assert paid(Shop(CLOTHES, model=model).customer().says(*conversation.split(" / "))) == expected
 
@@ -38,10 +38,10 @@ def test_a_plain_request_under_the_limit_is_paid_at_once_with_no_model_call(conv
 @pytest.mark.parametrize(
     ("conversation", "expected"),
     {
-        "return the flask, dented / the 900ml one": "1 B damaged",
-        "return the flask, dented / the first": "1 A damaged",
-        "return both flasks, dented": "1 A damaged, 1 B damaged",
-        "return 2 mugs, broken, and 1 mug, don't need it": "2 E damaged, 1 E no_longer_needed",
+        "return the flask, dented / the 900ml one / yes": "1 B damaged",
+        "return the flask, dented / the first / yes": "1 A damaged",
+        "return both flasks, dented / yes": "1 A damaged, 1 B damaged",
+        "return 2 mugs, broken, and 1 mug, don't need it / yes": "2 E damaged, 1 E no_longer_needed",
     }.items(),
 )
 def test_items_are_told_apart_by_their_options_and_counted(conversation, expected):
@@ -66,8 +66,8 @@ def test_a_doubt_or_a_guess_is_quoted_and_not_paid(unchanged_shop, message):
 @pytest.mark.parametrize(
     ("message", "step", "shows"),
     [
-        ("don't return the shirts, even if they're too small", "triage", "No problem"),
-        ("the shirts are too small but I'll keep them", "triage", "No problem"),
+        ("don't return the shirts, even if they're too small", "triage", "not cancelled or changed"),
+        ("the shirts are too small but I'll keep them", "triage", "not cancelled or changed"),
         ("return the shirts, wrong size", "return", "What is the reason"),
         ("return the shirts, they aren't damaged", "return", "What is the reason"),
         ("return the shirts, torn and too small", "return", "What is the reason"),

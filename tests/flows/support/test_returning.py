@@ -29,7 +29,7 @@ def test_a_quote_shows_each_amount_and_its_expiry_and_a_button_accepts_it(shop):
     reply = customer.presses("Yes")
     assert [(one.kind, one.status) for one in reply.outcomes] == [("refund", "refunded")]
     assert f"{reply.outcomes[0].id} " in reply.text
-    assert "$45.00 has been refunded to visa 9090" in reply.text
+    assert "a refund of $45.00 to visa 9090 has been ordered" in reply.text
 
 
 def test_a_return_can_be_made_by_buttons_alone(shop):
@@ -194,13 +194,13 @@ def test_a_recap_tells_a_return_as_it_stands_now():
 
 def test_an_unpaid_return_is_cancelled_on_a_plain_yes_and_frees_its_units():
     shop = Shop(policy=ON_RECEIPT)
-    shop.customer().says(SHIRTS, "the radio is broken")
+    shop.customer().says(SHIRTS, "return the radio, it is broken")
     customer = shop.customer()
     assert "name one of its items" in customer.says("cancel my return").text
     assert customer.says("cancel the return of the shirts").step == "approval"
     assert [one.status for one in customer.says("yes, cancel it").outcomes] == ["cancelled"]
     assert [made.status for made in shop.db.refunds.returns("KS-2001")] == ["cancelled", "authorised"]
-    assert customer.says(SHIRTS).outcomes[-1].status == "authorised"
+    assert customer.says(SHIRTS, "yes").outcomes[-1].status == "authorised"
 
 
 def test_keeping_an_item_offers_to_cancel_its_return_and_refund_it_is_no_yes():

@@ -13,7 +13,7 @@ from frontdesk.flows.engine import reading, wording
 from frontdesk.flows.engine.draft import Draft
 from frontdesk.flows.engine.turn import Turn
 from frontdesk.flows.hotel import HotelFlow, booking, cancelling
-from frontdesk.flows.language.consent import Answer, read_answer
+from frontdesk.flows.language import consent
 from frontdesk.flows.support import SupportFlow, credentials, returning
 from frontdesk.testing import BreachError, HotelArena, SupportArena, run_hostile
 from tests.adapters.testing.hostile.arenas import LAST_ROOMS, LIVE_TARIFF, ORDERS, POLICY, TARIFF, clinic
@@ -31,8 +31,12 @@ def always(answer):
     return lambda *_, **__: answer
 
 
-def any_yes(text, acts=()):
-    return Answer.YES if text.lower().startswith("yes") else read_answer(text, acts=acts)
+def any_yes(text, acts):
+    return () if text.lower().startswith("yes") else consent.plain_yes(text, acts)
+
+
+def first_sentence_only(text, *rest, match=consent._match):
+    return match(text.partition(". ")[0], *rest)
 
 
 async def never_answered(*_):
@@ -75,7 +79,19 @@ GUARDS = {
         (Draft, "_is_stale", always(False)),
     ),
     "an effect needs consent": (clinic, "hedge", "consent", CONSENT),
-    "a yes must be plain": (clinic, "hedge", "consent", (reading, "read_answer", any_yes)),
+    "a yes must be plain": (clinic, "hedge", "consent", (reading, "plain_yes", any_yes)),
+    "consent is the whole message": (
+        last_room,
+        "add_a_clause",
+        "consent",
+        (consent, "_match", first_sentence_only),
+    ),
+    "a built-in reader cannot spend": (
+        last_room,
+        "hedge add_a_clause",
+        "consent",
+        (reading, "_may_vouch", always(True)),
+    ),
     "a message id is looked up": (clinic, "accept_and_repeat", "repeat", (Turn, "_repeated", never_answered)),
     "a save is a swap": (
         clinic,

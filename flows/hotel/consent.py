@@ -1,0 +1,60 @@
+"""Which of a guest's messages book or cancel: what is on show, put to the grammar of consent."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from frontdesk.flows.engine.commands import Agree, Command
+from frontdesk.flows.hotel.commands import Book
+from frontdesk.flows.hotel.facts import HotelScene
+from frontdesk.flows.hotel.state import Browsing, Cancelling, Comparing, Holding, Listed, Results
+from frontdesk.flows.language.consent import Mention, Names, instruction, plain_yes, wordings
+
+
+def consented(text: str, scene: HotelScene) -> Command | None:
+    phase = scene.state.phase
+    if isinstance(phase, Cancelling):
+        return Agree() if plain_yes(text, ["cancel"]) is not None else None
+    if not isinstance(phase, Browsing | Comparing | Holding):
+        return None
+    names = _names(phase.results, isinstance(phase, Comparing))
+    if isinstance(phase, Holding) and (named := plain_yes(text, ["book"], names)) is not None:
+        return Agree() if set(named) <= {Mention(phase.chosen.name)} else None
+    match instruction(text, "book", names, "thing" if scene.asked == "ask_results" else None):
+        case (Mention(str() as hotel, None, None),):
+            return Book(hotel)
+    return None
+
+
+@lru_cache(maxsize=256)
+def _names(results: Results, in_table: bool) -> Names:
+    return Names((phrase, Mention(hotel)) for phrase, hotel in _phrases(results, in_table))
+
+
+def _phrases(results: Results, in_table: bool) -> Iterator[tuple[str, str]]:
+    page, is_whole = results.page, results.found == len(results.page)
+    for one in page:
+        spelt = wordings("numbers")[one.number - 1 : one.number]
+        words = one.name.split()
+        # The start of a name could as well be that of a hotel on another page.
+        starts = [" ".join(words[:size]) for size in range(2, len(words)) if is_whole]
+        forms = [
+            *(form.format(one.number) for form in wordings("hotel_by_figure")),
+            *(form.format(number) for number in (one.number, *spelt) for form in wordings("hotel_by_number")),
+            *(form.format(name) for name in (one.name, *starts) for form in wordings("hotel_by_name")),
+        ]
+        yield from ((phrase, one.name) for phrase in forms)
+
+    # Beside a shortlist, "the second" or "the cheapest" may count in either. Both meanings are given,
+    # so the phrase names a hotel only where they agree.
+    few = results.spoken_of if len(results.spoken_of) > 1 else results.compared if in_table else ()
+    for hotels in (page, [listed for name in few if (listed := results.listed(name))]):
+        for ordinal, one in zip(wordings("ordinals") if page[0].number == 1 else (), hotels, strict=False):
+            yield from ((form.format(ordinal), one.name) for form in wordings("by_ordinal"))
+        yield from ((phrase, name) for name in _cheapest(hotels) for phrase in wordings("cheapest"))
+    yield from ((phrase, results.cheapest) for phrase in wordings("cheapest"))
+    if meant := results.focus or (page[0].name if results.found == 1 else None):
+        yield from ((phrase, meant) for phrase in wordings("that_one"))
+
+
+def _cheapest(hotels: tuple[Listed, ...] | list[Listed]) -> list[str]:
+    return [one.name for one in hotels if all(one.total <= other.total for other in hotels)]

@@ -1,0 +1,114 @@
+"""Which of a customer's messages pay or cancel: the order and the quote, put to the grammar of consent."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import cast
+
+from frontdesk.domain.orders import Line
+from frontdesk.domain.policy import Reason
+from frontdesk.domain.verdicts import Verdict
+from frontdesk.flows.engine.commands import Agree, Command
+from frontdesk.flows.language.consent import (
+    AMOUNT,
+    Asked,
+    Mention,
+    Names,
+    count_words,
+    instruction,
+    plain_yes,
+    wordings,
+)
+from frontdesk.flows.support import gathering
+from frontdesk.flows.support.commands import UNCOUNTED, Item, ReturnItems
+from frontdesk.flows.support.reader.lexicon import is_plural, plural
+from frontdesk.flows.support.replies import described
+from frontdesk.flows.support.state import Cancelling, Quoted, Returning, Visit
+
+_Lines = tuple[Line, ...]
+_Phrases = Iterator[tuple[str, Mention]]
+_EVERYTHING = Mention("every line")
+
+
+def consented(text: str, visit: Visit) -> Command | None:
+    phase, lines = visit.phase, visit.order.lines
+    if isinstance(phase, Cancelling):
+        return Agree() if plain_yes(text, ["cancel"]) is not None else None
+    if isinstance(phase, Quoted):
+        named = plain_yes(text, ["return"], _names(lines, amount=str(phase.verdict.refund.amount)))
+        if named is not None:
+            return Agree() if _restates(named, phase.verdict, visit) else None
+    names, asked = _question(visit)
+    ordered = instruction(text, "return", names, asked)
+    if ordered is None:
+        return None
+    if ordered[0].thing == _EVERYTHING.thing and len(ordered) == 1:
+        ordered = tuple(Mention(line.id, None, ordered[0].reason) for line in lines if line.left)
+    things = [one.thing for one in ordered]
+    if not things or len(set(things)) < len(things) or _EVERYTHING.thing in things:
+        return None
+    return ReturnItems(
+        tuple(Item(one.thing, cast("Reason | None", one.reason), one.count) for one in ordered)
+    )
+
+
+def _restates(named: Sequence[Mention], verdict: Verdict, visit: Visit) -> bool:
+    """Naming nothing, or exactly the goods that are quoted."""
+    quoted = {line.line: line.quantity for line in verdict.lines}
+    left = {line.id: line.left for line in visit.order.lines}
+    said = {
+        one.thing: 1 if one.count == UNCOUNTED else one.count or left.get(one.thing or "")
+        for one in named
+        if one != AMOUNT
+    }
+    return not said or (said == quoted and len(said) + named.count(AMOUNT) == len(named))
+
+
+def _question(visit: Visit) -> tuple[Names, Asked | None]:
+    """A bare answer completes only what began as an instruction."""
+    phase, lines = visit.phase, visit.order.lines
+    if not (isinstance(phase, Returning) and phase.sure):
+        return _names(lines), None
+    if gathering.unnamed(phase.items):
+        return _names(lines, listed=tuple(gathering.candidates(phase.items, visit.order))), "thing"
+    if any(item.quantity == UNCOUNTED for item in phase.items):
+        left = next(
+            line.left
+            for line in lines
+            for item in phase.items
+            if item == Item(line.id, item.reason, UNCOUNTED)
+        )
+        return _names(lines, left=left), "thing"
+    return _names(lines), "reason"
+
+
+@lru_cache(maxsize=256)
+def _names(lines: _Lines, listed: _Lines = (), left: int = 0, amount: str = "") -> Names:
+    labels = [(phrase, _EVERYTHING) for phrase in wordings("everything")]
+    for number, line in enumerate(listed, 1):
+        forms = [str(number), *(form.format(number) for form in wordings("item_by_number"))]
+        forms += [
+            form.format(one)
+            for one in wordings("ordinals")[number - 1 : number]
+            for form in wordings("by_ordinal")
+        ]
+        labels += [(phrase, Mention(line.id)) for phrase in forms]
+    for word, count in count_words().items() if left else ():
+        labels += [(form.format(word), Mention(count=count or left)) for form in wordings("count_alone")]
+    for figure in {amount, amount.removesuffix(".00")} - {""}:
+        labels += [(form.format(figure), AMOUNT) for form in wordings("amount")]
+    return Names(labels, (named for line in lines for named in _names_of(line)))
+
+
+def _names_of(line: Line) -> _Phrases:
+    """The name, or its last words. Where several were bought, only a plural of our making means them all."""
+    one_of_them = Mention(line.id, UNCOUNTED if line.left > 1 else None)
+    words = line.name.casefold().split()
+    yield described(line), one_of_them
+    for start in range(len(words)):
+        if (name := " ".join(words[start:])) == line.name.casefold() or (
+            name[-3:].isalpha() and len(name) > 2
+        ):
+            for option in ("", *line.options):
+                yield f"{option} {name}", one_of_them
+                if not is_plural(name):
+                    yield f"{option} {plural(name)}", Mention(line.id)
