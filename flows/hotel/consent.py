@@ -50,6 +50,7 @@ def _phrases(results: Results, in_table: bool) -> Iterator[tuple[str, str]]:
     for hotels in (page, [listed for name in few if (listed := results.listed(name))]):
         for ordinal, one in zip(wordings("ordinals") if page[0].number == 1 else (), hotels, strict=False):
             yield from ((form.format(ordinal), one.name) for form in wordings("by_ordinal"))
+        yield from ((phrase, one.name) for one in hotels[-1:] if is_whole for phrase in wordings("last"))
         yield from ((phrase, name) for name in _cheapest(hotels) for phrase in wordings("cheapest"))
     yield from ((phrase, results.cheapest) for phrase in wordings("cheapest"))
     if meant := results.focus or (page[0].name if results.found == 1 else None):

@@ -31,6 +31,8 @@ _LETTERS |= {"doubtful": "d", "restatement": "n", "and": "a", "courtesy": ""}
 _LETTERS |= {"order": "O", "more": "M", "thing": "T", "reason": "R", "reason_of_one": "S"}
 # "Right" may only open a yes, or follow one: "that works, right" asks, and "yeah, right" mocks.
 _WELL_FORMED = re.compile("[wr]*[wysmdena]*(?<!a)")
+# With no pause, a fragment and a statement make another sentence: "I would" and "agree".
+_RUNS_ON = re.compile("e[sn]")
 _AGREES = re.compile(".*[wys].*|[^d]*m[^d]*")
 _ORDERS = "(OS|OM*R)(MS|M+R)*|OM*"
 _INSTRUCTIONS = {None: _ORDERS, "thing": f"{_ORDERS}|TS|TM*R?", "reason": f"{_ORDERS}|R|S"}
@@ -116,7 +118,10 @@ def _shape(words: Sequence[str], grammar: Grammar[str]) -> str:
     for is_pause, clause in groupby(words, _PAUSES.__contains__):
         if (kinds := () if is_pause else grammar.parse(list(clause))) is None:
             return "?"
-        shape += "".join(_LETTERS[kind] for kind in kinds)
+        letters = "".join(_LETTERS[kind] for kind in kinds)
+        if _RUNS_ON.search(letters):
+            return "?"
+        shape += letters
     return shape
 
 

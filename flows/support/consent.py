@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import cast
 
+from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line
 from frontdesk.domain.policy import Reason
 from frontdesk.domain.verdicts import Verdict
@@ -34,7 +35,7 @@ def consented(text: str, visit: Visit) -> Command | None:
     if isinstance(phase, Cancelling):
         return Agree() if plain_yes(text, ["cancel"]) is not None else None
     if isinstance(phase, Quoted):
-        named = plain_yes(text, ["return"], _names(lines, amount=str(phase.verdict.refund.amount)))
+        named = plain_yes(text, ["return"], _names(lines, amount=phase.verdict.refund))
         if named is not None:
             return Agree() if _restates(named, phase.verdict, visit) else None
     names, asked = _question(visit)
@@ -82,10 +83,10 @@ def _question(visit: Visit) -> tuple[Names, Asked | None]:
 
 
 @lru_cache(maxsize=256)
-def _names(lines: _Lines, listed: _Lines = (), left: int = 0, amount: str = "") -> Names:
+def _names(lines: _Lines, listed: _Lines = (), left: int = 0, amount: Money | None = None) -> Names:
     labels = [(phrase, _EVERYTHING) for phrase in wordings("everything")]
-    for number, line in enumerate(listed, 1):
-        forms = [str(number), *(form.format(number) for form in wordings("item_by_number"))]
+    for number, line in enumerate(listed or lines, 1):
+        forms = [form.format(number) for form in wordings("item_by_number")] + [str(number)] * bool(listed)
         forms += [
             form.format(one)
             for one in wordings("ordinals")[number - 1 : number]
@@ -94,8 +95,9 @@ def _names(lines: _Lines, listed: _Lines = (), left: int = 0, amount: str = "") 
         labels += [(phrase, Mention(line.id)) for phrase in forms]
     for word, count in count_words().items() if left else ():
         labels += [(form.format(word), Mention(count=count or left)) for form in wordings("count_alone")]
-    for figure in {amount, amount.removesuffix(".00")} - {""}:
-        labels += [(form.format(figure), AMOUNT) for form in wordings("amount")]
+    if amount is not None:
+        for figure in (str(amount), str(amount.amount), f"{amount.amount} {amount.currency}"):
+            labels += [(figure, AMOUNT), (figure.replace(".00", ""), AMOUNT)]
     return Names(labels, (named for line in lines for named in _names_of(line)))
 
 
@@ -104,6 +106,8 @@ def _names_of(line: Line) -> _Phrases:
     one_of_them = Mention(line.id, UNCOUNTED if line.left > 1 else None)
     words = line.name.casefold().split()
     yield described(line), one_of_them
+    if not (line.id.isalpha() or line.id.isdigit()):
+        yield line.id, Mention(line.id)
     for start in range(len(words)):
         if (name := " ".join(words[start:])) == line.name.casefold() or (
             name[-3:].isalpha() and len(name) > 2

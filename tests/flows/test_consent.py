@@ -82,6 +82,8 @@ def test_a_hotel_reader_that_is_always_sure_spends_nothing(command, monkeypatch)
         ([JACKET, "ok, refund the rain jacket for $240"], ["$240.00"]),
         ([JACKET, "yes, return the shirts"], []),
         ([JACKET, "yes, refund $250"], []),
+        ([JACKET, "yes, refund €240"], []),
+        ([JACKET, "yes, refund 240.00 USD"], ["$240.00"]),
         ([JACKET, "yes, book it"], []),
         (["one shirt is too small", "yes, return both shirts"], []),
         (["how much would I get if I return the shirts, too small?", "ok thanks"], []),

@@ -38,7 +38,7 @@ def part(reply, kind):
             ELK,
             "book hotel 3 for 2 people>yes",
         ),
-        (KESTREL, "the last one>yes|I'd like the Kestrel>yes|how much is 4?>that one>yes"),
+        (KESTREL, "the last one|I'd like the Kestrel>yes|how much is 4?>that one>yes"),
         (
             KESTREL,
             "tell me about 4>book it",

@@ -18,6 +18,7 @@ NEITHER = """thanks | please | not sure | yes? | yes... | yeah right | yeah, rig
     | it's fine | that's ok thanks | ok, it works | everything is fine | I like it | make it right
     | do it right | yes, provided it is free | yes, 2 of them | yes and | yes, and the hat | yes 🙄
     | yes нет | yes :( | that works, right
+    | Do I agree | I will confirm | I'll do it | I would agree | you may confirm later
     | no, go ahead | yes, don't | I guess so | yes, cancel it | can you confirm that | you sure | ok bye
     | everything was great | ok thanks for your help | I want to return it
     | no, what is the fee? | don't cancel it | """
