@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stdout, suppress
+from contextlib import nullcontext, redirect_stdout, suppress
 from itertools import cycle
 from pathlib import Path
 from random import Random
@@ -42,6 +42,7 @@ class Fate:
     together: bool = False  # its two copies are sent at once, and not one after the other
     swept: bool = False  # `recover()` runs between the crash and the next try
     abandoned: bool = False  # both copies crash, and the customer never comes back
+    alone: bool = False  # nothing may finish its turn for it, so it is sure to reach `die_at`
 
 
 @define
@@ -91,6 +92,9 @@ class Customers:
         self._fates = fates
         self._report = report
         self._counting = Lock()
+        # A sweep settles every pending turn, even one that a live worker is about to finish.
+        self._sweeping = Lock()
+        self._someone_left = False  # their turn is kept for the last `recover`
 
     def converse(self, party: Party) -> None:
         offers: dict[str, str | None] = {}
@@ -116,7 +120,10 @@ class Customers:
         deadline = time.monotonic() + _GIVE_UP_SECONDS
         while time.monotonic() < deadline:
             try:
-                reply = self._ask(Request(request.message, request.reply_to, die_at), kill_after)
+                with self._sweeping if die_at and fate.alone else nullcontext():
+                    if fate.abandoned:
+                        self._someone_left = True
+                    reply = self._ask(Request(request.message, request.reply_to, die_at), kill_after)
             except Killed as killed:
                 kill_after = None
                 if killed.point == die_at:
@@ -134,8 +141,9 @@ class Customers:
         raise RuntimeError(f"No answer in {_GIVE_UP_SECONDS} s to {request.message}.")
 
     def _sweep(self) -> None:
-        with suppress(Killed):
-            self.count("swept", self._ask(Request(None), None).get("settled", 0))
+        with self._sweeping, suppress(Killed):
+            if not self._someone_left:
+                self.count("swept", self._ask(Request(None), None).get("settled", 0))
 
     def _ask(self, request: Request, kill_after: float | None) -> Json:
         try:
@@ -159,9 +167,9 @@ def _fates(planned: list[Party], struck: float, random: Random) -> dict[Message,
                 if is_spared or not (message.spends or random.random() < _KILLED_AT_RANDOM):
                     fate = Fate(together=together)
                 elif message.spends and is_alone and is_last and is_late:
-                    fate = Fate(next(leavers), abandoned=True)
+                    fate = Fate(next(leavers), abandoned=True, alone=True)
                 elif message.spends and is_alone:
-                    fate = Fate(next(aims), swept=swept)
+                    fate = Fate(next(aims), swept=swept, alone=True)
                 elif message.spends and random.random() < _AIMED_AT:
                     fate = Fate(random.choice(_AIMS), together=together, swept=swept)
                 else:
