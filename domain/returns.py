@@ -170,7 +170,7 @@ def _reasons_to_confirm(
     policy: Policy, lines: Iterable[RefundedLine], due: Money, refund: Money
 ) -> Iterator[str]:
     limit = policy.confirm_above.get(refund.currency)
-    if limit is None or refund.amount > limit:
+    if not limit or refund.amount > limit:  # 0 asks for a yes even where nothing is refunded
         yield "above_limit"
     if any(line.fee for line in lines):
         yield "restocking_fee"

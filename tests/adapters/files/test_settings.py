@@ -10,8 +10,9 @@ from attrs import evolve
 
 from frontdesk.adapters.files import load_policy, load_tariff, sample
 from frontdesk.adapters.files.doubts import tariff_doubts
-from frontdesk.domain import CancellationRule, Money
+from frontdesk.domain import CancellationRule, Money, PolicyEngine
 from tests.adapters.files.saving import refusal
+from tests.domain.builders import TODAY, charge, item, line, order
 
 TOP = 'city = "Leeds"\ntimezone = "Europe/London"\ncurrency = "GBP"\n'
 ROOMS = "[rooms]\nsuite = 2\n"
@@ -150,3 +151,10 @@ def test_loading_a_hotels_data_imports_nothing_slow_and_nothing_of_orders():
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split()
     assert "frontdesk.adapters.files.hotels" in loaded
     assert not {"holidays", "openpyxl", "tqdm", "difflib", "frontdesk.adapters.files.orders"} & set(loaded)
+
+
+@pytest.mark.parametrize("price", ["0", "0.01", "900"])
+def test_the_starter_policy_quotes_every_return_even_of_a_free_item(price):
+    bought = order(line(price), line("5", id="L2"), payments=[charge(905)])
+    verdict = PolicyEngine(load_policy(starter("policy.toml"))).adjudicate(bought, [item()], TODAY)
+    assert (verdict.decision, verdict.paid_on_receipt) == ("confirm", True)
