@@ -22,13 +22,14 @@ from attrs import evolve, field, frozen
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.line_matching import LineMark, match_lines
 from frontdesk.domain.orders import Line, Order, Payment
-from frontdesk.domain.return_life import UNPAID_ENDS, Return
+from frontdesk.domain.return_life import UNPAID_ENDS, Return, less_refunded
+from frontdesk.domain.returns import part
 from frontdesk.domain.verdicts import Payout
 
 
 @frozen
 class Baseline:
-    """What the export showed when a return was opened. None of that can be the return.
+    """What the export showed when a return was opened, and its refunds when it was paid. None is the return.
 
     A stored baseline may lack the fields that have defaults.
     """
@@ -59,7 +60,7 @@ class _Claim:
     units: Counter[str]
     listed: tuple[Payment, ...]  # the refunds that name it
     seen: bool = False  # the export counts it without naming it
-    strangers: bool = False  # refunds that are none of ours have appeared since it was opened
+    strangers: int = 0  # the new refunds that are not known as ours, in minor units
 
     @property
     def counts(self) -> bool:
@@ -115,7 +116,8 @@ def reconcile(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Re
 
 def payable(ours: Return, exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Return:
     """One of `returns`, about to be approved or paid, cut to what the export and the others leave for it."""
-    claim = next(claim for claim in _claims(exported, returns) if claim.ours.id == ours.id)
+    claims = _claims(exported, returns)
+    claim = next(claim for claim in claims if claim.ours.id == ours.id)
     if claim.listed:
         raise RuleError(
             "already_refunded",
@@ -129,7 +131,44 @@ def payable(ours: Return, exported: Order, returns: Sequence[tuple[Return, Basel
         for line in exported.lines
     )
     others = [(one, baseline) for one, baseline in returns if one.id != ours.id]
-    return ours.capped(reconcile(evolve(exported, lines=lines), others).order, claim.line_ids)
+    capped = ours.capped(reconcile(evolve(exported, lines=lines), others).order, claim.line_ids)
+    by_shop = _refunded_by_shop(claim, exported, claims, reconcile(exported, others).baseline)
+    return less_refunded(capped, evolve(ours.amount, minor=by_shop)) if by_shop else capped
+
+
+def baseline_when_paid(ours: Return, exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Baseline:
+    """A refund that the export showed before we paid must never be taken for ours afterwards."""
+    was = next(baseline for one, baseline in returns if one.id == ours.id)
+    now = reconcile(exported, [pair for pair in returns if pair[0].id != ours.id]).baseline
+    paid = evolve(was, refunds=now.refunds, amounts=now.amounts, seen=now.seen)
+    if not exported.returns_estimated:
+        return paid
+    ids = _claim(exported, ours, was).line_ids
+    others = {line: now.others.get(ids.get(line, line), 0) for line in was.others}
+    return evolve(paid, others=others, shipping_refunded=now.shipping_refunded)
+
+
+def _refunded_by_shop(claim: _Claim, exported: Order, claims: Sequence[_Claim], now: Baseline) -> int:
+    """The new refunds that nothing else explains, if they came with this return's units or cover it whole."""
+    unnamed, money, units = _unnamed(exported, claims), claim.strangers, Counter[str]()
+    for other in claims:  # what we have paid may be there under the shop's ids
+        if other.ours.status == "refunded" and not (other.listed or other.seen):
+            grown = other.growth(unnamed)
+            shown_before = max(grown - claim.growth(unnamed), 0)
+            if (share := min(other.ours.amount.minor, grown) - shown_before) > 0:
+                money -= share
+                units += other.units
+    risen = Counter(now.others) - Counter(claim.baseline.others) - units
+    with_its_units = bool(risen & claim.units)
+    if exported.returns_estimated:  # the guess counts every item that the money may have been for
+        return max(money, 0) if with_its_units else 0
+    goods = exported.goods()
+    for line in exported.lines:
+        if line.id not in claim.units:
+            money -= part(goods[line.id] + exported.added_tax(line), risen[line.id], 0, line.quantity).minor
+    if exported.shipping_refunded and not (claim.baseline.shipping_refunded or claim.ours.verdict.shipping):
+        money -= exported.shipping.minor
+    return max(money, 0) if with_its_units or money >= claim.ours.verdict.refund.minor else 0
 
 
 def _refunds(order: Order) -> list[Payment]:
@@ -141,15 +180,18 @@ def _names(payment: Payment, ours: Return) -> bool:
     return bool(re.search(rf"(?<![a-z0-9]){re.escape(ours.id)}(?![0-9])", payment.id, re.IGNORECASE))
 
 
+def _unnamed(exported: Order, claims: Sequence[_Claim]) -> list[Payment]:
+    return [one for one in _refunds(exported) if not any(one in claim.listed for claim in claims)]
+
+
 def _claims(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> list[_Claim]:
     claims = [_claim(exported, ours, baseline) for ours, baseline in returns]
-    unnamed = [one for one in _refunds(exported) if not any(one in claim.listed for claim in claims)]
+    unnamed = _unnamed(exported, claims)
     seen = {claim.ours.id: claim.ours.amount.minor for claim in _seen_again(exported, unnamed, claims)}
 
-    def strangers(claim: _Claim) -> bool:
-        return claim.growth(unnamed) > sum(
-            paid for one, paid in seen.items() if one not in claim.baseline.seen
-        )
+    def strangers(claim: _Claim) -> int:
+        ours = sum(paid for one, paid in seen.items() if one not in claim.baseline.seen)
+        return max(claim.growth(unnamed) - ours, 0)
 
     return [evolve(claim, seen=claim.ours.id in seen, strangers=strangers(claim)) for claim in claims]
 
@@ -185,6 +227,7 @@ def _seen_again(exported: Order, unnamed: Sequence[Payment], claims: Sequence[_C
     the amount to go by.
     """
     paid = [one for one in claims if one.ours.status == "refunded" and one.ours.amount and not one.listed]
+    paid.sort(key=lambda one: -one.growth(unnamed))  # in the order they were paid, as far as exports tell
     if exported.returns_estimated:
         return _adding_up_to(unnamed, paid)
     lines = {line.id: line for line in exported.lines}
@@ -231,7 +274,7 @@ def _without_estimates(exported: Order, claims: Sequence[_Claim]) -> Order:
     seen = [claim for claim in claims if claim.seen]
     if not (exported.returns_estimated and seen):
         return exported
-    before = seen[0].baseline
+    before = min((one.baseline for one in seen), key=lambda one: sum(one.amounts.values()))
 
     def returned(line: Line) -> int:
         return min(before.others.get(line.id, 0) + sum(one.units[line.id] for one in seen), line.quantity)

@@ -32,6 +32,7 @@ CUTS = {
     "already_returned": "the order shows that units of it have gone back already",
     "shipping_refunded": "the order's shipping has been refunded already",
     "capped_at_paid": "no more is left of what was paid for the order",
+    "already_refunded": "the shop has since made a refund that seems to be for it",
 }
 
 
@@ -180,6 +181,22 @@ class Return:
 
     def _too_late(self, step: str) -> RuleError:
         return RuleError("not_open", f"{self.id} was {self.status}, so it cannot be {step}.")
+
+
+def less_refunded(ours: Return, by_shop: Money) -> Return:
+    """Cut so that, with what the shop has refunded for it by itself, no more is paid than was agreed."""
+    left = ours.verdict.refund - by_shop
+    if left >= ours.amount:
+        return ours
+    require(
+        left.minor > 0,
+        "already_refunded",
+        f"{ours.id} cannot be paid: since it was opened, order {ours.verdict.order} shows {by_shop} refunded "
+        "that seems to be for it. Reject it to close it. If that money was for something else, "
+        "a new return can then be opened.",
+    )
+    cuts = tuple(dict.fromkeys((*ours.cuts, "already_refunded")))
+    return evolve(ours, amount=left, payouts=payouts_of(left, ours.payouts), cuts=cuts)
 
 
 def objection(order: Order, verdict: Verdict) -> str | None:

@@ -19,7 +19,7 @@ from frontdesk.adapters.database.trail import append, entries
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.orders import Order
-from frontdesk.domain.reconciliation import payable
+from frontdesk.domain.reconciliation import baseline_when_paid, payable
 from frontdesk.domain.return_life import UNPAID_ENDS, Return, Status
 from frontdesk.flows.engine.codec import dumps, loads, to_json
 from frontdesk.ports.clock import Clock
@@ -123,6 +123,9 @@ class Staff(Table):
                 if after != before:
                     if after.status not in UNPAID_ENDS:  # a step towards payment
                         after = payable(after, exported, returns)
+                    if after.status == "refunded":
+                        baseline = dumps(baseline_when_paid(after, exported, returns))
+                        sql.run("UPDATE desk_returns SET baseline = ? WHERE id = ?", baseline, after.id)
                     save_return(sql, after)
                     was, before = before.status, _known_return(sql, return_id)  # `unmatched` may change too
                     _record(sql, before, now, {"was": was, "by": by, "note": note})

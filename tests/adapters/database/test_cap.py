@@ -152,3 +152,79 @@ def test_no_sequence_pays_more_than_was_captured(first, steps):
             it.name for one in db.staff.returns("refunded") for it in one.lines for _ in range(it.quantity)
         ]
         assert names.count("Item L1") <= 2 and names.count("Item L2") <= 1
+
+
+def basket(*refunds, mugs=0, jugs=0, **more):
+    lines = line("30", 3, returned=mugs), line("40", id="L2", returned=jugs)
+    return order(*lines, payments=[charge(130), *refunds], **more)
+
+
+def ask(db, key, line_id="L1", quantity=1, **policy):
+    verdict = judge(db.orders.find("A-1"), item(line_id, quantity=quantity), **policy)
+    return db.refunds.refund(key, verdict, TODAY, NOON)
+
+
+@pytest.mark.parametrize("action", WAITS)
+@pytest.mark.parametrize(
+    "newer",
+    [
+        basket(refund(30, "re_77")),
+        basket(refund(10, "re_77"), refund(20, "re_78")),
+        basket(refund(30, "re_77"), mugs=1),
+        basket(refund(70, "re_77"), mugs=1, jugs=1),
+        basket(refund(30, "total"), mugs=1, returns_estimated=True),
+    ],
+)
+def test_a_return_that_the_shop_refunded_is_not_paid_again_from_the_rest_of_the_order(db, action, newer):
+    db.orders.load([basket()])
+    waiting = ask(db, "k", **WAITS[action])
+    db.orders.load([newer])
+    with refused("already_refunded", "$30.00"):
+        getattr(db.staff, action)(waiting.id)
+
+
+@pytest.mark.parametrize(
+    ("newer", "due"),
+    [
+        (basket(refund(25, "re_77"), mugs=1), 5),
+        (basket(refund(10, "goodwill")), 30),
+        (basket(mugs=1), 30),
+        (basket(refund(40, "re_77"), jugs=1), 30),
+        (basket(refund(40, "total"), jugs=1, returns_estimated=True), 30),
+    ],
+)
+def test_only_what_the_shop_refunded_for_this_return_is_deducted_and_only_once(db, newer, due):
+    db.orders.load([basket()])
+    waiting = ask(db, "k", **WAITS["receive"], **WAITS["approve"])
+    db.orders.load([newer])
+    db.staff.approve(waiting.id)
+    paid = db.staff.receive(waiting.id)
+    assert (paid.amount, paid.cuts) == (usd(due), ("already_refunded",) * (due < 30))
+    assert [one.amount for one in paid.payouts] == [usd(due)]
+
+
+@pytest.mark.parametrize("estimated", [False, True])
+def test_our_own_refund_in_the_export_does_not_stop_another_return(db, estimated):
+    db.orders.load([basket(returns_estimated=estimated)])
+    waiting = ask(db, "first", refund_on="receipt")
+    ask(db, "second")
+    db.orders.load([basket(refund(30, "total"), mugs=1, returns_estimated=estimated)])
+    assert db.staff.receive(waiting.id).amount == usd(30)
+    if estimated:
+        db.orders.load([basket(refund(60, "total"), mugs=2, returns_estimated=True)])
+        assert Ledger.of(db.orders.find("A-1")).refunded == usd(60)
+
+
+def test_a_refund_that_was_there_before_we_paid_is_never_taken_for_ours(db):
+    def day(*refunds, hats=0):
+        lines = line("30"), line("10", id="L2", returned=hats)
+        return order(*lines, payments=[charge(40), *refunds], returns_estimated=True)
+
+    db.orders.load([day()])
+    waiting = ask(db, "k", refund_on="receipt")
+    db.orders.load([day(refund(20, "total"), hats=1)])
+    assert db.staff.receive(waiting.id).amount == usd(20)
+    for newer in (day(refund(20, "total"), hats=1), day(refund(40, "total"), hats=1)):
+        db.orders.load([newer])
+        now = db.orders.find("A-1")
+        assert (Ledger.of(now).refunded, now.line("L2").left) == (usd(40), 0)
