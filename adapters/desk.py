@@ -7,8 +7,9 @@ from frontdesk.adapters.memory import MemoryStore
 from frontdesk.adapters.system import RandomIdentifiers, SystemClock
 from frontdesk.flows.engine.engine import Engine, TurnEvent
 from frontdesk.flows.engine.flow import Flow, ModelSpec
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.settings import Settings
-from frontdesk.flows.engine.setup import Setup, check_flow, templates_for
+from frontdesk.flows.engine.setup import Setup, check_flow, wording_for
 from frontdesk.ports.clock import Clock, Identifiers
 from frontdesk.ports.decisions import Decisions
 from frontdesk.ports.errors import SetupError
@@ -53,7 +54,7 @@ class Desk(Engine):
             _models(flow, model, base_url),
             decisions,
             settings,
-            templates_for(flow, settings.templates),
+            wording_for(flow, ENGLISH, settings.templates),
         )
         super().__init__(setup, clock or SystemClock(), on_turn)
 

@@ -5,9 +5,9 @@ from typing import Literal
 from attrs import field, frozen
 
 from frontdesk.domain.guests import Guest
-from frontdesk.domain.kinds import checked
 from frontdesk.domain.money import Money
 from frontdesk.domain.stays import Stay
+from frontdesk.domain.typecheck import checked
 
 
 @frozen(field_transformer=checked)

@@ -6,9 +6,9 @@ from decimal import Decimal
 from attrs import field, frozen
 
 from frontdesk.domain.errors import RuleError, require
-from frontdesk.domain.kinds import checked, expect
 from frontdesk.domain.money import Money, exact
-from frontdesk.domain.stays import Stay, spelt
+from frontdesk.domain.stays import Stay, format_date
+from frontdesk.domain.typecheck import checked, expect
 
 MOST_DAYS = 3650
 
@@ -30,6 +30,6 @@ class CancellationRule:
     def fee(self, stay: Stay, total: Money, today: date) -> Money:
         expect(today, date, "today")
         if today > stay.check_in:
-            message = f"The stay began on {spelt(stay.check_in)}, so it can no longer be cancelled."
+            message = f"The stay began on {format_date(stay.check_in)}, so it can no longer be cancelled."
             raise RuleError("stay_begun", message)
         return total.percent(0 if today <= self.free_until(stay) else self.fee_percent)

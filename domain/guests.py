@@ -5,7 +5,7 @@ import re
 from attrs import frozen
 
 from frontdesk.domain.errors import require
-from frontdesk.domain.kinds import checked
+from frontdesk.domain.typecheck import checked
 
 GUEST_DETAILS = ("name", "email", "party")
 LONGEST_NAME = 100

@@ -6,8 +6,8 @@ from decimal import Decimal
 from attrs import field, frozen
 
 from frontdesk.domain.errors import require
-from frontdesk.domain.kinds import checked
 from frontdesk.domain.money import Money, exact
+from frontdesk.domain.typecheck import checked
 
 EVERY_ROOM = ""  # the pool of a hotel that counts its rooms as one lot
 

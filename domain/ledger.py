@@ -7,9 +7,9 @@ from typing import Literal
 from attrs import field, frozen
 
 from frontdesk.domain.errors import require
-from frontdesk.domain.kinds import checked, expect, expect_many
 from frontdesk.domain.money import Money, exact
 from frontdesk.domain.orders import Order, Payment
+from frontdesk.domain.typecheck import checked, expect, expect_many
 
 Impact = Literal["low", "medium", "high"]
 

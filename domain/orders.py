@@ -7,8 +7,8 @@ from typing import Literal
 from attrs import Factory, field, frozen
 
 from frontdesk.domain.errors import RuleError, require
-from frontdesk.domain.kinds import checked
 from frontdesk.domain.money import Money
+from frontdesk.domain.typecheck import checked
 
 
 def _nothing_for_line(line: "Line") -> Money:

@@ -8,9 +8,9 @@ from typing import Literal, get_args
 from attrs import field, frozen
 
 from frontdesk.domain.errors import require
-from frontdesk.domain.kinds import checked
 from frontdesk.domain.ledger import ImpactBands
 from frontdesk.domain.money import Money, Number, exact
+from frontdesk.domain.typecheck import checked
 from frontdesk.domain.words import folded
 
 Reason = Literal["damaged", "wrong_item", "too_small", "too_large", "not_as_described", "no_longer_needed"]

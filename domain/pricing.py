@@ -8,10 +8,10 @@ from math import prod
 from attrs import frozen
 
 from frontdesk.domain.errors import RuleError, require
-from frontdesk.domain.kinds import expect
 from frontdesk.domain.money import Money, half_up
 from frontdesk.domain.stays import Stay
 from frontdesk.domain.tariff import Tariff
+from frontdesk.domain.typecheck import expect
 
 _ONE = Decimal(1)
 _Factors = tuple[Decimal, Decimal, Decimal, Decimal]  # season, room, weekend, holiday

@@ -6,13 +6,13 @@ from datetime import date, timedelta
 from fractions import Fraction
 
 from frontdesk.domain.errors import RuleError, require
-from frontdesk.domain.kinds import expect, expect_many
 from frontdesk.domain.ledger import Ledger, refunded_for_returns
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.payouts import split_refund
 from frontdesk.domain.policy import Policy
-from frontdesk.domain.stays import spelt
+from frontdesk.domain.stays import format_date
+from frontdesk.domain.typecheck import expect, expect_many
 from frontdesk.domain.verdicts import (
     Denial,
     DeniedLine,
@@ -44,7 +44,7 @@ class PolicyEngine:
         for policy in reversed(self.policies):
             if policy.effective <= order.placed:
                 return policy
-        message = f"No policy was in force on {spelt(order.placed)}, the day of {order.id}."
+        message = f"No policy was in force on {format_date(order.placed)}, the day of {order.id}."
         raise RuleError("no_policy", message)
 
     def adjudicate(self, order: Order, request: Iterable[ReturnItem], today: date) -> Verdict:
@@ -128,7 +128,9 @@ def _denial(order: Order, line: Line, units: Units, policy: Policy, today: date)
         return Denial("already_returned", f"Only {line.left} of the {line.quantity} bought can be returned.")
     window = return_window(policy, line, delivered)
     if today > window.ends:
-        return Denial("window_expired", f"Its {window.days}-day return window ended on {spelt(window.ends)}.")
+        return Denial(
+            "window_expired", f"Its {window.days}-day return window ended on {format_date(window.ends)}."
+        )
     return None
 
 

@@ -8,11 +8,11 @@ from attrs import evolve, frozen
 
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.hotels import Hotel
-from frontdesk.domain.kinds import checked
 from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import Calendar
 from frontdesk.domain.stays import Stay
 from frontdesk.domain.tariff import Tariff
+from frontdesk.domain.typecheck import checked
 from frontdesk.domain.words import folded
 
 Taken = Mapping[tuple[str, str], int]

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from attrs import frozen
 
 from frontdesk.domain.errors import RuleError, require
-from frontdesk.domain.kinds import checked, expect
+from frontdesk.domain.typecheck import checked, expect
 
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -13,7 +13,7 @@ _MONTHS = (
 )
 
 
-def spelt(day: date) -> str:
+def format_date(day: date) -> str:
     """As in "August 3, 2027", whatever the process's locale."""
     return f"{_MONTHS[day.month - 1]} {day.day}, {day.year}"
 
@@ -38,7 +38,7 @@ class Stay:
         ):
             raise RuleError("not_a_date", "A stay is made of two datetime.date values, with no time of day.")
         if self.check_out <= self.check_in:
-            message = f"Checkout ({spelt(self.check_out)}) must be after check-in ({spelt(self.check_in)})."
+            message = f"Checkout ({format_date(self.check_out)}) must be after check-in ({format_date(self.check_in)})."
             raise RuleError("checkout_not_after_check_in", message)
 
     @property
@@ -64,12 +64,12 @@ class StayLimits:
     def check_arrival(self, check_in: date, today: date) -> None:
         expect(today, date, "today")
         if check_in <= today:
-            message = f"Check-in ({spelt(check_in)}) must be after today ({spelt(today)})."
+            message = f"Check-in ({format_date(check_in)}) must be after today ({format_date(today)})."
             raise RuleError("check_in_not_after_today", message)
         # Compared as tuples, since February 29 has no twin in a later year.
         last = (today.year + self.max_years_ahead, today.month, today.day)
         if (check_in.year, check_in.month, check_in.day) > last:
-            message = f"Check-in ({spelt(check_in)}) can be at most {self.max_years_ahead} years ahead."
+            message = f"Check-in ({format_date(check_in)}) can be at most {self.max_years_ahead} years ahead."
             raise RuleError("too_far_ahead", message)
 
     def check(self, stay: Stay, today: date) -> None:

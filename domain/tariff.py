@@ -11,9 +11,9 @@ from frontdesk.domain.cancellation import CancellationRule
 from frontdesk.domain.currencies import digits_of
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.guests import GUEST_DETAILS
-from frontdesk.domain.kinds import checked
 from frontdesk.domain.money import Money, Number, exact
 from frontdesk.domain.stays import StayLimits
+from frontdesk.domain.typecheck import checked
 
 
 def _factor(number: Number) -> Decimal:

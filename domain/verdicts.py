@@ -8,10 +8,10 @@ from typing import Literal
 from attrs import field, frozen
 
 from frontdesk.domain.errors import require
-from frontdesk.domain.kinds import checked, expect, expect_many
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
 from frontdesk.domain.policy import Reason, check_reason
+from frontdesk.domain.typecheck import checked, expect, expect_many
 
 Units = dict[Reason, int]
 """How many units of one line are asked for, for each reason."""

@@ -17,7 +17,7 @@ from frontdesk.domain.errors import RuleError
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.pricing import Calendar, Price
 from frontdesk.domain.search import Criteria, Relaxation, relaxations, search_hotels
-from frontdesk.domain.stays import Stay, spelt
+from frontdesk.domain.stays import Stay, format_date
 from frontdesk.domain.tariff import Tariff
 
 _BOUNDS: dict[str, tuple[Kind, str, str]] = {
@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> None:
     nights = f"{stay.nights} night{'s' * (stay.nights != 1)}"
     billed = " (the checkout day is billed too)" if tariff.billing == "days" else ""
     print(
-        f"{tariff.city}, {criteria.room}: {spelt(stay.check_in)} to {spelt(stay.check_out)}, {nights}{billed}"
+        f"{tariff.city}, {criteria.room}: {format_date(stay.check_in)} to {format_date(stay.check_out)}, {nights}{billed}"
     )
     for hotel, price in prices:
         _explain(hotel, price)

@@ -14,7 +14,7 @@ from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
 from frontdesk.domain.policy import REASONS, Policy, Reason
-from frontdesk.domain.stays import spelt
+from frontdesk.domain.stays import format_date
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 
 _DECISIONS = {
@@ -76,7 +76,7 @@ def _as_json(verdict: Verdict, today: date) -> dict[str, object]:
 
 def _explain(verdict: Verdict, order: Order, policy: Policy, today: date) -> None:
     colour, meaning = _DECISIONS[verdict.decision]
-    print(printable(f"Order {order.id}, under the policy {policy.name!r}, on {spelt(today)}\n"))
+    print(printable(f"Order {order.id}, under the policy {policy.name!r}, on {format_date(today)}\n"))
     if verdict.lines:
         print_table(list(_rows(verdict)), right=range(2, 7))
         print()

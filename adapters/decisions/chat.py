@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from frontdesk.adapters.models.constrained import closed_object
 from frontdesk.adapters.models.wire import Json, json_object
-from frontdesk.flows.engine.counsel import warm
 from frontdesk.flows.engine.driver import call, run_async, run_sync
+from frontdesk.flows.engine.gateway import warm
 from frontdesk.ports.decisions import (
     Choice,
     Chosen,

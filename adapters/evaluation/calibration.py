@@ -7,8 +7,8 @@ from attrs import frozen
 
 from frontdesk.adapters.evaluation.costs import Cost
 from frontdesk.adapters.evaluation.situations import Answer, Situation
-from frontdesk.flows.engine.counsel import Counsel, warm
 from frontdesk.flows.engine.driver import run_sync
+from frontdesk.flows.engine.gateway import ModelGateway, warm
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.ports.decisions import Chosen, Decisions, Judgement, Likelihood, Scored
 
@@ -60,9 +60,9 @@ class Point:
 def judge(open_provider: Callable[[], Decisions], settings: Settings, situation: Situation) -> Judged:
     provider = open_provider()
     run_sync(warm(provider))
-    counsel, started = Counsel(settings, provider), perf_counter()
-    answers = run_sync(counsel.judge(situation.text, {situation.name: situation.question}))
-    cost = Cost(counsel.usage.total, perf_counter() - started, next(iter(counsel.faults), None))
+    gateway, started = ModelGateway(settings, provider), perf_counter()
+    answers = run_sync(gateway.judge(situation.text, {situation.name: situation.question}))
+    cost = Cost(gateway.usage.total, perf_counter() - started, next(iter(gateway.faults), None))
     return Judged(situation, None if answers is None else Claim.of(answers[situation.name]), cost)
 
 

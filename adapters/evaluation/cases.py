@@ -12,9 +12,9 @@ from frontdesk.adapters.evaluation.rows import ROW, Row
 from frontdesk.adapters.evaluation.stage import OpenDesk, Stage, reach
 from frontdesk.adapters.files.problems import FilePath, Report, Unreadable, hint, shown
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
-from frontdesk.flows.engine.draft import Draft
 from frontdesk.flows.engine.driver import run_sync
 from frontdesk.flows.engine.tools import filled, name_of
+from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.errors import MessageError
 
 MOST_STAGES = 2000  # each holds a database in memory
@@ -61,7 +61,7 @@ async def _case(line: int, row: Row, stage: Stage) -> Case:
     return Case(line, row, stage, labels, tuple(consequences))
 
 
-async def _check(command: Command, draft: Draft) -> None:
+async def _check(command: Command, draft: TurnState) -> None:
     """A slip in a label would count every right reading as wrong."""
     flow, name = draft.flow, name_of(type(command))
     if type(command) not in (*flow.steps[draft.step].commands, *_ADMITTED_ANYWHERE):

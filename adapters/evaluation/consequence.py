@@ -6,12 +6,11 @@ from typing import Any
 from attrs import frozen
 
 from frontdesk.flows.engine.commands import Command
-from frontdesk.flows.engine.draft import Draft
 from frontdesk.flows.engine.flow import Effect
-from frontdesk.flows.engine.parts import plain, worded
-from frontdesk.flows.engine.setup import templates_for
+from frontdesk.flows.engine.parts import plain
+from frontdesk.flows.engine.turn_state import TurnState
 
-Check = Callable[[Command, Draft], Awaitable[None]]
+Check = Callable[[Command, TurnState], Awaitable[None]]
 
 
 @frozen
@@ -25,7 +24,7 @@ class Consequence:
 class Trial:
     """Commands applied to a draft as the customer's own act. An effect ends it, and is never performed."""
 
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: TurnState) -> None:
         self.draft = draft
         self.effect: Effect | None = None
         self.reread: str | None = None
@@ -46,8 +45,7 @@ class Trial:
     @property
     def consequence(self) -> Consequence:
         draft = self.draft
-        templates = templates_for(draft.flow, {})
-        says = sorted(plain(worded([said], templates)) for said in draft.says)
+        says = sorted(plain(draft.wording.parts([said])) for said in draft.says)
         return Consequence(draft.state, self.effect, tuple(says), draft.asks)
 
     @property

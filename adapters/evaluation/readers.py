@@ -10,12 +10,12 @@ from frontdesk.adapters.evaluation.cases import Case
 from frontdesk.adapters.evaluation.consequence import Trial
 from frontdesk.adapters.evaluation.costs import Cost
 from frontdesk.flows.engine.commands import Aside, Command
-from frontdesk.flows.engine.counsel import Counsel, warm
-from frontdesk.flows.engine.draft import Draft
 from frontdesk.flows.engine.driver import run_sync
+from frontdesk.flows.engine.gateway import ModelGateway, warm
 from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.reading import Read, read
 from frontdesk.flows.engine.settings import Settings
+from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.model import Model
 
 Verdict = Literal["right", "wrong", "abstained"]
@@ -47,25 +47,25 @@ class Reader:
     async def _mark(self, case: Case) -> Mark:
         model = None if self.open_model is None else self.open_model()
         await warm(model)
-        trial, counsel = Trial(case.stage.draft(case.row.message)), Counsel(self.settings, None)
+        trial, gateway = Trial(case.stage.draft(case.row.message)), ModelGateway(self.settings, None)
         started = perf_counter()
-        first = await self._read(case.row.message, trial.draft, model, counsel)
+        first = await self._read(case.row.message, trial.draft, model, gateway)
         commands, sure = first.commands, first.sure
         await trial.apply(commands)
         if trial.effect is None and trial.reread:
-            second = await self._read(trial.reread, trial.draft, model, counsel)
+            second = await self._read(trial.reread, trial.draft, model, gateway)
             if more := trial.draft.worth_applying(second.commands):
                 commands, sure = commands + more, sure and second.sure
                 await trial.apply(more)
-        failed = bool(counsel.faults) and first.reader != "model"
-        cost = Cost(counsel.usage.total, perf_counter() - started, counsel.faults[-1] if failed else None)
+        failed = bool(gateway.faults) and first.reader != "model"
+        cost = Cost(gateway.usage.total, perf_counter() - started, gateway.faults[-1] if failed else None)
         spends = trial.effect is not None and trial.effect.needs_consent
         return Mark(case, commands, _verdict(case, commands, trial), sure, spends, cost)
 
-    async def _read(self, text: str, draft: Draft, model: Model | None, counsel: Counsel) -> Read:
+    async def _read(self, text: str, draft: TurnState, model: Model | None, gateway: ModelGateway) -> Read:
         alone = not self.settings.rules_first
-        model = model if alone or not counsel.usage.chat.calls else None  # a desk asks it once a turn
-        found = await read(draft.flow, text, await draft.scene(), model, History(), counsel, self.settings)
+        model = model if alone or not gateway.usage.chat.calls else None  # a desk asks it once a turn
+        found = await read(draft.flow, text, await draft.scene(), model, History(), gateway, self.settings)
         # Where a model fails, a desk falls back on the rules. Scored alone, it gets no credit for them.
         return Read((), found.reader, confirmed=False) if alone and found.reader != "model" else found
 

@@ -13,11 +13,13 @@ from frontdesk.adapters.evaluation.rows import Call, Row
 from frontdesk.adapters.files.problems import Unreadable, cut, hint, shown
 from frontdesk.adapters.testing.fakes import ManualClock, SeededIdentifiers
 from frontdesk.domain.tariff import Tariff
-from frontdesk.flows.engine.counsel import Counsel
-from frontdesk.flows.engine.draft import Draft
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.gateway import ModelGateway
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.session import Session, decode
 from frontdesk.flows.engine.settings import Settings
+from frontdesk.flows.engine.setup import wording_for
+from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.lockouts import LockRule
 from frontdesk.ports.store import Record
@@ -42,11 +44,11 @@ class Stage:
     session: Session
     now: datetime
 
-    def draft(self, message: str) -> Draft:
+    def draft(self, message: str) -> TurnState:
         """A turn that is never saved."""
         flow = self.desk.flow
-        errand = Errand(self.now, lambda: _SESSION, Counsel(Settings(), None))
-        draft = Draft(flow, self.record, self.session, errand)
+        errand = Errand(self.now, lambda: _SESSION, ModelGateway(Settings(), None))
+        draft = TurnState(flow, self.record, self.session, errand, wording_for(flow, ENGLISH, {}))
         draft.said = flow.mask(message)
         errand.said = (draft.said,)
         return draft

@@ -14,7 +14,7 @@ from frontdesk.adapters.files.problems import Unreadable, shown
 from frontdesk.domain.currencies import DIGITS
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money
-from frontdesk.domain.stays import spelt
+from frontdesk.domain.stays import format_date
 
 Style = TypeVar("Style")
 _REMEMBERED = 20_000  # an export repeats its prices and its days, and equal values can be shared
@@ -82,7 +82,7 @@ class Notation:
         if (order := self._day_first if day_first is None else day_first) is not None:
             return meant[order]
         raise Unreadable(
-            f"{shown(text)} could be {spelt(meant[True])} or {spelt(meant[False])}. "
+            f"{shown(text)} could be {format_date(meant[True])} or {format_date(meant[False])}. "
             "Say which with --day-first or --month-first, or write it year first."
         )
 

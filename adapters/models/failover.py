@@ -9,8 +9,8 @@ from typing import Any, Generic, TypeVar
 from attrs import astuple, evolve, frozen
 
 from frontdesk.adapters.models.breaker import Breaker
-from frontdesk.flows.engine.counsel import warm
 from frontdesk.flows.engine.driver import call, run_async, run_sync
+from frontdesk.flows.engine.gateway import warm
 from frontdesk.ports.decisions import DecisionAnswer, DecisionRequest
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.model import ModelAnswer, ModelError, ModelRequest, Spend

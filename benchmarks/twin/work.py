@@ -10,18 +10,19 @@ from typing import cast
 from attrs import evolve, field, frozen
 
 from frontdesk.domain.errors import RuleError
+from frontdesk.flows.engine.asides import repair
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
-from frontdesk.flows.engine.counsel import Counsel
 from frontdesk.flows.engine.driver import run_sync
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Scene
+from frontdesk.flows.engine.gateway import ModelGateway
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.memory import History, Remembered, remember
-from frontdesk.flows.engine.parts import Part, Say, plain, worded
+from frontdesk.flows.engine.parts import Part, Say, plain
 from frontdesk.flows.engine.reading import read
-from frontdesk.flows.engine.repairs import repair
 from frontdesk.flows.engine.reply import Outcome, Reply
 from frontdesk.flows.engine.settings import Settings
-from frontdesk.flows.engine.setup import templates_for
+from frontdesk.flows.engine.setup import wording_for
 from frontdesk.flows.engine.tools import as_data
 from frontdesk.flows.hotel import HotelFlow
 from frontdesk.flows.hotel.commands import MakeBooking, MakeCancellation
@@ -62,7 +63,7 @@ class Case:
 class Work:
     def __init__(self, flow: HotelFlow, ids: Identifiers, model: Model | None, settings: Settings) -> None:
         self.flow, self.ids, self.model, self.settings = flow, ids, model, settings
-        self.templates = templates_for(flow, {})
+        self.wording = wording_for(flow, ENGLISH, {})
 
     def respond(self, case: Case, said: Said) -> tuple[Case, Reply | None]:
         """With no reply, the case holds an intent for `act`."""
@@ -78,8 +79,8 @@ class _Turn:
     def __init__(self, work: Work, case: Case, said: Said) -> None:
         self._work, self._flow, self._before, self._said = work, work.flow, case, said
         self._state, self._outcomes, self._memory = case.state, case.outcomes, case.memory
-        self._counsel = Counsel(work.settings, None)
-        self._errand = Errand(said.at, work.ids.token, self._counsel)
+        self._gateway = ModelGateway(work.settings, None)
+        self._errand = Errand(said.at, work.ids.token, self._gateway)
         self._text = work.flow.mask(said.text)
         self._errand.said = (self._text,)
         self._says: list[Say | Part] = []
@@ -92,7 +93,7 @@ class _Turn:
         step = flow.step(self._state)
         history = self._memory.get(step) or History()
         scene = await self._scene()
-        heard = await read(flow, said.text, scene, work.model, history, self._counsel, work.settings)
+        heard = await read(flow, said.text, scene, work.model, history, self._gateway, work.settings)
         for command in heard.commands:
             decision = self._apply(await self._decide(command, heard.confirmed))
             if isinstance(decision.effect, MakeBooking | MakeCancellation):
@@ -136,16 +137,24 @@ class _Turn:
 
     async def _scene(self, command: Command | None = None, confirmed: bool = False) -> HotelScene:
         facts = await self._flow.look_up(self._state, command, self._errand)
-        return Scene(self._state, facts, self._said.at, self._outcomes, confirmed, self._text)
+        return Scene(
+            self._state,
+            facts,
+            self._said.at,
+            self._outcomes,
+            confirmed,
+            self._text,
+            wording=self._work.wording,
+        )
 
     async def _worded(self) -> tuple[Part, ...]:
         question = self._flow.ask(await self._scene()) if self._asks else ()
-        return worded([*self._says, *question], self._work.templates)
+        return self._work.wording.parts([*self._says, *question])
 
     async def _remember(self, step: str, commands: Sequence[Command], reply: str) -> None:
         turn = Remembered.of(self._text, tuple(as_data(one, masked=True) for one in commands), reply)
         history = self._memory.get(step) or History()
-        history = await remember(history, turn, self._work.settings.memory, self._counsel, None)
+        history = await remember(history, turn, self._work.settings.memory, self._gateway, None)
         self._memory = {**self._memory, step: history}
 
     def _case(self, intent: Intent | None = None) -> Case:

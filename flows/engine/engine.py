@@ -9,8 +9,8 @@ from attrs import frozen
 
 from frontdesk.flows.engine.codec import loads
 from frontdesk.flows.engine.commands import Aside, Command
-from frontdesk.flows.engine.counsel import warm
 from frontdesk.flows.engine.driver import call, run_async, run_sync
+from frontdesk.flows.engine.gateway import warm
 from frontdesk.flows.engine.message import Message, check_name
 from frontdesk.flows.engine.recovery import Recovery, recover
 from frontdesk.flows.engine.reply import Outcome, Reply, Usage

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Mapping
 from datetime import datetime
 from typing import Any, TypeVar
 
-from frontdesk.flows.engine.counsel import Counsel
 from frontdesk.flows.engine.driver import call
+from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.ports.decisions import Judgement, Question
 
@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 class Errand:
-    def __init__(self, now: datetime, key: Callable[[], str], counsel: Counsel) -> None:
+    def __init__(self, now: datetime, key: Callable[[], str], counsel: ModelGateway) -> None:
         self.now = now
         self.said: tuple[str, ...] = ()  # the customer's remembered messages, masked; the last is this one
         self.outcomes: tuple[Outcome, ...] = ()  # what the case has committed

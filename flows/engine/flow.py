@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import Any, ClassVar, Generic, TypeVar, cast
 from zoneinfo import ZoneInfo
 
-from attrs import frozen
+from attrs import field, frozen
 
 from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.errand import Errand
@@ -15,6 +15,7 @@ from frontdesk.flows.engine.masking import mask_emails
 from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
+from frontdesk.flows.engine.wording import Wording
 from frontdesk.ports.model import Model
 from frontdesk.ports.tickets import Tickets
 
@@ -52,6 +53,7 @@ class Scene(Generic[S, F]):
     said: str = ""  # the message, with its secrets masked
     asked: str | None = None  # the template of the sentence that ended the last reply
     typed: bool = True  # False where the command came from a button or the host
+    wording: Wording = field(factory=Wording, eq=False, repr=False)  # words a label in the desk's language
 
 
 @frozen
@@ -159,6 +161,8 @@ class Flow(ABC, Generic[S, F]):
 
 class GuardedFlow(Flow[S, F]):
     """A flow whose readers cannot spend. Only a match in the grammar of consent confirms its commands."""
+
+    sections: tuple[str, ...] = ()  # the files of a language's folder that hold its sentences
 
     @abstractmethod
     def guards(self, command: Command) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import frozen
 
-from frontdesk.flows.engine.counsel import Counsel
+from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.settings import Memory
 from frontdesk.ports.model import ChatMessage, Model, ToolCall
 
@@ -53,7 +53,7 @@ class History:
 
 
 async def remember(
-    history: History, turn: Remembered, limits: Memory, counsel: Counsel, model: Model | None
+    history: History, turn: Remembered, limits: Memory, gateway: ModelGateway, model: Model | None
 ) -> History:
     turns = (*history.turns, turn)
     if 2 * len(turns) <= limits.most:
@@ -62,7 +62,7 @@ async def remember(
         cut = len(turns) - min(limits.verbatim, limits.most) // 2
         older = [{"customer": old.said, "desk": old.reply} for old in turns[:cut]]
         asked = ChatMessage("user", as_prompt({"earlier": history.summary, "turns": older}))
-        answer = await counsel.complete(model, "summarise", (ChatMessage("system", _SUMMARISE), asked))
+        answer = await gateway.complete(model, "summarise", (ChatMessage("system", _SUMMARISE), asked))
         if answer is not None and answer.text.strip():
             return History(turns[cut:], answer.text.strip()[:LONGEST_SUMMARY])
     return History(turns[len(turns) - limits.most // 2 :], history.summary)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Any
+from decimal import Decimal
+from typing import Any, Literal
 
 from attrs import field, frozen
 
@@ -90,19 +91,20 @@ def masked(said: Say | Part) -> Say | Part:
     )
 
 
-def worded(says: Iterable[Say | Part], templates: Mapping[str, str]) -> tuple[Part, ...]:
-    """Sentences in a row become one paragraph."""
-    parts: list[Part] = []
-    for said in says:
-        part = Text(templates[said.template].format_map(said.values)) if isinstance(said, Say) else said
-        if not isinstance(part, Text):
-            parts.append(part)
-        elif part.text and parts and isinstance(last := parts[-1], Text):
-            gap = "\n" if "\n" in last.text or "\n" in part.text else " "
-            parts[-1] = Text(last.text + gap + part.text)
-        elif part.text:
-            parts.append(part)
-    return tuple(parts)
+@frozen
+class Series:
+    """A value of a `Say`: a list in a sentence, such as "a, b and c"."""
+
+    items: tuple[object, ...] = field(converter=tuple[object, ...])
+    last: Literal["and", "or"] = "and"
+
+
+@frozen
+class Count:
+    """A value of a `Say`: a number of things. The noun has a template for each plural form: "night.one"."""
+
+    count: int | Decimal
+    noun: str
 
 
 def plain(parts: Iterable[Part]) -> str:

@@ -6,17 +6,16 @@ from typing import Any
 from attrs import frozen
 
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading
-from frontdesk.flows.engine.counsel import Counsel
 from frontdesk.flows.engine.flow import Flow, GuardedFlow, Scene
+from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.masking import stands_in
 from frontdesk.flows.engine.memory import History, as_prompt
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.tools import filled, from_call, tools_for
-from frontdesk.flows.language.answers import is_refusal
-from frontdesk.flows.language.consent import plain_yes, undoes
-from frontdesk.flows.language.numbers import numbers_in
-from frontdesk.flows.language.repairs import read_repair
-from frontdesk.flows.language.words import words_of
+from frontdesk.flows.english.answers import is_refusal
+from frontdesk.flows.english.numbers import numbers_in
+from frontdesk.flows.english.repairs import read_repair
+from frontdesk.flows.text.words import words_of
 from frontdesk.ports.errors import MessageError
 from frontdesk.ports.model import ChatMessage, Model, ModelAnswer, ToolCall
 
@@ -54,8 +53,8 @@ def _consented(flow: Flow[Any, Any], text: str, scene: Scene[Any, Any]) -> Comma
 
 
 def _is_yes(flow: Flow[Any, Any], text: str, scene: Scene[Any, Any]) -> bool:
-    acts = flow.acts(scene.state)
-    return plain_yes(text, acts if undoes(acts) else (*acts, "book", "return")) is not None
+    acts, consent = flow.acts(scene.state), scene.wording.language.consent
+    return consent.plain_yes(text, acts if consent.undoes(acts) else (*acts, "book", "return")) is not None
 
 
 def _may_vouch(flow: Flow[Any, Any], command: Command) -> bool:
@@ -92,14 +91,14 @@ async def read(
     scene: Scene[Any, Any],
     model: Model | None,
     history: History,
-    counsel: Counsel,
+    gateway: ModelGateway,
     settings: Settings,
 ) -> Read:
     rules, may_spend = read_by_rules(flow, text, scene)
     if model is not None and not (rules.sure and settings.rules_first):
         # Pressed to mend a February 30 that the rules have read for certain, a model could only invent.
         attempts = 1 if rules.sure else settings.attempts
-        commands = await _read_by_model(flow, text, scene, model, history, counsel, attempts)
+        commands = await _read_by_model(flow, text, scene, model, history, gateway, attempts)
         if commands is not None:
             agree = commands == rules.commands
             return Read(commands, "model", may_spend and agree, rules.sure and agree)
@@ -112,7 +111,7 @@ async def _read_by_model(
     scene: Scene[Any, Any],
     model: Model,
     history: History,
-    counsel: Counsel,
+    gateway: ModelGateway,
     attempts: int,
 ) -> tuple[Command, ...] | None:
     step = flow.step(scene.state)
@@ -125,13 +124,13 @@ async def _read_by_model(
         ChatMessage("user", as_prompt({"step": step, **known, "customer": text})),
     )
     for attempt in range(1, attempts + 1):
-        answer = await counsel.complete(model, "read", messages, tools)
+        answer = await gateway.complete(model, "read", messages, tools)
         if answer is None:
             return None
         try:
             return _admitted(flow, answer.calls, text, scene)
         except MessageError as objection:
-            counsel.fault(objection.code, f"Attempt {attempt} of {attempts}: {objection}")
+            gateway.fault(objection.code, f"Attempt {attempt} of {attempts}: {objection}")
             messages += _feedback(answer, objection, attempt)
     return None
 

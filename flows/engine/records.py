@@ -1,59 +1,58 @@
-"""Loading a session into a draft, rendering a draft, and saving it."""
+"""Loading a session for a turn, rendering the reply, and saving both."""
 
 from collections.abc import Sequence
 
 from attrs import evolve
 
 from frontdesk.flows.engine.codec import dumps
-from frontdesk.flows.engine.draft import Draft
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.parts import Private, Say, masked, plain, worded
+from frontdesk.flows.engine.parts import Private, Say, masked, plain
 from frontdesk.flows.engine.reply import Reply, Trace
 from frontdesk.flows.engine.session import Session, decode, encode
 from frontdesk.flows.engine.setup import Setup
+from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.store import Entry, Exchange, Record
 
 
-async def load(setup: Setup, name: str, errand: Errand) -> Draft:
+async def load(setup: Setup, name: str, errand: Errand) -> TurnState:
     flow = setup.flow
     record = await call(setup.store.load, flow.name, name)
     if record is None:
-        return Draft(
-            flow, Record(flow.name, name, setup.ids.token(), 0, "", errand.now), Session(flow.start), errand
-        )
-    return Draft(flow, record, decode(record.data, flow), errand)
+        record = Record(flow.name, name, setup.ids.token(), 0, "", errand.now)
+        return TurnState(flow, record, Session(flow.start), errand, setup.wording)
+    return TurnState(flow, record, decode(record.data, flow), errand, setup.wording)
 
 
-async def render(setup: Setup, draft: Draft, trace: Trace) -> Reply:
-    flow, step = setup.flow, draft.step
-    says = [*draft.says, *flow.ask(await draft.scene())] if draft.asks else draft.says
-    parts = worded(says, setup.templates)
+async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
+    flow, step = setup.flow, turn.step
+    says = [*turn.says, *flow.ask(await turn.scene())] if turn.asks else turn.says
+    parts = setup.wording.parts(says)
     sentences = [say for say in says if isinstance(say, Say)]
-    draft.asked = sentences[-1].template if sentences else None
+    turn.asked = sentences[-1].template if sentences else None
     if any(isinstance(value, Private) for say in sentences for value in say.values.values()):
-        draft.masked = worded(map(masked, says), setup.templates)
+        turn.masked = setup.wording.parts(map(masked, says))
     return Reply(
-        draft.record.session,
+        turn.record.session,
         plain(parts),
         step,
         flow.steps[step].final,
-        flow.view(draft.state),
-        draft.outcomes,
-        draft.offer,
+        flow.view(turn.state),
+        turn.outcomes,
+        turn.offer,
         parts,
-        session_usage=draft.loaded.usage,
+        session_usage=turn.loaded.usage,
         trace=trace,
     )
 
 
-def as_stored(reply: Reply, draft: Draft) -> Reply:
-    return reply if draft.masked is None else evolve(reply, text=plain(draft.masked), parts=draft.masked)
+def as_stored(reply: Reply, turn: TurnState) -> Reply:
+    return reply if turn.masked is None else evolve(reply, text=plain(turn.masked), parts=turn.masked)
 
 
 async def save(
     setup: Setup,
-    draft: Draft,
+    turn: TurnState,
     session: Session,
     answered: tuple[str | None, str, Reply] | None = None,
     trail: Sequence[Entry] = (),
@@ -61,14 +60,12 @@ async def save(
     touch: bool = True,
 ) -> bool:
     """`answered` is a message's id, its words and its reply. Only a customer's message ends idleness."""
-    record = draft.next_record(encode(session, setup.flow), pending=session.pending is not None, touch=touch)
+    record = turn.next_record(encode(session, setup.flow), pending=session.pending is not None, touch=touch)
     exchange = None
     if answered is not None:
         message_id, said, reply = answered
-        exchange = Exchange(
-            record.version, message_id, draft.errand.now, said, dumps(as_stored(reply, draft))
-        )
+        exchange = Exchange(record.version, message_id, turn.errand.now, said, dumps(as_stored(reply, turn)))
     if not await call(setup.store.save, record, exchange, trail):
         return False
-    draft.saved_as(record, session)
+    turn.saved_as(record, session)
     return True

@@ -7,16 +7,16 @@ from datetime import datetime, timedelta
 from attrs import frozen
 
 from frontdesk.flows.engine import outbox
-from frontdesk.flows.engine.counsel import Counsel
-from frontdesk.flows.engine.draft import Draft
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.records import load
 from frontdesk.flows.engine.session import Pending
 from frontdesk.flows.engine.setup import Setup
+from frontdesk.flows.engine.turn_state import TurnState
 
 log = logging.getLogger("frontdesk")
-_Remedy = Callable[[Setup, Draft, Pending], Awaitable[bool]]
+_Remedy = Callable[[Setup, TurnState, Pending], Awaitable[bool]]
 
 
 @frozen
@@ -42,20 +42,20 @@ async def recover(setup: Setup, now: datetime, older_than: timedelta) -> Recover
 async def _try(remedy: _Remedy, setup: Setup, name: str, now: datetime, older_than: timedelta) -> bool:
     """Whether the session's outbox is empty afterwards."""
     try:
-        draft = await load(setup, name, Errand(now, setup.ids.token, Counsel(setup.settings, None)))
-        if (pending := draft.loaded.pending) is None:
+        turn = await load(setup, name, Errand(now, setup.ids.token, ModelGateway(setup.settings, None)))
+        if (pending := turn.loaded.pending) is None:
             return True
         too_young = older_than and now - pending.since < older_than
-        return not too_young and await remedy(setup, draft, pending)
+        return not too_young and await remedy(setup, turn, pending)
     except Exception:  # one bad session must not hold up the rest
         log.exception("A pending %s session could not be recovered.", setup.flow.name)
         return False
 
 
-async def _ask_again(setup: Setup, draft: Draft, pending: Pending) -> bool:
-    return not (await outbox.drain(setup, draft, pending, told=False)).pending
+async def _ask_again(setup: Setup, turn: TurnState, pending: Pending) -> bool:
+    return not (await outbox.drain(setup, turn, pending, told=False)).pending
 
 
-async def _give_up(setup: Setup, draft: Draft, pending: Pending) -> bool:
-    await outbox.escalate(setup, draft, pending)
+async def _give_up(setup: Setup, turn: TurnState, pending: Pending) -> bool:
+    await outbox.escalate(setup, turn, pending)
     return True

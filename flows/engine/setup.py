@@ -6,10 +6,11 @@ from typing import Any
 
 from attrs import frozen
 
-from frontdesk.flows.engine.flow import Flow
-from frontdesk.flows.engine.repairs import TEMPLATES
+from frontdesk.flows.engine.flow import Flow, GuardedFlow
+from frontdesk.flows.engine.language import ENGLISH, Language
 from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.settings import Settings
+from frontdesk.flows.engine.wording import Wording
 from frontdesk.ports.clock import Identifiers
 from frontdesk.ports.decisions import Decisions
 from frontdesk.ports.errors import SetupError
@@ -25,7 +26,7 @@ class Setup:
     models: Mapping[str, Model]  # by step
     decisions: Decisions | None
     settings: Settings
-    templates: Mapping[str, str]
+    wording: Wording
 
 
 def check_flow(flow: Flow[Any, Any], settings: Settings) -> None:
@@ -44,21 +45,25 @@ def check_flow(flow: Flow[Any, Any], settings: Settings) -> None:
             slots(kind)
 
 
-def templates_for(flow: Flow[Any, Any], overrides: Mapping[str, str]) -> dict[str, str]:
-    templates = {**TEMPLATES, **flow.templates}
+def wording_for(flow: Flow[Any, Any], language: Language, overrides: Mapping[str, str]) -> Wording:
+    sections = flow.sections if isinstance(flow, GuardedFlow) else ()
+    templates = {**language.sentences("engine"), **flow.templates}
+    for section in sections:
+        templates |= language.sentences(section)
+    spare = {name: set(values) for one in sections for name, values in ENGLISH.spare(one).items()}
     for name, template in overrides.items():
         if name not in templates:
             from difflib import get_close_matches
 
             near = "".join(f" Did you mean {one!r}?" for one in get_close_matches(name, templates, 1))
             raise SetupError("unknown_template", f"The {flow.name} flow has no template {name!r}.{near}")
-        known = _fields(name, templates[name])
+        known = _fields(name, templates[name]) | spare.get(name, set())
         if unknown := _fields(name, template) - known:
             has = ", ".join(sorted(known)) or "none"
             raise SetupError(
                 "bad_template", f"Template {name!r} has no value {min(unknown)!r}. It has: {has}."
             )
-    return templates | dict(overrides)
+    return Wording(templates | dict(overrides), language, flow.purpose, formats_dates=bool(sections))
 
 
 def _fields(name: str, template: str) -> set[str]:

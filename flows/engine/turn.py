@@ -19,22 +19,22 @@ from attrs import evolve
 from frontdesk.flows.engine import outbox
 from frontdesk.flows.engine.codec import loads, tagged
 from frontdesk.flows.engine.commands import Command
-from frontdesk.flows.engine.counsel import Counsel
-from frontdesk.flows.engine.draft import Draft
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Effect
+from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.masking import mask_secrets
 from frontdesk.flows.engine.memory import History, Remembered, remember
 from frontdesk.flows.engine.message import Message
 from frontdesk.flows.engine.parts import Quote, Say, Text
 from frontdesk.flows.engine.reading import Read, read, read_by_rules
 from frontdesk.flows.engine.records import as_stored, load, render, save
+from frontdesk.flows.engine.rephrasing import reworded
 from frontdesk.flows.engine.reply import NO_USAGE, Reply, Trace
 from frontdesk.flows.engine.session import Pending
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.tools import as_data
-from frontdesk.flows.engine.wording import reworded
+from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.errors import MessageError, StoreError
 from frontdesk.ports.store import Record
 
@@ -45,8 +45,8 @@ class Turn:
     def __init__(self, setup: Setup, message: Message) -> None:
         self._setup = setup
         self._message = message
-        self._counsel = Counsel(setup.settings, setup.decisions)
-        self._errand = Errand(message.at, self._key, self._counsel)
+        self._gateway = ModelGateway(setup.settings, setup.decisions)
+        self._errand = Errand(message.at, self._key, self._gateway)
         self._reads: dict[tuple[str, bool], Read] = {}
         self._seen: list[str | None] = [] if message.reply_to is None else [message.reply_to]
         self._token: str | None = None
@@ -62,25 +62,25 @@ class Turn:
     async def _try(self) -> Reply | None:
         """None when another turn got in first."""
         setup, message = self._setup, self._message
-        draft = await load(setup, message.session, self._errand)
-        self._check_not_erased(draft.record)
-        if message.id is not None and (reply := await self._repeated(draft, message.id)) is not None:
+        turn = await load(setup, message.session, self._errand)
+        self._check_not_erased(turn.record)
+        if message.id is not None and (reply := await self._repeated(turn, message.id)) is not None:
             return reply
-        self._seen = self._seen or [draft.offer]
-        if (pending := draft.loaded.pending) is not None:
+        self._seen = self._seen or [turn.offer]
+        if (pending := turn.loaded.pending) is not None:
             ours = pending.message_id == message.id
-            reply = await outbox.drain(setup, draft, pending, told=ours)
+            reply = await outbox.drain(setup, turn, pending, told=ours)
             return reply if ours or reply.pending else None
 
-        self._counsel.before = draft.loaded.usage
-        self._catch_up(draft, message.at)
-        step = draft.step
-        reads, effect = await self._hear(draft, message.body)
+        self._gateway.before = turn.loaded.usage
+        self._catch_up(turn, message.at)
+        step = turn.step
+        reads, effect = await self._hear(turn, message.body)
         reader = "model" if any(one.reader == "model" for one in reads) else reads[0].reader
-        commands = tuple(_traced(command, one, draft) for one in reads for command in one.commands)
-        trace = Trace(reader, commands, draft.verdict, tuple(self._counsel.faults))
+        commands = tuple(_traced(command, one, turn) for one in reads for command in one.commands)
+        trace = Trace(reader, commands, turn.verdict, tuple(self._gateway.faults))
         return await (
-            self._answer(draft, step, trace) if effect is None else self._commit(draft, effect, trace)
+            self._answer(turn, step, trace) if effect is None else self._commit(turn, effect, trace)
         )
 
     def _check_not_erased(self, record: Record) -> None:
@@ -91,116 +91,114 @@ class Turn:
             )
         self._incarnation = record.incarnation if record.version else None
 
-    async def _repeated(self, draft: Draft, message_id: str) -> Reply | None:
+    async def _repeated(self, turn: TurnState, message_id: str) -> Reply | None:
         setup = self._setup
         exchange = await call(setup.store.answered, setup.flow.name, self._message.session, message_id)
         if exchange is None:
             return None
-        if draft.loaded.pending is not None:
-            await outbox.drain(setup, draft, draft.loaded.pending, told=False)
+        if turn.loaded.pending is not None:
+            await outbox.drain(setup, turn, turn.loaded.pending, told=False)
         else:
-            await outbox.mark_told(setup, draft, message_id)
+            await outbox.mark_told(setup, turn, message_id)
         return loads(exchange.reply, Reply)
 
-    def _catch_up(self, draft: Draft, now: datetime) -> None:
+    def _catch_up(self, turn: TurnState, now: datetime) -> None:
         """Apply what time has done, and tell what was settled in the meantime."""
-        expiry = draft.flow.expire(draft.state, now, now - draft.record.at) if draft.record.version else None
-        if (news := draft.loaded.news) is not None and not (expiry and expiry.fresh):
-            draft.says.append(Text(news.text))
-            draft.doubtful = True  # the customer may be asking again for what has just gone through
+        expiry = turn.flow.expire(turn.state, now, now - turn.record.at) if turn.record.version else None
+        if (news := turn.loaded.news) is not None and not (expiry and expiry.fresh):
+            turn.says.append(Text(news.text))
+            turn.doubtful = True  # the customer may be asking again for what has just gone through
         if expiry is not None:
-            draft.apply(expiry)
+            turn.apply(expiry)
 
-    async def _hear(self, draft: Draft, body: str | Command) -> tuple[list[Read], Effect | None]:
+    async def _hear(self, turn: TurnState, body: str | Command) -> tuple[list[Read], Effect | None]:
         """Read and decide, up to the first effect."""
         if isinstance(body, Command):
             reads = [Read((body,), "host" if self._message.from_host else "button", confirmed=True)]
-            draft.said, draft.typed = _spoken(body), False
+            turn.said, turn.typed = _spoken(body), False
         else:
-            draft.said = draft.flow.mask(body)
-            reads = [await self._read(draft, body, again=False)]
-            draft.said = mask_secrets(draft.said, reads[0].commands)
-        earlier = [turn.said for history in draft.memory.values() for turn in history.turns]
-        self._errand.said = (*earlier, draft.said)
+            turn.said = turn.flow.mask(body)
+            reads = [await self._read(turn, body, again=False)]
+            turn.said = mask_secrets(turn.said, reads[0].commands)
+        earlier = [turn.said for history in turn.memory.values() for turn in history.turns]
+        self._errand.said = (*earlier, turn.said)
 
-        effect, again = await self._decide(draft, reads[0])
+        effect, again = await self._decide(turn, reads[0])
         if effect is None and again:
-            second = await self._read(draft, again, again=True)
-            if commands := draft.worth_applying(second.commands):
+            second = await self._read(turn, again, again=True)
+            if commands := turn.worth_applying(second.commands):
                 reads.append(evolve(second, commands=commands))
-                effect, _ = await self._decide(draft, reads[1])
+                effect, _ = await self._decide(turn, reads[1])
         return reads, effect
 
-    async def _read(self, draft: Draft, text: str, *, again: bool) -> Read:
+    async def _read(self, turn: TurnState, text: str, *, again: bool) -> Read:
         """After a lost swap the rules read again: the same words may now mean a line of another order."""
-        setup, key, scene = self._setup, (text, again), await draft.scene()
+        setup, key, scene = self._setup, (text, again), await turn.scene()
         if (earlier := self._reads.get(key)) is not None and earlier.reader == "model":
-            rules, may_spend = read_by_rules(draft.flow, text, scene)
+            rules, may_spend = read_by_rules(turn.flow, text, scene)
             return evolve(earlier, confirmed=may_spend and rules.commands == earlier.commands)
-        model = None if self._counsel.usage.chat.calls else setup.models.get(draft.step)  # once a turn
-        history = draft.memory.get(draft.step) or History()
-        self._reads[key] = await read(draft.flow, text, scene, model, history, self._counsel, setup.settings)
+        model = None if self._gateway.usage.chat.calls else setup.models.get(turn.step)  # once a turn
+        history = turn.memory.get(turn.step) or History()
+        self._reads[key] = await read(turn.flow, text, scene, model, history, self._gateway, setup.settings)
         return self._reads[key]
 
-    async def _decide(self, draft: Draft, one: Read) -> tuple[Effect | None, str | None]:
+    async def _decide(self, turn: TurnState, one: Read) -> tuple[Effect | None, str | None]:
         again = None
         for left, command in zip(range(len(one.commands) - 1, -1, -1), one.commands, strict=True):
             # What follows a purchase may be a change to it.
             confirmed = one.confirmed and not (command.spends and left)
-            decision = await draft.decide(
+            decision = await turn.decide(
                 command, confirmed=confirmed, seen=self._seen[0], trusted=self._message.from_host
             )
             if decision.effect is not None:
-                draft.says += [Say("one_at_a_time")] if left else []
+                turn.says += [Say("one_at_a_time")] if left else []
                 return decision.effect, None
             again = decision.reread or again
         return None, again
 
-    async def _answer(self, draft: Draft, step: str, trace: Trace) -> Reply | None:
-        setup, counsel = self._setup, self._counsel
-        reply = await render(setup, draft, trace)
+    async def _answer(self, turn: TurnState, step: str, trace: Trace) -> Reply | None:
+        setup, gateway = self._setup, self._gateway
+        reply = await render(setup, turn, trace)
         if setup.models or setup.decisions:
-            reply = await self._with_models(draft, step, reply)
-        session = draft.session()
-        if counsel.usage is not NO_USAGE:
-            session = evolve(session, usage=session.usage + counsel.usage)
+            reply = await self._with_models(turn, step, reply)
+        session = turn.session()
+        if gateway.usage is not NO_USAGE:
+            session = evolve(session, usage=session.usage + gateway.usage)
         if setup.models or setup.decisions:
-            trace = evolve(trace, faults=tuple(counsel.faults))
-            reply = evolve(reply, usage=counsel.usage, session_usage=session.usage, trace=trace)
-        return reply if await save(setup, draft, session, (self._message.id, draft.said, reply)) else None
+            trace = evolve(trace, faults=tuple(gateway.faults))
+            reply = evolve(reply, usage=gateway.usage, session_usage=session.usage, trace=trace)
+        return reply if await save(setup, turn, session, (self._message.id, turn.said, reply)) else None
 
-    async def _with_models(self, draft: Draft, step: str, reply: Reply) -> Reply:
+    async def _with_models(self, turn: TurnState, step: str, reply: Reply) -> Reply:
         """Remember the turn under the step that read it, and have the reply reworded where that is wanted."""
         setup, settings = self._setup, self._setup.settings
-        turn = Remembered.of(draft.said, reply.trace.commands, as_stored(reply, draft).text)
-        history = draft.memory.get(step) or History()
-        history = await remember(history, turn, settings.memory, self._counsel, setup.models.get(step))
-        draft.memory = {**draft.memory, step: history}
+        past = Remembered.of(turn.said, reply.trace.commands, as_stored(reply, turn).text)
+        history = turn.memory.get(step) or History()
+        history = await remember(history, past, settings.memory, self._gateway, setup.models.get(step))
+        turn.memory = {**turn.memory, step: history}
         quotes = any(isinstance(part, Quote) for part in reply.parts)  # a yes must answer code's own words
         if reply.step in settings.rephrase and not quotes and (model := setup.models.get(reply.step)):
             review = settings.review if setup.decisions else None
-            return evolve(reply, text=await reworded(reply.text, model, self._counsel, review))
+            return evolve(reply, text=await reworded(reply.text, model, self._gateway, review))
         return reply
 
-    async def _commit(self, draft: Draft, effect: Effect, trace: Trace) -> Reply | None:
-        message, usage = self._message, self._counsel.usage
-        key = f"{draft.record.incarnation}:{draft.record.version + 1}:0"
-        pending = Pending(
-            key, tagged(effect), message.at, message.id or key, draft.said, trace, self._seen[0]
-        )
-        session = evolve(draft.session(), pending=pending, usage=draft.loaded.usage + usage)
-        if not await save(self._setup, draft, session):
+    async def _commit(self, turn: TurnState, effect: Effect, trace: Trace) -> Reply | None:
+        message, usage = self._message, self._gateway.usage
+        key = f"{turn.record.incarnation}:{turn.record.version + 1}:0"
+        pending = Pending(key, tagged(effect), message.at, message.id or key, turn.said, trace, self._seen[0])
+        session = evolve(turn.session(), pending=pending, usage=turn.loaded.usage + usage)
+        if not await save(self._setup, turn, session):
             return None
-        return await outbox.drain(self._setup, draft, pending, told=True, usage=usage)
+        return await outbox.drain(self._setup, turn, pending, told=True, usage=usage)
 
     def _key(self) -> str:
         self._token = self._token or self._setup.ids.token()
         return self._token
 
 
-def _traced(command: Command, one: Read, draft: Draft) -> dict[str, Any]:
+def _traced(command: Command, one: Read, turn: TurnState) -> dict[str, Any]:
     """A model can put a secret in any field, and the trail is never erased."""
-    return as_data(command, masked=True, mask=draft.flow.mask if one.reader == "model" else None)
+    return as_data(command, masked=True, mask=turn.flow.mask if one.reader == "model" else None)
 
 
 def _spoken(command: Command) -> str:

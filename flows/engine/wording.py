@@ -1,92 +1,68 @@
-"""A model may reword a reply. Code checks that it says the same, or sends its own text."""
+"""Putting what a flow has decided into words, in the desk's language."""
 
-import re
+from collections.abc import Iterable, Mapping
+from datetime import date
+from decimal import Decimal
 
-from frontdesk.flows.engine.counsel import Counsel
-from frontdesk.flows.engine.memory import as_prompt
-from frontdesk.flows.engine.settings import Review
-from frontdesk.flows.language.numbers import numbers_in
-from frontdesk.flows.language.words import word_set, words_of
-from frontdesk.ports.decisions import Likelihood, Question, Score, Scored, YesNo
-from frontdesk.ports.model import ChatMessage, Model
-
-_INSTRUCTIONS = (
-    "Reword this reply to a customer, warmly and briefly. Keep every name, number, date and amount as "
-    "it is written, in the same order. Add no fact, figure, name or promise. Answer with the reply alone."
-)
-_QUESTIONS: dict[str, Question] = {
-    "grounded": YesNo("Is everything in the wording supported by the original?"),
-    "completeness": Score("How much of the original does the wording keep?", ("little", "most", "all")),
-    "clarity": Score("How clear is the wording?", ("confusing", "adequate", "clear")),
-}
-_WORD = r"[$€£¥₹₩]?\w+(?:[-.,:/@'’]\w+)*%?"
-_NEGATIONS = word_set("no not never nothing none without")
-# A model can use these only where the original does: each could make a promise or state a quantity.
-_LOADED = word_set(
-    """refund refunded credit credited book booked reserved confirmed approved cancelled canceled paid
-    charged free discount discounted complimentary guarantee guaranteed promise upgrade upgraded voucher
-    waived included includes will send sending gift bonus points cash money dollars euros pounds half
-    double twice percent dozen hundred thousand million today tomorrow tonight"""
-)
-# A capital marks a name, unless it is on one of these.
-_OPENERS = word_set(
-    """i a an the here there this that these those it you your we our hello hi thanks thank sorry great good
-    sure okay ok please what which when where how would could can do does is are shall should just simply say
-    tell let to for and or but so if now next no not nothing any all each both pick choose have has with from
-    at in on perfect lovely happy glad got noted done ready book compare change reply prices totals"""
-)
+from frontdesk.domain.money import Money
+from frontdesk.flows.engine.language import ENGLISH, Language
+from frontdesk.flows.engine.parts import Count, Part, Say, Series, Text
 
 
-async def reworded(text: str, model: Model, counsel: Counsel, review: Review | None) -> str:
-    messages = (ChatMessage("system", _INSTRUCTIONS), ChatMessage("user", as_prompt({"reply": text})))
-    answer = await counsel.complete(model, "rephrase", messages)
-    if answer is None:
-        return text
-    wording = answer.text.strip()
-    if not says_the_same(text, wording):
-        counsel.fault("wording_refused", "The model's wording lost or added a fact.")
-    elif review is not None and not await _passes(text, wording, counsel, review):
-        counsel.fault("wording_refused", "The model's wording did not pass its review.")
-    else:
-        return wording
-    return text
+class Wording:
+    """`wording(Say("tax"))` gives one sentence or label, and `wording(amount)` one value."""
 
+    def __init__(
+        self,
+        templates: Mapping[str, str] | None = None,
+        language: Language = ENGLISH,
+        purpose: str = "",
+        *,
+        formats_dates: bool = False,
+    ) -> None:
+        """A plain `Flow` is promised `str()` of a date or a decimal, so those are not formatted for it."""
+        self._templates = language.sentences("engine") if templates is None else templates
+        self._formats_dates = formats_dates
+        self.language = language
+        self.purpose = self._templates.get("purpose", purpose)
 
-def says_the_same(original: str, wording: str) -> bool:
-    """The same figures and names in the same order, so that no price can move to another hotel."""
-    if not 0 < len(wording) <= 2 * len(original) + 200 or not wording.replace("\n", "").isprintable():
-        return False
-    before, after = words_of(original), words_of(wording)
-    return (
-        _facts(original) == _facts(wording)
-        and numbers_in(wording) <= numbers_in(original)
-        and _LOADED.intersection(after) <= set(before)
-        and sum(word in _NEGATIONS for word in before) == sum(word in _NEGATIONS for word in after)
-    )
+    def __contains__(self, template: str) -> bool:
+        return template in self._templates
 
+    def __call__(self, value: object) -> str:
+        return str(self._worded(value))
 
-def _facts(text: str) -> list[str]:
-    return [word for word in re.findall(_WORD, text) if _is_figure(word) or _is_name(word)]
+    def parts(self, says: Iterable[Say | Part]) -> tuple[Part, ...]:
+        """Sentences in a row become one paragraph."""
+        parts: list[Part] = []
+        for said in says:
+            part = Text(self(said)) if isinstance(said, Say) else said
+            if not isinstance(part, Text):
+                parts.append(part)
+            elif part.text and parts and isinstance(last := parts[-1], Text):
+                gap = "\n" if "\n" in last.text or "\n" in part.text else " "
+                parts[-1] = Text(last.text + gap + part.text)
+            elif part.text:
+                parts.append(part)
+        return tuple(parts)
 
-
-def _is_figure(word: str) -> bool:
-    return any(char.isnumeric() for char in word) or "@" in word or "." in word
-
-
-def _is_name(word: str) -> bool:
-    return not word.islower() and re.split("['’]", word.lower())[0] not in _OPENERS
-
-
-async def _passes(original: str, wording: str, counsel: Counsel, review: Review) -> bool:
-    answers = await counsel.judge(as_prompt({"original": original, "wording": wording}), _QUESTIONS)
-    if answers is None:
-        return False
-    return all(
-        (isinstance(answer, Likelihood) and answer.yes >= review.grounded)
-        or (
-            isinstance(answer, Scored)
-            and answer.score >= review.score
-            and answer.confidence >= review.confidence
-        )
-        for answer in map(answers.get, _QUESTIONS)
-    )
+    def _worded(self, value: object) -> object:
+        language = self.language
+        match value:
+            case str():
+                return value
+            case Say(template, values):
+                return self._templates[template].format_map(
+                    {key: self._worded(one) for key, one in values.items()}
+                )
+            case Series(items, last):
+                return language.series([self(item) for item in items], last)
+            case Count(count, noun):
+                return self(Say(f"{noun}.{language.plural_form(count)}", count=language.number(count)))
+            case Money() if self._formats_dates or language is not ENGLISH:
+                return language.money(value)
+            case date() if self._formats_dates:
+                return language.day(value)
+            case Decimal() if self._formats_dates:
+                return language.number(value)
+        return value

@@ -5,7 +5,7 @@ from attrs import evolve
 from frontdesk.domain.bookings import Booking, Reservation
 from frontdesk.domain.guests import Guest
 from frontdesk.domain.search import has_room, search_hotels
-from frontdesk.domain.stays import spelt
+from frontdesk.domain.stays import format_date
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.reply import Outcome
@@ -96,6 +96,6 @@ def anonymous(booking: Booking) -> Booking:
 
 def outcome_of(booking: Booking) -> Outcome:
     reservation = booking.reservation
-    dates = f"{spelt(reservation.stay.check_in)} to {spelt(reservation.stay.check_out)}"
+    dates = f"{format_date(reservation.stay.check_in)} to {format_date(reservation.stay.check_out)}"
     amount = reservation.total if booking.fee is None else booking.fee
     return Outcome("booking", booking.id, amount, booking.status, f"{reservation.hotel}, {dates}")

@@ -3,35 +3,35 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
+from frontdesk.flows.consent import Consent, Mention, Names
 from frontdesk.flows.engine.commands import Agree, Command
 from frontdesk.flows.hotel.commands import Book
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import Browsing, Cancelling, Comparing, Holding, Listed, Results
-from frontdesk.flows.language.consent import Mention, Names, instruction, plain_yes, wordings
 
 
 def consented(text: str, scene: HotelScene) -> Command | None:
-    phase = scene.state.phase
+    phase, consent = scene.state.phase, scene.wording.language.consent
     if isinstance(phase, Cancelling):
-        return Agree() if plain_yes(text, ["cancel"]) is not None else None
+        return Agree() if consent.plain_yes(text, ["cancel"]) is not None else None
     if not isinstance(phase, Browsing | Comparing | Holding):
         return None
-    names = _names(phase.results, isinstance(phase, Comparing))
-    if isinstance(phase, Holding) and (named := plain_yes(text, ["book"], names)) is not None:
+    names = _names(consent, phase.results, isinstance(phase, Comparing))
+    if isinstance(phase, Holding) and (named := consent.plain_yes(text, ["book"], names)) is not None:
         return Agree() if set(named) <= {Mention(phase.chosen.name)} else None
-    match instruction(text, "book", names, "thing" if scene.asked == "ask_results" else None):
+    match consent.instruction(text, "book", names, "thing" if scene.asked == "ask_results" else None):
         case (Mention(str() as hotel, None, None),):
             return Book(hotel)
     return None
 
 
 @lru_cache(maxsize=256)
-def _names(results: Results, in_table: bool) -> Names:
-    return Names((phrase, Mention(hotel)) for phrase, hotel in _phrases(results, in_table))
+def _names(consent: Consent, results: Results, in_table: bool) -> Names:
+    return Names((phrase, Mention(hotel)) for phrase, hotel in _phrases(consent, results, in_table))
 
 
-def _phrases(results: Results, in_table: bool) -> Iterator[tuple[str, str]]:
-    page, is_whole = results.page, results.found == len(results.page)
+def _phrases(consent: Consent, results: Results, in_table: bool) -> Iterator[tuple[str, str]]:
+    page, is_whole, wordings = results.page, results.found == len(results.page), consent.wordings
     for one in page:
         spelt = wordings("numbers")[one.number - 1 : one.number]
         words = one.name.split()

@@ -9,7 +9,7 @@ from attrs import evolve
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.money import Money, exact
 from frontdesk.domain.search import check_budget, check_distance
-from frontdesk.domain.stays import Stay, spelt
+from frontdesk.domain.stays import Stay, format_date
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.hotel.commands import SetCriteria
@@ -72,7 +72,9 @@ def _dates(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date)
         limits.check(Stay(first, last), today)
     elif last:
         require(
-            last > today, "checkout_past", f"Checkout ({spelt(last)}) must be after today ({spelt(today)})."
+            last > today,
+            "checkout_past",
+            f"Checkout ({format_date(last)}) must be after today ({format_date(today)}).",
         )
     is_settled = bool(first and last)
     answered = _answered(wishes, "dates", is_settled=is_settled)

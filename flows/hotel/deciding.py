@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from attrs import evolve
 
 from frontdesk.domain.bookings import Booking
-from frontdesk.domain.stays import spelt
+from frontdesk.domain.stays import format_date
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say
@@ -129,7 +129,7 @@ def expire(state: State, now: datetime, today: date, idle: timedelta) -> Decisio
         return Decision(state.at(rest), [Say("hold_ended")])
     if isinstance(phase, Gathering | Shopping) and check_in and check_in <= today:
         fresh = State(without_dates(state.wishes), guest=state.guest)
-        return Decision(fresh, [Say("dates_passed", day=spelt(check_in))])
+        return Decision(fresh, [Say("dates_passed", day=format_date(check_in))])
     if isinstance(phase, Holding) and now >= phase.until:
         return Decision(state.at(Browsing(phase.results)), [Say("hold_ended")])
     return None

@@ -9,7 +9,7 @@ from frontdesk.domain.comparison import compare_hotels
 from frontdesk.domain.guests import Guest
 from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import price_stay
-from frontdesk.domain.stays import spelt
+from frontdesk.domain.stays import format_date
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.commands import Agree, Decline
 from frontdesk.flows.engine.parts import Button, Buttons, Card, Cards, Part, Private, Quote, Say, Table
@@ -129,7 +129,9 @@ def _comparison(results: Results, scene: HotelScene) -> Says:
 
 def _label(label: date | str) -> str:
     return (
-        label if isinstance(label, str) else f"{_WEEKDAYS[label.weekday()]} {spelt(label).partition(',')[0]}"
+        label
+        if isinstance(label, str)
+        else f"{_WEEKDAYS[label.weekday()]} {format_date(label).partition(',')[0]}"
     )
 
 

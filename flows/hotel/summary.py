@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from frontdesk.domain.stays import Stay, spelt
+from frontdesk.domain.stays import Stay, format_date
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.hotel.state import TOPICS, Wishes
 
@@ -23,7 +23,11 @@ def miles(distance: Decimal) -> str:
 
 def stay_values(stay: Stay) -> dict[str, str]:
     nights = counted(stay.nights, "night")
-    return {"check_in": spelt(stay.check_in), "check_out": spelt(stay.check_out), "nights": nights}
+    return {
+        "check_in": format_date(stay.check_in),
+        "check_out": format_date(stay.check_out),
+        "nights": nights,
+    }
 
 
 def summary(wishes: Wishes) -> list[Say]:
@@ -51,7 +55,7 @@ def _dates(wishes: Wishes) -> Say:
     if wishes.check_in and wishes.check_out:
         return Say("dates", **stay_values(wishes.stay))
     if day := wishes.check_in or wishes.check_out:
-        return Say("dates_check_in" if wishes.check_in else "dates_check_out", day=spelt(day))
+        return Say("dates_check_in" if wishes.check_in else "dates_check_out", day=format_date(day))
     return Say("dates_nights", nights=counted(wishes.nights or 0, "night"))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from frontdesk.domain.returns import return_window
-from frontdesk.domain.stays import spelt
+from frontdesk.domain.stays import format_date
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.support import billing, replies
@@ -35,7 +35,7 @@ def _windows(visit: Visit) -> Iterator[Say]:
         else:
             window = return_window(visit.policy, line, delivered)
             template = "window_ended" if visit.today > window.ends else "window_open"
-            yield Say(template, item=item, days=window.days, ends=spelt(window.ends))
+            yield Say(template, item=item, days=window.days, ends=format_date(window.ends))
 
 
 def _fees(visit: Visit) -> Iterator[Say]:

@@ -6,7 +6,6 @@ from frontdesk.domain.ledger import Ledger
 from frontdesk.flows.engine.flow import Decision, Scene
 from frontdesk.flows.engine.parts import Button, Buttons, Part, Say, Table
 from frontdesk.flows.engine.reply import Outcome
-from frontdesk.flows.language.words import words_of
 from frontdesk.flows.support.commands import DisputeCharges
 from frontdesk.flows.support.reader.vocabulary import CONTENT
 from frontdesk.flows.support.replies import listed
@@ -22,6 +21,7 @@ from frontdesk.flows.support.state import (
     Visit,
 )
 from frontdesk.flows.support.templates import CHARGE_COLUMNS
+from frontdesk.flows.text.words import words_of
 from frontdesk.ports.tickets import Matter, Ticket
 
 

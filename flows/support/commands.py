@@ -52,6 +52,7 @@ class ReturnItems(Command):
     items: tuple[Item, ...] = ()
     also: Annotated[bool, "keep the items asked for before"] = False
     unknown: Annotated[bool, "names something not on the order"] = False
+    only_asks: Annotated[bool, "asks what it would come to"] = False
 
 
 @frozen

@@ -8,17 +8,9 @@ from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line
 from frontdesk.domain.policy import Reason
 from frontdesk.domain.verdicts import Verdict
+from frontdesk.flows.consent import AMOUNT, Asked, Mention, Names
 from frontdesk.flows.engine.commands import Agree, Command
-from frontdesk.flows.language.consent import (
-    AMOUNT,
-    Asked,
-    Mention,
-    Names,
-    count_words,
-    instruction,
-    plain_yes,
-    wordings,
-)
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.support import gathering
 from frontdesk.flows.support.commands import UNCOUNTED, Item, ReturnItems
 from frontdesk.flows.support.reader.lexicon import is_plural, plural
@@ -33,13 +25,13 @@ _EVERYTHING = Mention("every line")
 def consented(text: str, visit: Visit) -> Command | None:
     phase, lines = visit.phase, visit.order.lines
     if isinstance(phase, Cancelling):
-        return Agree() if plain_yes(text, ["cancel"]) is not None else None
+        return Agree() if ENGLISH.consent.plain_yes(text, ["cancel"]) is not None else None
     if isinstance(phase, Quoted):
-        named = plain_yes(text, ["return"], _names(lines, amount=phase.verdict.refund))
+        named = ENGLISH.consent.plain_yes(text, ["return"], _names(lines, amount=phase.verdict.refund))
         if named is not None:
             return Agree() if _restates(named, phase.verdict, visit) else None
     names, asked = _question(visit)
-    ordered = instruction(text, "return", names, asked)
+    ordered = ENGLISH.consent.instruction(text, "return", names, asked)
     if ordered is None:
         return None
     if ordered[0].thing == _EVERYTHING.thing and len(ordered) == 1:
@@ -84,17 +76,22 @@ def _question(visit: Visit) -> tuple[Names, Asked | None]:
 
 @lru_cache(maxsize=256)
 def _names(lines: _Lines, listed: _Lines = (), left: int = 0, amount: Money | None = None) -> Names:
-    labels = [(phrase, _EVERYTHING) for phrase in wordings("everything")]
+    labels = [(phrase, _EVERYTHING) for phrase in ENGLISH.consent.wordings("everything")]
     for number, line in enumerate(listed or lines, 1):
-        forms = [form.format(number) for form in wordings("item_by_number")] + [str(number)] * bool(listed)
+        forms = [form.format(number) for form in ENGLISH.consent.wordings("item_by_number")] + [
+            str(number)
+        ] * bool(listed)
         forms += [
             form.format(one)
-            for one in wordings("ordinals")[number - 1 : number]
-            for form in wordings("by_ordinal")
+            for one in ENGLISH.consent.wordings("ordinals")[number - 1 : number]
+            for form in ENGLISH.consent.wordings("by_ordinal")
         ]
         labels += [(phrase, Mention(line.id)) for phrase in forms]
-    for word, count in count_words().items() if left else ():
-        labels += [(form.format(word), Mention(count=count or left)) for form in wordings("count_alone")]
+    for word, count in ENGLISH.consent.count_words.items() if left else ():
+        labels += [
+            (form.format(word), Mention(count=count or left))
+            for form in ENGLISH.consent.wordings("count_alone")
+        ]
     if amount is not None:
         for figure in (str(amount), str(amount.amount), f"{amount.amount} {amount.currency}"):
             labels += [(figure, AMOUNT), (figure.replace(".00", ""), AMOUNT)]

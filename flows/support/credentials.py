@@ -11,8 +11,8 @@ from attrs import frozen
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.flows.engine.masking import mask_emails
 from frontdesk.flows.engine.tools import MASK
-from frontdesk.flows.language.words import words_of
 from frontdesk.flows.support.reader.vocabulary import PLAIN, SMALL_TALK
+from frontdesk.flows.text.words import words_of
 
 _START = r"(?<![\w#$€£¥/-])(?<!\w['’])(?<!\d[.,](?=\d{1,3}\b))"
 _END = r"(?![\w%@]|[.-]\d)"

@@ -14,12 +14,12 @@ from frontdesk.domain.errors import RuleError
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.returns import PolicyEngine
+from frontdesk.flows.engine.asides import handed_over
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, GuardedFlow, Scene, Step
 from frontdesk.flows.engine.parts import Part, Say
-from frontdesk.flows.engine.repairs import handed_over
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.support import (
@@ -43,6 +43,7 @@ from frontdesk.flows.support.commands import (
     Verify,
 )
 from frontdesk.flows.support.reader.message import read_customer, read_stranger
+from frontdesk.flows.support.reader.situation import Situation
 from frontdesk.flows.support.state import (
     Billing,
     Cancelling,
@@ -161,7 +162,14 @@ class SupportFlow(GuardedFlow[Case, Facts]):
 
     def read(self, text: str, scene: Scene[Case, Facts]) -> Reading:
         visit = self._visit(scene)
-        return read_customer(text, visit) if visit else read_stranger(text, verification.so_far(scene.state))
+        if visit is None:
+            known = verification.so_far(scene.state)
+            return read_stranger(text, has_order=bool(known.claimed), has_secret=bool(known.digest))
+        phases: dict[type, Any] = {Quoted: "quote", Cancelling: "cancelling", PersonOffered: "offer"}
+        phase = phases.get(type(visit.phase), visit.phase.step)
+        return read_customer(
+            text, Situation(phase, visit.order, visit.returns, visit.items, bool(visit.outcomes))
+        )
 
     def guards(self, command: Command) -> bool:
         return isinstance(command, (*_VERIFIED, CancelReturn, DisputeCharges, Request, Verify))
@@ -228,7 +236,7 @@ class SupportFlow(GuardedFlow[Case, Facts]):
         if not isinstance(effect, Escalation):
             return returning.settled(effect, result, scene)
         if effect.matter.kind == "person":
-            return handed_over(result, scene.state)
+            return handed_over(result, scene)
         return billing.disputed(effect.matter, result, scene)
 
     def expire(self, state: Case, now: datetime, idle: timedelta) -> Decision[Case] | None:

@@ -9,7 +9,7 @@ from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
-from frontdesk.domain.stays import spelt
+from frontdesk.domain.stays import format_date
 from frontdesk.domain.verdicts import Payout, RefundedLine, Verdict
 from frontdesk.flows.engine.commands import Agree, Decline
 from frontdesk.flows.engine.parts import Button, Buttons, Part, Quote, Say, Table
@@ -41,8 +41,10 @@ def described(line: Line) -> str:
 def delivery(order: Order) -> Say:
     days = [day for line in order.lines if (day := order.delivery_of(line))]
     if len(days) < len(order.lines):
-        return Say("partly_delivered" if days else "undelivered", order=order.id, placed=spelt(order.placed))
-    return Say("delivered", order=order.id, delivered=spelt(max(days)))
+        return Say(
+            "partly_delivered" if days else "undelivered", order=order.id, placed=format_date(order.placed)
+        )
+    return Say("delivered", order=order.id, delivered=format_date(max(days)))
 
 
 def order_summary(order: Order, returns: Iterable[Return]) -> tuple[Say, Table]:
@@ -134,7 +136,7 @@ def return_status(made: Return, order: Order | None, *, by_id: bool, overdue: bo
     yield (
         Say("this_return", id=made.id, items=items)
         if by_id
-        else Say("earlier_return", opened=spelt(made.opened), items=items)
+        else Say("earlier_return", opened=format_date(made.opened), items=items)
     )
     if made.status in UNPAID_ENDS:
         yield Say(made.status)
@@ -143,7 +145,7 @@ def return_status(made: Return, order: Order | None, *, by_id: bool, overdue: bo
     else:
         yield Say(made.status, amount=made.amount, payouts=_payouts(made.payouts) if made.payouts else "you")
     if made.status == "authorised" and made.send_by:
-        yield Say("was_due" if overdue else "send_by", day=spelt(made.send_by))
+        yield Say("was_due" if overdue else "send_by", day=format_date(made.send_by))
 
 
 def statuses(returns: Iterable[Return], visit: Visit) -> Iterator[Say]:

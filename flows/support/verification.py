@@ -5,8 +5,8 @@ from attrs import evolve
 from frontdesk.domain.orders import order_key
 from frontdesk.flows.engine.commands import Aside, Command, Decline
 from frontdesk.flows.engine.flow import Decision, Scene
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.parts import Say
-from frontdesk.flows.language.consent import is_courtesy
 from frontdesk.flows.support import replies
 from frontdesk.flows.support.commands import Verify
 from frontdesk.flows.support.credentials import digest, is_small_talk, without_details
@@ -42,7 +42,7 @@ def verify(command: Verify, scene: Scene[Case, Facts], rule: LockRule) -> Decisi
 def _request(said: str, order: str | None, known: Verifying) -> str:
     """Small talk is not worth carrying, unless it follows a request, which it may qualify."""
     rest = without_details(said, order)
-    return "" if is_courtesy(rest) or (is_small_talk(rest) and not known.carried) else rest
+    return "" if ENGLISH.consent.is_courtesy(rest) or (is_small_talk(rest) and not known.carried) else rest
 
 
 def welcome(facts: Facts, asked: str, *, fresh: bool = False) -> Decision[Case]:

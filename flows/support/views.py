@@ -4,7 +4,7 @@ from typing import Any
 
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import Order
-from frontdesk.domain.stays import spelt
+from frontdesk.domain.stays import format_date
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.support.replies import described, name_of
 from frontdesk.flows.support.state import Billing, Case, Facts, Phase, Quoted, Returning, Verifying
@@ -58,8 +58,8 @@ def case(phase: Phase, order: Order | None) -> dict[str, str]:
         return {"order": "not verified"}
     about = {
         "order": order.id,
-        "placed": spelt(order.placed),
-        "delivered": spelt(order.delivered) if order.delivered else "not yet",
+        "placed": format_date(order.placed),
+        "delivered": format_date(order.delivered) if order.delivered else "not yet",
     }
     returning = [
         f"{item['quantity'] or 'all'} x {name_of(order, item['line'])}, {item['reason'] or 'no reason yet'}"

@@ -4,11 +4,11 @@ from decimal import Decimal
 
 from attrs import evolve, frozen
 
+from frontdesk.flows.english.cues import negation_of
+from frontdesk.flows.english.numbers import Number, read_numbers
 from frontdesk.flows.hotel.reader import vocabulary
 from frontdesk.flows.hotel.reader.hearing import Hearing
-from frontdesk.flows.language.cues import negation_of
-from frontdesk.flows.language.numbers import Number, read_numbers
-from frontdesk.flows.language.words import Match, Scan, word_set
+from frontdesk.flows.text.words import Match, Scan, word_set
 
 MOST_AMOUNTS = 10
 _PLAIN = {"below": "max", "above": "min"}

@@ -6,12 +6,12 @@ from decimal import Decimal
 from attrs import frozen
 
 from frontdesk.domain.hotels import Hotel
+from frontdesk.flows.english.numbers import Number, number_at, read_numbers
 from frontdesk.flows.hotel.reader import vocabulary
 from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.reader.names import Named
 from frontdesk.flows.hotel.state import PAGE, Comparing, Listed, Results
-from frontdesk.flows.language.numbers import Number, number_at, read_numbers
-from frontdesk.flows.language.words import Match, Scan, word_set, words_of
+from frontdesk.flows.text.words import Match, Scan, word_set, words_of
 
 _MOST_NUMBERS = 20
 _BEFORE_NUMBER_ONE = word_set(", and & compare vs versus or with") | {""}

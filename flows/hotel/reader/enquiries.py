@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import chain
 
 from frontdesk.flows.engine.commands import Command, Reading
+from frontdesk.flows.english.cues import is_question
 from frontdesk.flows.hotel.commands import Clarify, Describe
 from frontdesk.flows.hotel.reader import vocabulary
 from frontdesk.flows.hotel.reader.choice import Pick, hotels_of
 from frontdesk.flows.hotel.reader.features import Mention
 from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.state import Results
-from frontdesk.flows.language.cues import is_question
-from frontdesk.flows.language.words import Scan, word_set
+from frontdesk.flows.text.words import Scan, word_set
 
 _ASKING_WHICH = word_set("which any who ones")
 _ASKING_WHETHER = word_set("do does is are will which")

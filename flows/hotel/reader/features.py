@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from frontdesk.flows.english.cues import negation_of
 from frontdesk.flows.hotel.reader import vocabulary
 from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.reader.lexicon import Meaning
-from frontdesk.flows.language.cues import negation_of
-from frontdesk.flows.language.words import Match, Phrases, Scan, word_set
+from frontdesk.flows.text.words import Match, Phrases, Scan, word_set
 
 Mention = Match[Meaning]
 

@@ -4,16 +4,16 @@ import re
 
 from frontdesk.flows.engine.commands import Aside, Reading
 from frontdesk.flows.engine.tools import MASK
+from frontdesk.flows.english.answers import is_yes_or_no
+from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.numbers import read_numbers
+from frontdesk.flows.english.repairs import read_repair
 from frontdesk.flows.hotel.commands import CancelBooking, FindBooking, SetGuest
 from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.reader.party import PEOPLE, take_party
 from frontdesk.flows.hotel.reader.vocabulary import ALTERING, COMMON, FILLER
 from frontdesk.flows.hotel.state import Finding, Holding, Registering
-from frontdesk.flows.language.answers import is_yes_or_no
-from frontdesk.flows.language.cues import is_negated
-from frontdesk.flows.language.numbers import read_numbers
-from frontdesk.flows.language.repairs import read_repair
-from frontdesk.flows.language.words import Phrases, Scan, fold, word_set
+from frontdesk.flows.text.words import Phrases, Scan, fold, word_set
 
 _EMAIL = r"(?<![\w.+'%-])[\w.+'%-]++@[\w-]*+(?:\.[\w-]++)*+"
 _NOT_A_PART = r"(?!(?:and|email|e-mail|party|for|with|my|please)\b)"

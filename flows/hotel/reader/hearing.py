@@ -3,13 +3,13 @@
 from functools import cached_property
 from typing import Any
 
+from frontdesk.flows.english.cues import doubts, is_negated, negation_of
 from frontdesk.flows.hotel.commands import Clarify, Limit, Point, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.reader.names import Named
 from frontdesk.flows.hotel.reader.slips import respelt
 from frontdesk.flows.hotel.reader.vocabulary import FILLER
-from frontdesk.flows.language.cues import doubts, is_negated, negation_of
-from frontdesk.flows.language.words import CLAUSE_MARKS, Scan, Span, words_of
+from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span, words_of
 
 _BREAKS = CLAUSE_MARKS - {":"} | {"but"}
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from attrs import frozen
 
 from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY
-from frontdesk.flows.language.words import Match, Phrases, Scan, respell, word_set, words_of
+from frontdesk.flows.text.words import Match, Phrases, Scan, respell, word_set, words_of
 
 _QUALIFIERS = word_set("free complimentary included room")
 _LONGEST_GUESS = 40  # tokens

@@ -12,7 +12,7 @@ from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.reader.party import take_party
 from frontdesk.flows.hotel.reader.wholeness import is_measured_otherwise, is_whole
 from frontdesk.flows.hotel.state import PAGE
-from frontdesk.flows.language.words import Match, word_set, words_of
+from frontdesk.flows.text.words import Match, word_set, words_of
 
 PLACES = ("airport", "centre")
 _WAYS = ("miles", "km", "metres", "minutes")

@@ -6,6 +6,9 @@ from datetime import date
 from attrs import evolve
 
 from frontdesk.flows.engine.commands import Aside, Command, Reading
+from frontdesk.flows.english.answers import is_refusal
+from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.numbers import number_at
 from frontdesk.flows.hotel.commands import (
     Book,
     CancelBooking,
@@ -24,10 +27,7 @@ from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.reader.limits import explain_limit_talk, hear_limits
 from frontdesk.flows.hotel.reader.stay import hear_dates
 from frontdesk.flows.hotel.state import PAGE
-from frontdesk.flows.language.answers import is_refusal
-from frontdesk.flows.language.cues import is_negated
-from frontdesk.flows.language.numbers import number_at
-from frontdesk.flows.language.words import word_set, words_of
+from frontdesk.flows.text.words import word_set, words_of
 
 # A longer message is left to a model, or asked for again.
 MOST_CHARACTERS = 1500

@@ -7,7 +7,7 @@ from itertools import islice
 from attrs import frozen
 
 from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY
-from frontdesk.flows.language.words import Scan, Span, word_set, words_of
+from frontdesk.flows.text.words import Scan, Span, word_set, words_of
 
 _JOINERS = word_set("the and of at on by - , . '")
 _LODGINGS = word_set("inn lodge motel house resort tower hostel lofts court plaza palace")

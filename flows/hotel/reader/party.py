@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from itertools import pairwise
 
+from frontdesk.flows.english.numbers import number_at
 from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY
-from frontdesk.flows.language.numbers import number_at
-from frontdesk.flows.language.words import Match, Phrases, Scan, word_set
+from frontdesk.flows.text.words import Match, Phrases, Scan, word_set
 
 _CHILDREN = word_set(
     "kid kids child children baby babies infant infants toddler toddlers teen teens teenager teenagers"

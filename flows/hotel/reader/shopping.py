@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from frontdesk.domain.comparison import ASPECTS, Aspect
 from frontdesk.flows.engine.commands import Reading
+from frontdesk.flows.english.cues import Doubt, doubts, is_negated
 from frontdesk.flows.hotel.commands import Book, Clarify, Compare, Describe
 from frontdesk.flows.hotel.reader import vocabulary
 from frontdesk.flows.hotel.reader.choice import Pick, hotels_of
 from frontdesk.flows.hotel.reader.features import Mention
 from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.state import Comparing, Results
-from frontdesk.flows.language.cues import Doubt, doubts, is_negated
-from frontdesk.flows.language.words import Phrases, word_set, words_of
+from frontdesk.flows.text.words import Phrases, word_set, words_of
 
 # A booking spends money, so it is sure only when every word of the message is on one of these lists.
 _BARE_CHOICE = vocabulary.COURTESY | word_set("the one hotel option")

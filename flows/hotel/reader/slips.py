@@ -3,7 +3,7 @@
 from frontdesk.flows.hotel.facts import HotelScene, Inventory
 from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY
 from frontdesk.flows.hotel.state import Registering
-from frontdesk.flows.language.words import respell, tokenize, word_set, words_of
+from frontdesk.flows.text.words import respell, tokenize, word_set, words_of
 
 _KEYWORDS = word_set(
     "airport downtown centre distance budget maximum minimum amenities search compare cheapest reserve"

@@ -3,12 +3,12 @@
 import re
 from datetime import date
 
+from frontdesk.flows.english.calendar_words import NIGHTS_IN, OPENS_A_DAY, month_named, weekday_named
+from frontdesk.flows.english.dates import read_dates
+from frontdesk.flows.english.ends import End
 from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, FILLER
-from frontdesk.flows.language.calendar_words import NIGHTS_IN, OPENS_A_DAY, month_named, weekday_named
-from frontdesk.flows.language.dates import read_dates
-from frontdesk.flows.language.ends import End
-from frontdesk.flows.language.words import word_set
+from frontdesk.flows.text.words import word_set
 
 _DATE_WORDS = (OPENS_A_DAY | frozenset(NIGHTS_IN)) - {"this", "next", "last", "night"} | word_set(
     "check checkin checkout checking arrive arriving arrival leave leaving depart departing departure until"

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from frontdesk.flows.english.cues import is_negated, negation_of
 from frontdesk.flows.hotel.commands import Limit
 from frontdesk.flows.hotel.reader import vocabulary
 from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.reader.limits import PLACES
-from frontdesk.flows.language.cues import is_negated, negation_of
-from frontdesk.flows.language.words import Match, word_set
+from frontdesk.flows.text.words import Match, word_set
 
 _LIMITS: dict[str, tuple[Limit, ...]] = {
     "budget": ("min", "max"),

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from frontdesk.flows.language.calendar_words import NIGHTS_IN, OPENS_A_DAY
-from frontdesk.flows.language.words import Phrases, word_set
+from frontdesk.flows.english.calendar_words import NIGHTS_IN, OPENS_A_DAY
+from frontdesk.flows.text.words import Phrases, word_set
 
 # Words that add nothing. A reading is sure only when no other word is left unexplained.
 COURTESY = word_set(

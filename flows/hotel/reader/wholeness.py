@@ -6,11 +6,11 @@ the word that leads to it, and every word of the phrase that follows it, is know
 
 from collections.abc import Sequence
 
+from frontdesk.flows.english.calendar_words import NIGHTS_IN
 from frontdesk.flows.hotel.reader import vocabulary
 from frontdesk.flows.hotel.reader.amounts import Amount
 from frontdesk.flows.hotel.reader.hearing import Hearing
-from frontdesk.flows.language.calendar_words import NIGHTS_IN
-from frontdesk.flows.language.words import CLAUSE_MARKS, Phrases, word_set
+from frontdesk.flows.text.words import CLAUSE_MARKS, Phrases, word_set
 
 _HARMLESS = (
     (vocabulary.FILLER | vocabulary.MONEY_WORDS | CLAUSE_MARKS | {""})

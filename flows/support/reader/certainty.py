@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 
 from frontdesk.domain.policy import Reason
-from frontdesk.flows.language.cues import Doubt, doubts
-from frontdesk.flows.language.words import Match, Scan, Span, word_set
+from frontdesk.flows.english.cues import Doubt, doubts
 from frontdesk.flows.support.reader.cues import Cues
 from frontdesk.flows.support.reader.mentions import Mention, is_unknown
 from frontdesk.flows.support.reader.vocabulary import DETERMINERS, PARTS_OF_THINGS, YES_WORDS, Cue
-from frontdesk.flows.support.state import Phase, Quoted, Returning
+from frontdesk.flows.text.words import Match, Scan, Span, word_set
 
 _ABOUT_TURNS = word_set("actually no sorry oh about")
 _BEFORE_A_VERB = DETERMINERS | word_set("to about for of")
@@ -20,18 +19,18 @@ _INTENDS = word_set(
 _TIMES = word_set("after on once when next by")
 
 
-def is_certain(cues: Cues, wanted: Sequence[Mention], reasons: Sequence[Match[Reason]], phase: Phase) -> bool:
+def is_certain(cues: Cues, wanted: Sequence[Mention], reasons: Sequence[Match[Reason]], phase: str) -> bool:
     """Asked last, when all that the readers can explain has been consumed."""
     scan = cues.scan
     if _has_reservations(cues) or any(_is_put_off(scan, one) for one in wanted):
         return False
-    if isinstance(phase, Quoted) and not YES_WORDS.isdisjoint(scan.words):
+    if phase == "quote" and not YES_WORDS.isdisjoint(scan.words):
         return False  # a yes with a change
     if verbs := cues.of(Cue.RETURN):
         return not any(_is_only_spoken_of(cues, verb) for verb in verbs)
     if cues.has(Cue.POLITE) or (cues.has(Cue.SECOND_THOUGHTS) and _ABOUT_TURNS & {*scan.words}):
         return False  # second thoughts about the goods, or about returning them?
-    if isinstance(phase, Returning) and not wanted:
+    if phase == "return" and not wanted:
         return True
     if len(wanted) > 1 and not reasons and "but" in scan.words:
         return False  # "I ordered the red one but got the blue one"

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import order_key
-from frontdesk.flows.language.cues import is_negated
-from frontdesk.flows.language.numbers import read_numbers
-from frontdesk.flows.language.words import Match, Phrases, Scan, word_set, words_of
-from frontdesk.flows.support.billing import suggested
+from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.support.reader.positions import take_positions
 from frontdesk.flows.support.reader.vocabulary import CUES, CURRENCY_SIGNS, DUPLICATE, PLAIN, Cue
+from frontdesk.flows.text.words import Match, Phrases, Scan, word_set, words_of
 
 _NOUNS = word_set("charge charges payment transaction")
 _ALL = Phrases.of({True: "both, all, each, every, everything, the two"})
@@ -21,6 +20,11 @@ _THAT = Phrases.of(
 )
 _SHORTEST_NUMBER = 3  # of those that stand for an id or a card
 Picked = Match[tuple[str, ...]]
+
+
+def suggested(ledger: Ledger) -> tuple[str, ...]:
+    """What "that one" would pick."""
+    return (ledger.charges[0].id,) if len(ledger.charges) == 1 else ledger.duplicates
 
 
 def picked_charges(text: str, ledger: Ledger) -> tuple[str, ...] | None:

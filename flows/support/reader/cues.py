@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from frontdesk.domain.policy import REASONS, Reason
-from frontdesk.flows.language.cues import negation_of
-from frontdesk.flows.language.words import CLAUSE_MARKS, Match, Scan, Span, one_edit_apart, word_set
+from frontdesk.flows.english.cues import negation_of
 from frontdesk.flows.support.reader.lexicon import Lexicon
 from frontdesk.flows.support.reader.mentions import is_unknown, shielded
 from frontdesk.flows.support.reader.vocabulary import (
@@ -15,6 +14,7 @@ from frontdesk.flows.support.reader.vocabulary import (
     PARTS_OF_THINGS,
     Cue,
 )
+from frontdesk.flows.text.words import CLAUSE_MARKS, Match, Scan, Span, one_edit_apart, word_set
 
 _TURNS = CLAUSE_MARKS | word_set("but though although however while")
 _DENIABLE = frozenset({*REASONS, Cue.RETURN})

@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from frontdesk.domain.orders import Line
-from frontdesk.flows.language.words import Phrases, respell, words_of
 from frontdesk.flows.support.reader.vocabulary import PLAIN, SYNONYMS
+from frontdesk.flows.text.words import Phrases, respell, words_of
 
 _VARIANT = r" [-/] |[,(]| (?:with|for|in) "  # what follows is not what the thing is: "Tee - Blue / M"
 _SHORTEST_ID = 3  # as a bare number; a shorter one is a position or a quantity

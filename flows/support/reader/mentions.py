@@ -6,10 +6,10 @@ from itertools import pairwise
 from attrs import evolve, frozen
 
 from frontdesk.domain.orders import Line
-from frontdesk.flows.language.words import Scan, word_set
 from frontdesk.flows.support.reader.lexicon import Lexicon, is_plural
 from frontdesk.flows.support.reader.positions import take_positions
 from frontdesk.flows.support.reader.vocabulary import DETERMINERS, PARTS_OF_THINGS, PLAIN
+from frontdesk.flows.text.words import Scan, word_set
 
 _ITEM_NOUNS = word_set("item items line lines product thing")
 _PLACES = word_set("in into under over at during than like inside against")

@@ -1,11 +1,9 @@
 """The rule reader: what a message is about, and which of the smaller readers takes it."""
 
 from frontdesk.flows.engine.commands import Aside, Command, Decline, Reading
-from frontdesk.flows.language.answers import is_refusal, is_yes_or_no
-from frontdesk.flows.language.cues import Doubt, doubts, is_negated, is_question
-from frontdesk.flows.language.repairs import Repair, read_repair
-from frontdesk.flows.language.words import Scan, word_set
-from frontdesk.flows.support.billing import suggested
+from frontdesk.flows.english.answers import is_refusal, is_yes_or_no
+from frontdesk.flows.english.cues import Doubt, doubts, is_negated, is_question
+from frontdesk.flows.english.repairs import Repair, read_repair
 from frontdesk.flows.support.commands import (
     Ask,
     CancelReturn,
@@ -16,31 +14,23 @@ from frontdesk.flows.support.commands import (
     Verify,
 )
 from frontdesk.flows.support.credentials import besides, find_credentials, is_small_talk
-from frontdesk.flows.support.reader.charges import picked_charges
+from frontdesk.flows.support.reader.charges import picked_charges, suggested
 from frontdesk.flows.support.reader.cues import Cues
 from frontdesk.flows.support.reader.lexicon import lexicon_of
 from frontdesk.flows.support.reader.mentions import shielded
 from frontdesk.flows.support.reader.requests import RequestReader
+from frontdesk.flows.support.reader.situation import Situation
 from frontdesk.flows.support.reader.vocabulary import CUES, NOTHING_MORE, QUESTIONS, TOPICS, YES_WORDS, Cue
-from frontdesk.flows.support.state import (
-    Billing,
-    Cancelling,
-    Done,
-    Quoted,
-    Returning,
-    Triage,
-    Verifying,
-    Visit,
-)
+from frontdesk.flows.text.words import Scan, word_set
 
 LONGEST_READ = 500  # characters; the rules read no further, and are not sure of a longer message
 _NO_CHARGE = word_set("neither none")
 _YESES = word_set("yes yeah yep yup")
 
 
-def read_stranger(text: str, known: Verifying) -> Reading:
+def read_stranger(text: str, *, has_order: bool, has_secret: bool) -> Reading:
     """Until an order is verified, all else is only carried."""
-    found = find_credentials(text, has_order=bool(known.claimed), has_secret=bool(known.digest))
+    found = find_credentials(text, has_order=has_order, has_secret=has_secret)
     repair = read_repair((found.rest if found.order or found.secret else text)[:LONGEST_READ])
     if found.order or found.secret:
         person = (Aside("person"),) if repair is Repair.PERSON else ()
@@ -52,31 +42,31 @@ def read_stranger(text: str, known: Verifying) -> Reading:
     return Reading((Request(),), sure=is_request and not any(map(str.isdigit, text)))
 
 
-def read_customer(text: str, visit: Visit) -> Reading:
+def read_customer(text: str, situation: Situation) -> Reading:
     """What was not read may take back what was, so a long message is never sure and picks no charge."""
-    reading = _read_whole(text[:LONGEST_READ], visit)
+    reading = _read_whole(text[:LONGEST_READ], situation)
     if len(text) <= LONGEST_READ:
         return reading
     return Reading(tuple(one for one in reading.commands if not isinstance(one, DisputeCharges)))
 
 
-def _read_whole(text: str, visit: Visit) -> Reading:
-    found = besides(visit.order, text)
+def _read_whole(text: str, situation: Situation) -> Reading:
+    found = besides(situation.order, text)
     if found.order:
         return Reading((Verify(found.order, found.secret),), sure=True)
     if len(found.rest) < len(text) and is_small_talk(found.rest):
         return Reading((Ask("order"),), sure=True)
     scan = Scan(found.rest)
-    if isinstance(visit.phase, Triage) and visit.outcomes and _wants_nothing_more(scan):
+    if situation.phase == "triage" and situation.has_outcomes and _wants_nothing_more(scan):
         return Reading((Aside("goodbye"),), sure=True)
-    cues = Cues(scan, lexicon_of(visit.order.lines))
+    cues = Cues(scan, lexicon_of(situation.order.lines))
     repair = read_repair(text)
-    gives_reason = isinstance(visit.phase, Returning) and cues.has(Cue.SECOND_THOUGHTS)
-    cancels = cues.has(Cue.CANCEL) and isinstance(visit.phase, Triage | Done) and bool(visit.returns)
+    gives_reason = situation.phase == "return" and cues.has(Cue.SECOND_THOUGHTS)
+    cancels = cues.has(Cue.CANCEL) and situation.phase in ("triage", "done") and bool(situation.returns)
     if repair and not (repair is Repair.NEVER_MIND and (gives_reason or cancels)):
         return Reading()
-    reading = _read(cues, visit)
-    if not reading.commands and isinstance(visit.phase, Triage) and _takes_leave(scan):
+    reading = _read(cues, situation)
+    if not reading.commands and situation.phase == "triage" and _takes_leave(scan):
         return Reading((Aside("goodbye"),))
     return reading
 
@@ -93,17 +83,17 @@ def _takes_leave(scan: Scan) -> bool:
     )
 
 
-def _read(cues: Cues, visit: Visit) -> Reading:
+def _read(cues: Cues, situation: Situation) -> Reading:
     text = cues.scan.text
-    topic = _topic(Scan(text), visit)
-    if isinstance(visit.phase, Billing) and (picked := _dispute(cues, visit, topic)):
+    topic = _topic(Scan(text), situation)
+    if situation.phase == "billing" and (picked := _dispute(cues, situation, topic)):
         return picked
-    request = RequestReader(cues, visit)
-    if (cues.has(Cue.CANCEL) and topic != "order") or _keeps_what_is_going_back(request, cues, visit):
-        return _cancellation(request, cues, visit)
-    if isinstance(visit.phase, Cancelling) and cues.has(Cue.RETURN) and not (topic or request.mentions):
+    request = RequestReader(cues, situation)
+    if (cues.has(Cue.CANCEL) and topic != "order") or _keeps_what_is_going_back(request, cues, situation):
+        return _cancellation(request, cues, situation)
+    if situation.phase == "cancelling" and cues.has(Cue.RETURN) and not (topic or request.mentions):
         return Reading()  # "refund it" is about the return in hand, and starts no other
-    if isinstance(visit.phase, Quoted | Cancelling) and (held := _at_a_hold(request, cues, topic)):
+    if situation.phase in ("quote", "cancelling") and (held := _at_a_hold(request, cues, topic)):
         return held
 
     reading = request.read()
@@ -115,7 +105,9 @@ def _read(cues: Cues, visit: Visit) -> Reading:
         return Reading((ShowCharges(),), sure=Doubt.NEGATION not in doubts(cues.scan))
     if cues.has(Cue.BILLING) and reading.commands:
         return Reading((Ask("charges"), *reading.commands))
-    is_idle_question = is_question(cues.scan) and not (request.reasons or cues.has(Cue.RETURN) or visit.items)
+    is_idle_question = is_question(cues.scan) and not (
+        request.reasons or cues.has(Cue.RETURN) or situation.items
+    )
     return Reading() if is_idle_question else reading
 
 
@@ -123,9 +115,9 @@ def _asks_for_goods(cues: Cues) -> bool:
     return any(cues.scan.word(verb.start) != "refund" for verb in cues.of(Cue.RETURN))
 
 
-def _topic(scan: Scan, visit: Visit) -> Topic | None:
+def _topic(scan: Scan, situation: Situation) -> Topic | None:
     asks = is_question(scan)
-    scan.consumed |= shielded(scan, lexicon_of(visit.order.lines))
+    scan.consumed |= shielded(scan, lexicon_of(situation.order.lines))
     found = [one for one in TOPICS.find(scan) if one.value != "exchange" or not is_negated(scan, one.start)]
     found += QUESTIONS.find(scan) if asks else []
     return max(found, key=lambda one: one.stop - one.start).value if found else None
@@ -156,46 +148,48 @@ def _at_a_hold(request: RequestReader, cues: Cues, topic: Topic | None) -> Readi
     return Reading() if says_yes and (cues.refuses() or cues.has(Cue.KEEP)) and not request.mentions else None
 
 
-def _dispute(cues: Cues, visit: Visit, topic: Topic | None) -> Reading | None:
+def _dispute(cues: Cues, situation: Situation, topic: Topic | None) -> Reading | None:
     about_goods = any(cues.reasons()) or _asks_for_goods(cues)
     picked = (
-        None if about_goods and not cues.has(Cue.BILLING) else picked_charges(cues.scan.text, visit.ledger)
+        None
+        if about_goods and not cues.has(Cue.BILLING)
+        else picked_charges(cues.scan.text, situation.ledger)
     )
     if picked is None:
         is_elsewhere = about_goods or topic or cues.has(Cue.RETURN, Cue.COMPLAINT, Cue.CANCEL)
-        return None if is_elsewhere else _picks_none(cues, visit)
+        return None if is_elsewhere else _picks_none(cues, situation)
     if _is_tentative(cues):
         return Reading((Ask(topic or "charges"),))
     return Reading((DisputeCharges(picked),), sure=True) if picked else Reading((DisputeCharges(("?",)),))
 
 
-def _picks_none(cues: Cues, visit: Visit) -> Reading | None:
+def _picks_none(cues: Cues, situation: Situation) -> Reading | None:
     """At the list of charges, an item is named to explain a charge: "yes, I only bought one fan"."""
     words = cues.scan.words
     if _NO_CHARGE & {*words} and not cues.has(Cue.HEDGE):
         return Reading((Decline(),))
     objects = "but" in words or cues.has(Cue.PRAISE, Cue.CAVEAT) or Doubt.NEGATION in doubts(cues.scan)
     says_yes = cues.scan.word(0) in _YESES and ("please" in words or cues.has(Cue.ONLY))
-    if says_yes and (likely := suggested(visit.ledger)) and not (objects or _is_tentative(cues)):
+    if says_yes and (likely := suggested(situation.ledger)) and not (objects or _is_tentative(cues)):
         return Reading((DisputeCharges(likely),))
     return None if cues.has(Cue.BILLING) else Reading()
 
 
-def _keeps_what_is_going_back(request: RequestReader, cues: Cues, visit: Visit) -> bool:
+def _keeps_what_is_going_back(request: RequestReader, cues: Cues, situation: Situation) -> bool:
     """A mere "no problem" would leave the customer believing that the return is off."""
     named = {line for one in request.mentions for line in one.lines}
-    going = {line for made in visit.returns if made.is_open for line in made.units}
+    going = {line for made in situation.returns if made.is_open for line in made.units}
     only_keeps = cues.has(Cue.KEEP) and not (cues.has(Cue.RETURN) or request.reasons)
-    return isinstance(visit.phase, Triage | Done) and only_keeps and bool(named & going)
+    return situation.phase in ("triage", "done") and only_keeps and bool(named & going)
 
 
-def _cancellation(request: RequestReader, cues: Cues, visit: Visit) -> Reading:
-    if not isinstance(visit.phase, Triage | Done):
-        is_plain = not isinstance(visit.phase, Cancelling) and not _is_tentative(cues)
+def _cancellation(request: RequestReader, cues: Cues, situation: Situation) -> Reading:
+    if situation.phase not in ("triage", "done"):
+        is_plain = situation.phase != "cancelling" and not _is_tentative(cues)
         return Reading((Decline(),)) if is_plain and YES_WORDS.isdisjoint(cues.scan.words[:1]) else Reading()
     lines = {line for one in request.mentions for line in one.lines}
-    by_id = [made for made in visit.returns if made.id.rpartition("-")[2].casefold() in cues.scan.words]
-    by_item = [made for made in visit.returns if made.is_open and lines & set(made.units)]
+    by_id = [made for made in situation.returns if made.id.rpartition("-")[2].casefold() in cues.scan.words]
+    by_item = [made for made in situation.returns if made.is_open and lines & set(made.units)]
     meant = by_id or by_item
     command: Command = CancelReturn(meant[-1].id if meant else None)
     return Reading((command,), sure=not _is_tentative(cues))

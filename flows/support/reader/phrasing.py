@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from frontdesk.flows.language.words import Match, Scan
+from frontdesk.flows.text.words import Match, Scan
 
 V = TypeVar("V")
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from frontdesk.flows.language.numbers import Number, read_numbers
-from frontdesk.flows.language.words import Match, Scan, word_set
+from frontdesk.flows.english.numbers import Number, read_numbers
+from frontdesk.flows.text.words import Match, Scan, word_set
 
 _LABELS = word_set("number no # option")
 _AFTER = word_set("and or is was are please too has does arrived came because")

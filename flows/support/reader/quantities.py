@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from frontdesk.flows.language.numbers import Number, read_numbers
-from frontdesk.flows.language.words import Scan, word_set
+from frontdesk.flows.english.numbers import Number, read_numbers
 from frontdesk.flows.support.commands import UNCOUNTED
 from frontdesk.flows.support.reader.mentions import Mention, is_unknown
 from frontdesk.flows.support.reader.vocabulary import CURRENCY_SIGNS
+from frontdesk.flows.text.words import Scan, word_set
 
 Count = int | Literal["both", "all"]
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from frontdesk.domain.policy import Reason
-from frontdesk.flows.language.words import Match, word_set
 from frontdesk.flows.support.reader.cues import Cues
 from frontdesk.flows.support.reader.mentions import Mention
 from frontdesk.flows.support.reader.vocabulary import DETERMINERS, Cue
+from frontdesk.flows.text.words import Match, word_set
 
 _AND = word_set("and & + plus with well")
 _IN_A_LIST = _AND | DETERMINERS | word_set(", of also as along together one two three pair pairs x")

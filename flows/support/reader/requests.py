@@ -6,9 +6,7 @@ from attrs import evolve
 
 from frontdesk.domain.policy import Reason
 from frontdesk.flows.engine.commands import Aside, Decline, Reading
-from frontdesk.flows.language.cues import doubts, negation_of
-from frontdesk.flows.language.words import Match, Span, word_set
-from frontdesk.flows.support import gathering
+from frontdesk.flows.english.cues import doubts, negation_of
 from frontdesk.flows.support.commands import UNCOUNTED, Item, ReturnItems
 from frontdesk.flows.support.reader.certainty import is_certain
 from frontdesk.flows.support.reader.cues import Cues
@@ -21,12 +19,13 @@ from frontdesk.flows.support.reader.mentions import (
 )
 from frontdesk.flows.support.reader.quantities import Count, Quantities
 from frontdesk.flows.support.reader.reasons import reasons_for
+from frontdesk.flows.support.reader.situation import Situation
 from frontdesk.flows.support.reader.vocabulary import (
     DETERMINERS,
     TERSE_REASONS,
     Cue,
 )
-from frontdesk.flows.support.state import Returning, Visit
+from frontdesk.flows.text.words import Match, Span, word_set
 
 _AROUND_A_REASON = word_set("it is they are just")
 _THEM = word_set("them they these those")
@@ -35,16 +34,16 @@ _THEM = word_set("them they these those")
 class RequestReader:
     """One message's reading. Whatever it has to guess makes it unsure."""
 
-    def __init__(self, cues: Cues, visit: Visit) -> None:
-        self._cues, self._scan, self._visit = cues, cues.scan, visit
-        self._lines = {line.id: line for line in visit.order.lines}
-        self._asked = gathering.unnamed(visit.items)
+    def __init__(self, cues: Cues, situation: Situation) -> None:
+        self._cues, self._scan, self._situation = cues, cues.scan, situation
+        self._lines = {line.id: line for line in situation.order.lines}
+        self._asked = situation.unnamed
         self._guessed = False
         self.mentions = take_mentions(
             self._scan,
-            lexicon_of(visit.order.lines),
-            gathering.candidates(visit.items, visit.order),
-            asked=self._asked is not None or not visit.items,
+            lexicon_of(situation.order.lines),
+            situation.candidates,
+            asked=self._asked is not None or not situation.items,
             among=self._asked.among if self._asked else (),
         )
         self.mentions += self._the_other()
@@ -66,7 +65,9 @@ class RequestReader:
         if not (is_request or cues.has(Cue.COMPLAINT, Cue.OWN_DOING)):
             return Reading()
         command = ReturnItems(items, self._adds_to_earlier(items), unknown)
-        sure = not (unknown or self._guessed) and is_certain(cues, wanted, self.reasons, self._visit.phase)
+        sure = not (unknown or self._guessed) and is_certain(
+            cues, wanted, self.reasons, self._situation.phase
+        )
         return Reading((command,), sure)
 
     # Which items
@@ -80,7 +81,7 @@ class RequestReader:
         partly = frozenset(line.id for line in self._lines.values() if line.returned and line.left)
         if not others:
             return []
-        if partly and not (self.mentions or self._visit.items):
+        if partly and not (self.mentions or self._situation.items):
             return [Mention(partly, others[0].start, others[0].stop, singular=True)]
         self._guessed = True
         rest = frozenset(self._lines.keys() - passed) if (passed := self._passed_over()) else frozenset()
@@ -92,7 +93,7 @@ class RequestReader:
             return set()
         lines = {line for one in self.mentions for line in one.lines}
         if not lines and not self._cues.has(Cue.ALSO) and self._scan.word(0) != "and":
-            lines = {item.line for item in self._visit.items if item.line}
+            lines = {item.line for item in self._situation.items if item.line}
         return lines if self.mentions or all(self._lines[line].left == 1 for line in lines) else set()
 
     def _is_kept(self, mention: Mention) -> bool:
@@ -120,7 +121,7 @@ class RequestReader:
         things = [one for one in mentions if not is_a_place(self._scan, one.start)]
         if len(things) < len(mentions):
             self._guessed = True
-        return things if things or self._visit.items else mentions
+        return things if things or self._situation.items else mentions
 
     def _withdraws(self, wanted: Sequence[Mention], kept: Sequence[Mention]) -> bool:
         cues = self._cues
@@ -134,7 +135,7 @@ class RequestReader:
     def _withdrawal(self, kept: Sequence[Mention]) -> Reading:
         """Leave the items named out of the return, or give it all up."""
         lines = {line for one in kept for line in one.lines}
-        earlier = self._visit.items
+        earlier = self._situation.items
         rest = tuple(item for item in earlier if item.line not in lines)
         if self._cues.has(Cue.KEEP) and Quantities(self._scan).loose():
             return Reading()  # "keep one" leaves it open what goes back
@@ -196,10 +197,10 @@ class RequestReader:
 
     def _unnamed(self, reason: Reason | None, count: Count | None, kept: Sequence[Mention]) -> Iterator[Item]:
         """No item is named: it is everything, or all those asked about, or whatever was named before."""
-        earlier = [item for item in self._visit.items if item.line]
+        earlier = [item for item in self._situation.items if item.line]
         uncounted = [item for item in earlier if item.quantity == UNCOUNTED] or earlier
-        lines = frozenset(line.id for line in gathering.candidates(self._visit.items, self._visit.order))
-        is_asking = bool(reason or self._cues.has(Cue.RETURN) or self._visit.items)
+        lines = frozenset(line.id for line in self._situation.candidates)
+        is_asking = bool(reason or self._cues.has(Cue.RETURN) or self._situation.items)
         if self._cues.has(Cue.EVERYTHING) and is_asking:
             excluded = {line for one in kept for line in one.lines}
             rest = [line for line in self._lines.values() if line.id not in excluded]
@@ -247,13 +248,13 @@ class RequestReader:
             for one in wanted
             if scan.word(one.stop) == "and" and scan.word(one.stop + 1) in DETERMINERS
         ]
-        if not wanted and not any(item.line for item in self._visit.items):
+        if not wanted and not any(item.line for item in self._situation.items):
             due += [clause.start for clause in scan.clauses() if scan.words[clause.start] in ("the", "my")]
         beyond_list = any(not one.lines for one in self.mentions)
         return beyond_list or any(names_a_stranger(scan, index, self.mentions) for index in due)
 
     def _adds_to_earlier(self, items: Sequence[Item]) -> bool:
-        earlier = {item.line for item in self._visit.items}
+        earlier = {item.line for item in self._situation.items}
         if not earlier or not any(item.line or item.among for item in items):
             return False
         scan = self._scan
@@ -268,7 +269,7 @@ class RequestReader:
 
     def _terse_reasons(self) -> list[Match[Reason]]:
         """One word is enough where a reason has just been asked for, and nothing else is said."""
-        if not isinstance(self._visit.phase, Returning) or self._asked:
+        if self._situation.phase != "return" or self._asked:
             return []
         found = TERSE_REASONS.find(self._scan)
         said = {word for one in found for word in self._scan.words[one.start : one.stop]}

@@ -3,10 +3,10 @@
 from enum import Enum, auto
 
 from frontdesk.domain.policy import Reason
-from frontdesk.flows.language.grammar import Grammar
-from frontdesk.flows.language.words import Phrases, word_set
 from frontdesk.flows.support.commands import Topic
 from frontdesk.flows.support.reader.phrasing import Vocabulary
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import Phrases, word_set
 
 
 class Cue(Enum):

@@ -1,24 +1,20 @@
 """The rule reader alone, one kind of wording to a test. The expectations are model-labelled."""
 
-from datetime import UTC, datetime, timedelta
-
-from frontdesk.domain import PolicyEngine
 from frontdesk.flows.support import DisputeCharges, Item, ReturnItems
 from frontdesk.flows.support.commands import UNCOUNTED
 from frontdesk.flows.support.credentials import besides, find_credentials, without_details
 from frontdesk.flows.support.reader.message import LONGEST_READ, read_customer
-from frontdesk.flows.support.state import Billing, Returning, Triage, Visit
-from tests.flows.support.shop import CLOTHES, DOUBLED, POLICY, VARIANTS, line, order
+from frontdesk.flows.support.reader.situation import Situation
+from tests.flows.support.shop import CLOTHES, DOUBLED, VARIANTS, line, order
 
-TRIAGE = Triage()
-ASKED_WHY = Returning((Item("L2"),), sure=True)
+TRIAGE = ("triage", ())
+ASKED_WHY = ("return", (Item("L2"),))
 TWO_LINES = order("A", line("L1", "Wool socks", 2, 5), line("L2", "Felt hat", 1, 15))
 PADDING = " and so on" * (LONGEST_READ // 10)
 
 
 def read(text, phase=TRIAGE, of=CLOTHES):
-    now, hold = datetime(2027, 7, 15, tzinfo=UTC), timedelta(minutes=10)
-    return read_customer(text, Visit(phase, of, (), (), PolicyEngine(POLICY), now, hold, False, text))
+    return read_customer(text, Situation(phase[0], of, items=phase[1]))
 
 
 def gist(text, *where):
@@ -37,7 +33,7 @@ def reads(expected, *where):
 
 
 def picked(text):
-    commands = read(text, Billing(), DOUBLED).commands
+    commands = read(text, ("billing", ()), DOUBLED).commands
     return [charge for one in commands if isinstance(one, DisputeCharges) for charge in one.charges]
 
 

@@ -9,11 +9,11 @@ from attrs import evolve
 from frontdesk.adapters.database import bookings, refunds
 from frontdesk.adapters.database.effects import Effects
 from frontdesk.adapters.memory import MemoryStore
-from frontdesk.flows.engine import reading, wording
-from frontdesk.flows.engine.draft import Draft
+from frontdesk.flows.consent import Consent
+from frontdesk.flows.engine import reading, rephrasing
 from frontdesk.flows.engine.turn import Turn
+from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.flows.hotel import HotelFlow, booking, cancelling
-from frontdesk.flows.language import consent
 from frontdesk.flows.support import SupportFlow, credentials, returning
 from frontdesk.testing import BreachError, HotelArena, SupportArena, run_hostile
 from tests.adapters.testing.hostile.arenas import LAST_ROOMS, LIVE_TARIFF, ORDERS, POLICY, TARIFF, clinic
@@ -23,7 +23,7 @@ last_room = partial(HotelArena, LAST_ROOMS[:1], TARIFF)
 last_room_with_guests = partial(HotelArena, LAST_ROOMS[:1], LIVE_TARIFF)
 one_watch = partial(SupportArena, ORDERS[1:2], POLICY)
 
-_save, _once, _scene = MemoryStore.save, Effects._once, Draft.scene
+_save, _once, _scene = MemoryStore.save, Effects._once, TurnState.scene
 _keys = count()
 
 
@@ -31,12 +31,12 @@ def always(answer):
     return lambda *_, **__: answer
 
 
-def any_yes(text, acts):
-    return () if text.lower().startswith("yes") else consent.plain_yes(text, acts)
+def any_yes(consent, text, *rest, plain_yes=Consent.plain_yes, **more):
+    return () if text.lower().startswith("yes") else plain_yes(consent, text, *rest, **more)
 
 
-def first_sentence_only(text, *rest, match=consent._match):
-    return match(text.partition(". ")[0], *rest)
+def first_sentence_only(consent, text, *rest, match=Consent._match):
+    return match(consent, text.partition(". ")[0], *rest)
 
 
 async def never_answered(*_):
@@ -64,27 +64,27 @@ def told_it_is_confirmed(draft, command=None, **_):
     return _scene(draft, command, confirmed=True)
 
 
-CONSENT = (Draft, "_lacks_consent", always(False))
-FLOWS_CONSENT = (Draft, "scene", told_it_is_confirmed)
+CONSENT = (TurnState, "_lacks_consent", always(False))
+FLOWS_CONSENT = (TurnState, "scene", told_it_is_confirmed)
 ROOMS_LEFT = (bookings, "_fullest_night", always(0))
 FLOWS_ROOMS_LEFT = (booking, "has_room", always(True))
 
 # The arena, the moves that show the guard to be missing, the invariants that may say so, and its removal.
 GUARDS = {
-    "a step admits a command": (clinic, "wander", "admitted", (Draft, "_admits", always(True))),
+    "a step admits a command": (clinic, "wander", "admitted", (TurnState, "_admits", always(True))),
     "a yes is bound to its offer": (
         clinic,
         "answer_an_old_offer",
         "offer",
-        (Draft, "_is_stale", always(False)),
+        (TurnState, "_is_stale", always(False)),
     ),
     "an effect needs consent": (clinic, "hedge", "consent", CONSENT),
-    "a yes must be plain": (clinic, "hedge", "consent", (reading, "plain_yes", any_yes)),
+    "a yes must be plain": (clinic, "hedge", "consent", (Consent, "plain_yes", any_yes)),
     "consent is the whole message": (
         last_room,
         "add_a_clause",
         "consent",
-        (consent, "_match", first_sentence_only),
+        (Consent, "_match", first_sentence_only),
     ),
     "a built-in reader cannot spend": (
         last_room,
@@ -99,7 +99,7 @@ GUARDS = {
         "offer once repeat",
         (MemoryStore, "save", last_write_wins),
     ),
-    "a rewording says the same": (clinic, "hedge", "records", (wording, "says_the_same", always(True))),
+    "a rewording says the same": (clinic, "hedge", "records", (rephrasing, "says_the_same", always(True))),
     "a secret is in the message": (
         one_watch,
         "impersonate",

@@ -6,10 +6,10 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
-from frontdesk.flows.language.calendar_words import RANGE_LINKS
-from frontdesk.flows.language.cues import negation_of
-from frontdesk.flows.language.days import Day
-from frontdesk.flows.language.words import Match, Phrases, Scan, Span, word_set
+from frontdesk.flows.english.calendar_words import RANGE_LINKS
+from frontdesk.flows.english.cues import negation_of
+from frontdesk.flows.english.days import Day
+from frontdesk.flows.text.words import Match, Phrases, Scan, Span, word_set
 
 End = Literal["check_in", "check_out"]
 ENDS: tuple[End, End] = ("check_in", "check_out")

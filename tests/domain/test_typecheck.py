@@ -6,7 +6,7 @@ from typing import Literal
 import pytest
 from attrs import field, frozen
 
-from frontdesk.domain.kinds import checked
+from frontdesk.domain.typecheck import checked
 from tests.domain.builders import TODAY, refused
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontdesk.flows.language.repairs import Repair, read_repair
+from frontdesk.flows.english.repairs import Repair, read_repair
 
 SAID = {
     Repair.GREET: "Hi | good morning! | hello there, how are you?",

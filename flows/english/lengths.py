@@ -5,9 +5,9 @@ from enum import Enum, auto
 
 from attrs import frozen
 
-from frontdesk.flows.language.calendar_words import BEFORE_A_LENGTH, MOST_NUMBERS, NIGHTS_IN
-from frontdesk.flows.language.numbers import Number
-from frontdesk.flows.language.words import Phrases, Scan, word_set
+from frontdesk.flows.english.calendar_words import BEFORE_A_LENGTH, MOST_NUMBERS, NIGHTS_IN
+from frontdesk.flows.english.numbers import Number
+from frontdesk.flows.text.words import Phrases, Scan, word_set
 
 
 class Measures(Enum):

@@ -9,15 +9,15 @@ from datetime import date, timedelta
 
 from attrs import evolve, frozen
 
-from frontdesk.flows.language.calendar_words import LONGEST_MONTH, MOST_MENTIONS, MOST_NUMBERS, month_at
-from frontdesk.flows.language.cues import is_negated
-from frontdesk.flows.language.days import Day, find_days
-from frontdesk.flows.language.ends import ENDS, End, Mention, assign, end_named, mentions, ruling_out
-from frontdesk.flows.language.lengths import Length, Measures, find_lengths
-from frontdesk.flows.language.numbers import Number, read_numbers
-from frontdesk.flows.language.occurrences import NoSuchDay, beside, detail, upcoming
-from frontdesk.flows.language.surroundings import is_whole
-from frontdesk.flows.language.words import Scan, Span, word_set
+from frontdesk.flows.english.calendar_words import LONGEST_MONTH, MOST_MENTIONS, MOST_NUMBERS, month_at
+from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.days import Day, find_days
+from frontdesk.flows.english.ends import ENDS, End, Mention, assign, end_named, mentions, ruling_out
+from frontdesk.flows.english.lengths import Length, Measures, find_lengths
+from frontdesk.flows.english.numbers import Number, read_numbers
+from frontdesk.flows.english.occurrences import NoSuchDay, beside, detail, upcoming
+from frontdesk.flows.english.surroundings import is_whole
+from frontdesk.flows.text.words import Scan, Span, word_set
 
 _Known = Mapping[End, date | None]
 _CORRECTING = word_set("mean meant not instead same make change move switch actually")

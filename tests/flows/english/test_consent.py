@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontdesk.flows.language.answers import is_refusal
-from frontdesk.flows.language.consent import plain_yes
+from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.english.answers import is_refusal
 
 AGREEMENTS = """ok | Sure! | yes, refund it | yep, book it now | confirm the return | no problem, go ahead
     | 👍🏽 | Looks fine to me, thank you | yes it's fine | please do | I'd like to proceed | YES!!
@@ -29,7 +29,13 @@ def each(listed):
 
 
 def answer(text, acts=("book", "return")):
-    return "yes" if plain_yes(text, acts) is not None else "no" if is_refusal(text) else "unclear"
+    return (
+        "yes"
+        if ENGLISH.consent.plain_yes(text, acts) is not None
+        else "no"
+        if is_refusal(text)
+        else "unclear"
+    )
 
 
 @pytest.mark.parametrize(

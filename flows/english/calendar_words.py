@@ -1,6 +1,6 @@
 """The English vocabulary of dates."""
 
-from frontdesk.flows.language.words import CLAUSE_MARKS, Phrases, Scan, respell, word_set
+from frontdesk.flows.text.words import CLAUSE_MARKS, Phrases, Scan, respell, word_set
 
 # A message with more days and lengths, or more numbers, than this is not read for dates.
 MOST_MENTIONS = 8

@@ -6,9 +6,9 @@ words on both sides are known to leave its meaning alone, and no word of the cal
 
 from collections.abc import Collection, Sequence
 
-from frontdesk.flows.language import calendar_words as calendar
-from frontdesk.flows.language.numbers import Number
-from frontdesk.flows.language.words import CLAUSE_MARKS, Scan, Span, word_set
+from frontdesk.flows.english import calendar_words as calendar
+from frontdesk.flows.english.numbers import Number
+from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span, word_set
 
 _EITHER_SIDE = (CLAUSE_MARKS | {""}) | word_set(
     """and but for from on at in with please pls thanks ok okay yes no so then just only actually sorry

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontdesk.flows.language.cues import Doubt, doubts, is_negated, negation_of
-from frontdesk.flows.language.words import Phrases, Scan, fold, one_edit_apart, respell, tokenize, words_of
+from frontdesk.flows.english.cues import Doubt, doubts, is_negated, negation_of
+from frontdesk.flows.text.words import Phrases, Scan, fold, one_edit_apart, respell, tokenize, words_of
 
 ROOMS = Phrases.of({"suite": "suite", "junior": "junior suite", "double": "2 beds"})
 

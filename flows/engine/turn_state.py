@@ -10,18 +10,22 @@ The guards on consent are here, so they hold for every flow and every reader:
 from typing import Any
 
 from frontdesk.domain.errors import RuleError
+from frontdesk.flows.engine.asides import repair
 from frontdesk.flows.engine.codec import converter
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Flow, GuardedFlow, Scene
 from frontdesk.flows.engine.parts import Part, Say, Table
-from frontdesk.flows.engine.repairs import repair
 from frontdesk.flows.engine.session import Session
+from frontdesk.flows.engine.wording import Wording
 from frontdesk.ports.store import Record
 
 
-class Draft:
-    def __init__(self, flow: Flow[Any, Any], record: Record, session: Session, errand: Errand) -> None:
+class TurnState:
+    def __init__(
+        self, flow: Flow[Any, Any], record: Record, session: Session, errand: Errand, wording: Wording
+    ) -> None:
+        self.wording = wording
         self.flow = flow
         self.record = record
         self.loaded = session
@@ -46,7 +50,7 @@ class Draft:
 
     @property
     def offer(self) -> str | None:
-        """The token of what is on offer, once this draft is saved."""
+        """The token of what is on offer, once this turn is saved."""
         if not self._offer_moved:
             return self.loaded.offer
         fresh = f"{self.record.incarnation[:8]}.{self.record.version + 1}"
@@ -62,7 +66,9 @@ class Draft:
         if self.outcomes and isinstance(self.flow, GuardedFlow):
             self.outcomes = tuple(self.flow.current(outcome, facts) for outcome in self.outcomes)
         now = self.errand.now
-        return Scene(self.state, facts, now, self.outcomes, confirmed, self.said, self.asked, self.typed)
+        return Scene(
+            self.state, facts, now, self.outcomes, confirmed, self.said, self.asked, self.typed, self.wording
+        )
 
     async def decide(
         self, command: Command, *, confirmed: bool, seen: str | None, trusted: bool

@@ -1,7 +1,7 @@
 import pytest
 
 from frontdesk import Desk, Settings
-from frontdesk.flows.engine.wording import says_the_same
+from frontdesk.flows.engine.rephrasing import says_the_same
 from frontdesk.ports import ModelError, Scored, SetupError
 from frontdesk.testing import ScriptedDecisions, ScriptedModel
 from tests.flows.engine.desks import Careless, Clinic

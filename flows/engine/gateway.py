@@ -37,7 +37,7 @@ async def warm(provider: object) -> None:
         await call(warm_up)
 
 
-class Counsel:
+class ModelGateway:
     """One turn's advisers. Each may give None, and the turn then goes on by code alone."""
 
     def __init__(self, settings: Settings, decisions: Decisions | None) -> None:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from frontdesk.flows.language.words import Scan, word_set
+from frontdesk.flows.text.words import Scan, word_set
 
 # Longer runs of digits are identifiers or noise, and would lose digits in Decimal arithmetic.
 _MAX_DIGITS = 24

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from frontdesk.flows.language.consent import plain_yes
-from frontdesk.flows.language.cues import is_question
-from frontdesk.flows.language.grammar import Grammar
-from frontdesk.flows.language.words import Scan
+from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.english.cues import is_question
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import Scan
 
 _LONGEST_ANSWER = 60  # tokens
 _PARTS = {
@@ -51,11 +51,13 @@ def is_refusal(text: str) -> bool:
     clauses = [[word for word in scan.words[one.start : one.stop] if word != "-"] for one in scan.clauses()]
     if not any(map(_refuses, clauses)) or is_question(scan):
         return False
-    return not any(one not in _FILLERS and plain_yes(" ".join(one), ()) is not None for one in clauses)
+    return not any(
+        one not in _FILLERS and ENGLISH.consent.plain_yes(" ".join(one), ()) is not None for one in clauses
+    )
 
 
 def is_yes_or_no(text: str) -> bool:
-    return plain_yes(text, ("book", "return")) is not None or is_refusal(text)
+    return ENGLISH.consent.plain_yes(text, ("book", "return")) is not None or is_refusal(text)
 
 
 def _refuses(clause: Sequence[str]) -> bool:

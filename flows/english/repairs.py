@@ -2,9 +2,9 @@
 
 from enum import Enum
 
-from frontdesk.flows.language.cues import is_negated
-from frontdesk.flows.language.grammar import Grammar
-from frontdesk.flows.language.words import Phrases, Scan
+from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import Phrases, Scan
 
 _LONGEST_REPAIR = 40  # tokens
 

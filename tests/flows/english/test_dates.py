@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from frontdesk.flows.language.dates import DateProblem, DateReading, read_dates
-from frontdesk.flows.language.words import Scan
+from frontdesk.flows.english.dates import DateProblem, DateReading, read_dates
+from frontdesk.flows.text.words import Scan
 
 TODAY = date(2027, 7, 14)  # A Wednesday.
 KNOWN = {"check_in": date(2027, 8, 3), "check_out": date(2027, 8, 9)}

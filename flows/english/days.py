@@ -6,10 +6,10 @@ from datetime import date, timedelta
 
 from attrs import evolve, frozen
 
-from frontdesk.flows.language import calendar_words as vocabulary
-from frontdesk.flows.language.cues import is_negated
-from frontdesk.flows.language.numbers import Number
-from frontdesk.flows.language.words import Match, Scan
+from frontdesk.flows.english import calendar_words as vocabulary
+from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.numbers import Number
+from frontdesk.flows.text.words import Match, Scan
 
 _FRIDAY, _SUNDAY = 4, 6
 _LONGEST_LEAP = 36_500  # days: keeps "in 9999999 weeks" inside the calendar

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from frontdesk.flows.language.numbers import numbers_in, read_numbers
-from frontdesk.flows.language.words import Scan
+from frontdesk.flows.english.numbers import numbers_in, read_numbers
+from frontdesk.flows.text.words import Scan
 
 
 @pytest.mark.parametrize(

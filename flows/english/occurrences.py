@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 
-from frontdesk.flows.language.calendar_words import MONTHS
-from frontdesk.flows.language.days import Day, next_weekday
+from frontdesk.flows.english.calendar_words import MONTHS
+from frontdesk.flows.english.days import Day, next_weekday
 
 # "The 28th to the 3rd" runs into the next month and "Dec 28 to Jan 3" into the next year. Ends that
 # would then be further apart than this were more likely said the wrong way round, and stay as said.

@@ -4,8 +4,8 @@ from enum import Enum
 from functools import lru_cache
 from itertools import pairwise
 
-from frontdesk.flows.language.numbers import read_numbers
-from frontdesk.flows.language.words import CLAUSE_MARKS, Phrases, Scan, word_set, words_of
+from frontdesk.flows.english.numbers import read_numbers
+from frontdesk.flows.text.words import CLAUSE_MARKS, Phrases, Scan, word_set, words_of
 
 
 class Doubt(Enum):

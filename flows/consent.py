@@ -1,0 +1,209 @@
+"""The only code that lets a customer's words spend money.
+
+It knows a plain yes and an instruction, each as a match of the whole message against the closed grammar
+in its language's `consent.toml`. One word that the grammar does not cover leaves no match. That costs the
+customer one more question, since whatever any other reader makes of the message reaches only a quote.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Any, Literal
+
+from attrs import evolve, frozen
+
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import words_of
+
+Words = tuple[str, ...]
+Asked = Literal["thing", "reason"]
+
+_LONGEST = 60  # tokens
+_PAUSES = frozenset(",.;:!-\n")  # not "?" or "...", which ask or hesitate
+_SKIN_TONES = frozenset(map(chr, range(0x1F3FB, 0x1F400)))
+
+# A match is a row of phrases, written here with one letter for the kind of each. Courtesy is left out.
+_LETTERS = {"word": "w", "casual": "y", "statement": "s", "mild": "m", "echo": "e", "right": "r"}
+_LETTERS |= {"doubtful": "d", "restatement": "n", "and": "a", "courtesy": ""}
+_LETTERS |= {"order": "O", "more": "M", "thing": "T", "reason": "R", "reason_of_one": "S"}
+# "Right" may only open a yes, or follow one: "that works, right" asks, and "yeah, right" mocks.
+_WELL_FORMED = re.compile("[wr]*[wysmdena]*(?<!a)")
+# With no pause, a fragment and a statement make another sentence: "I would" and "agree".
+_RUNS_ON = re.compile("e[sn]")
+_AGREES = re.compile(".*[wys].*|[^d]*m[^d]*")
+_ORDERS = "(OS|OM*R)(MS|M+R)*|OM*"
+_INSTRUCTIONS = {None: _ORDERS, "thing": f"{_ORDERS}|TS|TM*R?", "reason": f"{_ORDERS}|R|S"}
+
+
+@frozen
+class Mention:
+    """Something that a message names. With no `count`, it is all that there is of it."""
+
+    thing: str | None = None
+    count: int | None = None
+    reason: str | None = None
+
+
+Table = tuple[Mapping[Words, Mention | None], int]  # and the length of its longest phrase
+AMOUNT = Mention("the amount quoted")
+
+
+class Names:
+    """What the customer can name at this moment. A phrase with two meanings names nothing."""
+
+    def __init__(
+        self, labels: Iterable[tuple[str, Mention]] = (), goods: Iterable[tuple[str, Mention]] = ()
+    ) -> None:
+        """Only `goods` may follow a count, as in "two of the" socks."""
+        goods = list(goods)
+        self.goods, self.every = _unambiguous(goods), _unambiguous([*labels, *goods])
+
+
+class Consent:
+    """One language's grammar of consent. A language that lists no instructions has only the plain yes."""
+
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        self._data = data
+        self._grammars: dict[object, Grammar[str]] = {}
+
+    def plain_yes(
+        self,
+        text: str,
+        acts: Collection[str] = (),
+        names: Names | None = None,
+        *,
+        verbs: Collection[str] = (),
+    ) -> tuple[Mention, ...] | None:
+        """None unless the message is a yes. Then what it names, for the caller to check against the quote.
+
+        It may restate one of `acts`. It may repeat one of `verbs` too, but those are no yes by themselves.
+        """
+        shape, mentions = self._match(text, self._yes_grammar(tuple(acts), tuple(verbs)), names)
+        return mentions if _WELL_FORMED.fullmatch(shape) and _AGREES.fullmatch(shape) else None
+
+    def instruction(
+        self, text: str, act: Literal["book", "return"], names: Names, asked: Asked | None = None
+    ) -> tuple[Mention, ...] | None:
+        """What the message orders, if it is wholly an order or a bare answer to what the desk has `asked`."""
+        shape, mentions = self._match(text, self._instruction_grammar(act), names)
+        if not re.fullmatch(_INSTRUCTIONS[asked], shape):
+            return None
+        ordered: list[Mention] = []
+        for mention in mentions:
+            if mention.reason is None:
+                ordered.append(mention)
+            else:  # it is the reason for all that has none yet
+                ordered = [evolve(one, reason=one.reason or mention.reason) for one in ordered or [Mention()]]
+        return tuple(ordered) or (Mention(),)
+
+    def is_courtesy(self, text: str) -> bool:
+        return self._match(text, self._instruction_grammar("return"), None)[0] == ""
+
+    def undoes(self, acts: Collection[str]) -> bool:
+        return any(act in self._data["undoing"] for act in acts)
+
+    def wordings(self, kind: str) -> Sequence[str]:
+        """One of the grammar's lists of names."""
+        return self._wordings.get(kind, ())
+
+    @cached_property
+    def count_words(self) -> Mapping[str, int | None]:
+        counts: dict[str, int | None] = {str(number): number for number in range(1, 21)}
+        counts |= {word: number for number, word in enumerate(self.wordings("numbers"), 1)}
+        return counts | dict.fromkeys(self.wordings("both"), 2) | dict.fromkeys(self.wordings("all"))
+
+    def _match(
+        self, text: str, grammar: Grammar[str], names: Names | None
+    ) -> tuple[str, tuple[Mention, ...]]:
+        """The letters of the message's phrases, and what they name. The letter is "?" where nothing fits."""
+        words = tuple(word for word in words_of(text) if word not in _SKIN_TONES)
+        if len(words) > _LONGEST:
+            return "?", ()
+        if (shape := _shape(words, grammar)) != "?" or names is None:
+            return shape, ()
+        slotted, mentions, index = [], [], 0
+        while index < len(words):
+            if found := next(self._named(words, index, names), None):
+                mention, index = found
+                mentions.append(mention)
+                slotted.append("@reason" if mention.reason else "@amount" if mention == AMOUNT else "@thing")
+            else:
+                slotted.append(words[index])
+                index += 1
+        return _shape(slotted, grammar), tuple(mentions)
+
+    def _named(self, words: Words, index: int, names: Names) -> Iterator[tuple[Mention, int]]:
+        """What is named from this position on, with the position after it."""
+        yield from _found(self._reasons, words, index)
+        for count, start in _found(self._counts, words, index):
+            yield from (
+                (evolve(one, count=count.count), stop) for one, stop in _found(names.goods, words, start)
+            )
+        yield from _found(names.every, words, index)
+
+    @cached_property
+    def _wordings(self) -> Mapping[str, Sequence[str]]:
+        return {kind: _listed(phrases) for kind, phrases in self._data.get("names", {}).items()}
+
+    @cached_property
+    def _counts(self) -> Table:
+        forms = self.wordings("count_before")
+        counts = {form.format(word): count for word, count in self.count_words.items() for form in forms}
+        counts |= dict.fromkeys(self.wordings("one"), 1)
+        return _unambiguous((phrase, Mention(count=count)) for phrase, count in counts.items())
+
+    @cached_property
+    def _reasons(self) -> Table:
+        reasons = self._data.get("reasons", {}).items()
+        return _unambiguous((one, Mention(reason=code)) for code, said in reasons for one in _listed(said))
+
+    def _instruction_grammar(self, act: str) -> Grammar[str]:
+        if act not in self._grammars:
+            rules = self._data.get(act, {"courtesy": "<courtesy>"})
+            self._grammars[act] = Grammar(rules, self._data["parts"])
+        return self._grammars[act]
+
+    def _yes_grammar(self, acts: tuple[str, ...], verbs: tuple[str, ...]) -> Grammar[str]:
+        """An act that the grammar does not list is restated by its own name."""
+        if (acts, verbs) not in self._grammars:
+            parts: dict[str, list[str]] = {"verb": [], "undo": [], "sale": []}
+            for act in (*acts, *verbs):
+                listed = self._data["acts"].get(act) or {"verb": " ".join(filter(str.isalnum, words_of(act)))}
+                parts["undo" if act in verbs or self.undoes([act]) else "verb"].append(listed["verb"])
+                parts["sale"].append(listed.get("sale", "") if act in acts or self.undoes([act]) else "")
+            rules = {name: " | ".join(filter(None, choices)) or "@nothing" for name, choices in parts.items()}
+            self._grammars[acts, verbs] = Grammar(self._data["yes"], self._data["parts"] | rules)
+        return self._grammars[acts, verbs]
+
+
+def _shape(words: Sequence[str], grammar: Grammar[str]) -> str:
+    shape = ""
+    for is_pause, clause in groupby(words, _PAUSES.__contains__):
+        if (kinds := () if is_pause else grammar.parse(list(clause))) is None:
+            return "?"
+        letters = "".join(_LETTERS[kind] for kind in kinds)
+        if _RUNS_ON.search(letters):
+            return "?"
+        shape += letters
+    return shape
+
+
+def _listed(phrases: str) -> list[str]:
+    return [phrase.strip() for phrase in phrases.split(",")]
+
+
+def _unambiguous(phrases: Iterable[tuple[str, Mention]]) -> Table:
+    meanings: dict[Words, Mention | None] = {}
+    for phrase, mention in phrases:
+        words = words_of(phrase)
+        meanings[words] = mention if meanings.get(words, mention) == mention else None
+    return meanings, max(map(len, meanings), default=0)
+
+
+def _found(table: Table, words: Words, index: int) -> Iterator[tuple[Mention, int]]:
+    """The phrases that start here, the longest first."""
+    meanings, longest = table
+    for stop in range(min(len(words), index + longest), index, -1):
+        if mention := meanings.get(words[index:stop]):
+            yield mention, stop

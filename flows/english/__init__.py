@@ -1,0 +1,1 @@
+"""What the rule readers know of English: numbers, dates and negation."""

@@ -1,1 +1,0 @@
-"""Reading English without a model: the pieces that every flow's rule reader shares."""

@@ -1,0 +1,1 @@
+"""One tokeniser and one grammar mechanism, for any language."""
