@@ -38,7 +38,8 @@ class Stay:
         ):
             raise RuleError("not_a_date", "A stay is made of two datetime.date values, with no time of day.")
         if self.check_out <= self.check_in:
-            message = f"Checkout ({format_date(self.check_out)}) must be after check-in ({format_date(self.check_in)})."
+            first, last = format_date(self.check_in), format_date(self.check_out)
+            message = f"Checkout ({last}) must be after check-in ({first})."
             raise RuleError("checkout_not_after_check_in", message)
 
     @property

@@ -1,7 +1,7 @@
 """A language: a folder of sentences, of words for yes and no, and of formats."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -11,6 +11,7 @@ from typing import Any
 from frontdesk.domain.money import Money
 from frontdesk.domain.stays import format_date
 from frontdesk.flows.consent import Consent
+from frontdesk.flows.text.words import words_of
 
 _PACKAGED = Path(__file__).parent.with_name("languages")
 
@@ -36,6 +37,29 @@ class Language:
     @cached_property
     def consent(self) -> Consent:
         return Consent(self._file("consent"))
+
+    def aside(self, text: str) -> str | None:
+        """The kind of `Aside` that the message is, if any."""
+        from frontdesk.flows.english.repairs import read_repair
+
+        repair = read_repair(text)
+        return repair.value if repair else None
+
+    def is_refusal(self, text: str) -> bool:
+        from frontdesk.flows.english.answers import is_refusal
+
+        return is_refusal(text)
+
+    def verbs_in(self, text: str) -> set[str]:
+        """The message's words that may stop the conversation, but may as well ask for a job: "cancel"."""
+        return {"cancel", "stop", "undo", "withdraw", "skip", "drop", "leave", "quit", "reset"} & {
+            *words_of(text)
+        }
+
+    def numbers_in(self, text: str) -> Collection[Decimal]:
+        from frontdesk.flows.english.numbers import numbers_in
+
+        return numbers_in(text)
 
     def money(self, amount: Money) -> str:
         return str(amount)
