@@ -63,10 +63,8 @@ def run(args: argparse.Namespace) -> None:
     stay = criteria.stay
     nights = f"{stay.nights} night{'s' * (stay.nights != 1)}"
     billed = " (the checkout day is billed too)" if tariff.billing == "days" else ""
-    print(
     first, last = format_date(stay.check_in), format_date(stay.check_out)
-        f"{tariff.city}, {criteria.room}: {first} to {last}, {nights}{billed}"
-    )
+    print(f"{tariff.city}, {criteria.room}: {first} to {last}, {nights}{billed}")
     for hotel, price in prices:
         _explain(hotel, price)
     if not prices:
