@@ -1,5 +1,6 @@
 """The desk: a flow wired to a store, a clock and, if you like, a model."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -7,7 +8,7 @@ from frontdesk.adapters.memory import MemoryStore
 from frontdesk.adapters.system import RandomIdentifiers, SystemClock
 from frontdesk.flows.engine.engine import Engine, TurnEvent
 from frontdesk.flows.engine.flow import Flow, ModelSpec
-from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.language import open_language
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.setup import Setup, check_flow, wording_for
 from frontdesk.ports.clock import Clock, Identifiers
@@ -22,6 +23,7 @@ class Desk(Engine):
 
     `model` is a litellm name, a `Model`, or a list of them to fall back through; `base_url` points
     the first at an OpenAI-compatible server. With no model, the rules do all the reading.
+    `language` is a packaged language's code, such as "es", or the path of a folder of your own.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class Desk(Engine):
         ids: Identifiers | None = None,
         settings: Settings | None = None,
         on_turn: Callable[[TurnEvent], None] | None = None,
+        language: str | os.PathLike[str] = "en",
     ) -> None:
         settings = settings or Settings()
         check_flow(flow, settings)
@@ -54,7 +57,7 @@ class Desk(Engine):
             _models(flow, model, base_url),
             decisions,
             settings,
-            wording_for(flow, ENGLISH, settings.templates),
+            wording_for(flow, open_language(language), settings.templates),
         )
         super().__init__(setup, clock or SystemClock(), on_turn)
 

@@ -42,6 +42,7 @@ class DeskOptions(TypedDict, total=False):
     ids: Identifiers | None
     settings: Settings | None
     on_turn: Callable[[TurnEvent], None] | None
+    language: File
 
 
 def hotel_desk(

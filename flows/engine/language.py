@@ -1,5 +1,6 @@
 """A language: a folder of sentences, of words for yes and no, and of formats."""
 
+import os
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
@@ -83,3 +84,7 @@ class Language:
 
 
 ENGLISH = Language("en")
+
+
+def open_language(where: str | os.PathLike[str]) -> Language:
+    return ENGLISH if where == "en" else Language(os.fspath(where))
