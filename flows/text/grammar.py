@@ -1,65 +1,167 @@
-"""Whitelist grammars: a clause is understood only when rules account for every word of it.
+"""The one matcher: rules that are found anywhere in a message, or must cover a whole clause.
 
-A rule is a row of folded words, with contractions spelt out, in which `(a | b)` is a choice,
-`[a]` is optional and `<name>` stands for a named part.
+    ROOMS = Grammar({"suite": "[junior] suite", "beds": "@number <bed>"}, {"bed": "bed | beds"})
+
+A rule is a row of folded words, with contractions spelt out and a space between tokens. `(a | b)` is a
+choice, `[a]` is optional and `<name>` is a named part. `@name` is a slot: it matches what a reader has
+tagged with `Scan.tag`, and the tagged values come back in `Match.slots`.
+
+The rules run as an automaton over words. Its states are built as messages first reach them, so a grammar
+costs nothing at import and one dictionary look-up for each word after that.
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import accumulate
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
+
+from frontdesk.flows.text.words import Match, Scan, words_of
 
 K = TypeVar("K")
 
-# No rule is longer, and no clause worth reading as a whole. Together they bound the work.
-_LONGEST_RULE = 14
-_LONGEST_CLAUSE = 30
-_SYNTAX = {"(": "(?:", ")": ")", "[": "(?:", "]": ")?", "|": "|"}
+_LONGEST_CLAUSE = 30  # words; it bounds the work of `parse`
+_PIECE = re.compile(r"[()\[\]|]|[^\s()\[\]|]+")
+
+
+class _Choice:
+    """Alternative rows. It hashes by identity, which keeps a row cheap to hash."""
+
+    def __init__(self, rows: Iterable["_Row"]) -> None:
+        self.rows = tuple(rows)
+
+
+_Row = tuple[str | _Choice, ...]
+
+
+class _State:
+    """What is left to match of each rule that is still in the running, with the rule's rank."""
+
+    def __init__(self, rests: list[tuple[int, _Row]]) -> None:
+        self._rests = rests
+
+    @cached_property
+    def moves(self) -> tuple[dict[str, "_State"], int | None]:
+        """The state after each word or slot, and the rank of the first rule that ends here."""
+        following: dict[str, list[tuple[int, _Row]]] = {}
+        finished = []
+        pending = list(self._rests)
+        seen = set()
+        while pending:
+            rank, row = rest = pending.pop()
+            if rest in seen:
+                continue
+            seen.add(rest)
+            if not row:
+                finished.append(rank)
+            elif isinstance(row[0], str):
+                following.setdefault(row[0], []).append((rank, row[1:]))
+            else:
+                pending += [(rank, choice + row[1:]) for choice in row[0].rows]
+        return {word: _State(rests) for word, rests in following.items()}, min(finished, default=None)
 
 
 class Grammar(Generic[K]):
-    """Rules by kind. Where two kinds fit the same words, the earlier wins."""
+    """Rules by meaning. The longest match wins; of two that are equally long, the earlier rule."""
 
-    def __init__(self, rules: Mapping[K, str], parts: Mapping[str, str]) -> None:
-        self._rules = rules
-        self._parts = parts
-        self._kinds = list(rules)
+    def __init__(self, rules: Mapping[K, str], parts: Mapping[str, str] | None = None) -> None:
+        self._meanings = list(rules)
+        self._rules = list(rules.values())
+        self._parts = parts or {}
+        self._parsed_parts: dict[str, _Choice] = {}
+
+    @staticmethod
+    def of_phrases(meanings: Mapping[str, K]) -> "Grammar[K]":
+        """A grammar of literal phrases, such as names from the records. Brackets in them are plain text."""
+        by_words = {words: meaning for phrase, meaning in meanings.items() if (words := words_of(phrase))}
+        grammar: Grammar[K] = Grammar({})
+        grammar._meanings = list(by_words.values())
+        grammar._start = _State(list(enumerate(by_words)))
+        return grammar
+
+    def at(self, scan: Scan, index: int) -> Match[K] | None:
+        """The longest match of unconsumed tokens that starts at a position."""
+        words, tags, consumed = scan.words, scan.tags, scan.consumed
+        best: tuple[int, int, tuple[Any, ...]] | None = None
+        paths: list[tuple[_State, int, tuple[Any, ...]]] = [(self._start, index, ())]
+        for state, position, slots in paths:
+            moves, rank = state.moves
+            if rank is not None and position > index and (not best or (position, -rank) > best[:2]):
+                best = position, -rank, slots
+            if not 0 <= position < len(words) or position in consumed:
+                continue
+            if words[position] in moves:
+                paths.append((moves[words[position]], position + 1, slots))
+            for name, tag in tags.get(position, ()):
+                if name in moves and consumed.isdisjoint(range(position, tag.stop)):
+                    paths.append((moves[name], tag.stop, (*slots, tag.value)))
+        return Match(self._meanings[-best[1]], index, best[0], best[2]) if best else None
+
+    def find(self, scan: Scan) -> list[Match[K]]:
+        """Every match among the unconsumed tokens, from left to right, none overlapping."""
+        openers, reached = self._start.moves[0], 0
+        matches: list[Match[K]] = []
+        if openers.keys().isdisjoint(scan.symbols):
+            return matches
+        for index, word in enumerate(scan.words):
+            may_open = index >= reached and (word in openers or index in scan.tags)
+            if may_open and (match := self.at(scan, index)):
+                matches.append(match)
+                reached = match.stop
+        return matches
+
+    def take(self, scan: Scan) -> list[Match[K]]:
+        """Find, and consume what was found."""
+        if matches := self.find(scan):
+            scan.consume(*matches)
+        return matches
 
     def parse(self, words: Sequence[str]) -> tuple[K, ...] | None:
-        """The kinds of the fewest rules that cover the words, or None when a word is left over."""
-        if len(words) > _LONGEST_CLAUSE or not self._vocabulary.issuperset(words):
+        """The meanings of the fewest rules that cover the words, or None when a word is left over."""
+        if len(words) > _LONGEST_CLAUSE:
             return None
-        text = " ".join(words) + " "
-        offsets = [0, *accumulate(len(word) + 1 for word in words)]
         covered: dict[int, tuple[K, ...]] = {0: ()}
         frontier = [0]
         for start in frontier:
-            for stop in range(min(len(words), start + _LONGEST_RULE), start, -1):
-                found = stop not in covered and self._pattern.fullmatch(text, offsets[start], offsets[stop])
-                if found and found.lastindex:
-                    covered[stop] = (*covered[start], self._kinds[found.lastindex - 1])
-                    if stop == len(words):
-                        return covered[stop]
+            for stop, rank in reversed(list(self._ends(words, start))):
+                if stop not in covered:
+                    covered[stop] = (*covered[start], self._meanings[rank])
                     frontier.append(stop)
         return covered.get(len(words))
 
-    @cached_property
-    def _vocabulary(self) -> frozenset[str]:
-        return frozenset(_pieces(" ".join([*self._rules.values(), *self._parts.values()])))
+    def _ends(self, words: Sequence[str], start: int) -> Iterator[tuple[int, int]]:
+        """Each position at which a rule that opens at `start` ends, with the rule's rank."""
+        moves = self._start.moves[0]
+        for index in range(start, len(words)):
+            if words[index] not in moves:
+                return
+            moves, rank = moves[words[index]].moves
+            if rank is not None:
+                yield index + 1, rank
 
     @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        return re.compile("|".join(f"({self._source(rule)})" for rule in self._rules.values()))
+    def _start(self) -> _State:
+        return _State([(rank, (self._parse_rule(rule),)) for rank, rule in enumerate(self._rules)])
 
-    def _source(self, rule: str) -> str:
-        return "".join(
-            f"(?:{self._source(self._parts[piece[1:-1]])})"
-            if piece.startswith("<")
-            else _SYNTAX.get(piece) or re.escape(piece) + " "
-            for piece in _pieces(rule)
-        )
+    def _parse_rule(self, rule: str) -> _Choice:
+        return _Choice(self._parse_rows(iter(_PIECE.findall(rule))))
 
+    def _parse_rows(self, pieces: Iterator[str]) -> list[_Row]:
+        """The alternatives up to the bracket that closes them."""
+        rows: list[_Row] = [()]
+        for piece in pieces:
+            if piece in (")", "]"):
+                break
+            if piece == "|":
+                rows.append(())
+            elif piece in ("(", "["):
+                rows[-1] += (_Choice(self._parse_rows(pieces) + [()] * (piece == "[")),)
+            elif piece[0] == "<" and piece[-1] == ">":
+                rows[-1] += (self._part(piece[1:-1]),)
+            else:
+                rows[-1] += (piece,)
+        return rows
 
-def _pieces(rule: str) -> list[str]:
-    return re.findall(r"[()\[\]|]|[^\s()\[\]|]+", rule)
+    def _part(self, name: str) -> _Choice:
+        if name not in self._parsed_parts:
+            self._parsed_parts[name] = self._parse_rule(self._parts[name])
+        return self._parsed_parts[name]

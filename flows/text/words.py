@@ -13,7 +13,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from attrs import frozen
 
@@ -113,11 +113,12 @@ class Span(Protocol):
 
 @frozen
 class Match(Generic[V_co]):
-    """What the tokens from `start` up to `stop` mean."""
+    """What the tokens from `start` up to `stop` mean. `slots` holds the values of a rule's slots."""
 
     value: V_co
     start: int
     stop: int
+    slots: tuple[Any, ...] = ()
 
 
 class Phrases(Generic[V]):
@@ -149,6 +150,13 @@ class Scan:
         self.tokens = tokenize(text)
         self.words = words_of(text)
         self.consumed: set[int] = set()
+        self.tags: dict[int, list[tuple[str, Match[Any]]]] = {}
+        self.symbols = set(self.words)  # With the slots tagged, so that a grammar can pass over a message.
+
+    def tag(self, slot: str, match: Match[Any]) -> None:
+        """Let some tokens fill a slot of a grammar, such as "@number", with a value."""
+        self.tags.setdefault(match.start, []).append((slot, match))
+        self.symbols.add(slot)
 
     def word(self, index: int) -> str:
         """The word at a position, consumed or not; empty beyond either end."""
