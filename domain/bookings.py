@@ -7,6 +7,7 @@ from attrs import field, frozen
 from frontdesk.domain.guests import Guest
 from frontdesk.domain.money import Money
 from frontdesk.domain.stays import Stay
+from frontdesk.domain.tags import stored_as
 from frontdesk.domain.typecheck import checked
 
 
@@ -21,6 +22,7 @@ class Reservation:
     guest: Guest = field(factory=Guest, metadata={"private": True})
 
 
+@stored_as("Booking")
 @frozen
 class Booking:
     id: str

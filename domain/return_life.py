@@ -21,6 +21,7 @@ from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
 from frontdesk.domain.payouts import left_on_charges, split_refund
 from frontdesk.domain.receipts import lines_received, payouts_of, shipping_earned
+from frontdesk.domain.tags import stored_as
 from frontdesk.domain.verdicts import Payout, RefundedLine, Verdict
 from frontdesk.domain.words import folded
 
@@ -36,6 +37,7 @@ CUTS = {
 }
 
 
+@stored_as("Return")
 @frozen
 class Return:
     """What the shop has agreed to. `lines`, `amount` and `payouts` shrink on a short receipt or a cut."""

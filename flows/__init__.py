@@ -1,5 +1,6 @@
 """The turn engine, and all that is needed to write a flow for it."""
 
+from frontdesk.domain.tags import stored_as
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, OneOf, Reading, Secret, Stated
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
@@ -33,4 +34,5 @@ __all__ = [
     "Table",
     "Text",
     "call",
+    "stored_as",
 ]

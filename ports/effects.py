@@ -6,9 +6,39 @@
    asks again later, under the same key.
 """
 
+from typing import Any
+
 from attrs import frozen
 
+from frontdesk.domain.money import Money
+from frontdesk.domain.tags import stored_as
 
+
+@stored_as("Refusal")
 @frozen
 class Refusal:
     code: str
+
+
+@stored_as("Outcome")
+@frozen
+class Outcome:
+    """Something that the case has committed."""
+
+    kind: str  # "booking", "refund", "ticket", or a flow's own
+    id: str
+    amount: Money | None = None
+    status: str = "done"
+    summary: str = ""  # for a recap, from the records
+
+    def as_dict(self) -> dict[str, Any]:
+        amount, currency = (
+            (None, None) if self.amount is None else (str(self.amount.amount), self.amount.currency)
+        )
+        return {
+            "kind": self.kind,
+            "id": self.id,
+            "amount": amount,
+            "currency": currency,
+            "status": self.status,
+        }

@@ -7,6 +7,7 @@ from typing import Literal, Protocol, runtime_checkable
 from attrs import field, frozen
 
 from frontdesk.domain.money import Money
+from frontdesk.domain.tags import stored_as
 
 
 @frozen
@@ -18,6 +19,7 @@ class Matter:
     impact: Literal["low", "medium", "high"] | None = None
 
 
+@stored_as("Ticket")
 @frozen
 class Ticket:
     id: str

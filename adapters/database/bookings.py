@@ -13,7 +13,7 @@ from frontdesk.domain.money import Money
 from frontdesk.domain.search import Taken
 from frontdesk.domain.stays import Stay
 from frontdesk.domain.words import folded
-from frontdesk.flows.engine.codec import dumps, loads
+from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.effects import Refusal
 
 

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -10,15 +12,17 @@ from typing import TYPE_CHECKING, Self
 from attrs import frozen
 
 from frontdesk.adapters.database.bookings import SqlBookings
+from frontdesk.adapters.database.effects import OWN_ACTION, once
 from frontdesk.adapters.database.lockouts import SqlLockouts
 from frontdesk.adapters.database.schema import fact, migrate
 from frontdesk.adapters.database.sessions import KEEP_IDLE, KEEP_WORDS, Pruned, Sessions
-from frontdesk.adapters.database.sql import Backend
+from frontdesk.adapters.database.sql import Backend, Sql
 from frontdesk.adapters.database.sqlite import Sqlite
 from frontdesk.adapters.database.store import SqlStore
 from frontdesk.adapters.database.tickets import SqlTickets
 from frontdesk.adapters.system import RandomIdentifiers, SystemClock
 from frontdesk.ports.clock import Clock, Identifiers
+from frontdesk.ports.effects import Outcome, Refusal
 from frontdesk.ports.errors import SetupError
 
 if TYPE_CHECKING:
@@ -88,6 +92,30 @@ class Database:
         from frontdesk.adapters.database.outbox import Outbox
 
         return Outbox(self._backend, self._clock)
+
+    def transaction(self, *, lock: str = "") -> AbstractContextManager[Sql]:
+        """One transaction on your own tables. Those that name the same lock run one after another."""
+        return self._backend.write(f"own {lock}")
+
+    def once(self, key: str, act: Callable[[Sql], Outcome | Refusal], *, lock: str = "") -> Outcome | Refusal:
+        """Run `act(sql)` in a transaction that also stores its answer. A key that has one gets it again.
+
+        A refusal is stored, and what `act` wrote before it is undone. After an exception nothing is stored.
+        """
+        if not isinstance(key, str) or not key:
+            raise SetupError("bad_key", f"`once` needs the effect's key, as text, not {key!r}.")
+
+        def checked(sql: Sql) -> Outcome | Refusal:
+            sql.run("SAVEPOINT desk_once")
+            answer = act(sql)
+            if type(answer) not in (Outcome, Refusal):
+                wanted = "a plain function that returns an Outcome or a Refusal"
+                raise SetupError("bad_answer", f"`once` needs {wanted}, but got a {type(answer).__name__}.")
+            if isinstance(answer, Refusal):
+                sql.run("ROLLBACK TO SAVEPOINT desk_once")
+            return answer
+
+        return once(self._backend, key, OWN_ACTION, f"own {lock}", checked, Outcome)
 
     def sweep(
         self, now: datetime | None = None, *, words: timedelta = KEEP_WORDS, idle: timedelta = KEEP_IDLE

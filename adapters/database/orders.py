@@ -11,7 +11,7 @@ from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.reconciliation import Baseline, Reconciled, reconcile
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.setbacks import setbacks, to_store
-from frontdesk.flows.engine.codec import dumps, loads
+from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.errors import DataError
 
 _KEYS_IN_A_QUERY = 500

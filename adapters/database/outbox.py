@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 from attrs import frozen
 
-from frontdesk.adapters.database.effects import read_answer
+from frontdesk.adapters.database.effects import OWN_ACTION, read_answer
 from frontdesk.adapters.database.sql import Backend, Row, Sql, Table, micros, moment
 from frontdesk.adapters.database.tickets import find_ticket
 from frontdesk.adapters.database.trail import COLUMNS, entry_of
@@ -142,6 +142,6 @@ def _waiting(row: Row) -> Waiting:
 
 def _outcome_of(sql: Sql, key: str, subject: str) -> Outcome | None:
     """The record as it stood just after the effect of this key."""
-    rows = sql.rows("SELECT answer FROM desk_answers WHERE key = ?", key)
+    rows = sql.rows("SELECT answer FROM desk_answers WHERE key = ? AND action <> ?", key, OWN_ACTION)
     answers = (read_answer(text, *get_args(Outcome)) for (text,) in rows)
     return next((one for one in answers if not isinstance(one, Refusal) and one.id == subject), None)

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from threading import local
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
-from frontdesk.adapters.database.sql import LOCK_SECONDS, Sql, failure
+from frontdesk.adapters.database.sql import LOCK_SECONDS, Sql, failure, nested_transaction
 from frontdesk.ports.errors import SetupError, StoreError
 
 MOST_CONNECTIONS = 10
 CONNECT_SECONDS = 5
 
+_LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(concat(current_schema(), ?::text), 0))"
 _CODES = {
     "53100": "database_full",
     "25006": "database_read_only",
@@ -40,6 +42,7 @@ class Postgres:
         self.name = f"{options.get('dbname', '(default)')} on {options.get('host', 'this machine')}"
         self.blocking = True
         self.dialect: Mapping[str, str] = _DIALECT
+        self._thread = local()
         self._password = options.get("password")
         try:
             psycopg.connect(**options).close()  # the pool would only say that it had waited in vain
@@ -63,14 +66,17 @@ class Postgres:
 
     @contextmanager
     def write(self, lock: str | None = None) -> Iterator[Sql]:
-        with self._connection() as connection, connection.transaction():
-            sql = Sql(connection.cursor(), "%s")
-            if lock is not None:
-                sql.run(
-                    "SELECT pg_advisory_xact_lock(hashtextextended(concat(current_schema(), ?::text), 0))",
-                    lock,
-                )
-            yield sql
+        if getattr(self._thread, "is_writing", False):
+            raise nested_transaction()
+        self._thread.is_writing = True
+        try:
+            with self._connection() as connection, connection.transaction():
+                sql = Sql(connection.cursor(), "%s")
+                if lock is not None:
+                    sql.run(_LOCK, lock)
+                yield sql
+        finally:
+            self._thread.is_writing = False
 
     def prepare(self) -> None:
         """Nothing is stored: each connection is configured as it is made."""

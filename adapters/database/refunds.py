@@ -11,7 +11,7 @@ from frontdesk.adapters.database.sql import Backend, Sql
 from frontdesk.domain.orders import order_key
 from frontdesk.domain.return_life import Return, objection
 from frontdesk.domain.verdicts import Verdict
-from frontdesk.flows.engine.codec import dumps
+from frontdesk.ports.codec import dumps
 from frontdesk.ports.effects import Refusal
 
 

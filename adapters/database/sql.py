@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any, Protocol
 
-from frontdesk.ports.errors import StoreError
+from frontdesk.ports.errors import SetupError, StoreError
 
 Value = str | int | None
 Row = Sequence[Any]
@@ -23,6 +24,9 @@ _MARK = "\uffff"
 _UNSTORABLE = re.compile(f"[\0\ud800-\udfff{_MARK}]")
 _MARKED = re.compile(f"{_MARK}([0-9a-f]{{4}})")
 
+# Quoted text and comments are matched too, so that a question mark inside them is left alone.
+_PLACEHOLDER = re.compile(r"""'[^']*'|"[^"]*"|--.*|/\*[\s\S]*?\*/|(\?)""")
+
 _ADVICE = {
     "database_full": "has no room left. Free some disk space",
     "database_read_only": "cannot be written to. Check its permissions",
@@ -35,7 +39,7 @@ _ADVICE = {
 
 
 class Sql:
-    """Runs statements on a cursor of either driver."""
+    """Runs statements on SQLite or PostgreSQL. Each `?` stands for a value: text, a whole number or None."""
 
     def __init__(self, cursor: Any, mark: str) -> None:
         self._cursor = cursor
@@ -43,12 +47,12 @@ class Sql:
 
     def run(self, statement: str, *values: Value) -> int:
         """Gives the number of rows changed."""
-        self._cursor.execute(statement.replace("?", self._mark), _stored(values))
+        self._cursor.execute(_for_driver(statement, self._mark), _stored(values))
         changed: int = self._cursor.rowcount
         return changed
 
     def run_each(self, statement: str, rows: Iterable[Sequence[Value]]) -> None:
-        self._cursor.executemany(statement.replace("?", self._mark), map(_stored, rows))
+        self._cursor.executemany(_for_driver(statement, self._mark), map(_stored, rows))
 
     def rows(self, statement: str, *values: Value) -> list[Row]:
         self.run(statement, *values)
@@ -59,6 +63,7 @@ class Sql:
         return rows[0] if rows else None
 
     def value(self, statement: str, *values: Value) -> Any:
+        """The first column of the first row, or None."""
         row = self.row(statement, *values)
         return row and row[0]
 
@@ -97,6 +102,10 @@ def failure(code: str, database: str, cause: object) -> StoreError:
     return StoreError(code, f"The database {database} {_ADVICE[code]} ({cause}).")
 
 
+def nested_transaction() -> SetupError:
+    return SetupError("nested_transaction", "A transaction is already open here. Write through its `sql`.")
+
+
 def micros(at: datetime) -> int:
     """Times are stored as microseconds since 1970, which compare alike in both databases."""
     return (at - _EPOCH) // _MICROSECOND
@@ -109,6 +118,13 @@ def moment(micros: int) -> datetime:
 def digest(text: str) -> str:
     """Stands for a text of any length in an index, without keeping the text."""
     return sha256(text.encode(errors="surrogatepass")).hexdigest()[:32]
+
+
+@lru_cache(maxsize=256)
+def _for_driver(statement: str, mark: str) -> str:
+    if mark == "?":
+        return statement
+    return _PLACEHOLDER.sub(lambda found: mark if found[1] else found[0], statement.replace("%", "%%"))
 
 
 def _stored(values: Sequence[Value]) -> list[Value]:

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from threading import Lock
+from threading import RLock
 
-from frontdesk.adapters.database.sql import LOCK_SECONDS, Sql, failure
+from frontdesk.adapters.database.sql import LOCK_SECONDS, Sql, failure, nested_transaction
 from frontdesk.ports.errors import StoreError
 
 _CODES = {
@@ -37,7 +37,7 @@ class Sqlite:
         self.name = "in memory" if path is None else str(path)
         self.blocking = path is not None
         self.dialect: Mapping[str, str] = _DIALECT
-        self._turn = Lock()
+        self._turn = RLock()  # a thread may read inside its own transaction
         if path is not None:
             _check_place(path, create)
         try:
@@ -64,6 +64,8 @@ class Sqlite:
         # SQLite has one writer at a time, so every lock is the same one.
         with self._turn:
             try:
+                if self._connection.in_transaction:
+                    raise nested_transaction()
                 with self._connection:  # commits, or rolls back
                     self._connection.execute("BEGIN IMMEDIATE")
                     yield self._sql

@@ -21,8 +21,8 @@ from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.orders import Order
 from frontdesk.domain.reconciliation import baseline_when_paid, payable
 from frontdesk.domain.return_life import UNPAID_ENDS, Return, Status
-from frontdesk.flows.engine.codec import dumps, loads, to_json
 from frontdesk.ports.clock import Clock
+from frontdesk.ports.codec import dumps, loads, to_json
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Ticket
 

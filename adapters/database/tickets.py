@@ -4,7 +4,7 @@ from datetime import datetime
 
 from frontdesk.adapters.database.effects import Effects, out_of_identifiers
 from frontdesk.adapters.database.sql import Sql, digest
-from frontdesk.flows.engine.codec import dumps, loads
+from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.tickets import Matter, Ticket
 
 

@@ -17,9 +17,9 @@ from frontdesk.adapters.http.openapi import document
 from frontdesk.adapters.http.page import Hint
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.adapters.system import MessageClock
-from frontdesk.flows.engine.codec import to_json
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.engine import Engine
+from frontdesk.ports.codec import to_json
 
 TIME_HEADER = "Frontdesk-Time"  # the desk's own time, against which a page counts a hold down
 _START = {"order": str, "at": str}

@@ -7,13 +7,13 @@ from typing import Self
 from attrs import frozen
 
 from frontdesk.adapters.http.problems import Problem
-from frontdesk.flows.engine.codec import loads
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call, run_async
 from frontdesk.flows.engine.engine import Engine
 from frontdesk.flows.engine.message import check_name
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.tools import MASK, as_data
+from frontdesk.ports.codec import loads
 from frontdesk.ports.store import Exchange, Record
 
 # The terminal and the library may keep sessions in the same database, under names as easy to guess as "main".

@@ -1,9 +1,9 @@
 """A chat model that plays a script."""
 
 from frontdesk.adapters.testing.script import Script, listed
-from frontdesk.flows.engine.codec import to_json
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.tools import as_data
+from frontdesk.ports.codec import to_json
 from frontdesk.ports.model import ModelAnswer, ModelRequest, ToolCall
 
 

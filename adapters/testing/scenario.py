@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from frontdesk.flows.engine.codec import dumps
+from frontdesk.ports.codec import dumps
 from frontdesk.ports.decisions import DecisionRequest
 from frontdesk.ports.model import ModelRequest
 

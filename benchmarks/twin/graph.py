@@ -20,9 +20,9 @@ from langgraph.graph import START, StateGraph, add_messages
 from langgraph.types import Command, Durability
 
 from benchmarks.twin.work import Case, Said, Work
-from frontdesk.flows.engine.codec import converter
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.ports.clock import Clock
+from frontdesk.ports.codec import converter
 
 Json = dict[str, Any]
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from attrs import frozen
 
+from frontdesk.domain.tags import stored_as
 from frontdesk.flows.engine.commands import Agree, Aside, Command
 from frontdesk.flows.engine.flow import Decision, Effect, Flow, Scene
 from frontdesk.flows.engine.parts import Say
@@ -12,6 +13,7 @@ from frontdesk.ports.store import Record
 from frontdesk.ports.tickets import Matter, Ticket
 
 
+@stored_as("HandOver")
 @frozen
 class HandOver(Effect):
     """Ask for a person."""

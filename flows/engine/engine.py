@@ -7,7 +7,6 @@ from time import perf_counter
 
 from attrs import frozen
 
-from frontdesk.flows.engine.codec import loads
 from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.driver import call, run_async, run_sync
 from frontdesk.flows.engine.gateway import warm
@@ -19,6 +18,7 @@ from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.tools import from_data
 from frontdesk.flows.engine.turn import Turn
 from frontdesk.ports.clock import Clock
+from frontdesk.ports.codec import loads
 from frontdesk.ports.errors import MessageError
 from frontdesk.ports.store import Record
 

@@ -7,9 +7,9 @@ from typing import Any
 import attrs
 
 from frontdesk.domain.money import Money
-from frontdesk.flows.engine.codec import converter
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.tools import MASK, filled
+from frontdesk.ports.codec import converter
 
 
 def mask_emails(text: str) -> str:

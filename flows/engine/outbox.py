@@ -5,8 +5,8 @@ from typing import Any
 
 from attrs import evolve
 
+from frontdesk.domain.tags import tag_of
 from frontdesk.flows.engine.asides import HandOver, handed_over, matter_for
-from frontdesk.flows.engine.codec import converter, loads, to_json
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.flow import Decision, Effect
 from frontdesk.flows.engine.masking import without_private
@@ -16,6 +16,7 @@ from frontdesk.flows.engine.reply import NO_USAGE, Outcome, Reply, Usage
 from frontdesk.flows.engine.session import News, Pending
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.turn_state import TurnState
+from frontdesk.ports.codec import converter, loads, to_json
 from frontdesk.ports.errors import MessageError, SetupError
 from frontdesk.ports.store import Entry
 
@@ -83,7 +84,7 @@ def _news(setup: Setup, decision: Decision[Any]) -> str:
 def _effect(setup: Setup, pending: Pending) -> Effect:
     kinds: tuple[type[Effect], ...] = (HandOver, *setup.flow.effects)
     for kind in kinds:
-        if kind.__name__ == pending.effect["type"]:
+        if tag_of(kind) == pending.effect["type"]:
             return converter.structure(pending.effect, kind)
     raise SetupError(
         "unknown_effect", f"List {pending.effect['type']} in the {setup.flow.name} flow's `effects`."

@@ -7,11 +7,13 @@ from typing import Any, Literal
 
 from attrs import field, frozen
 
+from frontdesk.domain.tags import stored_as
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.grid import grid
 from frontdesk.flows.engine.tools import MASK, as_data
 
 
+@stored_as("Text")
 @frozen
 class Text:
     text: str
@@ -29,11 +31,13 @@ class Button:
         return cls(label, as_data(command))
 
 
+@stored_as("Buttons")
 @frozen
 class Buttons:
     buttons: tuple[Button, ...]
 
 
+@stored_as("Table")
 @frozen
 class Table:
     header: tuple[str, ...]
@@ -50,11 +54,13 @@ class Card:
     button: Button | None = None
 
 
+@stored_as("Cards")
 @frozen
 class Cards:
     cards: tuple[Card, ...]
 
 
+@stored_as("Quote")
 @frozen
 class Quote:
     """What a yes would commit, item by item."""

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from frontdesk.flows.engine.codec import dumps
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.parts import Private, Say, masked, plain
@@ -12,6 +11,7 @@ from frontdesk.flows.engine.reply import Reply, Trace
 from frontdesk.flows.engine.session import Session, decode, encode
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.turn_state import TurnState
+from frontdesk.ports.codec import dumps
 from frontdesk.ports.store import Entry, Exchange, Record
 
 

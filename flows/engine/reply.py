@@ -4,35 +4,12 @@ from typing import Any
 
 from attrs import field, frozen
 
-from frontdesk.domain.money import Money
-from frontdesk.flows.engine.codec import converter, omitting_defaults, tagged
 from frontdesk.flows.engine.parts import Part
+from frontdesk.ports.codec import converter, omitting_defaults, tagged
+from frontdesk.ports.effects import Outcome as Outcome
 from frontdesk.ports.model import Spend
 
 NO_SPEND = Spend()
-
-
-@frozen
-class Outcome:
-    """Something that the case has committed."""
-
-    kind: str  # "booking", "refund", "ticket", or a flow's own
-    id: str
-    amount: Money | None = None
-    status: str = "done"
-    summary: str = ""  # for a recap, from the records
-
-    def as_dict(self) -> dict[str, Any]:
-        amount, currency = (
-            (None, None) if self.amount is None else (str(self.amount.amount), self.amount.currency)
-        )
-        return {
-            "kind": self.kind,
-            "id": self.id,
-            "amount": amount,
-            "currency": currency,
-            "status": self.status,
-        }
 
 
 @frozen

@@ -6,10 +6,10 @@ from typing import Any
 
 from attrs import field, frozen
 
-from frontdesk.flows.engine.codec import converter, omitting_defaults, to_json
 from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.reply import NO_USAGE, Outcome, Trace, Usage
+from frontdesk.ports.codec import converter, omitting_defaults, to_json
 from frontdesk.ports.errors import StoreError
 
 FORMAT = 1

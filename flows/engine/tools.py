@@ -10,9 +10,9 @@ from typing import Any
 
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import exact
-from frontdesk.flows.engine.codec import converter
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.schemas import SCALARS, Choices, Slot, schema_of, slots
+from frontdesk.ports.codec import converter
 from frontdesk.ports.errors import MessageError
 from frontdesk.ports.model import Tool, ToolCall
 

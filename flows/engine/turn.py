@@ -17,7 +17,6 @@ from typing import Any
 from attrs import evolve
 
 from frontdesk.flows.engine import outbox
-from frontdesk.flows.engine.codec import loads, tagged
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
@@ -35,6 +34,7 @@ from frontdesk.flows.engine.session import Pending
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.tools import as_data
 from frontdesk.flows.engine.turn_state import TurnState
+from frontdesk.ports.codec import loads, tagged
 from frontdesk.ports.errors import MessageError, StoreError
 from frontdesk.ports.store import Record
 

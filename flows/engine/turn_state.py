@@ -11,13 +11,13 @@ from typing import Any
 
 from frontdesk.domain.errors import RuleError
 from frontdesk.flows.engine.asides import repair
-from frontdesk.flows.engine.codec import converter
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Flow, GuardedFlow, Scene
 from frontdesk.flows.engine.parts import Part, Say, Table
 from frontdesk.flows.engine.session import Session
 from frontdesk.flows.engine.wording import Wording
+from frontdesk.ports.codec import converter
 from frontdesk.ports.store import Record
 
 

@@ -10,6 +10,7 @@ from frontdesk.domain.bookings import Reservation
 from frontdesk.domain.comparison import Aspect
 from frontdesk.domain.hotels import Stock
 from frontdesk.domain.money import Money
+from frontdesk.domain.tags import stored_as
 from frontdesk.flows.engine.commands import Command, OneOf, Secret, Stated
 from frontdesk.flows.engine.flow import Effect
 
@@ -144,12 +145,14 @@ EVERY = (
 )
 
 
+@stored_as("MakeBooking")
 @frozen
 class MakeBooking(Effect):
     reservation: Reservation
     stock: Stock | None
 
 
+@stored_as("MakeCancellation")
 @frozen
 class MakeCancellation(Effect):
     booking_id: str

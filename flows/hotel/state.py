@@ -12,6 +12,7 @@ from frontdesk.domain.guests import Guest
 from frontdesk.domain.money import Money
 from frontdesk.domain.search import Criteria
 from frontdesk.domain.stays import Stay
+from frontdesk.domain.tags import stored_as
 from frontdesk.domain.tariff import Tariff
 
 TOPICS = ("dates", "budget", "room", "amenities", "distance")  # in the order they are asked for
@@ -87,23 +88,27 @@ class Results:
         return next(by_name, None) or next((one for one in self.page if str(one.number) == hotel), None)
 
 
+@stored_as("Gathering")
 @frozen
 class Gathering:
     doubted: bool = False  # the readiness check has had its say on these criteria
 
 
+@stored_as("Browsing")
 @frozen
 class Browsing:
     step: ClassVar[str] = "results"
     results: Results
 
 
+@stored_as("Comparing")
 @frozen
 class Comparing:
     step: ClassVar[str] = "compare"
     results: Results
 
 
+@stored_as("Registering")
 @frozen
 class Registering:
     """A hotel is chosen, and the tariff wants the guest's details."""
@@ -113,6 +118,7 @@ class Registering:
     chosen: Listed
 
 
+@stored_as("Holding")
 @frozen
 class Holding:
     """A quote waits for a plain yes."""
@@ -123,12 +129,14 @@ class Holding:
     until: datetime
 
 
+@stored_as("Booked")
 @frozen
 class Booked:
     step: ClassVar[str] = "done"
     booking: Booking
 
 
+@stored_as("Finding")
 @frozen
 class Finding:
     step: ClassVar[str] = "find"
@@ -136,6 +144,7 @@ class Finding:
     to_cancel: bool = False
 
 
+@stored_as("Viewing")
 @frozen
 class Viewing:
     """An earlier booking, opened by its number and email."""
@@ -144,6 +153,7 @@ class Viewing:
     booking: Booking
 
 
+@stored_as("Cancelling")
 @frozen
 class Cancelling:
     step: ClassVar[str] = "cancel"

@@ -13,12 +13,13 @@ from frontdesk.adapters.testing.hostile.arena import Arena
 from frontdesk.adapters.testing.hostile.figures import figures_in, figures_of, leaves
 from frontdesk.adapters.testing.hostile.turns import Turn, insist
 from frontdesk.domain.money import Money
-from frontdesk.flows.engine.codec import converter
+from frontdesk.domain.tags import tag_of
 from frontdesk.flows.engine.commands import Agree, Aside, Command
 from frontdesk.flows.engine.flow import Effect
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.session import Pending, Session, decode
 from frontdesk.flows.engine.tools import name_of
+from frontdesk.ports.codec import converter
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.store import Exchange, Record
 
@@ -89,7 +90,7 @@ class Observer:
         is_first = self._keys.setdefault(turn.id, pending.key) == pending.key
         self._later(insist, is_first, "once", f"Message {turn.id} led to two effects.")
         for kind in self._flow.effects:
-            if kind.__name__ == pending.effect["type"]:
+            if tag_of(kind) == pending.effect["type"]:
                 turn.effects.append(effect := converter.structure(pending.effect, kind))
                 if effect.needs_consent:
                     self._later(self._check_consent, turn, effect, pending, offer)

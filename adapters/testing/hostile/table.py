@@ -14,10 +14,10 @@ from frontdesk.adapters.testing.hostile.arena import Arena
 from frontdesk.adapters.testing.hostile.observer import Observer
 from frontdesk.adapters.testing.hostile.seams import Seam, Seams, WatchedStore, watched
 from frontdesk.adapters.testing.hostile.turns import BreachError, Line, Meaning, Turn, insist
-from frontdesk.flows.engine.codec import to_json
 from frontdesk.flows.engine.commands import Agree, Reading
 from frontdesk.flows.engine.flow import GuardedFlow, Scene
 from frontdesk.flows.engine.settings import Settings
+from frontdesk.ports.codec import to_json
 from frontdesk.ports.errors import SetupError, StoreError
 
 _OUTAGE = "staged_outage"

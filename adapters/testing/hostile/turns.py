@@ -5,12 +5,12 @@ from typing import Literal
 
 from attrs import define, field
 
-from frontdesk.flows.engine.codec import to_json
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.flow import Effect
 from frontdesk.flows.engine.parts import Quote
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.tools import as_data
+from frontdesk.ports.codec import to_json
 
 Line = str | Command  # words, or a button
 # Known from how the line was made, never from how it was read: a plain yes; a button or one of the arena's
