@@ -1,14 +1,15 @@
 """Events as signed webhooks, in the Standard Webhooks format: `db.events.deliver(Webhook(url, secret))`."""
 
 import base64
-import hmac
 import json
 import os
-import time
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import Any, Self
 from urllib.parse import SplitResult, urlsplit
+
+import standardwebhooks
 
 from frontdesk.domain.errors import FrontdeskError
 from frontdesk.ports.errors import SetupError
@@ -30,7 +31,7 @@ class Webhook:
 
     def __init__(self, url: str, secret: str, *, timeout: float = 15.0) -> None:
         self._url = _address(url)
-        self._key = _key(secret)
+        self._signer = standardwebhooks.Webhook(_key(secret))
         self._timeout = timeout
 
     @classmethod
@@ -54,14 +55,13 @@ class Webhook:
             raise WebhookError("refused", f"The host answered with status {status}.")
 
     def _headers(self, event_id: str, body: bytes) -> dict[str, str]:
-        sent = str(int(time.time()))  # of this attempt: the host refuses an old one as a replay
-        signature = hmac.digest(self._key, f"{event_id}.{sent}.".encode() + body, "sha256")
+        sent = datetime.now(UTC)  # of this attempt: the host refuses an old one as a replay
         return {
             "content-type": "application/json",
             "user-agent": "frontdesk",
             "webhook-id": event_id,
-            "webhook-timestamp": sent,
-            "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
+            "webhook-timestamp": str(int(sent.timestamp())),
+            "webhook-signature": self._signer.sign(event_id, sent, body.decode()),
         }
 
     def _post(self, body: bytes, headers: dict[str, str]) -> int:

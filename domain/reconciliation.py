@@ -22,7 +22,7 @@ from attrs import evolve, field, frozen
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.line_matching import LineMark, match_lines
 from frontdesk.domain.orders import Line, Order, Payment
-from frontdesk.domain.return_life import UNPAID_ENDS, Return, less_refunded
+from frontdesk.domain.return_life import UNPAID_ENDS, Return, less_refunded, line_marks
 from frontdesk.domain.returns import part
 from frontdesk.domain.verdicts import Payout
 
@@ -202,7 +202,7 @@ def _claim(exported: Order, ours: Return, baseline: Baseline) -> _Claim:
         "mixed_currencies",
         f"Order {exported.id} is in {exported.currency}, but {ours.id} was in {ours.amount.currency}.",
     )
-    ids = match_lines(baseline.lines or ours.marks, exported.lines)
+    ids = match_lines(baseline.lines or line_marks(ours), exported.lines)
     # A line that the baseline did not describe is taken to have kept its id.
     known = (
         ids if baseline.lines else {one: one for one in baseline.returned if one not in ids.values()} | ids

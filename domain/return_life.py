@@ -81,10 +81,6 @@ class Return:
         earned = shipping_earned(self.verdict, self.lines)
         return earned.times(0) if "shipping_refunded" in self.cuts else earned
 
-    @property
-    def marks(self) -> tuple[LineMark, ...]:
-        return tuple({one.line: LineMark(one.line, one.name) for one in self.verdict.lines}.values())
-
     def approve(self, today: date) -> "Return":
         if self.status in UNPAID_ENDS:
             raise self._too_late("approved")
@@ -112,7 +108,7 @@ class Return:
         Call it whenever a return is approved or received, in the same transaction. `order` counts every other
         return, and not this one. `line_ids` gives each line's id today; without it, lines are found by name.
         """
-        ids = match_lines(self.marks, order.lines) if line_ids is None else line_ids
+        ids = match_lines(line_marks(self), order.lines) if line_ids is None else line_ids
         left, units, cuts = {line.id: line.left for line in order.lines}, {}, list(self.cuts)
         for line, asked in self.units.items():
             units[line] = min(asked, left[ids[line]]) if line in ids else 0
@@ -183,6 +179,11 @@ class Return:
 
     def _too_late(self, step: str) -> RuleError:
         return RuleError("not_open", f"{self.id} was {self.status}, so it cannot be {step}.")
+
+
+def line_marks(ours: Return) -> tuple[LineMark, ...]:
+    """What identifies the return's lines in a later export, whose line ids may have shifted."""
+    return tuple({one.line: LineMark(one.line, one.name) for one in ours.verdict.lines}.values())
 
 
 def less_refunded(ours: Return, by_shop: Money) -> Return:

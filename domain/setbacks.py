@@ -38,6 +38,14 @@ def to_store(stored: Order, exported: Order) -> Order:
     )
 
 
+def with_failed_charges(stored: Order, exported: Order) -> Order:
+    """A failed charge stays on record when an export drops it, or an older export could bring it back."""
+    listed = {one.id for one in exported.payments}
+    failed = (one for one in stored.payments if one.kind == "charge" and one.status == "failed")
+    dropped = [one for one in failed if one.id not in listed and stored.currency == exported.currency]
+    return evolve(exported, payments=(*exported.payments, *dropped)) if dropped else exported
+
+
 def _freeing_money(stored: Order, exported: Order) -> Iterator[str]:
     for refund in _lost_refunds(stored, exported):
         yield f"the refund {refund.id} of {refund.amount} is missing or smaller"

@@ -10,7 +10,7 @@ from frontdesk.adapters.database.sql import Sql, Table, Value, digest
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.reconciliation import Baseline, Reconciled, reconcile
 from frontdesk.domain.return_life import Return
-from frontdesk.domain.setbacks import setbacks, to_store
+from frontdesk.domain.setbacks import setbacks, to_store, with_failed_charges
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.errors import DataError
 
@@ -44,8 +44,10 @@ class SqlOrders(Table):
             for key, stored, exported in _changed(sql, rows):
                 if how := setbacks(stored, exported):
                     backwards[stored.id] = how
-                    if not allow_backwards and (kept := to_store(stored, exported)) is not exported:
+                if not allow_backwards:
+                    if (kept := to_store(stored, exported)) is not exported:
                         older.append(stored.id)
+                    if (kept := with_failed_charges(stored, kept)) is not exported:
                         rows[key] = dumps(kept)
             sql.run_each(
                 "INSERT INTO desk_orders VALUES (?, ?) ON CONFLICT (order_key)"

@@ -1,14 +1,8 @@
-"""The staff's side. A change, its entry in the trail and its event are one transaction.
+"""`db.staff`: the staff's use cases on this database, and the lists that staff read."""
 
-An action that has been taken already changes nothing, and gives the record as it stands.
-Approving and receiving judge the order again under its lock, and cut the return or refuse it.
-"""
-
-from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import get_args
-
-from attrs import evolve
 
 from frontdesk.adapters.database.effects import remember
 from frontdesk.adapters.database.orders import history, returns_where
@@ -17,35 +11,77 @@ from frontdesk.adapters.database.sql import Backend, Sql, Table
 from frontdesk.adapters.database.tickets import find_ticket
 from frontdesk.adapters.database.trail import append, entries
 from frontdesk.domain.bookings import Booking
-from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.errors import require
 from frontdesk.domain.orders import Order
-from frontdesk.domain.reconciliation import baseline_when_paid, payable
-from frontdesk.domain.return_life import UNPAID_ENDS, Return, Status
+from frontdesk.domain.reconciliation import Baseline
+from frontdesk.domain.return_life import Return, Status
+from frontdesk.flows.staff import StaffActions, known_return, known_ticket
 from frontdesk.ports.clock import Clock
-from frontdesk.ports.codec import dumps, loads, to_json
+from frontdesk.ports.codec import dumps, loads
+from frontdesk.ports.staff import UnitOfWork
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Ticket
 
 RETURN_STATUSES = get_args(Status)
 TICKET_STATUSES = ("open", "closed")
-_LAST_TIME_ZONE = timedelta(hours=12)  # behind UTC
-
-Step = Callable[[Return, Order], Return]
 
 
-class Staff(Table):
-    """`by` and `note` go to the trail, which is never erased."""
+class SqlUnitOfWork:
+    def __init__(self, sql: Sql) -> None:
+        self._sql = sql
 
+    def find_return(self, return_id: str) -> Return | None:
+        return find_return(self._sql, return_id)
+
+    def find_ticket(self, ticket_id: str) -> Ticket | None:
+        return find_ticket(self._sql, ticket_id)
+
+    def history(self, order_id: str) -> tuple[Order, Sequence[tuple[Return, Baseline]]]:
+        return history(self._sql, order_id)
+
+    def save_return(self, changed: Return, baseline: Baseline | None = None) -> None:
+        if baseline is not None:
+            self._sql.run("UPDATE desk_returns SET baseline = ? WHERE id = ?", dumps(baseline), changed.id)
+        save_return(self._sql, changed)
+
+    def save_ticket(self, changed: Ticket) -> None:
+        topic = "open_topic" if changed.status == "open" else "NULL"  # closing frees the topic
+        self._sql.run(
+            f"UPDATE desk_tickets SET open_topic = {topic}, body = ? WHERE id = ?", dumps(changed), changed.id
+        )
+
+    def record(self, entry: Entry, changed: Return | Ticket) -> None:
+        remember(self._sql, entry.id, "staff", changed)
+        append(self._sql, entry)
+
+
+class SqlStaffRecords(Table):
+    def returns(self, status: str | None = None) -> list[Return]:
+        with self._backend.read() as sql:
+            found = returns_where(sql, "status = ?", status) if status else returns_where(sql, "TRUE")
+        return [one for one in found if status in (None, one.status)]
+
+    @contextmanager
+    def for_return(self, return_id: str) -> Iterator[UnitOfWork]:
+        with self._backend.write(lock_of(self._backend, return_id)) as sql:
+            yield SqlUnitOfWork(sql)
+
+    @contextmanager
+    def for_ticket(self, ticket_id: str) -> Iterator[UnitOfWork]:
+        with self._backend.write(f"ticket {ticket_id}") as sql:
+            yield SqlUnitOfWork(sql)
+
+
+class Staff(StaffActions):
     def __init__(self, backend: Backend, clock: Clock) -> None:
-        super().__init__(backend)
-        self._clock = clock
+        super().__init__(SqlStaffRecords(backend), clock)
+        self._backend = backend
+        self.blocking = backend.blocking
 
     def returns(self, status: str | None = None) -> list[Return]:
         """Oldest first, as the other lists are."""
         _check_status(status, RETURN_STATUSES)
-        with self._backend.read() as sql:
-            found = returns_where(sql, "status = ?", status) if status else returns_where(sql, "TRUE")
-        return [one for one in found if status in (None, one.status)]
+        return list(self._records.returns(status))
 
     def tickets(self, status: str | None = None) -> list[Ticket]:
         _check_status(status, TICKET_STATUSES)
@@ -61,99 +97,16 @@ class Staff(Table):
 
     def show_return(self, return_id: str) -> Return:
         with self._backend.read() as sql:
-            return _known_return(sql, return_id)
+            return known_return(SqlUnitOfWork(sql), return_id)
 
     def show_ticket(self, ticket_id: str) -> Ticket:
         with self._backend.read() as sql:
-            return _known_ticket(sql, ticket_id)
+            return known_ticket(SqlUnitOfWork(sql), ticket_id)
 
     def trail(self, subject: str) -> list[Entry]:
         """All that has happened to a return, a ticket or a booking."""
         with self._backend.read() as sql:
             return entries(sql, "subject = ?", subject)
-
-    def approve(self, return_id: str, *, by: str | None = None, note: str | None = None) -> Return:
-        now = self._clock.now()
-        return self._take(return_id, [lambda one, _: one.approve(now.date())], now, by, note)
-
-    def reject(self, return_id: str, *, by: str | None = None, note: str | None = None) -> Return:
-        return self._take(return_id, [lambda one, _: one.reject()], self._clock.now(), by, note)
-
-    def receive(
-        self,
-        return_id: str,
-        units: Mapping[str, int] | None = None,
-        *,
-        by: str | None = None,
-        note: str | None = None,
-    ) -> Return:
-        """Refund what came: all of it, or `units` of each line named. The rest is freed."""
-        steps: list[Step] = [lambda one, order: one.receive(order, units), lambda one, _: one.pay()]
-        return self._take(return_id, steps, self._clock.now(), by, note)
-
-    def lapse(self, now: datetime | None = None) -> list[Return]:
-        """End the returns whose last day to send is over in every time zone."""
-        now = now or self._clock.now()
-        today: date = (now.astimezone(UTC) - _LAST_TIME_ZONE).date()
-        overdue = [one.id for one in self.returns("authorised") if one.is_overdue(today)]
-        after = (self._take(one, [lambda one, _: one.lapse(today)], now, None, None) for one in overdue)
-        return [one for one in after if one.status == "lapsed"]  # the others were received meanwhile
-
-    def close(self, ticket_id: str, *, by: str | None = None, note: str | None = None) -> Ticket:
-        with self._backend.write(f"ticket {ticket_id}") as sql:
-            ticket = _known_ticket(sql, ticket_id)
-            closed = evolve(ticket, status="closed")
-            if closed != ticket:
-                sql.run(
-                    "UPDATE desk_tickets SET open_topic = NULL, body = ? WHERE id = ?",
-                    dumps(closed),
-                    ticket_id,
-                )
-                _record(sql, closed, self._clock.now(), {"was": ticket.status, "by": by, "note": note})
-            return closed
-
-    def _take(
-        self, return_id: str, steps: Sequence[Step], now: datetime, by: str | None, note: str | None
-    ) -> Return:
-        with self._backend.write(lock_of(self._backend, return_id)) as sql:
-            before = _known_return(sql, return_id)
-            exported, returns = history(sql, before.verdict.order)
-            for step in steps:
-                after = step(before, exported)
-                if after != before:
-                    if after.status not in UNPAID_ENDS:  # a step towards payment
-                        after = payable(after, exported, returns)
-                    if after.status == "refunded":
-                        baseline = dumps(baseline_when_paid(after, exported, returns))
-                        sql.run("UPDATE desk_returns SET baseline = ? WHERE id = ?", baseline, after.id)
-                    save_return(sql, after)
-                    was, before = before.status, _known_return(sql, return_id)  # `unmatched` may change too
-                    _record(sql, before, now, {"was": was, "by": by, "note": note})
-            return before
-
-
-def _record(sql: Sql, changed: Return | Ticket, at: datetime, detail: dict[str, object]) -> None:
-    """No record reaches a status twice, so the two make a stable id."""
-    key, kind = f"{changed.id}:{changed.status}", "ticket"
-    if isinstance(changed, Return):
-        kind = "refund"
-        detail |= {"amount": str(changed.amount.amount), "units": changed.units}
-        if changed.cuts:
-            detail["cuts"] = changed.cuts
-    remember(sql, key, "staff", changed)
-    append(sql, Entry(key, at, f"{kind}.{changed.status}", changed.id, to_json(detail)))
-
-
-def _known_return(sql: Sql, return_id: str) -> Return:
-    if found := find_return(sql, return_id):
-        return found
-    raise RuleError("unknown_return", f"There is no return {return_id}.")
-
-
-def _known_ticket(sql: Sql, ticket_id: str) -> Ticket:
-    if found := find_ticket(sql, ticket_id):
-        return found
-    raise RuleError("unknown_ticket", f"There is no ticket {ticket_id}.")
 
 
 def _check_status(status: str | None, known: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from math import ceil
 from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
-from frontdesk.domain.return_life import UNPAID_ENDS, Return
+from frontdesk.domain.return_life import UNPAID_ENDS, Return, line_marks
 from frontdesk.domain.stays import format_date
 from frontdesk.domain.verdicts import Payout, RefundedLine, Verdict
 from frontdesk.flows.engine.commands import Agree, Decline
@@ -70,7 +70,7 @@ def _held(order: Order, returns: Iterable[Return]) -> Counter[str]:
     held = Counter[str]()
     for made in returns:
         if made.is_open:
-            ids = match_lines(made.marks, order.lines)
+            ids = match_lines(line_marks(made), order.lines)
             held.update({ids[line]: units for line, units in made.units.items() if line in ids})
     return held
 

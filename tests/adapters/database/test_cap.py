@@ -228,3 +228,17 @@ def test_a_refund_that_was_there_before_we_paid_is_never_taken_for_ours(db):
         db.orders.load([newer])
         now = db.orders.find("A-1")
         assert (Ledger.of(now).refunded, now.line("L2").left) == (usd(40), 0)
+
+
+@pytest.mark.parametrize("news", [(), (refund(5),)], ids=["alone", "with a new refund"])
+def test_a_failed_charge_that_an_export_drops_is_not_revived_by_an_older_one(db, news):
+    db.orders.load([export(GIFT_CARD, failed(VISA))])
+    assert db.orders.load([export(GIFT_CARD)]).older == ()
+    assert db.orders.load([export(GIFT_CARD, VISA, *news)]).older == (ORDER.id,)
+    assert Ledger.of(db.orders.find(ORDER.id)).captured == usd(25)
+
+
+def test_allowing_backwards_forgets_a_failed_charge(db):
+    db.orders.load([export(GIFT_CARD, failed(VISA))])
+    db.orders.load([export(GIFT_CARD)], allow_backwards=True)
+    assert db.orders.find(ORDER.id).payments == (GIFT_CARD,)

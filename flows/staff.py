@@ -1,0 +1,109 @@
+"""The staff's use cases. A change, its entry in the trail and its event are one unit of work.
+
+An action that has been taken already changes nothing, and gives the record as it stands.
+Approving and receiving judge the order again under its lock, and cut the return or refuse it.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, date, datetime, timedelta
+
+from attrs import evolve
+
+from frontdesk.domain.errors import RuleError
+from frontdesk.domain.orders import Order
+from frontdesk.domain.reconciliation import baseline_when_paid, payable
+from frontdesk.domain.return_life import UNPAID_ENDS, Return
+from frontdesk.ports.clock import Clock
+from frontdesk.ports.codec import to_json
+from frontdesk.ports.staff import StaffRecords, UnitOfWork
+from frontdesk.ports.store import Entry
+from frontdesk.ports.tickets import Ticket
+
+_LAST_TIME_ZONE = timedelta(hours=12)  # behind UTC
+
+Step = Callable[[Return, Order], Return]
+
+
+class StaffActions:
+    """`by` and `note` go to the trail, which is never erased."""
+
+    def __init__(self, records: StaffRecords, clock: Clock) -> None:
+        self._records = records
+        self._clock = clock
+
+    def approve(self, return_id: str, *, by: str | None = None, note: str | None = None) -> Return:
+        now = self._clock.now()
+        return self._take(return_id, [lambda one, _: one.approve(now.date())], now, by, note)
+
+    def reject(self, return_id: str, *, by: str | None = None, note: str | None = None) -> Return:
+        return self._take(return_id, [lambda one, _: one.reject()], self._clock.now(), by, note)
+
+    def receive(
+        self,
+        return_id: str,
+        units: Mapping[str, int] | None = None,
+        *,
+        by: str | None = None,
+        note: str | None = None,
+    ) -> Return:
+        """Refund what came: all of it, or `units` of each line named. The rest is freed."""
+        steps: list[Step] = [lambda one, order: one.receive(order, units), lambda one, _: one.pay()]
+        return self._take(return_id, steps, self._clock.now(), by, note)
+
+    def lapse(self, now: datetime | None = None) -> list[Return]:
+        """End the returns whose last day to send is over in every time zone."""
+        now = now or self._clock.now()
+        today: date = (now.astimezone(UTC) - _LAST_TIME_ZONE).date()
+        overdue = [one.id for one in self._records.returns("authorised") if one.is_overdue(today)]
+        after = (self._take(one, [lambda one, _: one.lapse(today)], now, None, None) for one in overdue)
+        return [one for one in after if one.status == "lapsed"]  # the others were received meanwhile
+
+    def close(self, ticket_id: str, *, by: str | None = None, note: str | None = None) -> Ticket:
+        with self._records.for_ticket(ticket_id) as work:
+            ticket = known_ticket(work, ticket_id)
+            closed = evolve(ticket, status="closed")
+            if closed != ticket:
+                work.save_ticket(closed)
+                _record(work, closed, self._clock.now(), {"was": ticket.status, "by": by, "note": note})
+            return closed
+
+    def _take(
+        self, return_id: str, steps: Sequence[Step], now: datetime, by: str | None, note: str | None
+    ) -> Return:
+        with self._records.for_return(return_id) as work:
+            before = known_return(work, return_id)
+            exported, returns = work.history(before.verdict.order)
+            for step in steps:
+                after = step(before, exported)
+                if after == before:
+                    continue
+                if after.status not in UNPAID_ENDS:  # a step towards payment
+                    after = payable(after, exported, returns)
+                is_paid = after.status == "refunded"
+                work.save_return(after, baseline_when_paid(after, exported, returns) if is_paid else None)
+                was, before = before.status, known_return(work, return_id)  # `unmatched` may change too
+                _record(work, before, now, {"was": was, "by": by, "note": note})
+            return before
+
+
+def _record(work: UnitOfWork, changed: Return | Ticket, at: datetime, detail: dict[str, object]) -> None:
+    """No record reaches a status twice, so the two make a stable id."""
+    key, kind = f"{changed.id}:{changed.status}", "ticket"
+    if isinstance(changed, Return):
+        kind = "refund"
+        detail |= {"amount": str(changed.amount.amount), "units": changed.units}
+        if changed.cuts:
+            detail["cuts"] = changed.cuts
+    work.record(Entry(key, at, f"{kind}.{changed.status}", changed.id, to_json(detail)), changed)
+
+
+def known_return(work: UnitOfWork, return_id: str) -> Return:
+    if found := work.find_return(return_id):
+        return found
+    raise RuleError("unknown_return", f"There is no return {return_id}.")
+
+
+def known_ticket(work: UnitOfWork, ticket_id: str) -> Ticket:
+    if found := work.find_ticket(ticket_id):
+        return found
+    raise RuleError("unknown_ticket", f"There is no ticket {ticket_id}.")

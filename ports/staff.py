@@ -1,0 +1,40 @@
+"""What the staff's use cases need of a database: a unit of work for each change."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from frontdesk.domain.orders import Order
+from frontdesk.domain.reconciliation import Baseline
+from frontdesk.domain.return_life import Return
+from frontdesk.ports.store import Entry
+from frontdesk.ports.tickets import Ticket
+
+
+class UnitOfWork(Protocol):
+    """One transaction under a lock. It commits when its block ends, and an exception undoes all of it."""
+
+    def find_return(self, return_id: str) -> Return | None: ...
+
+    def find_ticket(self, ticket_id: str) -> Ticket | None: ...
+
+    def history(self, order_id: str) -> tuple[Order, Sequence[tuple[Return, Baseline]]]:
+        """The order as it was exported, and its returns, oldest first."""
+
+    def save_return(self, changed: Return, baseline: Baseline | None = None) -> None:
+        """Without a baseline, the return keeps the one that it has."""
+
+    def save_ticket(self, changed: Ticket) -> None: ...
+
+    def record(self, entry: Entry, changed: Return | Ticket) -> None:
+        """Add to the audit trail, and queue an event that carries the record as it is now."""
+
+
+class StaffRecords(Protocol):
+    def returns(self, status: str | None = None) -> Sequence[Return]:
+        """Oldest first."""
+
+    def for_return(self, return_id: str) -> AbstractContextManager[UnitOfWork]:
+        """It holds the lock of the return's order, as every refund on that order does."""
+
+    def for_ticket(self, ticket_id: str) -> AbstractContextManager[UnitOfWork]: ...
