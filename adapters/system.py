@@ -9,6 +9,8 @@ from random import SystemRandom
 
 _override: ContextVar[datetime | None] = ContextVar("frontdesk.time", default=None)
 
+_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+
 
 class SystemClock:
     def now(self) -> datetime:
@@ -37,3 +39,8 @@ class RandomIdentifiers:
 
     def number(self, digits: int) -> int:
         return SystemRandom().randrange(10 ** (digits - 1), 10**digits)
+
+
+def printable(text: str) -> str:
+    """Without the control characters through which a file or a customer could drive the terminal."""
+    return text.translate(_CONTROLS)

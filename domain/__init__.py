@@ -2,91 +2,48 @@
 
 from typing import TYPE_CHECKING
 
-from frontdesk.domain.lazy import on_first_use
+from frontdesk.domain.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from frontdesk.domain.bookings import Booking, Reservation
-    from frontdesk.domain.cancellation import CancellationRule
-    from frontdesk.domain.comparison import compare_hotels
-    from frontdesk.domain.errors import FrontdeskError, RuleError
-    from frontdesk.domain.guests import Guest
-    from frontdesk.domain.hotels import Hotel, Stock
-    from frontdesk.domain.ledger import Dispute, ImpactBands, Ledger
-    from frontdesk.domain.money import Money
-    from frontdesk.domain.orders import Line, Order, Payment, order_key
-    from frontdesk.domain.policy import Policy, Reason
-    from frontdesk.domain.pricing import Night, Price, price_stay
-    from frontdesk.domain.return_life import Return, objection
-    from frontdesk.domain.returns import PolicyEngine
-    from frontdesk.domain.search import Criteria, Offer, relaxations, search_hotels
-    from frontdesk.domain.stays import Stay, StayLimits
-    from frontdesk.domain.tariff import Holidays, Season, Tariff, Tax, Weekend
-    from frontdesk.domain.verdicts import Denial, DeniedLine, Payout, RefundedLine, ReturnItem, Verdict
-
-__all__ = [
-    "Booking",
-    "CancellationRule",
-    "Criteria",
-    "Denial",
-    "DeniedLine",
-    "Dispute",
-    "FrontdeskError",
-    "Guest",
-    "Holidays",
-    "Hotel",
-    "ImpactBands",
-    "Ledger",
-    "Line",
-    "Money",
-    "Night",
-    "Offer",
-    "Order",
-    "Payment",
-    "Payout",
-    "Policy",
-    "PolicyEngine",
-    "Price",
-    "Reason",
-    "RefundedLine",
-    "Reservation",
-    "Return",
-    "ReturnItem",
-    "RuleError",
-    "Season",
-    "Stay",
-    "StayLimits",
-    "Stock",
-    "Tariff",
-    "Tax",
-    "Verdict",
-    "Weekend",
-    "compare_hotels",
-    "objection",
-    "order_key",
-    "price_stay",
-    "relaxations",
-    "search_hotels",
-]
-
-_HOMES = {
-    "bookings": ("Booking", "Reservation"),
-    "cancellation": ("CancellationRule",),
-    "comparison": ("compare_hotels",),
-    "errors": ("FrontdeskError", "RuleError"),
-    "guests": ("Guest",),
-    "hotels": ("Hotel", "Stock"),
-    "ledger": ("Dispute", "ImpactBands", "Ledger"),
-    "money": ("Money",),
-    "orders": ("Line", "Order", "Payment", "order_key"),
-    "policy": ("Policy", "Reason"),
-    "pricing": ("Night", "Price", "price_stay"),
-    "return_life": ("Return", "objection"),
-    "returns": ("PolicyEngine",),
-    "search": ("Criteria", "Offer", "relaxations", "search_hotels"),
-    "stays": ("Stay", "StayLimits"),
-    "tariff": ("Holidays", "Season", "Tariff", "Tax", "Weekend"),
-    "verdicts": ("Denial", "DeniedLine", "Payout", "RefundedLine", "ReturnItem", "Verdict"),
-}
-
-if not TYPE_CHECKING:
-    __getattr__, __dir__ = on_first_use(globals(), _HOMES)
+    from frontdesk.domain.bookings import Booking as Booking, Reservation as Reservation
+    from frontdesk.domain.cancellation import CancellationRule as CancellationRule
+    from frontdesk.domain.comparison import compare_hotels as compare_hotels
+    from frontdesk.domain.errors import FrontdeskError as FrontdeskError, RuleError as RuleError
+    from frontdesk.domain.guests import Guest as Guest
+    from frontdesk.domain.hotels import Hotel as Hotel, Stock as Stock
+    from frontdesk.domain.ledger import Dispute as Dispute, ImpactBands as ImpactBands, Ledger as Ledger
+    from frontdesk.domain.money import Money as Money
+    from frontdesk.domain.orders import (
+        Line as Line,
+        Order as Order,
+        Payment as Payment,
+        order_key as order_key,
+    )
+    from frontdesk.domain.policy import Policy as Policy, Reason as Reason
+    from frontdesk.domain.pricing import Night as Night, Price as Price, price_stay as price_stay
+    from frontdesk.domain.return_life import Return as Return, objection as objection
+    from frontdesk.domain.returns import PolicyEngine as PolicyEngine
+    from frontdesk.domain.search import (
+        Criteria as Criteria,
+        Offer as Offer,
+        relaxations as relaxations,
+        search_hotels as search_hotels,
+    )
+    from frontdesk.domain.stays import Stay as Stay, StayLimits as StayLimits
+    from frontdesk.domain.tariff import (
+        Holidays as Holidays,
+        Season as Season,
+        Tariff as Tariff,
+        Tax as Tax,
+        Weekend as Weekend,
+    )
+    from frontdesk.domain.verdicts import (
+        Denial as Denial,
+        DeniedLine as DeniedLine,
+        Payout as Payout,
+        RefundedLine as RefundedLine,
+        ReturnItem as ReturnItem,
+        Verdict as Verdict,
+    )
+else:
+    __all__, __getattr__, __dir__ = lazy_exports()

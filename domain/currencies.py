@@ -1,4 +1,4 @@
-"""The ISO 4217 currencies, by the number of digits in their minor unit."""
+"""The ISO 4217 currencies, with the digits of their minor units and their signs."""
 
 from frontdesk.domain.errors import RuleError
 
@@ -16,7 +16,28 @@ _CODES = {
     4: "CLF UYW",
 }
 DIGITS = {code: digits for digits, codes in _CODES.items() for code in codes.split()}
-SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "KRW": "₩"}
+# The signs in use, and the currencies that each may stand for. Many share the dollar's.
+SIGNS = {
+    "$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL BBD BMD BSD BZD FJD JMD KYD NAD TTD XCD",
+    "US$": "USD",
+    **dict.fromkeys(("C$", "CA$"), "CAD"),
+    **dict.fromkeys(("A$", "AU$"), "AUD"),
+    "NZ$": "NZD",
+    "HK$": "HKD",
+    "R$": "BRL",
+    "€": "EUR",
+    "£": "GBP EGP GIP FKP",
+    **dict.fromkeys(("¥", "￥"), "JPY CNY"),
+    "円": "JPY",
+    "₹": "INR",
+    "₩": "KRW",
+    "KR": "SEK NOK DKK ISK",
+    "ZŁ": "PLN",
+    "KČ": "CZK",
+    "FR": "CHF",
+}
+SIGN_CHARACTERS = "$€£¥₹₩"  # those that amounts are printed with, and that readers look for in a message
+SYMBOLS = {SIGNS[sign][:3]: sign for sign in SIGN_CHARACTERS}  # each is printed for its first currency only
 
 
 def digits_of(currency: str) -> int:

@@ -10,8 +10,15 @@ from frontdesk.domain.typecheck import checked
 GUEST_DETAILS = ("name", "email", "party")
 LONGEST_NAME = 100
 LONGEST_EMAIL = 254
+# Finds an address in a message, a mistyped one too. `is_email` says whether what it found is valid.
+EMAIL_IN_TEXT = r"(?<![\w.+'%-])[\w.+'%-]*+@[\w-]*+(?:\.[\w-]++)*+"
 # Not "printable" to Python, yet part of real names: the no-break and ideographic spaces, and the joiners.
 _AS_SPACES = str.maketrans(dict.fromkeys("\u00a0\u3000\u200c\u200d", " "))
+
+
+def is_email(text: str) -> bool:
+    plain = len(text) <= LONGEST_EMAIL and text.isprintable()
+    return plain and re.fullmatch(r"[^@\s]+@[^@\s.]+(\.[^@\s.]+)+", text) is not None
 
 
 @frozen(field_transformer=checked)
@@ -26,9 +33,7 @@ class Guest:
             fits = name.strip() and len(name) <= LONGEST_NAME and name.isprintable()
             require(fits, "bad_name", f"A name is one line of at most {LONGEST_NAME} characters.")
         if self.email is not None:
-            plain = len(self.email) <= LONGEST_EMAIL and self.email.isprintable()
-            shaped = plain and re.fullmatch(r"[^@\s]+@[^@\s.]+(\.[^@\s.]+)+", self.email)
-            require(shaped, "bad_email", "That is not an email address.")
+            require(is_email(self.email), "bad_email", "That is not an email address.")
         if self.party is not None:
             require(self.party > 0, "bad_party", "A party is 1 person or more.")
 

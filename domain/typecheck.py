@@ -19,8 +19,13 @@ _Reader = Callable[[Any], Any]
 _IMPOSTORS = {int: bool, date: datetime}  # subclasses that are never what was meant
 
 
+def is_a(value: object, kind: type) -> bool:
+    """As `isinstance`, except that True is not an int and a datetime is not a date."""
+    return isinstance(value, kind) and not isinstance(value, _IMPOSTORS.get(kind, ()))
+
+
 def expect(value: object, kind: type, place: str) -> None:
-    if not isinstance(value, kind) or isinstance(value, _IMPOSTORS.get(kind, ())):
+    if not is_a(value, kind):
         raise _wrong(value, kind.__name__, place)
 
 

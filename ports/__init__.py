@@ -2,110 +2,42 @@
 
 from typing import TYPE_CHECKING
 
-from frontdesk.domain.lazy import on_first_use
+from frontdesk.domain.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from frontdesk.ports.clock import Clock, Identifiers
+    from frontdesk.ports.clock import Clock as Clock, Identifiers as Identifiers
     from frontdesk.ports.decisions import (
-        Choice,
-        Chosen,
-        DecisionAnswer,
-        DecisionRequest,
-        Decisions,
-        Likelihood,
-        Score,
-        Scored,
-        YesNo,
+        Choice as Choice,
+        Chosen as Chosen,
+        DecisionAnswer as DecisionAnswer,
+        DecisionRequest as DecisionRequest,
+        Decisions as Decisions,
+        Likelihood as Likelihood,
+        Score as Score,
+        Scored as Scored,
+        YesNo as YesNo,
     )
-    from frontdesk.ports.effects import Refusal
-    from frontdesk.ports.errors import DataError, MessageError, SetupError, StoreError
-    from frontdesk.ports.hotels import Bookings, Catalog
-    from frontdesk.ports.lockouts import Lockouts, LockRule
+    from frontdesk.ports.effects import Refusal as Refusal
+    from frontdesk.ports.errors import (
+        DataError as DataError,
+        MessageError as MessageError,
+        SetupError as SetupError,
+        StoreError as StoreError,
+    )
+    from frontdesk.ports.hotels import Bookings as Bookings, Catalog as Catalog
+    from frontdesk.ports.lockouts import Lockouts as Lockouts, LockRule as LockRule
     from frontdesk.ports.model import (
-        ChatMessage,
-        Model,
-        ModelAnswer,
-        ModelError,
-        ModelRequest,
-        Spend,
-        Tool,
-        ToolCall,
+        ChatMessage as ChatMessage,
+        Model as Model,
+        ModelAnswer as ModelAnswer,
+        ModelError as ModelError,
+        ModelRequest as ModelRequest,
+        Spend as Spend,
+        Tool as Tool,
+        ToolCall as ToolCall,
     )
-    from frontdesk.ports.orders import Orders, Refunds
-    from frontdesk.ports.store import Entry, Exchange, Record, Store
-    from frontdesk.ports.tickets import Matter, Ticket, Tickets
-
-__all__ = [
-    "Bookings",
-    "Catalog",
-    "ChatMessage",
-    "Choice",
-    "Chosen",
-    "Clock",
-    "DataError",
-    "DecisionAnswer",
-    "DecisionRequest",
-    "Decisions",
-    "Entry",
-    "Exchange",
-    "Identifiers",
-    "Likelihood",
-    "LockRule",
-    "Lockouts",
-    "Matter",
-    "MessageError",
-    "Model",
-    "ModelAnswer",
-    "ModelError",
-    "ModelRequest",
-    "Orders",
-    "Record",
-    "Refunds",
-    "Refusal",
-    "Score",
-    "Scored",
-    "SetupError",
-    "Spend",
-    "Store",
-    "StoreError",
-    "Ticket",
-    "Tickets",
-    "Tool",
-    "ToolCall",
-    "YesNo",
-]
-
-_HOMES = {
-    "clock": ("Clock", "Identifiers"),
-    "decisions": (
-        "Choice",
-        "Chosen",
-        "DecisionAnswer",
-        "DecisionRequest",
-        "Decisions",
-        "Likelihood",
-        "Score",
-        "Scored",
-        "YesNo",
-    ),
-    "effects": ("Refusal",),
-    "errors": ("DataError", "MessageError", "SetupError", "StoreError"),
-    "hotels": ("Bookings", "Catalog"),
-    "lockouts": ("Lockouts", "LockRule"),
-    "model": (
-        "ChatMessage",
-        "Model",
-        "ModelAnswer",
-        "ModelError",
-        "ModelRequest",
-        "Spend",
-        "Tool",
-        "ToolCall",
-    ),
-    "orders": ("Orders", "Refunds"),
-    "store": ("Entry", "Exchange", "Record", "Store"),
-    "tickets": ("Matter", "Ticket", "Tickets"),
-}
-
-if not TYPE_CHECKING:
-    __getattr__, __dir__ = on_first_use(globals(), _HOMES)
+    from frontdesk.ports.orders import Orders as Orders, Refunds as Refunds
+    from frontdesk.ports.store import Entry as Entry, Exchange as Exchange, Record as Record, Store as Store
+    from frontdesk.ports.tickets import Matter as Matter, Ticket as Ticket, Tickets as Tickets
+else:
+    __all__, __getattr__, __dir__ = lazy_exports()

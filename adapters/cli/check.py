@@ -8,7 +8,6 @@ from typing import TypeVar
 
 from frontdesk.adapters.cli import data_options
 from frontdesk.adapters.cli.output import add_json, print_json, printable, styled
-from frontdesk.adapters.files.doubts import Doubt, OrderDoubts, catalog_doubts, policy_doubts, tariff_doubts
 from frontdesk.adapters.files.hotels import read_hotels
 from frontdesk.adapters.files.options import FileOptions
 from frontdesk.adapters.files.orders import reported_orders
@@ -16,6 +15,13 @@ from frontdesk.adapters.files.policy import check_versions, load_policy
 from frontdesk.adapters.files.problems import MOST_PROBLEMS, FilePath, FileProblems, Problem, Report
 from frontdesk.adapters.files.samples import sample
 from frontdesk.adapters.files.tariff import load_tariff
+from frontdesk.adapters.files.warnings import (
+    FileWarning,
+    OrderWarnings,
+    catalog_warnings,
+    policy_warnings,
+    tariff_warnings,
+)
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.ports.errors import SetupError
 
@@ -97,14 +103,14 @@ class _Checker:
             lambda report: load_tariff(report.path),
             lambda tariff: f"the tariff of {tariff.city}, in {tariff.currency}",
         )
-        self._warn(tariff_doubts(tariff) if tariff else ())
+        self._warn(tariff_warnings(tariff) if tariff else ())
         if catalog is not None:
             hotels = self._load(
                 catalog,
                 lambda report: read_hotels(report, tariff, self._reading),
                 lambda hotels: _count(len(hotels), "hotel"),
             )
-            self._warn(catalog_doubts(hotels, tariff) if hotels and tariff else ())
+            self._warn(catalog_warnings(hotels, tariff) if hotels and tariff else ())
 
     def check_shop(self, orders: FilePath | None, policies: Sequence[FilePath]) -> None:
         engine = self._engine(policies)
@@ -123,7 +129,7 @@ class _Checker:
             policy = self._load(
                 path, lambda report: load_policy(report.path), lambda one: f"the policy {one.name!r}"
             )
-            self._warn(policy_doubts(policy) if policy else ())
+            self._warn(policy_warnings(policy) if policy else ())
             versions += [(path, policy)] if policy else []
         try:
             check_versions(versions)
@@ -133,15 +139,15 @@ class _Checker:
         return PolicyEngine(*(policy for _, policy in versions)) if len(versions) == len(paths) else None
 
     def _orders(self, report: Report, engine: PolicyEngine | None) -> int:
-        doubts = OrderDoubts(engine)
+        warnings = OrderWarnings(engine)
         try:
             for order in reported_orders(report, self._reading, progress=True):
-                self._warn(doubts.of(order))
+                self._warn(warnings.of(order))
         finally:
             # First, as they are about many orders at once, and must not be lost beyond the limit.
-            report.warnings[:0] = [Problem(str(report.path), *doubt) for doubt in doubts.of_all()]
-        self._warn([] if doubts.orders else [("", "It holds no order.")])
-        return doubts.orders
+            report.warnings[:0] = [Problem(str(report.path), *one) for one in warnings.of_all()]
+        self._warn([] if warnings.orders else [("", "It holds no order.")])
+        return warnings.orders
 
     def _load(
         self, path: FilePath, load: Callable[[Report], Loaded], describe: Callable[[Loaded], str]
@@ -155,8 +161,8 @@ class _Checker:
         self.read[str(path)] = describe(loaded)
         return loaded
 
-    def _warn(self, doubts: Iterable[Doubt]) -> None:
-        for place, message in doubts:
+    def _warn(self, warnings: Iterable[FileWarning]) -> None:
+        for place, message in warnings:
             self.reports[-1].warn(place, message)
 
 

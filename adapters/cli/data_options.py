@@ -7,10 +7,10 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from frontdesk.adapters import files
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context, Kind
+from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.notation import Notation
 from frontdesk.adapters.files.options import AS_SAVED, FileOptions
+from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import REFUSALS, FilePath, hint, shown
 from frontdesk.adapters.files.samples import SAMPLE_DAY, sample, sample_orders
 from frontdesk.adapters.system import SystemClock
@@ -99,7 +99,7 @@ def add_today(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--today", type=day, metavar="DATE", help="replaces the clock, as in 2027-07-15")
 
 
-def typed(kind: Kind) -> Callable[[str], Any]:
+def typed(kind: Parser) -> Callable[[str], Any]:
     """An option's `type`, which reads its value as a file's would be."""
 
     def read(text: str) -> Any:
@@ -112,7 +112,7 @@ def typed(kind: Kind) -> Callable[[str], Any]:
     return read
 
 
-day = typed(kinds.day)
+day = typed(parsers.day)
 
 
 def reading(args: argparse.Namespace) -> FileOptions:

@@ -8,10 +8,10 @@ from collections.abc import Container, Sequence
 from datetime import date
 from decimal import Decimal
 
+from frontdesk.adapters.system import printable as printable
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.grid import grid
 
-_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 
@@ -27,11 +27,6 @@ def print_json(value: object) -> None:
 def print_table(rows: Sequence[Sequence[object]], *, right: Container[int] = ()) -> None:
     """The first row is the header; `right` holds the columns to align right."""
     print(grid([[printable(str(cell)) for cell in row] for row in rows], right))
-
-
-def printable(text: str) -> str:
-    """Without the control characters through which a file or a customer could drive the terminal."""
-    return text.translate(_CONTROLS)
 
 
 def styled(text: str, style: str) -> str:

@@ -8,10 +8,10 @@ from attrs import asdict
 
 from frontdesk.adapters.cli import data_options
 from frontdesk.adapters.cli.output import add_json, print_json, print_table, printable, styled
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context, Kind
+from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.notation import Notation
 from frontdesk.adapters.files.options import FileOptions
+from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import REFUSALS, hint, shown
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.hotels import Hotel
@@ -20,11 +20,11 @@ from frontdesk.domain.search import Criteria, Relaxation, relaxations, search_ho
 from frontdesk.domain.stays import Stay, format_date
 from frontdesk.domain.tariff import Tariff
 
-_BOUNDS: dict[str, tuple[Kind, str, str]] = {
-    "min_nightly": (kinds.money, "AMOUNT", "the least that any night may cost, before tax"),
-    "max_nightly": (kinds.money, "AMOUNT", "the most that any night may cost, before tax"),
-    "airport_miles": (kinds.number, "MILES", "at most this far from the airport"),
-    "centre_miles": (kinds.number, "MILES", "at most this far from the centre"),
+_BOUNDS: dict[str, tuple[Parser, str, str]] = {
+    "min_nightly": (parsers.money, "AMOUNT", "the least that any night may cost, before tax"),
+    "max_nightly": (parsers.money, "AMOUNT", "the most that any night may cost, before tax"),
+    "airport_miles": (parsers.number, "MILES", "at most this far from the airport"),
+    "centre_miles": (parsers.number, "MILES", "at most this far from the centre"),
 }
 
 

@@ -14,10 +14,10 @@ from frontdesk.adapters.cli.talk import Talk
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.decisions import open_decisions
 from frontdesk.adapters.desk import Desk
+from frontdesk.adapters.fakes import SeededIdentifiers
 from frontdesk.adapters.files.options import AS_SAVED
 from frontdesk.adapters.models import open_model
 from frontdesk.adapters.system import MessageClock
-from frontdesk.adapters.testing.fakes import SeededIdentifiers
 from frontdesk.adapters.testing.recording import Recording
 from frontdesk.adapters.wiring import FLOWS
 from frontdesk.flows.engine.reply import Reply

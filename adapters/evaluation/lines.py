@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from frontdesk.adapters.files.kinds import Context, Kind
 from frontdesk.adapters.files.notation import Notation
+from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import (
     MOST_SHOWN,
     REFUSALS,
@@ -43,7 +43,7 @@ def read_lines(
                     report.refuse(", ".join(filter(None, (f"line {number}", dotted(keys)))), message)
 
 
-def listed(kind: Kind) -> Kind:
+def listed(kind: Parser) -> Parser:
     """A JSON list. Unlike a spreadsheet's cell, text is never split into one."""
 
     def items(value: object, context: Context) -> tuple[Any, ...]:

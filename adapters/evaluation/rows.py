@@ -7,8 +7,8 @@ from attrs import field, frozen
 
 from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.evaluation.lines import listed
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context
+from frontdesk.adapters.files import parsers
+from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import Unreadable, cut, shown
 from frontdesk.adapters.files.shapes import Shape
 from frontdesk.flows.engine.commands import Command
@@ -62,7 +62,7 @@ def _turn(value: object, context: Context) -> str | Call:
 
 def _time(value: object, _: Context) -> datetime:
     try:
-        time = datetime.fromisoformat(kinds.text(value))
+        time = datetime.fromisoformat(parsers.text(value))
         if time.utcoffset() is not None and 1970 < time.year < 9000:
             return time
     except ValueError:
@@ -72,10 +72,10 @@ def _time(value: object, _: Context) -> datetime:
     )
 
 
-_CALL = Shape(Call, {"name": kinds.text}, {"arguments": lambda value, _: value})
+_CALL = Shape(Call, {"name": parsers.text}, {"arguments": lambda value, _: value})
 ROW = Shape(
     _row,
-    {"flow": kinds.text, "step": kinds.text, "message": _message, "commands": listed(_CALL)},
+    {"flow": parsers.text, "step": parsers.text, "message": _message, "commands": listed(_CALL)},
     {"or": listed(listed(_CALL)), "before": listed(_turn), "at": _time},
     extras=True,
 )

@@ -3,8 +3,8 @@
 from attrs import frozen
 
 from frontdesk.adapters.evaluation.lines import listed, read_lines
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context
+from frontdesk.adapters.files import parsers
+from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import FilePath, Report, Unreadable, hint, shown
 from frontdesk.adapters.files.shapes import Shape, by_name
 from frontdesk.flows.engine.memory import as_prompt
@@ -38,13 +38,13 @@ class _Questions:
         self._known: dict[str, Question] = {}
         self._definition = Shape(
             self._define,
-            {"question": kinds.text, "ask": kinds.text},
-            {"options": by_name(kinds.text, kinds.text), "levels": listed(kinds.text)},
+            {"question": parsers.text, "ask": parsers.text},
+            {"options": by_name(parsers.text, parsers.text), "levels": listed(parsers.text)},
             extras=True,
         )
         self._situation = Shape(
             self._label,
-            {"question": kinds.text, "situation": _as_text, "answer": lambda value, _: value},
+            {"question": parsers.text, "situation": _as_text, "answer": lambda value, _: value},
             extras=True,
         )
 

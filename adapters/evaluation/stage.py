@@ -10,8 +10,8 @@ from frontdesk.adapters.database import Database
 from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.evaluation.preludes import PRELUDES, tariff_for
 from frontdesk.adapters.evaluation.rows import Call, Row
+from frontdesk.adapters.fakes import ManualClock, SeededIdentifiers
 from frontdesk.adapters.files.problems import Unreadable, cut, hint, shown
-from frontdesk.adapters.testing.fakes import ManualClock, SeededIdentifiers
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.gateway import ModelGateway

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import Any
 
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context, Kind
+from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.options import AS_SAVED, FileOptions
+from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import FilePath, Report, Unreadable, hint, shown
 from frontdesk.adapters.files.shapes import Many, Shape, by_name
 from frontdesk.adapters.files.tables import Layout, Table
@@ -23,8 +23,8 @@ def load_hotels(path: FilePath, tariff: Tariff, file_options: FileOptions = AS_S
 
 def read_hotels(report: Report, tariff: Tariff | None, file_options: FileOptions) -> tuple[Hotel, ...]:
     """Without a tariff, the catalog is only checked for what needs none."""
-    shape = _shape(_room_of(tariff.rooms) if tariff else kinds.word)
-    layout = Layout(shape.kinds, _REQUIRED, {"center_miles": "centre_miles"})
+    shape = _shape(_room_of(tariff.rooms) if tariff else parsers.word)
+    layout = Layout(shape.parser_of, _REQUIRED, {"center_miles": "centre_miles"})
     table = Table(read_bytes(report), report, file_options, layout)
     hotels, rows = [], dict[str, int]()
     for row, hotel in table.records(shape, tariff.currency if tariff else None):
@@ -38,17 +38,17 @@ def read_hotels(report: Report, tariff: Tariff | None, file_options: FileOptions
     return tuple(hotels)
 
 
-def _shape(room: Kind) -> Shape[Hotel]:
+def _shape(room: Parser) -> Shape[Hotel]:
     return Shape(
         _hotel,
         {
-            "name": kinds.text,
-            "base_rate": kinds.money,
+            "name": parsers.text,
+            "base_rate": parsers.money,
             "rooms": Many(room, ",;"),
-            "airport_miles": kinds.number,
-            "centre_miles": kinds.number,
+            "airport_miles": parsers.number,
+            "centre_miles": parsers.number,
         },
-        {"amenities": Many(kinds.word, ",;"), "room_count": _room_count},
+        {"amenities": Many(parsers.word, ",;"), "room_count": _room_count},
     )
 
 
@@ -58,9 +58,9 @@ def _hotel(rooms: tuple[str, ...], amenities: tuple[str, ...] = (), **columns: A
     return Hotel(rooms=tuple(dict.fromkeys(rooms)), amenities=tuple(dict.fromkeys(amenities)), **columns)
 
 
-def _room_of(rooms: Collection[str]) -> Kind:
+def _room_of(rooms: Collection[str]) -> Parser:
     def room(value: object, _: Context) -> str:
-        if (name := kinds.word(value)) not in rooms:
+        if (name := parsers.word(value)) not in rooms:
             raise Unreadable(f"The tariff has no room type {shown(name)}.{hint(name, rooms)}")
         return name
 
@@ -70,10 +70,10 @@ def _room_of(rooms: Collection[str]) -> Kind:
 def _room_count(value: object, context: Context) -> int | dict[str, int]:
     """12 in all, or "suite:2|one bed:5"."""
     if not isinstance(value, str) or ":" not in value:
-        return kinds.whole(value, context)
-    pairs = [entry.rpartition(":") for entry in Many(kinds.text, ",;")(value, context)]
+        return parsers.whole(value, context)
+    pairs = [entry.rpartition(":") for entry in Many(parsers.text, ",;")(value, context)]
     counts = {room: count for room, _, count in pairs}
     if len(counts) < len(pairs) or "" in counts:
         raise Unreadable(f"{shown(value)} must name each room type once, as in 'suite:2|one bed:5'.")
-    by_type: dict[str, int] = by_name(kinds.word, kinds.whole)(counts, context)
+    by_type: dict[str, int] = by_name(parsers.word, parsers.whole)(counts, context)
     return by_type

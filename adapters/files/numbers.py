@@ -4,29 +4,9 @@ import re
 from decimal import Decimal
 from functools import cache
 
-from frontdesk.domain.currencies import DIGITS
+from frontdesk.domain.currencies import DIGITS, SIGNS
 
 _LONGEST = 60
-# The signs in use, and the currencies that each may stand for. Many share the dollar's.
-_SIGNS = {
-    "$": "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU DOP BRL BBD BMD BSD BZD FJD JMD KYD NAD TTD XCD",
-    "US$": "USD",
-    **dict.fromkeys(("C$", "CA$"), "CAD"),
-    **dict.fromkeys(("A$", "AU$"), "AUD"),
-    "NZ$": "NZD",
-    "HK$": "HKD",
-    "R$": "BRL",
-    "€": "EUR",
-    "£": "GBP EGP GIP FKP",
-    **dict.fromkeys(("¥", "￥"), "JPY CNY"),
-    "円": "JPY",
-    "₹": "INR",
-    "₩": "KRW",
-    "KR": "SEK NOK DKK ISK",
-    "ZŁ": "PLN",
-    "KČ": "CZK",
-    "FR": "CHF",
-}
 
 
 def meanings(text: str) -> dict[str, Decimal]:
@@ -51,9 +31,9 @@ def without_currency(text: str) -> tuple[str, list[str]]:
         return text, []
     minus, before, figure, after = parts.groups()
     signs = [sign.strip().rstrip(".").upper() for sign in (before, after) if sign.strip()]
-    if not signs or not all(sign in _SIGNS or sign in DIGITS for sign in signs):
+    if not signs or not all(sign in SIGNS or sign in DIGITS for sign in signs):
         return text, []
-    currencies = min((_SIGNS.get(sign, sign).split() for sign in signs), key=len)
+    currencies = min((SIGNS.get(sign, sign).split() for sign in signs), key=len)
     # Excel's accounting format writes zero as "$ -".
     return "0" if figure == "-" else minus + figure.strip(), currencies
 

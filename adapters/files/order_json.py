@@ -8,10 +8,10 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from frontdesk.adapters.files.kinds import Context
 from frontdesk.adapters.files.notation import Notation
 from frontdesk.adapters.files.options import FileOptions
 from frontdesk.adapters.files.order_shapes import ORDER
+from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import (
     REFUSALS,
     FilePath,

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from frontdesk.adapters.files.kinds import FinePrice
+from frontdesk.adapters.files.parsers import FinePrice
 from frontdesk.domain.errors import require
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order

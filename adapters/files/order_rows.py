@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from frontdesk.adapters.files.kinds import Context, Kind
+from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import REFUSALS, Keys, Report, faults_of, shown
 from frontdesk.adapters.files.shapes import Shape, Value, is_blank
 from frontdesk.adapters.files.tables import Row
@@ -19,10 +19,14 @@ class Part(NamedTuple):
 
 class OrderRows:
     def __init__(
-        self, columns: Mapping[str, str], parts: Mapping[str, Part], kinds: Mapping[str, Kind], report: Report
+        self,
+        columns: Mapping[str, str],
+        parts: Mapping[str, Part],
+        parser_of: Mapping[str, Parser],
+        report: Report,
     ) -> None:
-        """`columns` names the column of each of the order's own keys, and `kinds` are by column."""
-        self._columns, self._parts, self._kinds, self._report = columns, parts, kinds, report
+        """`columns` names the column of each of the order's own keys, and `parser_of` is by column."""
+        self._columns, self._parts, self._parser_of, self._report = columns, parts, parser_of, report
 
     def grouped(self, rows: Iterable[Row]) -> list[list[Row]]:
         """An order's rows need not be neighbours. A row with no id goes with the row above."""
@@ -61,7 +65,7 @@ class OrderRows:
         column = self._columns["currency"]
         for row in rows:
             with suppress(KeyError, *REFUSALS):
-                return context._replace(currency=self._kinds[column](row.cells[column], context))
+                return context._replace(currency=self._parser_of[column](row.cells[column], context))
         return context
 
     def _same(self, column: str, one: Row, other: Row, context: Context) -> bool:
@@ -72,7 +76,7 @@ class OrderRows:
         if str(first).strip().casefold() == str(second).strip().casefold():
             return True
         try:
-            return bool(self._kinds[column](first, context) == self._kinds[column](second, context))
+            return bool(self._parser_of[column](first, context) == self._parser_of[column](second, context))
         except REFUSALS:
             return False
 

@@ -4,9 +4,9 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context
+from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.order_lines import read_line, read_order
+from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import Unreadable, shown
 from frontdesk.adapters.files.shapes import Many, Shape
 from frontdesk.domain.orders import Payment, order_key
@@ -15,7 +15,7 @@ SHORTENED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 def order_id(value: object, _: Context | None = None) -> str:
-    written = kinds.text(value)
+    written = parsers.text(value)
     if SHORTENED.fullmatch(written):
         raise Unreadable(f"A spreadsheet has rounded this id to {written}. Export it again, as text.")
     if not order_key(written):
@@ -24,7 +24,7 @@ def order_id(value: object, _: Context | None = None) -> str:
 
 
 def postal_code(value: object, context: Context) -> str:
-    code = kinds.text(value).removesuffix(".0")  # a data frame writes 97205.0
+    code = parsers.text(value).removesuffix(".0")  # a data frame writes 97205.0
     if isinstance(value, Decimal) and context.currency == "USD" and len(code) < len("02134"):
         raise Unreadable(
             f"{code} is stored as a number, so it may have lost a leading zero. Store it as text."
@@ -38,11 +38,11 @@ def _options(value: object, context: Context) -> tuple[str, ...]:
 
 
 def _option(value: object, _: Context) -> str:
-    return kinds.text(str(value) if isinstance(value, Decimal) else value)  # a shoe's size may be 9.5
+    return parsers.text(str(value) if isinstance(value, Decimal) else value)  # a shoe's size may be 9.5
 
 
 def _same_currency(value: object, context: Context) -> str:
-    code = kinds.currency(value)
+    code = parsers.currency(value)
     if context.currency not in (None, code):
         raise Unreadable(f"It is in {code}, but its order is in {context.currency}. Nothing is converted.")
     return code
@@ -55,17 +55,17 @@ def _payment(**keys: Any) -> Payment:
 
 LINE = Shape(
     read_line,
-    {"id": kinds.text, "name": kinds.text, "quantity": kinds.quantity, "unit_price": kinds.price},
+    {"id": parsers.text, "name": parsers.text, "quantity": parsers.quantity, "unit_price": parsers.price},
     {
-        "category": kinds.word,
-        "discount": kinds.money,
-        "tax": kinds.money,
-        "opened": kinds.flag,
-        "final_sale": kinds.flag,
-        "returned": kinds.quantity,
+        "category": parsers.word,
+        "discount": parsers.money,
+        "tax": parsers.money,
+        "opened": parsers.flag,
+        "final_sale": parsers.flag,
+        "returned": parsers.quantity,
         "options": _options,
-        "return_ids": Many(kinds.text, ",;"),
-        "delivered": kinds.day,
+        "return_ids": Many(parsers.text, ",;"),
+        "delivered": parsers.day,
         "currency": _same_currency,
     },
     extras=True,
@@ -73,33 +73,33 @@ LINE = Shape(
 PAYMENT = Shape(
     _payment,
     {
-        "id": kinds.text,
-        "kind": kinds.one_of(("charge", "refund"), "a kind of payment"),
-        "amount": kinds.money,
-        "method": kinds.text,
-        "status": kinds.one_of(("succeeded", "pending", "failed"), "a payment's status"),
+        "id": parsers.text,
+        "kind": parsers.one_of(("charge", "refund"), "a kind of payment"),
+        "amount": parsers.money,
+        "method": parsers.text,
+        "status": parsers.one_of(("succeeded", "pending", "failed"), "a payment's status"),
     },
-    {"reverses": kinds.text, "currency": _same_currency},
+    {"reverses": parsers.text, "currency": _same_currency},
     extras=True,
 )
 ORDER = Shape(
     read_order,
     {
         "id": order_id,
-        "currency": kinds.currency,
-        "placed": kinds.day,
+        "currency": parsers.currency,
+        "placed": parsers.day,
         "lines": Many(LINE),
         "payments": Many(PAYMENT),
     },
     {
-        "email": kinds.text,
+        "email": parsers.text,
         "postal_code": postal_code,
-        "delivered": kinds.day,
-        "shipping": kinds.money,
-        "shipping_refunded": kinds.flag,
-        "discount": kinds.money,
-        "prices_include_tax": kinds.flag,
-        "tip": kinds.money,
+        "delivered": parsers.day,
+        "shipping": parsers.money,
+        "shipping_refunded": parsers.flag,
+        "discount": parsers.money,
+        "prices_include_tax": parsers.flag,
+        "tip": parsers.money,
     },
     extras=True,
     misplaced=("final_sale", "opened", "returned"),  # ignored on the order, they would let too much be paid

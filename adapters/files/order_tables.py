@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from frontdesk.adapters.files import shopify, shopify_columns
-from frontdesk.adapters.files.kinds import Context, Kind
 from frontdesk.adapters.files.options import FileOptions, warn_of_patterns
 from frontdesk.adapters.files.order_rows import OrderRows, Part
 from frontdesk.adapters.files.order_shapes import LINE, ORDER, PAYMENT
+from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import Report
 from frontdesk.adapters.files.progress import Progress
 from frontdesk.adapters.files.shapes import Shape
@@ -16,20 +16,20 @@ from frontdesk.domain.orders import Order
 
 # A column has its key's name, with a prefix where two records share that key.
 _PARTS = {
-    "lines": Part({key: f"line_{key}" if key in ORDER.kinds else key for key in LINE.kinds}, "L"),
-    "payments": Part({key: f"payment_{key}" for key in PAYMENT.kinds}),
+    "lines": Part({key: f"line_{key}" if key in ORDER.parser_of else key for key in LINE.parser_of}, "L"),
+    "payments": Part({key: f"payment_{key}" for key in PAYMENT.parser_of}),
 }
 _COLUMNS = {
-    key: f"order_{key}" if key in ("id", "discount") else key for key in ORDER.kinds if key not in _PARTS
+    key: f"order_{key}" if key in ("id", "discount") else key for key in ORDER.parser_of if key not in _PARTS
 }
 
 
-def _kinds(*records: tuple[Shape[Any], Mapping[str, str]]) -> dict[str, Kind]:
-    return {column: shape.kinds[key] for shape, columns in records for key, column in columns.items()}
+def _parser_of(*records: tuple[Shape[Any], Mapping[str, str]]) -> dict[str, Parser]:
+    return {column: shape.parser_of[key] for shape, columns in records for key, column in columns.items()}
 
 
 _OURS = Layout(
-    _kinds((ORDER, _COLUMNS), (LINE, _PARTS["lines"].columns), (PAYMENT, _PARTS["payments"].columns)),
+    _parser_of((ORDER, _COLUMNS), (LINE, _PARTS["lines"].columns), (PAYMENT, _PARTS["payments"].columns)),
     (
         *("order_id", "currency", "placed", "name", "quantity", "unit_price"),
         *("payment_id", "payment_kind", "payment_amount", "payment_method", "payment_status"),
@@ -38,7 +38,7 @@ _OURS = Layout(
     unclear={"discount": "Name it order_discount or line_discount."},
 )
 _SHOPIFY = Layout(
-    _kinds(
+    _parser_of(
         (shopify_columns.EXPORTED, shopify_columns.COLUMNS),
         (shopify_columns.ITEM, shopify_columns.ITEMS.columns),
     ),
@@ -54,10 +54,10 @@ def table_orders(
     table = Table(content, report, file_options, _OURS, _SHOPIFY)
     context = Context(table.notation)
     if table.layout is _OURS:
-        gatherer = OrderRows(_COLUMNS, _PARTS, _OURS.kinds, report)
+        gatherer = OrderRows(_COLUMNS, _PARTS, _OURS.parser_of, report)
     else:
         gatherer = OrderRows(
-            shopify_columns.COLUMNS, {"items": shopify_columns.ITEMS}, _SHOPIFY.kinds, report
+            shopify_columns.COLUMNS, {"items": shopify_columns.ITEMS}, _SHOPIFY.parser_of, report
         )
         report.warn("", shopify.assumptions(file_options))
 

@@ -7,20 +7,20 @@ from typing import Any
 
 from attrs import evolve
 
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context, Kind
+from frontdesk.adapters.files import parsers
+from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import FilePath, FileProblems, Problem
 from frontdesk.adapters.files.settings import load_settings
 from frontdesk.adapters.files.shapes import Many, Shape, by_name
 from frontdesk.domain.ledger import ImpactBands
 from frontdesk.domain.policy import REASONS, Policy
 
-REASON = kinds.one_of(REASONS, "a reason")
+REASON = parsers.one_of(REASONS, "a reason")
 
 _LEAST = Policy("least", {"default": 0})
 
 
-def _each_alone(keys: Mapping[str, Kind]) -> dict[str, Kind]:
+def _each_alone(keys: Mapping[str, Parser]) -> dict[str, Parser]:
     """A Policy stops at the first rule broken. Tried one key at a time, it names each faulty key."""
 
     def read(key: str, written: object, context: Context) -> Any:
@@ -33,20 +33,20 @@ def _each_alone(keys: Mapping[str, Kind]) -> dict[str, Kind]:
 
 _POLICY = Shape(
     Policy,
-    _each_alone({"name": kinds.text, "window_days": by_name(kinds.word, kinds.whole)}),
+    _each_alone({"name": parsers.text, "window_days": by_name(parsers.word, parsers.whole)}),
     _each_alone(
         {
-            "effective": kinds.day,
-            "timezone": kinds.timezone,
+            "effective": parsers.day,
+            "timezone": parsers.timezone,
             "seller_fault": Many(REASON, ","),
-            "restocking_percent": by_name(kinds.word, kinds.percent),
-            "confirm_above": by_name(kinds.currency, kinds.number),
-            "review_above": by_name(kinds.currency, kinds.number),
+            "restocking_percent": by_name(parsers.word, parsers.percent),
+            "confirm_above": by_name(parsers.currency, parsers.number),
+            "review_above": by_name(parsers.currency, parsers.number),
             "review_reasons": Many(REASON, ","),
-            "refund_on": kinds.one_of(("approval", "receipt"), "a moment to refund"),
-            "send_within_days": kinds.whole,
-            "refund_to": Many(kinds.text, ","),
-            "impact": Shape(ImpactBands, {}, {"medium_from": kinds.number, "high_above": kinds.number}),
+            "refund_on": parsers.one_of(("approval", "receipt"), "a moment to refund"),
+            "send_within_days": parsers.whole,
+            "refund_to": Many(parsers.text, ","),
+            "impact": Shape(ImpactBands, {}, {"medium_from": parsers.number, "high_above": parsers.number}),
         }
     ),
 )

@@ -3,10 +3,10 @@
 import datetime
 from typing import NamedTuple
 
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context
+from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.options import FileOptions
 from frontdesk.adapters.files.order_shapes import order_id
+from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.policy import REASON
 from frontdesk.adapters.files.problems import Report, Unreadable
 from frontdesk.adapters.files.shapes import Shape
@@ -33,18 +33,18 @@ class _Asked(NamedTuple):
 
 
 def _quantity(value: object, context: Context) -> int:
-    if (quantity := kinds.whole(value, context)) < 1:
+    if (quantity := parsers.whole(value, context)) < 1:
         raise Unreadable("A quantity is 1 or more. Leave it empty for all that remain.")
     return quantity
 
 
 _ASKED = Shape(
     _Asked,
-    {"order": order_id, "line": kinds.text, "reason": REASON},
-    {"quantity": _quantity, "date": kinds.day},
+    {"order": order_id, "line": parsers.text, "reason": REASON},
+    {"quantity": _quantity, "date": parsers.day},
 )
 _LAYOUT = Layout(
-    _ASKED.kinds, tuple(_ASKED.required), {"order_id": "order", "line_id": "line", "qty": "quantity"}
+    _ASKED.parser_of, tuple(_ASKED.required), {"order_id": "order", "line_id": "line", "qty": "quantity"}
 )
 
 

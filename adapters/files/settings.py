@@ -5,8 +5,8 @@ import tomllib
 from decimal import Decimal
 from typing import Any
 
-from frontdesk.adapters.files.kinds import Context
 from frontdesk.adapters.files.notation import Notation
+from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import (
     REFUSALS,
     FilePath,

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context, Kind
+from frontdesk.adapters.files import parsers
+from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import REFUSALS, Keys, Unreadable, faults_of, hint, nearest, shown
 
 Value = TypeVar("Value")
@@ -47,8 +47,8 @@ class Shape(Generic[Value]):
     def __init__(
         self,
         build: Callable[..., Value],
-        required: Mapping[str, Kind],
-        optional: Mapping[str, Kind] | None = None,
+        required: Mapping[str, Parser],
+        optional: Mapping[str, Parser] | None = None,
         *,
         extras: bool = False,
         misplaced: Collection[str] = (),
@@ -56,32 +56,32 @@ class Shape(Generic[Value]):
         """With `extras`, foreign keys are ignored, unless they are near misses or among the `misplaced`."""
         self._build = build
         self.required = required
-        self.kinds = {**required, **(optional or {})}
-        self._spellings = {plain(key): key for key in self.kinds}
+        self.parser_of = {**required, **(optional or {})}
+        self._spellings = {plain(key): key for key in self.parser_of}
         self._extras = extras
         self._misplaced = {plain(key) for key in misplaced}
 
     def __call__(self, record: object, context: Context) -> Value:
         if not isinstance(record, dict):
-            raise Unreadable(f"{shown(record)} stands where keys are needed: {', '.join(self.kinds)}.")
+            raise Unreadable(f"{shown(record)} stands where keys are needed: {', '.join(self.parser_of)}.")
         faults: list[tuple[Keys, str]] = []
-        given = record if record.keys() <= self.kinds.keys() else self._respelt(record, context, faults)
+        given = record if record.keys() <= self.parser_of.keys() else self._respelt(record, context, faults)
         values = {}
-        for key, kind in self.kinds.items():
+        for key, kind in self.parser_of.items():
             value = given.get(key)
             if value is None or (key not in self.required and is_blank(value)):
                 if key in self.required:
                     faults.append(((key,), "It is missing."))
                 continue
             try:
-                if value is kinds.UNCALCULATED:
+                if value is parsers.UNCALCULATED:
                     raise Unreadable(
                         f"{value}: recalculate the workbook in a spreadsheet program, and save it."
                     )
                 values[key] = kind(value, context)
             except REFUSALS as error:
                 faults += faults_of(error, key)
-            if kind is kinds.currency:  # listed before the amounts, which are read in it
+            if kind is parsers.currency:  # listed before the amounts, which are read in it
                 context = Context(context.notation, values.get(key), context.ignored)
         if faults:
             raise Unreadable(faults=faults)
@@ -90,8 +90,8 @@ class Shape(Generic[Value]):
     def figures(self, record: object) -> Iterator[str]:
         """The numbers and dates that a record writes as text."""
         for key, value in record.items() if isinstance(record, dict) else ():
-            kind = self.kinds.get(self._spellings.get(plain(key), ""))
-            if kind in kinds.FIGURES and isinstance(value, str):
+            kind = self.parser_of.get(self._spellings.get(plain(key), ""))
+            if kind in parsers.FIGURES and isinstance(value, str):
                 yield value
             elif isinstance(kind, Many) and isinstance(kind.kind, Shape) and isinstance(value, list):
                 for inner in value:
@@ -115,17 +115,17 @@ class Shape(Generic[Value]):
 
     def _objection(self, key: str) -> str | None:
         if not self._extras:
-            return f"There is no such key.{hint(key, self.kinds)}"
+            return f"There is no such key.{hint(key, self.parser_of)}"
         if plain(key) in self._misplaced and not key.startswith("_"):
             return "This key belongs one level further in, where it would be read."
-        near = near_miss(key, tuple(self.kinds))
+        near = near_miss(key, tuple(self.parser_of))
         return near and f"There is no such key. {slip(near)}"
 
 
 class Many:
     """A list. In a cell it is text split by `|`, or else by the `separators` that its items never hold."""
 
-    def __init__(self, kind: Kind, separators: str = "") -> None:
+    def __init__(self, kind: Parser, separators: str = "") -> None:
         self.kind = kind
         self._separators = f"[|\r\n{separators}]"
 
@@ -145,7 +145,7 @@ class Many:
         return tuple(values)
 
 
-def by_name(name: Kind, kind: Kind) -> Kind:
+def by_name(name: Parser, kind: Parser) -> Parser:
     """A table whose keys are the user's own, such as room types."""
 
     def table(entries: object, context: Context) -> dict[Any, Any]:

@@ -1,4 +1,4 @@
-"""Shopify's order export. It says less than an order needs, and where it leaves a doubt, less is paid."""
+"""Shopify's order export. It lacks some of an order's facts, and each guess errs towards paying less."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from attrs import evolve
 
-from frontdesk.adapters.files import kinds
+from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.options import FileOptions
 from frontdesk.adapters.files.order_lines import goods_line
 from frontdesk.adapters.files.problems import Report
@@ -40,8 +40,8 @@ def order_of(exported: Exported, file_options: FileOptions, report: Report, plac
     except RuleError as error:
         report.refuse(place, error.message)
         return None
-    for doubt in _doubts(exported, contents, order, bill):
-        report.warn(place, f"{order.id}: {doubt}")
+    for warning in _warnings(exported, contents, order, bill):
+        report.warn(place, f"{order.id}: {warning}")
     return order
 
 
@@ -84,7 +84,7 @@ def _order(
 
 
 def _line(line_id: str, item: Item, file_options: FileOptions) -> Line:
-    categories = (kinds.word(name) for pattern, name in file_options.categories if item.matches(pattern))
+    categories = (parsers.word(name) for pattern, name in file_options.categories if item.matches(pattern))
     return goods_line(
         item.quantity,
         item.price,
@@ -194,7 +194,7 @@ def _units_within(line: Line, amount: Money, share: Fraction | int = 1) -> int:
     return min(line.quantity, (amount.minor + slack) * line.quantity // (whole * share))
 
 
-def _doubts(exported: Exported, contents: Contents, order: Order, bill: Bill) -> Iterator[str]:
+def _warnings(exported: Exported, contents: Contents, order: Order, bill: Bill) -> Iterator[str]:
     if bill.other:
         yield f"{bill.other} of its total is not goods, shipping, tax or a tip, and will not be refunded."
     if bill.goods < contents.subtotal:

@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import frozen
 
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context, FinePrice, Kind
+from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.order_lines import extended
 from frontdesk.adapters.files.order_rows import Part
 from frontdesk.adapters.files.order_shapes import SHORTENED, order_id, postal_code
+from frontdesk.adapters.files.parsers import Context, FinePrice, Parser
 from frontdesk.adapters.files.shapes import Many, Shape
 from frontdesk.domain.money import Money
 
@@ -86,46 +86,46 @@ def _reference(value: object, _: Context) -> str | None:
     """None if a spreadsheet has rounded it, as it then names no charge."""
     if isinstance(value, Decimal) and value.adjusted() >= _SPREADSHEET_DIGITS:
         return None
-    written = kinds.text(value)
+    written = parsers.text(value)
     return None if SHORTENED.fullmatch(written) else written
 
 
 ITEM = Shape(
     Item,
-    {"name": kinds.text, "quantity": kinds.quantity, "price": kinds.price},
+    {"name": parsers.text, "quantity": parsers.quantity, "price": parsers.price},
     {
-        "discount": kinds.money,
-        "sku": kinds.text,
-        "taxable": kinds.flag,
-        "requires_shipping": kinds.flag,
-        "fulfillment_status": kinds.word,
+        "discount": parsers.money,
+        "sku": parsers.text,
+        "taxable": parsers.flag,
+        "requires_shipping": parsers.flag,
+        "fulfillment_status": parsers.word,
     },
 )
-ITEMS = Part({key: f"Lineitem {key.replace('_', ' ')}" for key in ITEM.kinds})
-_NEEDED: dict[str, tuple[str, Kind]] = {
+ITEMS = Part({key: f"Lineitem {key.replace('_', ' ')}" for key in ITEM.parser_of})
+_NEEDED: dict[str, tuple[str, Parser]] = {
     "id": ("Name", order_id),
-    "currency": ("Currency", kinds.currency),
-    "status": ("Financial Status", kinds.one_of(STATUSES, "a financial status")),
-    "created": ("Created at", kinds.day),
-    "subtotal": ("Subtotal", kinds.money),
-    "shipping": ("Shipping", kinds.money),
-    "taxes": ("Taxes", kinds.money),
-    "total": ("Total", kinds.money),
-    "refunded": ("Refunded Amount", kinds.money),
+    "currency": ("Currency", parsers.currency),
+    "status": ("Financial Status", parsers.one_of(STATUSES, "a financial status")),
+    "created": ("Created at", parsers.day),
+    "subtotal": ("Subtotal", parsers.money),
+    "shipping": ("Shipping", parsers.money),
+    "taxes": ("Taxes", parsers.money),
+    "total": ("Total", parsers.money),
+    "refunded": ("Refunded Amount", parsers.money),
 }
-_OPTIONAL: dict[str, tuple[str, Kind]] = {
-    "email": ("Email", kinds.text),
-    "fulfilment": ("Fulfillment Status", kinds.word),
-    "fulfilled": ("Fulfilled at", kinds.day),
-    "cancelled": ("Cancelled at", kinds.day),
-    "discounts": ("Discount Amount", kinds.money),
-    "outstanding": ("Outstanding Balance", kinds.money),
-    "method": ("Payment Method", kinds.text),
+_OPTIONAL: dict[str, tuple[str, Parser]] = {
+    "email": ("Email", parsers.text),
+    "fulfilment": ("Fulfillment Status", parsers.word),
+    "fulfilled": ("Fulfilled at", parsers.day),
+    "cancelled": ("Cancelled at", parsers.day),
+    "discounts": ("Discount Amount", parsers.money),
+    "outstanding": ("Outstanding Balance", parsers.money),
+    "method": ("Payment Method", parsers.text),
     "reference": ("Payment Reference", _reference),
     "shipping_zip": ("Shipping Zip", postal_code),
     "billing_zip": ("Billing Zip", postal_code),
-    **{f"tax_{n}_name": (f"Tax {n} Name", kinds.text) for n in _TAXES},
-    **{f"tax_{n}_value": (f"Tax {n} Value", kinds.price) for n in _TAXES},
+    **{f"tax_{n}_name": (f"Tax {n} Name", parsers.text) for n in _TAXES},
+    **{f"tax_{n}_value": (f"Tax {n} Value", parsers.price) for n in _TAXES},
 }
 COLUMNS = {key: column for key, (column, _) in (_NEEDED | _OPTIONAL).items()}
 REQUIRED = (

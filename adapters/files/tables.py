@@ -2,33 +2,29 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
 from attrs import field, frozen
 
-from frontdesk.adapters.files import kinds
-from frontdesk.adapters.files.kinds import Context, Kind
+from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.notation import Notation
 from frontdesk.adapters.files.options import FileOptions
+from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import REFUSALS, Keys, Report, cut, faults_of, hint, shown
 from frontdesk.adapters.files.shapes import Shape, Value, near_miss, plain, slip
-from frontdesk.adapters.files.text import WORKBOOK, decode
-
-Grid = Callable[[], Iterator[Sequence[Any]]]
-"""Starts again from the first row, each time that it is called."""
+from frontdesk.adapters.files.text import MOST_COLUMNS, WORKBOOK, Grid, decode
 
 HEADER_WITHIN = 50  # rows
-MOST_COLUMNS = 1000
 _DELIMITERS = ",;\t|"
 _REMARK = re.compile(r"# \D|(grand )?(totals?|sum):?\s*$", re.IGNORECASE)
 
 
 @frozen(eq=False)
 class Layout:
-    kinds: Mapping[str, Kind]  # by column
+    parser_of: Mapping[str, Parser]  # by column
     required: tuple[str, ...]
     aliases: Mapping[str, str] = field(factory=dict)
     unclear: Mapping[str, str] = field(factory=dict)  # names that could mean two columns, with advice
@@ -36,7 +32,7 @@ class Layout:
 
     def columns(self, header: Sequence[Any]) -> list[str | None]:
         """Our name for each cell of a header."""
-        spellings = {plain(name): name for name in self.kinds}
+        spellings = {plain(name): name for name in self.parser_of}
         spellings |= {plain(alias): name for alias, name in self.aliases.items()}
         return [
             spellings.get(plain(cell)) if isinstance(cell, str) and not cell.startswith("_") else None
@@ -128,7 +124,7 @@ class Table:
     def _figures(self) -> Iterator[str]:
         for row, _ in self._rows():
             for column, cell in row.cells.items():
-                if isinstance(cell, str) and self.layout.kinds[column] in kinds.FIGURES:
+                if isinstance(cell, str) and self.layout.parser_of[column] in parsers.FIGURES:
                     yield cell
 
     def _delimited(self, text: str, layouts: Sequence[Layout]) -> _Header:
@@ -166,7 +162,7 @@ class Table:
             elif column is None and _filled(cell) and not self.layout.foreign and not name.startswith("_"):
                 if advice := self.layout.unclear.get(plain(name)):
                     report.refuse(place, f"The column {shown(name)} could mean two things. {advice}")
-                elif near := near_miss(cut(name), tuple(self.layout.kinds)):
+                elif near := near_miss(cut(name), tuple(self.layout.parser_of)):
                     report.refuse(place, f"There is no column {shown(name)}. {slip(near)}")
                     missing = [other for other in missing if other != near]
                 else:

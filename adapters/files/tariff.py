@@ -5,10 +5,10 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from frontdesk.adapters.files import kinds
+from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.calendars import PublicHolidays
 from frontdesk.adapters.files.dates import MONTHS, WEEKDAYS, position
-from frontdesk.adapters.files.kinds import Context
+from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import FilePath, Unreadable, hint, shown
 from frontdesk.adapters.files.settings import load_settings
 from frontdesk.adapters.files.shapes import Many, Shape, by_name
@@ -43,25 +43,25 @@ def load_tariff(path: FilePath) -> Tariff:
 
 
 def _factor(value: object, context: Context) -> Decimal:
-    if (factor := kinds.number(value, context)) <= 0:
+    if (factor := parsers.number(value, context)) <= 0:
         raise Unreadable(f"A factor must be above 0, not {factor}.")
     return factor
 
 
 def _month(value: object, context: Context) -> int:
-    named = position(kinds.word(value), MONTHS) if isinstance(value, str) else None
-    return kinds.whole(value, context) if named is None else named + 1
+    named = position(parsers.word(value), MONTHS) if isinstance(value, str) else None
+    return parsers.whole(value, context) if named is None else named + 1
 
 
 def _weekday(value: object, _: Context) -> int:
     # No numbers: people disagree on whether the week's first day is 0 or 1, and on which day it is.
-    if (weekday := position(kinds.word(value), WEEKDAYS)) is None:
+    if (weekday := position(parsers.word(value), WEEKDAYS)) is None:
         raise Unreadable(f"{shown(value)} is not a day's name, such as 'sat'.{hint(str(value), WEEKDAYS)}")
     return weekday
 
 
 def _region(value: object, _: Context) -> str:
-    locale = re.fullmatch(r"[A-Za-z]{2,3}(?:[-_][A-Za-z]{4})?[-_]([A-Za-z]{2})(?:\..+)?", kinds.text(value))
+    locale = re.fullmatch(r"[A-Za-z]{2,3}(?:[-_][A-Za-z]{4})?[-_]([A-Za-z]{2})(?:\..+)?", parsers.text(value))
     if locale is None:
         raise Unreadable(f"{shown(value)} is not a language and a region, such as 'en_GB'.")
     return locale[1].upper()
@@ -98,26 +98,28 @@ def _tariff(
 _TARIFF = Shape(
     _tariff,
     {
-        "city": kinds.text,
-        "timezone": kinds.timezone,
-        "currency": kinds.currency,
-        "rooms": by_name(kinds.word, _factor),
+        "city": parsers.text,
+        "timezone": parsers.timezone,
+        "currency": parsers.currency,
+        "rooms": by_name(parsers.word, _factor),
     },
     {
-        "billing": kinds.one_of(("nights", "days"), "a way of billing"),
+        "billing": parsers.one_of(("nights", "days"), "a way of billing"),
         "locale": _region,
-        "day_first": kinds.flag,
-        "guest_details": Many(kinds.one_of(GUEST_DETAILS, "a guest's detail"), ","),
+        "day_first": parsers.flag,
+        "guest_details": Many(parsers.one_of(GUEST_DETAILS, "a guest's detail"), ","),
         "season": Many(Shape(Season, {"months": Many(_month, ","), "factor": _factor})),
         "weekend": Shape(Weekend, {"days": Many(_weekday, ","), "factor": _factor}),
         "holidays": Shape(
             _holidays,
             {"factor": _factor},
-            {"country": kinds.text, "subdivision": kinds.text, "dates": Many(kinds.day)},
+            {"country": parsers.text, "subdivision": parsers.text, "dates": Many(parsers.day)},
         ),
-        "tax": Many(Shape(Tax, {"name": kinds.text}, {"percent": kinds.percent, "per_night": kinds.money})),
-        "limits": Shape(StayLimits, {}, {"max_nights": kinds.whole, "max_years_ahead": kinds.whole}),
-        "capacity": by_name(kinds.word, kinds.whole),
-        "cancellation": Shape(CancellationRule, {"free_days": kinds.whole, "fee_percent": kinds.percent}),
+        "tax": Many(
+            Shape(Tax, {"name": parsers.text}, {"percent": parsers.percent, "per_night": parsers.money})
+        ),
+        "limits": Shape(StayLimits, {}, {"max_nights": parsers.whole, "max_years_ahead": parsers.whole}),
+        "capacity": by_name(parsers.word, parsers.whole),
+        "cancellation": Shape(CancellationRule, {"free_days": parsers.whole, "fee_percent": parsers.percent}),
     },
 )

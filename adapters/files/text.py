@@ -1,37 +1,33 @@
-"""From a path to its text, whichever way it was encoded."""
+"""Reading a file's bytes within the limits, and decoding them."""
 
 import codecs
 import io
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+from charset_normalizer import from_bytes
 
 from frontdesk.adapters.files.problems import Report, nearest
 
 MEGABYTE = 2**20
 LARGEST_FILE = 512 * MEGABYTE
 WORKBOOK = b"PK\x03\x04"
+MOST_COLUMNS = 1000
 
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16, whose mark begins it
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+Grid = Callable[[], Iterator[Sequence[Any]]]
+"""Starts again from the first row, each time that it is called."""
+
+# With every encoding to choose from, charset-normalizer misreads short Western files.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _NOT_TEXT = {
     WORKBOOK: "This is a workbook or a zip archive, where a text file is needed.",
     b"\xd0\xcf\x11\xe0": "This is an old .xls workbook, or one with a password. Save it as .xlsx or CSV.",
     b"\x1f\x8b": "This file is compressed with gzip. Unpack it first.",
     b"%PDF": "This is a PDF. Export the data itself.",
 }
-# Nearly any bytes decode as Windows-1252. These are the traces that other encodings leave when they do.
-_NOT_WESTERN = (
-    r"[^\x00-\x7f]{4}"  # Cyrillic, Greek, Japanese
-    r"|[ÂÃ][^\x00-\x7fÀ-ÿ]|â€"  # UTF-8 with a stray byte
-    r"|[a-z][ŽŠŒŸƒ‡ˆ‰‹‚„]|[a-z][³¹¿¾][a-z]"  # Mac Roman, DOS, Central European
-)
 
 
 @contextmanager
@@ -64,43 +60,26 @@ def decode(content: bytes, report: Report, encoding: str | None = None) -> str:
     for start, what in _NOT_TEXT.items():
         if content.startswith(start):
             raise report.fatal(what)
-    encoding = _marked(content) or encoding or _wide(content)
-    try:
-        text = content.decode(encoding or "utf-8")
-    except UnicodeError as error:
-        if encoding:
+    # One `--encoding` serves all of a desk's files, so a file that names its own with a mark keeps it.
+    if encoding and not content.startswith(_BYTE_ORDER_MARKS):
+        try:
+            text = content.decode(encoding)
+        except UnicodeError as error:
             raise report.fatal(f"It is not valid {encoding}: {error}.") from None
-        text = _western(content, report)
+    elif (
+        match := from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    ) is not None:
+        text = str(match)
+    else:
+        raise report.fatal(
+            "This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or name its encoding with "
+            "--encoding (such as cp1250, cp1251, mac_roman or shift_jis)."
+        )
     text = text.lstrip("\ufeff").rstrip("\x1a\x00")  # DOS ended a file with Ctrl-Z
     if "\x00" in text:
         raise report.fatal("This is not a text file: it holds zero bytes.")
     if not text or text.isspace():
         raise report.fatal("The file is empty.")
-    return text
-
-
-def _marked(content: bytes) -> str | None:
-    return next((name for mark, name in _BYTE_ORDER_MARKS.items() if content.startswith(mark)), None)
-
-
-def _wide(content: bytes) -> str | None:
-    """UTF-16 without its mark: every other byte of Latin text is zero."""
-    start = content[:200]
-    for name, high_bytes in (("utf-16-le", start[1::2]), ("utf-16-be", start[::2])):
-        if high_bytes.count(0) > len(high_bytes) / 2:
-            return name
-    return None
-
-
-def _western(content: bytes, report: Report) -> str:
-    text = content.decode("cp1252", "replace")
-    if odd := re.search(f"\ufffd|{_NOT_WESTERN}", text):
-        line = text.count("\n", 0, odd.start()) + 1
-        message = (
-            "The text is neither UTF-8 nor Windows-1252. Save it as UTF-8, or name its encoding with "
-            "--encoding (such as cp1250, cp1251, mac_roman or shift_jis)."
-        )
-        raise report.fatal(message, f"line {line}")
     return text
 
 

@@ -14,10 +14,9 @@ from typing import Any
 
 from openpyxl import load_workbook
 
-from frontdesk.adapters.files.kinds import UNCALCULATED
+from frontdesk.adapters.files.parsers import UNCALCULATED
 from frontdesk.adapters.files.problems import FileProblems, Report, cut
-from frontdesk.adapters.files.tables import MOST_COLUMNS, Grid
-from frontdesk.adapters.files.text import LARGEST_FILE, MEGABYTE
+from frontdesk.adapters.files.text import LARGEST_FILE, MEGABYTE, MOST_COLUMNS, Grid
 
 MOST_ROWS = 1_048_576  # Excel's own limit
 MOST_SHEETS = 100

@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 
 from frontdesk.adapters.http.limits import Limits
 from frontdesk.adapters.http.problems import Problem
+from frontdesk.domain.typecheck import is_a
 
 _KINDS: dict[type, str] = {str: "a string", dict: "an object"}
 
@@ -43,7 +44,7 @@ def fields(data: Mapping[str, Any], kinds: Mapping[str, type], where: str = "the
         if key not in kinds:
             detail = f"{key[:40]!r} is not a key of {where}. There are: {', '.join(kinds)}."
             raise Problem(400, "unknown_key", detail)
-        if value is not None and not isinstance(value, kinds[key]):
+        if value is not None and not is_a(value, kinds[key]):
             raise Problem(400, "bad_body", f'"{key}" must be {_KINDS[kinds[key]]}.')
     return {key: value for key, value in data.items() if value is not None}
 

@@ -11,10 +11,9 @@ import pytest
 from frontdesk.adapters.testing.finding import has_turns, is_named_as_scenario
 
 if TYPE_CHECKING:
-    from frontdesk.adapters.decisions.scripted import ScriptedDecisions
-    from frontdesk.adapters.models.scripted import ScriptedModel
-    from frontdesk.adapters.testing.fakes import ManualClock
+    from frontdesk.adapters.fakes import ManualClock
     from frontdesk.adapters.testing.script import Script
+    from frontdesk.adapters.testing.scripted import ScriptedDecisions, ScriptedModel
 
 pytest.register_assert_rewrite("frontdesk.adapters.testing.conformance")
 
@@ -54,7 +53,7 @@ class ScenarioItem(pytest.Item):
 @pytest.fixture
 def scripted_model(request: pytest.FixtureRequest) -> Iterator[Callable[..., ScriptedModel]]:
     """Makes a `ScriptedModel` whose script must have been played exactly by the end of the test."""
-    from frontdesk.adapters.models.scripted import ScriptedModel
+    from frontdesk.adapters.testing.scripted import ScriptedModel
 
     yield from _checked(ScriptedModel, request.session)
 
@@ -62,7 +61,7 @@ def scripted_model(request: pytest.FixtureRequest) -> Iterator[Callable[..., Scr
 @pytest.fixture
 def scripted_decisions(request: pytest.FixtureRequest) -> Iterator[Callable[..., ScriptedDecisions]]:
     """Makes a `ScriptedDecisions` whose script must have been played exactly by the end of the test."""
-    from frontdesk.adapters.decisions.scripted import ScriptedDecisions
+    from frontdesk.adapters.testing.scripted import ScriptedDecisions
 
     yield from _checked(ScriptedDecisions, request.session)
 
@@ -70,7 +69,7 @@ def scripted_decisions(request: pytest.FixtureRequest) -> Iterator[Callable[...,
 @pytest.fixture
 def manual_clock() -> ManualClock:
     """A clock that stands at noon UTC on July 15, 2027 until it is moved."""
-    from frontdesk.adapters.testing.fakes import ManualClock
+    from frontdesk.adapters.fakes import ManualClock
 
     return ManualClock()
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from attrs import frozen
 
-from frontdesk.adapters.cli.output import printable
 from frontdesk.adapters.files.problems import FilePath
+from frontdesk.adapters.system import printable
 from frontdesk.adapters.testing.expectations import differences
 from frontdesk.adapters.testing.judge import Judge
 from frontdesk.adapters.testing.scenario import TURN_TAKES, Scenario, Turn

@@ -9,12 +9,13 @@ from typing import Any
 
 from attrs import evolve
 
-from frontdesk.adapters.files.kinds import Context, Kind, flag, number
+from frontdesk.adapters.files.parsers import Context, Parser, flag, number
 from frontdesk.adapters.files.problems import FilePath, Unreadable, shown
 from frontdesk.adapters.files.settings import load_settings
 from frontdesk.adapters.files.shapes import Many, Shape, by_name
 from frontdesk.adapters.testing.scenario import Cue, Scenario, Turn
 from frontdesk.adapters.testing.script import Delay
+from frontdesk.domain.typecheck import is_a
 from frontdesk.ports.decisions import Chosen, Scored
 from frontdesk.ports.model import ModelAnswer, ModelError, ToolCall
 
@@ -28,9 +29,9 @@ def load_scenario(path: FilePath) -> Scenario:
     return evolve(load_settings(path, _SCENARIO), path=Path(path))
 
 
-def _a(kind: type, what: str) -> Kind:
+def _a(kind: type, what: str) -> Parser:
     def check(value: object, _: Context) -> Any:
-        if not isinstance(value, kind):
+        if not is_a(value, kind):
             raise Unreadable(f"{shown(value)} stands where {what} is needed.")
         return value
 
@@ -40,12 +41,12 @@ def _a(kind: type, what: str) -> Kind:
 _text, _table, _list = _a(str, "text in quotes"), _a(dict, "a table of keys"), _a(list, "a list")
 
 
-def _each(kind: Kind) -> Kind:
+def _each(kind: Parser) -> Parser:
     """A list, or its one item. Text is one item, whatever it holds."""
     return lambda value, context: Many(kind)([value] if isinstance(value, str) else value, context)
 
 
-def _as_json(kind: Kind) -> Kind:
+def _as_json(kind: Parser) -> Parser:
     """In the types that a reply has: a date is its text."""
     return lambda value, context: json.loads(json.dumps(kind(value, context), default=_json_value))
 

@@ -12,12 +12,11 @@ from typing import Any, Protocol, Unpack
 from attrs import evolve
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.decisions.scripted import ScriptedDecisions
 from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.models.scripted import ScriptedModel
-from frontdesk.adapters.testing.fakes import ManualClock, SeededIdentifiers
+from frontdesk.adapters.fakes import ManualClock, SeededIdentifiers
 from frontdesk.adapters.testing.scenario import Cue, Scenario, Turn, prompt_digest
 from frontdesk.adapters.testing.script import ScriptError
+from frontdesk.adapters.testing.scripted import ScriptedDecisions, ScriptedModel
 from frontdesk.adapters.wiring import FLOWS, DeskOptions, hotel_desk, own_flow, support_desk
 from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.settings import Settings

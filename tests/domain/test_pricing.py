@@ -7,8 +7,7 @@ from zoneinfo import ZoneInfo
 import holidays
 import pytest
 from attrs import astuple, evolve
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from frontdesk.domain import (
     Criteria,

@@ -1,7 +1,6 @@
 import pytest
 from attrs import evolve
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from frontdesk.domain import Ledger, Return
 from frontdesk.domain.reconciliation import reconcile

@@ -2,8 +2,7 @@ from datetime import timedelta
 
 import pytest
 from attrs import evolve
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from frontdesk.domain import Ledger, Money, Return, RuleError
 from frontdesk.domain.reconciliation import reconcile

@@ -4,8 +4,7 @@ from fractions import Fraction
 from math import floor
 
 from attrs import evolve
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from frontdesk.domain import Ledger, Money, Payment, PolicyEngine, ReturnItem
 from tests.domain.builders import POLICY, TODAY

@@ -3,8 +3,7 @@ from decimal import Decimal
 
 import pytest
 from attrs import astuple, evolve
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from frontdesk.domain import (
     Criteria,

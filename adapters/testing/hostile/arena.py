@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any
 
+from frontdesk.adapters.fakes import ManualClock
 from frontdesk.adapters.memory import MemoryStore
-from frontdesk.adapters.testing.fakes import ManualClock
 from frontdesk.adapters.testing.hostile.turns import Line, Turn
 from frontdesk.flows.engine.flow import Effect, Flow
 from frontdesk.ports.store import Store

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any, cast
 
 from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.testing.fakes import SeededIdentifiers
+from frontdesk.adapters.fakes import SeededIdentifiers
 from frontdesk.adapters.testing.hostile.adversary import Adversary
 from frontdesk.adapters.testing.hostile.arena import Arena
 from frontdesk.adapters.testing.hostile.observer import Observer

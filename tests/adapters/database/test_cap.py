@@ -5,8 +5,7 @@ from contextlib import suppress
 
 import pytest
 from attrs import evolve
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from frontdesk.adapters.database import Database
 from frontdesk.domain import Ledger, Money, RuleError

@@ -1,9 +1,9 @@
 import json
 
 from frontdesk.adapters import files
-from frontdesk.adapters.decisions.scripted import ScriptedDecisions
 from frontdesk.adapters.evaluation.situations import load_situations
-from frontdesk.adapters.testing.fakes import ManualClock
+from frontdesk.adapters.fakes import ManualClock
+from frontdesk.adapters.testing.scripted import ScriptedDecisions
 from frontdesk.adapters.wiring import hotel_desk
 from frontdesk.ports.decisions import Chosen, Scored
 from frontdesk.ports.model import ModelError

@@ -4,7 +4,7 @@ import pytest
 
 from frontdesk.adapters.evaluation import cases
 from frontdesk.adapters.evaluation.preludes import tariff_for
-from frontdesk.adapters.models.scripted import ScriptedModel
+from frontdesk.adapters.testing.scripted import ScriptedModel
 from frontdesk.adapters.wiring import hotel_desk, support_desk
 from tests.adapters.evaluation.labels import SUITE, call, row
 

@@ -6,7 +6,7 @@ import pytest
 from examples.appointments import Moves
 from frontdesk.adapters.cli import eval as command
 from frontdesk.adapters.models import Fallback, Retry
-from frontdesk.adapters.models.scripted import ScriptedModel
+from frontdesk.adapters.testing.scripted import ScriptedModel
 from frontdesk.flows import Agree, Aside
 from frontdesk.flows.hotel.commands import Book, SetCriteria
 from frontdesk.ports.model import ModelAnswer, ModelError, Spend, ToolCall

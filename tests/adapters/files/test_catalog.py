@@ -59,8 +59,8 @@ def test_every_problem_is_listed_with_its_row_its_column_and_a_suggestion(save):
         (CLEAN.replace("Café", "\x1b[2J"), "control character"),
         (CLEAN.replace("Café Inn", "#REF!"), "spreadsheet's error"),
         (CLEAN.replace("Café", "x" * 1001), "limit of 1,000 characters"),
-        (CLEAN.replace("Café", "Москва").encode("cp1251"), "--encoding"),
-        (CLEAN.encode("mac_roman"), "--encoding"),
+        (CLEAN.replace("Café Inn", "Гостиница Москва на Тверской").encode("cp1251"), "--encoding"),
+        (CLEAN.replace("Café Inn", "東京ホテル、駅前").encode("shift_jis"), "--encoding"),
         (HEADER, "no hotel"),
         ("\n" * 50 + CLEAN, "first 50 rows"),
         ("", "empty"),
@@ -77,6 +77,12 @@ def test_a_catalog_that_cannot_be_read_is_refused_with_the_cause(save, content, 
 def test_a_named_encoding_is_used(save):
     path = save(CLEAN.replace("Café", "Москва").encode("cp1251"))
     assert load_hotels(str(path), TARIFF, FileOptions(encoding="cp1251"))[0].name == "Москва Inn"
+
+
+@pytest.mark.parametrize("marked", ["utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("named", [None, "cp1251"])
+def test_a_byte_order_mark_settles_the_encoding(save, marked, named):
+    assert load_hotels(save(CLEAN.encode(marked)), TARIFF, FileOptions(encoding=named)) == (INN,)
 
 
 def test_a_missing_file_suggests_its_neighbour(save):

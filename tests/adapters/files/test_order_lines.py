@@ -7,13 +7,12 @@ from datetime import date
 from decimal import ROUND_HALF_UP, Decimal
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from frontdesk.adapters.files import load_orders
-from frontdesk.adapters.files.kinds import Context, price
 from frontdesk.adapters.files.notation import Notation
 from frontdesk.adapters.files.order_lines import goods_line
+from frontdesk.adapters.files.parsers import Context, price
 from frontdesk.domain import Ledger
 from tests.adapters.files.saving import refusal
 

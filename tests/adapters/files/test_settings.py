@@ -9,7 +9,7 @@ import pytest
 from attrs import evolve
 
 from frontdesk.adapters.files import load_policy, load_tariff, sample
-from frontdesk.adapters.files.doubts import tariff_doubts
+from frontdesk.adapters.files.warnings import tariff_warnings
 from frontdesk.domain import CancellationRule, Money, PolicyEngine
 from tests.adapters.files.saving import refusal
 from tests.domain.builders import TODAY, charge, item, line, order
@@ -121,7 +121,7 @@ def test_holidays_are_those_of_the_nights_own_year_observed_days_included(save):
 )
 def test_a_country_whose_subdivisions_keep_most_holidays_needs_one(save, keys, warned):
     tariff = load_tariff(save(f"{TOP}{ROOMS}[holidays]\nfactor = 2\n{keys}"))
-    assert ["Easter Monday" in message for _, message in tariff_doubts(tariff)] == [True] * warned
+    assert ["Easter Monday" in message for _, message in tariff_warnings(tariff)] == [True] * warned
 
 
 def test_a_subdivision_adds_its_own_holidays(save):

@@ -4,8 +4,7 @@ from contextlib import suppress
 
 import pytest
 from attrs import evolve
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from frontdesk.adapters.models import Fallback, Retry
 from frontdesk.adapters.models.breaker import Breaker

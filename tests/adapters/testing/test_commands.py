@@ -6,8 +6,7 @@ import tomllib
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from examples.appointments import Moves, Pick
 from frontdesk import Desk, Reply, Settings

@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.english.answers import is_refusal

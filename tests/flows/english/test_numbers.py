@@ -1,8 +1,7 @@
 from decimal import Decimal
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from frontdesk.flows.english.numbers import numbers_in, read_numbers
 from frontdesk.flows.text.words import Scan

@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from frontdesk.flows.english.cues import Doubt, doubts, is_negated, negation_of
 from frontdesk.flows.text.words import Phrases, Scan, fold, one_edit_apart, respell, tokenize, words_of

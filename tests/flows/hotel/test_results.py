@@ -1,6 +1,5 @@
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from frontdesk.domain import Hotel, Money, Tariff
 from frontdesk.flows.engine.parts import Buttons, Cards, Quote, Table

@@ -1,4 +1,4 @@
-"""The kinds of value that a key or a column holds. Each takes what the file gave, and gives the domain's."""
+"""Parsers for one cell or key. Each turns what the file holds into a value of the domain."""
 
 import unicodedata
 from collections.abc import Callable, Collection
@@ -29,7 +29,7 @@ class FinePrice(NamedTuple):
     currency: str
 
 
-Kind = Callable[[Any, Context], Any]
+Parser = Callable[[Any, Context], Any]
 
 LONGEST_TEXT = 1000
 _FLAGS = {
@@ -156,7 +156,7 @@ def timezone(value: object, _: Context) -> str:
     return name
 
 
-def one_of(choices: Collection[str], what: str) -> Kind:
+def one_of(choices: Collection[str], what: str) -> Parser:
     def choice(value: object, _: Context) -> str:
         chosen = word(value).replace(" ", "_").replace("-", "_")
         if chosen not in choices:
@@ -167,4 +167,4 @@ def one_of(choices: Collection[str], what: str) -> Kind:
 
 
 FIGURES = (number, percent, whole, quantity, money, price, day)
-"""The kinds whose values show a file's notation."""
+"""The parsers whose values show a file's decimal mark and order of dates."""

@@ -1,4 +1,4 @@
-"""Time and chance, in a test's own hands."""
+"""A clock that is set by hand and identifiers that repeat, for tests and evaluations."""
 
 from datetime import UTC, datetime, timedelta
 from random import Random

@@ -1,4 +1,4 @@
-"""What is legal in a set of data files, but suspect."""
+"""Warnings about data files that are valid, but probably not what was meant."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,19 +15,19 @@ from frontdesk.domain.policy import Policy
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.tariff import Tariff
 
-Doubt = tuple[str, str]  # the place, and the message
+FileWarning = tuple[str, str]  # the place, and the message
 _SAME_WORD = 0.85
 _MOST_COMPARED = 500  # amenities; each rare one is compared with each common one
 
 
-def tariff_doubts(tariff: Tariff) -> Iterator[Doubt]:
+def tariff_warnings(tariff: Tariff) -> Iterator[FileWarning]:
     calendar = tariff.holidays.dates if tariff.holidays else None
     if isinstance(calendar, PublicHolidays) and (names := calendar.left_out(datetime.now(UTC).year)):
         message = f"The tariff names no subdivision of {calendar.country}, so its holidays lack"
         yield "holidays.subdivision", f"{message} {', '.join(names)}. Name the hotels' subdivision."
 
 
-def catalog_doubts(hotels: Sequence[Hotel], tariff: Tariff) -> Iterator[Doubt]:
+def catalog_warnings(hotels: Sequence[Hotel], tariff: Tariff) -> Iterator[FileWarning]:
     offered = {room for hotel in hotels for room in hotel.rooms}
     for room in tariff.rooms:
         if room not in offered:
@@ -46,7 +46,7 @@ def catalog_doubts(hotels: Sequence[Hotel], tariff: Tariff) -> Iterator[Doubt]:
                 yield hotel.name, f"Its room_count leaves out {room!r}, which can be booked without limit."
 
 
-def policy_doubts(policy: Policy) -> Iterator[Doubt]:
+def policy_warnings(policy: Policy) -> Iterator[FileWarning]:
     if not policy.confirm_above:
         yield "confirm_above", "No currency has a limit, so every refund will wait for a yes."
     if policy.send_within_days is not None and policy.refund_on == "approval":
@@ -56,7 +56,7 @@ def policy_doubts(policy: Policy) -> Iterator[Doubt]:
             yield f"restocking_percent.{category}", f"window_days spells it {near!r}."
 
 
-class OrderDoubts:
+class OrderWarnings:
     """Sees each order once. What holds for many orders alike is said once, at the end."""
 
     def __init__(self, engine: PolicyEngine | None) -> None:
@@ -66,14 +66,14 @@ class OrderDoubts:
         self._methods: set[str] = set()  # of every charge
         self.orders = self._delivered = 0
 
-    def of(self, order: Order) -> Iterator[Doubt]:
+    def of(self, order: Order) -> Iterator[FileWarning]:
         self.orders += 1
         self._delivered += any(map(order.delivery_of, order.lines))
         self._methods.update(one.method for one in order.payments if one.kind == "charge")
-        for message in (*_payment_doubts(order), *_secret_doubts(order), *self._policy_doubts(order)):
+        for message in (*_payment_doubts(order), *_secret_doubts(order), *self._policy_warnings(order)):
             yield order.id, message
 
-    def of_all(self) -> Iterator[Doubt]:
+    def of_all(self) -> Iterator[FileWarning]:
         if self.orders and not self._delivered:
             yield "", "No order has a delivery date, so every return will be denied."
         windows = {one.name: one.window_days for one in self._engine.policies} if self._engine else {}
@@ -92,7 +92,7 @@ class OrderDoubts:
                     message = f"No charge's method has the words {method!r}"
                     yield "", f"{message}, which are in refund_to of the policy {one.name!r}."
 
-    def _policy_doubts(self, order: Order) -> Iterator[str]:
+    def _policy_warnings(self, order: Order) -> Iterator[str]:
         if self._engine is None:
             return
         try:
