@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from frontdesk.domain.lazy import lazy_exports
+from frontdesk._lazy import lazy_exports
 
 if TYPE_CHECKING:
     from frontdesk.ports.clock import Clock as Clock, Identifiers as Identifiers

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from frontdesk.domain.lazy import lazy_exports
+from frontdesk._lazy import lazy_exports
 
 if TYPE_CHECKING:
     from frontdesk.adapters.files.hotels import load_hotels as load_hotels

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from frontdesk.adapters.models.failover import Retry
-from frontdesk.adapters.models.fallback import Fallback
+from frontdesk.adapters.models.failover import Fallback, Retry
 from frontdesk.adapters.models.litellm import LiteLLM
 from frontdesk.adapters.models.setup import with_urls
 from frontdesk.ports.model import Model

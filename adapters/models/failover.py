@@ -13,7 +13,7 @@ from frontdesk.flows.engine.driver import call, run_async, run_sync
 from frontdesk.flows.engine.gateway import warm
 from frontdesk.ports.decisions import DecisionAnswer, DecisionRequest
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.model import ModelAnswer, ModelError, ModelRequest, Spend
+from frontdesk.ports.model import Model, ModelAnswer, ModelError, ModelRequest, Spend
 
 log = logging.getLogger("frontdesk.models")
 
@@ -163,3 +163,18 @@ def _all_failed(errors: Sequence[ModelError]) -> ModelError:
     last, message = errors[-1], " ".join(dict.fromkeys(error.message for error in errors))
     spend = _spent(errors)
     return ModelError(last.code, message, retryable=last.retryable, retry_after=last.retry_after, spend=spend)
+
+
+class Fallback(Failover[ModelRequest, ModelAnswer]):
+    """Asks each model in turn, with retries, inside the request's timeout. Every attempt's spend counts."""
+
+    _method = "complete"
+
+    def __init__(self, *models: Model, retry: Retry | None = None, timer: Timer | None = None) -> None:
+        super().__init__(models, retry, timer)
+
+    def complete(self, request: ModelRequest) -> ModelAnswer:
+        return run_sync(self._ask(request))
+
+    async def acomplete(self, request: ModelRequest) -> ModelAnswer:
+        return await run_async(self._ask(request))

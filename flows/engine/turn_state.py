@@ -14,6 +14,7 @@ from frontdesk.flows.engine.asides import repair
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Flow, GuardedFlow, Scene
+from frontdesk.flows.engine.graph import check_transition
 from frontdesk.flows.engine.parts import Part, Say, Table
 from frontdesk.flows.engine.session import Session
 from frontdesk.flows.engine.wording import Wording
@@ -93,6 +94,8 @@ class TurnState:
 
     def apply(self, decision: Decision[Any]) -> Decision[Any]:
         offer = self.flow.offer
+        if decision.state is not self.state and not decision.fresh:
+            check_transition(self.flow, self.step, self.flow.step(decision.state))
         if decision.state is not self.state and offer(decision.state) != offer(self.state):
             self._offer_moved, self._owes_question = True, decision.ask and offer(decision.state) is not None
         self.state, self.asked = decision.state, None

@@ -1,7 +1,13 @@
-"""Which commands each step admits. They are also a model's tools there, so each step has few."""
+"""The commands that each step admits, and the steps that it leads to.
+
+A step's commands are also a model's tools there, so each step has few.
+"""
+
+from attrs import evolve
 
 from frontdesk.flows.engine.commands import Agree, Command, Decline
 from frontdesk.flows.engine.flow import Step
+from frontdesk.flows.engine.graph import CheckedStep
 from frontdesk.flows.hotel.commands import (
     Book,
     CancelBooking,
@@ -29,22 +35,28 @@ def steps_for(inventory: Inventory) -> dict[str, Step]:
     gathering: _Commands = (SetCriteria, ShowCriteria, Search, Clarify, *guest, *find)
     shopping: _Commands = (*gathering, Book, Compare, Describe, Decline)
 
-    steps = {topic: Step(gathering, (to,)) for topic, to in zip(TOPICS, (*TOPICS[1:], "review"), strict=True)}
+    found = ("find", "booking", "cancel") if find else ()  # a number and an email can skip the question
+
+    # One message can answer several questions or reopen one, so the questions and their review are a group.
+    steps = {
+        topic: CheckedStep(gathering, (to, *(found if topic == "dates" else ())), group="criteria")
+        for topic, to in zip(TOPICS, (*TOPICS[1:], "review"), strict=True)
+    }
     steps |= {
-        "review": Step((*gathering, Agree), ("results",)),
-        "results": Step((*shopping, Agree), ("compare", "review", "guest", "done")),
-        "compare": Step((*shopping, Agree), ("results", "review", "done")),
-        "done": Step((ShowCriteria, Clarify, *cancel), ("cancel",), final=True),
+        "review": CheckedStep((*gathering, Agree), ("results",), group="criteria"),
+        "results": CheckedStep((*shopping, Agree), ("compare", "review", "guest", "done", *found)),
+        "compare": CheckedStep((*shopping, Agree), ("results", "review", "guest", "done", *found)),
+        "done": CheckedStep((ShowCriteria, Clarify, *cancel), ("cancel",), final=True),
     }
     if tariff.guest_details:
-        steps["guest"] = Step(shopping, ("results",))
+        steps["guest"] = CheckedStep(shopping, ("results", "compare", "review", *found))
     if find:
-        steps["dates"] = Step(gathering, ("budget", "find"))
-        steps["find"] = Step((*find, SetCriteria, Decline), ("booking", "cancel"))
-        steps["booking"] = Step((*find, *cancel, SetCriteria, Clarify), ("cancel",))
+        steps["find"] = CheckedStep((*find, SetCriteria, Decline), ("booking", "cancel", "dates"))
+        steps["booking"] = CheckedStep((*find, *cancel, SetCriteria, Clarify), ("cancel", "find", "dates"))
     if cancel:
-        steps["cancel"] = Step((Agree, Decline, *cancel), ("done", "booking"))
+        signed_out = ("dates",) if find else ()
+        steps["cancel"] = CheckedStep((Agree, Decline, *cancel), ("done", "booking", *signed_out))
     return {
-        name: Step(step.commands, tuple(to for to in step.leads_to if to in steps), step.final)
+        name: evolve(step, leads_to=tuple(to for to in step.leads_to if to in steps))
         for name, step in steps.items()
     }

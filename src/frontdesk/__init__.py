@@ -5,7 +5,7 @@ The names are imported on first use, so that `frontdesk.domain` loads nothing el
 
 from typing import TYPE_CHECKING
 
-from frontdesk.domain.lazy import lazy_exports
+from frontdesk._lazy import lazy_exports
 
 if TYPE_CHECKING:
     from frontdesk.adapters.database import Database as Database

@@ -5,7 +5,7 @@ The names are imported on first use, and only those that need pytest or Hypothes
 
 from typing import TYPE_CHECKING
 
-from frontdesk.domain.lazy import lazy_exports
+from frontdesk._lazy import lazy_exports
 from frontdesk.ports.errors import SetupError
 
 if TYPE_CHECKING:

@@ -59,14 +59,14 @@ def test_importing_pricing_loads_nothing_but_attrs_and_the_standard_library():
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     others = {name for name in loaded.stdout.split() if not name.startswith("frontdesk.domain")}
-    assert {name for name in others if name.startswith("frontdesk")} == {"frontdesk"}
+    assert {name for name in others if name.startswith("frontdesk")} == {"frontdesk", "frontdesk._lazy"}
     assert {name.split(".")[0] for name in others} - sys.stdlib_module_names == {"frontdesk", "attr", "attrs"}
 
 
 def test_no_module_reads_a_clock_a_file_the_network_or_a_random_source():
     assert "returns.py" in MODULES
     impure = [(name, found) for name, tree in MODULES.items() for found in impurities(tree)]
-    assert impure == [("lazy.py", "importlib")]  # which imports only a package's own modules
+    assert impure == []
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from examples.appointments import Diary, Moves, Pick
 from frontdesk import Desk
 from frontdesk.adapters.files.samples import sample
-from frontdesk.adapters.testing.expectations import differences
+from frontdesk.adapters.testing.running import differences
 from frontdesk.adapters.testing.scenario import Turn
 from frontdesk.ports.errors import DataError, SetupError
 from frontdesk.ports.model import ModelError
