@@ -9,19 +9,27 @@ from datetime import date, timedelta
 
 from attrs import evolve, frozen
 
-from frontdesk.flows.english.calendar_words import LONGEST_MONTH, MOST_MENTIONS, MOST_NUMBERS, month_at
+from frontdesk.flows.english.calendar import (
+    LONGEST_MONTH,
+    WORDS,
+    Day,
+    NoSuchDay,
+    beside,
+    detail,
+    month_at,
+    upcoming,
+)
 from frontdesk.flows.english.cues import is_negated
-from frontdesk.flows.english.days import Day, find_days
+from frontdesk.flows.english.days import MOST_MENTIONS, find_days
 from frontdesk.flows.english.ends import ENDS, End, Mention, assign, end_named, mentions, ruling_out
 from frontdesk.flows.english.lengths import Length, Measures, find_lengths
 from frontdesk.flows.english.numbers import Number, read_numbers
-from frontdesk.flows.english.occurrences import NoSuchDay, beside, detail, upcoming
 from frontdesk.flows.english.surroundings import is_whole
+from frontdesk.flows.english.tags import tag_calendar
 from frontdesk.flows.text.words import Scan, Span, word_set
 
+_MOST_NUMBERS = 40  # A message with more is not read for dates.
 _Known = Mapping[End, date | None]
-_CORRECTING = word_set("mean meant not instead same make change move switch actually")
-_AROUND_A_MONTH = _CORRECTING | word_set("sorry oops no i it that the dates days month to in of but please")
 _AROUND_A_COUNT = word_set("just only for please thanks")
 
 
@@ -37,9 +45,8 @@ class DateProblem:
 class DateReading:
     """What a message says of the dates. An end that it leaves alone is None.
 
-    A length of stay gives the other end, where one end is said or known. `sure` is about the dates
-    only: whether the rest of the message doubts them is for `cues.doubts`, after
-    `scan.consumed |= reading.consumed`. A reading that is empty but not sure saw dates it could not place.
+    A length of stay gives the other end, where one end is said or known. `sure` is False when the
+    message has dates that could not be placed. `consumed` holds the positions of their tokens.
     """
 
     check_in: date | None = None
@@ -65,13 +72,14 @@ def read_dates(
     `other_words` are the caller's own, such as the names of rooms. They may stand beside a date.
     """
     scan = Scan(text)
-    numbers = read_numbers(scan, limit=MOST_NUMBERS + 1)
-    if len(numbers) > MOST_NUMBERS:
+    numbers = read_numbers(scan, limit=_MOST_NUMBERS + 1)
+    if len(numbers) > _MOST_NUMBERS:
         return DateReading(sure=False)
-    days = find_days(scan, numbers, today, day_first=day_first)
+    tag_calendar(scan, numbers, today, day_first=day_first)
+    days = find_days(scan, today)
     apart = set(scan.consumed)
     scan.consume(*days)
-    lengths = find_lengths(scan, numbers)
+    lengths = find_lengths(scan)
     if len(days) + len(lengths) > MOST_MENTIONS:
         return DateReading(sure=False)
     scan.consumed.clear()
@@ -111,7 +119,8 @@ def _without_a_day(
         return DateReading(None, first + timedelta(count.whole), count.whole, consumed=everything)
     scan.consumed = set(months)
     meant = [month for index, month in months.items() if not is_negated(scan, index)]
-    is_a_correction = _AROUND_A_MONTH.issuperset(scan.left()) and not _CORRECTING.isdisjoint(scan.words)
+    left = set(scan.left())
+    is_a_correction = left <= WORDS["around_a_month"] and left & WORDS["correcting"]
     if not first or not months or not is_a_correction:
         return DateReading()
     if len(meant) != 1 or (last and last.replace(day=1) != first.replace(day=1)):
@@ -135,10 +144,7 @@ def _read(
     dated = {end: when + timedelta(ends[end].shift) for end, when in dated.items()}
     if len(dated) == 2 and len(found) == 3 and len(kept) == 2 and not replaced:
         return DateReading(sure=False)  # "Aug 3-9 but not the 5th"
-    is_a_guess = len(kept) == 1 and not (kept[0].end or replaced or expecting or wanted) and known["check_in"]
-    is_half_said = len(kept) < len(found) - len(kept) or (lengths and not wanted)
-    sure = not is_a_guess and not is_half_said and all(_is_plain(end, ends[end], known) for end in ends)
-    reading = DateReading(dated.get("check_in"), dated.get("check_out"), sure=sure)
+    reading = DateReading(dated.get("check_in"), dated.get("check_out"))
     if wanted:
         reading = _with_length(scan, reading, wanted, known)
     # Counting back from the checkout to a day that has gone shows a misreading, not a wish.
@@ -146,11 +152,6 @@ def _read(
         "check_in" not in ends and "check_out" in ends and reading.check_in and reading.check_in <= today
     )
     return DateReading(sure=False) if is_misread else reading
-
-
-def _is_plain(end: End, day: Day, known: _Known) -> bool:
-    """A bare "Friday" for a stay that has dates may be this week's, or that week's."""
-    return not day.guessed and not (end == "check_in" and day.day is None and known[end])
 
 
 def _replaced_end(found: Sequence[Mention], known: _Known) -> End | None:
@@ -196,7 +197,7 @@ def _with_length(scan: Scan, reading: DateReading, lengths: Sequence[Length], kn
         nights = (reading.check_out - reading.check_in).days
         agrees = length.nights in ((nights,) if length in in_nights else (nights, nights + 1))
         if length.measures is Measures.EXTENSION:  # "one more night, so Aug 3 to 10"
-            return evolve(reading, sure=False)
+            return reading
         return evolve(reading, nights=nights) if agrees else DateReading(sure=False)
     if length.measures is Measures.STAY or (length.measures is Measures.SHIFT and reading.check_in):
         return _lasting(reading, length.nights, known["check_in"])
@@ -206,7 +207,7 @@ def _with_length(scan: Scan, reading: DateReading, lengths: Sequence[Length], kn
     moved = {one: old + timedelta(length.nights) for one in ends if (old := known[one])}
     if len(moved) < len(ends) or reading.check_in or reading.check_out:
         return DateReading(sure=False)
-    return DateReading(moved.get("check_in"), moved.get("check_out"), sure=reading.sure and end is not None)
+    return DateReading(moved.get("check_in"), moved.get("check_out"))
 
 
 def _are_one_stay(lengths: Sequence[Length]) -> bool:

@@ -2,36 +2,20 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, cast
 
 from attrs import evolve, frozen
 
-from frontdesk.flows.english.calendar_words import RANGE_LINKS
+from frontdesk.flows.english.calendar import RULES, WORDS, Day
 from frontdesk.flows.english.cues import negation_of
-from frontdesk.flows.english.days import Day
-from frontdesk.flows.text.words import Match, Phrases, Scan, Span, word_set
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import Match, Scan, Span, word_set
 
 End = Literal["check_in", "check_out"]
 ENDS: tuple[End, End] = ("check_in", "check_out")
 
-_NAMES: Phrases[End] = Phrases.of(
-    {
-        "check_in": "check in, checkin, checking in, checked in, check into, checking into, check me in,"
-        "check us in, in on, arrive, arrives, arriving, arrival, start, starts, starting, begin, begins,"
-        "beginning, get there, be there, get in, coming in",
-        "check_out": "check out, checkout, checking out, checked out, out, leave, leaves, leaving, depart,"
-        "departs, departing, departure, end, ends, ending, until, till, til, untill, through, thru,"
-        "go home, going home, head home, return, returning, extend, extending",
-    }
-)
-_SAID_AFTERWARDS = Phrases.of(
-    {True: "for, for the, for my, as, as the, as my, is the, is my, should be the, will be the, will be my"}
-)
-_CHANGING = word_set("change move switch shift push")
-_SECOND_THOUGHTS = word_set("actually sorry mean meant oops rather wait no")
-_ABOUT_RESULTS = word_set("compare between versus vs about tell")
-_PAIRING = word_set(", and & on check checking - > ~") | {"\n"}
-_CHOOSING = word_set("book reserve take pick choose")
+_NAMES = cast(Grammar[End], RULES["ends"])
+_CHOOSING = WORDS["choosing"]
 # "No" and "without" rule out things, as in "no pets Aug 3-9", but hardly ever days.
 _SPARES_DAYS = word_set("no without none nothing")
 
@@ -48,10 +32,10 @@ class Mention:
 def mentions(scan: Scan, days: Sequence[Day], *, asked: bool, timed: bool) -> list[Mention]:
     """The days that are meant as dates. The words that name their ends are consumed.
 
-    A doubtful day is likelier to be one when a date was `asked` for, or the message is `timed` with a length.
+    A tentative day counts when a date was `asked` for, or the message is `timed` with a length.
     """
     found: list[Mention] = []
-    names = scan.find(_NAMES)
+    names = _NAMES.find(scan)
     for position, day in enumerate(days):
         before = days[position - 1] if position else None
         following = days[position + 1].start if position + 1 < len(days) else None
@@ -66,7 +50,7 @@ def mentions(scan: Scan, days: Sequence[Day], *, asked: bool, timed: bool) -> li
 
 def end_named(scan: Scan) -> End | None:
     """The one end that a message without days speaks of."""
-    ends = {name.value for name in scan.take(_NAMES)}
+    ends = {name.value for name in _NAMES.take(scan)}
     return ends.pop() if len(ends) == 1 else None
 
 
@@ -106,7 +90,11 @@ def _are_a_pair(scan: Scan, first: Day, second: Day) -> bool:
         any(word[0].isdecimal() for word in scan.words[d.start : d.stop]) for d in (first, second)
     )
     between = scan.words[first.stop : second.start]
-    return (in_figures and _PAIRING.issuperset(between)) or between[-1:] in (("until",), ("till",))
+    is_listed = set(between) - {"\n"} <= WORDS["pairing"]
+    return (in_figures and is_listed) or between[-1:] in (
+        ("until",),
+        ("till",),
+    )
 
 
 def _name_before(scan: Scan, names: list[Match[End]], day: Day, before: Day | None) -> Match[End] | None:
@@ -121,8 +109,8 @@ def _name_before(scan: Scan, names: list[Match[End]], day: Day, before: Day | No
 
 def _name_after(scan: Scan, day: Day, following: int | None) -> Match[End] | None:
     """As in "the 3rd for check-in", unless the name leads on to a day of its own."""
-    link = scan.at(_SAID_AFTERWARDS, day.stop)
-    name = scan.at(_NAMES, link.stop) if link else None
+    link = RULES["said_afterwards"].at(scan, day.stop)
+    name = _NAMES.at(scan, link.stop) if link else None
     if not name or following is None:
         return name
     return name if {"and", ",", "."} & set(scan.words[name.stop : following]) else None
@@ -135,7 +123,7 @@ def _by_link(scan: Scan, day: Day, before: Day | None) -> End | None:
 
 
 def _are_linked(scan: Scan, first: Day, second: Day) -> bool:
-    return second.start - first.stop <= 2 and scan.word(second.start - 1) in RANGE_LINKS
+    return second.start - first.stop <= 2 and scan.word(second.start - 1) in WORDS["range_links"]
 
 
 def _is_replaced(scan: Scan, earlier: Mention, day: Day) -> bool:
@@ -144,21 +132,21 @@ def _is_replaced(scan: Scan, earlier: Mention, day: Day) -> bool:
     between = scan.words[earlier.day.stop : day.start]
     if between == ("to",) and scan.word(start - 1) == "from":
         is_named = not scan.consumed.isdisjoint(range(start - 3, start - 1))
-        return is_named and not _CHANGING.isdisjoint(scan.words[:start])
+        return is_named and not WORDS["changing"].isdisjoint(scan.words[:start])
     names_an_end = not scan.consumed.isdisjoint(range(earlier.day.stop, day.start))
-    return len(between) <= 6 and not names_an_end and not _SECOND_THOUGHTS.isdisjoint(between)
+    return len(between) <= 6 and not names_an_end and not WORDS["second_thoughts"].isdisjoint(between)
 
 
 def _without_lookalikes(scan: Scan, found: list[Mention], asked: bool, timed: bool) -> list[Mention]:
     """Drop "the 2nd", "today" and "sun" where nothing shows that they are days of the stay."""
     if not asked:
-        found = [m for m in found if not (m.day.tentative and scan.word(m.day.start - 1) in _CHOOSING)]
+        found = [m for m in found if not m.day.tentative or scan.word(m.day.start - 1) not in _CHOOSING]
     firm = [mention for mention in found if not mention.day.tentative]
     if len(firm) == len(found) or (
         len(firm) >= 2 and not any(m.end or m.ruled_out for m in found if m not in firm)
     ):
         return firm
-    if not firm and not scan.consumed and not asked and not _ABOUT_RESULTS.isdisjoint(scan.words):
+    if not firm and not scan.consumed and not asked and not WORDS["about_results"].isdisjoint(scan.words):
         return []
     corrects = {mention.ruled_out for mention in found} == {True, False}
     in_context = asked or timed or corrects or any(mention.end for mention in found)

@@ -1,13 +1,13 @@
 """Finding how long a stay is to be, or by how much it is to change."""
 
-from collections.abc import Sequence
 from enum import Enum, auto
 
 from attrs import frozen
 
-from frontdesk.flows.english.calendar_words import BEFORE_A_LENGTH, MOST_NUMBERS, NIGHTS_IN
-from frontdesk.flows.english.numbers import Number
-from frontdesk.flows.text.words import Phrases, Scan, word_set
+from frontdesk.flows.english.calendar import WORDS
+from frontdesk.flows.english.tags import fields_of
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import Scan
 
 
 class Measures(Enum):
@@ -25,88 +25,77 @@ class Length:
     measures: Measures
 
 
-_CHANGES = Phrases.of(
-    {
-        (Measures.EXTENSION, 1): "more, extra, additional, longer",
-        (Measures.EXTENSION, -1): "less, fewer, shorter",
-        (Measures.SHIFT, 1): "later, after that",
-        (Measures.SHIFT, -1): "earlier, sooner, early",
-        (Measures.VAGUE, 1): "and a half, or two, or so, ago",
-    }
-)
+_RULES: dict[tuple[Measures, int], str] = {
+    (Measures.EXTENSION, 1): "<count> (<more> @unit | @unit <more>)",
+    (Measures.EXTENSION, -1): "<count> (<less> @unit | @unit <less>)",
+    (Measures.SHIFT, 1): "<length> (later | after that)",
+    (Measures.SHIFT, -1): "<length> (earlier | sooner | early)",
+    (Measures.VAGUE, 1): "<length> (and a half | or two | or so | ago) | @count (or | - | to) <length>",
+    (Measures.STAY, 1): "<length>",
+}
+_PARTS = {
+    "count": "@count | a | an | another",
+    "length": "<count> [- | whole | full] @unit",
+    "more": "more | extra | additional | longer",
+    "sign": "$ | € | £ | ¥",
+    "currency": "dollar | dollars | bucks | usd | euros",
+    "less": "less | fewer | shorter",
+}
+_LENGTHS = Grammar(_RULES, _PARTS)
+_PRICED = Grammar({True: "@count (<sign> @count | @count <currency>) nights"}, _PARTS)
 _CHANGING_VERBS = {"extend": 1, "add": 1, "another": 1, "shorten": -1, "cut": -1, "drop": -1}
-_ARTICLES = word_set("a an another")
-_BEFORE_ONE_NIGHT = BEFORE_A_LENGTH | word_set("just only by add back")
-_MOVING_VERBS = word_set("move push shift bring postpone delay")
-_PUTTING_OFF = word_set("back postpone delay")
+_BEFORE_ONE_NIGHT = WORDS["before_a_length"] | {"just", "only", "by", "add", "back"}
 _VERB_REACH = 6
-_PRICE_WORDS = word_set("$ € £ ¥ dollar dollars bucks usd euros much cost price rate")
 _LONGEST_SINGULAR = 30  # "A 5 night stay" is a length, "max 200 night" a price.
 
 
-def find_lengths(scan: Scan, numbers: Sequence[Number]) -> list[Length]:
-    """Every length among the unconsumed tokens, from left to right."""
-    units = [i for i, word in enumerate(scan.words) if word in NIGHTS_IN and i not in scan.consumed]
-    if not units:
+def find_lengths(scan: Scan) -> list[Length]:
+    """Every length among the unconsumed tokens."""
+    if "@unit" not in scan.symbols:
         return []
-    counts = {
-        number.stop: (number.start, number.whole)
-        for number in numbers
-        if not number.ordinal and number.start not in scan.consumed
-    }
-    return [length for unit in units[:MOST_NUMBERS] if (length := _length(scan, unit, counts))]
+    lengths = [  # "six $300 nights"
+        Length(match.start, match.stop - 3, match.slots[0]["count"] or 0, Measures.STAY)
+        for match in _PRICED.find(scan)
+    ]
+    for match in _LENGTHS.find(scan):
+        (measures, sign), start, said = match.value, match.start, fields_of(match)
+        is_a_bare_night = (
+            scan.word(start) in ("a", "an") and said == {"unit": 1} and measures is Measures.STAY
+        )
+        if is_a_bare_night and scan.word(start - 1) not in _BEFORE_ONE_NIGHT:
+            continue  # "A night" seldom counts one without "for" or the like.
+        if _is_a_rate(scan, start, match.stop, said.get("count")):
+            continue
+        if measures is Measures.STAY:
+            measures, sign = _by_verb(scan, start)
+        if measures is Measures.SHIFT and "back" in (lead := scan.words[max(0, start - 2) : start]):
+            start -= len(lead) - lead.index("back")  # so that it is no wish to go back
+        if (count := said.get("count", 1)) is None:
+            measures, count = Measures.VAGUE, 0
+        lengths.append(Length(start, match.stop, sign * count * said["unit"], measures))
+    return lengths
 
 
-def _length(scan: Scan, unit: int, counts: dict[int, tuple[int, int | None]]) -> Length | None:
-    is_priced = not _PRICE_WORDS.isdisjoint(scan.words[unit - 2 : unit]) and scan.word(unit) == "nights"
-    if is_priced and unit - 2 in counts and (nights := counts[unit - 2][1]):
-        return Length(counts[unit - 2][0], unit - 2, nights, Measures.STAY)  # "six $300 nights"
-    inner = scan.at(_CHANGES, unit - 1)
-    outer = scan.at(_CHANGES, unit + 1)
-    change = inner or outer
-    counted = unit - bool(inner or scan.word(unit - 1) in ("-", "whole", "full"))
-    if counted in counts:
-        start, count = counts[counted]
-    elif scan.word(counted - 1) in _ARTICLES:
-        start, count = counted - 1, 1
-    else:
-        return None
-    if _is_a_rate(scan, start, unit, counts) or (counted not in counts and not _is_one(scan, start, unit)):
-        return None
-    stop = outer.stop if outer else unit + 1
-    is_one_of_two = scan.word(start - 1) in ("or", "-", "to") and start - 1 in counts
-    if count is None or is_one_of_two:
-        return Length(start, stop, 0, Measures.VAGUE)
-    measures, sign = change.value if change else _by_verb(scan, start)
-    if measures is Measures.SHIFT and "back" in (lead := scan.words[max(0, start - 2) : start]):
-        start -= len(lead) - lead.index("back")  # so that it is no wish to go back
-    return Length(start, stop, sign * count * NIGHTS_IN[scan.words[unit]], measures)
-
-
-def _is_a_rate(scan: Scan, start: int, unit: int, counts: dict[int, tuple[int, int | None]]) -> bool:
+def _is_a_rate(scan: Scan, start: int, stop: int, count: int | None) -> bool:
     """Whether this is a price: "200 a night", "$200 for one night", "max 200 night"."""
-    if scan.word(start - 1) in _PRICE_WORDS:
+    if scan.word(start - 1) in WORDS["prices"]:
         return True
-    if scan.words[unit] not in ("night", "day") and scan.word(start) != "a":
+    if scan.word(stop - 1) not in ("night", "day") and scan.word(start) != "a":
         return False
-    amount_ends = start - (scan.word(start - 1) == "for")
-    _, amount = counts.get(amount_ends) or counts.get(unit) or (0, 0)
-    return (amount or 0) > _LONGEST_SINGULAR or scan.word(amount_ends - 1) in _PRICE_WORDS
-
-
-def _is_one(scan: Scan, article: int, unit: int) -> bool:
-    """Whether "a night" or "a day" counts one, as it seldom does without "for" or the like."""
-    changes = scan.word(article) == "another" or unit > article + 1 or scan.at(_CHANGES, unit + 1)
-    return bool(changes) or NIGHTS_IN[scan.words[unit]] > 1 or scan.word(article - 1) in _BEFORE_ONE_NIGHT
+    ends = start - (scan.word(start - 1) == "for")
+    counts = (tag for tags in scan.tags.values() for slot, tag in tags if slot == "@count")
+    before = next((tag for tag in counts if tag.stop == ends and tag.start not in scan.consumed), None)
+    amount = before.value["count"] if before else count
+    return (amount or 0) > _LONGEST_SINGULAR or scan.word(ends - 1) in WORDS["prices"]
 
 
 def _by_verb(scan: Scan, start: int) -> tuple[Measures, int]:
     """To "extend it by 2 nights" adds them, but "extend it to 5 nights" gives the whole."""
     lead_in = scan.words[max(0, start - _VERB_REACH) : start]
     is_by_so_much = scan.word(start - 1) in ("by", "back", "forward", "up", "it")
-    if is_by_so_much and not _MOVING_VERBS.isdisjoint(lead_in):
+    if is_by_so_much and not WORDS["moving"].isdisjoint(lead_in):
         # People move a date "forward" in both directions.
-        return (Measures.VAGUE if _PUTTING_OFF.isdisjoint(lead_in) else Measures.SHIFT), 1
+        return (Measures.VAGUE if {"back", "postpone", "delay"}.isdisjoint(lead_in) else Measures.SHIFT), 1
     reach = 5 if scan.word(start - 1) == "by" else 2 if scan.word(start - 1) == "for" else 1
     for word in scan.words[max(0, start - reach) : start + 1]:
         if word in _CHANGING_VERBS:

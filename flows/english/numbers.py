@@ -1,6 +1,7 @@
 """Cardinals and ordinals, in digits or in words."""
 
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 
 from attrs import frozen
@@ -51,19 +52,24 @@ class Number:
 def read_numbers(scan: Scan, *, limit: int | None = None) -> list[Number]:
     """The numbers among the unconsumed tokens, in order, up to `limit` of them. Nothing is consumed."""
     numbers: list[Number] = []
-    reached = 0
-    for index, (word, following) in enumerate(pairwise((*scan.words, ""))):
-        may_open = word in _OPENERS or word[0].isdecimal() or word[-1].isdecimal()
-        if not may_open or index < reached or index in scan.consumed:
-            continue
-        if (word == "a" and following not in _AFTER_A) or word == following == "-":
-            continue  # it leads nowhere
-        if number := number_at(scan, index):
-            numbers.append(number)
-            reached = number.stop
+    for index in _openings(scan.words):
         if len(numbers) == limit:
             break
+        is_free = index not in scan.consumed and not (numbers and index < numbers[-1].stop)
+        if is_free and (number := number_at(scan, index)):
+            numbers.append(number)
     return numbers
+
+
+@lru_cache(maxsize=128)
+def _openings(words: tuple[str, ...]) -> list[int]:
+    """The positions at which a number may start."""
+    return [
+        index
+        for index, (word, following) in enumerate(pairwise((*words, "")))
+        if (word in _OPENERS or word[0].isdecimal() or word[-1].isdecimal())
+        and not ((word == "a" and following not in _AFTER_A) or word == following == "-")
+    ]
 
 
 def numbers_in(text: str) -> set[Decimal]:

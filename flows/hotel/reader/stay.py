@@ -3,14 +3,14 @@
 import re
 from datetime import date
 
-from frontdesk.flows.english.calendar_words import NIGHTS_IN, OPENS_A_DAY, month_named, weekday_named
+from frontdesk.flows.english.calendar import DAY_WORDS, NIGHTS_IN, calendar_name
 from frontdesk.flows.english.dates import read_dates
 from frontdesk.flows.english.ends import End
 from frontdesk.flows.hotel.reader.hearing import Hearing
 from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, FILLER
 from frontdesk.flows.text.words import word_set
 
-_DATE_WORDS = (OPENS_A_DAY | frozenset(NIGHTS_IN)) - {"this", "next", "last", "night"} | word_set(
+_DATE_WORDS = (DAY_WORDS | frozenset(NIGHTS_IN)) - {"this", "next", "last", "night"} | word_set(
     "check checkin checkout checking arrive arriving arrival leave leaving depart departing departure until"
     " till weekend month date dates"
 )
@@ -64,4 +64,4 @@ def _may_hold_a_date(hearing: Hearing) -> bool:
     if hearing.state.results is None and _ORDINAL.search(text):
         return True
     strange = [word for word in hearing.scan.left() if len(word) > 4 and word not in EVERYDAY]
-    return any(month_named(word) or weekday_named(word) is not None for word in strange[:_MOST_SLIPS])
+    return any(calendar_name(word) for word in strange[:_MOST_SLIPS])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from frontdesk.flows.english.calendar_words import NIGHTS_IN, OPENS_A_DAY
+from frontdesk.flows.english.calendar import DAY_WORDS, NIGHTS_IN
 from frontdesk.flows.text.words import Phrases, word_set
 
 # Words that add nothing. A reading is sure only when no other word is left unexplained.
@@ -29,7 +29,7 @@ COMMON = word_set(
     early hour hours they them those these your was were did could may might see know think right still very
     else"""
 )
-EVERYDAY = FILLER | COMMON | OPENS_A_DAY | frozenset(NIGHTS_IN)
+EVERYDAY = FILLER | COMMON | DAY_WORDS | frozenset(NIGHTS_IN)
 
 
 def any_strange(words: Iterable[str]) -> bool:

@@ -6,7 +6,7 @@ the word that leads to it, and every word of the phrase that follows it, is know
 
 from collections.abc import Sequence
 
-from frontdesk.flows.english.calendar_words import NIGHTS_IN
+from frontdesk.flows.english.calendar import NIGHTS_IN
 from frontdesk.flows.hotel.reader import vocabulary
 from frontdesk.flows.hotel.reader.amounts import Amount
 from frontdesk.flows.hotel.reader.hearing import Hearing

@@ -33,6 +33,9 @@ def ends(reading):
         ("a week from tomorrow", "07-22 -"),
         ("for a week from tomorrow", "07-15 07-22"),
         ("in two weeks, for a fortnight", "07-28 08-11"),
+        ("this weekend", "07-16 07-18"),
+        ("next Friday for 3 nights", "07-23 07-26"),
+        ("Could we shift to Sep 3-9", "09-03 09-09"),
         ("Friday to Sunday", "07-16 07-18"),
         ("out on Aug 9, arriving on the third", "08-03 08-09"),
         ("Agust 30 to Setpember 2", "08-30 09-02"),
@@ -84,8 +87,6 @@ def test_figures_follow_the_locale():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("this weekend", "07-16 07-18"),
-        ("next Friday for 3 nights", "07-23 07-26"),
         ("Aug 3 for 2 or 3 nights", "- -"),
         ("Aug 3-9 for 2 nights", "- -"),
         ("Aug 3 or Aug 5", "- -"),

@@ -1,16 +1,50 @@
-"""Which calendar day is meant, when a month or a year was left unsaid."""
+"""The names of months and weekdays, and which date is meant when a month or a year was left unsaid."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
+from functools import lru_cache
+from pathlib import Path
 
-from frontdesk.flows.english.calendar_words import MONTHS
-from frontdesk.flows.english.days import Day, next_weekday
+from attrs import frozen
+
+from frontdesk.flows.text.vocabulary import load_vocabulary
+from frontdesk.flows.text.words import Scan, respell
+
+WORDS, RULES = load_vocabulary(Path(__file__).with_suffix(".toml"))
+
+LONGEST_MONTH = 31
+YEARS = range(1900, 2200)
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
+MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
+WEEKDAYS = {name: number for number, name in enumerate(_WEEKDAY_NAMES.split())}
+ANY_MONTH = MONTHS | {name[:3]: number for name, number in MONTHS.items()}
+ANY_MONTH |= {"sept": 9, "marh": 3, "apri": 4, "juen": 6, "jully": 7, "jluy": 7}
+ANY_WEEKDAY = WEEKDAYS | {name[:3]: number for name, number in WEEKDAYS.items()}
+ANY_WEEKDAY |= {"tues": 1, "weds": 2, "wensday": 2, "thur": 3, "thurs": 3}
+DAY_WORDS = frozenset({*ANY_MONTH, *ANY_WEEKDAY}) | WORDS["relative_days"]
+DAYS_IN = {"day": 1, "days": 1, "week": 7, "weeks": 7, "fortnight": 14}
+NIGHTS_IN = DAYS_IN | dict.fromkeys(("night", "nights", "nite", "nites", "nigths", "nts"), 1)
 
 # "The 28th to the 3rd" runs into the next month and "Dec 28 to Jan 3" into the next year. Ends that
 # would then be further apart than this were more likely said the wrong way round, and stay as said.
 _ACROSS_A_MONTH = 14
 _ACROSS_A_YEAR = 183
 _LEAP_CYCLE = 8
+
+
+@frozen
+class Day:
+    """A day as it was said, in the tokens from `start` up to `stop`."""
+
+    start: int
+    stop: int
+    day: int | None = None
+    month: int | None = None
+    year: int | None = None
+    weekday: int | None = None
+    shift: int = 0  # The days to add, once it is on the calendar.
+    tentative: bool = False  # It may be no date at all: "the 2nd" is also a hotel.
 
 
 class NoSuchDay(ValueError):
@@ -22,6 +56,29 @@ class NoSuchDay(ValueError):
         if month and month <= len(MONTHS):
             leap_day = f", {year}" if (month, day.day) == (2, 29) else ""
             self.words = f"{list(MONTHS)[month - 1].title()} {day.day}{leap_day}"
+
+
+@lru_cache(maxsize=1024)
+def calendar_name(word: str) -> str:
+    """The month or weekday that a word names, allowing one typo. Empty for any other word."""
+    if word in ANY_MONTH or word in ANY_WEEKDAY:
+        return word
+    if word in WORDS["not_typos"] or word.endswith("days"):
+        return ""
+    return respell(word, MONTHS | WEEKDAYS) or ""
+
+
+def month_at(scan: Scan, index: int) -> int | None:
+    """A month that stands with no day, where "may" is more often a verb and "Jan" may be a guest."""
+    word = scan.word(index)
+    if word in ("may", "jan", "mar") and scan.word(index - 1) not in WORDS["before_a_month"]:
+        return None
+    return ANY_MONTH.get(word)
+
+
+def next_weekday(after: date, weekday: int) -> date:
+    """The first such day of the week after a date."""
+    return after + timedelta((weekday - after.weekday() - 1) % 7 + 1)
 
 
 def detail(day: Day) -> int:
