@@ -1,1 +1,1 @@
-"""The support flow's rule reader. `message` is its door; each other piece explains some of the words."""
+"""The rule reader for the support desk: a fast path for common wording. Start at `message`."""

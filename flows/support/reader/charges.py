@@ -3,93 +3,131 @@
 from collections.abc import Iterator
 
 from frontdesk.domain.ledger import Ledger
-from frontdesk.domain.orders import order_key
-from frontdesk.flows.english.cues import is_negated
-from frontdesk.flows.english.numbers import read_numbers
-from frontdesk.flows.support.reader.positions import take_positions
-from frontdesk.flows.support.reader.vocabulary import CUES, CURRENCY_SIGNS, DUPLICATE, PLAIN, Cue
-from frontdesk.flows.text.words import Match, Phrases, Scan, word_set, words_of
+from frontdesk.domain.policy import REASONS
+from frontdesk.flows.engine.commands import Decline, Reading
+from frontdesk.flows.english.cues import negation_of
+from frontdesk.flows.support.commands import Ask, DisputeCharges
+from frontdesk.flows.support.reader.parsing import Message
+from frontdesk.flows.support.reader.vocabulary import PLAIN, Cue
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import Match, Scan, word_set, words_of
 
-_NOUNS = word_set("charge charges payment transaction")
-_ALL = Phrases.of({True: "both, all, each, every, everything, the two"})
-_THAT = Phrases.of(
+Pick = Match[tuple[str, ...]]
+
+_DESCRIPTIONS = Grammar(
     {
-        True: "that one, this one, that charge, this charge, the only one, that is the one, wrong,"
-        "should have been, too much, too high"
+        "all": "both | all | each | every | everything | the two",
+        "duplicate": "duplicate | duplicates | duplicated | double | twice | extra | repeated",
+        "that": """(that | this) (one | charge) | the only one | that is the one | wrong | should have been
+            | too (much | high)""",
+        "idiom": "at all | all (good | fine | right | set | ok)",
     }
 )
-_SHORTEST_NUMBER = 3  # of those that stand for an id or a card
-Picked = Match[tuple[str, ...]]
+_DISOWNS = word_set("recognise recognize make authorise authorize")
+# A dispute opens a ticket with no quote before it, so a message that hesitates only gets the list again.
+_HESITATES = word_set("if unless maybe perhaps might probably or wonder wondering whether unsure")
+_SHORTEST_ID_ENDING = 4
 
 
-def suggested(ledger: Ledger) -> tuple[str, ...]:
-    """What "that one" would pick."""
+def read_dispute(message: Message) -> Reading | None:
+    """An answer to the list of charges, or None where the message is about something else."""
+    words, ledger = message.scan.words, message.situation.ledger
+    wants_return = any(words[one.start] != "refund" for one in message.find(Cue.RETURN))
+    is_about_goods = wants_return or message.has(Cue.CHANGED_MIND, *REASONS)
+    if is_about_goods and not message.has(Cue.BILLING, Cue.PAYMENT):
+        return None
+    hesitates = message.only_asks() or not _HESITATES.isdisjoint(words) or {"not", "sure"} <= {*words}
+    if (picked := _picked(message, ledger)) is not None:
+        if hesitates:
+            return Reading((message.command.value if message.command else Ask("charges"),))
+        cues = (Cue.BILLING, Cue.PAYMENT, Cue.RETURN, Cue.MAY_I, Cue.ONLY, Cue.PRAISE, Cue.THE_OTHER)
+        sure = bool(picked) and message.is_explained(*cues, words=("yes", *"$€£¥"))
+        return Reading((DisputeCharges(picked or ("?",)),), sure)
+    if (
+        is_about_goods
+        or message.command
+        or message.has(Cue.RETURN, Cue.COMPLAINT, Cue.CANCEL, Cue.CANCEL_RETURN)
+    ):
+        return None
+    if {"neither", "none"} & {*words} and not hesitates:
+        return Reading((Decline(),))
+    # Here an item is named only to explain a charge: "yes, I only bought one fan".
+    agrees = message.scan.word(0) in ("yes", "yeah", "yep", "yup") and (
+        "please" in words or message.has(Cue.ONLY)
+    )
+    objects = hesitates or message.has(Cue.PRAISE) or {"but", "not", "no", "later", "wait"} & {*words}
+    if agrees and not objects and (likely := _likely(ledger)):
+        return Reading((DisputeCharges(likely),))
+    return None if message.has(Cue.BILLING) else Reading()
+
+
+def _likely(ledger: Ledger) -> tuple[str, ...]:
     return (ledger.charges[0].id,) if len(ledger.charges) == 1 else ledger.duplicates
 
 
-def picked_charges(text: str, ledger: Ledger) -> tuple[str, ...] | None:
-    """None where it picks none, and empty where what it picks is not in the list."""
-    scan = Scan(text)
-    cues = CUES.find(scan)
-    praised = {index for one in cues if one.value is Cue.PRAISE for index in range(one.start, one.stop)}
-    ruled_out: set[str] = set()
-    for way in (_named, _by_amount, _described):
-        found = list(way(scan, ledger))
-        wanted = [one for one in found if not _is_ruled_out(scan, one, praised)]
-        ruled_out.update(charge for one in set(found).difference(wanted) for charge in one.value)
-        if wanted:
-            charges = {charge for one in wanted for charge in one.value} - ruled_out
-            return tuple(charge.id for charge in ledger.charges if charge.id in charges)
-    rest = tuple(charge.id for charge in ledger.charges if charge.id not in ruled_out)
-    means_the_rest = any(one.value is Cue.THE_OTHER and not is_negated(scan, one.start) for one in cues)
-    return rest if means_the_rest and ruled_out and len(rest) == 1 else None
-
-
-def _is_ruled_out(scan: Scan, picked: Picked, praised: set[int]) -> bool:
-    """Both "not the first" and "the first is fine" rule it out. "I don't recognise the first" picks it."""
-    clause = next((one for one in scan.clauses() if picked.start in one), range(0))
-    words = scan.words[clause.start : clause.stop]
-    objects = not {"recognise", "recognize", "make", "authorise", "authorize"}.isdisjoint(words)
-    verb = picked.stop + (scan.word(picked.stop) in ("one", *_NOUNS))
-    return (is_negated(scan, picked.start) and not objects) or verb in praised
-
-
-def _named(scan: Scan, ledger: Ledger) -> Iterator[Picked]:
+def _picked(message: Message, ledger: Ledger) -> tuple[str, ...] | None:
+    """None where it picks no charge, and empty where what it picks is not in the list."""
     ids = [charge.id for charge in ledger.charges]
+    ruled_out: set[str] = set()
+    for way in (_by_name, _by_amount, _by_description):
+        found = list(way(message, ledger))
+        wanted = [one for one in found if not _is_ruled_out(message, one)]
+        ruled_out.update(charge for one in found if one not in wanted for charge in one.value)
+        message.scan.consume(*found)
+        if wanted:
+            return tuple(
+                one for one in ids if one not in ruled_out and any(one in pick.value for pick in wanted)
+            )
+    rest = tuple(one for one in ids if one not in ruled_out)
+    return rest if message.has(Cue.THE_OTHER) and ruled_out and len(rest) == 1 else None
+
+
+def _is_ruled_out(message: Message, pick: Pick) -> bool:
+    """Both "not the first" and "the first is fine" rule it out. "I don't recognise the first" picks it."""
+    if negation := negation_of(message.scan, pick.start):
+        return _DISOWNS.isdisjoint(message.scan.words[negation.start : pick.start])
+    after = pick.stop + (message.scan.word(pick.stop) in ("one", "charge", "charges", "payment"))
+    return any(one.start <= after < one.stop for one in message.find(Cue.PRAISE))
+
+
+def _by_name(message: Message, ledger: Ledger) -> Iterator[Pick]:
+    scan, ids = message.scan, [charge.id for charge in ledger.charges]
     spellings: dict[str, tuple[str, ...]] = {}
     for charge in ids:
         parts = [word for word in words_of(charge) if word.isalnum()]
-        endings = parts[-1:] if len(order_key("".join(parts[-1:]))) > _SHORTEST_NUMBER else []
+        endings = [part for part in parts[-1:] if len(part) >= _SHORTEST_ID_ENDING]
         spellings |= dict.fromkeys((charge, " ".join(parts), *endings), (charge,))
-    yield from (
-        one for one in scan.take(Phrases(spellings)) if scan.word(one.start - 1) not in CURRENCY_SIGNS
-    )
-    for one in take_positions(scan, len(ids), _NOUNS, bare=True):
+    named = [
+        one for one in Grammar.of_phrases(spellings).find(scan) if scan.word(one.start - 1) not in {*"$€£¥"}
+    ]
+    scan.consume(*named)
+    yield from named
+    for one in message.take_positions(len(ids), bare=True):
         yield Match(tuple(ids[one.value : one.value + 1]) if one.value >= 0 else (), one.start, one.stop)
-    prefixes = {words_of(charge)[0] for charge in ids if words_of(charge)} - PLAIN
+    prefixes = {word for charge in ids for word in words_of(charge)[:1] if word.isalpha()} - PLAIN
     for index, word in enumerate(scan.words):
-        if word in prefixes and index not in scan.consumed and word.isalpha():
-            yield Match((), index, index + 1)  # an id like these, but not one of them
-    for index, word in enumerate(scan.words):
-        paid_with = tuple(one.id for one in ledger.charges if word in words_of(one.method))
-        if len(paid_with) == 1 and word != "card" and word.isalnum() and index not in scan.consumed:
-            yield Match(paid_with, index, index + 1)
+        if index not in scan.consumed and word.isalnum() and word != "card":
+            paid_with = tuple(one.id for one in ledger.charges if word in words_of(one.method))
+            if len(paid_with) == 1 or word in prefixes:  # with a prefix alone, it is an id that is not listed
+                yield Match(paid_with, index, index + 1)
 
 
-def _by_amount(scan: Scan, ledger: Ledger) -> Iterator[Picked]:
+def _by_amount(message: Message, ledger: Ledger) -> Iterator[Pick]:
     """An amount can point at a charge. It is never what the dispute is for."""
-    for number in read_numbers(scan):
+    for number in message.numbers:
         equal = tuple(one.id for one in ledger.charges if one.amount.amount == number.value)
-        if len(equal) == 1 and scan.word(number.start - 2) != "by":
+        is_free = number.start not in message.scan.consumed and message.scan.word(number.start - 2) != "by"
+        if len(equal) == 1 and is_free:
             yield Match(equal, number.start, number.stop)
 
 
-def _described(scan: Scan, ledger: Ledger) -> Iterator[Picked]:
+def _by_description(message: Message, ledger: Ledger) -> Iterator[Pick]:
     everything = tuple(charge.id for charge in ledger.charges)
-    if whole := [one for one in scan.find(_ALL) if scan.word(one.start - 1) != "at"]:
-        yield from (Match(everything, one.start, one.stop) for one in whole)
-    elif ledger.duplicates and (repeats := scan.find(DUPLICATE)):
-        yield from (Match(ledger.duplicates, one.start, one.stop) for one in repeats)
-    elif likely := suggested(ledger):
-        complaints = [one for one in CUES.find(scan) if one.value is Cue.BILLING and len(everything) == 1]
-        yield from (Match(likely, one.start, one.stop) for one in (*scan.find(_THAT), *complaints))
+    found = _DESCRIPTIONS.find(Scan(message.scan.text))  # these overlap with cues, which are consumed
+    found = [one for one in found if one.value != "all" or not message.is_unknown(one.stop)]
+    for kind, charges in (("all", everything), ("duplicate", ledger.duplicates), ("that", _likely(ledger))):
+        if charges and (picks := [Match(charges, one.start, one.stop) for one in found if one.value == kind]):
+            yield from picks
+            return
+    if len(everything) == 1:
+        yield from (Match(everything, one.start, one.stop) for one in message.find(Cue.BILLING))

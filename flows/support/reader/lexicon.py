@@ -3,15 +3,16 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from frontdesk.domain.orders import Line
 from frontdesk.flows.support.reader.vocabulary import PLAIN, SYNONYMS
-from frontdesk.flows.text.words import Phrases, respell, words_of
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import respell, words_of
 
 _VARIANT = r" [-/] |[,(]| (?:with|for|in) "  # what follows is not what the thing is: "Tee - Blue / M"
 _SHORTEST_ID = 3  # as a bare number; a shorter one is a position or a quantity
-_SHORTEST_ENDING = 4
+_SHORTEST_ENDING = 4  # of a compound that can stand for it: "phone" for "smartphone"
 
 
 def plural(word: str) -> str:
@@ -41,12 +42,11 @@ class Lexicon:
         self.names: defaultdict[str, set[str]] = defaultdict(set)
         self.nouns: defaultdict[str, set[str]] = defaultdict(set)  # the last word of a name
         self.options: defaultdict[str, set[str]] = defaultdict(set)
-        self.near: defaultdict[str, set[str]] = defaultdict(set)
-        self.lines = frozenset(line for line, _, _ in lines)
+        self.synonyms: defaultdict[str, set[str]] = defaultdict(set)
         self.pairs: defaultdict[tuple[str, str], set[str]] = defaultdict(set)  # words in a row
         for line, name, options in lines:
             self._add(line, name, options)
-        self.ids = Phrases({line: line for line, _, _ in lines if _is_telling(line)})
+        self.ids = Grammar.of_phrases({line: line for line, _, _ in lines if _is_distinctive(line)})
 
     def _add(self, line: str, name: str, options: tuple[str, ...]) -> None:
         title, *variant = re.split(_VARIANT, name, maxsplit=1)
@@ -60,27 +60,24 @@ class Lexicon:
                     self.nouns[form].add(line)
         for word in _words(" ".join((*variant, *options))):
             self.options[word].add(line)
-        for first, second in (
-            *pairwise(words),
-            *(pair for one in options for pair in pairwise(words_of(one))),
-        ):
+        for first, second in chain(pairwise(words), *(pairwise(words_of(one)) for one in options)):
             if not {first, second} <= PLAIN:
                 for form in _forms(second):
                     self.pairs[first, form].add(line)
-        endings = [noun[cut:] for cut in range(3, len(noun) - _SHORTEST_ENDING + 1)]  # "phone", "watch"
+        endings = [noun[cut:] for cut in range(3, len(noun) - _SHORTEST_ENDING + 1)]
         for word in (*endings, *(word for group in SYNONYMS if _forms(noun) & group for word in group)):
             for form in _forms(word):
-                self.near[form].add(line)
+                self.synonyms[form].add(line)
 
     def lines_of(self, word: str) -> set[str]:
         return self.names.get(word, set()) | self.options.get(word, set())
 
     def guess(self, word: str) -> set[str]:
-        """By another word for the same thing, or a slip of one letter."""
-        return self.near.get(word) or self.names.get(respell(word, self.names) or "", set())
+        """The lines that a synonym or a typo may stand for."""
+        return self.synonyms.get(word) or self.names.get(respell(word, self.names) or "", set())
 
 
-def _is_telling(line_id: str) -> bool:
+def _is_distinctive(line_id: str) -> bool:
     return len(line_id) >= _SHORTEST_ID or not (line_id.isdigit() or line_id.isalpha())
 
 

@@ -1,0 +1,311 @@
+"""Reading a request to return goods: which items, how many, and why."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from attrs import evolve
+
+from frontdesk.domain.policy import REASONS, Reason
+from frontdesk.flows.engine.commands import Aside, Decline, Reading
+from frontdesk.flows.english.cues import negation_of
+from frontdesk.flows.support.commands import UNCOUNTED, Ask, Item, ReturnItems
+from frontdesk.flows.support.reader.parsing import Mention, Message
+from frontdesk.flows.support.reader.vocabulary import DETERMINERS, PARTS, SHORT_REASONS, Cue
+from frontdesk.flows.text.words import Match, one_edit_apart, word_set
+
+Count = int | Literal["both", "all"]
+
+_COUNTS: dict[str, Count] = {"both": "both", "all": "all", "a": 1, "an": 1, "single": 1, "another": 1}
+_COUNTS |= dict.fromkeys(word_set("half some few several most"), UNCOUNTED)
+_LARGEST_COUNT = 10**6
+_UNITS = word_set("pair pairs unit units piece pieces x × of")
+_AFTER_A_NUMBER = _UNITS | word_set("the my these those remaining more")
+_AFTER_A_COUNT = _UNITS | word_set("is are was were has have please too arrived came instead back because")
+_NOT_BEFORE_A_COUNT = word_set("the this that which new different other each no size at after in $ € £ ¥")
+_IN_A_LIST = DETERMINERS | _UNITS | word_set(", and & + plus with as well also along together one two three")
+_LINKS = word_set("is are was were has have got just so very all")
+_TAKES_AN_OBJECT = word_set("need want like use hate dislike for")
+_TYPOS: dict[str, Reason] = dict.fromkeys(("damaged", "broken", "cracked", "defective", "faulty"), "damaged")
+_TYPOS |= {"small": "too_small", "tight": "too_small", "large": "too_large", "loose": "too_large"}
+_ASKS = (Cue.RETURN, Cue.WHAT_IF, Cue.COMPLAINT, Cue.OWN_FAULT)
+_UNDERSTOOD = (Cue.RETURN, Cue.WHAT_IF, Cue.COMPLAINT, Cue.MAY_I, Cue.CHANGED_MIND, *REASONS)
+_SELECTS = (Cue.ALSO, Cue.ONLY, Cue.EVERYTHING, Cue.THE_OTHER)
+
+
+def read_return(message: Message) -> Reading:
+    """A return, a change to the one under way, or a question about what one would come to."""
+    situation = message.situation
+    mentions, reasons = _mentions(message), _reasons(message)
+    kept = [one for one in mentions if _is_kept(message, one, mentions)]
+    message.scan.consume(*filter(None, [negation_of(message.scan, one.start) for one in kept]))
+    wanted = [one for one in mentions if one.lines and one not in kept]
+    things = [one for one in wanted if not message.is_place(one.start)]
+    wanted = things if things or situation.items else wanted
+    only_asks = message.only_asks()
+    goes_on = (kept or message.has(Cue.RETURN, Cue.ONLY)) if wanted else kept and message.has(Cue.EVERYTHING)
+    if (kept or message.has(Cue.KEEP, Cue.RETRACT)) and not goes_on:
+        return Reading() if only_asks else _withdrawal(message, kept)
+
+    items = _items(message, wanted, kept, reasons)
+    unknown = any(not one.lines for one in mentions) or _names_something_else(message, wanted)
+    is_named = any(item.line or item.among for item in items)
+    if not is_named and (message.has(Cue.WHAT_IF) or (only_asks and reasons and situation.phase == "quote")):
+        return Reading((Ask("fees"),), message.is_explained(Cue.WHAT_IF, Cue.RETURN, words=("cost",)))
+    is_return = bool(reasons) or message.has(*_ASKS)
+    says_nothing = items == (Item(),) and not (unknown and situation.unnamed)
+    if says_nothing and (not is_return or situation.phase in ("quote", "cancelling")):
+        return Reading()
+    if only_asks and not (is_return or situation.phase == "return"):
+        return Reading()  # "is the jacket waterproof?"
+    command = ReturnItems(items, _adds_to_earlier(message, items), unknown, only_asks)
+    is_answer = situation.phase in ("return", "quote")
+    is_other_question = only_asks and not message.has(Cue.WHAT_IF)
+    if (
+        unknown
+        or is_other_question
+        or not (is_return or is_answer)
+        or len(reasons) < len(message.find(*REASONS))
+    ):
+        return Reading((command,))
+    words = {*(PARTS if reasons else ()), *(("send",) if "back" in message.scan.words else ())}
+    cues = (*_UNDERSTOOD, *_SELECTS, *((Cue.KEEP, Cue.PRAISE) if kept else ()))
+    return Reading((command,), message.is_explained(*cues, words=words))
+
+
+def _mentions(message: Message) -> list[Mention]:
+    """Items by name, by position in the list on show, or as "the other one"."""
+    situation, mentions = message.situation, list(message.mentions)
+    shown, asked = situation.candidates, situation.unnamed
+    for one in message.take_positions(len(shown), bare=bool(asked or not situation.items) and not mentions):
+        lines = frozenset(line.id for index, line in enumerate(shown) if index == one.value)
+        mentions.append(Mention(lines, one.start, one.stop))
+    for other in message.find(Cue.THE_OTHER)[:1]:
+        if all(negation_of(message.scan, one.start) for one in mentions):
+            meant = {line for one in mentions for line in one.lines}
+            meant = meant or {item.line for item in situation.items if item.line}
+            partly = frozenset(line.id for line in situation.order.lines if line.returned and line.left)
+            rest = frozenset(line.id for line in situation.order.lines if line.id not in meant)
+            has_more = not mentions and any(line.id in meant and line.left > 1 for line in shown)
+            if not has_more and (lines := rest if meant else partly):
+                mentions.append(Mention(lines, other.start, other.stop, singular=True))
+    among = asked.among if asked else ()
+    mentions = [evolve(one, lines=one.lines.intersection(among) or one.lines) for one in mentions]
+    return sorted(mentions, key=lambda one: one.start)
+
+
+def _is_kept(message: Message, mention: Mention, mentions: Sequence[Mention]) -> bool:
+    """Whether an item is negated, or the cue nearest to it in its clause keeps or praises it."""
+    if negation_of(message.scan, mention.start):
+        return True
+    cues = message.find(Cue.KEEP, Cue.RETRACT, Cue.PRAISE, Cue.RETURN, *REASONS)
+    near = [one for one in cues if message.in_one_clause(one, mention)]
+    nearest = [one for one in near if one.start < mention.start][-1:] or near[:1]
+    if nearest and nearest[0].value is Cue.PRAISE:  # "I love the jacket, but it is too big" returns it
+        return len(mentions) > 1 or not message.has(Cue.RETURN, *REASONS)
+    return any(one.value in (Cue.KEEP, Cue.RETRACT) for one in nearest)
+
+
+def _withdrawal(message: Message, kept: Sequence[Mention]) -> Reading:
+    """Leave the items named out of the return, or give it all up."""
+    lines = {line for one in kept for line in one.lines}
+    earlier = message.situation.items
+    if lines and (rest := tuple(item for item in earlier if item.line not in lines)):
+        return Reading((ReturnItems(rest),))
+    if not kept and any(message.names_other_thing(one.stop) for one in message.find(Cue.KEEP)):
+        return Reading()  # "keep my subscription"
+    if message.has(Cue.KEEP) and any(isinstance(one, int) for one in _counts(message, ())[1]):
+        return Reading()  # "keep one" does not say what goes back
+    if not message.has(Cue.RETRACT) and (message.has(Cue.RETURN) or message.scan.word(0) == "yes"):
+        return Reading()  # "I can't believe the jacket tore, refund it"
+    if message.has(Cue.PRAISE) and not (earlier or message.has(Cue.KEEP, Cue.RETRACT)):
+        return Reading((Aside("thanks"),))
+    cues = (Cue.KEEP, Cue.RETRACT, Cue.PRAISE, Cue.CHANGED_MIND, Cue.EVERYTHING, Cue.ONLY, *REASONS)
+    has_object = bool(earlier) or message.has(Cue.RETRACT)  # else "remove the hat" may be for another job
+    return Reading((Decline(),), has_object and message.is_explained(*cues))
+
+
+def _reasons(message: Message) -> list[Match[Reason]]:
+    scan, situation = message.scan, message.situation
+    found: list[Match[Reason]] = []
+    for cue in message.cues:
+        if cue.value is Cue.CHANGED_MIND:
+            found.append(Match("no_longer_needed", cue.start, cue.stop))
+        elif not isinstance(cue.value, Cue) and _is_about_the_goods(message, cue):
+            found.append(Match(cue.value, cue.start, cue.stop))
+    if not found and situation.phase == "return" and not situation.unnamed:
+        short = SHORT_REASONS.find(scan)
+        words = [word for one in short for word in scan.words[one.start : one.stop]]
+        found = SHORT_REASONS.take(scan) if message.is_explained(Cue.ONLY, words=words) else []
+    return found or [
+        Match(reason, index, index + 1)
+        for index, typed in enumerate(scan.words)
+        if message.is_unknown(index) and not negation_of(scan, index)
+        for word, reason in _TYPOS.items()
+        if word[0] == typed[0] and one_edit_apart(typed, word)
+        if reason == "damaged" or scan.word(index - 1) == "too"
+    ]
+
+
+def _is_about_the_goods(message: Message, cue: Match[Cue | Reason]) -> bool:
+    """Neither "my phone is broken" nor "I don't want to say" is a reason for returning a shirt."""
+    scan = message.scan
+    if cue.value == "no_longer_needed" and scan.word(cue.stop - 1) in _TAKES_AN_OBJECT:
+        return scan.word(cue.stop) != "to" and not message.names_other_thing(cue.stop)
+    subject = cue.start - 1
+    while scan.word(subject) in _LINKS:
+        subject -= 1
+    is_owned = scan.word(subject - 1) in ("my", "your", "our") and message.names_other_thing(subject)
+    return not is_owned and scan.word(subject) not in ("website", "site", "app", "link", "page", "form")
+
+
+def _names_something_else(message: Message, wanted: Sequence[Mention]) -> bool:
+    """As in "return the tent", "the jacket and the tent" or "the tent is broken"."""
+    scan = message.scan
+    verbs = message.find(Cue.RETURN)
+    places = [one.stop for one in verbs if not wanted or scan.word(one.stop) in DETERMINERS]
+    places += [one.stop + 1 for one in wanted if scan.words[one.stop : one.stop + 2] == ("and", "the")]
+    if not wanted and not any(item.line for item in message.situation.items):
+        places += [clause.start for clause in scan.clauses() if scan.words[clause.start] in ("the", "my")]
+    return any(message.names_other_thing(index) for index in places)
+
+
+def _counts(message: Message, mentions: Sequence[Mention]) -> tuple[list[Count | None], list[Count]]:
+    """The count beside each mention, and the counts that stand by none. Those that are used are consumed."""
+    scan = message.scan
+    found: list[Match[Count]] = [
+        Match(one.whole if one.whole and 0 < one.whole < _LARGEST_COUNT else UNCOUNTED, one.start, one.stop)
+        for one in message.numbers
+        if not one.ordinal
+    ]
+    found += [Match(_COUNTS[word], at, at + 1) for at, word in enumerate(scan.words) if word in _COUNTS]
+    by_stop = {one.stop: one for one in found if one.start not in scan.consumed}
+    counts = [_count_beside(message, one, by_stop) for one in mentions]
+    loose = [
+        one
+        for one in by_stop.values()
+        if scan.word(one.start - 1) not in _NOT_BEFORE_A_COUNT and scan.word(one.start) not in ("a", "an")
+        if not (scan.word(one.start) == "one" and message.is_unknown(one.start - 1))  # "a red one"
+        if one.value == "both" or scan.word(one.stop) in _AFTER_A_COUNT or not scan.word(one.stop).isalnum()
+    ]
+    if loose and not any(counts) and (len(mentions) <= 1 or isinstance(loose[-1].value, str)):
+        scan.consume(loose[-1])
+    return counts, [one.value for one in loose]
+
+
+def _count_beside(message: Message, mention: Mention, by_stop: dict[int, Match[Count]]) -> Count | None:
+    """As in "shirts x2" or "one of the two shirts", where the outermost count wins."""
+    scan, index = message.scan, mention.start
+    if scan.word(mention.stop) in ("x", "×", "*", "qty") and mention.stop + 2 in by_stop:
+        scan.consume(range(mention.stop, mention.stop + 2))
+        return by_stop.pop(mention.stop + 2).value
+    if index not in by_stop and message.is_unknown(index - 1):
+        index -= 1  # an adjective that the order does not use
+    count: Count | None = None
+    while index in by_stop or scan.word(index - 1) in _AFTER_A_NUMBER:
+        if one := by_stop.pop(index, None):
+            scan.consume(one)
+            count = count if count is not None and scan.word(one.start) in ("a", "all") else one.value
+        index = one.start if one else index - 1
+    return count
+
+
+def _items(
+    message: Message, wanted: Sequence[Mention], kept: Sequence[Mention], reasons: Sequence[Match[Reason]]
+) -> tuple[Item, ...]:
+    counts, loose = _counts(message, wanted)
+    excluded = {line for one in kept if len(one.lines) == 1 for line in one.lines}
+    if not wanted:
+        return tuple(_unnamed(message, _one_reason(message, reasons), loose[-1] if loose else None, excluded))
+    if loose and len({one.lines for one in wanted}) == 1:
+        counts = [loose[-1]] * len(wanted)
+    if len(wanted) > 1 and counts[0] == "both" and wanted[0].singular:
+        counts[0] = None  # "both the jacket and the hat"
+    shared = "both" in loose or "all" in loose
+    items: list[Item] = []
+    for mention, count, own in zip(wanted, counts, _reasons_of_each(message, wanted, reasons), strict=True):
+        reason = _one_reason(message, own or (reasons if shared else ()))
+        meant = evolve(mention, lines=mention.lines - excluded or mention.lines)
+        for item in _named(message, meant, reason, count):
+            # An item named twice is one item, unless each time has its own count and reason.
+            twin = next((one for one in items if (one.line, one.among) == (item.line, item.among)), None)
+            if twin is None or (twin.quantity and item.quantity and twin.reason != item.reason):
+                items.append(item)
+            else:
+                given = {twin.reason, item.reason} - {None}
+                merged = given.pop() if len(given) == 1 else None
+                items[items.index(twin)] = Item(item.line, merged, item.quantity or twin.quantity, item.among)
+    return tuple(items)
+
+
+def _reasons_of_each(
+    message: Message, mentions: Sequence[Mention], reasons: Sequence[Match[Reason]]
+) -> list[list[Match[Reason]]]:
+    """Items in a list share a reason. It belongs to the list before it, unless it leads into the next."""
+    words = message.scan.words
+    lists: list[list[Mention]] = []
+    for one in mentions:
+        between = words[lists[-1][-1].stop : one.start] if lists else ()
+        if lists and all(word in _IN_A_LIST or word.isdigit() for word in between):
+            lists[-1].append(one)
+        else:
+            lists.append([one])
+    given: list[list[Match[Reason]]] = [[] for _ in lists]
+    for reason in reasons:
+        passed = sum(each[0].start < reason.start for each in lists)
+        leads = passed < len(lists) and DETERMINERS.issuperset(words[reason.stop : lists[passed][0].start])
+        given[passed if leads or not passed else passed - 1].append(reason)
+    return [own for own, each in zip(given, lists, strict=True) for _ in each]
+
+
+def _one_reason(message: Message, reasons: Sequence[Match[Reason]]) -> Reason | None:
+    """Nobody wants what is broken, so not wanting it gives way. With any other two, the desk asks."""
+    given = {one.value for one in reasons}
+    given = given - {"no_longer_needed"} or given
+    return None if len(given) != 1 or (given == {"damaged"} and message.has(Cue.OWN_FAULT)) else given.pop()
+
+
+def _named(message: Message, mention: Mention, reason: Reason | None, count: Count | None) -> Iterator[Item]:
+    lines = [line for line in message.situation.order.lines if line.id in mention.lines]
+    number = 2 if count == "both" else count if isinstance(count, int) else None
+    if len(lines) == 1:
+        if count is None and mention.singular and lines[0].left > 1:
+            number = UNCOUNTED
+        yield Item(lines[0].id, reason, (lines[0].left or None) if count == "all" else number)
+    elif count == "all" or number == len(lines) == sum(line.quantity for line in lines):
+        yield from (Item(line.id, reason) for line in lines)
+    else:
+        yield Item(None, reason, None if count == "both" else number, tuple(line.id for line in lines))
+
+
+def _unnamed(message: Message, reason: Reason | None, count: Count | None, kept: set[str]) -> Iterator[Item]:
+    """No item is named, so it is everything, all of those asked about, or whatever was named before."""
+    situation = message.situation
+    lines = [line for line in situation.order.lines if line.id not in kept]
+    earlier = [item for item in situation.items if item.line]
+    if not (reason or situation.items or message.has(Cue.RETURN, Cue.WHAT_IF)):
+        yield Item()
+    elif message.has(Cue.EVERYTHING):
+        yield from (Item(line.id, reason) for line in [line for line in lines if line.left] or lines)
+    elif isinstance(count, str) and earlier and not situation.unnamed:
+        first, *others = [item for item in earlier if item.quantity == UNCOUNTED] or earlier
+        left = next((line.left for line in lines if line.id == first.line and not others), None)
+        yield Item(None, reason, left and (2 if count == "both" else left))
+    elif isinstance(count, str):
+        shown = frozenset(line.id for line in situation.candidates)
+        yield from _named(message, Mention(shown, 0, 0), reason, "all" if len(shown) == 2 else count)
+    elif len(lines) == 1 and not earlier and count is None and {"them", "they"} & {*message.scan.words}:
+        yield Item(lines[0].id, reason)
+    else:
+        yield Item(None, reason, count)
+
+
+def _adds_to_earlier(message: Message, items: Sequence[Item]) -> bool:
+    scan, earlier = message.scan, {item.line for item in message.situation.items}
+    if not earlier or not any(item.line or item.among for item in items):
+        return False
+    too = any(scan.word(one.stop) == "too" and one.stop not in scan.consumed for one in message.mentions)
+    if message.has(Cue.ALSO) or scan.word(0) == "and" or too:
+        return True
+    narrows = message.has(Cue.ONLY) and len(earlier) > 1 and not any(item.quantity for item in items)
+    is_detail = all(one.line in earlier and (one.reason or one.quantity is not None) for one in items)
+    return is_detail and not narrows
