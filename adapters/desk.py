@@ -10,7 +10,7 @@ from frontdesk.flows.engine.engine import Engine, TurnEvent
 from frontdesk.flows.engine.flow import Flow, ModelSpec
 from frontdesk.flows.engine.language import open_language
 from frontdesk.flows.engine.settings import Settings
-from frontdesk.flows.engine.setup import Setup, check_flow, wording_for
+from frontdesk.flows.engine.setup import Setup, check_flow, check_rephrasing, wording_for
 from frontdesk.ports.clock import Clock, Identifiers
 from frontdesk.ports.decisions import Decisions
 from frontdesk.ports.errors import SetupError
@@ -50,6 +50,8 @@ class Desk(Engine):
             from frontdesk.adapters.decisions import open_decisions
 
             decisions = open_decisions(decisions)
+        self.wording = wording_for(flow, open_language(language), settings.templates)
+        check_rephrasing(self.wording.language, settings)
         setup = Setup(
             flow,
             MemoryStore() if store is None else store,
@@ -57,7 +59,7 @@ class Desk(Engine):
             _models(flow, model, base_url),
             decisions,
             settings,
-            wording_for(flow, open_language(language), settings.templates),
+            self.wording,
         )
         super().__init__(setup, clock or SystemClock(), on_turn)
 

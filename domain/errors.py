@@ -14,10 +14,14 @@ class FrontdeskError(Exception):
 
 
 class RuleError(FrontdeskError, ValueError):
-    """A value breaks a business rule."""
+    """A value breaks a business rule. With its `values`, it can be worded in another language."""
+
+    def __init__(self, code: str, message: str, **values: object) -> None:
+        super().__init__(code, message)
+        self.values = values
 
 
-def require(holds: object, code: str, message: str) -> None:
+def require(holds: object, code: str, message: str, **values: object) -> None:
     """Raise a `RuleError` unless the rule holds."""
     if not holds:
-        raise RuleError(code, message)
+        raise RuleError(code, message, **values)

@@ -31,7 +31,12 @@ class Guest:
         if self.name is not None:
             name = self.name.translate(_AS_SPACES)
             fits = name.strip() and len(name) <= LONGEST_NAME and name.isprintable()
-            require(fits, "bad_name", f"A name is one line of at most {LONGEST_NAME} characters.")
+            require(
+                fits,
+                "bad_name",
+                f"A name is one line of at most {LONGEST_NAME} characters.",
+                most=LONGEST_NAME,
+            )
         if self.email is not None:
             require(is_email(self.email), "bad_email", "That is not an email address.")
         if self.party is not None:

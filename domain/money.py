@@ -26,7 +26,7 @@ def exact(number: Number) -> Decimal:
         raise RuleError("not_a_number", f"{number!r} is not a number.")
     if value.adjusted() >= MOST_DIGITS or int(value.as_tuple().exponent) < -MOST_DIGITS:
         message = f"A number may have at most {MOST_DIGITS} digits on either side of the point."
-        raise RuleError("number_too_long", message)
+        raise RuleError("number_too_long", message, most=MOST_DIGITS)
     return value
 
 
@@ -59,7 +59,11 @@ class Money:
         minor, rest = divmod(numerator * 10**digits, denominator)
         if rest:
             raise RuleError(
-                "too_precise", f"{amount} has more decimal places than the {digits} of {currency}."
+                "too_precise",
+                f"{amount} has more decimal places than the {digits} of {currency}.",
+                amount=amount,
+                digits=digits,
+                currency=currency,
             )
         return cls(minor, currency)
 

@@ -57,14 +57,21 @@ class Relaxation:
 def check_budget(least: Money | None, most: Money | None) -> None:
     for bound in (least, most):
         if bound is not None and bound.minor < 0:
-            raise RuleError("negative_budget", f"A budget cannot be negative, as {bound} is.")
+            raise RuleError("negative_budget", f"A budget cannot be negative, as {bound} is.", amount=bound)
     if least is not None and most is not None and least > most:
-        raise RuleError("minimum_above_maximum", f"The minimum ({least}) is above the maximum ({most}).")
+        raise RuleError(
+            "minimum_above_maximum",
+            f"The minimum ({least}) is above the maximum ({most}).",
+            min=least,
+            max=most,
+        )
 
 
 def check_distance(miles: Decimal | None) -> None:
     if miles is not None and miles < 0:
-        raise RuleError("negative_distance", f"A distance cannot be negative, as {miles} miles is.")
+        raise RuleError(
+            "negative_distance", f"A distance cannot be negative, as {miles} miles is.", miles=miles
+        )
 
 
 def search_hotels(

@@ -1,6 +1,7 @@
 """The dates of a stay. They are calendar days, so no time zone or clock change can alter the nights."""
 
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 
 from attrs import frozen
 
@@ -40,7 +41,9 @@ class Stay:
         if self.check_out <= self.check_in:
             first, last = format_date(self.check_in), format_date(self.check_out)
             message = f"Checkout ({last}) must be after check-in ({first})."
-            raise RuleError("checkout_not_after_check_in", message)
+            raise RuleError(
+                "checkout_not_after_check_in", message, check_in=self.check_in, check_out=self.check_out
+            )
 
     @property
     def nights(self) -> int:
@@ -66,15 +69,15 @@ class StayLimits:
         expect(today, date, "today")
         if check_in <= today:
             message = f"Check-in ({format_date(check_in)}) must be after today ({format_date(today)})."
-            raise RuleError("check_in_not_after_today", message)
+            raise RuleError("check_in_not_after_today", message, check_in=check_in, today=today)
         # Compared as tuples, since February 29 has no twin in a later year.
         last = (today.year + self.max_years_ahead, today.month, today.day)
         if (check_in.year, check_in.month, check_in.day) > last:
             message = f"Check-in ({format_date(check_in)}) can be at most {self.max_years_ahead} years ahead."
-            raise RuleError("too_far_ahead", message)
+            raise RuleError("too_far_ahead", message, check_in=check_in, years=self.max_years_ahead)
 
     def check(self, stay: Stay, today: date) -> None:
         self.check_arrival(stay.check_in, today)
         if stay.nights > self.max_nights:
             message = f"A stay can be at most {self.max_nights} nights, and that is {stay.nights:,}."
-            raise RuleError("too_many_nights", message)
+            raise RuleError("too_many_nights", message, most=self.max_nights, nights=Decimal(stay.nights))

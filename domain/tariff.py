@@ -120,4 +120,5 @@ class Tariff:
 
     def check_party(self, room: str, party: int) -> None:
         sleeps = self.capacity.get(room, party)
-        require(party <= sleeps, "over_capacity", f'The "{room}" room sleeps at most {sleeps}, not {party}.')
+        message = f'The "{room}" room sleeps at most {sleeps}, not {party}.'
+        require(party <= sleeps, "over_capacity", message, room=room, sleeps=sleeps, party=party)

@@ -14,23 +14,29 @@ from typing import Any, Literal
 from attrs import evolve, frozen
 
 from frontdesk.flows.text.grammar import Grammar
-from frontdesk.flows.text.words import words_of
+from frontdesk.flows.text.words import fold, words_of
 
 Words = tuple[str, ...]
 Asked = Literal["thing", "reason"]
 
 _LONGEST = 60  # tokens
-_PAUSES = frozenset(",.;:!-\n")  # not "?" or "...", which ask or hesitate
+_PAUSES = frozenset(",.;:!¡-\n")  # not "?" or "...", which ask or hesitate
 _SKIN_TONES = frozenset(map(chr, range(0x1F3FB, 0x1F400)))
 
 # A match is a row of phrases, written here with one letter for the kind of each. Courtesy is left out.
 _LETTERS = {"word": "w", "casual": "y", "statement": "s", "mild": "m", "echo": "e", "right": "r"}
 _LETTERS |= {"doubtful": "d", "restatement": "n", "and": "a", "courtesy": ""}
+_LETTERS |= {"alone": "b"}
+YES_KINDS = tuple(_LETTERS)
+INSTRUCTION_KINDS = ("order", "more", "thing", "reason", "reason_of_one", "courtesy")
 _LETTERS |= {"order": "O", "more": "M", "thing": "T", "reason": "R", "reason_of_one": "S"}
+# Verbs that undo something can also mean "stop", so by themselves they are no yes.
+_UNDOING = frozenset({"cancel", "withdraw", "undo", "stop"})
 # "Right" may only open a yes, or follow one: "that works, right" asks, and "yeah, right" mocks.
 _WELL_FORMED = re.compile("[wr]*[wysmdena]*(?<!a)")
 # With no pause, a fragment and a statement make another sentence: "I would" and "agree".
-_RUNS_ON = re.compile("e[sn]")
+# A yes of the kind "alone" must end its clause: Spanish "si está bien" is "if it is all right".
+_RUNS_ON = re.compile("e[sn]|b[^b]")
 _AGREES = re.compile(".*[wys].*|[^d]*m[^d]*")
 _ORDERS = "(OS|OM*R)(MS|M+R)*|OM*"
 _INSTRUCTIONS = {None: _ORDERS, "thing": f"{_ORDERS}|TS|TM*R?", "reason": f"{_ORDERS}|R|S"}
@@ -101,7 +107,7 @@ class Consent:
         return self._match(text, self._instruction_grammar("return"), None)[0] == ""
 
     def undoes(self, acts: Collection[str]) -> bool:
-        return any(act in self._data["undoing"] for act in acts)
+        return not _UNDOING.isdisjoint(acts)
 
     def wordings(self, kind: str) -> Sequence[str]:
         """One of the grammar's lists of names."""
@@ -161,7 +167,7 @@ class Consent:
     def _instruction_grammar(self, act: str) -> Grammar[str]:
         if act not in self._grammars:
             rules = self._data.get(act, {"courtesy": "<courtesy>"})
-            self._grammars[act] = Grammar(rules, self._data["parts"])
+            self._grammars[act] = Grammar(folded_rules(rules), folded_rules(self._data["parts"]))
         return self._grammars[act]
 
     def _yes_grammar(self, acts: tuple[str, ...], verbs: tuple[str, ...]) -> Grammar[str]:
@@ -173,8 +179,15 @@ class Consent:
                 parts["undo" if act in verbs or self.undoes([act]) else "verb"].append(listed["verb"])
                 parts["sale"].append(listed.get("sale", "") if act in acts or self.undoes([act]) else "")
             rules = {name: " | ".join(filter(None, choices)) or "@nothing" for name, choices in parts.items()}
-            self._grammars[acts, verbs] = Grammar(self._data["yes"], self._data["parts"] | rules)
+            self._grammars[acts, verbs] = Grammar(
+                folded_rules(self._data["yes"]), folded_rules(self._data["parts"] | rules)
+            )
         return self._grammars[acts, verbs]
+
+
+def folded_rules(rules: Mapping[str, str]) -> dict[str, str]:
+    """A message is matched without its case and accents, so a rule may be written with them."""
+    return {fold(name): fold(rule) for name, rule in rules.items()}
 
 
 def _shape(words: Sequence[str], grammar: Grammar[str]) -> str:
@@ -185,7 +198,7 @@ def _shape(words: Sequence[str], grammar: Grammar[str]) -> str:
         letters = "".join(_LETTERS[kind] for kind in kinds)
         if _RUNS_ON.search(letters):
             return "?"
-        shape += letters
+        shape += letters.replace("b", "w")
     return shape
 
 

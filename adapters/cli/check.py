@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from frontdesk.adapters.cli import data_options
+from frontdesk.adapters.cli import data_options, desk_options
 from frontdesk.adapters.cli.output import add_json, print_json, printable, styled
 from frontdesk.adapters.files.hotels import read_hotels
 from frontdesk.adapters.files.options import FileOptions
@@ -23,6 +23,8 @@ from frontdesk.adapters.files.warnings import (
     tariff_warnings,
 )
 from frontdesk.domain.returns import PolicyEngine
+from frontdesk.flows.engine.language import open_language
+from frontdesk.flows.engine.language_check import faults_in, sections, strays_in
 from frontdesk.ports.errors import SetupError
 
 Loaded = TypeVar("Loaded")
@@ -43,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     data_options.add_hotel_data(parser)
     data_options.add_shop_data(parser)
+    desk_options.add_language(parser, "a language to check")
     parser.add_argument("--strict", action="store_true", help="fail on a warning too")
     add_json(parser)
     data_options.add_reading(parser)
@@ -51,6 +54,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     _find_files(args)
     checker = _Checker(data_options.reading(args))
+    if args.language:
+        checker.check_language(args.language)
     if args.hotels or args.tariff:
         checker.check_hotel(args.hotels, args.tariff or sample("tariff.toml"))
         checker.note_unchecked(args.hotels, "--hotels")
@@ -74,7 +79,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _find_files(args: argparse.Namespace) -> None:
     """Files that no option names are looked for in the folder. With none at all, it is the samples."""
-    if args.folder is None and any(getattr(args, option) for option in _USUAL_NAMES):
+    if args.folder is None and any(getattr(args, option) for option in (*_USUAL_NAMES, "language")):
         return
     folder = Path(args.folder or ".")
     if not any((folder / name).exists() for names in _USUAL_NAMES.values() for name in names):
@@ -118,6 +123,16 @@ class _Checker:
             self._load(
                 orders, lambda report: self._orders(report, engine), lambda count: _count(count, "order")
             )
+
+    def check_language(self, where: str) -> None:
+        language = open_language(where)
+        self.reports.append(report := Report(language.folder))
+        report.problems = [
+            Problem(str(file), key, message) for file, key, message in faults_in(language, sections())
+        ]
+        report.warnings = [Problem(str(file), key, message) for file, key, message in strays_in(language)]
+        if not report.problems:
+            self.read[where] = f"a complete language, in the locale {language.locale}"
 
     def note_unchecked(self, path: FilePath | None, option: str) -> None:
         if path is None:

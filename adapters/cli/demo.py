@@ -19,6 +19,7 @@ _MENU = """Which desk would you like to try?
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("flow", nargs="?", choices=FLOWS, help="asked for if left out")
+    desk_options.add_language(parser)
     desk_options.add_models(parser)
 
 
@@ -26,13 +27,21 @@ def run(args: argparse.Namespace) -> None:
     options = desk_options.desk_options(args)
     if (flow := args.flow or _chosen()) is None:
         return
+    options["language"] = desk_options.language_of(args)
     options["clock"] = clock = MessageClock()
     desk = hotel_desk(**options) if flow == "hotel" else support_desk(**options)
-    print(styled(f"{_hint(flow)}\nNothing is kept. Say goodbye, or press Ctrl-D, to leave.\n", "dim"))
+    print(
+        styled(
+            f"{_hint(flow, desk.wording.language.has_rules)}\nNothing is kept. Say goodbye, or press Ctrl-D, to leave.\n",
+            "dim",
+        )
+    )
     converse(Talk(desk, clock), "demo")
 
 
-def _hint(flow: str) -> str:
+def _hint(flow: str, has_rules: bool) -> str:
+    if flow == "hotel" and not has_rules:
+        return "With no --model, answer with dates in figures, numbers, and the words that the desk offers."
     if flow == "hotel":
         return "Try: a suite next Friday for 3 nights, under $700 a night, with wifi and parking"
     rows = [(f"  {order.id}", order.email or "", SAMPLE_NOTES[order.id]) for order in sample_orders()]

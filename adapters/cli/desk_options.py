@@ -19,6 +19,7 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     data_options.add_hotel_data(parser)
     data_options.add_shop_data(parser)
     data_options.add_reading(parser)
+    add_language(parser)
 
 
 def add_models(parser: argparse.ArgumentParser) -> None:
@@ -36,11 +37,21 @@ def add_models(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_language(parser: argparse.ArgumentParser, meaning: str = "the desk's language") -> None:
+    parser.add_argument(
+        "--language", metavar="CODE", help=f"{meaning}: en (the default), es, de, or a folder of your own"
+    )
+
+
 def desk_options(args: argparse.Namespace) -> DeskOptions:
     if not args.model and (args.model_reads_all or args.base_url):
         raise SetupError("no_model", "--base-url and --model-reads-all need a --model.")
     settings = Settings(rules_first=not args.model_reads_all)
     return DeskOptions(model=args.model, base_url=args.base_url, decisions=args.decisions, settings=settings)
+
+
+def language_of(args: argparse.Namespace) -> str:
+    return getattr(args, "language", None) or "en"
 
 
 def open_desk(
@@ -52,7 +63,7 @@ def open_desk(
 ) -> Desk:
     """From the options of `add_data` and, where the command has them, of `add_models`."""
     options = desk_options(args) if "model" in args else DeskOptions()
-    options |= DeskOptions(clock=clock, on_turn=on_turn)
+    options |= DeskOptions(clock=clock, on_turn=on_turn, language=language_of(args))
     if flow == "hotel":
         return hotel_desk(args.hotels, args.tariff, db=db, file_options=data_options.reading(args), **options)
     if flow == "support":

@@ -73,7 +73,7 @@ def _worker(args: argparse.Namespace, address: str) -> "ASGIApp":
 
 
 def _app(args: argparse.Namespace, address: str, db: Database) -> "ASGIApp":
-    from frontdesk.adapters.http import Limits, create_app, log_turn
+    from frontdesk.adapters.http import Hint, Limits, create_app, log_turn
     from frontdesk.adapters.http.hints import sample_hints
 
     clock = MessageClock() if args.test_clock else None
@@ -82,6 +82,10 @@ def _app(args: argparse.Namespace, address: str, db: Database) -> "ASGIApp":
     ]
     for desk in desks:
         desk.warm_up()
+    in_english = desks[0].wording.language.has_rules
+    hints = sample_hints(db, hotels=in_english and args.hotels is None, orders=args.orders is None)
+    if not in_english:  # an order's number and email read in any language, but its note is English
+        hints = {flow: [Hint(hint.text) for hint in listed] for flow, listed in hints.items()}
     # On a public address there is no telling which names are the server's own, unless they are given.
     checks_host = args.allow_host or ip_address(address).is_loopback
     return create_app(
@@ -91,7 +95,7 @@ def _app(args: argparse.Namespace, address: str, db: Database) -> "ASGIApp":
         limits=Limits(**{name: value for name in _LIMITS if (value := getattr(args, name)) is not None}),
         cors=args.cors or (),
         allowed_hosts=(*_LOOPBACK, address, args.host, *(args.allow_host or ())) if checks_host else None,
-        hints=sample_hints(db, hotels=args.hotels is None, orders=args.orders is None),
+        hints=hints,
         inspect=args.inspect,
         test_clock=args.test_clock,
     )

@@ -19,7 +19,7 @@ from frontdesk.adapters.http.api import TIME_HEADER, Api
 from frontdesk.adapters.http.gate import Gate
 from frontdesk.adapters.http.host import HostKey
 from frontdesk.adapters.http.limits import Limits
-from frontdesk.adapters.http.page import Hint, page
+from frontdesk.adapters.http.page import Hint, Page
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.adapters.http.sweep import Sweep, chores
 from frontdesk.adapters.system import MessageClock
@@ -81,10 +81,10 @@ def create_app(
         named, HostKey(host_key), limits or Limits(), hints or {}, inspect=inspect, test_clock=test_clock
     )
     middleware = [*_cors(cors), Middleware(Gate, named, allowed_hosts)]
-    return App(_routes(api), middleware, Sweep(chores(desks, db, webhook)))
+    return App(_routes(api, Page(desks)), middleware, Sweep(chores(desks, db, webhook)))
 
 
-def _routes(api: Api) -> list[Route]:
+def _routes(api: Api, page: Page) -> list[Route]:
     session = "/flows/{flow}/sessions/{session}"
     return [
         _route(f"{session}/messages", POST=api.send),
@@ -94,8 +94,8 @@ def _routes(api: Api) -> list[Route]:
         _route("/flows", GET=api.flows),
         _route("/health", GET=api.health),
         _route("/openapi.json", GET=api.openapi),
-        _route("/static/{file}", GET=page),
-        _route("/", GET=page),
+        _route("/static/{file}", GET=page.get),
+        _route("/", GET=page.get),
     ]
 
 

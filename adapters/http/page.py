@@ -1,13 +1,20 @@
-"""The web chat's files, which are served as they are written."""
+"""The web chat's files, which are served as they are written, but for the words of `index.html`."""
 
+import json
+from collections.abc import Sequence
 from functools import cache
+from html import escape
 from pathlib import Path
 
 from attrs import frozen
 from starlette.requests import Request
 from starlette.responses import Response
 
+from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.http.problems import Problem
+from frontdesk.flows.engine.engine import Engine
+from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.language_check import faults_in, refuse
 
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
@@ -20,11 +27,24 @@ class Hint:
     note: str = ""
 
 
-async def page(request: Request) -> Response:
-    name = request.path_params.get("file", "index.html")
-    if name not in _files():
-        raise Problem(404, "not_found", "There is no such file.")
-    return Response(_files()[name], media_type=_TYPES[Path(name).suffix])
+class Page:
+    """Its own labels are in the language of the first desk."""
+
+    def __init__(self, desks: Sequence[Engine]) -> None:
+        wordings = {desk.flow.name: desk.wording for desk in desks if isinstance(desk, Desk)}
+        language = next((wording.language for wording in wordings.values()), ENGLISH)
+        if not language.is_packaged:
+            refuse(faults_in(language, ["page"]))
+        words = language.sentences("page") | {"lang": language.locale.replace("_", "-")}
+        words |= {f"purpose.{name}": wording.purpose for name, wording in wordings.items()}
+        values = {name: escape(text) for name, text in (words | {"words": json.dumps(words)}).items()}
+        self._files = _files() | {"index.html": _files()["index.html"].decode().format_map(values).encode()}
+
+    async def get(self, request: Request) -> Response:
+        name = request.path_params.get("file", "index.html")
+        if name not in self._files:
+            raise Problem(404, "not_found", "There is no such file.")
+        return Response(self._files[name], media_type=_TYPES[Path(name).suffix])
 
 
 @cache

@@ -1,27 +1,59 @@
-"""A language: a folder of sentences, of words for yes and no, and of formats."""
+"""A language: a folder of sentences, of words for yes, no and the asides, and a locale for its formats."""
 
 import os
 import tomllib
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from frontdesk.domain.money import Money
-from frontdesk.domain.stays import format_date
+from frontdesk.flows.answers import Answers
 from frontdesk.flows.consent import Consent
-from frontdesk.flows.text.words import words_of
+from frontdesk.flows.text.formats import Formats, formats_for
+from frontdesk.flows.text.numerals import Numerals
+from frontdesk.ports.errors import SetupError
 
-_PACKAGED = Path(__file__).parent.with_name("languages")
+PACKAGED = Path(__file__).parent.with_name("languages")
+LARGEST_FILE = 1_000_000  # bytes
+
+
+def packaged_codes() -> list[str]:
+    return sorted(path.parent.name for path in PACKAGED.glob("*/language.toml"))
 
 
 class Language:
-    def __init__(self, code: str) -> None:
-        self.code = code
-        self._folder = _PACKAGED / code
-        self._files: dict[str, dict[str, Any]] = {}
+    """A packaged language, by its code, or a user's folder. Each file is read when it is first needed."""
+
+    def __init__(self, where: str | os.PathLike[str]) -> None:
+        self.is_packaged = where in packaged_codes()
+        self.folder = PACKAGED / where if self.is_packaged else Path(where)
+        if not (self.folder / "language.toml").is_file():
+            codes = ", ".join(packaged_codes())
+            message = f"A language is {codes}, or a folder with a language.toml, not {os.fspath(where)!r}."
+            raise SetupError("unknown_language", message)
+        self._own: dict[str, dict[str, Any]] = {}
+        self._merged: dict[str, dict[str, Any]] = {}
+
+    @cached_property
+    def base(self) -> "Language | None":
+        """The packaged language that supplies whatever this folder leaves out."""
+        code = self.own_file("language").get("extends")
+        if code is not None and code not in packaged_codes():
+            codes = ", ".join(packaged_codes())
+            raise SetupError("bad_language", f"{self.path('language')}: extends: It is one of {codes}.")
+        return None if code is None else _packaged(code)
+
+    @cached_property
+    def locale(self) -> str:
+        """As Babel spells it: "es", "de_CH"."""
+        return str(self.file("language").get("locale", "")).replace("-", "_")
+
+    @cached_property
+    def code(self) -> str:
+        return self.locale.partition("_")[0]
 
     @property
     def has_rules(self) -> bool:
@@ -29,62 +61,113 @@ class Language:
         return self.code == "en"
 
     def sentences(self, section: str) -> dict[str, str]:
-        return {name: text for name, text in self._file(section).items() if isinstance(text, str)}
+        return _sentences(self.file(section))
+
+    def users_sentences(self, section: str) -> dict[str, str]:
+        """Only those that a user's folder holds."""
+        return {} if self.is_packaged else _sentences(self.own_file(section))
 
     def spare(self, section: str) -> Mapping[str, Sequence[str]]:
         """The values that each sentence is given, though its own wording does not use them."""
-        return dict(self._file(section).get("spare", {}))
+        return dict(self.file(section).get("spare", {}))
 
     @cached_property
     def consent(self) -> Consent:
-        return Consent(self._file("consent"))
+        return Consent(self.file("consent"))
+
+    @cached_property
+    def answers(self) -> Answers:
+        return Answers(self.file("answers"), self.consent)
+
+    @cached_property
+    def formats(self) -> Formats:
+        return formats_for(self.locale)
+
+    @cached_property
+    def numerals(self) -> Numerals:
+        return Numerals(self.file("language").get("numbers", {}), *self.formats.number_marks)
 
     def aside(self, text: str) -> str | None:
         """The kind of `Aside` that the message is, if any."""
-        from frontdesk.flows.english.repairs import read_repair
-
-        repair = read_repair(text)
-        return repair.value if repair else None
+        return self.answers.aside(text)
 
     def is_refusal(self, text: str) -> bool:
-        from frontdesk.flows.english.answers import is_refusal
-
-        return is_refusal(text)
+        return self.answers.is_refusal(text)
 
     def verbs_in(self, text: str) -> set[str]:
         """The message's words that may stop the conversation, but may as well ask for a job: "cancel"."""
-        return {"cancel", "stop", "undo", "withdraw", "skip", "drop", "leave", "quit", "reset"} & {
-            *words_of(text)
-        }
+        return self.answers.verbs_in(text)
 
     def numbers_in(self, text: str) -> Collection[Decimal]:
-        from frontdesk.flows.english.numbers import numbers_in
-
-        return numbers_in(text)
+        return self.numerals.values_in(text)
 
     def money(self, amount: Money) -> str:
-        return str(amount)
+        return self.formats.money(amount)
 
     def day(self, day: date) -> str:
-        return format_date(day)
+        return self.formats.day(day)
 
     def number(self, number: int | Decimal) -> str:
-        return f"{Decimal(number).normalize():,f}"
+        return self.formats.number(number)
 
     def plural_form(self, number: int | Decimal) -> str:
-        return "one" if number == 1 else "other"
+        return self.formats.plural_form(number)
 
     def series(self, items: Sequence[str], last: str) -> str:
-        return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+        return self.formats.series(items, last)
 
-    def _file(self, name: str) -> dict[str, Any]:
-        if name not in self._files:
-            self._files[name] = tomllib.loads((self._folder / f"{name}.toml").read_text("utf-8"))
-        return self._files[name]
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.toml"
+
+    def file(self, name: str) -> dict[str, Any]:
+        """One of the folder's files, laid over that of the language which it extends."""
+        if name not in self._merged:
+            self._merged[name] = _overlaid(self.base.file(name) if self.base else {}, self.own_file(name))
+        return self._merged[name]
+
+    def own_file(self, name: str) -> dict[str, Any]:
+        if name not in self._own:
+            self._own[name] = _read(self.path(name))
+        return self._own[name]
 
 
-ENGLISH = Language("en")
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise SetupError("bad_language", f"{path}: A file may have at most {LARGEST_FILE:,} bytes.")
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except UnicodeDecodeError:
+        raise SetupError("bad_language", f"{path}: It is not UTF-8. Save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError, RecursionError) as error:
+        raise SetupError("bad_language", f"{path}: {error}.") from None
+
+
+def _sentences(file: Mapping[str, Any]) -> dict[str, str]:
+    """`night.one = "..."` is a table to TOML, and means the same as `"night.one" = "..."`."""
+    found = {name: text for name, text in file.items() if isinstance(text, str)}
+    for name, table in file.items():
+        if isinstance(table, dict) and name != "spare":
+            found |= {f"{name}.{key}": text for key, text in _sentences(table).items()}
+    return found
+
+
+def _overlaid(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    tables = [key for key in over if isinstance(over[key], dict) and isinstance(under.get(key), dict)]
+    return under | over | {key: _overlaid(under[key], over[key]) for key in tables}
+
+
+@cache
+def _packaged(code: str) -> Language:
+    return Language(code)
+
+
+ENGLISH = _packaged("en")
 
 
 def open_language(where: str | os.PathLike[str]) -> Language:
-    return ENGLISH if where == "en" else Language(os.fspath(where))
+    """A packaged language is shared by every desk. A folder is read afresh, and `wording_for` checks it."""
+    if not isinstance(where, str | os.PathLike):
+        raise SetupError("unknown_language", f"A language is a code or a folder's path, not {where!r}.")
+    return _packaged(where) if where in packaged_codes() else Language(where)

@@ -1,11 +1,12 @@
 """A model may reword a reply. Code checks that it says the same, or sends its own text."""
 
 import re
+from functools import cache
 
 from frontdesk.flows.engine.gateway import ModelGateway
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.memory import as_prompt
 from frontdesk.flows.engine.settings import Review
-from frontdesk.flows.english.numbers import numbers_in
 from frontdesk.flows.text.words import word_set, words_of
 from frontdesk.ports.decisions import Likelihood, Question, Score, Scored, YesNo
 from frontdesk.ports.model import ChatMessage, Model
@@ -20,21 +21,6 @@ _QUESTIONS: dict[str, Question] = {
     "clarity": Score("How clear is the wording?", ("confusing", "adequate", "clear")),
 }
 _WORD = r"[$€£¥₹₩]?\w+(?:[-.,:/@'’]\w+)*%?"
-_NEGATIONS = word_set("no not never nothing none without")
-# A model can use these only where the original does: each could make a promise or state a quantity.
-_LOADED = word_set(
-    """refund refunded credit credited book booked reserved confirmed approved cancelled canceled paid
-    charged free discount discounted complimentary guarantee guaranteed promise upgrade upgraded voucher
-    waived included includes will send sending gift bonus points cash money dollars euros pounds half
-    double twice percent dozen hundred thousand million today tomorrow tonight"""
-)
-# A capital marks a name, unless it is on one of these.
-_OPENERS = word_set(
-    """i a an the here there this that these those it you your we our hello hi thanks thank sorry great good
-    sure okay ok please what which when where how would could can do does is are shall should just simply say
-    tell let to for and or but so if now next no not nothing any all each both pick choose have has with from
-    at in on perfect lovely happy glad got noted done ready book compare change reply prices totals"""
-)
 
 
 async def reworded(text: str, model: Model, gateway: ModelGateway, review: Review | None) -> str:
@@ -59,10 +45,16 @@ def says_the_same(original: str, wording: str) -> bool:
     before, after = words_of(original), words_of(wording)
     return (
         _facts(original) == _facts(wording)
-        and numbers_in(wording) <= numbers_in(original)
-        and _LOADED.intersection(after) <= set(before)
-        and sum(word in _NEGATIONS for word in before) == sum(word in _NEGATIONS for word in after)
+        and set(ENGLISH.numbers_in(wording)) <= set(ENGLISH.numbers_in(original))
+        and _listed("loaded").intersection(after) <= set(before)
+        and sum(word in _listed("negations") for word in before)
+        == sum(word in _listed("negations") for word in after)
     )
+
+
+@cache
+def _listed(name: str) -> frozenset[str]:
+    return word_set(ENGLISH.file("rewording")[name])
 
 
 def _facts(text: str) -> list[str]:
@@ -74,7 +66,7 @@ def _is_figure(word: str) -> bool:
 
 
 def _is_name(word: str) -> bool:
-    return not word.islower() and re.split("['’]", word.lower())[0] not in _OPENERS
+    return not word.islower() and re.split("['’]", word.lower())[0] not in _listed("openers")
 
 
 async def _passes(original: str, wording: str, gateway: ModelGateway, review: Review) -> bool:

@@ -1,13 +1,19 @@
 """A flow with the ports and settings that it runs on, checked once so that no turn finds a mistake."""
 
-from collections.abc import Mapping
-from string import Formatter
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from attrs import frozen
 
 from frontdesk.flows.engine.flow import Flow, GuardedFlow
 from frontdesk.flows.engine.language import ENGLISH, Language
+from frontdesk.flows.engine.language_check import (
+    faults_in,
+    refuse,
+    sentence_faults,
+    template_fault,
+    values_given,
+)
 from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.wording import Wording
@@ -46,32 +52,34 @@ def check_flow(flow: Flow[Any, Any], settings: Settings) -> None:
 
 
 def wording_for(flow: Flow[Any, Any], language: Language, overrides: Mapping[str, str]) -> Wording:
+    """From the weakest: the language's sentences, the flow's own, a user's file for the flow, `overrides`."""
     sections = flow.sections if isinstance(flow, GuardedFlow) else ()
-    templates = {**language.sentences("engine"), **flow.templates}
-    for section in sections:
+    english, templates, spare = {}, {}, dict[str, Sequence[str]]()
+    for section in ("engine", *sections):
+        english |= ENGLISH.sentences(section)
         templates |= language.sentences(section)
-    spare = {name: set(values) for one in sections for name, values in ENGLISH.spare(one).items()}
+        spare |= ENGLISH.spare(section)
+    own = {"purpose": flow.purpose, **flow.templates}
+    originals = english | own
+    templates |= {name: text for name, text in own.items() if text != english.get(name)}
+    if not language.is_packaged:
+        users = language.users_sentences(flow.name)
+        faults = faults_in(language, ("engine", *sections))
+        refuse([*faults, *sentence_faults(language, flow.name, users, originals, spare)])
+        templates |= users
     for name, template in overrides.items():
         if name not in templates:
             from difflib import get_close_matches
 
             near = "".join(f" Did you mean {one!r}?" for one in get_close_matches(name, templates, 1))
             raise SetupError("unknown_template", f"The {flow.name} flow has no template {name!r}.{near}")
-        known = _fields(name, templates[name]) | spare.get(name, set())
-        if unknown := _fields(name, template) - known:
-            has = ", ".join(sorted(known)) or "none"
-            raise SetupError(
-                "bad_template", f"Template {name!r} has no value {min(unknown)!r}. It has: {has}."
-            )
+        given = values_given(originals.get(name, templates[name])) | set(spare.get(name, ()))
+        if fault := template_fault(template, given):
+            raise SetupError("bad_template", f"Template {name!r} {fault}")
     return Wording(templates | dict(overrides), language, flow.purpose, formats_dates=bool(sections))
 
 
-def _fields(name: str, template: str) -> set[str]:
-    try:
-        found = [piece[1:] for piece in Formatter().parse(template)]
-    except ValueError as error:
-        raise SetupError("bad_template", f"Template {name!r}: {error}.") from None
-    # A format that does not suit its value would fail only in some later turn, perhaps after an effect.
-    if any(spec or conversion for _, spec, conversion in found):
-        raise SetupError("bad_template", f"Template {name!r}: a value is written {{name}}, with no : or !.")
-    return {field for field, _, _ in found if field is not None}
+def check_rephrasing(language: Language, settings: Settings) -> None:
+    if settings.rephrase and not language.has_rules:
+        message = "A model's rewording can be checked only in English, so leave `rephrase` empty."
+        raise SetupError("cannot_rephrase", message)

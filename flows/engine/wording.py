@@ -3,10 +3,16 @@
 from collections.abc import Iterable, Mapping
 from datetime import date
 from decimal import Decimal
+from string import Formatter
 
+from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.language import ENGLISH, Language
 from frontdesk.flows.engine.parts import Count, Part, Say, Series, Text
+
+
+def values_given(template: str) -> set[str]:
+    return {name for _, name, _, _ in Formatter().parse(template) if name is not None}
 
 
 class Wording:
@@ -58,7 +64,12 @@ class Wording:
             case Series(items, last):
                 return language.series([self(item) for item in items], last)
             case Count(count, noun):
-                return self(Say(f"{noun}.{language.plural_form(count)}", count=language.number(count)))
+                form = f"{noun}.{language.plural_form(count)}"
+                return self(Say(form if form in self else f"{noun}.other", count=language.number(count)))
+            case RuleError():
+                name = f"error.{value.code}"
+                is_known = name in self and values_given(self._templates[name]) <= value.values.keys()
+                return self(Say(name, **value.values)) if is_known else value.message
             case Money() if self._formats_dates or language is not ENGLISH:
                 return language.money(value)
             case date() if self._formats_dates:

@@ -4,8 +4,8 @@ from attrs import evolve
 
 from frontdesk.domain.bookings import Booking, Reservation
 from frontdesk.domain.guests import Guest
+from frontdesk.domain.money import Money
 from frontdesk.domain.search import has_room, search_hotels
-from frontdesk.domain.stays import format_date
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.reply import Outcome
@@ -13,6 +13,7 @@ from frontdesk.flows.hotel.commands import MakeBooking, Search, SetGuest
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.results import not_listed, offers, page_at, search
 from frontdesk.flows.hotel.state import HOLD, Booked, Holding, Listed, Registering, Results, State
+from frontdesk.flows.hotel.summary import stay_values
 from frontdesk.ports.effects import Refusal
 
 
@@ -86,7 +87,7 @@ def settle_booking(effect: MakeBooking, result: Booking | Refusal, scene: HotelS
         why = "sold_out" if result.code == "sold_out" else "booking_refused"
         return search(Search(), scene, Say(why, hotel=effect.reservation.hotel))
     state = State(scene.state.wishes, Booked(anonymous(result)))
-    return Decision(state, [Say("just_booked")], outcome=outcome_of(result))
+    return Decision(state, [Say("just_booked")], outcome=outcome_of(result, scene))
 
 
 def anonymous(booking: Booking) -> Booking:
@@ -94,8 +95,11 @@ def anonymous(booking: Booking) -> Booking:
     return evolve(booking, reservation=evolve(booking.reservation, guest=Guest()))
 
 
-def outcome_of(booking: Booking) -> Outcome:
+def outcome_of(booking: Booking, scene: HotelScene) -> Outcome:
     reservation = booking.reservation
-    dates = f"{format_date(reservation.stay.check_in)} to {format_date(reservation.stay.check_out)}"
-    amount = reservation.total if booking.fee is None else booking.fee
-    return Outcome("booking", booking.id, amount, booking.status, f"{reservation.hotel}, {dates}")
+    summary = Say("booking_summary", hotel=reservation.hotel, **stay_values(reservation.stay))
+    return Outcome("booking", booking.id, amount_of(booking), booking.status, scene.wording(summary))
+
+
+def amount_of(booking: Booking) -> Money:
+    return booking.reservation.total if booking.fee is None else booking.fee

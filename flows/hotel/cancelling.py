@@ -67,7 +67,7 @@ def _is_ours(booking: Booking, scene: HotelScene) -> bool:
 
 def settle_cancellation(result: Booking | Refusal, scene: HotelScene) -> Decision[State]:
     if isinstance(result, Booking):
-        return Decision(scene.state.at(Booked(anonymous(result))), outcome=outcome_of(result))
+        return Decision(scene.state.at(Booked(anonymous(result))), outcome=outcome_of(result, scene))
     why = "already_cancelled" if result.code == "already_cancelled" else "cancel_refused"
     current = scene.facts.booking
     state = at_rest(anonymous(current), scene) if isinstance(current, Booking) else State()

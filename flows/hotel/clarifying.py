@@ -6,8 +6,8 @@ from attrs import evolve
 
 from frontdesk.domain.money import exact
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.parts import Button, Buttons, Say
-from frontdesk.flows.hotel.commands import Book, Clarify
+from frontdesk.flows.engine.parts import Buttons, Say, Series
+from frontdesk.flows.hotel.commands import Clarify
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.questions import amenity_list, ask_for, terms
 from frontdesk.flows.hotel.results import not_listed, who_has
@@ -21,7 +21,7 @@ from frontdesk.flows.hotel.state import (
     Registering,
     State,
 )
-from frontdesk.flows.hotel.summary import miles, series
+from frontdesk.flows.hotel.summary import book_button, miles
 
 _FOLLOWED_UP = {
     "which_room": "room",
@@ -49,7 +49,7 @@ def clarify(command: Clarify, scene: HotelScene) -> Decision[State]:
         return _follow_up(command, first, scene)
     if _ANSWERED_BY_THE_QUESTION.get(point) == state.step:
         return Decision(state)
-    rooms, currency = series(inventory.tariff.rooms, "or"), inventory.tariff.currency
+    rooms, currency = Series(inventory.tariff.rooms, "or"), inventory.tariff.currency
     say = Say(point, what=first, rooms=rooms, amenities=amenity_list(inventory), currency=currency)
     if point == "what_to_change":
         return Decision(_released(state), [say], ask=False)
@@ -73,10 +73,16 @@ def _follow_up(command: Clarify, first: str, scene: HotelScene) -> Decision[Stat
     state, topic = scene.state, _FOLLOWED_UP[command.point]
     distance = exact(first) if command.point == "which_place" else Decimal(0)
     place = "airport" if first == "airport" else "centre"
-    say = Say(command.point, options=series(command.about, "or"), place=place, distance=miles(distance))
+    later = Say("in_a_moment", topic=Say(f"topic.{topic}"))
+    say = Say(
+        command.point,
+        options=Series(command.about, "or"),
+        place=Say(f"place.{place}"),
+        distance=miles(distance),
+    )
     if (missing := state.wishes.missing) and TOPICS.index(missing) < TOPICS.index(topic):
         # Its own turn will come, unless the message has also answered it.
-        return Decision(state, [say if topic in state.wishes.answered else Say("in_a_moment", topic=topic)])
+        return Decision(state, [say if topic in state.wishes.answered else later])
     halves = {"how_near": Asked(topic, place), "which_place": Asked(topic, miles=distance)}
     asked = halves.get(command.point, Asked(topic, options=command.about))
     return Decision(evolve(_released(state), asked=asked), [say], ask=False)
@@ -97,8 +103,8 @@ def _about_hotels(command: Clarify, scene: HotelScene) -> Decision[State]:
     if not names:
         absent = [hotel for hotel in command.about if not results.listed(hotel)]
         return Decision(state, [not_listed(absent[0], scene) if shown and absent else Say("unknown_hotel")])
-    options = series((f"{one.name} (number {one.number})" for one in shown), "or")
-    buttons = Buttons(tuple(Button.of(f"Book {one.name}", Book(one.name)) for one in shown))
+    options = Series([Say("hotel_numbered", hotel=one.name, number=one.number) for one in shown], "or")
+    buttons = Buttons(tuple(book_button(scene, one.name) for one in shown))
     return Decision(state, [Say("which_hotel", options=options), buttons], ask=False)
 
 

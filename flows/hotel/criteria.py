@@ -6,10 +6,10 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from attrs import evolve
 
-from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money, exact
 from frontdesk.domain.search import check_budget, check_distance
-from frontdesk.domain.stays import Stay, format_date
+from frontdesk.domain.stays import Stay
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.hotel.commands import SetCriteria
@@ -34,11 +34,16 @@ def set_criteria(command: SetCriteria, scene: HotelScene, today: date) -> Decisi
                 wishes = changed
                 noted.append(topic)
         except RuleError as error:
-            refusals.append(Say("refused", why=error.message))
+            refusals.append(Say("refused", why=scene.wording(error)))
     if wishes == state.wishes and (refusals or state.results):
         return Decision(state if refusals else state.at(state.phase), refusals or [Say("unchanged")])
     says = [describe(topic, wishes) for topic in noted] if wishes.missing else []  # else the review shows it
     return Decision(State(wishes, Gathering(), None, state.guest), [*refusals, *says])
+
+
+def _require(holds: bool, code: str, scene: HotelScene, **values: object) -> None:
+    if not holds:
+        raise RuleError(code, scene.wording(Say(f"error.{code}", **values)), **values)
 
 
 def _answered(wishes: Wishes, topic: str, *, is_settled: bool = True) -> tuple[str, ...]:
@@ -59,8 +64,8 @@ def _dates(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date)
     first, last = command.check_in or wishes.check_in, command.check_out or wishes.check_out
     nights = wishes.nights if command.nights is None else command.nights
     if nights is not None:
-        message = f"A stay is from 1 to {limits.max_nights} nights, and that is {nights:,}."
-        require(0 < nights <= limits.max_nights, "bad_length", message)
+        is_sound = 0 < nights <= limits.max_nights
+        _require(is_sound, "bad_length", scene, most=limits.max_nights, nights=Decimal(nights))
     if first:
         limits.check_arrival(first, today)
     if first and not command.check_out:
@@ -71,11 +76,7 @@ def _dates(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date)
     if first and last:
         limits.check(Stay(first, last), today)
     elif last:
-        require(
-            last > today,
-            "checkout_past",
-            f"Checkout ({format_date(last)}) must be after today ({format_date(today)}).",
-        )
+        _require(last > today, "checkout_past", scene, check_out=last, today=today)
     is_settled = bool(first and last)
     answered = _answered(wishes, "dates", is_settled=is_settled)
     return evolve(
@@ -94,7 +95,7 @@ def _budget(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date
     least = bound(command.min_nightly, "min", wishes.min_nightly)
     most = bound(command.max_nightly, "max", wishes.max_nightly)
     check_budget(least, most)
-    require(most is None or most.minor > 0, "zero_budget", f"A maximum budget must be above {most}.")
+    _require(most is None or most.minor > 0, "zero_budget", scene, amount=most)
     # "No minimum" leaves the question of the maximum open.
     is_settled = "budget" in wishes.answered or "max" in waived or (least, most) != (None, None)
     answered = _answered(wishes, "budget", is_settled=is_settled)
@@ -106,7 +107,7 @@ def _room(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date) 
         return None
     tariff, guest = scene.facts.inventory.tariff, scene.state.guest
     rooms = ", ".join(tariff.rooms)
-    require(command.room in tariff.rooms, "unknown_room", f"There is no such room type. There are: {rooms}.")
+    _require(command.room in tariff.rooms, "unknown_room", scene, rooms=rooms)
     if guest and guest.party:
         tariff.check_party(command.room, guest.party)
     return evolve(wishes, room=command.room, answered=_answered(wishes, "room"))
@@ -117,7 +118,7 @@ def _amenities(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: d
     if not (command.add or is_waived or set(command.drop) & set(wishes.amenities)):
         return None
     offered = scene.facts.inventory.amenities.entries
-    require(set(command.add) <= set(offered), "unknown_amenity", "No hotel here lists that amenity.")
+    _require(set(command.add) <= set(offered), "unknown_amenity", scene)
     # "Wifi, and no other amenities" keeps the wifi.
     kept = [] if is_waived else [one for one in wishes.amenities if one not in command.drop]
     amenities = tuple(dict.fromkeys([*kept, *command.add]))

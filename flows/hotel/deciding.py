@@ -5,7 +5,6 @@ from datetime import date, datetime, timedelta
 from attrs import evolve
 
 from frontdesk.domain.bookings import Booking
-from frontdesk.domain.stays import format_date
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say
@@ -41,7 +40,6 @@ from frontdesk.flows.hotel.state import (
 )
 from frontdesk.flows.hotel.summary import summary
 
-PURPOSE = "find and book a hotel room"
 IDLE = timedelta(minutes=30)  # after which a booking that was opened is closed again
 
 
@@ -104,7 +102,7 @@ def _route(scene: HotelScene) -> Decision[State] | None:
     """A question out of turn that gets no answer is dropped, so that no guest is stuck at it."""
     state, topic = scene.state, scene.facts.concerns
     if state.asked:
-        return Decision(state.at(state.phase), [Say("unclear", purpose=PURPOSE)])
+        return Decision(state.at(state.phase), [Say("unclear", purpose=scene.wording.purpose)])
     if topic is None or topic == state.topic:
         return None
     return ask_out_of_turn(topic, scene)
@@ -129,7 +127,7 @@ def expire(state: State, now: datetime, today: date, idle: timedelta) -> Decisio
         return Decision(state.at(rest), [Say("hold_ended")])
     if isinstance(phase, Gathering | Shopping) and check_in and check_in <= today:
         fresh = State(without_dates(state.wishes), guest=state.guest)
-        return Decision(fresh, [Say("dates_passed", day=format_date(check_in))])
+        return Decision(fresh, [Say("dates_passed", day=check_in)])
     if isinstance(phase, Holding) and now >= phase.until:
         return Decision(state.at(Browsing(phase.results)), [Say("hold_ended")])
     return None

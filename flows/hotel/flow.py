@@ -14,11 +14,13 @@ from frontdesk.flows.engine.commands import Agree, Aside, Command, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.hotel import advice, cancelling, commands, consent, deciding, questions
-from frontdesk.flows.hotel.booking import outcome_of, settle_booking
+from frontdesk.flows.hotel.bare_answers import read_bare_answer
+from frontdesk.flows.hotel.booking import amount_of, settle_booking
 from frontdesk.flows.hotel.commands import (
     Book,
     CancelBooking,
@@ -34,7 +36,6 @@ from frontdesk.flows.hotel.reader.guests import mask_names
 from frontdesk.flows.hotel.reader.message import read_message
 from frontdesk.flows.hotel.state import Booked, Cancelling, Gathering, Holding, State, Viewing
 from frontdesk.flows.hotel.steps import steps_for
-from frontdesk.flows.hotel.templates import TEMPLATES
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.hotels import Bookings, Catalog
 from frontdesk.ports.lockouts import Lockouts, LockRule
@@ -49,10 +50,11 @@ class HotelFlow(GuardedFlow[State, Facts]):
     """
 
     name = "hotel"
-    purpose = deciding.PURPOSE
     start = State()
     effects = (MakeBooking, MakeCancellation)
-    templates = TEMPLATES
+    sections = ("hotel",)
+    templates = ENGLISH.sentences("hotel")
+    purpose = templates["purpose"]
 
     def __init__(
         self,
@@ -92,7 +94,8 @@ class HotelFlow(GuardedFlow[State, Facts]):
         return state.step
 
     def read(self, text: str, scene: HotelScene) -> Reading:
-        return read_message(text, scene, self.today(scene.now))
+        read = read_message if scene.wording.language.has_rules else read_bare_answer
+        return read(text, scene, self.today(scene.now))
 
     def guards(self, command: Command) -> bool:
         return isinstance(command, commands.EVERY)
@@ -102,7 +105,9 @@ class HotelFlow(GuardedFlow[State, Facts]):
 
     def current(self, outcome: Outcome, facts: Facts) -> Outcome:
         booking = facts.booking
-        return outcome_of(booking) if isinstance(booking, Booking) and booking.id == outcome.id else outcome
+        if isinstance(booking, Booking) and booking.id == outcome.id:
+            return evolve(outcome, amount=amount_of(booking), status=booking.status)
+        return outcome
 
     def decide(self, command: Command, scene: HotelScene) -> Decision[State] | None:
         return deciding.decide(command, scene, self.today(scene.now))

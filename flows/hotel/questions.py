@@ -9,11 +9,23 @@ from frontdesk.domain.comparison import compare_hotels
 from frontdesk.domain.guests import Guest
 from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import price_stay
-from frontdesk.domain.stays import format_date
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.commands import Agree, Decline
-from frontdesk.flows.engine.parts import Button, Buttons, Card, Cards, Part, Private, Quote, Say, Table
-from frontdesk.flows.hotel.commands import Book, CancelBooking, Compare, Search, SetCriteria
+from frontdesk.flows.engine.parts import (
+    Button,
+    Buttons,
+    Card,
+    Cards,
+    Count,
+    Part,
+    Private,
+    Quote,
+    Say,
+    Series,
+    Table,
+)
+from frontdesk.flows.engine.wording import Wording
+from frontdesk.flows.hotel.commands import Book, CancelBooking, Compare, Limit, Search, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene, Inventory
 from frontdesk.flows.hotel.state import (
     Booked,
@@ -27,20 +39,16 @@ from frontdesk.flows.hotel.state import (
     Results,
     Viewing,
 )
-from frontdesk.flows.hotel.summary import counted, miles, series, stay_values, summary
+from frontdesk.flows.hotel.summary import book_button, button, miles, stay_values, summary
 
 Says = Sequence[Say | Part]
 
 _MOST_AMENITIES = 20
-_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-_WAIVERS = {
-    "budget": Buttons((Button.of("No limit", SetCriteria(no_preference=("min", "max"))),)),
-    "amenities": Buttons((Button.of("None", SetCriteria(no_preference=("amenities",))),)),
-    "distance": Buttons((Button.of("Any distance", SetCriteria(no_preference=("airport", "centre"))),)),
+_WAIVERS: dict[str, tuple[Limit, ...]] = {
+    "budget": ("min", "max"),
+    "amenities": ("amenities",),
+    "distance": ("airport", "centre"),
 }
-_SEARCH = Buttons((Button.of("Search", Search()),))
-_BACK = Button.of("Back to results", Search())
-_COMPARE = Button.of("Compare", Compare())
 
 
 def ask(scene: HotelScene) -> Says:
@@ -48,7 +56,9 @@ def ask(scene: HotelScene) -> Says:
     match state.phase:
         case Gathering():
             topic = state.topic
-            return ask_for(topic, scene) if topic else [*summary(state.wishes), Say("ask_review"), _SEARCH]
+            if topic:
+                return ask_for(topic, scene)
+            return [*summary(state.wishes), Say("ask_review"), Buttons((button(scene, "search", Search()),))]
         case Browsing(results):
             return _listing(results, scene)
         case Comparing(results):
@@ -61,9 +71,9 @@ def ask(scene: HotelScene) -> Says:
         case Finding(number):
             return [Say("ask_booking_email" if number else "ask_booking")]
         case Cancelling() as cancelling:
-            return _fee_quote(cancelling)
+            return _fee_quote(cancelling, scene)
         case Viewing(booking):
-            offer = _offer_to_cancel(_as_it_stands(booking, scene), scene.facts.inventory.tariff)
+            offer = _offer_to_cancel(_as_it_stands(booking, scene), scene)
             return [*recap(booking, scene), *offer]
         case Booked(booking):
             return [*recap(booking, scene), Say("ask_done")]
@@ -78,33 +88,45 @@ def ask_for(topic: str, scene: HotelScene) -> Says:
     if topic == "room":
         rooms = inventory.tariff.rooms
         buttons = Buttons(tuple(Button.of(room, SetCriteria(room=room)) for room in rooms))
-        return [Say("ask_room", rooms=series(rooms, "or")), buttons]
+        return [Say("ask_room", rooms=Series(rooms, "or")), buttons]
+    waiver = Buttons((button(scene, f"any_{topic}", SetCriteria(no_preference=_WAIVERS[topic])),))
     if topic == "amenities":
-        return [Say("ask_amenities", amenities=amenity_list(inventory)), _WAIVERS[topic]]
-    return [Say(f"ask_{topic}"), _WAIVERS[topic]]
+        return [Say("ask_amenities", amenities=amenity_list(inventory)), waiver]
+    return [Say(f"ask_{topic}"), waiver]
 
 
-def amenity_list(inventory: Inventory) -> str:
-    return series(inventory.amenities.entries[:_MOST_AMENITIES]) or "none"
+def amenity_list(inventory: Inventory) -> Series | Say:
+    listed = inventory.amenities.entries[:_MOST_AMENITIES]
+    return Series(listed) if listed else Say("no_amenities")
 
 
 def _listing(results: Results, scene: HotelScene) -> Says:
     wishes, by_name, page = scene.state.wishes, scene.facts.inventory.by_name, results.page
-    cards = []
+    cards, wording, label = [], scene.wording, scene.wording(Say("button.book"))
     for one in page:
         hotel = by_name.get(one.name)
-        detail = f"airport {miles(hotel.airport_miles)}, centre {miles(hotel.centre_miles)}" if hotel else ""
-        cards.append(Card(one.number, one.name, str(one.total), detail, Button.of("Book", Book(one.name))))
+        detail = hotel and Say(
+            "card_detail", airport=miles(hotel.airport_miles), centre=miles(hotel.centre_miles)
+        )
+        cards.append(
+            Card(
+                one.number,
+                one.name,
+                wording(one.total),
+                wording(detail or ""),
+                Button.of(label, Book(one.name)),
+            )
+        )
     first, last = page[0].number, page[-1].number
     says: list[Say | Part] = [
-        Say("results", hotels=counted(results.found, "hotel"), room=wishes.room, **stay_values(wishes.stay)),
+        Say("results", hotels=Count(results.found, "hotel"), room=wishes.room, **stay_values(wishes.stay)),
         Cards(tuple(cards)),
     ]
-    buttons = [_COMPARE] if len(page) > 1 else []
+    buttons = [button(scene, "compare", Compare())] if len(page) > 1 else []
     if first > 1:
-        buttons.append(Button.of("Previous", Search("previous")))
+        buttons.append(button(scene, "previous", Search("previous")))
     if last < results.found:
-        buttons.append(Button.of("More", Search("next")))
+        buttons.append(button(scene, "more", Search("next")))
     if len(page) < results.found:
         says.append(Say("page" if last < results.found else "last_page", first=first, last=last))
     says.append(Say("ask_results" if results.found > 1 else "book_this"))
@@ -118,64 +140,70 @@ def _comparison(results: Results, scene: HotelScene) -> Says:
         return _listing(results, scene)
     hotels = [inventory.by_name[one.name] for one in shown]
     rows = compare_hotels(hotels, results.aspect, criteria.room, criteria.stay, inventory.tariff)
+    wording, is_ours = scene.wording, results.aspect in ("price", "distance")
     table = Table(
         ("", *(f"{one.number}. {one.name}" for one in shown)),
-        tuple((_label(row.label), *map(_cell, row.cells)) for row in rows),
+        tuple(
+            (_label(row.label, is_ours, wording), *(_cell(one, wording) for one in row.cells)) for row in rows
+        ),
         tuple(range(1, len(shown) + 1)),
     )
-    buttons = Buttons((*(Button.of(f"Book {one.name}", Book(one.name)) for one in shown), _BACK))
+    buttons = Buttons((*(book_button(scene, one.name) for one in shown), button(scene, "back", Search())))
     return [Say(f"compare_{results.aspect}"), table, Say("ask_compare"), buttons]
 
 
-def _label(label: date | str) -> str:
-    return (
-        label
-        if isinstance(label, str)
-        else f"{_WEEKDAYS[label.weekday()]} {format_date(label).partition(',')[0]}"
-    )
+def _label(label: date | str, is_ours: bool, wording: Wording) -> str:
+    """The other rows are named by the catalog or the tariff."""
+    if isinstance(label, date):
+        return wording.language.formats.weekday(label)
+    return wording(Say(f"row.{label}")) if is_ours and f"row.{label}" in wording else label
 
 
-def _cell(cell: Money | Decimal | bool) -> str:
+def _cell(cell: Money | Decimal | bool, wording: Wording) -> str:
     if isinstance(cell, bool):
-        return "yes" if cell else "-"
-    return miles(cell) if isinstance(cell, Decimal) else str(cell)
+        return wording(Say("label.has")) if cell else "-"
+    return wording(miles(cell) if isinstance(cell, Decimal) else cell)
 
 
 def _booking_quote(held: Holding, scene: HotelScene) -> Says:
     inventory, criteria, chosen = scene.facts.inventory, scene.state.wishes.criteria, held.chosen
-    hotel, lines = inventory.by_name.get(chosen.name), []
+    hotel, lines, wording = inventory.by_name.get(chosen.name), [], scene.wording
     price = hotel and price_stay(hotel.base_rate, criteria.room, criteria.stay, inventory.tariff)
     if price and price.taxes and price.total == chosen.total:
-        lines = [("Room", str(price.room_total)), *((name, str(tax)) for name, tax in price.taxes)]
+        lines = [
+            (wording(name), wording(amount))
+            for name, amount in ((Say("label.room"), price.room_total), *price.taxes)
+        ]
     return [
         Say("quote", hotel=chosen.name, room=criteria.room, **stay_values(criteria.stay)),
-        Quote(tuple(lines), ("Total", str(chosen.total)), held.until),
+        Quote(tuple(lines), (wording(Say("label.total")), wording(chosen.total)), held.until),
         *_guest(scene.state.guest or Guest()),
         *([terms(inventory.tariff)] if inventory.tariff.cancellation else []),
         Say("ask_to_book"),
-        Buttons((Button.of("Yes, book it", Agree()), Button.of("No", Decline()))),
+        Buttons((button(scene, "yes_book", Agree()), Button.of(wording(Say("no")), Decline()))),
     ]
 
 
 def _guest(guest: Guest) -> list[Say]:
     named = [Say("for_name", name=Private(guest.name))] if guest.name else []
-    return [*named, Say("for_party", guests=counted(guest.party, "guest"))] if guest.party else named
+    return [*named, Say("for_party", guests=Count(guest.party, "guest"))] if guest.party else named
 
 
-def _fee_quote(held: Cancelling) -> Says:
-    reservation = held.booking.reservation
+def _fee_quote(held: Cancelling, scene: HotelScene) -> Says:
+    reservation, wording = held.booking.reservation, scene.wording
+    total = (wording(Say("label.booking_total")), wording(reservation.total))
     return [
         Say("fee_quote", id=held.booking.id, hotel=reservation.hotel, **stay_values(reservation.stay)),
-        Quote((("Booking total", str(reservation.total)),), ("Cancellation fee", str(held.fee)), held.until),
+        Quote((total,), (wording(Say("label.fee")), wording(held.fee)), held.until),
         Say("ask_to_cancel"),
-        Buttons((Button.of("Yes, cancel it", Agree()), Button.of("No, keep it", Decline()))),
+        Buttons((button(scene, "yes_cancel", Agree()), button(scene, "keep", Decline()))),
     ]
 
 
 def terms(tariff: Tariff) -> Say:
     if (rule := tariff.cancellation) is None:
         return Say("no_terms")
-    return Say("terms", days=counted(rule.free_days, "day"), percent=f"{rule.fee_percent.normalize():f}")
+    return Say("terms", days=Count(rule.free_days, "day"), percent=rule.fee_percent)
 
 
 def recap(booking: Booking, scene: HotelScene) -> list[Say]:
@@ -191,8 +219,12 @@ def recap(booking: Booking, scene: HotelScene) -> list[Say]:
     others = [one for one in scene.outcomes if (one.kind, one.id) != ("booking", booking.id)]
     return [
         Say(booking.status, total=reservation.total, fee=booking.fee, **values),
-        *(Say("also", kind=one.kind, id=one.id, summary=one.summary) for one in others),
+        *(Say("also", kind=_kind(one.kind, scene), id=one.id, summary=one.summary) for one in others),
     ]
+
+
+def _kind(kind: str, scene: HotelScene) -> Say | str:
+    return Say(f"kind.{kind}") if f"kind.{kind}" in scene.wording else kind
 
 
 def _as_it_stands(booking: Booking, scene: HotelScene) -> Booking:
@@ -201,7 +233,8 @@ def _as_it_stands(booking: Booking, scene: HotelScene) -> Booking:
     return current if isinstance(current, Booking) and current.id == booking.id else booking
 
 
-def _offer_to_cancel(booking: Booking, tariff: Tariff) -> Says:
+def _offer_to_cancel(booking: Booking, scene: HotelScene) -> Says:
+    tariff = scene.facts.inventory.tariff
     if tariff.cancellation is None or booking.status == "cancelled":
         return [Say("ask_done")]
-    return [terms(tariff), Say("ask_viewing"), Buttons((Button.of("Cancel this booking", CancelBooking()),))]
+    return [terms(tariff), Say("ask_viewing"), Buttons((button(scene, "cancel", CancelBooking()),))]

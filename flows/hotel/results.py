@@ -7,8 +7,8 @@ from attrs import evolve
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.search import Offer, Relaxation, relaxations, search_hotels
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.parts import Button, Buttons, Part, Say
-from frontdesk.flows.hotel.commands import Book, Compare, Describe, Limit, Search, SetCriteria
+from frontdesk.flows.engine.parts import Button, Buttons, Count, Part, Say, Series
+from frontdesk.flows.hotel.commands import Compare, Describe, Limit, Search, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import (
     PAGE,
@@ -21,7 +21,7 @@ from frontdesk.flows.hotel.state import (
     Results,
     State,
 )
-from frontdesk.flows.hotel.summary import counted, miles, series
+from frontdesk.flows.hotel.summary import book_button, button, miles
 
 _MOST_RELAXATIONS = 3
 _TURNS = {"next": PAGE, "previous": -PAGE, None: 0}
@@ -69,19 +69,22 @@ def _nothing_found(scene: HotelScene) -> list[Say | Part]:
     other_rooms = [way for way in ways if way.criterion == "room"]
     if not (ways := [way for way in ways if way not in other_rooms[1:]][:_MOST_RELAXATIONS]):
         return [Say("nothing_found"), Say("no_single_change"), Say("what_to_change")]
-    says = [
-        Say(f"relax_{way.criterion}", hotels=counted(way.hotels, "hotel"), value=way.value) for way in ways
+    says = [Say(f"relax_{way.criterion}", hotels=Count(way.hotels, "hotel"), value=way.value) for way in ways]
+    return [
+        Say("nothing_found"),
+        *says,
+        Say("what_to_change"),
+        Buttons(tuple(_relaxing(way, scene) for way in ways)),
     ]
-    return [Say("nothing_found"), *says, Say("what_to_change"), Buttons(tuple(map(_relaxing, ways)))]
 
 
-def _relaxing(way: Relaxation) -> Button:
+def _relaxing(way: Relaxation, scene: HotelScene) -> Button:
     if way.value is None:
         limit = _LIMITS[way.criterion]
-        return Button.of(f"No {limit} limit", SetCriteria(no_preference=(limit,)))
+        return button(scene, f"no_{limit}", SetCriteria(no_preference=(limit,)))
     if way.criterion == "room":
-        return Button.of(f"Try {way.value}", SetCriteria(room=way.value))
-    return Button.of(f"Drop {way.value}", SetCriteria(drop=(way.value,)))
+        return button(scene, "try_room", SetCriteria(room=way.value), room=way.value)
+    return button(scene, "drop", SetCriteria(drop=(way.value,)), amenity=way.value)
 
 
 def not_listed(hotel: str, scene: HotelScene) -> Say:
@@ -129,7 +132,7 @@ def describe(command: Describe, results: Results, scene: HotelScene) -> Decision
     phase = (
         Comparing(results) if isinstance(state.phase, Comparing) and results.compared else Browsing(results)
     )
-    buttons = Buttons(tuple(Button.of(f"Book {one.name}", Book(one.name)) for one in hotels or shown))
+    buttons = Buttons(tuple(book_button(scene, one.name) for one in hotels or shown))
     closing = Say("book_this" if results.focus else "ask_results")
     return Decision(state.at(phase), [*says, closing, buttons], ask=False)
 
@@ -138,17 +141,19 @@ def who_has(amenities: Sequence[str], hotels: Sequence[Hotel]) -> list[Say]:
     """One sentence for all that is missing, and for all that a single hotel has."""
     having = {amenity: [one.name for one in hotels if amenity in one.amenities] for amenity in amenities}
     found = [amenity for amenity in amenities if having[amenity]]
-    missing = series((amenity for amenity in amenities if not having[amenity]), "or")
+    missing = Series([amenity for amenity in amenities if not having[amenity]], "or")
     if len(hotels) == 1:
-        template = "has_some" if found and missing else "has" if found else "has_not"
-        say = Say(template, hotel=hotels[0].name, amenity=series(found) or missing, missing=missing)
+        template = "has_some" if found and missing.items else "has" if found else "has_not"
+        say = Say(
+            template, hotel=hotels[0].name, amenity=Series(found) if found else missing, missing=missing
+        )
         return [say] if amenities else []
     says = [Say("found_at", amenity=amenity, hotels=_named_or_counted(having[amenity])) for amenity in found]
-    return [*says, Say("found_nowhere", amenity=missing)] if missing else says
+    return [*says, Say("found_nowhere", amenity=missing)] if missing.items else says
 
 
-def _named_or_counted(hotels: Sequence[str]) -> str:
-    return series(hotels) if len(hotels) <= PAGE else counted(len(hotels), "hotel")
+def _named_or_counted(hotels: Sequence[str]) -> Series | Count:
+    return Series(hotels) if len(hotels) <= PAGE else Count(len(hotels), "hotel")
 
 
 def _particulars(listed: Listed, hotel: Hotel) -> Say:
@@ -159,6 +164,6 @@ def _particulars(listed: Listed, hotel: Hotel) -> Say:
         total=listed.total,
         airport=miles(hotel.airport_miles),
         centre=miles(hotel.centre_miles),
-        rooms=series(hotel.rooms),
-        amenities=series(hotel.amenities),
+        rooms=Series(hotel.rooms),
+        amenities=Series(hotel.amenities),
     )

@@ -1,33 +1,29 @@
-"""Criteria, stays and lists, as a guest reads them."""
+"""Criteria, stays and buttons, as a guest reads them."""
 
-from collections.abc import Iterable
 from decimal import Decimal
 
-from frontdesk.domain.stays import Stay, format_date
-from frontdesk.flows.engine.parts import Say
+from frontdesk.domain.stays import Stay
+from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.parts import Button, Count, Say, Series
+from frontdesk.flows.hotel.commands import Book
+from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import TOPICS, Wishes
 
 
-def series(items: Iterable[str], last: str = "and") -> str:
-    *others, final = list(items) or [""]
-    return f"{', '.join(others)} {last} {final}" if others else final
+def button(scene: HotelScene, label: str, command: Command, **values: object) -> Button:
+    return Button.of(scene.wording(Say(f"button.{label}", **values)), command)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def book_button(scene: HotelScene, hotel: str) -> Button:
+    return button(scene, "book_hotel", Book(hotel), hotel=hotel)
 
 
-def miles(distance: Decimal) -> str:
-    return f"{distance.normalize():f} mile{'' if distance == 1 else 's'}"
+def miles(distance: Decimal) -> Count:
+    return Count(distance, "mile")
 
 
-def stay_values(stay: Stay) -> dict[str, str]:
-    nights = counted(stay.nights, "night")
-    return {
-        "check_in": format_date(stay.check_in),
-        "check_out": format_date(stay.check_out),
-        "nights": nights,
-    }
+def stay_values(stay: Stay) -> dict[str, object]:
+    return {"check_in": stay.check_in, "check_out": stay.check_out, "nights": Count(stay.nights, "night")}
 
 
 def summary(wishes: Wishes) -> list[Say]:
@@ -44,7 +40,7 @@ def describe(topic: str, wishes: Wishes) -> Say:
         case "room":
             return Say("room", room=wishes.room)
         case "amenities":
-            return _either("amenities", wanted=series(wishes.amenities) or None)
+            return _either("amenities", wanted=Series(wishes.amenities) if wishes.amenities else None)
     airport, centre = (
         None if one is None else miles(one) for one in (wishes.airport_miles, wishes.centre_miles)
     )
@@ -55,8 +51,8 @@ def _dates(wishes: Wishes) -> Say:
     if wishes.check_in and wishes.check_out:
         return Say("dates", **stay_values(wishes.stay))
     if day := wishes.check_in or wishes.check_out:
-        return Say("dates_check_in" if wishes.check_in else "dates_check_out", day=format_date(day))
-    return Say("dates_nights", nights=counted(wishes.nights or 0, "night"))
+        return Say("dates_check_in" if wishes.check_in else "dates_check_out", day=day)
+    return Say("dates_nights", nights=Count(wishes.nights or 0, "night"))
 
 
 def _either(topic: str, **values: object) -> Say:

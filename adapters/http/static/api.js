@@ -1,14 +1,23 @@
 // Calls to the service. Paths are relative, so the page works under any prefix.
 
+import { isEnglish, word } from "./words.js";
+
 const PATIENCE_MS = 60_000;
 let clockAhead = 0;
 
 // The desk's time. The customer's own clock may be wrong by hours.
 export const deskTime = () => Date.now() + clockAhead;
 
+// The API explains a failure in English. A pending reply (202) is in the desk's own language.
+function explained(status, detail) {
+  if (!detail) return word("unreachable");
+  if (isEnglish || status === 202) return detail;
+  return word(status === 429 || status > 500 ? "busy" : "failed");
+}
+
 export class Failure extends Error {
   constructor(status, problem = {}, wait = 0) {
-    super(problem.detail ?? "The desk cannot be reached.");
+    super(explained(status, problem.detail));
     this.status = status; // 0 when there was no answer
     this.wait = wait;
   }

@@ -4,6 +4,7 @@
 // until it is answered. So a reload or a lost connection sends the very same message, and it counts once.
 
 import { newKey, request } from "./api.js";
+import { word } from "./words.js";
 
 const WAITS = [0.5, 1, 2, 4, 8, 15]; // seconds before each retry; after the last, the customer is asked
 
@@ -100,7 +101,7 @@ export class Conversation {
 
   #pause(failure, seconds) {
     return new Promise((retry) => {
-      const text = failure.status || !seconds ? failure.message : "The connection was lost. Trying again…";
+      const text = failure.status || !seconds ? failure.message : word("reconnecting");
       this.notice = { text, retry };
       this.changed();
       addEventListener("online", retry, { once: true });
@@ -111,7 +112,7 @@ export class Conversation {
   #refused(failure) {
     this.notice = { text: failure.message, unsent: this.outgoing?.body.text };
     if (failure.status === 404) {
-      this.notice.text = "That conversation has ended. Your next message starts a new one.";
+      this.notice.text = word("ended");
       this.turns = [];
       this.forget();
     }

@@ -3,6 +3,7 @@
 
 import { byId, el } from "./dom.js";
 import { buttonsOf, countDown, drawReply } from "./parts.js";
+import { word } from "./words.js";
 
 export class Log {
   #node = byId("log");
@@ -40,7 +41,7 @@ export class Log {
 
   #add(message, index, before) {
     if (index >= this.#said.length) {
-      const bubble = el("p", { class: "said", dir: "auto" }, el("span", { class: "unseen" }, "You: "), spoken(message, before));
+      const bubble = el("p", { class: "said", dir: "auto" }, el("span", { class: "unseen" }, word("you")), spoken(message, before));
       this.#said.push(message.source === "host" ? null : this.#node.appendChild(bubble));
     }
     if (message.reply && index >= this.#replies.length) {

@@ -2,12 +2,12 @@
 
 import { request } from "./api.js";
 import { Conversation } from "./conversation.js";
-import { byId, el, once, titled } from "./dom.js";
+import { byId, el, once } from "./dom.js";
 import { drawInspector } from "./inspector.js";
 import { Log } from "./log.js";
+import { named, word } from "./words.js";
 
 const GREETING = { name: "aside", arguments: { kind: "greet" } };
-const HOLD_ENDED = "The hold has ended. Ask again for a new quote.";
 const input = byId("message");
 let service, conversation, log, noticed;
 
@@ -16,7 +16,7 @@ function open() {
   conversation?.close();
   conversation = new Conversation(flow, update);
   log = new Log(conversation, (button, reply) => say(button.label, { command: button.command }, reply));
-  document.title = `${titled(flow.name)} · Front desk`;
+  document.title = `${named("flow", flow.name)} · ${word("title")}`;
   byId("flows").querySelectorAll("a").forEach((link, index) => {
     link.setAttribute("aria-current", service.flows[index] === flow ? "page" : "false");
   });
@@ -46,7 +46,7 @@ function update() {
 function showNotice(notice) {
   if (notice === noticed) return;
   noticed = notice;
-  const retry = notice?.retry && el("button", { type: "button", click: notice.retry }, "Try again");
+  const retry = notice?.retry && el("button", { type: "button", click: notice.retry }, word("retry"));
   byId("notice").replaceChildren(notice ? el("div", {}, el("span", {}, notice.text), retry) : "");
   if (notice?.unsent && !input.value) write(notice.unsent);
 }
@@ -59,12 +59,12 @@ function drawWelcome({ name, purpose, hints }) {
       el("strong", {}, text),
       el("span", {}, note),
     );
-  const greet = once(() => say("Hello", { command: GREETING }));
+  const greet = once(() => say(word("hello"), { command: GREETING }));
   byId("welcome").replaceChildren(
-    el("p", { class: "eyebrow" }, titled(name)),
-    el("h2", {}, `I can help you ${purpose}.`),
-    el("button", { type: "button", class: "primary", click: greet }, "Get started"),
-    hints.length ? el("div", { class: "hints" }, el("h3", { class: "eyebrow" }, "Or try one of these"), hints.map(hint)) : "",
+    el("p", { class: "eyebrow" }, named("flow", name)),
+    el("h2", {}, word("welcome", { purpose: word(`purpose.${name}`) ?? purpose })),
+    el("button", { type: "button", class: "primary", click: greet }, word("start")),
+    hints.length ? el("div", { class: "hints" }, el("h3", { class: "eyebrow" }, word("hints")), hints.map(hint)) : "",
   );
 }
 
@@ -93,14 +93,14 @@ function showInspector(shown) {
 
 function tick() {
   if (!log.tick() && !conversation.busy && !conversation.notice) {
-    conversation.notice = { text: HOLD_ENDED };
+    conversation.notice = { text: word("hold_ended") };
     update();
   }
 }
 
 function begin(answer) {
   service = answer;
-  const link = ({ name }) => el("a", { href: `#${encodeURIComponent(name)}` }, titled(name));
+  const link = ({ name }) => el("a", { href: `#${encodeURIComponent(name)}` }, named("flow", name));
   byId("flows").append(...(service.flows.length > 1 ? service.flows.map(link) : []));
   byId("inspect").hidden = !service.inspect;
   showInspector(service.inspect && matchMedia("(min-width: 60rem)").matches);

@@ -1,7 +1,8 @@
 // Drawing a reply from its typed parts.
 
 import { deskTime } from "./api.js";
-import { el, once, titled } from "./dom.js";
+import { el, once } from "./dom.js";
+import { named, word } from "./words.js";
 
 const DRAW = { Text: text, Buttons: buttons, Cards: cards, Table: table, Quote: quote };
 
@@ -12,7 +13,7 @@ export function drawReply(reply, before, press) {
   return el(
     "article",
     { class: "reply" },
-    el("span", { class: "unseen" }, "The desk says: "),
+    el("span", { class: "unseen" }, word("desk")),
     reply.outcomes.filter(isNew).map(receipt),
     drawn,
   );
@@ -30,7 +31,7 @@ export function countDown(node) {
   if (!hold) return true;
   const left = Math.max(0, Math.ceil((Date.parse(hold.dataset.expires) - deskTime()) / 1000));
   const clock = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
-  const words = left ? `Held for ${clock}` : "This hold has ended";
+  const words = left ? word("held", { time: clock }) : word("not_held");
   if (hold.textContent !== words) hold.textContent = words;
   hold.classList.toggle("ending", left <= 60);
   return left > 0;
@@ -79,7 +80,7 @@ function table({ header, rows, figures }) {
     el("tr", {}, cells.map((words, column) => cell(column ? "td" : "th", column ? null : "row", words, column)));
   return el(
     "div",
-    { class: "sheet", tabindex: "0", role: "group", "aria-label": "Table" },
+    { class: "sheet", tabindex: "0", role: "group", "aria-label": word("table") },
     el("table", {}, el("thead", {}, el("tr", {}, head)), el("tbody", {}, rows.map(row))),
   );
 }
@@ -91,11 +92,11 @@ function quote({ lines, total, expires }) {
   return el(
     "div",
     { class: "sheet quote" },
-    el("div", { class: "heading" }, el("span", {}, "Quote"), hold),
-    el("table", { "aria-label": "Quote" }, el("tbody", {}, lines.map(row)), el("tfoot", {}, row(total))),
+    el("div", { class: "heading" }, el("span", {}, word("quote")), hold),
+    el("table", { "aria-label": word("quote") }, el("tbody", {}, lines.map(row)), el("tfoot", {}, row(total))),
   );
 }
 
 function receipt({ kind, id, status }) {
-  return el("div", { class: "receipt" }, el("strong", {}, `${titled(kind)} ${id}`), el("span", {}, titled(status)));
+  return el("div", { class: "receipt" }, el("strong", {}, `${named("kind", kind)} ${id}`), el("span", {}, named("status", status)));
 }
