@@ -30,12 +30,8 @@ def run(args: argparse.Namespace) -> None:
     options["language"] = desk_options.language_of(args)
     options["clock"] = clock = MessageClock()
     desk = hotel_desk(**options) if flow == "hotel" else support_desk(**options)
-    print(
-        styled(
-            f"{_hint(flow, desk.wording.language.has_rules)}\nNothing is kept. Say goodbye, or press Ctrl-D, to leave.\n",
-            "dim",
-        )
-    )
+    hint = _hint(flow, desk.wording.language.has_rules)
+    print(styled(f"{hint}\nNothing is kept. Say goodbye, or press Ctrl-D, to leave.\n", "dim"))
     converse(Talk(desk, clock), "demo")
 
 

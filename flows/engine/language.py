@@ -12,7 +12,7 @@ from typing import Any
 from frontdesk.domain.money import Money
 from frontdesk.flows.answers import Answers
 from frontdesk.flows.consent import Consent
-from frontdesk.flows.text.formats import Formats, formats_for
+from frontdesk.flows.text.formats import Formats
 from frontdesk.flows.text.numerals import Numerals
 from frontdesk.ports.errors import SetupError
 
@@ -81,7 +81,12 @@ class Language:
 
     @cached_property
     def formats(self) -> Formats:
-        return formats_for(self.locale)
+        """Raises ValueError for a locale that Babel does not know."""
+        if self.locale == "en":
+            return Formats()
+        from frontdesk.flows.text.babel_formats import BabelFormats
+
+        return BabelFormats(self.locale)
 
     @cached_property
     def numerals(self) -> Numerals:

@@ -12,11 +12,10 @@ from frontdesk.flows.engine.language_check import (
     refuse,
     sentence_faults,
     template_fault,
-    values_given,
 )
 from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.settings import Settings
-from frontdesk.flows.engine.wording import Wording
+from frontdesk.flows.engine.wording import Wording, values_given
 from frontdesk.ports.clock import Identifiers
 from frontdesk.ports.decisions import Decisions
 from frontdesk.ports.errors import SetupError
@@ -54,7 +53,9 @@ def check_flow(flow: Flow[Any, Any], settings: Settings) -> None:
 def wording_for(flow: Flow[Any, Any], language: Language, overrides: Mapping[str, str]) -> Wording:
     """From the weakest: the language's sentences, the flow's own, a user's file for the flow, `overrides`."""
     sections = flow.sections if isinstance(flow, GuardedFlow) else ()
-    english, templates, spare = {}, {}, dict[str, Sequence[str]]()
+    english: dict[str, str] = {}
+    templates: dict[str, str] = {}
+    spare: dict[str, Sequence[str]] = {}
     for section in ("engine", *sections):
         english |= ENGLISH.sentences(section)
         templates |= language.sentences(section)

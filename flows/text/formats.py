@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
-from functools import cache
 
 from frontdesk.domain.money import Money
 from frontdesk.domain.stays import format_date
@@ -35,13 +34,3 @@ class Formats:
 
     def series(self, items: Sequence[str], last: str) -> str:
         return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
-
-
-@cache
-def formats_for(locale: str) -> Formats:
-    """Raises ValueError for a locale that Babel does not know."""
-    if locale == "en":
-        return Formats()
-    from frontdesk.flows.text.babel_formats import BabelFormats
-
-    return BabelFormats(locale)
