@@ -82,3 +82,13 @@ def test_own_tables_outlive_a_migration(db, database_url, monkeypatch):
     monkeypatch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, "CREATE TABLE desk_later (id TEXT)"))
     with Database(database_url, create=False) as later:
         assert (later.once("k", credit), count(later)) == (PAID, 1)
+
+
+def test_an_answer_stored_in_format_1_is_given_again(db):
+    stored = (
+        '{"type":"Outcome","kind":"credit","id":"C-1","amount":[1250,"EUR"],'
+        '"status":"paid","summary":"A credit"}'
+    )
+    with db.transaction() as sql:
+        sql.run("INSERT INTO desk_answers VALUES ('k', 'once', ?)", stored)
+    assert (db.once("k", credit), count(db)) == (PAID, 0)
