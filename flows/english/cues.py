@@ -5,7 +5,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from frontdesk.flows.english.numbers import read_numbers
-from frontdesk.flows.text.words import CLAUSE_MARKS, Phrases, Scan, word_set, words_of
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, word_set, words_of
 
 
 class Doubt(Enum):
@@ -20,13 +21,10 @@ _NEGATIONS = word_set("no not never neither nor none nothing without except excl
 _NEGATING_PAIRS = {"but": ("anything", "everything", "all"), "than": ("rather", "other"), "of": ("instead",)}
 _ENDS_NEGATION = CLAUSE_MARKS | word_set("but however though although just because so instead")
 _SUBJECTS = word_set("i we you it that this they there he she")
-_CONDITIONS = Phrases.of(
-    {
-        Doubt.CONDITION: "if, unless, provided, providing, assuming, suppose, supposing, as long as,"
-        "so long as, on condition, only when, in case, depending, depends, otherwise, whether,"
-        "maybe, perhaps, possibly, might"
-    }
-)
+_CONDITION = """if | unless | provided | providing | assuming | suppose | supposing | (as | so) long as
+    | on condition | only when | in case | depending | depends | otherwise | whether
+    | maybe | perhaps | possibly | might"""
+_CONDITIONS = Grammar({True: _CONDITION})
 _QUESTION_WORDS = word_set("what which who whose why how where when")
 _AUXILIARIES = word_set("is are was were am do does did can could will would should shall may has have")
 _OPENERS = word_set("and but so also ok okay well hi hello hey please then")
@@ -36,12 +34,22 @@ _ASKED_ABOUT = _SUBJECTS | word_set("the my your any these those hotel")
 def doubts(scan: Scan) -> frozenset[Doubt]:
     """The kinds of cue among the unconsumed tokens. A reading is sure only when there is none."""
     present = {
-        Doubt.NEGATION: not scan.consumed.issuperset(_negations(scan.text).values()),
+        Doubt.NEGATION: any_negation(scan),
         Doubt.QUESTION: is_question(scan),
-        Doubt.CONDITION: bool(scan.find(_CONDITIONS)),
+        Doubt.CONDITION: is_conditional(scan),
         Doubt.NUMBER: bool(read_numbers(scan, limit=1)),
     }
     return frozenset(doubt for doubt, found in present.items() if found)
+
+
+def is_conditional(scan: Scan) -> bool:
+    """Whether an unconsumed word sets a condition."""
+    return bool(_CONDITIONS.find(scan))
+
+
+def any_negation(scan: Scan) -> bool:
+    """Whether a negation is left unconsumed."""
+    return not scan.consumed.issuperset(_negations(scan.text).values())
 
 
 def negation_of(scan: Scan, index: int) -> range | None:

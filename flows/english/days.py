@@ -46,7 +46,7 @@ _LONE_MONTH = Grammar({True: "@near_month | @lone_month [<year>]"}, _PARTS)
 def find_days(scan: Scan, today: date) -> list[Day]:
     """Every mention of a day, from left to right. A month said apart from its days is consumed."""
     days: list[Day] = []
-    for index in range(len(scan.words)):
+    for index in sorted({*_DAYS.openings(scan), *_OFFSETS.openings(scan)}):
         is_free = not days or (index >= days[-1].stop and len(days) <= MOST_MENTIONS)
         if is_free and (found := _offset(scan, index, today) or _days_at(scan, index, today)):
             days += found

@@ -3,8 +3,7 @@
 from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
-
-from attrs import frozen
+from typing import NamedTuple
 
 from frontdesk.flows.text.words import Scan, word_set
 
@@ -31,11 +30,11 @@ _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "grand": 1000, "millio
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
 _CURRENCY_SIGNS = word_set("$ € £ ¥")
 _AFTER_A = word_set("couple dozen hundred thousand million")
+_CARRIES_ON = frozenset({*_SCALES, "k", "and", "point"})
 _OPENERS = frozenset({*_SMALL, *_AFTER_A, "a", "-", "minus", "negative"})
 
 
-@frozen
-class Number:
+class Number(NamedTuple):
     """A number and the tokens that say it."""
 
     value: Decimal
@@ -46,7 +45,8 @@ class Number:
     @property
     def whole(self) -> int | None:
         """The value as an int, unless it has a fraction."""
-        return int(self.value) if self.value == int(self.value) else None
+        whole = int(self.value)
+        return whole if whole == self.value else None
 
 
 def read_numbers(scan: Scan, *, limit: int | None = None) -> list[Number]:
@@ -79,6 +79,9 @@ def numbers_in(text: str) -> set[Decimal]:
 
 def number_at(scan: Scan, index: int) -> Number | None:
     """The unconsumed number that starts at a position."""
+    word = scan.word(index)
+    if word.isdecimal() and len(word) <= _MAX_DIGITS and scan.word(index + 1) not in _CARRIES_ON:
+        return None if index in scan.consumed else Number(Decimal(word), index, index + 1)
     number = _negative(scan, index) if _is_minus(scan, index) else _unsigned(scan, index)
     return number if number and scan.consumed.isdisjoint(range(index, number.stop)) else None
 

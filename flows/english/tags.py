@@ -107,6 +107,8 @@ def _tag_number(scan: Scan, number: Number, day_first: bool) -> None:
 
 def _in_figures(scan: Scan, index: int, day_first: bool) -> Match[dict[str, int]] | None:
     """8/1, 8/1/27, 1.8.2027 or 2027-08-01."""
+    if scan.word(index + 1) not in ("-", "/", "."):
+        return None
     reach = next((n for n in range(1, 5) if not scan.touches_previous(index + n)), 5)
     for stop in range(index + reach, index + 2, -1):
         found = _IN_FIGURES.fullmatch("".join(scan.words[index:stop]))

@@ -80,34 +80,43 @@ class Grammar(Generic[K]):
 
     def at(self, scan: Scan, index: int) -> Match[K] | None:
         """The longest match of unconsumed tokens that starts at a position."""
-        words, tags, consumed = scan.words, scan.tags, scan.consumed
+        words, tags, consumed, end = scan.words, scan.tags, scan.consumed, len(scan.words)
+        if not 0 <= index < end or (words[index] not in self._start.moves[0] and index not in tags):
+            return None
         best: tuple[int, int, tuple[Any, ...]] | None = None
         paths: list[tuple[_State, int, tuple[Any, ...]]] = [(self._start, index, ())]
         for state, position, slots in paths:
             moves, rank = state.moves
             if rank is not None and position > index and (not best or (position, -rank) > best[:2]):
                 best = position, -rank, slots
-            if not 0 <= position < len(words) or position in consumed:
+            if position == end or position in consumed:
                 continue
             if words[position] in moves:
                 paths.append((moves[words[position]], position + 1, slots))
-            for name, tag in tags.get(position, ()):
-                if name in moves and consumed.isdisjoint(range(position, tag.stop)):
-                    paths.append((moves[name], tag.stop, (*slots, tag.value)))
+            if position in tags:
+                for name, tag in tags[position]:
+                    if name in moves and consumed.isdisjoint(range(position, tag.stop)):
+                        paths.append((moves[name], tag.stop, (*slots, tag.value)))
         return Match(self._meanings[-best[1]], index, best[0], best[2]) if best else None
 
     def find(self, scan: Scan) -> list[Match[K]]:
         """Every match among the unconsumed tokens, from left to right, none overlapping."""
-        openers, reached = self._start.moves[0], 0
+        if self._openers.isdisjoint(scan.symbols):
+            return []
         matches: list[Match[K]] = []
-        if openers.keys().isdisjoint(scan.symbols):
-            return matches
-        for index, word in enumerate(scan.words):
-            may_open = index >= reached and (word in openers or index in scan.tags)
-            if may_open and (match := self.at(scan, index)):
+        reached = 0
+        for index in self.openings(scan):
+            if index >= reached and (match := self.at(scan, index)):
                 matches.append(match)
                 reached = match.stop
         return matches
+
+    def openings(self, scan: Scan) -> list[int]:
+        """The unconsumed positions at which a rule may start, in order."""
+        found: set[int] = set()
+        for symbol in self._openers.intersection(scan.symbols):
+            found.update(scan.positions[symbol])
+        return sorted(found - scan.consumed)
 
     def take(self, scan: Scan) -> list[Match[K]]:
         """Find, and consume what was found."""
@@ -141,6 +150,10 @@ class Grammar(Generic[K]):
     @cached_property
     def _start(self) -> _State:
         return _State([(rank, (self._parse_rule(rule),)) for rank, rule in enumerate(self._rules)])
+
+    @cached_property
+    def _openers(self) -> frozenset[str]:
+        return frozenset(self._start.moves[0])
 
     def _parse_rule(self, rule: str) -> _Choice:
         return _Choice(self._parse_rows(iter(_PIECE.findall(rule))))

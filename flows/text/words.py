@@ -15,8 +15,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-from attrs import frozen
-
 V = TypeVar("V")
 V_co = TypeVar("V_co", covariant=True)
 
@@ -97,6 +95,14 @@ def words_of(text: str) -> tuple[str, ...]:
     return tuple([token.text for token in tokenize(text)])
 
 
+@lru_cache(maxsize=128)
+def _positions(words: tuple[str, ...]) -> dict[str, tuple[int, ...]]:
+    positions: dict[str, tuple[int, ...]] = {}
+    for index, word in enumerate(words):
+        positions[word] = (*positions.get(word, ()), index)
+    return positions
+
+
 def word_set(words: str) -> frozenset[str]:
     """A vocabulary of single words, written with spaces between them."""
     return frozenset(words.split())
@@ -111,8 +117,7 @@ class Span(Protocol):
     def stop(self) -> int: ...
 
 
-@frozen
-class Match(Generic[V_co]):
+class Match(NamedTuple, Generic[V_co]):
     """What the tokens from `start` up to `stop` mean. `slots` holds the values of a rule's slots."""
 
     value: V_co
@@ -151,11 +156,14 @@ class Scan:
         self.words = words_of(text)
         self.consumed: set[int] = set()
         self.tags: dict[int, list[tuple[str, Match[Any]]]] = {}
-        self.symbols = set(self.words)  # With the slots tagged, so that a grammar can pass over a message.
+        # Where each word and slot stands, so that a grammar tries only the places where it may match.
+        self.positions = dict(_positions(self.words))
+        self.symbols = set(self.words)
 
     def tag(self, slot: str, match: Match[Any]) -> None:
         """Let some tokens fill a slot of a grammar, such as "@number", with a value."""
         self.tags.setdefault(match.start, []).append((slot, match))
+        self.positions[slot] = (*self.positions.get(slot, ()), match.start)
         self.symbols.add(slot)
 
     def word(self, index: int) -> str:

@@ -2,18 +2,18 @@
 
 import re
 
-from frontdesk.flows.engine.commands import Aside, Reading
+from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.english.answers import is_yes_or_no
 from frontdesk.flows.english.cues import is_negated
 from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.english.repairs import read_repair
 from frontdesk.flows.hotel.commands import CancelBooking, FindBooking, SetGuest
-from frontdesk.flows.hotel.reader.hearing import Hearing
-from frontdesk.flows.hotel.reader.party import PEOPLE, take_party
-from frontdesk.flows.hotel.reader.vocabulary import ALTERING, COMMON, FILLER
+from frontdesk.flows.hotel.reader.parse_state import ParseState
+from frontdesk.flows.hotel.reader.party import take_party
+from frontdesk.flows.hotel.reader.vocabulary import FILLER, RULES, WORDS
 from frontdesk.flows.hotel.state import Finding, Holding, Registering
-from frontdesk.flows.text.words import Phrases, Scan, fold, word_set
+from frontdesk.flows.text.words import Scan, fold, word_set
 
 _EMAIL = r"(?<![\w.+'%-])[\w.+'%-]++@[\w-]*+(?:\.[\w-]++)*+"
 _NOT_A_PART = r"(?!(?:and|email|e-mail|party|for|with|my|please)\b)"
@@ -21,42 +21,34 @@ _INITIALS = r"(?:[^\W\d_]\.){2,}+(?= )"
 _PART = rf"(?:{_INITIALS}|{_NOT_A_PART}[^\W\d_]++(?:['’-][^\W\d_]++)*+(?![\w@]|[.+]\w))"
 _DOT = "|".join(rf"(?<=\b{short})\." for short in (r"\w", "[dmjs]r", "ms", "mrs", "st", "prof", "rev"))
 # "Mr and Mrs Smith" is one name, but "Ann and I am" and "Ann and two kids" go on to something else.
-_GOES_ON = "|".join(sorted(FILLER | COMMON | PEOPLE | {"myself", "she", "he", "e", "mail", "phone"}))
+_GOES_ON = "|".join(
+    sorted(FILLER | WORDS["common"] | WORDS["people"] | {"myself", "she", "he", "e", "mail", "phone"})
+)
 _AND = rf"(?: (?:and|&) (?:(?=(?-i:Will|May)\b)|(?!(?:{_GOES_ON})\b)))"
 _SUFFIX = r"(?:,? (?:jr|sr|ii|iii|iv|phd|md|esq)\b)?"
 _NAME = rf"{_PART}(?:(?:{_DOT})?(?:{_AND}| ){_PART})*+{_SUFFIX}"
 _LONGEST_NAME = 12  # words
 _INTRODUCED = rf"(?i)(\b(?:name is|name's|name:|under the name(?: of)?|in the name of) *+)({_NAME})"
 _OFFERED = rf"(?i)(?:^|[,;\n]) *+(?:(?:it's|it is|this is|i'm|i am|under|name) )?({_NAME})"
-_NOT_NAMES = (FILLER | COMMON | word_set("myself alone solo")) - word_set(
-    "will may an a do so he can love young early day price close"
-)
-_EXISTING = Phrases.of(
-    {
-        True: "my booking, my reservation, our booking, our reservation, existing booking,"
-        "existing reservation, booking number, confirmation number, reservation number, have a booking,"
-        "have a reservation, cancel a booking, cancel a reservation, cancel booking, cancel reservation,"
-        "cancel the booking, cancel the reservation, cancel my stay, cancel my room, find a booking,"
-        "look up a booking"
-    }
-)
+_ABOUT_A_BOOKING = WORDS["cancelling"] | word_set("cancelled canceled booking reservation confirmation")
+_NOT_NAMES = (FILLER | WORDS["common"] | WORDS["not_names"]) - WORDS["names_too"]
 
 
 def mask_names(text: str) -> str:
     return re.sub(_INTRODUCED, rf"\1{MASK}", text) if "name" in text.lower() else text
 
 
-def take_guest(hearing: Hearing) -> SetGuest | None:
+def take_guest(parse: ParseState) -> SetGuest | None:
     """The details that a message gives. Their words are consumed."""
-    scan, is_asked = hearing.scan, isinstance(hearing.state.phase, Registering)
+    scan, is_asked = parse.scan, isinstance(parse.state.phase, Registering)
     email = _take(scan, re.search(_EMAIL, scan.text), 0) if "@" in scan.text else None
-    name = _take(scan, re.search(_INTRODUCED, scan.text), 2) if "name" in hearing.said else None
-    lacks_name = is_asked and not (hearing.state.guest and hearing.state.guest.name)
-    if name is None and lacks_name and "name" in hearing.inventory.tariff.guest_details:
-        name = _take_bare_name(hearing)
-    party = _take_party(hearing) if is_asked else None
+    name = _take(scan, re.search(_INTRODUCED, scan.text), 2) if "name" in parse.said else None
+    lacks_name = is_asked and not (parse.state.guest and parse.state.guest.name)
+    if name is None and lacks_name and "name" in parse.inventory.tariff.guest_details:
+        name = _take_bare_name(parse)
+    party = _take_party(parse) if is_asked else None
     if email or name:
-        hearing.explain(word_set("name email e mail address under"))
+        parse.explain(word_set("name email e mail address under"))
     return SetGuest(name, email, party) if name or email or party is not None else None
 
 
@@ -68,53 +60,57 @@ def _take(scan: Scan, found: re.Match[str] | None, group: int) -> str | None:
     return found[group]
 
 
-def _take_bare_name(hearing: Hearing) -> str | None:
-    scan = hearing.scan
-    if "?" in hearing.said or read_repair(scan.text) or is_yes_or_no(scan.text):
+def _take_bare_name(parse: ParseState) -> str | None:
+    scan = parse.scan
+    if "?" in parse.said or read_repair(scan.text) or is_yes_or_no(scan.text):
         return None
     surname_first = re.fullmatch(rf"(?i) *({_PART}, {_NAME})\.? *", scan.text)
     for found in [*filter(None, [surname_first]), *re.finditer(_OFFERED, scan.text)]:
         words = [word.strip(",") for word in fold(found[1]).split() if word != "and"]
-        is_a_hotel = len(words) > 1 and all(map(hearing.inventory.names.holds, words))
-        is_ours = is_a_hotel or hearing.inventory.rooms.words.issuperset(words)
-        if _NOT_NAMES.isdisjoint(words) and not is_ours and len(words) <= _LONGEST_NAME:
+        is_a_hotel = len(words) > 1 and all(map(parse.inventory.names.holds, words))
+        is_ours = is_a_hotel or parse.inventory.rooms.words.issuperset(words)
+        opens_a_sentence = words[0].startswith(("i'", "we'"))
+        if _NOT_NAMES.isdisjoint(words) and not (is_ours or opens_a_sentence) and len(words) <= _LONGEST_NAME:
             return _take(scan, found, 1)
     return None
 
 
-def _take_party(hearing: Hearing) -> int | None:
-    scan = hearing.scan
+def _take_party(parse: ParseState) -> int | None:
+    scan = parse.scan
     numbers = read_numbers(scan, limit=2)
-    about = word_set("party family group of total")
-    rest = set(scan.left()) - {scan.words[one.start] for one in numbers}
-    is_bare = (FILLER | about).issuperset(rest) and hearing.said.isdisjoint(
-        ("hotel", "book", "night", "room", "rooms")
-    )
+    rest = set(scan.left()) - {scan.words[one.start] for one in numbers} - WORDS["party_talk"]
+    is_bare = rest <= FILLER and not parse.says(("hotel", "book", "night", "room", "rooms"))
     party = take_party(scan, [numbers[0].start if numbers else 0] if is_bare else [])
     if party is not None:
-        hearing.explain(about)
+        parse.explain(WORDS["party_talk"])
     return party
 
 
-def read_existing(hearing: Hearing) -> Reading | None:
-    """Seeing or cancelling a booking."""
-    scan, phase = hearing.scan, hearing.state.phase
-    cancels = any(word == "cancel" and not is_negated(scan, at) for at, word in enumerate(scan.words))
-    if booking := hearing.state.booking:
-        is_other = any(word.isdecimal() and len(word) > 5 and word != booking.id for word in scan.words)
-        if not is_other:
-            command = CancelBooking() if cancels else Aside("repeat")
-            is_about_it = cancels or (scan.find(_EXISTING) and ALTERING.isdisjoint(hearing.said))
-            return Reading((command,), sure=True) if is_about_it else None
-    if not hearing.inventory.finds_bookings:
-        is_asked = cancels and scan.find(_EXISTING)
-        return Reading((CancelBooking(),), sure=True) if is_asked else None
-    number = next((word for word in scan.words if word.isdecimal() and 6 <= len(word) <= 20), None)
-    email = found[0] if "@" in scan.text and (found := re.search(_EMAIL, scan.text)) else None
-    is_numbered = number and (email or cancels or not hearing.said.isdisjoint(("booking", "reservation")))
-    is_answer = isinstance(phase, Finding) and (number or email)
-    is_choosing = isinstance(phase, Holding | Registering)
-    is_existing = scan.find(_EXISTING) and (hearing.state.results is None or (cancels and not is_choosing))
-    if is_numbered or is_answer or is_existing:
-        return Reading((FindBooking(number, email, cancels),), sure=True)
-    return None
+def read_existing(parse: ParseState) -> Command | None:
+    """Seeing or cancelling a booking. A question about the cost of cancelling holds no quote."""
+    scan, state = parse.scan, parse.state
+    if not (parse.says(_ABOUT_A_BOOKING) or "@" in scan.text or re.search(r"\d{6}", scan.text)):
+        return None
+    asks_cost = parse.says(WORDS["costs"])
+    cancels = (asks_cost and parse.says(("cancelled", "canceled"))) or any(
+        word in WORDS["cancelling"] and not is_negated(scan, at) for at, word in enumerate(scan.words)
+    )
+    is_named = bool(RULES["existing"].find(scan))
+    numbers = [word for word in scan.words if word.isdecimal() and len(word) > 5]
+    number = next((word for word in numbers if len(word) <= 20), None)
+    email = re.search(_EMAIL, scan.text) if "@" in scan.text else None
+    command: Command | None = None
+    if state.booking and set(numbers) <= {state.booking.id}:
+        if cancels or (is_named and not parse.says(WORDS["altering"])):
+            command = CancelBooking(asks_cost) if cancels else Aside("repeat")
+    elif not parse.inventory.finds_bookings:
+        command = CancelBooking(asks_cost) if cancels and is_named else None
+    else:
+        is_numbered = number and (email or cancels or parse.says(("booking", "reservation")))
+        is_answer = isinstance(state.phase, Finding) and (number or email)
+        is_choosing = isinstance(state.phase, Holding | Registering)
+        if is_numbered or is_answer or (is_named and (not state.results or (cancels and not is_choosing))):
+            command = FindBooking(number, _take(scan, email, 0), cancels and not asks_cost)
+    if command:
+        parse.explain(WORDS["booking_talk"] | {*numbers[:1]})
+    return command

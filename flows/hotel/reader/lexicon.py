@@ -7,7 +7,8 @@ from functools import lru_cache
 from attrs import frozen
 
 from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY
-from frontdesk.flows.text.words import Match, Phrases, Scan, respell, word_set, words_of
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import Match, Scan, respell, word_set, words_of
 
 _QUALIFIERS = word_set("free complimentary included room")
 _LONGEST_GUESS = 40  # tokens
@@ -26,7 +27,7 @@ class Meaning:
 def lexicon_for(
     entries: Iterable[str], everyday: Mapping[str, str], own: Mapping[str, Sequence[str]]
 ) -> "Lexicon":
-    """Building one is dear, and a catalog's rates change far more often than its words."""
+    """Building one is slow, and a catalog's rates change far more often than its words."""
     commonest_first = tuple(entry for entry, _ in Counter(entries).most_common())
     synonyms = tuple(tuple(own.get(entry, ())) for entry in commonest_first)
     return _shared(commonest_first, synonyms, tuple(everyday.items()))
@@ -52,7 +53,7 @@ class Lexicon:
         for entry, own in zip(entries, synonyms, strict=True):
             meanings |= _forms([entry, *own], Meaning((entry,)))
         meanings |= {_plain(entry): Meaning((entry,)) for entry in self.entries}
-        self._phrases = Phrases(meanings)
+        self._phrases = Grammar.of_phrases(meanings)
         self._parts = self._telling_words() | {
             phrase: meaning for phrase, meaning in meanings.items() if meaning.entries and " " not in phrase
         }
@@ -61,10 +62,10 @@ class Lexicon:
         }
 
     def find(self, scan: Scan) -> list[Match[Meaning]]:
-        return scan.find(self._phrases)
+        return self._phrases.find(scan)
 
     def guess(self, scan: Scan) -> list[Match[Meaning]]:
-        """Take the words left that are part of an entry's name ("indoor"), or a slip away from one."""
+        """Take the words left that are part of an entry's name ("indoor"), or a typo away from one."""
         matches = [
             Match(self._parts[meant], index, index + 1)
             for index, word in enumerate(scan.words[:_LONGEST_GUESS])

@@ -1,4 +1,4 @@
-"""A whole message. The order of the pieces settles who gets a word that two could use."""
+"""A whole message. The order of the parts settles who gets a word that two could use."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -11,121 +11,110 @@ from frontdesk.flows.english.cues import is_negated
 from frontdesk.flows.english.numbers import number_at
 from frontdesk.flows.hotel.commands import (
     Book,
-    CancelBooking,
     Clarify,
     Compare,
-    FindBooking,
     Search,
     SetGuest,
     ShowCriteria,
 )
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.reader import choice, enquiries, features, guests, shopping, subjects, vocabulary
+from frontdesk.flows.hotel.reader import choice, enquiries, features, guests, shopping, subjects
 from frontdesk.flows.hotel.reader.choice import Pick
 from frontdesk.flows.hotel.reader.features import Mention
-from frontdesk.flows.hotel.reader.hearing import Hearing
-from frontdesk.flows.hotel.reader.limits import explain_limit_talk, hear_limits
-from frontdesk.flows.hotel.reader.stay import hear_dates
-from frontdesk.flows.hotel.state import PAGE
+from frontdesk.flows.hotel.reader.limits import explain_limit_talk, read_limits
+from frontdesk.flows.hotel.reader.parse_state import ParseState
+from frontdesk.flows.hotel.reader.stay import read_stay
+from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, RULES, WORDS, any_strange
+from frontdesk.flows.hotel.state import PAGE, Registering
 from frontdesk.flows.text.words import word_set, words_of
 
 # A longer message is left to a model, or asked for again.
 MOST_CHARACTERS = 1500
 MOST_TOKENS = 250
-_COSTS = word_set("what how cost costs fee fees charge charged free pay penalty refund much if lose")
-_OPENING = vocabulary.FILLER | word_set("help find")
-_REQUESTING = vocabulary.FILLER | vocabulary.SHOWING
-_MAY_REQUEST = _REQUESTING | vocabulary.EVERYDAY
+_MAY_REQUEST = WORDS["showing"] | EVERYDAY
+
+Commands = tuple[Command, ...]
 
 
 def read_message(text: str, scene: HotelScene, today: date) -> Reading:
+    """The reading is sure when no word of the message is left unexplained."""
     if len(text) > MOST_CHARACTERS or not 0 < len(words_of(text)) <= MOST_TOKENS:
         return Reading()
-    hearing = Hearing(text, scene)
-    if request := _bare_request(hearing):
-        return Reading((request,), sure=True)
-    if hearing.scan.find(vocabulary.TERMS):
-        return Reading((Clarify("terms"),))
-    if existing := guests.read_existing(hearing):
-        return _about_the_fee(existing) if not _COSTS.isdisjoint(hearing.said) else existing
-    guest = guests.take_guest(hearing) if hearing.inventory.knows_guests else None
-    reading = _read(hearing, today)
-    if hearing.party is not None and hearing.inventory.knows_guests:
-        guest = evolve(guest or SetGuest(), party=hearing.party)
-    if guest is None:
-        is_only_a_party = hearing.party is not None and not reading.commands
-        return Reading((Clarify("no_party"),), hearing.is_plain()) if is_only_a_party else reading
-    commands = [command for command in reading.commands if not isinstance(command, Aside)]
-    return Reading((guest, *commands), sure=reading.sure if commands else hearing.is_plain())
+    parse = ParseState(text, scene)
+    commands = _commands(parse, today)
+    return Reading(commands, sure=bool(commands) and parse.is_covered())
 
 
-def _about_the_fee(reading: Reading) -> Reading:
-    """A question about a cost is answered, and holds no quote."""
-    match reading.commands:
-        case (CancelBooking(),):
-            return evolve(reading, commands=(CancelBooking(only_asks=True),))
-        case (FindBooking(number, email, True),):
-            return evolve(reading, commands=(FindBooking(number, email),))
-    return reading
+def _commands(parse: ParseState, today: date) -> Commands:
+    scan = parse.scan
+    whole = RULES["requests"].at(scan, 0)  # A bare "search" or "more" needs no other part.
+    if whole and whole.stop == len(scan.words) and (request := _request(parse, {whole.value})):
+        scan.consume(whole)
+        return (request,)
+    if RULES["terms"].find(scan):
+        return (Clarify("terms"),)
+    if existing := guests.read_existing(parse):
+        return (existing,)
+    guest = guests.take_guest(parse) if parse.inventory.knows_guests else None
+    commands = _about_the_stay(parse, today)
+    if parse.party is not None and parse.inventory.knows_guests:
+        guest = evolve(guest or SetGuest(), party=parse.party)
+    if guest is not None:
+        return guest, *(command for command in commands if not isinstance(command, Aside))
+    return (Clarify("no_party"),) if parse.party is not None and not commands else commands
 
 
-def _bare_request(hearing: Hearing) -> Command | None:
-    """A "search" or a "more" that is the whole message needs no other piece."""
-    whole = hearing.scan.at(vocabulary.REQUESTS, 0)
-    return _request(hearing, {whole.value}) if whole and whole.stop == len(hearing.scan.words) else None
-
-
-def _read(hearing: Hearing, today: date) -> Reading:
-    scan, results = hearing.scan, hearing.state.results
-    scan.consume(range(hearing.opens_with_no))
-    features.hear_position(hearing)
-    rooms, amenities = features.find_features(hearing)
+def _about_the_stay(parse: ParseState, today: date) -> Commands:
+    scan, results = parse.scan, parse.state.results
+    scan.consume(range(parse.opens_with_no))
+    features.read_position(parse)
+    rooms, amenities = features.find_features(parse)
     shown = [one.name for one in results.page] if results else []
-    hearing.names = hearing.inventory.names.take(scan, shown, [*rooms, *amenities])
-    hear_dates(hearing, today)
-    picks = choice.extreme_picks(hearing, results) if results else []
-    picks += choice.labelled_picks(hearing)
-    if results and shopping.asks_to_compare(hearing):
-        aspect = shopping.take_aspect(hearing)
-        return shopping.read_comparison(
-            hearing, results, picks + choice.numbered_picks(hearing, results), aspect
-        )
-    if results and (page := _page_asked_for(hearing)):
-        return Reading((page,), sure=hearing.is_plain(_REQUESTING))
+    parse.names = parse.inventory.names.take(scan, shown, [*rooms, *amenities])
+    read_stay(parse, today)
+    if parse.changes and not (rooms or amenities or parse.names or scan.left()) and "?" not in parse.said:
+        return parse.criteria
+    picks = choice.extreme_picks(parse, results) if results else []
+    picks += choice.labelled_picks(parse)
+    if results and shopping.asks_to_compare(parse):
+        return (shopping.read_comparison(parse, results, picks),)
+    if results and (page := _page_asked_for(parse)):
+        parse.explain(WORDS["showing"])
+        return (page,)
 
-    is_an_enquiry = results is not None and enquiries.is_an_enquiry(hearing)
-    rooms, amenities = features.take_features(hearing, rooms), features.take_features(hearing, amenities)
-    _hear_criteria(hearing, rooms, amenities)
+    is_an_enquiry = results is not None and enquiries.is_an_enquiry(parse)
+    rooms, amenities = features.take_features(parse, rooms), features.take_features(parse, amenities)
+    _read_criteria(parse, rooms, amenities)
     if results is None:
-        return enquiries.about_the_catalog(hearing, amenities) or _before_results(hearing, picks)
-    picks += choice.numbered_picks(hearing, results, choice.shortlist(hearing, results))
-    if not picks and _may_mean_that_one(hearing, is_an_enquiry):
-        picks = choice.implied_pick(hearing, results, is_asked_about=is_an_enquiry)
-    if is_an_enquiry and (enquiry := enquiries.about_results(hearing, results, picks, amenities)):
-        return enquiry
+        enquiry = enquiries.about_the_catalog(parse, amenities)
+        return (enquiry,) if enquiry else _before_results(parse, picks)
+    # While the guest's details are asked for, the "two" of "two families" is no hotel.
+    if not isinstance(parse.state.phase, Registering) or is_an_enquiry or RULES["booking"].find(scan):
+        picks += choice.numbered_picks(parse, results, choice.shortlist(parse, results))
+    if not picks and _may_mean_that_one(parse, is_an_enquiry):
+        picks = choice.implied_pick(parse, results, is_asked_about=is_an_enquiry)
+    if is_an_enquiry and (enquiry := enquiries.about_results(parse, results, picks, amenities)):
+        return (enquiry,)
     if picks:
-        return shopping.read_choice(hearing, picks)
-    return shopping.read_vague_choice(hearing, results, amenities) or _criteria_and_requests(hearing)
+        return shopping.read_choice(parse, picks)
+    vague = shopping.read_vague_choice(parse, results, amenities)
+    return (vague,) if vague else _criteria_and_requests(parse)
 
 
-def _may_mean_that_one(hearing: Hearing, is_an_enquiry: bool) -> bool:
+def _may_mean_that_one(parse: ParseState, is_an_enquiry: bool) -> bool:
     """The "it" of "make it two beds" is no hotel."""
-    if not vocabulary.AMENDING.isdisjoint(hearing.said) or hearing.scan.find(vocabulary.REQUESTS):
+    if parse.says(WORDS["amending"]) or RULES["requests"].find(parse.scan):
         return False
-    return not hearing.changes or is_an_enquiry or not hearing.said.isdisjoint(("book", "reserve"))
+    return not parse.changes or is_an_enquiry or parse.says(("book", "reserve"))
 
 
-def _page_asked_for(hearing: Hearing) -> Search | None:
+def _page_asked_for(parse: ParseState) -> Search | None:
     """Where it holds a number, which is then no hotel's: "page 3", "the next 10"."""
-    scan = hearing.scan
-    for word in {"page", "next", "previous"} & hearing.said:
-        index = scan.words.index(word)
-        if (
-            (number := number_at(scan, index + 1))
-            and number.whole
-            and (word == "page" or number.whole == PAGE)
-        ):
-            scan.consume(range(index, number.stop))
+    for word in {"page", "next", "previous"} & parse.said:
+        index = parse.scan.words.index(word)
+        number = number_at(parse.scan, index + 1)
+        if number and number.whole and (word == "page" or number.whole == PAGE):
+            parse.scan.consume(range(index, number.stop))
             return (
                 Search(number=number.whole)
                 if word == "page"
@@ -134,78 +123,83 @@ def _page_asked_for(hearing: Hearing) -> Search | None:
     return None
 
 
-def _hear_criteria(hearing: Hearing, rooms: list[Mention], amenities: list[Mention]) -> None:
-    hear_limits(hearing)
-    subjects.hear_waivers(hearing)
-    more_rooms, more_amenities = features.guess_features(hearing)
-    features.hear_amenities(hearing, sorted([*amenities, *more_amenities], key=lambda one: one.start))
-    features.hear_room(hearing, sorted([*rooms, *more_rooms], key=lambda one: one.start))
-    subjects.hear_bare_waiver(hearing)
-    explain_limit_talk(hearing)
+def _read_criteria(parse: ParseState, rooms: list[Mention], amenities: list[Mention]) -> None:
+    if parse.scan.left():
+        read_limits(parse)
+        subjects.read_waivers(parse)
+        rooms, amenities = features.with_typos(parse, rooms, amenities)
+    features.read_amenities(parse, amenities)
+    features.read_room(parse, rooms)
+    subjects.read_bare_waiver(parse)
+    explain_limit_talk(parse)
 
 
-def _before_results(hearing: Hearing, picks: Sequence[Pick]) -> Reading:
-    if hearing.scan.find(vocabulary.COMPARING) and not hearing.changes:
-        return Reading((Compare(),), sure=True)
-    if (reading := _criteria_and_requests(hearing)).commands:
-        return reading
-    is_booking = not hearing.said.isdisjoint(("book", "reserve"))
-    is_numbered = any(word.isdecimal() for word in hearing.scan.left())
-    if picks or (is_booking and (is_numbered or hearing.state.step in ("review", "done"))):
-        return Reading((Book(picks[0].hotels[0] if picks else ""),))
-    if hearing.state.step == "review" and is_refusal(hearing.scan.text):
-        return Reading((Clarify("what_to_change"),), sure=hearing.said <= {"no", "nope", "not", "yet", "."})
-    is_opening = not hearing.said.isdisjoint(("book", "reserve", "hotel", "room", "stay", "reservation"))
-    return Reading((Aside("repeat"),), hearing.is_plain(_OPENING)) if is_opening else Reading()
-
-
-def _criteria_and_requests(hearing: Hearing) -> Reading:
-    scan = hearing.scan
-    if (hearing.changes or hearing.points) and _is_a_digression(hearing):
-        return Reading()
-    requests = scan.find(vocabulary.REQUESTS)
-    wanted = [one for one in requests if not is_negated(scan, one.start)]
-    if not hearing.changes and not hearing.points and hearing.topic is None:
-        _hear_discontent(hearing, puts_off=len(wanted) < len(requests))
-    subjects.hear_loose_subjects(hearing)
-    request = _request(hearing, {one.value for one in wanted})
-    scan.consume(*wanted)
-    if scan.take(vocabulary.POLITE_OPENERS) or (request and not hearing.changes):
-        hearing.explain(word_set("? what"))
-    if wanted and not hearing.changes and not _MAY_REQUEST.issuperset(_left_after(hearing, wanted[-1].stop)):
-        request = None  # "find me a flight"
-    commands = (*hearing.criteria, *hearing.points, *filter(None, [request]))
-    return Reading(
-        commands, sure=bool(commands) and hearing.is_plain(_REQUESTING if request else vocabulary.FILLER)
+def _before_results(parse: ParseState, picks: Sequence[Pick]) -> Commands:
+    scan = parse.scan
+    if not parse.changes and RULES["comparing"].take(scan):
+        return (Compare(),)
+    if commands := _criteria_and_requests(parse):
+        return commands
+    is_numbered = any(word.isdecimal() for word in scan.left())
+    if picks or (parse.says(("book", "reserve")) and (is_numbered or parse.state.step in ("review", "done"))):
+        return (Book(picks[0].hotels[0] if picks else ""),)
+    if parse.state.step == "review" and is_refusal(scan.text):
+        parse.explain(("no", "nope", "not", "yet"))
+        return (Clarify("what_to_change"),)
+    parse.explain(("help", "find"))
+    return (
+        (Aside("repeat"),) if parse.says(("book", "reserve", "hotel", "room", "stay", "reservation")) else ()
     )
 
 
-def _left_after(hearing: Hearing, index: int) -> set[str]:
-    return set(hearing.scan.words[index:]).intersection(hearing.scan.left())
+def _criteria_and_requests(parse: ParseState) -> Commands:
+    scan = parse.scan
+    if parse.changes and len(scan.consumed) == len(scan.words):
+        return *parse.criteria, *parse.points
+    if (parse.changes or parse.points) and _is_a_digression(parse):
+        return ()
+    requests = RULES["requests"].find(scan)
+    wanted = [one for one in requests if not is_negated(scan, one.start)]
+    if not parse.changes and not parse.points and parse.topic is None:
+        _read_discontent(parse, puts_off=len(wanted) < len(requests))
+    subjects.read_loose_subjects(parse)
+    request = _request(parse, {one.value for one in wanted})
+    scan.consume(*wanted)
+    if RULES["polite_openers"].take(scan) or (request and not parse.changes):
+        parse.explain(word_set("? what"))
+    if wanted and not parse.changes and not _MAY_REQUEST.issuperset(_left_after(parse, wanted[-1].stop)):
+        request = None  # "find me a flight"
+    if request:
+        parse.explain(WORDS["showing"])
+    return *parse.criteria, *parse.points, *filter(None, [request])
 
 
-def _is_a_digression(hearing: Hearing) -> bool:
+def _left_after(parse: ParseState, index: int) -> set[str]:
+    return set(parse.scan.words[index:]).intersection(parse.scan.left())
+
+
+def _is_a_digression(parse: ParseState) -> bool:
     """To ask "who is the king of Spain?" is not to choose a bed. Several criteria are never chance."""
-    opener = hearing.scan.words[0]
-    if len(hearing.changes.keys() - {"min_nightly"}) > 1 or hearing.scan.words[1:2] in (("about",), ("if",)):
+    opener = parse.scan.words[0]
+    if len(parse.changes.keys() - {"min_nightly"}) > 1 or parse.scan.words[1:2] in (("about",), ("if",)):
         return False
-    is_strange = vocabulary.any_strange(hearing.scan.left())
-    return opener in vocabulary.ASKING or (opener in vocabulary.DIGRESSING and is_strange)
+    is_strange = any_strange(parse.scan.left())
+    return opener in WORDS["asking"] or (opener in WORDS["digressing"] and is_strange)
 
 
-def _hear_discontent(hearing: Hearing, *, puts_off: bool) -> None:
-    complaints = hearing.scan.take(vocabulary.DISCONTENT)
-    if complaints and complaints[0].value:
-        hearing.raise_point("change", complaints[0].value)
+def _read_discontent(parse: ParseState, *, puts_off: bool) -> None:
+    complaints = RULES["discontent"].take(parse.scan)
+    if complaints and complaints[0].value != "anything":
+        parse.clarify("change", complaints[0].value)
     elif complaints or puts_off:
-        hearing.raise_point("what_to_change")
+        parse.clarify("what_to_change")
 
 
-def _request(hearing: Hearing, asked: set[str]) -> Command | None:
+def _request(parse: ParseState, asked: set[str]) -> Command | None:
     if "criteria" in asked:
         return ShowCriteria()
-    if hearing.points:
+    if parse.points:
         return None
-    if hearing.state.results and not hearing.changes and asked & {"next", "previous"}:
+    if parse.state.results and not parse.changes and asked & {"next", "previous"}:
         return Search("previous" if "previous" in asked else "next")
     return Search() if "search" in asked else None

@@ -6,13 +6,12 @@ from itertools import islice
 
 from attrs import frozen
 
-from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY
+from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, WORDS
 from frontdesk.flows.text.words import Scan, Span, word_set, words_of
 
 _JOINERS = word_set("the and of at on by - , . '")
-_LODGINGS = word_set("inn lodge motel house resort tower hostel lofts court plaza palace")
 _MOST_RUNS = 16  # bounds the work on a message that is all names
-_MOST_SLIPS = 6
+_MOST_TYPOS = 6
 _NEAR_ENOUGH = 0.78
 
 
@@ -23,7 +22,6 @@ class Named:
     hotels: tuple[str, ...]
     start: int
     stop: int
-    misspelt: bool = False
 
 
 class Names:
@@ -42,6 +40,8 @@ class Names:
 
     def take(self, scan: Scan, shown: Sequence[str], features: Sequence[Span]) -> list[Named]:
         """The hotels named, in order. A part of a name counts only while some hotels are `shown`."""
+        if not shown and self._holders.keys().isdisjoint(scan.symbols - _JOINERS):
+            return []
         # What is already explained names no hotel: the "Park" of a guest called Jo Park.
         typed = ["" if at in scan.consumed else word for at, word in enumerate(_spoken(scan.words))]
         words = self._respelt(typed, shown) if shown else typed
@@ -57,10 +57,17 @@ class Names:
                 for one in features
             ):
                 continue  # the "park" of "car park"
-            if stop == start + 1 and word in _LODGINGS and start and self._is_strange(words[start - 1]):
+            if (
+                stop == start + 1
+                and word in WORDS["lodgings"]
+                and start
+                and self._is_strange(words[start - 1])
+            ):
                 continue  # "the Hilton Inn" is not our inn
+            if stop == start + 1 and start and words[start - 1] in ("a", "an"):
+                continue  # "a place with a gate"
             if hotels := self._meant(frozenset(words[start:stop]) - _JOINERS, holders, shown):
-                found.append(Named(hotels, start, stop, words[start:stop] != typed[start:stop]))
+                found.append(Named(hotels, start, stop))
                 reached = stop
         scan.consume(*found)
         return found
@@ -88,7 +95,7 @@ class Names:
         return on_show or tuple(sorted(islice(holders, 2)))
 
     def _respelt(self, words: list[str], shown: Sequence[str]) -> list[str]:
-        strange = [word for word in words if self._is_strange(word)][:_MOST_SLIPS]
+        strange = [word for word in words if self._is_strange(word)][:_MOST_TYPOS]
         if not strange:
             return words
         known = {word for name in shown for word in words_of(name)} - self._ordinary | {"hotel"}

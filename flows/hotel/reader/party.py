@@ -3,64 +3,62 @@
 from collections.abc import Collection
 from itertools import pairwise
 
-from frontdesk.flows.english.numbers import number_at
-from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY
-from frontdesk.flows.text.words import Match, Phrases, Scan, word_set
+from frontdesk.flows.english.numbers import number_at, read_numbers
+from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, WORDS
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import Match, Scan, word_set
 
-_CHILDREN = word_set(
-    "kid kids child children baby babies infant infants toddler toddlers teen teens teenager teenagers"
-)
-_COMPANIONS = word_set(
-    """wife husband partner spouse girlfriend boyfriend fiance fiancee friend friends colleague colleagues son
-    sons daughter daughters mother mom mum father dad sister sisters brother brothers parents others"""
-)
-_ADULTS = word_set("adult adults")
-_ANYONE = word_set("people person persons guest guests pax travellers travelers")
-PEOPLE = _CHILDREN | _COMPANIONS | _ADULTS | _ANYONE
-_ALL = Phrases.of(
-    {1: "just me, only me, just myself, alone, solo, by myself, on my own", 2: "a couple, both of us"}
-)
-_BEFORE_ALL = (("party", "of"), ("family", "of"), ("group", "of"), ("we", "are"))
 _JOINING = word_set("and & + plus with ,")
 _OWNING = word_set("a an my our the his her their")
+_ONE_COMPANION = (word for word in WORDS["people"] if not word.endswith(("s", "ren", "people")))
+# A rule's meaning is the kind of member, and how many people each one counted stands for.
+_MEMBERS = Grammar(
+    {
+        ("all", 1): """[<own>] @count (<anyone> | of us) | @bare
+            | (just | only) me | just myself | alone | solo | by myself | on my own""",
+        ("all", 2): "a couple | both of us | @count couples",
+        ("adults", 1): "[<own>] @count (adult | adults)",
+        ("others", 1): "[<own>] @count <companions> | <own> <one>",
+        ("self", 1): "me | myself | i",
+    },
+    {
+        "own": " | ".join(_OWNING),
+        "one": " | ".join(_ONE_COMPANION),
+        "anyone": " | ".join(WORDS["anyone"]),
+        "companions": " | ".join(WORDS["companions"]),
+    },
+)
+BEFORE_A_PARTY = (("party", "of"), ("family", "of"), ("group", "of"), ("we", "are"))
 _MOST = 999
 
 
 def take_party(scan: Scan, bare: Collection[int]) -> int | None:
     """The size of the party. `bare` are the positions where a number with no noun counts people."""
-    members: list[Match[tuple[str, int]]] = []
-    for index in range(len(scan.words)):
-        is_free = index not in scan.consumed and (not members or index >= members[-1].stop)
-        if is_free and (member := _member(scan, index, bare)):
-            members.append(member)
+    for number in read_numbers(scan):
+        if number.whole is not None and not number.ordinal and number.whole <= _MOST:
+            count = Match(number.whole, number.start, number.stop)
+            scan.tag("@count", count)
+            if count.start in bare or scan.words[max(0, count.start - 2) : count.start] in BEFORE_A_PARTY:
+                scan.tag("@bare", count)
+    members = [member for match in _MEMBERS.find(scan) if (member := _member(scan, match, bool(bare)))]
     size = _size(scan, members) if members and _is_whole(scan, members) else None
     if size is not None:
         scan.consume(range(members[0].start, members[-1].stop))
     return size
 
 
-def _member(scan: Scan, index: int, bare: Collection[int]) -> Match[tuple[str, int]] | None:
-    """Its kind and its count. The kind is "all", "self", "adults", or "others" who come with somebody."""
-    word, following = scan.word(index), scan.word(index + 1)
-    number = number_at(scan, index + (word in _OWNING and following != "couple"))
-    is_joined = following in _JOINING - {","} or scan.word(index - 1) in _JOINING - {","}
-    if (whole := scan.at(_ALL, index)) and not (number and scan.word(number.stop) in PEOPLE):
-        return Match(("all", whole.value), index, whole.stop) if scan.word(whole.stop) != "and" else None
-    if word in ("me", "myself") or (word == "i" and scan.word(index - 2) in PEOPLE):
-        is_listed = is_joined or following == "," or (bare and len(scan.left()) == 1)
-        return Match(("self", 1), index, index + 1) if is_listed else None
-    if not number:
-        is_one = word in _OWNING and following in PEOPLE and not following.endswith(("s", "ren", "people"))
-        return Match(("others", 1), index, index + 2) if is_one else None
-    if number.whole is None or number.ordinal or number.whole > _MOST:
+def _member(scan: Scan, match: Match[tuple[str, int]], is_asked: bool) -> Match[tuple[str, int]] | None:
+    """Its kind and its count. "Me" and "I" count only in a list, or as the whole answer."""
+    (kind, each), start, stop = match.value, match.start, match.stop
+    before, following = scan.word(start - 1), scan.word(stop)
+    if kind == "all" and not match.slots and following == "and":  # "just me and my son"
+        return Match(("self", 1), stop - 1, stop) if scan.word(stop - 1) in ("me", "myself") else None
+    is_listed = following in _JOINING or before in _JOINING - {","} or (is_asked and len(scan.left()) == 1)
+    if kind == "self" and (
+        not is_listed or (scan.word(start) == "i" and scan.word(start - 2) not in WORDS["people"])
+    ):
         return None
-    if (noun := scan.word(number.stop)) in PEOPLE:
-        kind = "all" if noun in _ANYONE else "adults" if noun in _ADULTS else "others"
-        return Match((kind, number.whole), index, number.stop + 1)
-    if scan.words[number.stop : number.stop + 2] == ("of", "us"):
-        return Match(("all", number.whole), index, number.stop + 2)
-    is_all = index in bare or scan.words[max(0, index - 2) : index] in _BEFORE_ALL
-    return Match(("all", number.whole), index, number.stop) if is_all else None
+    return Match((kind, each * (match.slots[0] if match.slots else 1)), start, stop)
 
 
 def _is_whole(scan: Scan, members: list[Match[tuple[str, int]]]) -> bool:
@@ -71,7 +69,7 @@ def _is_whole(scan: Scan, members: list[Match[tuple[str, int]]]) -> bool:
     ):
         return False
     outside = [index for index in range(len(scan.words)) if not first <= index < last]
-    if any(scan.word(index) in PEOPLE and index not in scan.consumed for index in outside):
+    if any(scan.word(index) in WORDS["people"] and index not in scan.consumed for index in outside):
         return False
     for edge, step in ((first - 1, -1), (last, 1)):
         index = edge

@@ -3,65 +3,61 @@
 import re
 from datetime import date
 
-from frontdesk.flows.english.calendar import DAY_WORDS, NIGHTS_IN, calendar_name
+from frontdesk.flows.english.calendar import DAY_WORDS, calendar_name
 from frontdesk.flows.english.dates import read_dates
 from frontdesk.flows.english.ends import End
-from frontdesk.flows.hotel.reader.hearing import Hearing
-from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, FILLER
+from frontdesk.flows.hotel.reader.parse_state import ParseState
+from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, FILLER, WORDS
 from frontdesk.flows.text.words import word_set
 
-_DATE_WORDS = (DAY_WORDS | frozenset(NIGHTS_IN)) - {"this", "next", "last", "night"} | word_set(
-    "check checkin checkout checking arrive arriving arrival leave leaving depart departing departure until"
-    " till weekend month date dates"
-)
+_DATE_WORDS = DAY_WORDS - {"this", "next", "last"} | WORDS["date_words"]
 _IN_FIGURES = re.compile(r"\d/\d|\d[-.]\d+[-.]\d|(?<!per )(?<!\d a )(?<!/)\bnight\b", re.IGNORECASE)
 _ORDINAL = re.compile(r"\d(?:st|nd|rd|th)\b", re.IGNORECASE)
 _BESIDE_A_DATE = FILLER - word_set("of to about plus per each all both one including")
-_MOST_SLIPS = 20
+_MOST_TYPOS = 20
 
 
-def hear_dates(hearing: Hearing, today: date) -> None:
-    if not _may_hold_a_date(hearing):
+def read_stay(parse: ParseState, today: date) -> None:
+    if not _may_hold_a_date(parse):
         return
-    wishes = hearing.wishes
+    wishes = parse.wishes
     reading = read_dates(
-        hearing.scan.text,
+        parse.scan.text,
         today,
-        day_first=hearing.inventory.tariff.day_first,
-        expecting=_expected(hearing),
+        day_first=parse.inventory.tariff.day_first,
+        expecting=_expected(parse),
         check_in=wishes.check_in,
         check_out=wishes.check_out,
-        other_words=hearing.own_words | _BESIDE_A_DATE,
+        other_words=parse.own_words | _BESIDE_A_DATE,
     )
-    if not reading.consumed.isdisjoint(hearing.scan.consumed):
+    if not reading.consumed.isdisjoint(parse.scan.consumed):
         return  # the "Friday" of a hotel's name, or of a guest's
-    hearing.scan.consumed |= reading.consumed
-    hearing.guessed |= not reading.sure
+    parse.scan.consumed |= reading.consumed
     ends = {"check_in": reading.check_in, "check_out": reading.check_out}
     if reading.problem:
-        hearing.raise_point("no_such_day", reading.problem.words)
+        parse.clarify("no_such_day", reading.problem.words)
     elif any(ends.values()):
-        hearing.changes |= {end: day for end, day in ends.items() if day}
+        parse.changes |= {end: day for end, day in ends.items() if day}
     elif reading.nights is not None:
-        hearing.changes["nights"] = reading.nights
+        parse.changes["nights"] = reading.nights
     elif not reading.sure:
-        hearing.raise_point("unclear_dates")
+        parse.give_up("unclear_dates")
 
 
-def _expected(hearing: Hearing) -> End | None:
-    if hearing.topic != "dates":
+def _expected(parse: ParseState) -> End | None:
+    if parse.topic != "dates":
         return None
-    return "check_out" if hearing.wishes.check_in and not hearing.wishes.check_out else "check_in"
+    return "check_out" if parse.wishes.check_in and not parse.wishes.check_out else "check_in"
 
 
-def _may_hold_a_date(hearing: Hearing) -> bool:
-    """Reading dates is the dearest piece, and beside a list of hotels "the 2nd" is no date."""
-    text = hearing.scan.text
-    if not _DATE_WORDS.isdisjoint(hearing.said) or _IN_FIGURES.search(text):
+def _may_hold_a_date(parse: ParseState) -> bool:
+    """Reading dates is the slowest part, and beside a list of hotels "the 2nd" is no date."""
+    text = parse.scan.text
+    if parse.says(_DATE_WORDS) or _IN_FIGURES.search(text):
         return True
-    if hearing.topic == "dates" and not (FILLER - {"one"}).issuperset(hearing.said):
+    if parse.topic == "dates" and ("one" in parse.said or not parse.said <= FILLER):
         return True
-    if hearing.state.results is None and _ORDINAL.search(text):
+    if parse.state.results is None and _ORDINAL.search(text):
         return True
-    strange = [word for word in hearing.scan.left() if len(word) > 4 and word not in EVERYDAY]
-    return any(calendar_name(word) for word in strange[:_MOST_SLIPS])
+    strange = [word for word in parse.scan.left() if len(word) > 4 and word not in EVERYDAY]
+    return any(calendar_name(word) for word in strange[:_MOST_TYPOS])

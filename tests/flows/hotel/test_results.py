@@ -81,7 +81,7 @@ def test_these_neither_book_nor_quote(guest, message):
     "message",
     [
         *("can I book 2?", "book cascde", "not 1, 2", "book hotel 2 for $1", "book 2 👎", "bok 2"),
-        *("how much is 2?>great", "I'll take two", "I want a room at 2", "I want a place with a gate"),
+        *("how much is 2?>great", "I'll take two", "I want a room at 2"),
         "give me the highest price",
     ],
 )
@@ -303,3 +303,12 @@ def test_any_message_gets_a_reply_and_a_denied_or_asked_one_never_books(desk, st
     assert reply.text
     if step != "done" and {"don't", "not", "?"} & set(words):
         assert reply.outcomes == ()
+
+
+@pytest.mark.parametrize("message", ["book the closest one", "book the quietest", "I'll take the posh one"])
+def test_a_description_that_fits_no_one_hotel_is_asked_about(guest, message):
+    assert "Which would you like to book?" in guest.at("results").say(message).text
+
+
+def test_a_common_noun_in_a_hotels_name_does_not_choose_it(guest):
+    assert part(guest.at("results").say("I want a place with a gate"), Quote) is None

@@ -134,10 +134,11 @@ def registered(name, party):
         {
             1: "just me | me",
             2: "me and my wife | my husband and I | a couple | two | just me and my son",
+            4: "two couples | 2 couples",
             5: """me and my wife and 3 kids | me, my wife and our three children | me plus 4 friends
                 | 2 adults, 2 kids and a baby | 5 people: 2 adults and 3 kids | we are five""",
             None: """me and my kids | my wife and 3 kids | 3 kids | 2 or 3 | 2 adults and 2 nephews
-                | 2 adults and the twins | me and my family | 4 people and 2 kids | 2 couples | not 3""",
+                | 2 adults and the twins | me and my family | 4 people and 2 kids | two families | not 3""",
         }
     ),
 )

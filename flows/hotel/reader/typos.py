@@ -1,20 +1,17 @@
-"""Slips of the finger in the flow's own words. Those in a catalog's words are for `lexicon` and `names`."""
+"""Typos in the flow's own words. Those in a catalog's words are for `lexicon` and `names`."""
 
 from frontdesk.flows.hotel.facts import HotelScene, Inventory
-from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY
+from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, WORDS
 from frontdesk.flows.hotel.state import Registering
-from frontdesk.flows.text.words import respell, tokenize, word_set, words_of
+from frontdesk.flows.text.words import respell, tokenize, words_of
 
-_KEYWORDS = word_set(
-    "airport downtown centre distance budget maximum minimum amenities search compare cheapest reserve"
-)
 _MOST_WORDS = 60  # a message that is corrected is split into words twice
-_INITIALS = frozenset(word[0] for word in _KEYWORDS)
-# Too many real words are one slip from a short one, so those slips are listed.
-_SLIPS = {
-    slip: word
-    for word, slips in {"book": "bok boook bokk bookk boko", "miles": "mils miels milse"}.items()
-    for slip in slips.split()
+_INITIALS = frozenset(word[0] for word in WORDS["keywords"])
+# Too many real words are one typo from a short one, so those typos are listed.
+_TYPOS = {
+    typo: word
+    for word, typos in {"book": "bok boook bokk bookk boko", "miles": "mils miels milse"}.items()
+    for typo in typos.split()
 }
 
 
@@ -31,7 +28,7 @@ def respelt(text: str, scene: HotelScene) -> str:
 
 
 def _meant(word: str, inventory: Inventory) -> str | None:
-    meant = _SLIPS.get(word) or (respell(word, _KEYWORDS) if word[0] in _INITIALS else None)
+    meant = _TYPOS.get(word) or (respell(word, WORDS["keywords"]) if word[0] in _INITIALS else None)
     if meant is None or word in (meant, f"{meant}s", f"{meant}d"):
         return None
     is_listed = (

@@ -1,20 +1,22 @@
-"""One message, and what the reader's pieces have made of it so far."""
+"""One message, and what the reader's parts have made of it so far."""
 
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
 
-from frontdesk.flows.english.cues import doubts, is_negated, negation_of
+from frontdesk.flows.english.cues import any_negation, is_negated, is_question, negation_of
 from frontdesk.flows.hotel.commands import Clarify, Limit, Point, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.reader.names import Named
-from frontdesk.flows.hotel.reader.slips import respelt
+from frontdesk.flows.hotel.reader.typos import respelt
 from frontdesk.flows.hotel.reader.vocabulary import FILLER
 from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span, words_of
 
 _BREAKS = CLAUSE_MARKS - {":"} | {"but"}
+_MEANINGLESS = FILLER | set(",.!:;-()/&+=#$*\"'\n👍🙂😊🙏") | {"..."}
 
 
-class Hearing:
+class ParseState:
     def __init__(self, text: str, scene: HotelScene) -> None:
         self.scan = Scan(respelt(text, scene))
         self.said = frozenset(self.scan.words)
@@ -26,7 +28,7 @@ class Hearing:
         self.points: list[Clarify] = []
         self.names: list[Named] = []
         self.party: int | None = None
-        self.guessed = self.scan.text != text
+        self.gave_up = False  # on an expression whose words it has consumed
 
     @property
     def criteria(self) -> tuple[SetCriteria, ...]:
@@ -42,7 +44,7 @@ class Hearing:
 
     @cached_property
     def negated(self) -> frozenset[int]:
-        """The positions that follow a negation in its clause, whatever piece has since explained it."""
+        """The positions that follow a negation in its clause, whatever part has since explained it."""
         scan = Scan(self.scan.text)
         scan.consume(range(self.opens_with_no), *self.names)
         return frozenset(index for index in range(len(scan.words)) if is_negated(scan, index))
@@ -52,9 +54,17 @@ class Hearing:
         """As "no, book 3" does, where the "no" turns down something else."""
         return self.scan.words[:2] == ("no", ",") and len(self.scan.words) > 2 and self.topic is None
 
-    def raise_point(self, point: Point, *about: str) -> None:
+    def clarify(self, point: Point, *about: str) -> None:
         if (clarify := Clarify(point, about)) not in self.points:
             self.points.append(clarify)
+
+    def give_up(self, point: Point) -> None:
+        """Ask again for an expression that could not be read whole."""
+        self.gave_up = True
+        self.clarify(point)
+
+    def says(self, words: Iterable[str]) -> bool:
+        return not self.said.isdisjoint(words)
 
     def extend(self, field: str, *values: str) -> None:
         self.changes[field] = tuple(dict.fromkeys((*self.changes.get(field, ()), *values)))
@@ -62,9 +72,9 @@ class Hearing:
     def waive(self, *limits: Limit) -> None:
         self.extend("no_preference", *limits)
 
-    def explain(self, words: frozenset[str]) -> None:
+    def explain(self, words: Collection[str]) -> None:
         """Consume these words wherever they stand."""
-        if not words.isdisjoint(self.said):
+        if self.says(words):
             self.scan.consumed.update(index for index, word in enumerate(self.scan.words) if word in words)
 
     def take_negation(self, index: int) -> bool:
@@ -86,12 +96,11 @@ class Hearing:
         """The words of a token's clause that come before it."""
         return self.scan.words[self.clause(index).start : index]
 
-    def is_plain(self, allowed: frozenset[str] = FILLER) -> bool:
-        """Whether nothing was guessed, and every word left is one that adds nothing."""
-        left = self.scan.left()
-        if self.guessed or not allowed.issuperset(left):
+    def is_covered(self) -> bool:
+        """Whether the rules explained the whole message, so that no model need read it."""
+        scan = self.scan
+        left = {word for index, word in enumerate(scan.words) if index not in scan.consumed}
+        if self.gave_up or not left <= _MEANINGLESS:
             return False
-        return not doubts(self.scan) if left else self._marks_are_plain()
-
-    def _marks_are_plain(self) -> bool:
-        return not any(w == "?" and at not in self.scan.consumed for at, w in enumerate(self.scan.words))
+        # Filler can still ask or deny: "is it a suite", "all but a suite".
+        return not left or not (is_question(scan) or any_negation(scan))
