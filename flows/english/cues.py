@@ -1,20 +1,10 @@
-"""What keeps a rule reader from being sure: a negation, question, condition or number left unexplained."""
+"""The negations, questions and conditions among the words that a reader has not yet explained."""
 
-from enum import Enum
 from functools import lru_cache
 from itertools import pairwise
 
-from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.text.grammar import Grammar
 from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, word_set, words_of
-
-
-class Doubt(Enum):
-    NEGATION = "negation"
-    QUESTION = "question"
-    CONDITION = "condition"
-    NUMBER = "number"
-
 
 _NEGATIONS = word_set("no not never neither nor none nothing without except excluding")
 # "Anything but a suite" and "rather than a suite" rule out what follows, with no negative word.
@@ -29,17 +19,6 @@ _QUESTION_WORDS = word_set("what which who whose why how where when")
 _AUXILIARIES = word_set("is are was were am do does did can could will would should shall may has have")
 _OPENERS = word_set("and but so also ok okay well hi hello hey please then")
 _ASKED_ABOUT = _SUBJECTS | word_set("the my your any these those hotel")
-
-
-def doubts(scan: Scan) -> frozenset[Doubt]:
-    """The kinds of cue among the unconsumed tokens. A reading is sure only when there is none."""
-    present = {
-        Doubt.NEGATION: any_negation(scan),
-        Doubt.QUESTION: is_question(scan),
-        Doubt.CONDITION: is_conditional(scan),
-        Doubt.NUMBER: bool(read_numbers(scan, limit=1)),
-    }
-    return frozenset(doubt for doubt, found in present.items() if found)
 
 
 def is_conditional(scan: Scan) -> bool:

@@ -1,21 +1,14 @@
-"""Tokens, vocabularies, and a record of which words a reader has explained.
+"""The one tokeniser, and a record of which tokens a reader has explained.
 
-    ROOMS = Phrases.of({Room.SUITE: "suite, junior suite", Room.DOUBLE: "double, 2 beds"})
-
-    scan = Scan("A junior suite, but not near the airport")
-    rooms = [match.value for match in scan.take(ROOMS) if not is_negated(scan, match.start)]
-    sure = not doubts(scan)  # False: the "not" is unexplained
-
-`is_negated` and `doubts` are in `cues`. Positions are token indexes, except a `Token`'s own offsets.
+Positions are token indexes, except a `Token`'s own offsets.
 """
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterator
+from functools import lru_cache
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
-V = TypeVar("V")
 V_co = TypeVar("V_co", covariant=True)
 
 _PLAIN = str.maketrans(
@@ -126,27 +119,6 @@ class Match(NamedTuple, Generic[V_co]):
     slots: tuple[Any, ...] = ()
 
 
-class Phrases(Generic[V]):
-    """A vocabulary: what each phrase means. The longest phrase at a position wins."""
-
-    def __init__(self, meanings: Mapping[str, V]) -> None:
-        self._meanings = meanings
-
-    @staticmethod
-    def of(phrases: Mapping[V, str]) -> "Phrases[V]":
-        """A vocabulary written by meaning, with commas between the phrases of each."""
-        return Phrases({phrase: value for value, listed in phrases.items() for phrase in listed.split(",")})
-
-    @cached_property
-    def by_first_word(self) -> Mapping[str, Sequence[tuple[tuple[str, ...], V]]]:
-        """Built on first use, so that a vocabulary costs nothing at import."""
-        entries = {words_of(phrase.strip()): value for phrase, value in self._meanings.items()}
-        index: dict[str, list[tuple[tuple[str, ...], V]]] = {}
-        for words in sorted(filter(None, entries), key=len, reverse=True):
-            index.setdefault(words[0], []).append((words, entries[words]))
-        return index
-
-
 class Scan:
     """One reading of a message: its tokens, and which of them have been explained so far."""
 
@@ -169,32 +141,6 @@ class Scan:
     def word(self, index: int) -> str:
         """The word at a position, consumed or not; empty beyond either end."""
         return self.words[index] if 0 <= index < len(self.words) else ""
-
-    def at(self, phrases: Phrases[V], index: int) -> Match[V] | None:
-        """The longest unconsumed phrase that starts at a position."""
-        for words, value in phrases.by_first_word.get(self.word(index), ()):
-            stop = index + len(words)
-            if self.words[index:stop] == words and self.consumed.isdisjoint(range(index, stop)):
-                return Match(value, index, stop)
-        return None
-
-    def find(self, phrases: Phrases[V]) -> list[Match[V]]:
-        """Every unconsumed phrase of a vocabulary, from left to right, none overlapping."""
-        starts, reached = phrases.by_first_word, 0
-        matches: list[Match[V]] = []
-        if starts.keys().isdisjoint(self.words):  # as a message is from most of the vocabularies it meets
-            return matches
-        for index, word in enumerate(self.words):
-            if word in starts and index >= reached and (match := self.at(phrases, index)):
-                matches.append(match)
-                reached = match.stop
-        return matches
-
-    def take(self, phrases: Phrases[V]) -> list[Match[V]]:
-        """Find, and consume what was found."""
-        matches = self.find(phrases)
-        self.consume(*matches)
-        return matches
 
     def consume(self, *spans: Span) -> None:
         """Mark tokens as explained. A match, a number and a `range` are all spans."""
@@ -235,9 +181,9 @@ def one_edit_apart(typed: str, word: str) -> bool:
 
 
 def respell(typed: str, vocabulary: Collection[str]) -> str | None:
-    """The one word of a vocabulary that was meant, allowing one slip after the first letter.
+    """The one word of a vocabulary that was meant, allowing one typo after the first letter.
 
-    Words under five letters are never corrected: too many of them are one slip from another.
+    Words under five letters are never corrected: too many of them are one typo from another.
     """
     if typed in vocabulary:
         return typed

@@ -18,7 +18,7 @@ from frontdesk.flows.hotel.commands import (
     ShowCriteria,
 )
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.reader import choice, enquiries, features, guests, shopping, subjects
+from frontdesk.flows.hotel.reader import choice, features, guests, shopping, subjects
 from frontdesk.flows.hotel.reader.choice import Pick
 from frontdesk.flows.hotel.reader.features import Mention
 from frontdesk.flows.hotel.reader.limits import explain_limit_talk, read_limits
@@ -82,18 +82,18 @@ def _about_the_stay(parse: ParseState, today: date) -> Commands:
         parse.explain(WORDS["showing"])
         return (page,)
 
-    is_an_enquiry = results is not None and enquiries.is_an_enquiry(parse)
+    is_an_enquiry = results is not None and shopping.is_an_enquiry(parse)
     rooms, amenities = features.take_features(parse, rooms), features.take_features(parse, amenities)
     _read_criteria(parse, rooms, amenities)
     if results is None:
-        enquiry = enquiries.about_the_catalog(parse, amenities)
+        enquiry = shopping.about_the_catalog(parse, amenities)
         return (enquiry,) if enquiry else _before_results(parse, picks)
     # While the guest's details are asked for, the "two" of "two families" is no hotel.
     if not isinstance(parse.state.phase, Registering) or is_an_enquiry or RULES["booking"].find(scan):
         picks += choice.numbered_picks(parse, results, choice.shortlist(parse, results))
     if not picks and _may_mean_that_one(parse, is_an_enquiry):
         picks = choice.implied_pick(parse, results, is_asked_about=is_an_enquiry)
-    if is_an_enquiry and (enquiry := enquiries.about_results(parse, results, picks, amenities)):
+    if is_an_enquiry and (enquiry := shopping.about_results(parse, results, picks, amenities)):
         return (enquiry,)
     if picks:
         return shopping.read_choice(parse, picks)

@@ -6,19 +6,27 @@ from typing import Any
 
 from frontdesk.flows.english.cues import any_negation, is_negated, is_question, negation_of
 from frontdesk.flows.hotel.commands import Clarify, Limit, Point, SetCriteria
-from frontdesk.flows.hotel.facts import HotelScene
+from frontdesk.flows.hotel.facts import HotelScene, Inventory
 from frontdesk.flows.hotel.reader.names import Named
-from frontdesk.flows.hotel.reader.typos import respelt
-from frontdesk.flows.hotel.reader.vocabulary import FILLER
-from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span, words_of
+from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, FILLER, WORDS
+from frontdesk.flows.hotel.state import Registering
+from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span, respell, tokenize, words_of
 
 _BREAKS = CLAUSE_MARKS - {":"} | {"but"}
 _MEANINGLESS = FILLER | set(",.!:;-()/&+=#$*\"'\n👍🙂😊🙏") | {"..."}
+_MOST_WORDS = 60  # a message that is corrected is split into words twice
+_INITIALS = frozenset(word[0] for word in WORDS["keywords"])
+# Too many real words are one typo from a short one, so those typos are listed.
+_TYPOS = {
+    typo: word
+    for word, typos in {"book": "bok boook bokk bookk boko", "miles": "mils miels milse"}.items()
+    for typo in typos.split()
+}
 
 
 class ParseState:
     def __init__(self, text: str, scene: HotelScene) -> None:
-        self.scan = Scan(respelt(text, scene))
+        self.scan = Scan(_respelt(text, scene))
         self.said = frozenset(self.scan.words)
         self.state = scene.state
         self.wishes = scene.state.wishes
@@ -104,3 +112,25 @@ class ParseState:
             return False
         # Filler can still ask or deny: "is it a suite", "all but a suite".
         return not left or not (is_question(scan) or any_negation(scan))
+
+
+def _respelt(text: str, scene: HotelScene) -> str:
+    """The text without typos in the flow's own words. A guest's name is never corrected."""
+    words = words_of(text)
+    if isinstance(scene.state.phase, Registering) or "name" in words or len(words) > _MOST_WORDS:
+        return text
+    meant = {word: fixed for word in set(words) - EVERYDAY if (fixed := _meant(word, scene.facts.inventory))}
+    for token in reversed(tokenize(text)) if meant else ():
+        if token.text in meant:
+            text = text[: token.start] + meant[token.text] + text[token.end :]
+    return text
+
+
+def _meant(word: str, inventory: Inventory) -> str | None:
+    meant = _TYPOS.get(word) or (respell(word, WORDS["keywords"]) if word[0] in _INITIALS else None)
+    if meant is None or word in (meant, f"{meant}s", f"{meant}d"):
+        return None
+    is_listed = (
+        inventory.names.holds(word) or word in inventory.rooms.words or word in inventory.amenities.words
+    )
+    return None if is_listed else meant

@@ -1,10 +1,11 @@
 import pytest
 from hypothesis import given, strategies as st
 
-from frontdesk.flows.english.cues import Doubt, doubts, is_negated, negation_of
-from frontdesk.flows.text.words import Phrases, Scan, fold, one_edit_apart, respell, tokenize, words_of
+from frontdesk.flows.english.cues import any_negation, is_conditional, is_negated, is_question, negation_of
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import Scan, fold, one_edit_apart, respell, tokenize, words_of
 
-ROOMS = Phrases.of({"suite": "suite", "junior": "junior suite", "double": "2 beds"})
+ROOMS = Grammar({"suite": "suite", "junior": "junior suite", "double": "2 beds"})
 
 
 def test_folding_drops_case_accents_width_and_fancy_marks():
@@ -35,10 +36,10 @@ def test_tokens_lie_in_order_within_the_text(text):
 
 def test_the_longest_phrase_wins_and_is_quoted_as_typed():
     scan = Scan("Große Júnior Suite, please")
-    (match,) = scan.take(ROOMS)
+    (match,) = ROOMS.take(scan)
     assert (match.value, scan.quote(match)) == ("junior", "Júnior Suite")
     assert scan.left() == ["grosse", "please"]
-    assert scan.find(ROOMS) == []
+    assert ROOMS.find(scan) == []
 
 
 @pytest.mark.parametrize(
@@ -46,17 +47,16 @@ def test_the_longest_phrase_wins_and_is_quoted_as_typed():
     [
         ("2 beds please", set()),
         ("do it with a suite", set()),
-        ("a suite for 4", {Doubt.NUMBER}),
-        ("anything but a suite", {Doubt.NEGATION}),
-        ("and is the suite big", {Doubt.QUESTION}),
-        ("suite?", {Doubt.QUESTION}),
-        ("a suite as long as it is quiet", {Doubt.CONDITION}),
+        ("anything but a suite", {any_negation}),
+        ("and is the suite big", {is_question}),
+        ("suite?", {is_question}),
+        ("a suite as long as it is quiet", {is_conditional}),
     ],
 )
-def test_doubts_come_only_from_what_is_left(text, expected):
+def test_cues_come_only_from_what_is_left(text, expected):
     scan = Scan(text)
-    scan.take(ROOMS)
-    assert doubts(scan) == expected
+    ROOMS.take(scan)
+    assert {cue for cue in (any_negation, is_question, is_conditional) if cue(scan)} == expected
 
 
 @pytest.mark.parametrize(
@@ -74,14 +74,14 @@ def test_a_negation_reaches_to_the_end_of_its_clause(text, negated):
     assert is_negated(scan, scan.words.index("suite")) is negated
 
 
-def test_a_negation_that_a_reader_acted_on_is_no_longer_a_doubt():
+def test_a_negation_that_a_reader_acted_on_is_explained():
     scan = Scan("not a suite")
     scan.consume(negation_of(scan, 2))
-    assert not doubts(scan)
+    assert not any_negation(scan)
 
 
 @pytest.mark.parametrize("typed", ["parkng", "parkingg", "parkinh", "pakring"])
-def test_one_slip_is_forgiven(typed):
+def test_one_typo_is_forgiven(typed):
     assert respell(typed, ["pool", "parking"]) == "parking"
 
 

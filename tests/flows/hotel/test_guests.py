@@ -162,3 +162,18 @@ def test_all_of_it_is_off_where_the_tariff_does_not_mention_it(guest):
     assert not {"guest", "find", "booking", "cancel"} & guest.desk.flow.steps.keys()
     reply = guest.at("done").say("cancel my booking")
     assert (booked(reply), "can't cancel" in reply.text) == ([ALDER], True)
+
+
+@pytest.mark.parametrize("message", ["will I be charged for cancelling", "is there a fee if I cancelled?"])
+def test_a_question_about_the_cost_of_cancelling_holds_no_quote(message):
+    house = House()
+    assert "$0.00" in house.ann.say(message).text
+    house.ann.say("yes")
+    assert house.booking.status == "booked"
+
+
+@pytest.mark.parametrize("message", ["wait a moment", "hang on", "gimme a sec", "I've lost track"])
+def test_a_remark_at_the_question_of_name_is_no_name(message):
+    guest = Guest(desk_for(tariff=STRICT)).at("results")
+    reply = guest.say("book 1", message, "Ann Lee", f"{EMAIL}, 2 adults")
+    assert "Ann Lee" in reply.text

@@ -307,7 +307,7 @@ def test_any_message_gets_a_reply_and_a_denied_or_asked_one_never_books(desk, st
 
 @pytest.mark.parametrize("message", ["book the closest one", "book the quietest", "I'll take the posh one"])
 def test_a_description_that_fits_no_one_hotel_is_asked_about(guest, message):
-    assert "Which would you like to book?" in guest.at("results").say(message).text
+    assert "Which hotel would you like?" in guest.at("results").say(message).text
 
 
 def test_a_common_noun_in_a_hotels_name_does_not_choose_it(guest):
