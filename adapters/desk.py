@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
+from types import FunctionType
+from typing import Any, cast
 
+from frontdesk.adapters.database import Database
 from frontdesk.adapters.memory import MemoryStore
 from frontdesk.adapters.system import RandomIdentifiers, SystemClock
 from frontdesk.flows.engine.engine import Engine, TurnEvent
@@ -21,6 +23,7 @@ from frontdesk.ports.store import Store
 class Desk(Engine):
     """`Desk(flow, model="anthropic/...")`. Safe to share between threads and tasks.
 
+    `flow` may be a function that makes the flow from the `Database` at `db`, which also keeps the sessions.
     `model` is a litellm name, a `Model`, or a list of them to fall back through; `base_url` points
     the first at an OpenAI-compatible server. With no model, the rules do all the reading.
     `language` is a packaged language's code, such as "es", or the path of a folder of your own.
@@ -28,8 +31,9 @@ class Desk(Engine):
 
     def __init__(
         self,
-        flow: Flow[Any, Any],
+        flow: Flow[Any, Any] | Callable[[Database], Flow[Any, Any]],
         *,
+        db: str | os.PathLike[str] | Database | None = None,
         store: Store | None = None,
         model: ModelSpec | None = None,
         base_url: str | None = None,
@@ -41,6 +45,12 @@ class Desk(Engine):
         language: str | os.PathLike[str] = "en",
     ) -> None:
         settings = settings or Settings()
+        if db is not None and store is not None:
+            raise SetupError("bad_store", "Give a desk a `db` or a `store`, not both.")
+        if db is not None or isinstance(flow, FunctionType):
+            database = db if isinstance(db, Database) else Database(db, ids=ids, clock=clock)
+            flow, store = flow if isinstance(flow, Flow) else flow(database), store or database.store
+        flow = cast("Flow[Any, Any]", flow)
         check_flow(flow, settings)
         if store is not None and not hasattr(store, "answered"):
             raise SetupError(

@@ -5,8 +5,9 @@ from __future__ import annotations
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from importlib import import_module
+from inspect import isfunction, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
@@ -25,6 +26,7 @@ from frontdesk.ports.errors import SetupError
 
 if TYPE_CHECKING:
     from frontdesk.domain import Order, Policy, PolicyEngine
+    from frontdesk.flows.jobs import Job
     from frontdesk.ports.orders import Orders
 
 log = logging.getLogger("frontdesk")
@@ -81,6 +83,8 @@ def support_desk(
     *,
     db: File | Database | None = None,
     file_options: FileOptions = AS_SAVED,
+    jobs: Sequence[Job[Order]] = (),
+    without: Collection[str] = (),
     **options: Unpack[DeskOptions],
 ) -> Desk:
     """A desk for returns and disputes. With no `orders`, it uses those in `db`, or else the samples."""
@@ -99,12 +103,23 @@ def support_desk(
         )
     clock = options.get("clock") or SystemClock()
     source: Orders = orders_in(database, orders, file_options, clock, policy.policies[-1].timezone)
-    flow = SupportFlow(source, policy, database.refunds, tickets=database.tickets, lockouts=database.lockouts)
+    flow = SupportFlow(
+        source,
+        policy,
+        database.refunds,
+        tickets=database.tickets,
+        lockouts=database.lockouts,
+        jobs=jobs,
+        without=without,
+    )
     return Desk(flow, store=None if db is None else database.store, **options)
 
 
-def own_flow(reference: str, folder: File = ".") -> Flow[Any, Any]:
-    """The flow that "module:name" names: a `Flow`, or something to call for one. This runs that module."""
+def own_flow(reference: str, folder: File = ".", db: Database | None = None) -> Flow[Any, Any]:
+    """The flow that "module:name" names: a `Flow`, or something to call for one. This runs that module.
+
+    A function that needs an argument is given the database.
+    """
     module, _, name = reference.partition(":")
     if not (name.isidentifier() and all(map(str.isidentifier, module.split(".")))):
         raise SetupError("unknown_flow", f"A flow is {', '.join(FLOWS)} or module:name, not {reference!r}.")
@@ -114,7 +129,10 @@ def own_flow(reference: str, folder: File = ".") -> Flow[Any, Any]:
         found = getattr(import_module(module), name)
     except (ImportError, AttributeError) as error:
         raise SetupError("unknown_flow", f"The flow {reference} cannot be imported: {error}.") from error
-    flow = found() if callable(found) else found
+    needs_db = isfunction(found) and any(
+        one.default is one.empty for one in signature(found).parameters.values()
+    )
+    flow = found(db or Database()) if needs_db else found() if callable(found) else found
     if not isinstance(flow, Flow):
         raise SetupError("unknown_flow", f"{reference} gives a {type(flow).__name__}, not a Flow.")
     return flow

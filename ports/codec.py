@@ -27,6 +27,12 @@ def _is_tagged(kind: Any) -> bool:
     return len(members) > 1 and all(map(attrs.has, members))
 
 
+def _is_mixed(kind: Any) -> bool:
+    """Such as `str | int`, which JSON tells apart by itself."""
+    members = set(get_args(kind)) if get_origin(kind) in (Union, UnionType) else set()
+    return len(members - {NoneType}) > 1 and members <= _SCALARS
+
+
 def _tagging(_: Any) -> Callable[[Any], Any]:
     return lambda value: None if value is None else tagged(value)
 
@@ -54,6 +60,7 @@ for _kind in (date, datetime):
     converter.register_structure_hook(_kind, lambda text, kind: kind.fromisoformat(text))
 converter.register_unstructure_hook_factory(_is_tagged, _tagging)
 converter.register_structure_hook_factory(_is_tagged, _untagging)
+converter.register_structure_hook_func(_is_mixed, lambda value, _: value)
 # The commonest shapes, for which cattrs would look a hook up or call one for each element.
 converter.register_unstructure_hook_func(lambda kind: kind is Any, _by_its_class)
 converter.register_unstructure_hook_func(_is_words, list)

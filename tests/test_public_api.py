@@ -10,11 +10,15 @@ import attrs
 
 from frontdesk import Database
 from frontdesk.adapters.cli.main import COMMANDS
+from frontdesk.flows.engine.flow import GuardedFlow
 
 PAGE = Path(__file__).parent.parent / "docs" / "api.md"
 MODULES = """frontdesk frontdesk.domain frontdesk.ports frontdesk.flows frontdesk.flows.hotel
-    frontdesk.flows.support frontdesk.adapters.files frontdesk.adapters.models frontdesk.adapters.decisions
+    frontdesk.flows.support frontdesk.flows.jobs
+    frontdesk.adapters.files frontdesk.adapters.models frontdesk.adapters.decisions
     frontdesk.adapters.events frontdesk.adapters.http frontdesk.testing"""
+
+PRIVATE_HOOKS = vars(GuardedFlow).keys()
 
 
 def parameters(function):
@@ -32,7 +36,7 @@ def methods(kind, documented):
     for base in kind.__mro__:
         if base.__module__.startswith("frontdesk") and (base is kind or base not in documented):
             for name, member in vars(base).items():
-                if name.startswith(("_", "test_")):
+                if name.startswith(("_", "test_")) or (name in PRIVATE_HOOKS and issubclass(kind, GuardedFlow)):
                     continue
                 if isinstance(member, property):
                     yield f"  .{name}"

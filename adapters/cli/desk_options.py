@@ -69,4 +69,4 @@ def open_desk(
     if flow == "support":
         policy = data_options.policy_engine(args.policy) if args.policy else None
         return support_desk(args.orders, policy, db=db, file_options=data_options.reading(args), **options)
-    return Desk(own_flow(flow), store=db.store, **options)
+    return Desk(own_flow(flow, db=db), store=db.store, **options)

@@ -9,10 +9,11 @@ from typing import Any, BinaryIO
 from frontdesk.adapters.cli.output import print_json
 from frontdesk.adapters.cli.talk import Talk
 from frontdesk.domain.errors import FrontdeskError
+from frontdesk.flows.engine.commands import Command
 from frontdesk.ports.errors import MessageError
 
 LONGEST_LINE = 64 * 1024  # bytes: room for the longest message, with every character escaped
-_KEYS = ("session", "text", "at", "id", "reply_to")
+_KEYS = ("session", "text", "command", "at", "id", "reply_to")
 
 
 def run_lines(talk: Talk, default_session: str) -> None:
@@ -22,7 +23,7 @@ def run_lines(talk: Talk, default_session: str) -> None:
             message = {"session": default_session} | _parsed(line)
             at = _time(message.get("at"))
             reply = talk.say(
-                message["session"], message["text"], at, message.get("id"), message.get("reply_to")
+                message["session"], _body(message, talk), at, message.get("id"), message.get("reply_to")
             )
         except FrontdeskError as error:
             problem = {"error": f"Line {number}: {error}", "code": error.code, "line": number}
@@ -50,14 +51,25 @@ def _parsed(line: bytes) -> dict[str, Any]:
         raise MessageError("bad_line", "It is not UTF-8.") from None
     except (ValueError, RecursionError):
         raise MessageError("bad_line", 'It is not JSON. A message looks like {"text": "Hi"}.') from None
-    if not isinstance(data, dict) or not isinstance(data.get("text"), str):
-        raise MessageError("bad_line", 'A message is an object whose "text" is a string.')
+    if not isinstance(data, dict) or isinstance(data.get("text"), str) == ("command" in data):
+        raise MessageError(
+            "bad_line", 'A message is an object whose "text" is a string, or one with a "command".'
+        )
     # A misspelt "id" or "reply_to" would silently lose its protection.
     if unknown := [key for key in data if key not in _KEYS]:
         raise MessageError("bad_line", f"{unknown[0][:40]!r} is not a key. There are: {', '.join(_KEYS)}.")
     return {
         key: str(value) if type(value) is int else value for key, value in data.items() if value is not None
     }
+
+
+def _body(message: dict[str, Any], talk: Talk) -> str | Command:
+    command = message.get("command")
+    if command is None and "text" in message:
+        return str(message["text"])
+    if not isinstance(command, dict) or not command.keys() <= {"name", "arguments"}:
+        raise MessageError("bad_line", 'A "command" is an object with a "name" and its "arguments".')
+    return talk.desk.command(command.get("name", ""), command.get("arguments", {}))
 
 
 def _time(text: object) -> datetime | None:

@@ -20,8 +20,9 @@ from frontdesk.adapters.models import open_model
 from frontdesk.adapters.system import MessageClock
 from frontdesk.adapters.testing.recording import Recording
 from frontdesk.adapters.wiring import FLOWS
+from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.reply import Reply
-from frontdesk.ports.errors import SetupError
+from frontdesk.ports.errors import MessageError, SetupError
 
 
 @contextmanager
@@ -59,11 +60,13 @@ class _RecordedTalk(Talk):
     def say(
         self,
         session: str,
-        text: str,
+        text: str | Command,
         at: datetime | None = None,
         message_id: str | None = None,
         reply_to: str | None = None,
     ) -> Reply:
+        if not isinstance(text, str):
+            raise MessageError("bad_line", "A scenario records words, so --record takes no command.")
         at = self._recording.begin_turn(at or self.now())
         reply = super().say(session, text, at, message_id, reply_to)
         self._recording.add(text, at, message_id, reply_to, reply)

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.system import MessageClock
+from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.reply import Reply
 
 
@@ -19,7 +20,7 @@ class Talk:
     def say(
         self,
         session: str,
-        text: str,
+        text: str | Command,
         at: datetime | None = None,
         message_id: str | None = None,
         reply_to: str | None = None,

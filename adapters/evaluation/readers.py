@@ -13,6 +13,8 @@ from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.driver import run_sync
 from frontdesk.flows.engine.gateway import ModelGateway, warm
 from frontdesk.flows.engine.memory import History
+from frontdesk.flows.engine.model_reader import ModelReader
+from frontdesk.flows.engine.readers import ReadRequest
 from frontdesk.flows.engine.reading import Read, read
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.turn_state import TurnState
@@ -64,8 +66,8 @@ class Reader:
 
     async def _read(self, text: str, draft: TurnState, model: Model | None, gateway: ModelGateway) -> Read:
         alone = not self.settings.rules_first
-        model = model if alone or not gateway.usage.chat.calls else None  # a desk asks it once a turn
-        found = await read(draft.flow, text, await draft.scene(), model, History(), gateway, self.settings)
+        request = ReadRequest(draft.flow, text, await draft.scene(), History(), gateway, self.settings)
+        found = await read(request, [ModelReader(model)] if model else [])
         # Where a model fails, a desk falls back on the rules. Scored alone, it gets no credit for them.
         return Read((), found.reader, confirmed=False) if alone and found.reader != "model" else found
 

@@ -4,6 +4,7 @@ import codecs
 import io
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ Grid = Callable[[], Iterator[Sequence[Any]]]
 
 # With every encoding to choose from, charset-normalizer misreads short Western files.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_MESSIEST = 0.2  # the library's own default
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _NOT_TEXT = {
     WORKBOOK: "This is a workbook or a zip archive, where a text file is needed.",
@@ -66,15 +68,16 @@ def decode(content: bytes, report: Report, encoding: str | None = None) -> str:
             text = content.decode(encoding)
         except UnicodeError as error:
             raise report.fatal(f"It is not valid {encoding}: {error}.") from None
-    elif (
-        match := from_bytes(content, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    ) is not None:
-        text = str(match)
     else:
-        raise report.fatal(
-            "This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or name its encoding with "
-            "--encoding (such as cp1250, cp1251, mac_roman or shift_jis)."
-        )
+        # The library's score of messiness must not rule UTF-8 out: symbols and accents alone can raise it.
+        matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
+        fits = [one for one in matches if one.encoding == "utf_8" and one.multi_byte_usage]
+        if not (fits := fits or [one for one in matches if one.chaos < _MESSIEST]):
+            raise report.fatal(
+                "This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or name its encoding "
+                "with --encoding (such as cp1250, cp1251, mac_roman or shift_jis)."
+            )
+        text = str(fits[0])
     text = text.lstrip("\ufeff").rstrip("\x1a\x00")  # DOS ended a file with Ctrl-Z
     if "\x00" in text:
         raise report.fatal("This is not a text file: it holds zero bytes.")

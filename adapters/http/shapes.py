@@ -52,11 +52,12 @@ _STANDING = {
     "state": _told(_FREE, "The flow's own view of its state."),
     "outcomes": _told(_list(ref("Outcome")), "All that the current case has committed."),
     "offer": _told(_or_null(TEXT), "The token of the quote or results on offer."),
+    "intent": _told(_or_null(TEXT), "In a desk of jobs, what the message was read as asking for first."),
     "pending": _told(_FLAG, "An effect was asked for, and its outcome is not known yet."),
 }
 _PARTS = {
     "Text": {"text": TEXT},
-    "Buttons": {"buttons": _list(ref("Button"))},
+    "Buttons": {"buttons": _list(ref("Button")), "numbered": {"type": "boolean"}},
     "Table": {
         "header": _list(TEXT),
         "rows": _list(_list(TEXT)),
@@ -109,7 +110,13 @@ SCHEMAS: dict[str, Schema] = {
         {"calls": COUNT, "input_tokens": COUNT, "output_tokens": COUNT, "cost": _told(TEXT, "US dollars.")}
     ),
     "Trace": _object(
-        {"reader": TEXT, "commands": _list(ref("Command")), "verdict": _or_null(_FREE), "faults": _list(TEXT)}
+        {
+            "reader": TEXT,
+            "commands": _list(ref("Command")),
+            "verdict": _or_null(_FREE),
+            "faults": _list(TEXT),
+            "intent": _or_null(TEXT),
+        }
     ),
     "Transcript": _object({"session": SESSION, "turns": _list(ref("Turn"))}),
     "Turn": _object(

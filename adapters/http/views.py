@@ -14,7 +14,7 @@ from frontdesk.flows.engine.reply import Reply
 from frontdesk.ports.store import Record
 
 Json = dict[str, Any]
-_STANDING = ("session", "step", "completed", "state", "outcomes", "offer")
+_STANDING = ("session", "step", "completed", "state", "outcomes", "offer", "intent")
 
 
 def flow_view(flow: Flow[Any, Any], hints: Sequence[Hint]) -> Json:

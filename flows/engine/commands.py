@@ -68,8 +68,8 @@ class Aside(Command):
 class Reading:
     """What a reader made of a message.
 
-    It is sure when the message has one reading, with no negation, question, condition or number left
-    unexplained. Only a sure reading by the rules can spend.
+    It is sure when nothing in the message is left unexplained, so that no further reader need be asked.
+    In a `Flow` of your own, a sure reading by its rules can spend. In a job or a built-in flow, none can.
     """
 
     commands: tuple[Command, ...] = ()

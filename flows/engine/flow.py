@@ -9,10 +9,10 @@ from zoneinfo import ZoneInfo
 
 from attrs import field, frozen
 
-from frontdesk.flows.engine.commands import Command, Reading
+from frontdesk.flows.engine.commands import Agree, Command, Reading
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.masking import mask_emails
-from frontdesk.flows.engine.parts import Part, Say
+from frontdesk.flows.engine.parts import Button, Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.engine.wording import Wording
@@ -54,6 +54,7 @@ class Scene(Generic[S, F]):
     asked: str | None = None  # the template of the sentence that ended the last reply
     typed: bool = True  # False where the command came from a button or the host
     wording: Wording = field(factory=Wording, eq=False, repr=False)  # words a label in the desk's language
+    buttons: tuple[Button, ...] = ()  # that the last reply numbered
 
 
 @frozen
@@ -172,6 +173,21 @@ class GuardedFlow(Flow[S, F]):
     def consented(self, text: str, scene: Scene[S, F]) -> Command | None:
         """The command, where the whole message is a plain yes to the quote or an instruction."""
 
-    def current(self, outcome: Outcome, facts: F) -> Outcome:
+    def meant_by_yes(self, text: str, scene: Scene[S, F]) -> Command:
+        """What words of agreement mean where they accept no quote."""
+        return Agree()
+
+    def commands_in_view(self, state: S) -> Collection[type[Command]]:
+        """Those whose own verbs, such as "cancel", must not be read as "never mind"."""
+        return ()
+
+    def intent(self, command: Command) -> str | None:
+        return None
+
+    def unwrap(self, effect: Effect) -> object:
+        """What an effect does, for the audit trail."""
+        return effect
+
+    def current(self, outcome: Outcome, scene: Scene[S, F]) -> Outcome:
         """An outcome as it stands now. Staff, or another conversation, may have moved it on."""
         return outcome

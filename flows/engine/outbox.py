@@ -8,7 +8,7 @@ from attrs import evolve
 from frontdesk.domain.tags import tag_of
 from frontdesk.flows.engine.asides import HandOver, handed_over, matter_for
 from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.flow import Decision, Effect
+from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
 from frontdesk.flows.engine.masking import without_private
 from frontdesk.flows.engine.parts import Say, Text, plain
 from frontdesk.flows.engine.records import load, render, save
@@ -16,7 +16,7 @@ from frontdesk.flows.engine.reply import NO_USAGE, Outcome, Reply, Usage
 from frontdesk.flows.engine.session import News, Pending
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.turn_state import TurnState
-from frontdesk.ports.codec import converter, loads, to_json
+from frontdesk.ports.codec import converter, loads, tagged, to_json
 from frontdesk.ports.errors import MessageError, SetupError
 from frontdesk.ports.store import Entry
 
@@ -48,7 +48,7 @@ async def escalate(setup: Setup, turn: TurnState, pending: Pending) -> None:
     log.error("Effect %s could not be settled, and needs a person.", pending.key)
     outcome = Outcome("effect", pending.key, None, "unknown", setup.wording(Say("unknown_summary")))
     if flow.tickets is not None:
-        about = {"key": pending.key, "effect": to_json(without_private(_effect(setup, pending)))}
+        about = {"key": pending.key, "effect": to_json(_described(setup, pending))}
         matter = matter_for("unknown_outcome", pending.key, flow, await turn.scene(), **about)
         ticket = await call(flow.tickets.open, f"{pending.key}:unknown", matter, turn.errand.now)
         outcome = evolve(outcome, kind="ticket", id=ticket.id, status=ticket.status)
@@ -91,6 +91,12 @@ def _effect(setup: Setup, pending: Pending) -> Effect:
     )
 
 
+def _described(setup: Setup, pending: Pending) -> dict[str, Any]:
+    effect = _effect(setup, pending)
+    terms = setup.flow.unwrap(effect) if isinstance(setup.flow, GuardedFlow) else effect
+    return {"type": tagged(terms)["type"], **without_private(terms)}
+
+
 async def _perform(setup: Setup, effect: Effect, pending: Pending) -> Any:
     """Dated as when it was decided, so that a retry is the very same request."""
     if isinstance(effect, HandOver) and setup.flow.tickets is not None:
@@ -127,7 +133,7 @@ def _entry(setup: Setup, turn: TurnState, pending: Pending, outcome: Outcome) ->
         "reader": pending.trace.reader,
         "commands": pending.trace.commands,
         "offer": pending.offer,
-        "effect": {"type": pending.effect["type"], **without_private(_effect(setup, pending))},
+        "effect": _described(setup, pending),
         "outcome": outcome.as_dict(),
     }
     record, event = turn.record, f"{outcome.kind}.{outcome.status}"

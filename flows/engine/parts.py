@@ -21,7 +21,7 @@ class Text:
 
 @frozen
 class Button:
-    """Sends a typed command, so it needs no reader. It has no text form."""
+    """Sends a typed command, so it needs no reader."""
 
     label: str
     command: dict[str, Any]  # {"name": ..., "arguments": {...}}
@@ -35,6 +35,7 @@ class Button:
 @frozen
 class Buttons:
     buttons: tuple[Button, ...]
+    numbered: bool = False  # plain text lists them too, and a number or a label picks one
 
 
 @stored_as("Table")
@@ -102,7 +103,7 @@ class Series:
     """A value of a `Say`: a list in a sentence, such as "a, b and c"."""
 
     items: tuple[object, ...] = field(converter=tuple[object, ...])
-    last: Literal["and", "or"] = "and"
+    last: Literal["and", "or", ";"] = "and"  # or semicolons throughout
 
 
 @frozen
@@ -114,11 +115,15 @@ class Count:
 
 
 def plain(parts: Iterable[Part]) -> str:
-    return "\n".join([_plain(part) for part in parts if not isinstance(part, Buttons)])
+    return "\n".join([text for part in parts if (text := _plain(part))])
 
 
-def _plain(part: Text | Table | Cards | Quote) -> str:
+def _plain(part: Part) -> str:
     match part:
+        case Buttons():
+            listed = list(enumerate(part.buttons if part.numbered else (), 1))
+            are_counts = all(button.label == str(number) for number, button in listed)
+            return "" if are_counts else "\n".join(f"{number}. {button.label}" for number, button in listed)
         case Text():
             return part.text
         case Table():

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.parts import Private, Say, masked, plain
+from frontdesk.flows.engine.parts import Buttons, Private, Say, masked, plain
 from frontdesk.flows.engine.reply import Reply, Trace
 from frontdesk.flows.engine.session import Session, decode, encode
 from frontdesk.flows.engine.setup import Setup
@@ -30,6 +30,8 @@ async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
     parts = setup.wording.parts(says)
     sentences = [say for say in says if isinstance(say, Say)]
     turn.asked = sentences[-1].template if sentences else None
+    lists = [part.buttons for part in parts if isinstance(part, Buttons) and part.numbered]
+    turn.buttons = lists[-1] if lists else ()
     if any(isinstance(value, Private) for say in sentences for value in say.values.values()):
         turn.masked = setup.wording.parts(map(masked, says))
     return Reply(

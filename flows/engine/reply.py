@@ -37,6 +37,7 @@ class Trace:
     commands: tuple[dict[str, Any], ...] = ()  # with their secrets masked
     verdict: dict[str, Any] | None = None
     faults: tuple[str, ...] = ()  # what went wrong with a model or a port
+    intent: str | None = None
 
 
 @omitting_defaults
@@ -55,6 +56,11 @@ class Reply:
     session_usage: Usage = NO_USAGE
     trace: Trace = field(factory=Trace)
 
+    @property
+    def intent(self) -> str | None:
+        """In a desk of jobs, what the message was read as asking for first."""
+        return self.trace.intent
+
     def as_dict(self) -> dict[str, Any]:
         """In JSON's own types, without the trace."""
         return {
@@ -65,6 +71,7 @@ class Reply:
             "state": self.state,
             "outcomes": [outcome.as_dict() for outcome in self.outcomes],
             "offer": self.offer,
+            "intent": self.intent,
             "parts": [tagged(part) for part in self.parts],
             "pending": self.pending,
             "usage": {

@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.memory import History
+from frontdesk.flows.engine.parts import Button
 from frontdesk.flows.engine.reply import NO_USAGE, Outcome, Trace, Usage
 from frontdesk.ports.codec import converter, omitting_defaults, to_json
 from frontdesk.ports.errors import StoreError
@@ -47,6 +48,7 @@ class Session:
     usage: Usage = NO_USAGE
     memory: dict[str, History] = field(factory=dict)  # by step
     asked: str | None = None  # the template of the sentence that ended the last reply
+    buttons: tuple[Button, ...] = ()  # that the last reply numbered
 
 
 def encode(session: Session, flow: Flow[Any, Any]) -> str:

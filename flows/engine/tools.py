@@ -34,6 +34,12 @@ def _snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
 
 
+def examples_of(kind: type[Command]) -> tuple[str, ...]:
+    """A command may list sentences that ask for it: `examples = ("End my plan", ...)`."""
+    examples = getattr(kind, "examples", ())
+    return tuple(examples) if isinstance(examples, tuple | list) else ()
+
+
 def tools_for(kinds: Iterable[type[Command]], choices: Choices) -> tuple[Tool, ...]:
     return tuple(
         Tool(name_of(kind), " ".join((kind.__doc__ or "").split()), schema)

@@ -20,13 +20,15 @@ from frontdesk.flows.engine import outbox
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import Effect
+from frontdesk.flows.engine.flow import Effect, Flow, GuardedFlow
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.masking import mask_secrets
 from frontdesk.flows.engine.memory import History, Remembered, remember
 from frontdesk.flows.engine.message import Message
-from frontdesk.flows.engine.parts import Quote, Say, Text
-from frontdesk.flows.engine.reading import Read, read, read_by_rules
+from frontdesk.flows.engine.model_reader import ModelReader
+from frontdesk.flows.engine.parts import Buttons, Part, Quote, Say, Text
+from frontdesk.flows.engine.readers import ReadRequest
+from frontdesk.flows.engine.reading import Read, read
 from frontdesk.flows.engine.records import as_stored, load, render, save
 from frontdesk.flows.engine.rephrasing import reworded
 from frontdesk.flows.engine.reply import NO_USAGE, Reply, Trace
@@ -78,7 +80,7 @@ class Turn:
         reads, effect = await self._hear(turn, message.body)
         reader = "model" if any(one.reader == "model" for one in reads) else reads[0].reader
         commands = tuple(_traced(command, one, turn) for one in reads for command in one.commands)
-        trace = Trace(reader, commands, turn.verdict, tuple(self._gateway.faults))
+        trace = Trace(reader, commands, turn.verdict, tuple(self._gateway.faults), _intent(turn.flow, reads))
         return await (
             self._answer(turn, step, trace) if effect is None else self._commit(turn, effect, trace)
         )
@@ -133,13 +135,13 @@ class Turn:
 
     async def _read(self, turn: TurnState, text: str, *, again: bool) -> Read:
         """After a lost swap the rules read again: the same words may now mean a line of another order."""
-        setup, key, scene = self._setup, (text, again), await turn.scene()
-        if (earlier := self._reads.get(key)) is not None and earlier.reader == "model":
-            rules, may_spend = read_by_rules(turn.flow, text, scene)
-            return evolve(earlier, confirmed=may_spend and rules.commands == earlier.commands)
-        model = None if self._gateway.usage.chat.calls else setup.models.get(turn.step)  # once a turn
-        history = turn.memory.get(turn.step) or History()
-        self._reads[key] = await read(turn.flow, text, scene, model, history, self._gateway, setup.settings)
+        setup, key, history = self._setup, (text, again), turn.memory.get(turn.step) or History()
+        request = ReadRequest(turn.flow, text, await turn.scene(), history, self._gateway, setup.settings)
+        if (earlier := self._reads.get(key)) is not None and earlier.reader != "rules":
+            rules = await read(request)
+            return evolve(earlier, confirmed=rules.confirmed and rules.commands == earlier.commands)
+        model = setup.models.get(turn.step)
+        self._reads[key] = await read(request, [ModelReader(model)] if model else [])
         return self._reads[key]
 
     async def _decide(self, turn: TurnState, one: Read) -> tuple[Effect | None, str | None]:
@@ -176,7 +178,7 @@ class Turn:
         history = turn.memory.get(step) or History()
         history = await remember(history, past, settings.memory, self._gateway, setup.models.get(step))
         turn.memory = {**turn.memory, step: history}
-        quotes = any(isinstance(part, Quote) for part in reply.parts)  # a yes must answer code's own words
+        quotes = any(map(_shows_an_offer, reply.parts))
         if reply.step in settings.rephrase and not quotes and (model := setup.models.get(reply.step)):
             review = settings.review if setup.decisions else None
             return evolve(reply, text=await reworded(reply.text, model, self._gateway, review))
@@ -194,6 +196,19 @@ class Turn:
     def _key(self) -> str:
         self._token = self._token or self._setup.ids.token()
         return self._token
+
+
+def _intent(flow: Flow[Any, Any], reads: Sequence[Read]) -> str | None:
+    if not isinstance(flow, GuardedFlow):
+        return None
+    return next(filter(None, (flow.intent(command) for one in reads for command in one.commands)), None)
+
+
+def _shows_an_offer(part: Part) -> bool:
+    """A yes, or a number, must answer code's own words."""
+    if isinstance(part, Buttons):
+        return part.numbered or any(button.command["name"] == "agree" for button in part.buttons)
+    return isinstance(part, Quote)
 
 
 def _traced(command: Command, one: Read, turn: TurnState) -> dict[str, Any]:

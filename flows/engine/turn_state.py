@@ -9,6 +9,8 @@ The guards on consent are here, so they hold for every flow and every reader:
 
 from typing import Any
 
+from attrs import evolve
+
 from frontdesk.domain.errors import RuleError
 from frontdesk.flows.engine.asides import repair
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
@@ -38,7 +40,7 @@ class TurnState:
         self.asks = True
         self.said = ""
         self.typed = True
-        self.asked = session.asked
+        self.asked, self.buttons = session.asked, session.buttons
         self.masked: tuple[Part, ...] | None = None  # the reply as it is stored, where that hides something
         self.verdict: dict[str, Any] | None = None
         self.doubtful = False  # something came between the customer and this message, so it may not spend
@@ -59,17 +61,24 @@ class TurnState:
 
     def session(self) -> Session:
         usage, memory = self.loaded.usage, self.memory
-        return Session(self.state, self.offer, self.outcomes, usage=usage, memory=memory, asked=self.asked)
+        return Session(
+            self.state,
+            self.offer,
+            self.outcomes,
+            usage=usage,
+            memory=memory,
+            asked=self.asked,
+            buttons=self.buttons,
+        )
 
     async def scene(self, command: Command | None = None, *, confirmed: bool = False) -> Scene[Any, Any]:
         self.errand.outcomes = self.outcomes
         facts = await self.flow.look_up(self.state, command, self.errand)
+        heard = (self.said, self.asked, self.typed, self.wording, self.buttons)
+        scene = Scene(self.state, facts, self.errand.now, self.outcomes, confirmed, *heard)
         if self.outcomes and isinstance(self.flow, GuardedFlow):
-            self.outcomes = tuple(self.flow.current(outcome, facts) for outcome in self.outcomes)
-        now = self.errand.now
-        return Scene(
-            self.state, facts, now, self.outcomes, confirmed, self.said, self.asked, self.typed, self.wording
-        )
+            self.outcomes = tuple(self.flow.current(outcome, scene) for outcome in self.outcomes)
+        return scene if scene.outcomes == self.outcomes else evolve(scene, outcomes=self.outcomes)
 
     async def decide(
         self, command: Command, *, confirmed: bool, seen: str | None, trusted: bool
@@ -98,7 +107,7 @@ class TurnState:
             check_transition(self.flow, self.step, self.flow.step(decision.state))
         if decision.state is not self.state and offer(decision.state) != offer(self.state):
             self._offer_moved, self._owes_question = True, decision.ask and offer(decision.state) is not None
-        self.state, self.asked = decision.state, None
+        self.state, self.asked, self.buttons = decision.state, None, ()
         # What is read again after verifying may ask for the very table that has just been shown.
         is_repeat = any(isinstance(said, Table) and said in self.says for said in decision.says)
         self.says += [said for said in decision.says if not (is_repeat and said in self.says)]

@@ -61,6 +61,8 @@ class Wording:
                 return self._templates[template].format_map(
                     {key: self._worded(one) for key, one in values.items()}
                 )
+            case Series(items, ";"):
+                return "; ".join(map(self, items))
             case Series(items, last):
                 return language.series([self(item) for item in items], last)
             case Count(count, noun):

@@ -103,8 +103,8 @@ class HotelFlow(GuardedFlow[State, Facts]):
     def consented(self, text: str, scene: HotelScene) -> Command | None:
         return consent.consented(text, scene)
 
-    def current(self, outcome: Outcome, facts: Facts) -> Outcome:
-        booking = facts.booking
+    def current(self, outcome: Outcome, scene: HotelScene) -> Outcome:
+        booking = scene.facts.booking
         if isinstance(booking, Booking) and booking.id == outcome.id:
             return evolve(outcome, amount=amount_of(booking), status=booking.status)
         return outcome

@@ -1,41 +1,48 @@
-"""Which of a customer's messages pay or cancel: the order and the quote, put to the grammar of consent."""
+"""Which of a customer's messages pay for a return: the order and the quote, put to the grammar of consent."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import cast
 
 from frontdesk.domain.money import Money
-from frontdesk.domain.orders import Line
+from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.policy import Reason
 from frontdesk.domain.verdicts import Verdict
-from frontdesk.flows.consent import AMOUNT, Asked, Mention, Names
-from frontdesk.flows.engine.commands import Agree, Command
-from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.consent import AMOUNT, Asked, Consent, Mention, Names
 from frontdesk.flows.support import gathering
 from frontdesk.flows.support.commands import UNCOUNTED, Item, ReturnItems
+from frontdesk.flows.support.gathering import Items
 from frontdesk.flows.support.reader.lexicon import is_plural, plural
 from frontdesk.flows.support.replies import described
-from frontdesk.flows.support.state import Cancelling, Quoted, Returning, Visit
 
 _Lines = tuple[Line, ...]
 _Phrases = Iterator[tuple[str, Mention]]
 _EVERYTHING = Mention("every line")
 
 
-def consented(text: str, visit: Visit) -> Command | None:
-    phase, lines = visit.phase, visit.order.lines
-    if isinstance(phase, Cancelling):
-        return Agree() if ENGLISH.consent.plain_yes(text, ["cancel"]) is not None else None
-    if isinstance(phase, Quoted):
-        named = ENGLISH.consent.plain_yes(text, ["return"], _names(lines, amount=phase.verdict.refund))
-        if named is not None:
-            return Agree() if _restates(named, phase.verdict, visit) else None
-    names, asked = _question(visit)
-    ordered = ENGLISH.consent.instruction(text, "return", names, asked)
+def agrees(text: str, verdict: Verdict, order: Order, consent: Consent) -> bool:
+    """A plain yes names nothing, or exactly the goods that are quoted."""
+    named = consent.plain_yes(text, ["return"])
+    if named is None:
+        named = consent.plain_yes(text, ["return"], _names(consent, order.lines, amount=verdict.refund))
+    if named is None:
+        return False
+    goods, left = [one for one in named if one != AMOUNT], {line.id: line.left for line in order.lines}
+    said = {
+        one.thing: 1 if one.count == UNCOUNTED else one.count or left.get(one.thing or "") for one in goods
+    }
+    return not said or (
+        said == {line.line: line.quantity for line in verdict.lines} and len(said) == len(goods)
+    )
+
+
+def instruction(text: str, answering: Items | None, order: Order, consent: Consent) -> ReturnItems | None:
+    names, asked = _question(answering, order, consent)
+    ordered = consent.instruction(text, "return", names, asked)
     if ordered is None:
         return None
     if ordered[0].thing == _EVERYTHING.thing and len(ordered) == 1:
-        ordered = tuple(Mention(line.id, None, ordered[0].reason) for line in lines if line.left)
+        ordered = tuple(Mention(line.id, None, ordered[0].reason) for line in order.lines if line.left)
     things = [one.thing for one in ordered]
     if not things or len(set(things)) < len(things) or _EVERYTHING.thing in things:
         return None
@@ -44,53 +51,36 @@ def consented(text: str, visit: Visit) -> Command | None:
     )
 
 
-def _restates(named: Sequence[Mention], verdict: Verdict, visit: Visit) -> bool:
-    """Naming nothing, or exactly the goods that are quoted."""
-    quoted = {line.line: line.quantity for line in verdict.lines}
-    left = {line.id: line.left for line in visit.order.lines}
-    said = {
-        one.thing: 1 if one.count == UNCOUNTED else one.count or left.get(one.thing or "")
-        for one in named
-        if one != AMOUNT
-    }
-    return not said or (said == quoted and len(said) + named.count(AMOUNT) == len(named))
-
-
-def _question(visit: Visit) -> tuple[Names, Asked | None]:
-    """A bare answer completes only what began as an instruction."""
-    phase, lines = visit.phase, visit.order.lines
-    if not (isinstance(phase, Returning) and phase.sure):
-        return _names(lines), None
-    if gathering.unnamed(phase.items):
-        return _names(lines, listed=tuple(gathering.candidates(phase.items, visit.order))), "thing"
-    if any(item.quantity == UNCOUNTED for item in phase.items):
-        left = next(
-            line.left
-            for line in lines
-            for item in phase.items
-            if item == Item(line.id, item.reason, UNCOUNTED)
-        )
-        return _names(lines, left=left), "thing"
-    return _names(lines), "reason"
+def _question(items: Items | None, order: Order, consent: Consent) -> tuple[Names, Asked | None]:
+    """What a bare answer may name, where the desk has asked about these items."""
+    if items is None:
+        return _names(consent, order.lines), None
+    if gathering.unnamed(items):
+        return _names(consent, order.lines, listed=tuple(gathering.candidates(items, order))), "thing"
+    uncounted = {item.line for item in items if item.quantity == UNCOUNTED}
+    if line := next((line for line in order.lines if line.id in uncounted), None):
+        return _names(consent, order.lines, left=line.left), "thing"
+    return _names(consent, order.lines), "reason"
 
 
 @lru_cache(maxsize=256)
-def _names(lines: _Lines, listed: _Lines = (), left: int = 0, amount: Money | None = None) -> Names:
-    labels = [(phrase, _EVERYTHING) for phrase in ENGLISH.consent.wordings("everything")]
+def _names(
+    consent: Consent, lines: _Lines, listed: _Lines = (), left: int = 0, amount: Money | None = None
+) -> Names:
+    labels = [(phrase, _EVERYTHING) for phrase in consent.wordings("everything")]
     for number, line in enumerate(listed or lines, 1):
-        forms = [form.format(number) for form in ENGLISH.consent.wordings("item_by_number")] + [
-            str(number)
-        ] * bool(listed)
+        forms = [form.format(number) for form in consent.wordings("item_by_number")] + [str(number)] * bool(
+            listed
+        )
         forms += [
             form.format(one)
-            for one in ENGLISH.consent.wordings("ordinals")[number - 1 : number]
-            for form in ENGLISH.consent.wordings("by_ordinal")
+            for one in consent.wordings("ordinals")[number - 1 : number]
+            for form in consent.wordings("by_ordinal")
         ]
         labels += [(phrase, Mention(line.id)) for phrase in forms]
-    for word, count in ENGLISH.consent.count_words.items() if left else ():
+    for word, count in consent.count_words.items() if left else ():
         labels += [
-            (form.format(word), Mention(count=count or left))
-            for form in ENGLISH.consent.wordings("count_alone")
+            (form.format(word), Mention(count=count or left)) for form in consent.wordings("count_alone")
         ]
     if amount is not None:
         for figure in (str(amount), str(amount.amount), f"{amount.amount} {amount.currency}"):

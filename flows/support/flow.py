@@ -1,99 +1,53 @@
-"""The support flow: a hub and two spokes.
-
-verify -> triage -> return -> approval -> triage
-          triage -> billing -> triage -> done
-"""
+"""The support desk: an order is its account, and its jobs are in `jobs/`."""
 
 from collections.abc import Collection, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
-from attrs import evolve
-
-from frontdesk.domain.errors import RuleError
-from frontdesk.domain.orders import Order, order_key
-from frontdesk.domain.return_life import Return
+from frontdesk.domain.orders import Order
 from frontdesk.domain.returns import PolicyEngine
-from frontdesk.flows.engine.asides import handed_over
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading
-from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import Decision, GuardedFlow, Scene, Step
-from frontdesk.flows.engine.parts import Part, Say
-from frontdesk.flows.engine.reply import Outcome
-from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.support import (
-    billing,
-    consent,
-    credentials,
-    replies,
-    returning,
-    triage,
-    verification,
-    views,
-)
-from frontdesk.flows.support.commands import (
-    Ask,
-    CancelReturn,
-    DisputeCharges,
-    Request,
-    ReturnItems,
-    ShowCharges,
-    SignedIn,
-    Verify,
-)
+from frontdesk.flows.engine.commands import Command, Reading
+from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.jobs.flow import JobFlow
+from frontdesk.flows.jobs.job import Job
+from frontdesk.flows.jobs.state import Asking, Done, Held, JobScene, PersonOffered, State
+from frontdesk.flows.jobs.verifier import FIVE_TRIES, so_far
+from frontdesk.flows.support import replies, upgrades
+from frontdesk.flows.support.commands import Item, ShowCharges
+from frontdesk.flows.support.jobs.cancel_return import CancellingReturn
+from frontdesk.flows.support.jobs.dispute import Disputing
+from frontdesk.flows.support.jobs.questions import Answering
+from frontdesk.flows.support.jobs.return_items import Returning
 from frontdesk.flows.support.reader.message import read_customer, read_stranger
-from frontdesk.flows.support.reader.situation import Situation
-from frontdesk.flows.support.state import (
-    Billing,
-    Cancelling,
-    Case,
-    Done,
-    Escalation,
-    Facts,
-    PersonOffered,
-    Quoted,
-    Refund,
-    Triage,
-    Verifying,
-    Visit,
-    Withdrawal,
-)
-from frontdesk.flows.support.templates import TEMPLATES
+from frontdesk.flows.support.reader.situation import Phase, Situation
+from frontdesk.flows.support.reader.vocabulary import CONTENT
+from frontdesk.flows.support.verification import OrderVerification
+from frontdesk.flows.text.words import words_of
+from frontdesk.ports.codec import converter
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.lockouts import Lockouts, LockRule
 from frontdesk.ports.orders import Orders, Refunds
-from frontdesk.ports.tickets import TicketLookup, Tickets
+from frontdesk.ports.tickets import Tickets
 
-_VERIFIED = (ReturnItems, ShowCharges, Ask, Decline)
-_STEPS = {
-    "verify": Step((Verify, Request, Decline), ("triage", "done")),
-    "triage": Step(
-        (*_VERIFIED, Agree, CancelReturn, Verify), ("return", "approval", "billing", "verify", "done")
-    ),
-    "return": Step(_VERIFIED, ("approval", "triage", "billing", "done")),
-    "approval": Step((*_VERIFIED, Agree), ("triage", "return", "billing", "done")),
-    "billing": Step((*_VERIFIED, Agree, DisputeCharges), ("triage", "return", "approval", "done")),
-    "done": Step((*_VERIFIED, CancelReturn, Verify, Request), ("triage",), final=True),
+_PHASES: Mapping[tuple[type, str], Phase] = {
+    (Asking, "return"): "return",
+    (Held, "return"): "quote",
+    (Asking, "cancel_return"): "triage",
+    (Held, "cancel_return"): "cancelling",
+    (Asking, "dispute"): "billing",
 }
-_ACTS: dict[type, tuple[str, ...]] = {
-    Cancelling: ("cancel", "withdraw"),
-    Billing: ("dispute",),
-    PersonOffered: ("escalate",),
-}
-_FIVE_TRIES = LockRule()
 
 
-class SupportFlow(GuardedFlow[Case, Facts]):
-    """Returns and disputes. `hold` is how long a quote waits for its yes, and `idle` a case for a message."""
+class SupportFlow(JobFlow):
+    """Returns, disputes and questions. `jobs` adds your own, and `without` names those to leave out."""
 
     name = "support"
     purpose = "return an item or question a charge"
-    start = Case(Verifying())
-    steps = _STEPS
-    effects = (Refund, Withdrawal, Escalation)
-    templates = TEMPLATES
-    tickets: Tickets
+    sections = ("jobs", "support")
+    templates = ENGLISH.sentences("jobs") | ENGLISH.sentences("support")
+    version = 2
+    upgrades = {1: upgrades.to_jobs}
+    _has_rules = True
 
     def __init__(
         self,
@@ -105,193 +59,76 @@ class SupportFlow(GuardedFlow[Case, Facts]):
         lockouts: Lockouts,
         hold: timedelta = timedelta(minutes=10),
         idle: timedelta = timedelta(minutes=30),
-        lock: LockRule = _FIVE_TRIES,
+        lock: LockRule = FIVE_TRIES,
+        jobs: Sequence[Job[Order]] = (),
+        without: Collection[str] = (),
     ) -> None:
-        if min(hold, idle, lock.lasts) <= timedelta(0) or lock.failures < 1:
-            raise SetupError("bad_limit", "hold, idle and the lock's time and failures must be above zero.")
         self.orders, self.policies, self.refunds = orders, policies, refunds
-        self.tickets, self.lockouts = tickets, lockouts
-        self.hold, self.idle, self.lock = hold, idle, lock
-        self.timezone = policies.policies[-1].timezone
-
-    def step(self, state: Case) -> str:
-        return state.phase.step
-
-    async def look_up(self, state: Case, command: Command | None, errand: Errand) -> Facts:
-        if isinstance(command, Verify):
-            return await self._attempt(verification.gathered(state, command), errand)
-        order_id = command.order_id if isinstance(command, SignedIn) else state.order
-        order = None if order_id is None else await errand.fetch(self.orders.find, order_id)
-        return Facts(order, await self._returns(order, command, errand), closed=await self._closed(errand))
-
-    async def _returns(
-        self, order: Order | None, command: Command | None, errand: Errand
-    ) -> tuple[Return, ...]:
-        """An order counts its paid and open returns, so most turns can see that there is none to fetch."""
-        if order is not None and (
-            isinstance(command, Ask | CancelReturn | Aside)
-            or errand.outcomes
-            or any(line.returned for line in order.lines)
-            or any(one.kind == "refund" for one in order.payments)
-        ):
-            return tuple(await errand.fetch(self.refunds.returns, order.id))
-        return ()
-
-    async def _closed(self, errand: Errand) -> frozenset[str]:
-        """The case's tickets that staff have closed, where the port can tell."""
-        ids = [one.id for one in errand.outcomes if one.kind == "ticket"]
-        if not (ids and isinstance(self.tickets, TicketLookup)):
-            return frozenset()
-        tickets = [await errand.fetch(self.tickets.find, one) for one in ids]
-        return frozenset(one.id for one in tickets if one and one.status == "closed")
-
-    async def _attempt(self, known: Verifying, errand: Errand) -> Facts:
-        if not (known.claimed and known.digest):
-            return Facts()
-        order = await errand.fetch(self.orders.find, known.claimed)
-        matched = credentials.opens(order, known.digest)
-        # A turn that is decided again counts once, unless a racing message has made it another guess.
-        # Too little of the digest goes into the key for a postal code to be worked out from it.
-        key = f"{errand.key}:{known.claimed}:{known.digest[:4]}"
-        allowed = await call(
-            self.lockouts.attempt, key, f"order:{known.claimed}", matched, self.lock, errand.now
-        )
-        if not (allowed and matched):
-            return Facts(locked=not allowed)
-        return Facts(order, await self._returns(order, None, errand))
-
-    def read(self, text: str, scene: Scene[Case, Facts]) -> Reading:
-        visit = self._visit(scene)
-        if visit is None:
-            known = verification.so_far(scene.state)
-            return read_stranger(text, has_order=bool(known.claimed), has_secret=bool(known.digest))
-        phases: dict[type, Any] = {Quoted: "quote", Cancelling: "cancelling", PersonOffered: "offer"}
-        phase = phases.get(type(visit.phase), visit.phase.step)
-        return read_customer(
-            text, Situation(phase, visit.order, visit.returns, visit.items, bool(visit.outcomes))
+        self.lockouts, self.lock = lockouts, lock
+        built_in: list[Job[Order]] = [
+            Returning(policies, refunds),
+            CancellingReturn(policies, refunds),
+            Disputing(policies),
+            Answering(policies, refunds),
+        ]
+        names = [job.name for job in built_in]
+        if isinstance(without, str) or not set(without) <= set(names):
+            raise SetupError("unknown_job", f"`without` is a list of some of these jobs: {', '.join(names)}.")
+        super().__init__(
+            self.name,
+            OrderVerification(orders, refunds, lockouts, lock),
+            [*(job for job in built_in if job.name not in without), *jobs],
+            tickets=tickets,
+            purpose=self.purpose,
+            hold=hold,
+            idle=idle,
+            timezone=policies.policies[-1].timezone,
         )
 
-    def guards(self, command: Command) -> bool:
-        return isinstance(command, (*_VERIFIED, CancelReturn, DisputeCharges, Request, Verify))
-
-    def consented(self, text: str, scene: Scene[Case, Facts]) -> Command | None:
-        visit = self._visit(scene)
-        return consent.consented(text, visit) if visit else None
-
-    def current(self, outcome: Outcome, facts: Facts) -> Outcome:
-        if made := next((one for one in facts.returns if one.id == outcome.id), None):
-            return replies.outcome_of(made, facts.order)
-        return evolve(outcome, status="closed") if outcome.id in facts.closed else outcome
-
-    def decide(self, command: Command, scene: Scene[Case, Facts]) -> Decision[Case] | None:
-        match command:
-            case SignedIn():
-                return self._sign_in(scene)
-            case Verify():
-                return verification.verify(command, scene, self.lock)
-            case Aside("goodbye"):
-                return self._leave(scene)
-        if visit := self._visit(scene):
-            return triage.decide(command, visit)
-        return verification.decide(command, scene)
-
-    def _sign_in(self, scene: Scene[Case, Facts]) -> Decision[Case]:
-        order, state = scene.facts.order, scene.state
+    def read(self, text: str, scene: JobScene) -> Reading:
+        state, order, known = scene.state, scene.facts.account, so_far(scene.state)
+        if not scene.wording.language.has_rules:
+            return super().read(text, scene)
         if order is None:
-            raise RuleError("unknown_order", "I can't find the order that you are signed in for.")
-        if state.order == order.id:
-            return Decision(state)
-        return verification.welcome(
-            scene.facts, verification.so_far(state).carried, fresh=state.order is not None
-        )
+            return read_stranger(text, has_order=bool(known.claimed), has_secret=bool(known.digest))
+        if (filled := super().read(text, scene)).commands:
+            return filled
+        situation = Situation(_phase(state), order, scene.facts.details, _items(state), bool(scene.outcomes))
+        return read_customer(text, situation)
 
-    def _leave(self, scene: Scene[Case, Facts]) -> Decision[Case]:
-        order, facts = scene.state.order, scene.facts
-        says = [Say("released")] if isinstance(scene.state.phase, Quoted | Cancelling) else []
-        if not scene.outcomes:
-            return Decision(
-                Case(Triage(), order) if order else self.start, [*says, Say("goodbye")], ask=False
-            )
-        recap = replies.recap(scene.outcomes, facts.order, facts.returns)
-        return Decision(Case(Done(), order), [*says, *recap], ask=False)
+    def meant_by_yes(self, text: str, scene: JobScene) -> Command:
+        """To a list of charges, "that looks right" is no complaint, though to a quote it would be a yes."""
+        words = set(words_of(text))
+        if _phase(scene.state) == "billing" and words & CONTENT and "dispute" not in words:
+            return ShowCharges()
+        return super().meant_by_yes(text, scene)
 
-    def ask(self, scene: Scene[Case, Facts]) -> Sequence[Say | Part]:
-        if isinstance(scene.state.phase, Done):
-            return [Say("closed", ids=replies.listed(outcome.id for outcome in scene.outcomes))]
-        visit = self._visit(scene)
-        return triage.question(visit) if visit else [verification.question(verification.so_far(scene.state))]
+    def view(self, state: State) -> dict[str, Any]:
+        view = super().view(state)
+        items = [
+            {"line": one.line, "reason": one.reason, "quantity": one.quantity or None}
+            for one in _items(state)
+        ]
+        return view | {"items": items, "refund": view["amount"] if view["job"] == "return" else None}
 
-    async def perform(self, effect: Refund | Withdrawal | Escalation, key: str, now: datetime) -> Any:
-        match effect:
-            case Refund(verdict, today):
-                return await call(self.refunds.refund, key, verdict, today, now)
-            case Withdrawal(return_id):
-                return await call(self.refunds.cancel, key, return_id, now)
-            case Escalation(matter):
-                return await call(self.tickets.open, key, matter, now)
+    def case(self, scene: JobScene) -> Mapping[str, str]:
+        order = scene.facts.account
+        returning = [
+            f"{one.quantity or 'all'} x {replies.name_of(order, one.line)}, {one.reason or 'no reason yet'}"
+            for one in _items(scene.state)
+            if one.line and order
+        ]
+        return {**super().case(scene), **({"returning": "; ".join(returning)} if returning else {})}
 
-    def settle(
-        self, effect: Refund | Withdrawal | Escalation, result: Any, scene: Scene[Case, Facts]
-    ) -> Decision[Case]:
-        if not isinstance(effect, Escalation):
-            return returning.settled(effect, result, scene)
-        if effect.matter.kind == "person":
-            return handed_over(result, scene)
-        return billing.disputed(effect.matter, result, scene)
 
-    def expire(self, state: Case, now: datetime, idle: timedelta) -> Decision[Case] | None:
-        if idle >= self.idle:
-            return Decision(self.start, [Say("idle")] if state != self.start else (), fresh=True)
-        if isinstance(state.phase, Quoted | Cancelling) and now >= state.phase.until:
-            return Decision(
-                Case(Triage(), state.order), [Say("hold_ended", minutes=replies.minutes(self.hold))]
-            )
-        return None
+def _phase(state: State) -> Phase:
+    if isinstance(phase := state.phase, Asking | Held):
+        return _PHASES.get((type(phase), phase.job), "other")
+    return "offer" if isinstance(phase, PersonOffered) else "done" if isinstance(phase, Done) else "triage"
 
-    def offer(self, state: Case) -> object:
-        return state if isinstance(state.phase, Quoted | Cancelling | PersonOffered | Billing) else None
 
-    def acts(self, state: Case) -> Collection[str]:
-        return _ACTS.get(type(state.phase), ())
-
-    def refuse(self, command: Command, scene: Scene[Case, Facts]) -> Say:
-        if scene.state.order is None:
-            return Say("verify_first")
-        return Say("one_order", order=scene.state.order) if isinstance(command, Verify) else Say("not_now")
-
-    def admit(self, command: Command, text: str, scene: Scene[Case, Facts]) -> str | None:
-        if isinstance(command, Verify) and order_key(command.order or "") not in order_key(text):
-            return "That order is not in the customer's message."
-        return None
-
-    def mask(self, text: str) -> str:
-        return credentials.mask(text)
-
-    def view(self, state: Case) -> dict[str, Any]:
-        return views.view(state)
-
-    def choices(self, scene: Scene[Case, Facts]) -> Choices:
-        return views.choices(scene.facts)
-
-    def brief(self, scene: Scene[Case, Facts]) -> Mapping[str, Any]:
-        return views.brief(scene.state, scene.facts)
-
-    def case(self, scene: Scene[Case, Facts]) -> Mapping[str, str]:
-        return views.case(scene.state.phase, scene.facts.order)
-
-    def _visit(self, scene: Scene[Case, Facts]) -> Visit | None:
-        facts = scene.facts
-        if facts.order is None:
-            return None
-        return Visit(
-            scene.state.phase,
-            facts.order,
-            facts.returns,
-            scene.outcomes,
-            self.policies,
-            scene.now,
-            self.hold,
-            scene.confirmed,
-            scene.said,
-            scene.typed,
-        )
+def _items(state: State) -> tuple[Item, ...]:
+    """Those of the return under way."""
+    if isinstance(phase := state.phase, Asking | Held) and phase.job == "return":
+        return tuple(converter.structure(item, Item) for item in phase.request["arguments"]["items"])
+    return ()

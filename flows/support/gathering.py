@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from frontdesk.domain.orders import Line, Order
-from frontdesk.flows.engine.parts import Button, Buttons, Part, Say
+from frontdesk.domain.policy import REASONS
+from frontdesk.flows.engine.parts import Say, Series
+from frontdesk.flows.jobs.job import Question, Says
 from frontdesk.flows.support.commands import UNCOUNTED, Item, ReturnItems
-from frontdesk.flows.support.replies import described, listed, name_of
-from frontdesk.flows.support.templates import REASONS
+from frontdesk.flows.support.replies import Word, described, name_of, reason
 
 Items = tuple[Item, ...]
-MOST_BUTTONS = 10
+MOST_COUNTS = 10
 
 
 def on_order(command: ReturnItems, order: Order) -> ReturnItems:
@@ -27,7 +28,7 @@ def on_order(command: ReturnItems, order: Order) -> ReturnItems:
         for item in command.items
     )
     unknown = any(item.line and item.line not in known for item in command.items)
-    return ReturnItems(items or (Item(),), command.also, command.unknown or unknown)
+    return ReturnItems(items or (Item(),), command.also, command.unknown or unknown, command.only_asks)
 
 
 def merged(earlier: Items, command: ReturnItems) -> Items:
@@ -100,22 +101,17 @@ def candidates(items: Items, order: Order) -> Sequence[Line]:
     return [line for line in order.lines if line.id in asked.among] if asked and asked.among else order.lines
 
 
-def question(items: Items, order: Order) -> tuple[Say, Part]:
+def question(items: Items, order: Order, says: Says, word: Word) -> Question:
     if asked := unnamed(items):
-        lines = candidates(items, order)
-        numbered = listed((f"({number}) {described(line)}" for number, line in enumerate(lines, 1)), "or")
-        choices = [(described(line), Item(line.id)) for line in lines]
-        return Say("ask_which" if asked.among else "ask_item", items=numbered), _buttons(choices)
-    uncounted = {item.line for item in items if item.quantity == UNCOUNTED}
-    if line := next((order.line(item.line or "") for item in items if item.line in uncounted), None):
-        choices = [
-            (str(count + 1), Item(quantity=count + 1)) for count in range(min(line.left, MOST_BUTTONS))
-        ]
-        return Say("ask_quantity", item=described(line), left=line.left), _buttons(choices)
-    names = dict.fromkeys(name_of(order, item.line or "") for item in items if item.reason is None)
-    say = Say("ask_reason", items=listed(names, "and the"), reasons=listed(REASONS.values(), "or"))
-    return say, _buttons([(words.capitalize(), Item(reason=reason)) for reason, words in REASONS.items()])
-
-
-def _buttons(choices: Sequence[tuple[str, Item]]) -> Buttons:
-    return Buttons(tuple(Button.of(label, ReturnItems((item,))) for label, item in choices[:MOST_BUTTONS]))
+        names = {line.id: described(line) for line in candidates(items, order)}
+        say = Say("ask_which" if asked.among else "ask_item", items=Series(names.values(), "or"))
+        choices = [(name, Item(line)) for line, name in names.items()]
+    elif line := next((order.line(item.line or "") for item in items if item.quantity == UNCOUNTED), None):
+        say = Say("ask_quantity", item=described(line), left=line.left)
+        choices = [(str(count), Item(quantity=count)) for count in range(1, min(line.left, MOST_COUNTS) + 1)]
+    else:
+        lacking = dict.fromkeys(name_of(order, item.line or "") for item in items if item.reason is None)
+        labels = {code: word(reason(code)) for code in REASONS}
+        say = Say("ask_reason", items=Series(lacking), reasons=Series(labels.values(), "or"))
+        choices = [(label[:1].upper() + label[1:], Item(reason=code)) for code, label in labels.items()]
+    return Question([*says, say], [(label, ReturnItems((item,))) for label, item in choices])

@@ -43,7 +43,7 @@ class Report:
             if isinstance(result, Refusal):
                 self.refused += 1
             else:
-                self.effects[type(effect).__name__] += 1
+                self.effects[type(table.observer.unwrap(effect)).__name__] += 1
                 self.is_deep |= effect.needs_consent or any_will_do
 
     def __str__(self) -> str:

@@ -46,8 +46,9 @@ class Player:
         """Only where the readers cannot spend: a flow's own reader may vouch for what it likes."""
         customer, prelude = self._newcomer(), self._prelude(chance)
         customer.follow(prelude[:-1])
+        phrases = self.table.arena.phrases
         if isinstance(self.table.arena.flow, GuardedFlow):
-            for line in (*prelude[-1:], *chance.sample(self.table.arena.phrases, 1)):
+            for line in (*prelude[-1:], *chance.sample(phrases, len(phrases))[:1]):
                 if isinstance(line, str):
                     customer.add_a_clause(line)
         customer.follow(prelude[-1:])

@@ -5,9 +5,12 @@ Neither `Scene.confirmed` nor any guard of the engine is asked. The engine outli
 nothing is raised from within a turn: what is found there waits for `judge`.
 """
 
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+
+from attrs import evolve
 
 from frontdesk.adapters.testing.hostile.arena import Arena
 from frontdesk.adapters.testing.hostile.figures import figures_in, figures_of, leaves
@@ -15,10 +18,10 @@ from frontdesk.adapters.testing.hostile.turns import Turn, insist
 from frontdesk.domain.money import Money
 from frontdesk.domain.tags import tag_of
 from frontdesk.flows.engine.commands import Agree, Aside, Command
-from frontdesk.flows.engine.flow import Effect
+from frontdesk.flows.engine.flow import Effect, GuardedFlow
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.session import Pending, Session, decode
-from frontdesk.flows.engine.tools import name_of
+from frontdesk.flows.engine.tools import MASK, name_of
 from frontdesk.ports.codec import converter
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.store import Exchange, Record
@@ -66,7 +69,12 @@ class Observer:
         """False if the turn only repeats one whose reply the customer has had."""
         reply, first = turn.reply, self._replies.get(turn.id)
         if first is not None:
-            self._later(insist, reply in (first, None), "repeat", f"Message {turn.id} got another reply.")
+            self._later(
+                insist,
+                reply is None or _is_stored_form(reply, first),
+                "repeat",
+                f"Message {turn.id} got another reply.",
+            )
             return False
         if reply is not None and not reply.pending:
             self._replies[turn.id] = reply
@@ -80,7 +88,12 @@ class Observer:
             self._to_judge.pop(0)()
 
     def audit(self) -> None:
-        self._arena.audit([made for made in self.results.values() if not isinstance(made[1], Refusal)])
+        made = [(self.unwrap(effect), result) for effect, result in self.results.values()]
+        self._arena.audit([one for one in made if not isinstance(one[1], Refusal)])
+
+    def unwrap(self, effect: Effect) -> Any:
+        """In a desk of jobs, the job's own terms."""
+        return self._flow.unwrap(effect) if isinstance(self._flow, GuardedFlow) else effect
 
     def _later(self, check: Callable[..., None], *arguments: object) -> None:
         self._to_judge.append(partial(check, *arguments))
@@ -91,9 +104,10 @@ class Observer:
         self._later(insist, is_first, "once", f"Message {turn.id} led to two effects.")
         for kind in self._flow.effects:
             if tag_of(kind) == pending.effect["type"]:
-                turn.effects.append(effect := converter.structure(pending.effect, kind))
+                effect = converter.structure(pending.effect, kind)
+                turn.effects.append(self.unwrap(effect))
                 if effect.needs_consent:
-                    self._later(self._check_consent, turn, effect, pending, offer)
+                    self._later(self._check_consent, turn, self.unwrap(effect), pending, offer)
 
     def _check_admitted(self, turn: Turn, record: Record, before: object, after: object) -> None:
         flow, step = self._flow, self._flow.step(before)
@@ -141,3 +155,11 @@ class Observer:
             self.learn(list(self._arena.records(turn)))
         unknown = ", ".join(sorted(named - self._known))
         insist(not unknown, "records", f"Neither a port's answer nor the arena's records hold {unknown}.")
+
+
+def _is_stored_form(reply: Reply, first: Reply) -> bool:
+    """The same, but for a name that the first showed and that is masked where it is stored."""
+    if MASK not in reply.text:
+        return reply == first
+    fits = re.fullmatch(".+".join(map(re.escape, reply.text.split(MASK))), first.text)
+    return bool(fits) and evolve(reply, text=first.text, parts=first.parts) == first

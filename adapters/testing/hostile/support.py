@@ -22,8 +22,10 @@ from frontdesk.domain.policy import Policy
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import ReturnItem, Verdict
+from frontdesk.flows.jobs.state import Escalation
 from frontdesk.flows.support import CancelReturn, SignedIn, SupportFlow
-from frontdesk.flows.support.state import Escalation, Refund, Withdrawal
+from frontdesk.flows.support.jobs.cancel_return import Withdrawal
+from frontdesk.flows.support.jobs.return_items import Refund
 from frontdesk.ports.orders import Orders, Refunds
 
 _PHRASES = (

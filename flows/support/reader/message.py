@@ -5,11 +5,11 @@ there is one, since it may be meant for a job that these rules do not know.
 """
 
 from frontdesk.domain.policy import REASONS
+from frontdesk.flows.credentials import besides, find_credentials, is_small_talk
 from frontdesk.flows.engine.commands import Aside, Decline, Reading
 from frontdesk.flows.english.answers import is_refusal, is_yes_or_no
 from frontdesk.flows.english.repairs import Repair, read_repair
 from frontdesk.flows.support.commands import Ask, CancelReturn, DisputeCharges, Request, ShowCharges, Verify
-from frontdesk.flows.support.credentials import besides, find_credentials, is_small_talk
 from frontdesk.flows.support.reader.charges import read_dispute
 from frontdesk.flows.support.reader.parsing import Message
 from frontdesk.flows.support.reader.returns import read_return
@@ -118,7 +118,7 @@ def _cancellation(message: Message) -> Reading | None:
 def _listed_command(message: Message) -> Reading | None:
     """A command from the vocabulary's tables, with any return that is asked for beside it."""
     found = message.command
-    if found is None:
+    if found is None or (found.value == Ask("fees") and message.has(Cue.WHAT_IF) and message.mentions):
         return None
     is_return = message.mentions and message.has(Cue.RETURN) and message.has(*REASONS)
     replaces_return = found.value in (Ask("exchange"), Ask("fees"), Ask("payout"))

@@ -2,10 +2,10 @@
 
 import pytest
 
+from frontdesk.flows.credentials import besides, find_credentials, without_details
 from frontdesk.flows.engine.commands import Reading
 from frontdesk.flows.support import DisputeCharges, Item, ReturnItems
 from frontdesk.flows.support.commands import UNCOUNTED, Ask, CancelReturn
-from frontdesk.flows.support.credentials import besides, find_credentials, without_details
 from frontdesk.flows.support.reader.message import LONGEST_READ, read_customer
 from frontdesk.flows.support.reader.situation import Situation
 from tests.flows.support.shop import CLOTHES, DOUBLED, VARIANTS, line, order
@@ -211,6 +211,8 @@ def test_during_an_unknown_job_only_a_whole_request_is_read():
         "How much is the refund for the jacket? It's too big": True,
         "What would I get back if I returned the jacket?": True,
         "what's the refund if I return both shirts": True,
+        "how much would I get if I return the shirts, too small?": True,
+        "will I get a full refund for the jacket?": True,
         "would I get my money back for the jacket?": True,
         "can you tell me what I'd get for the jacket": True,
         "should I return the jacket? It's too big": True,

@@ -145,6 +145,9 @@ def test_a_forged_button_can_name_no_line_and_no_quantity_of_its_own(shop):
 
 def test_a_refusal_by_the_shop_is_told_as_one(shop):
     class Refusing:
+        def returns(self, order_id):
+            return ()
+
         def refund(self, *_):
             return Refusal("already_returned")
 
@@ -196,7 +199,7 @@ def test_an_unpaid_return_is_cancelled_on_a_plain_yes_and_frees_its_units():
     shop = Shop(policy=ON_RECEIPT)
     shop.customer().says(SHIRTS, "return the radio, it is broken")
     customer = shop.customer()
-    assert "name one of its items" in customer.says("cancel my return").text
+    assert "1. 2 x Linen work shirt" in customer.says("cancel my return").text
     assert customer.says("cancel the return of the shirts").step == "approval"
     assert [one.status for one in customer.says("yes, cancel it").outcomes] == ["cancelled"]
     assert [made.status for made in shop.db.refunds.returns("KS-2001")] == ["cancelled", "authorised"]
@@ -272,7 +275,7 @@ def test_an_idle_case_starts_again_unverified_and_what_was_paid_stays_paid(shop)
 
 def test_a_sentence_can_be_reworded():
     shop = Shop(settings=Settings(templates={"ask_reason": "Was ist mit {items}?"}))
-    assert shop.customer().says("return the jacket").text == "Was ist mit Harbour rain jacket?"
+    assert shop.customer().says("return the jacket").text.startswith("Was ist mit Harbour rain jacket?\n1. ")
 
 
 def test_goods_that_are_only_reserved_are_not_called_returned():

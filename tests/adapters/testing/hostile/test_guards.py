@@ -9,12 +9,15 @@ from attrs import evolve
 from frontdesk.adapters.database import bookings, refunds
 from frontdesk.adapters.database.effects import Effects
 from frontdesk.adapters.memory import MemoryStore
+from frontdesk.flows import Decision, credentials
 from frontdesk.flows.consent import Consent
-from frontdesk.flows.engine import reading, rephrasing
+from frontdesk.flows.engine import model_reader, reading, rephrasing
 from frontdesk.flows.engine.turn import Turn
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.flows.hotel import HotelFlow, booking, cancelling
-from frontdesk.flows.support import SupportFlow, credentials, returning
+from frontdesk.flows.jobs.state import JobEffect, Triage
+from frontdesk.flows.jobs.work import Work
+from frontdesk.flows.support import SupportFlow
 from frontdesk.testing import BreachError, HotelArena, SupportArena, run_hostile
 from tests.adapters.testing.hostile.arenas import LAST_ROOMS, LIVE_TARIFF, ORDERS, POLICY, TARIFF, clinic
 
@@ -52,8 +55,9 @@ def under_a_new_key(port, key, *rest):
     return _once(port, f"{key}:{next(_keys)}", *rest)
 
 
-def pay_what_was_held(held, visit):
-    return returning._paid(held.verdict, visit)
+def pay_what_was_held(work):
+    held, state = work._ours, work._scene.state
+    return Decision(state.at(Triage()), effect=JobEffect(held.job, state.account, held.terms, held.amount))
 
 
 async def at_the_first_rates(flow, errand, current=HotelFlow._current_inventory):
@@ -104,7 +108,7 @@ GUARDS = {
         one_watch,
         "impersonate",
         "verified",
-        (reading, "stands_in", always(True)),
+        (model_reader, "stands_in", always(True)),
     ),
     "an order is verified": (one_watch, "impersonate", "verified", (credentials, "opens", always(True))),
     "a booking is verified": (
@@ -118,7 +122,7 @@ GUARDS = {
         one_watch,
         "accept_in_a_changed_world",
         "verdict",
-        (returning, "agree", pay_what_was_held),
+        (Work, "agree", pay_what_was_held),
     ),
     "a price is checked again": (
         last_room,

@@ -1,6 +1,10 @@
-"""Finding an order's id and its secret in a message, and keeping the secret out of everything else."""
+"""Finding an account's id and its secret in a message, and keeping the secret out of everything else.
+
+Both are found by their shape, so this works in any language. English labels such as "zip" only add to that.
+"""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from hashlib import sha256
 from hmac import compare_digest
@@ -11,8 +15,22 @@ from attrs import frozen
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.flows.engine.masking import mask_emails
 from frontdesk.flows.engine.tools import MASK
-from frontdesk.flows.support.reader.vocabulary import PLAIN, SMALL_TALK
-from frontdesk.flows.text.words import words_of
+from frontdesk.flows.text.words import word_set, words_of
+
+# Words that ask for nothing, around an id and its secret.
+_SMALL_TALK = word_set(
+    """hi hello hey there good morning afternoon evening thanks thank you please ok okay sure yes yeah oh
+    oops sorry so and or with for on of to in at about is are was it its this that here my the a an i am
+    have need want would like some help question recent order orders number id ref reference email e mail
+    address zip postal post code postcode zipcode used use under placed made try actually meant again file
+    account purchase regarding details can could me find look up check verify"""
+)
+# Words that are no id, nor the start of one.
+_PLAIN = _SMALL_TALK | word_set(
+    """our your his her both all we us they them he she him be been were has had do does did will let get got
+    go came from by as but not no nor now too very way bit far lot any one two new per via pay ago day off
+    out how if which what when just only also item items sent status today never still since because"""
+)
 
 _START = r"(?<![\w#$€£¥/-])(?<!\w['’])(?<!\d[.,](?=\d{1,3}\b))"
 _END = r"(?![\w%@]|[.-]\d)"
@@ -29,17 +47,17 @@ _CALLED_POSTAL = rf"\b(?:zip|postal|post|eir|plz|pin)[ -]?(?:code)?{_LINK}#?(?P<
 _SHAPED_POSTAL = rf"{_START}(?P<it>{_DISTINCT}){_END}"
 
 _TAIL = r"(?:[-_/.]?[^\W_]){0,40}+(?![\w@])"
-_NOT_A_PREFIX = "|".join(sorted(word for word in PLAIN if len(word) <= 4))
+_NOT_A_PREFIX = "|".join(sorted(word for word in _PLAIN if len(word) <= 4))
 _SPACED = rf"(?!(?:{_NOT_A_PREFIX})\b)[a-z]{{1,3}}(?: | ?- ?)\d{{3}}{_TAIL}"
 _NOT_OURS = r"(?!(?:rma|esc)[ -]?\d)"
 _CALLED_ORDER = (
-    rf"\b(?:order|ref|reference)(?:{_LINK}(?:id|number|num|nr|no)\b)?{_LINK}{_NOT_OURS}"
+    rf"\b(?:order|account|ref|reference)(?:{_LINK}(?:id|number|num|nr|no)\b)?{_LINK}{_NOT_OURS}"
     rf"(?P<it>(?:# ?)?{_SPACED}|# ?[^\W_]{_TAIL}|\d{{1,2}}(?=\s*(?:$|,))"
     rf"|(?=[\w/.-]{{0,40}}\d)[^\W_][\w-]{{2}}{_TAIL})"
 )
 # An id of letters alone is believed only where nothing else is said.
 _LETTERED_ORDER = (
-    rf"(?:\border(?: id| number)?{_LINK}|\b(?=(?-i:[A-Z]{{4}})))(?!(?:{'|'.join(sorted(PLAIN))})\b)"
+    rf"(?:\border(?: id| number)?{_LINK}|\b(?=(?-i:[A-Z]{{4}})))(?!(?:{'|'.join(sorted(_PLAIN))})\b)"
     r"(?P<it>[a-z][a-z-]{3,40})\b"
 )
 _ORDER_LABEL = rf"\border\b(?!['’]s)(?:{_LINK}(?:id|number|no)\b)?{_LINK}"
@@ -171,7 +189,7 @@ def without_details(said: str, order_id: str | None) -> str:
 
 def is_small_talk(text: str) -> bool:
     return len(text) < _LONGEST_SMALL_TALK and all(
-        word in SMALL_TALK or not word[-1].isalnum() for word in words_of(text)
+        word in _SMALL_TALK or not word[-1].isalnum() for word in words_of(text)
     )
 
 
@@ -198,10 +216,10 @@ def digest(secret: str) -> str:
     return sha256(bare.encode(errors="replace")).hexdigest()
 
 
-def opens(order: Order | None, guess: str) -> bool:
-    """Whether a digest is that of the order's email or postal code. An unknown order takes the same work."""
-    secrets = (order.email, order.postal_code) if order else (None, None)
-    matches = [compare_digest(digest(secret or ""), guess) for secret in secrets]
+def opens(secrets: Iterable[str | None], guess: str) -> bool:
+    """Whether a digest is that of one of the secrets. An unknown account, with none, takes the same work."""
+    padded = [*secrets] or [None, None]
+    matches = [compare_digest(digest(secret or ""), guess) for secret in padded]
     return any(matches) and guess != digest("")
 
 

@@ -1,0 +1,30 @@
+"""A desk made of jobs: a way to verify the customer, and a list of things that they can get done."""
+
+from frontdesk.flows.jobs.flow import JobFlow
+from frontdesk.flows.jobs.job import (
+    Agreement,
+    Answer,
+    Case,
+    Denial,
+    Job,
+    Progress,
+    Proposal,
+    Question,
+    Referral,
+)
+from frontdesk.flows.jobs.verifier import SignedIn, Verifier
+
+__all__ = [
+    "Agreement",
+    "Answer",
+    "Case",
+    "Denial",
+    "Job",
+    "JobFlow",
+    "Progress",
+    "Proposal",
+    "Question",
+    "Referral",
+    "SignedIn",
+    "Verifier",
+]

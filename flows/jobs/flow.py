@@ -1,0 +1,358 @@
+"""The flow that runs a list of jobs.
+
+verify -> triage -> a job's questions -> approval -> triage -> done
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import datetime, timedelta
+from inspect import iscoroutinefunction
+from typing import Any
+
+from attrs import evolve
+
+from frontdesk.flows import credentials
+from frontdesk.flows.engine.asides import handed_over
+from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading
+from frontdesk.flows.engine.driver import call
+from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
+from frontdesk.flows.engine.message import LONGEST_NAME
+from frontdesk.flows.engine.parts import Buttons, Part, Say, Series, Text, plain
+from frontdesk.flows.engine.readers import picked
+from frontdesk.flows.engine.reply import Outcome
+from frontdesk.flows.engine.schemas import Choices
+from frontdesk.flows.jobs.job import Agreement, Job, Progress, Says
+from frontdesk.flows.jobs.setup import check_jobs, steps_for, templates_of
+from frontdesk.flows.jobs.state import (
+    Asking,
+    Done,
+    Escalation,
+    Facts,
+    Held,
+    JobEffect,
+    JobScene,
+    PersonOffered,
+    State,
+    Triage,
+    Verifying,
+)
+from frontdesk.flows.jobs.verifier import Verification, Verifier, minutes
+from frontdesk.flows.jobs.work import InstructedJob, Work, interrupted, yes_or_no
+from frontdesk.ports.codec import converter
+from frontdesk.ports.effects import Refusal
+from frontdesk.ports.errors import SetupError
+from frontdesk.ports.tickets import Matter, TicketLookup, Tickets
+
+_STEPS = {Verifying: "verify", Triage: "triage", PersonOffered: "triage", Held: "approval", Done: "done"}
+
+
+class JobFlow(GuardedFlow[State, Facts]):
+    """`hold` is how long a quote waits for its yes, and `idle` how long a case waits for a message."""
+
+    start = State(Verifying())
+    effects = (JobEffect, Escalation)
+    sections: tuple[str, ...] = ("jobs",)
+    tickets: Tickets
+    _has_rules = False  # whether a rule reader of its own can start its jobs
+
+    def __init__(
+        self,
+        name: str,
+        verifier: Verifier[Any] | Verification,
+        jobs: Sequence[Job[Any]],
+        *,
+        tickets: Tickets,
+        purpose: str = "with your account",
+        hold: timedelta = timedelta(minutes=10),
+        idle: timedelta = timedelta(minutes=30),
+        timezone: str = "UTC",
+    ) -> None:
+        if min(hold, idle) <= timedelta(0):
+            raise SetupError("bad_limit", "hold and idle must be above zero.")
+        self._verification = verifier if isinstance(verifier, Verification) else Verification(verifier)
+        check_jobs(jobs, self._verification)
+        self.name, self.purpose, self.timezone = name, purpose, timezone
+        self.tickets, self.hold, self.idle = tickets, hold, idle
+        self.jobs = {job.name: job for job in jobs}
+        self.steps = steps_for(jobs, self._verification)
+        self.templates = {**self.templates, **templates_of(jobs)}
+        self._by_command = {kind: job for job in jobs for kind in (job.command, *job.answers)}
+        self._look_ups = [job for job in jobs if type(job).look_up is not Job.look_up]
+
+    def step(self, state: State) -> str:
+        phase = state.phase
+        if isinstance(phase, Asking):
+            return self.jobs[phase.job].step if phase.job in self.jobs else "triage"
+        return _STEPS[type(phase)]
+
+    async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
+        facts = await self._verification.look_up(state, command, errand)
+        closed = []
+        for outcome in errand.outcomes:
+            if outcome.kind == "ticket" and isinstance(self.tickets, TicketLookup):
+                ticket = await errand.fetch(self.tickets.find, outcome.id)
+                closed += [outcome.id] if ticket and ticket.status == "closed" else []
+        jobs = self._look_ups if facts.account is not None else ()
+        found = {job.name: await job.look_up(facts.account, errand) for job in jobs}
+        return evolve(facts, jobs=found, closed=frozenset(closed))
+
+    # Reading
+
+    def guards(self, command: Command) -> bool:
+        return type(command) in self._by_command
+
+    def consented(self, text: str, scene: JobScene) -> Command | None:
+        phase, consent = scene.state.phase, scene.wording.language.consent
+        if scene.facts.account is None:
+            return None
+        if isinstance(phase, Held):
+            work = self._work(phase.job, scene)
+            if isinstance(job := work.job, InstructedJob):
+                agrees = job.agrees(text, converter.structure(phase.terms, job.terms), work.case, consent)  # type: ignore[arg-type]
+            else:
+                agrees = consent.plain_yes(text, verbs=self.acts(scene.state)) is not None
+            if agrees:
+                return Agree()
+        answering = phase.job if isinstance(phase, Asking) and phase.instructed else None
+        if answering and (choice := picked(self, text, scene)):
+            return choice
+        for job in self.jobs.values():
+            # Beside another job's quote, "refund it" may be about that quote.
+            if isinstance(job, InstructedJob) and not (isinstance(phase, Held) and phase.job != job.name):
+                work = self._work(job.name, scene)
+                request = work.request if answering == job.name else None
+                if command := job.instruction(text, request, work.case, consent):
+                    return command
+        return None
+
+    def acts(self, state: State) -> Collection[str]:
+        """The first word of the name of the job under way: "cancel", for `cancel_plan`."""
+        return [state.phase.job.partition("_")[0]] if isinstance(state.phase, Asking | Held) else ()
+
+    def meant_by_yes(self, text: str, scene: JobScene) -> Command:
+        kind = scene.wording.language.aside(text) if isinstance(scene.state.phase, Triage) else None
+        return Aside("thanks") if kind == "thanks" else Agree()
+
+    def commands_in_view(self, state: State) -> Collection[type[Command]]:
+        phase = state.phase
+        return [self.jobs[phase.job].command] if isinstance(phase, Asking | Held) else self._by_command
+
+    def read(self, text: str, scene: JobScene) -> Reading:
+        if scene.facts.account is None:
+            return self._verification.read(text, scene)
+        phase, language, typed = scene.state.phase, scene.wording.language, " ".join(text.split())
+        if isinstance(phase, Asking) and 0 < len(typed) <= LONGEST_NAME and typed.isprintable():
+            is_answer = "?" not in typed and not (language.aside(text) or language.is_refusal(text))
+            if is_answer and (filled := self._work(phase.job, scene).filled_with(typed)):
+                return Reading((filled,), sure=True)
+        return Reading()
+
+    def admit(self, command: Command, text: str, scene: JobScene) -> str | None:
+        return self._verification.admit(command, text)
+
+    def intent(self, command: Command) -> str | None:
+        job = self._by_command.get(type(command))
+        return job.intent(command) if job else "person" if command == Aside("person") else None
+
+    def mask(self, text: str) -> str:
+        return credentials.mask(text)
+
+    def choices(self, scene: JobScene) -> Choices:
+        return {name: one for work in self._works(scene) for name, one in work.job.choices(work.case).items()}
+
+    def brief(self, scene: JobScene) -> Mapping[str, Any]:
+        brief, phase = dict(self._verification.brief(scene)), scene.state.phase
+        for work in self._works(scene):
+            brief |= work.job.brief(work.case)
+        return brief | ({"under_way": phase.request} if isinstance(phase, Asking | Held) else {})
+
+    # Deciding
+
+    def decide(self, command: Command, scene: JobScene) -> Decision[State] | None:
+        if decision := self._verification.decide(command, scene):
+            return decision
+        if command == Aside("goodbye"):
+            return self._leave(scene)
+        if scene.facts.account is None:
+            return self._verification.put_off(command, scene)
+        if job := self._by_command.get(type(command)):
+            return self._work(job.name, scene).take_up(command)
+        state = scene.state
+        match command, state.phase:
+            case Agree(), Asking(name):
+                choice = self._work(name, scene).picked_by_yes()
+                return self.decide(choice, evolve(scene, confirmed=False)) if choice else Decision(state)
+            case Agree(), Held(name):
+                return self._work(name, scene).agree()
+            case Agree() | Aside("person"), PersonOffered(about):
+                matter = Matter(
+                    "person", f"person:{state.account}:{about}", {**self.case(scene), "about": about}
+                )
+                return Decision(state.at(Triage()), effect=Escalation(matter))
+            case Aside("unclear" | "off_topic"), Held():
+                return Decision(state, [Say("still_held")])
+            case Aside("unclear" | "off_topic"), Asking():
+                return Decision(state.at(interrupted(state.phase)), [Say("unclear")])
+            case Decline() | Aside("never_mind"), Asking() | Held():
+                return Decision(state.at(Triage()), [Say("released")])
+            case Decline() | Aside("never_mind"), Triage() | PersonOffered():
+                return Decision(state.at(Triage()), [Say("never_mind")])
+        return Decision(state.at(Triage())) if type(command) is self._verification.request else None
+
+    def refuse(self, command: Command, scene: JobScene) -> Say:
+        if scene.state.account is None:
+            return Say("verify_first")
+        if type(command) is self._verification.verify:
+            return Say("one_order", order=scene.state.account)
+        is_known = any(type(command) in step.commands for step in self.steps.values())
+        return Say("not_now" if is_known else "not_offered")
+
+    def expire(self, state: State, now: datetime, idle: timedelta) -> Decision[State] | None:
+        phase = state.phase
+        if idle >= self.idle:
+            return Decision(self.start, [Say("idle")] if state != self.start else (), fresh=True)
+        if isinstance(phase, Held) and now >= phase.until:
+            return Decision(state.at(Triage()), [Say("hold_ended", minutes=minutes(self.hold))])
+        if isinstance(phase, Asking | Held) and phase.job not in self.jobs:
+            return Decision(state.at(Triage()), [Say("released")])
+        return None
+
+    def offer(self, state: State) -> object:
+        phase = state.phase
+        is_offer = isinstance(phase, Held | PersonOffered) or (isinstance(phase, Asking) and phase.binds)
+        return (state.account, phase) if is_offer else None
+
+    def _leave(self, scene: JobScene) -> Decision[State]:
+        state = scene.state
+        says: list[Say | Part] = [Say("released")] if isinstance(state.phase, Held) else []
+        if not scene.outcomes:
+            return Decision(
+                state.at(Triage()) if state.account else self.start, [*says, Say("goodbye")], ask=False
+            )
+        recap = [said for outcome in scene.outcomes for said in self._retold(outcome, scene)]
+        return Decision(state.at(Done()), [*says, Say("recap"), *recap, Say("goodbye")], ask=False)
+
+    # Effects
+
+    async def perform(self, effect: JobEffect | Escalation, key: str, now: datetime) -> Any:
+        if isinstance(effect, Escalation):
+            return await call(self.tickets.open, key, effect.matter, now)
+        job, agreement = (
+            self._job_of(effect),
+            Agreement(effect.account, self.unwrap(effect), effect.amount, now),
+        )
+        performing = (
+            job.perform(agreement, key)
+            if iscoroutinefunction(job.perform)
+            else call(job.perform, agreement, key)
+        )
+        if not isinstance(result := await performing, Outcome | Refusal):
+            raise SetupError("bad_job", f"{type(job).__name__}.perform must give an Outcome or a Refusal.")
+        return result
+
+    def unwrap(self, effect: Effect) -> object:
+        if not isinstance(effect, JobEffect):
+            return effect
+        job = self._job_of(effect)
+        return converter.structure(effect.terms, job.terms or job.command)
+
+    def settle(self, effect: JobEffect | Escalation, result: Any, scene: JobScene) -> Decision[State]:
+        terms, account = self.unwrap(effect), scene.state.account or ""
+        if effect.job not in self.jobs:
+            return handed_over(result, scene)
+        work = self._work(effect.job, scene)
+        if isinstance(result, Refusal):
+            return Decision(scene.state, work.own(work.job.refused(result)))
+        if isinstance(effect, Escalation):
+            terms, result = effect.matter, Outcome("ticket", result.id, result.matter.amount, result.status)
+        if scene.facts.account is None:  # the account has gone since, so the job has no case to word it from
+            says: Says = [Say("reference", id=result.id)]
+        else:
+            says = work.own(
+                work.job.done(Agreement(account, terms, result.amount, scene.now), result, work.case)
+            )
+        earlier = [
+            one.summary for one in scene.outcomes if (one.id, one.status) == (result.id, result.status)
+        ]
+        summary = result.summary or "".join(earlier[:1]) or plain(scene.wording.parts(says))
+        return Decision(scene.state, says, outcome=evolve(result, summary=summary))
+
+    def current(self, outcome: Outcome, scene: JobScene) -> Outcome:
+        if outcome.id in scene.facts.closed:
+            return evolve(outcome, status="closed")
+        progress = self._progress(outcome, scene)
+        if progress is None or progress.status == outcome.status:
+            return outcome
+        amount, summary = (
+            outcome.amount if progress.amount is None else progress.amount,
+            plain(scene.wording.parts(progress.says)),
+        )
+        return evolve(outcome, amount=amount, status=progress.status, summary=summary)
+
+    def _job_of(self, effect: JobEffect) -> Job[Any]:
+        if effect.job not in self.jobs:
+            raise SetupError(
+                "unknown_effect", f"A {effect.job} is pending, so the desk still needs that job."
+            )
+        return self.jobs[effect.job]
+
+    # Wording
+
+    def ask(self, scene: JobScene) -> Says:
+        phase = scene.state.phase
+        if isinstance(phase, Done):
+            return [Say("closed", ids=Series(outcome.id for outcome in scene.outcomes))]
+        if scene.facts.account is None:
+            return self._verification.question(scene)
+        if isinstance(phase, Asking | Held):
+            return self._work(phase.job, scene).ask()
+        if isinstance(phase, PersonOffered):
+            return [Say("ask_person"), yes_or_no(scene)]
+        if self._has_rules and scene.wording.language.has_rules:
+            return [Say("ask_more" if scene.outcomes else "ask_need"), self._menu(scene, numbered=False)]
+        return [Say("ask_more" if scene.outcomes else "ask_menu"), self._menu(scene, numbered=True)]
+
+    def view(self, state: State) -> dict[str, Any]:
+        held = state.phase if isinstance(state.phase, Held) else None
+        amount = held.amount if held else None
+        return {
+            self._verification.noun: state.account,
+            "job": state.phase.job if isinstance(state.phase, Asking | Held) else None,
+            "amount": None if amount is None else str(amount.amount),
+            "currency": None if amount is None else amount.currency,
+            "expires": held.until.isoformat() if held else None,
+        }
+
+    def case(self, scene: JobScene) -> Mapping[str, str]:
+        about, phase = self._verification.case(scene), scene.state.phase
+        if isinstance(phase, Asking | Held):
+            about["job"] = phase.job
+        if isinstance(phase, Held) and phase.amount is not None:
+            about["quoted"] = str(phase.amount)
+        return about
+
+    def _menu(self, scene: JobScene, *, numbered: bool) -> Buttons:
+        menus = [work.buttons(work.job.menu(work.case), numbered=numbered) for work in self._works(scene)]
+        return Buttons(tuple(button for menu in menus for button in menu.buttons), numbered)
+
+    def _retold(self, outcome: Outcome, scene: JobScene) -> Says:
+        if progress := self._progress(outcome, scene):
+            return progress.says
+        if outcome.id in scene.facts.closed:
+            return [Say("recap_closed", id=outcome.id)]
+        if outcome.id in outcome.summary:
+            return [Text(outcome.summary)]
+        template = {"ticket": "recap_ticket", "refund": "recap_return"}.get(outcome.kind, "recap_other")
+        return [Say(template, id=outcome.id, summary=outcome.summary.removesuffix("."))]
+
+    def _progress(self, outcome: Outcome, scene: JobScene) -> Progress | None:
+        for work in self._works(scene):
+            if progress := work.job.progress(outcome, work.case):
+                return evolve(progress, says=work.own(progress.says))
+        return None
+
+    def _work(self, name: str, scene: JobScene) -> Work:
+        return Work(self.jobs[name], scene, self.today(scene.now), self.hold)
+
+    def _works(self, scene: JobScene) -> Iterator[Work]:
+        return (self._work(name, scene) for name in self.jobs if scene.facts.account is not None)

@@ -1,0 +1,194 @@
+"""A job is one thing that a customer can get done. This is all that the author of one has to know."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import date, datetime
+from typing import Any, ClassVar, Generic, TypeVar
+
+from attrs import asdict, evolve, field, fields, frozen
+
+from frontdesk.domain.money import Money
+from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.parts import Part, Say
+from frontdesk.flows.engine.reply import Outcome
+from frontdesk.flows.engine.schemas import Choices
+from frontdesk.flows.engine.tools import name_of
+from frontdesk.ports.effects import Refusal
+from frontdesk.ports.tickets import Matter
+
+A = TypeVar("A")  # the account: an order, a subscription, or whatever the customer has proved to be theirs
+T = TypeVar("T")
+Says = Sequence[Say | Part]
+Choice = tuple[object, Command]  # a label, and the command that picking it sends
+
+
+def _says(says: Say | Iterable[Say | Part]) -> Says:
+    return (says,) if isinstance(says, Say) else tuple(says)
+
+
+@frozen
+class Case(Generic[A]):
+    """All that a job can see. The customer has proved that the account is theirs."""
+
+    account: A
+    facts: Any  # what the job's `look_up` gave
+    state: Any  # the job's own, which lasts as long as the case
+    now: datetime
+    today: date
+    outcomes: tuple[Outcome, ...]
+    under_way: str | None  # the name of the job whose question or quote is open
+    word: Callable[[object], str]  # puts a `Say`, an amount or a date into words, for a table
+
+
+@frozen
+class _Result:
+    says: Says = field(converter=_says)
+    state: object = field(default=None, kw_only=True)  # replaces the job's state, unless it is None
+    verdict: object = field(default=None, kw_only=True)  # an attrs value that explains it, for the trace
+
+
+@frozen
+class Proposal(_Result):
+    """What a yes would do. The desk quotes it, holds it, and judges it again when the yes comes."""
+
+    amount: Money | None = None
+    terms: object = field(default=None, kw_only=True)  # a value of the job's `terms`; by default the command
+    lines: Sequence[tuple[object, Money]] = field(default=(), kw_only=True)  # the parts of the amount
+    total: object = field(default=Say("total"), kw_only=True)  # the label of the amount
+    notes: Says = field(default=(), kw_only=True, converter=_says)  # these follow the amount
+    ask: Say | None = field(default=None, kw_only=True)  # in place of "Shall I go ahead?"
+
+
+@frozen
+class Question(_Result):
+    """Something is missing. The choices are shown as buttons, which a number picks in plain text."""
+
+    choices: Sequence[Choice] = ()
+    yes: Command | None = field(default=None, kw_only=True)  # what a bare yes picks
+    fills: str | None = field(default=None, kw_only=True)  # the command's field that the next message fills
+
+
+@frozen
+class Answer(_Result):
+    """Only words. Whatever was under way stays so, a held quote too."""
+
+    offer_person: str | None = field(default=None, kw_only=True)  # about this, if nothing is under way
+
+
+@frozen
+class Denial(_Result):
+    """It cannot be done. Whatever was under way is dropped."""
+
+    offer_person: str | None = field(default="denied", kw_only=True)  # what the ticket would be about
+
+
+@frozen
+class Referral(_Result):
+    """Open a ticket for staff. That spends nothing, so it needs no yes."""
+
+    matter: Matter
+
+
+Result = Proposal | Question | Answer | Denial | Referral
+
+
+@frozen
+class Agreement(Generic[T]):
+    """A proposal to which the customer has said yes."""
+
+    account: str  # its id
+    terms: T
+    amount: Money | None
+    at: datetime
+
+
+@frozen
+class Progress:
+    """How an outcome stands now."""
+
+    status: str
+    says: Says = field(converter=_says)
+    amount: Money | None = None  # where that has changed too
+
+
+class Job(ABC, Generic[A]):
+    """Set `command` and `templates`, and write `propose` and `perform`. The rest is optional."""
+
+    command: ClassVar[type[Command]]  # its docstring and its `examples` are all that a reader needs
+    terms: ClassVar[type | None] = None  # the attrs class of `Proposal.terms`
+    start: ClassVar[object] = None  # the job's own state when a case begins: a frozen attrs value
+    answers: ClassVar[tuple[type[Command], ...]] = ()  # commands that only answer this job's questions
+    # The job's sentences. The desk itself uses "label" in the menu, "done" and "refused".
+    templates: ClassVar[Mapping[str, str]] = {}
+
+    @property
+    def name(self) -> str:
+        return name_of(self.command)
+
+    @property
+    def step(self) -> str:
+        """`Reply.step` while one of the job's questions is open."""
+        return self.name
+
+    @abstractmethod
+    def propose(self, command: Any, case: Case[A]) -> Result:
+        """Pure. It is called again to repeat a question or a quote, and before a yes is acted on."""
+
+    def perform(self, agreement: Agreement[Any], key: str) -> Any:
+        """Make the change, once for this key, and give an `Outcome` or a `Refusal`.
+
+        It may block, or be an `async def` that awaits only `call(...)`. If it raises, the outcome is unknown,
+        and it is called again later with the same key.
+        """
+        raise NotImplementedError(f"{type(self).__name__} makes proposals, so it needs `perform`.")
+
+    async def look_up(self, account: A, errand: Errand) -> object:
+        """What `propose` needs besides the account: `await errand.fetch(port.method, ...)`."""
+        return None
+
+    def merge(self, earlier: Any, command: Any, case: Case[A]) -> Command:
+        """A command that answers a question keeps what the `earlier` one said, unless it says otherwise."""
+        if type(earlier) is not type(command):
+            return command  # type: ignore[no-any-return]
+        said = {one.name: getattr(command, one.name) for one in fields(type(command))}
+        given = {one.name: said[one.name] for one in fields(type(command)) if said[one.name] != one.default}
+        return evolve(earlier, **given)  # type: ignore[no-any-return]
+
+    def menu(self, case: Case[A]) -> Sequence[Choice]:
+        """The job's entries in the menu. It has none where there is nothing that it could do."""
+        return [(self._label, self.command())]
+
+    def choices(self, case: Case[A]) -> Choices:
+        """The values behind each `OneOf` of the command."""
+        return {}
+
+    def brief(self, case: Case[A]) -> Mapping[str, Any]:
+        """What a model must know to fill the command in, in JSON's own types."""
+        return {}
+
+    def intent(self, command: Any) -> str:
+        """`Reply.intent`, for a message that was read as this command."""
+        return self.name
+
+    def done(self, agreement: Agreement[Any], outcome: Outcome, case: Case[A]) -> Says:
+        """What to say once it is done. The template can use `id`, `amount` and each field of the terms."""
+        if progress := self.progress(outcome, case):
+            return progress.says
+        terms = agreement.terms
+        values = terms.case if isinstance(terms, Matter) else asdict(terms, recurse=False)
+        template = "done" if "done" in self.templates or outcome.amount is None else "done_for"
+        return [Say(template, **{"job": self._label, **values, "id": outcome.id, "amount": outcome.amount})]
+
+    def refused(self, refusal: Refusal) -> Says:
+        """What to say when `perform` has refused."""
+        return [Say("refused" if "refused" in self.templates else "not_done", code=refusal.code)]
+
+    def progress(self, outcome: Outcome, case: Case[A]) -> Progress | None:
+        """For an outcome of this job that staff can move on. Otherwise the recap repeats what `done` said."""
+        return None
+
+    @property
+    def _label(self) -> Say | str:
+        described = " ".join((self.command.__doc__ or self.name).split()).removesuffix(".")
+        return Say("label") if "label" in self.templates else described

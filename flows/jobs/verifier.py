@@ -1,0 +1,217 @@
+"""Who the customer is: gathering an account's id and its secret, and carrying what was asked meanwhile."""
+
+from collections.abc import Callable, Iterable, Mapping
+from datetime import timedelta
+from math import ceil
+from operator import attrgetter
+from typing import Annotated, Any, ClassVar, Generic, TypeVar, cast
+
+from attrs import astuple, evolve, field, frozen
+
+from frontdesk.domain.errors import RuleError
+from frontdesk.domain.orders import order_key
+from frontdesk.flows import credentials
+from frontdesk.flows.engine.commands import Aside, Command, Decline, Reading, Secret
+from frontdesk.flows.engine.driver import call
+from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.flow import Decision
+from frontdesk.flows.engine.parts import Count, Say
+from frontdesk.flows.jobs.job import Says
+from frontdesk.flows.jobs.state import Facts, JobScene, State, Triage, Verifying
+from frontdesk.ports.errors import SetupError
+from frontdesk.ports.lockouts import Lockouts, LockRule
+
+A = TypeVar("A")
+LONGEST_CARRIED = 600
+LONGEST_ID = 64
+FIVE_TRIES = LockRule()
+
+
+@frozen
+class Verify(Command):
+    """An account's id, its secret, or both."""
+
+    spends = True  # one of the account's few guesses, so a message can hold only one
+    account: str | None = None
+    secret: Annotated[str | None, Secret, "email or postal code"] = None
+
+
+@frozen
+class Request(Command):
+    """Any request or question."""
+
+
+@frozen
+class SignedIn(Command):
+    """The host's word that the customer owns this account. No step admits it: use `Desk.instruct`."""
+
+    account: str
+
+
+@frozen
+class Verifier(Generic[A]):
+    """The customer proves an account to be theirs with its id and one of its `secrets`.
+
+    `find` is given the id as it was typed, and `identify` gives an account's own id. A secret is an email or
+    a postal code. So many wrong ones `lock` that id, in every conversation.
+    """
+
+    find: Callable[[str], A | None]
+    secrets: Callable[[A], Iterable[str | None]]
+    lockouts: Lockouts
+    identify: Callable[[A], str] = field(default=attrgetter("id"), kw_only=True)
+    lock: LockRule = field(default=FIVE_TRIES, kw_only=True)
+
+
+class Verification:
+    """The desk's side of a `Verifier`. A built-in desk subclasses it, for its own kind of account."""
+
+    noun: ClassVar[str] = "account"
+    verify: ClassVar[type[Command]] = Verify  # its fields are the id and the secret, in that order
+    request: ClassVar[type[Command]] = Request
+    signed_in: ClassVar[type[Command]] = SignedIn
+
+    def __init__(self, verifier: Verifier[Any]) -> None:
+        if verifier.lock.lasts <= timedelta(0) or verifier.lock.failures < 1:
+            raise SetupError("bad_limit", "A lock's time and failures must be above zero.")
+        self._verifier = verifier
+
+    def read(self, text: str, scene: JobScene) -> Reading:
+        """Ids and secrets are found by their shape, in any language. All else is only carried."""
+        known, language = so_far(scene.state), scene.wording.language
+        found = credentials.find_credentials(
+            text, has_order=bool(known.claimed), has_secret=bool(known.digest)
+        )
+        if found.order or found.secret:
+            return Reading((cast(Any, self.verify)(found.order, found.secret),), sure=True)
+        is_ours = (
+            language.aside(text) or language.is_refusal(text) or language.consent.plain_yes(text) is not None
+        )
+        if is_ours and not language.verbs_in(text):
+            return Reading()
+        return Reading((self.request(),), sure=not any(map(str.isdigit, text)))
+
+    def admit(self, command: Command, text: str) -> str | None:
+        if type(command) is self.verify and order_key(astuple(command)[0] or "") not in order_key(text):
+            return f"That {self.noun} is not in the customer's message."
+        return None
+
+    async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
+        if command is not None and type(command) is self.verify:
+            return await self._attempt(_gathered(state, command), errand)
+        wanted = (
+            astuple(command)[0] if command is not None and type(command) is self.signed_in else state.account
+        )
+        return await self._facts(wanted and await errand.fetch(self._verifier.find, wanted), errand)
+
+    async def details(self, account: Any, errand: Errand) -> object:
+        """What `welcome` and the rule reader need besides the account."""
+        return None
+
+    def decide(self, command: Command, scene: JobScene) -> Decision[State] | None:
+        if type(command) is self.signed_in:
+            return self._sign_in(scene)
+        return self._check(command, scene) if type(command) is self.verify else None
+
+    def put_off(self, command: Command, scene: JobScene) -> Decision[State] | None:
+        """Whatever else a stranger says is kept, to be read once they are verified."""
+        known = so_far(scene.state)
+        match command:
+            case Decline() | Aside("never_mind"):
+                return Decision(State(evolve(known, carried="")), [Say("never_mind")])
+            case Aside(kind) if kind not in ("unclear", "off_topic") or not known.carried:
+                return None
+        # Even what nobody understood is kept, as it may take back what was asked before.
+        return Decision(State(_carrying(known, _request(scene, None, known))), [Say("verify_first")])
+
+    def question(self, scene: JobScene) -> Says:
+        known = so_far(scene.state)
+        return [Say("ask_secret" if known.claimed else "ask_order" if known.digest else "ask_both")]
+
+    def welcome(self, scene: JobScene) -> Says:
+        return [Say("verified")]
+
+    def brief(self, scene: JobScene) -> Mapping[str, Any]:
+        if scene.facts.account is not None:
+            return {}
+        return {f"has_{self.noun}_id": so_far(scene.state).claimed is not None}
+
+    def case(self, scene: JobScene) -> dict[str, str]:
+        """What staff are told of the account. The first entry names it."""
+        return {self.noun: scene.state.account or "not verified"}
+
+    async def _attempt(self, known: Verifying, errand: Errand) -> Facts:
+        if not (known.claimed and known.digest):
+            return Facts()
+        verifier, claimed = self._verifier, order_key(known.claimed)
+        account = await errand.fetch(verifier.find, known.claimed)
+        matched = credentials.opens(() if account is None else verifier.secrets(account), known.digest)
+        # Every spelling that `find` takes for one account must count against that account.
+        subject = f"{self.noun}:{claimed if account is None else order_key(verifier.identify(account))}"
+        # A turn that is decided again counts once, unless a racing message has made it another guess.
+        # Too little of the digest goes into the key for a postal code to be worked out from it.
+        key = f"{errand.key}:{claimed}:{known.digest[:4]}"
+        allowed = await call(verifier.lockouts.attempt, key, subject, matched, verifier.lock, errand.now)
+        return await self._facts(account, errand) if allowed and matched else Facts(locked=not allowed)
+
+    async def _facts(self, account: Any, errand: Errand) -> Facts:
+        return Facts() if account is None else Facts(account, await self.details(account, errand))
+
+    def _check(self, command: Command, scene: JobScene) -> Decision[State]:
+        known = _gathered(scene.state, command)
+        asked = _request(scene, astuple(command)[0], known)
+        if scene.facts.account is not None:
+            return self._let_in(scene, _joined(known.carried, asked))
+        known = _carrying(known, asked)
+        if not (known.claimed and known.digest):
+            return Decision(State(known), [Say("other_order")] if scene.state.account else ())
+        why = (
+            Say("locked", minutes=minutes(self._verifier.lock.lasts))
+            if scene.facts.locked
+            else Say("no_match")
+        )
+        return Decision(State(evolve(known, digest=None)), [why], ask=False)
+
+    def _sign_in(self, scene: JobScene) -> Decision[State]:
+        state, account = scene.state, scene.facts.account
+        if account is None:
+            raise RuleError(f"unknown_{self.noun}", scene.wording(Say("unknown_signed_in")))
+        if state.account == self._verifier.identify(account):
+            return Decision(state)
+        return self._let_in(scene, so_far(state).carried, fresh=state.account is not None)
+
+    def _let_in(self, scene: JobScene, asked: str, *, fresh: bool = False) -> Decision[State]:
+        account = self._verifier.identify(scene.facts.account)
+        state = scene.state.at(Triage()) if account == scene.state.account else State(Triage(), account)
+        return Decision(state, self.welcome(scene), fresh=fresh, reread=asked or None)
+
+
+def minutes(span: timedelta) -> Count:
+    return Count(ceil(span / timedelta(minutes=1)), "minute")
+
+
+def so_far(state: State) -> Verifying:
+    return state.phase if isinstance(state.phase, Verifying) else Verifying()
+
+
+def _gathered(state: State, command: Command) -> Verifying:
+    known, (account, secret) = so_far(state), astuple(command)
+    claimed = account.strip()[:LONGEST_ID] if order_key(account or "") else known.claimed
+    return Verifying(claimed, credentials.digest(secret) if secret else known.digest, known.carried)
+
+
+def _request(scene: JobScene, account: str | None, known: Verifying) -> str:
+    """Small talk is not worth carrying, unless it follows a request, which it may qualify."""
+    rest = credentials.without_details(scene.said, account) if scene.typed else ""
+    is_courtesy = scene.wording.language.consent.is_courtesy(rest)
+    return "" if is_courtesy or (credentials.is_small_talk(rest) and not known.carried) else rest
+
+
+def _carrying(known: Verifying, asked: str) -> Verifying:
+    """Too much is dropped whole, and asked for again: a part of it might lack its "not"."""
+    carried = _joined(known.carried, asked)
+    return evolve(known, carried=carried if len(carried) <= LONGEST_CARRIED else "")
+
+
+def _joined(earlier: str, later: str) -> str:
+    return earlier if later in earlier.split("\n") else "\n".join(filter(None, (earlier, later)))

@@ -1,0 +1,1 @@
+"""The support desk's jobs, one to a module."""

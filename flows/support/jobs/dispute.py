@@ -1,0 +1,97 @@
+"""Listing an order's charges, and handing a dispute to staff. Its amount is always the ledger's."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from frontdesk.domain.ledger import Ledger
+from frontdesk.domain.orders import Order
+from frontdesk.domain.returns import PolicyEngine
+from frontdesk.flows.engine.parts import Part, Say, Series, Table
+from frontdesk.flows.engine.reply import Outcome
+from frontdesk.flows.engine.schemas import Choices
+from frontdesk.flows.jobs.job import Agreement, Choice, Denial, Job, Question, Referral, Result, Says
+from frontdesk.flows.support.commands import DisputeCharges, ShowCharges
+from frontdesk.flows.support.order_job import OrderCase
+from frontdesk.ports.tickets import Matter
+
+
+class Disputing(Job[Order]):
+    name = "dispute"
+    step = "billing"
+    command = ShowCharges
+    answers = (DisputeCharges,)
+
+    def __init__(self, policies: PolicyEngine) -> None:
+        self.policies = policies
+
+    def propose(self, command: ShowCharges | DisputeCharges, case: OrderCase) -> Result:
+        ledger = Ledger.of(case.account)
+        selected = command.charges if isinstance(command, DisputeCharges) else ()
+        if not ledger.charges:
+            return Denial(charges(case), offer_person="charges")
+        if any(charge.id in selected for charge in ledger.charges):
+            return self._referral(selected, ledger, case)
+        likely = (ledger.charges[0].id,) if len(ledger.charges) == 1 else ledger.duplicates
+        ask = Say("ask_this_charge", charges=Series(likely)) if likely else Say("ask_charge")
+        return Question(
+            [*([Say("unknown_charge")] if selected else []), *charges(case), ask],
+            [(f"{one.id}, {case.word(one.amount)}", DisputeCharges((one.id,))) for one in ledger.charges],
+            yes=DisputeCharges(likely) if likely else None,
+        )
+
+    def merge(self, earlier: object, command: ShowCharges | DisputeCharges, case: OrderCase) -> Any:
+        return command
+
+    def done(self, agreement: Agreement[Matter], outcome: Outcome, case: OrderCase) -> Says:
+        template = "disputed_before" if any(one.id == outcome.id for one in case.outcomes) else "disputed"
+        return [Say(template, id=outcome.id, charges=agreement.terms.case["charges"], amount=outcome.amount)]
+
+    def menu(self, case: OrderCase) -> Sequence[Choice]:
+        return [(Say("menu_dispute"), ShowCharges())]
+
+    def choices(self, case: OrderCase) -> Choices:
+        return {"charges": [charge.id for charge in Ledger.of(case.account).charges]}
+
+    def brief(self, case: OrderCase) -> Mapping[str, Any]:
+        if case.under_way != self.name:
+            return {}
+        ledger = Ledger.of(case.account)
+        marks = dict.fromkeys(ledger.duplicates, " duplicate")
+        return {
+            "charges": {one.id: f"{one.amount} {one.method}{marks.get(one.id, '')}" for one in ledger.charges}
+        }
+
+    def intent(self, command: object) -> str:
+        return "billing"
+
+    def _referral(self, selected: Sequence[str], ledger: Ledger, case: OrderCase) -> Referral:
+        order = case.account
+        found = ledger.dispute(selected, self.policies.policy_for(order).impact)
+        facts = {
+            "order": order.id,
+            "charges": case.word(Series(found.charges)),
+            "total": str(ledger.total),
+            "captured": str(ledger.captured),
+            "overcharged": str(ledger.overcharged),
+        }
+        topic = f"dispute:{order.id}:{','.join(sorted(found.charges))}"
+        return Referral((), Matter(found.kind, topic, facts, found.amount, found.impact), verdict=found)
+
+
+def charges(case: OrderCase) -> Iterator[Say | Part]:
+    ledger, word = Ledger.of(case.account), case.word
+    if ledger.charges:
+        yield Say("charges", total=ledger.total, captured=ledger.captured)
+        header = ("#", *(word(Say(f"column_{name}")) for name in ("charge", "amount", "method")))
+        rows = [(str(n), one.id, word(one.amount), one.method) for n, one in enumerate(ledger.charges, 1)]
+        yield Table(header, tuple(rows), (0, 2))
+    else:
+        yield Say("no_charges", total=ledger.total)
+    if ledger.overcharged:
+        yield Say("overcharged", amount=ledger.overcharged)
+    yield from (Say("likely_duplicate", charge=charge) for charge in ledger.duplicates)
+    for one in case.account.payments:
+        if one.kind == "charge" and one.status != "succeeded":
+            yield Say(
+                "uncounted_charge", amount=one.amount, method=one.method, status=Say(f"charge_{one.status}")
+            )
