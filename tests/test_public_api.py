@@ -36,7 +36,9 @@ def methods(kind, documented):
     for base in kind.__mro__:
         if base.__module__.startswith("frontdesk") and (base is kind or base not in documented):
             for name, member in vars(base).items():
-                if name.startswith(("_", "test_")) or (name in PRIVATE_HOOKS and issubclass(kind, GuardedFlow)):
+                if name.startswith(("_", "test_")) or (
+                    name in PRIVATE_HOOKS and issubclass(kind, GuardedFlow)
+                ):
                     continue
                 if isinstance(member, property):
                     yield f"  .{name}"

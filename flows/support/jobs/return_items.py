@@ -8,10 +8,10 @@ from attrs import evolve, field, frozen
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
 from frontdesk.domain.policy import REASONS, Reason
+from frontdesk.domain.tags import stored_as
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 from frontdesk.flows.consent import Consent
 from frontdesk.flows.engine.commands import Command
-from frontdesk.domain.tags import stored_as
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.reply import Outcome
