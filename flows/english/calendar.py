@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import lru_cache
 from pathlib import Path
-
-from attrs import frozen
+from typing import NamedTuple
 
 from frontdesk.flows.text.vocabulary import load_vocabulary
 from frontdesk.flows.text.words import Scan, respell
@@ -33,8 +32,7 @@ _ACROSS_A_YEAR = 183
 _LEAP_CYCLE = 8
 
 
-@frozen
-class Day:
+class Day(NamedTuple):
     """A day as it was said, in the tokens from `start` up to `stop`."""
 
     start: int

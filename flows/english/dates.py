@@ -6,8 +6,9 @@ so they are returned as they were said.
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date, timedelta
+from typing import NamedTuple
 
-from attrs import evolve, frozen
+from attrs import frozen
 
 from frontdesk.flows.english.calendar import (
     LONGEST_MONTH,
@@ -41,8 +42,7 @@ class DateProblem:
     words: str
 
 
-@frozen
-class DateReading:
+class DateReading(NamedTuple):
     """What a message says of the dates. An end that it leaves alone is None.
 
     A length of stay gives the other end, where one end is said or known. `sure` is False when the
@@ -55,6 +55,9 @@ class DateReading:
     problem: DateProblem | None = None
     sure: bool = True
     consumed: frozenset[int] = frozenset()
+
+
+_UNCLEAR = DateReading(sure=False)
 
 
 def read_dates(
@@ -74,14 +77,14 @@ def read_dates(
     scan = Scan(text)
     numbers = read_numbers(scan, limit=_MOST_NUMBERS + 1)
     if len(numbers) > _MOST_NUMBERS:
-        return DateReading(sure=False)
+        return _UNCLEAR
     tag_calendar(scan, numbers, today, day_first=day_first)
     days = find_days(scan, today)
     apart = set(scan.consumed)
     scan.consume(*days)
     lengths = find_lengths(scan)
     if len(days) + len(lengths) > MOST_MENTIONS:
-        return DateReading(sure=False)
+        return _UNCLEAR
     scan.consumed.clear()
     found = mentions(scan, days, asked=bool(expecting), timed=bool(lengths)) if days else []
     known: _Known = {"check_in": check_in, "check_out": check_out}
@@ -92,15 +95,15 @@ def read_dates(
     except NoSuchDay as error:
         reading = DateReading(problem=DateProblem("no_such_day", error.words or scan.quote(error.day)))
     except OverflowError:
-        reading = DateReading(sure=False)
+        reading = _UNCLEAR
     spans: list[Span] = [*(mention.day for mention in found), *lengths]
-    if reading != DateReading(sure=False):
+    if reading is not _UNCLEAR:
         scan.consume(*filter(None, [ruling_out(scan, span) for span in spans]))
     scan.consume(*spans)
     scan.consumed |= apart
     if not is_whole(scan, spans, numbers, other_words):
-        reading = DateReading(sure=False)
-    return evolve(reading, consumed=frozenset(scan.consumed))
+        reading = _UNCLEAR
+    return reading._replace(consumed=frozenset(scan.consumed))
 
 
 def _without_a_day(
@@ -137,13 +140,13 @@ def _read(
     replaced = _replaced_end(found, known)
     ends = assign(scan, kept, replaced or ("check_in" if wanted else expecting) or "check_in")
     if ends is None or not (ends or wanted):
-        return DateReading(sure=False)
+        return _UNCLEAR
     dated = _on_the_calendar(ends, today, known)
     if any(ends[end].weekday not in (None, when.weekday()) for end, when in dated.items()):
-        return DateReading(sure=False)  # "Friday the 9th", when the 9th is a Monday.
+        return _UNCLEAR  # "Friday the 9th", when the 9th is a Monday.
     dated = {end: when + timedelta(ends[end].shift) for end, when in dated.items()}
     if len(dated) == 2 and len(found) == 3 and len(kept) == 2 and not replaced:
-        return DateReading(sure=False)  # "Aug 3-9 but not the 5th"
+        return _UNCLEAR  # "Aug 3-9 but not the 5th"
     reading = DateReading(dated.get("check_in"), dated.get("check_out"))
     if wanted:
         reading = _with_length(scan, reading, wanted, known)
@@ -151,7 +154,7 @@ def _read(
     is_misread = (
         "check_in" not in ends and "check_out" in ends and reading.check_in and reading.check_in <= today
     )
-    return DateReading(sure=False) if is_misread else reading
+    return _UNCLEAR if is_misread else reading
 
 
 def _replaced_end(found: Sequence[Mention], known: _Known) -> End | None:
@@ -192,13 +195,13 @@ def _with_length(scan: Scan, reading: DateReading, lengths: Sequence[Length], kn
     in_nights = [length for length in lengths if scan.word(length.stop - 1) in ("night", "nights")]
     length, *others = in_nights if len(lengths) == 2 and _are_one_stay(lengths) and in_nights else lengths
     if length.measures is Measures.VAGUE or any(other.nights != length.nights for other in others):
-        return DateReading(sure=False)
+        return _UNCLEAR
     if reading.check_in and reading.check_out:
         nights = (reading.check_out - reading.check_in).days
         agrees = length.nights in ((nights,) if length in in_nights else (nights, nights + 1))
         if length.measures is Measures.EXTENSION:  # "one more night, so Aug 3 to 10"
             return reading
-        return evolve(reading, nights=nights) if agrees else DateReading(sure=False)
+        return reading._replace(nights=nights) if agrees else _UNCLEAR
     if length.measures is Measures.STAY or (length.measures is Measures.SHIFT and reading.check_in):
         return _lasting(reading, length.nights, known["check_in"])
     end = "check_out" if length.measures is Measures.EXTENSION else end_named(scan)
@@ -206,7 +209,7 @@ def _with_length(scan: Scan, reading: DateReading, lengths: Sequence[Length], kn
     ends = (end,) if end else ENDS
     moved = {one: old + timedelta(length.nights) for one in ends if (old := known[one])}
     if len(moved) < len(ends) or reading.check_in or reading.check_out:
-        return DateReading(sure=False)
+        return _UNCLEAR
     return DateReading(moved.get("check_in"), moved.get("check_out"))
 
 
@@ -216,6 +219,6 @@ def _are_one_stay(lengths: Sequence[Length]) -> bool:
 
 def _lasting(reading: DateReading, nights: int, known_check_in: date | None) -> DateReading:
     if reading.check_out:
-        return evolve(reading, nights=nights, check_in=reading.check_out - timedelta(nights))
+        return reading._replace(nights=nights, check_in=reading.check_out - timedelta(nights))
     first = reading.check_in or known_check_in
-    return evolve(reading, nights=nights, check_out=first + timedelta(nights) if first else None)
+    return reading._replace(nights=nights, check_out=first + timedelta(nights) if first else None)

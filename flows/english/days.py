@@ -3,8 +3,6 @@
 from datetime import date, timedelta
 from typing import Any
 
-from attrs import evolve
-
 from frontdesk.flows.english import calendar
 from frontdesk.flows.english.calendar import WORDS, Day, next_weekday
 from frontdesk.flows.english.cues import is_negated
@@ -55,7 +53,7 @@ def find_days(scan: Scan, today: date) -> list[Day]:
         for month in _LONE_MONTH.find(scan):  # "in August, from the 3rd to the 9th"
             if not is_negated(scan, month.start):
                 scan.consume(month)
-                return [evolve(days[0], **fields_of(month), tentative=False), *days[1:]]
+                return [days[0]._replace(**fields_of(month), tentative=False), *days[1:]]
     return days
 
 
@@ -120,4 +118,4 @@ def _offset(scan: Scan, index: int, today: date) -> list[Day]:
         is_length |= said.get("unit", 1) == 1 or not slots.isdisjoint(("@day", "@figures"))
     if is_length or not 0 < shift < _LONGEST_LEAP:
         return []
-    return [evolve(day, start=index, shift=offset.value * shift, tentative=False)]
+    return [day._replace(start=index, shift=offset.value * shift, tentative=False)]

@@ -101,7 +101,7 @@ def _tag_number(scan: Scan, number: Number, day_first: bool) -> None:
         _tag(scan, "@count", start, stop, count=number.whole)
     if figures := _in_figures(scan, start, day_first):
         scan.tag("@figures", figures)
-    elif number.whole in calendar.YEARS and len(scan.words[start]) == 4 and not RULES["units"].at(scan, stop):
+    elif len(scan.words[start]) == 4 and number.whole in calendar.YEARS and not RULES["units"].at(scan, stop):
         _tag(scan, "@year", start, stop, year=number.whole)
 
 
@@ -132,7 +132,7 @@ def _is_labelled(scan: Scan, index: int) -> bool:
 
 
 def _may_be_a_day(scan: Scan, number: Number) -> bool:
-    if number.whole is None or not 0 <= number.whole < 100 or _is_labelled(scan, number.start):
+    if not 0 <= number.value < 100 or number.whole is None or _is_labelled(scan, number.start):
         return False
     return number.ordinal or not RULES["units"].at(scan, number.stop)
 

@@ -83,21 +83,23 @@ class Grammar(Generic[K]):
         words, tags, consumed, end = scan.words, scan.tags, scan.consumed, len(scan.words)
         if not 0 <= index < end or (words[index] not in self._start.moves[0] and index not in tags):
             return None
-        best: tuple[int, int, tuple[Any, ...]] | None = None
-        paths: list[tuple[_State, int, tuple[Any, ...]]] = [(self._start, index, ())]
-        for state, position, slots in paths:
-            moves, rank = state.moves
-            if rank is not None and position > index and (not best or (position, -rank) > best[:2]):
-                best = position, -rank, slots
-            if position == end or position in consumed:
-                continue
-            if words[position] in moves:
-                paths.append((moves[words[position]], position + 1, slots))
-            if position in tags:
-                for name, tag in tags[position]:
-                    if name in moves and consumed.isdisjoint(range(position, tag.stop)):
-                        paths.append((moves[name], tag.stop, (*slots, tag.value)))
-        return Match(self._meanings[-best[1]], index, best[0], best[2]) if best else None
+        stop, best, values = index, 0, ()
+        paths: list[tuple[_State, int, Any]] = [(self._start, index, ())]
+        for state, position, slots in paths:  # Each slot opens a path beside the one that follows the words.
+            while True:
+                moves, rank = state.moves
+                if rank is not None and (position > stop or (position == stop and rank < best)):
+                    stop, best, values = position, rank, slots
+                if position == end or position in consumed:
+                    break
+                if position in tags:
+                    for name, tag in tags[position]:
+                        if name in moves and consumed.isdisjoint(range(position, tag.stop)):
+                            paths.append((moves[name], tag.stop, (*slots, tag.value)))
+                if words[position] not in moves:
+                    break
+                state, position = moves[words[position]], position + 1
+        return Match(self._meanings[best], index, stop, values) if stop > index else None
 
     def find(self, scan: Scan) -> list[Match[K]]:
         """Every match among the unconsumed tokens, from left to right, none overlapping."""
@@ -106,17 +108,18 @@ class Grammar(Generic[K]):
         matches: list[Match[K]] = []
         reached = 0
         for index in self.openings(scan):
-            if index >= reached and (match := self.at(scan, index)):
+            if index >= reached and index not in scan.consumed and (match := self.at(scan, index)):
                 matches.append(match)
                 reached = match.stop
         return matches
 
     def openings(self, scan: Scan) -> list[int]:
-        """The unconsumed positions at which a rule may start, in order."""
-        found: set[int] = set()
+        """The positions at which a rule may start, in order. One with several tags may come twice."""
+        found: list[int] = []
         for symbol in self._openers.intersection(scan.symbols):
-            found.update(scan.positions[symbol])
-        return sorted(found - scan.consumed)
+            found += scan.positions[symbol]
+        found.sort()
+        return found
 
     def take(self, scan: Scan) -> list[Match[K]]:
         """Find, and consume what was found."""

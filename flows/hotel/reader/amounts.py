@@ -40,11 +40,14 @@ class Amount(NamedTuple):
 def find_amounts(parse: ParseState) -> list[Amount]:
     """Nothing is consumed: whoever can use an amount explains it."""
     scan = parse.scan
+    numbers = read_numbers(scan, limit=MOST_AMOUNTS)
+    if not numbers and not parse.says(("mile", "walking")):
+        return []
     ways = [
         Amount(Decimal(way.value), way.start, way.stop, "miles") for way in RULES["short_ways"].find(scan)
     ]
     spoken_for = {index for way in ways for index in range(way.start, way.stop)}
-    numbers = [one for one in read_numbers(scan, limit=MOST_AMOUNTS) if one.start not in spoken_for]
+    numbers = [one for one in numbers if one.start not in spoken_for]
     amounts = [_with_unit(parse, number) for number in numbers if not number.ordinal]
     amounts = [one for one in amounts if one.unit or scan.words[one.start : one.stop] != ("one",)]
     amounts = sorted([*ways[:MOST_AMOUNTS], *amounts], key=lambda amount: amount.start)

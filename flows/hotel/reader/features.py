@@ -74,13 +74,15 @@ def read_position(parse: ParseState) -> None:
 
 
 def read_room(parse: ParseState, mentions: Sequence[Mention]) -> None:
-    if not mentions and parse.topic == "room":
+    if not mentions and parse.topic != "room":
+        return
+    if not mentions:
         factors = parse.inventory.tariff.rooms
         for extreme in RULES["room_by_price"].take(parse.scan):
             parse.changes["room"] = (min if extreme.value == "least" else max)(
                 factors, key=factors.__getitem__
             )
-    if not mentions and parse.topic == "room" and len(parse.scan.words) == 1:
+    if not mentions and len(parse.scan.words) == 1:
         mentions = parse.inventory.rooms.find(Scan(f"{parse.scan.words[0]} beds"))  # a bare "2"
         mentions = [one for one in mentions if one.value.entries]
         parse.scan.consume(range(len(mentions)))

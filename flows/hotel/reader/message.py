@@ -72,7 +72,7 @@ def _about_the_stay(parse: ParseState, today: date) -> Commands:
     shown = [one.name for one in results.page] if results else []
     parse.names = parse.inventory.names.take(scan, shown, [*rooms, *amenities])
     read_stay(parse, today)
-    if parse.changes and not (rooms or amenities or parse.names or scan.left()) and "?" not in parse.said:
+    if parse.changes and not (rooms or amenities or parse.names) and parse.is_finished():
         return parse.criteria
     picks = choice.extreme_picks(parse, results) if results else []
     picks += choice.labelled_picks(parse)
@@ -85,6 +85,8 @@ def _about_the_stay(parse: ParseState, today: date) -> Commands:
     is_an_enquiry = results is not None and shopping.is_an_enquiry(parse)
     rooms, amenities = features.take_features(parse, rooms), features.take_features(parse, amenities)
     _read_criteria(parse, rooms, amenities)
+    if parse.changes and not picks and not parse.says(WORDS["ordering"]) and parse.is_finished():
+        return *parse.criteria, *parse.points
     if results is None:
         enquiry = shopping.about_the_catalog(parse, amenities)
         return (enquiry,) if enquiry else _before_results(parse, picks)
@@ -124,8 +126,9 @@ def _page_asked_for(parse: ParseState) -> Search | None:
 
 
 def _read_criteria(parse: ParseState, rooms: list[Mention], amenities: list[Mention]) -> None:
-    if parse.scan.left():
+    if not parse.is_finished():
         read_limits(parse)
+    if not parse.is_finished():
         subjects.read_waivers(parse)
         rooms, amenities = features.with_typos(parse, rooms, amenities)
     features.read_amenities(parse, amenities)
@@ -154,8 +157,6 @@ def _before_results(parse: ParseState, picks: Sequence[Pick]) -> Commands:
 
 def _criteria_and_requests(parse: ParseState) -> Commands:
     scan = parse.scan
-    if parse.changes and len(scan.consumed) == len(scan.words):
-        return *parse.criteria, *parse.points
     if (parse.changes or parse.points) and _is_a_digression(parse):
         return ()
     requests = RULES["requests"].find(scan)

@@ -14,6 +14,7 @@ from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span, respell, tokeni
 
 _BREAKS = CLAUSE_MARKS - {":"} | {"but"}
 _MEANINGLESS = FILLER | set(",.!:;-()/&+=#$*\"'\n👍🙂😊🙏") | {"..."}
+_INERT = WORDS["inert"]
 _MOST_WORDS = 60  # a message that is corrected is split into words twice
 _INITIALS = frozenset(word[0] for word in WORDS["keywords"])
 # Too many real words are one typo from a short one, so those typos are listed.
@@ -104,6 +105,10 @@ class ParseState:
         """The words of a token's clause that come before it."""
         return self.scan.words[self.clause(index).start : index]
 
+    def is_finished(self) -> bool:
+        """Whether only words that no part reads are left, so that the remaining parts can be skipped."""
+        return _INERT.issuperset(self.scan.left()) and "?" not in self.said
+
     def is_covered(self) -> bool:
         """Whether the rules explained the whole message, so that no model need read it."""
         scan = self.scan
@@ -111,7 +116,7 @@ class ParseState:
         if self.gave_up or not left <= _MEANINGLESS:
             return False
         # Filler can still ask or deny: "is it a suite", "all but a suite".
-        return not left or not (is_question(scan) or any_negation(scan))
+        return left <= _INERT or not (is_question(scan) or any_negation(scan))
 
 
 def _respelt(text: str, scene: HotelScene) -> str:
@@ -119,7 +124,8 @@ def _respelt(text: str, scene: HotelScene) -> str:
     words = words_of(text)
     if isinstance(scene.state.phase, Registering) or "name" in words or len(words) > _MOST_WORDS:
         return text
-    meant = {word: fixed for word in set(words) - EVERYDAY if (fixed := _meant(word, scene.facts.inventory))}
+    strange = set(words) - EVERYDAY - scene.facts.inventory.amenities.words
+    meant = {word: fixed for word in strange if (fixed := _meant(word, scene.facts.inventory))}
     for token in reversed(tokenize(text)) if meant else ():
         if token.text in meant:
             text = text[: token.start] + meant[token.text] + text[token.end :]
@@ -130,7 +136,5 @@ def _meant(word: str, inventory: Inventory) -> str | None:
     meant = _TYPOS.get(word) or (respell(word, WORDS["keywords"]) if word[0] in _INITIALS else None)
     if meant is None or word in (meant, f"{meant}s", f"{meant}d"):
         return None
-    is_listed = (
-        inventory.names.holds(word) or word in inventory.rooms.words or word in inventory.amenities.words
-    )
+    is_listed = inventory.names.holds(word) or word in inventory.rooms.words
     return None if is_listed else meant

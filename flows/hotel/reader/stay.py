@@ -14,7 +14,6 @@ _DATE_WORDS = DAY_WORDS - {"this", "next", "last"} | WORDS["date_words"]
 _IN_FIGURES = re.compile(r"\d/\d|\d[-.]\d+[-.]\d|(?<!per )(?<!\d a )(?<!/)\bnight\b", re.IGNORECASE)
 _ORDINAL = re.compile(r"\d(?:st|nd|rd|th)\b", re.IGNORECASE)
 _BESIDE_A_DATE = FILLER - word_set("of to about plus per each all both one including")
-_MOST_TYPOS = 20
 
 
 def read_stay(parse: ParseState, today: date) -> None:
@@ -53,11 +52,10 @@ def _expected(parse: ParseState) -> End | None:
 def _may_hold_a_date(parse: ParseState) -> bool:
     """Reading dates is the slowest part, and beside a list of hotels "the 2nd" is no date."""
     text = parse.scan.text
-    if parse.says(_DATE_WORDS) or _IN_FIGURES.search(text):
+    if parse.says(_DATE_WORDS) or (parse.says(("/", "-", ".", "night")) and _IN_FIGURES.search(text)):
         return True
     if parse.topic == "dates" and ("one" in parse.said or not parse.said <= FILLER):
         return True
     if parse.state.results is None and _ORDINAL.search(text):
         return True
-    strange = [word for word in parse.scan.left() if len(word) > 4 and word not in EVERYDAY]
-    return any(calendar_name(word) for word in strange[:_MOST_TYPOS])
+    return any(map(calendar_name, parse.said - EVERYDAY))
