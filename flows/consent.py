@@ -109,6 +109,10 @@ class Consent:
     def undoes(self, acts: Collection[str]) -> bool:
         return not _UNDOING.isdisjoint(acts)
 
+    def acts_meant_by(self, verbs: Collection[str]) -> set[str]:
+        acts = self._data["acts"].items()
+        return {act for act, listed in acts if any(verb in words_of(listed["verb"]) for verb in verbs)}
+
     def wordings(self, kind: str) -> Sequence[str]:
         """One of the grammar's lists of names."""
         return self._wordings.get(kind, ())

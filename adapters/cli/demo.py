@@ -27,7 +27,6 @@ def run(args: argparse.Namespace) -> None:
     options = desk_options.desk_options(args)
     if (flow := args.flow or _chosen()) is None:
         return
-    options["language"] = desk_options.language_of(args)
     options["clock"] = clock = MessageClock()
     desk = hotel_desk(**options) if flow == "hotel" else support_desk(**options)
     hint = _hint(flow, desk.wording.language.has_rules)

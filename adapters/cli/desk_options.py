@@ -47,7 +47,13 @@ def desk_options(args: argparse.Namespace) -> DeskOptions:
     if not args.model and (args.model_reads_all or args.base_url):
         raise SetupError("no_model", "--base-url and --model-reads-all need a --model.")
     settings = Settings(rules_first=not args.model_reads_all)
-    return DeskOptions(model=args.model, base_url=args.base_url, decisions=args.decisions, settings=settings)
+    return DeskOptions(
+        model=args.model,
+        base_url=args.base_url,
+        decisions=args.decisions,
+        settings=settings,
+        language=language_of(args),
+    )
 
 
 def language_of(args: argparse.Namespace) -> str:

@@ -20,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--url", help="play them at a service that was started with --test-clock")
     parser.add_argument("--keep-going", action="store_true", help="play on after a turn that differs")
     add_json(parser)
+    desk_options.add_language(parser, "the language that the scenarios are written in")
     desk_options.add_models(parser)
     group = parser.add_argument_group("the judge", "Without it, no turn's `means` is scored.")
     group.add_argument("--judge", action="store_true", help="have a model score each turn's `means`")
@@ -58,9 +59,10 @@ def _judge(args: argparse.Namespace) -> Judge | None:
 def _target(args: argparse.Namespace) -> Target:
     if args.url is None:
         return InProcess(**desk_options.desk_options(args))
-    if args.model or args.decisions or args.model_reads_all or args.base_url:
+    if args.model or args.decisions or args.model_reads_all or args.base_url or args.language:
         raise SetupError(
-            "bad_option", "With --url the service has its own models. Only --judge-model applies."
+            "bad_option",
+            "With --url the service has its own models and language. Only --judge-model applies.",
         )
     from frontdesk.adapters.testing.remote import AtUrl
 

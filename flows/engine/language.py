@@ -100,8 +100,12 @@ class Language:
         return self.answers.is_refusal(text)
 
     def verbs_in(self, text: str) -> set[str]:
-        """The message's words that may stop the conversation, but may as well ask for a job: "cancel"."""
-        return self.answers.verbs_in(text)
+        """The message's words that may stop the conversation, but may as well ask for a job: "cancel".
+
+        A flow names its acts in English, so a word that means one brings that name too.
+        """
+        verbs = self.answers.verbs_in(text)
+        return verbs | self.consent.acts_meant_by(verbs) if verbs else verbs
 
     def numbers_in(self, text: str) -> Collection[Decimal]:
         return self.numerals.values_in(text)

@@ -14,6 +14,7 @@ from frontdesk.ports.errors import SetupError
 
 _NOT_SENTENCES = ("language", "consent", "answers", "rewording")
 _GIVEN_PARTS = dict.fromkeys(("verb", "undo", "sale"), "@nothing")  # a yes is given them by its quote
+_DEEPEST = 30  # parts within parts, and brackets within brackets
 _MOST_EXPANDED = 200_000  # characters of one rule, with its parts written out
 
 
@@ -171,17 +172,18 @@ def _rules(
 
 
 def _rule_fault(rule: str, parts: Mapping[str, str]) -> str | None:
-    try:
-        written_out = rule
-        for _ in range(len(parts) + 1):
-            if len(written_out) > _MOST_EXPANDED:
-                break
-            written_out = re.sub("<([^<>]*)>", lambda found: f"({parts[found[1]]})", written_out)
-        if "<" in written_out:
-            return "Its parts refer to themselves, or are too long."
-        re.compile(re.sub(r"[^()\[\]]", "", written_out).replace("[", "(").replace("]", ")"))
-    except KeyError as error:
-        return f"There is no part {error}."
-    except (re.error, RecursionError):
-        return "Its brackets do not match."
+    for _ in range(_DEEPEST):
+        if len(rule) > _MOST_EXPANDED:
+            break
+        try:
+            rule = re.sub("<([^<>]*)>", lambda found: f"({parts[found[1]]})", rule)
+        except KeyError as error:
+            return f"There is no part {error}."
+    if "<" in rule:
+        return "Its parts refer to themselves, or are too long."
+    brackets = re.sub(r"[^()\[\]]", "", rule)
+    for _ in range(_DEEPEST):
+        brackets = brackets.replace("()", "").replace("[]", "")
+    if brackets:
+        return f"Its brackets do not match, or are nested more than {_DEEPEST} deep."
     return None if rule.strip() else "It is empty."

@@ -63,6 +63,9 @@ def wording_for(flow: Flow[Any, Any], language: Language, overrides: Mapping[str
     own = {"purpose": flow.purpose, **flow.templates}
     originals = english | own
     templates |= {name: text for name, text in own.items() if text != english.get(name)}
+    for name in (f"purpose.{section}" for section in sections):
+        if english.get(name) == flow.purpose:
+            templates["purpose"] = templates.get(name, flow.purpose)
     if not language.is_packaged:
         users = language.users_sentences(flow.name)
         faults = faults_in(language, ("engine", *sections))

@@ -54,7 +54,7 @@ class HotelFlow(GuardedFlow[State, Facts]):
     effects = (MakeBooking, MakeCancellation)
     sections = ("hotel",)
     templates = ENGLISH.sentences("hotel")
-    purpose = templates["purpose"]
+    purpose = ENGLISH.sentences("engine")["purpose.hotel"]
 
     def __init__(
         self,
