@@ -55,8 +55,8 @@ class Chat:
         self.faults = []
         self.listeners = {"request": self._note, "pageerror": self._fail, "console": self._read_console}
 
-    def open(self, flow="support", orders=None, **options):
-        shared = {"db": Database(clock=self.clock), "clock": self.clock}
+    def open(self, flow="support", orders=None, language="en", **options):
+        shared = {"db": Database(clock=self.clock), "clock": self.clock, "language": language}
         self.support = support_desk(orders, **shared)
         app = create_app(hotel_desk(**shared), self.support, host_key=HOST_KEY, **options)
         self.site.router.routes[:] = [Mount("/help", app)]
@@ -253,3 +253,12 @@ def test_a_host_hands_over_a_signed_in_customer(chat):
     chat.page.evaluate("kept => sessionStorage.setItem('frontdesk:/help/:support', kept)", kept)
     chat.reload(replies=1)
     assert (chat.texts(".said"), "Storm Shell" in chat.texts(".sheet")[0]) == ([], True)
+
+
+def test_the_page_speaks_the_desks_language(chat):
+    chat.open("hotel", language="es")
+    assert chat.page.get_attribute("html", "lang") == "es"
+    assert chat.texts("#welcome h2") == ["Puedo ayudarle a buscar y reservar una habitación de hotel."]
+    assert chat.page.get_attribute("#message", "placeholder") == "Escriba un mensaje"
+    chat.say("3/8 - 9/8", "700", "suite", "ninguno", "50", "buscar", "reservar el 1")
+    assert chat.texts(".receipt span") == ["Confirmada"]

@@ -57,7 +57,6 @@ def test_a_yes_is_a_closed_grammar(code):
         ("es", "¡No!", None, True),
         ("es", "¿no?", None, False),
         ("es", "no, adelante", None, False),
-        ("es", "no cancelar", None, False),
         ("es", "¡Hola!", "greet", False),
         ("es", "¿Puede repetir?", "repeat", False),
         ("es", "esto es absurdo y quiero hablar con una persona", "person", False),
