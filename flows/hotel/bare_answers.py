@@ -73,7 +73,8 @@ def _labels(scene: HotelScene) -> Iterator[tuple[str, Command]]:
         if not isinstance(command, CancelBooking) or state.booking:  # else "cancel" is "never mind"
             yield from ((label, command) for label in wording(Say(name)).split(","))
     yield from ((room, SetCriteria(room=room)) for room in scene.facts.inventory.tariff.rooms)
-    for one in state.results.page if state.results else ():
+    is_choosing = state.topic is None and not isinstance(state.phase, Registering)
+    for one in state.results.page if state.results and is_choosing else ():
         yield from ((label, Book(one.name)) for label in (one.name, str(one.number)))
 
 
@@ -153,8 +154,10 @@ def _features(said: tuple[str, ...], scene: HotelScene) -> Reading | None:
 
 def _other(text: str, scene: HotelScene) -> Reading:
     language, topic = scene.wording.language, scene.state.topic
-    if topic in _WAIVERS and language.is_refusal(text) and not language.aside(text):
-        return Reading((_WAIVERS[topic],))
+    if language.aside(text):
+        return Reading()
+    if language.is_refusal(text):
+        return Reading((_WAIVERS[topic],) if topic in _WAIVERS else ())
     if _lacks(scene) == "name" and _NAME.fullmatch(text) and language.consent.plain_yes(text) is None:
         return Reading((SetGuest(name=text),))
     return Reading()
