@@ -8,6 +8,7 @@ from typing import Any, Literal
 from attrs import evolve
 
 from frontdesk.domain.bookings import Booking
+from frontdesk.domain.errors import RuleError
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Reading
@@ -110,7 +111,10 @@ class HotelFlow(GuardedFlow[State, Facts]):
         return outcome
 
     def decide(self, command: Command, scene: HotelScene) -> Decision[State] | None:
-        return deciding.decide(command, scene, self.today(scene.now))
+        try:
+            return deciding.decide(command, scene, self.today(scene.now))
+        except RuleError as error:  # the engine tells its message
+            raise RuleError(error.code, scene.wording(error), **error.values) from error
 
     def ask(self, scene: HotelScene) -> Sequence[Say | Part]:
         return questions.ask(scene)

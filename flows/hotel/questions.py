@@ -39,7 +39,7 @@ from frontdesk.flows.hotel.state import (
     Results,
     Viewing,
 )
-from frontdesk.flows.hotel.summary import book_button, button, miles, stay_values, summary
+from frontdesk.flows.hotel.summary import book_button, button, choices, miles, stay_values, summary
 
 Says = Sequence[Say | Part]
 
@@ -87,7 +87,7 @@ def ask_for(topic: str, scene: HotelScene) -> Says:
         return [Say("ask_dates_in" if inventory.tariff.city else "ask_dates", city=inventory.tariff.city)]
     if topic == "room":
         rooms = inventory.tariff.rooms
-        buttons = Buttons(tuple(Button.of(room, SetCriteria(room=room)) for room in rooms))
+        buttons = choices(scene, (Button.of(room, SetCriteria(room=room)) for room in rooms))
         return [Say("ask_room", rooms=Series(rooms, "or")), buttons]
     waiver = Buttons((button(scene, f"any_{topic}", SetCriteria(no_preference=_WAIVERS[topic])),))
     if topic == "amenities":

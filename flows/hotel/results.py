@@ -21,7 +21,7 @@ from frontdesk.flows.hotel.state import (
     Results,
     State,
 )
-from frontdesk.flows.hotel.summary import book_button, button, miles
+from frontdesk.flows.hotel.summary import book_button, button, choices, miles
 
 _MOST_RELAXATIONS = 3
 _TURNS = {"next": PAGE, "previous": -PAGE, None: 0}
@@ -74,7 +74,7 @@ def _nothing_found(scene: HotelScene) -> list[Say | Part]:
         Say("nothing_found"),
         *says,
         Say("what_to_change"),
-        Buttons(tuple(_relaxing(way, scene) for way in ways)),
+        choices(scene, (_relaxing(way, scene) for way in ways)),
     ]
 
 

@@ -1,10 +1,11 @@
 """Criteria, stays and buttons, as a guest reads them."""
 
+from collections.abc import Iterable
 from decimal import Decimal
 
 from frontdesk.domain.stays import Stay
 from frontdesk.flows.engine.commands import Command
-from frontdesk.flows.engine.parts import Button, Count, Say, Series
+from frontdesk.flows.engine.parts import Button, Buttons, Count, Say, Series
 from frontdesk.flows.hotel.commands import Book
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import TOPICS, Wishes
@@ -16,6 +17,11 @@ def button(scene: HotelScene, label: str, command: Command, **values: object) ->
 
 def book_button(scene: HotelScene, hotel: str) -> Button:
     return button(scene, "book_hotel", Book(hotel), hotel=hotel)
+
+
+def choices(scene: HotelScene, buttons: Iterable[Button]) -> Buttons:
+    """With no rule reader, a guest in plain text picks one by its number."""
+    return Buttons(tuple(buttons), numbered=not scene.wording.language.has_rules)
 
 
 def miles(distance: Decimal) -> Count:

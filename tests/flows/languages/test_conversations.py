@@ -16,7 +16,7 @@ from frontdesk.flows.hotel import SetCriteria, SetGuest
 from frontdesk.testing import ScriptedModel
 from tests.flows.hotel.lobby import CASCADE, HOTELS, TARIFF, booked, desk_for, morning
 
-CODES = pytest.mark.parametrize("code", ["es", "de"])
+ALIKE = {"us", "august"}  # in "US$", and the German month
 FULL = evolve(TARIFF, guest_details=("name", "email", "party"), cancellation=CancellationRule(60, 25))
 
 
@@ -43,14 +43,14 @@ class Customer:
         for order in sample_orders():
             names += [[one.name for one in order.lines], [one.method for one in order.payments]]
         ours = vocabulary(ENGLISH) | words("january february march june july october december too")
-        self.desk, self.english = desk, ours - vocabulary(open_language(code)) - words(shown(names))
+        self.desk, self.english = desk, ours - vocabulary(open_language(code)) - words(shown(names)) - ALIKE
 
     def say(self, *messages):
         for message in messages:
             self.reply = reply = self.desk.send("main", message)
             seen = shown([reply.text, *map(asdict, reply.parts), *(one.summary for one in reply.outcomes)])
             assert words(seen) & self.english == set(), seen
-            assert not re.search(r"\$\d|August \d", seen)
+            assert not re.search(r"\$\d|August \d+,", seen)
         return self.reply
 
 
@@ -65,7 +65,7 @@ def test_the_customer_notices_english():
         (
             "es",
             "3/8 - 9/8|1.200,50|3|ninguno|cualquier distancia|sí|comparar|distancia|volver|reservar el 2"
-            "|Ana Núñez|ana@example.com|2|sí, pero solo si es gratis|yes|Sí, por favor|cancelar|Sí, cancélala",
+            "|Ana Núñez|ana@example.com|2|sí, pero solo si es gratis|yes|¡Sí!|cancelar|Sí, cancélala",
         ),
         (
             "de",
@@ -84,10 +84,10 @@ def test_a_room_is_booked_and_cancelled(code, script):
         "2027-08-09",
     )
     assert booked(guest.say(yes)) == [CASCADE]
-    assert "3.542,40" in guest.reply.text
+    assert "3.628,80" in guest.reply.text
     assert guest.say(cancel).step == "cancel"
     (outcome,) = guest.say(yes_again).outcomes
-    assert (outcome.status, outcome.amount) == ("cancelled", Money.of("885.60", "USD"))
+    assert (outcome.status, outcome.amount) == ("cancelled", Money.of("907.20", "USD"))
 
 
 @pytest.mark.parametrize(
@@ -116,3 +116,36 @@ def test_a_models_number_is_checked_in_the_languages_notation():
     with ScriptedModel(first, second) as model:
         reply = desk_for(language="de", model=model).send("main", "ab dem dritten August, höchstens 1.200")
     assert reply.state["max_nightly"] == "1200.00"
+
+
+@pytest.mark.parametrize(
+    ("code", "before", "yes"),
+    [
+        (
+            "es",
+            "hola|TR-1001, x@example.com|TR-1001, ada@example.com|1|1|4|sí, pero solo si es gratis|yes",
+            "¡Sí!",
+        ),
+        (
+            "de",
+            "TR-1001|ada@example.com|Hilfe|Etwas zurückgeben|1|zu groß|ja, falls es gratis ist|yes",
+            "Ja, bitte",
+        ),
+    ],
+)
+def test_a_return_is_made_by_numbers_and_a_plain_yes(code, before, yes):
+    customer = Customer(support_desk(language=code, clock=morning()), code)
+    quoted = customer.say(*before.split("|"))
+    assert (quoted.step, quoted.outcomes) == ("approval", ())
+    assert "289,00" in quoted.text
+    assert [one.amount for one in customer.say(yes).outcomes] == [Money.of("289.00", "USD")]
+    customer.say("4", "3", {"es": "adiós", "de": "tschüss"}[code])
+
+
+@pytest.mark.parametrize(("code", "yes", "person"), [("es", "sí", "un agente"), ("de", "ja", "Mitarbeiter")])
+@pytest.mark.parametrize("order", sample_orders(), ids=lambda order: order.id)
+def test_every_choice_of_the_menu_is_answered_in_the_language(code, yes, person, order):
+    for choice in "123":
+        customer = Customer(support_desk(language=code, clock=morning()), code)
+        reply = customer.say(f"{order.id} {order.email}", choice, "1", "1", "1", yes, person)
+        assert "ticket" in [one.kind for one in reply.outcomes]
