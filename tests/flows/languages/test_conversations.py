@@ -16,7 +16,7 @@ from frontdesk.flows.hotel import SetCriteria, SetGuest
 from frontdesk.testing import ScriptedModel
 from tests.flows.hotel.lobby import CASCADE, HOTELS, TARIFF, booked, desk_for, morning
 
-ALIKE = {"us", "august"}  # in "US$", and the German month
+ALIKE = {"us", "august", "do"}  # in "US$", and a German month and weekday
 FULL = evolve(TARIFF, guest_details=("name", "email", "party"), cancellation=CancellationRule(60, 25))
 
 
