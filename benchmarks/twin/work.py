@@ -18,7 +18,9 @@ from frontdesk.flows.engine.flow import Decision, Scene
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.memory import History, Remembered, remember
+from frontdesk.flows.engine.model_reader import ModelReader
 from frontdesk.flows.engine.parts import Part, Say, plain
+from frontdesk.flows.engine.readers import ReadRequest
 from frontdesk.flows.engine.reading import read
 from frontdesk.flows.engine.reply import Outcome, Reply
 from frontdesk.flows.engine.settings import Settings
@@ -58,6 +60,7 @@ class Case:
     outcomes: tuple[Outcome, ...] = ()
     intent: Intent | None = None
     memory: dict[str, History] = field(factory=dict)  # what a model is shown, by step
+    asked: str | None = None
 
 
 class Work:
@@ -84,7 +87,7 @@ class _Turn:
         self._text = work.flow.mask(said.text)
         self._errand.said = (self._text,)
         self._says: list[Say | Part] = []
-        self._asks = True
+        self._asks, self._asked = True, case.asked
 
     async def respond(self) -> tuple[Case, Reply | None]:
         work, flow, said, before = self._work, self._flow, self._said, self._before
@@ -93,7 +96,8 @@ class _Turn:
         step = flow.step(self._state)
         history = self._memory.get(step) or History()
         scene = await self._scene()
-        heard = await read(flow, said.text, scene, work.model, history, self._gateway, work.settings)
+        request = ReadRequest(flow, said.text, scene, history, self._gateway, work.settings)
+        heard = await read(request, [ModelReader(work.model)] if work.model else [])
         for command in heard.commands:
             decision = self._apply(await self._decide(command, heard.confirmed))
             if isinstance(decision.effect, MakeBooking | MakeCancellation):
@@ -144,12 +148,15 @@ class _Turn:
             self._outcomes,
             confirmed,
             self._text,
+            self._asked,
             wording=self._work.wording,
         )
 
     async def _worded(self) -> tuple[Part, ...]:
         question = self._flow.ask(await self._scene()) if self._asks else ()
-        return self._work.wording.parts([*self._says, *question])
+        says = [*self._says, *question]
+        self._asked = next((said.template for said in reversed(says) if isinstance(said, Say)), None)
+        return self._work.wording.parts(says)
 
     async def _remember(self, step: str, commands: Sequence[Command], reply: str) -> None:
         turn = Remembered.of(self._text, tuple(as_data(one, masked=True) for one in commands), reply)
@@ -161,7 +168,7 @@ class _Turn:
         offer, offered = self._before.offer, self._flow.offer(self._state)
         if offered != self._flow.offer(self._before.state):
             offer = None if offered is None else self._work.ids.token()[:8]
-        return Case(self._state, self._said.at, offer, self._outcomes, intent, self._memory)
+        return Case(self._state, self._said.at, offer, self._outcomes, intent, self._memory, self._asked)
 
     def _answer(self, text: str, parts: tuple[Part, ...]) -> tuple[Case, Reply]:
         flow, case = self._flow, self._case()
