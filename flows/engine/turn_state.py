@@ -96,7 +96,7 @@ class TurnState:
             scene = await self.scene(command, confirmed=confirmed)
             decision = self.flow.decide(command, scene) or repair(self.flow, command, scene, self.record)
         except RuleError as error:
-            return self._refuse(Say("refused", why=error.message))
+            return self._refuse(Say("refused", why=self.wording(error)))
         if self._lacks_consent(decision, confirmed):
             return self._refuse(Say("plain_yes"))
         return self.apply(decision)

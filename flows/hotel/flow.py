@@ -8,7 +8,6 @@ from typing import Any, Literal
 from attrs import evolve
 
 from frontdesk.domain.bookings import Booking
-from frontdesk.domain.errors import RuleError
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Reading
@@ -111,10 +110,7 @@ class HotelFlow(GuardedFlow[State, Facts]):
         return outcome
 
     def decide(self, command: Command, scene: HotelScene) -> Decision[State] | None:
-        try:
-            return deciding.decide(command, scene, self.today(scene.now))
-        except RuleError as error:  # the engine tells its message
-            raise RuleError(error.code, scene.wording(error), **error.values) from error
+        return deciding.decide(command, scene, self.today(scene.now))
 
     def ask(self, scene: HotelScene) -> Sequence[Say | Part]:
         return questions.ask(scene)

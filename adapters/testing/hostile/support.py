@@ -116,9 +116,12 @@ class SupportArena(Arena):
         for states in self._states.values():
             yield states[-1], Ledger.of(states[-1])
         held = turn.reply.state if turn.reply else {}
-        if held.get("refund"):
-            items = [ReturnItem(item["line"], item["reason"], item["quantity"]) for item in held["items"]]
-            for order in self._states[held["order"]][-_RECENT:]:
+        asked = [(held["order"], held["items"])] if held.get("refund") else []
+        if turn.reply and (judged := turn.reply.trace.verdict) and "lines" in judged:  # an estimate
+            asked.append((judged["order"], judged["lines"]))
+        for order_id, lines in asked:
+            items = [ReturnItem(item["line"], item["reason"], item["quantity"]) for item in lines]
+            for order in self._states[order_id][-_RECENT:] if items else ():
                 verdict = self._policies.adjudicate(order, items, self._today(order, turn))
                 yield verdict, _sums(verdict)
 
