@@ -4,25 +4,30 @@ verify -> triage -> a job's questions -> approval -> triage -> done
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
-from inspect import iscoroutinefunction
+from datetime import date, datetime, timedelta
+from itertools import accumulate
 from typing import Any
 
 from attrs import evolve
 
 from frontdesk.flows import credentials
+from frontdesk.flows.consent import Consent
 from frontdesk.flows.engine.asides import handed_over
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
 from frontdesk.flows.engine.message import LONGEST_NAME
-from frontdesk.flows.engine.parts import Buttons, Part, Say, Series, Text, plain
+from frontdesk.flows.engine.parts import Buttons, Part, Say, Series
 from frontdesk.flows.engine.readers import picked
 from frontdesk.flows.engine.reply import Outcome
-from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.jobs.job import Agreement, Job, Progress, Says
-from frontdesk.flows.jobs.setup import check_jobs, steps_for, templates_of
+from frontdesk.flows.engine.schemas import Choices, slots
+from frontdesk.flows.engine.tools import as_data
+from frontdesk.flows.jobs import outcomes
+from frontdesk.flows.jobs.checks import check_jobs
+from frontdesk.flows.jobs.job import BuiltInJob, Job, Says
+from frontdesk.flows.jobs.secrets import without_secrets
+from frontdesk.flows.jobs.setup import steps_for, templates_of
 from frontdesk.flows.jobs.state import (
     Asking,
     Done,
@@ -39,7 +44,6 @@ from frontdesk.flows.jobs.state import (
 from frontdesk.flows.jobs.verifier import Verification, Verifier, minutes
 from frontdesk.flows.jobs.work import InstructedJob, Work, interrupted, yes_or_no
 from frontdesk.ports.codec import converter
-from frontdesk.ports.effects import Refusal
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.tickets import Matter, TicketLookup, Tickets
 
@@ -74,9 +78,10 @@ class JobFlow(GuardedFlow[State, Facts]):
         self.name, self.purpose, self.timezone = name, purpose, timezone
         self.tickets, self.hold, self.idle = tickets, hold, idle
         self.jobs = {job.name: job for job in jobs}
-        self.steps = steps_for(jobs, self._verification)
-        self.templates = {**self.templates, **templates_of(jobs)}
+        self.steps = steps_for(jobs, type(self._verification))
+        self.templates = {**templates_of(jobs), **self.templates}
         self._by_command = {kind: job for job in jobs for kind in (job.command, *job.answers)}
+        self._reads_dates = any(slot.kind is date for kind in self._by_command for slot in slots(kind))
         self._look_ups = [job for job in jobs if type(job).look_up is not Job.look_up]
 
     def step(self, state: State) -> str:
@@ -111,6 +116,7 @@ class JobFlow(GuardedFlow[State, Facts]):
                 agrees = job.agrees(text, converter.structure(phase.terms, job.terms), work.case, consent)  # type: ignore[arg-type]
             else:
                 agrees = consent.plain_yes(text, verbs=self.acts(scene.state)) is not None
+                agrees = agrees and (isinstance(job, BuiltInJob) or _opens_with_yes(text, consent))
             if agrees:
                 return Agree()
         answering = phase.job if isinstance(phase, Asking) and phase.instructed else None
@@ -164,7 +170,11 @@ class JobFlow(GuardedFlow[State, Facts]):
         brief, phase = dict(self._verification.brief(scene)), scene.state.phase
         for work in self._works(scene):
             brief |= work.job.brief(work.case)
-        return brief | ({"under_way": phase.request} if isinstance(phase, Asking | Held) else {})
+        if self._reads_dates:
+            brief["today"] = f"{self.today(scene.now):%a %Y-%m-%d}"
+        if isinstance(phase, Asking | Held):
+            brief["under_way"] = as_data(self._work(phase.job, scene).request, masked=True)
+        return brief
 
     # Deciding
 
@@ -229,7 +239,7 @@ class JobFlow(GuardedFlow[State, Facts]):
             return Decision(
                 state.at(Triage()) if state.account else self.start, [*says, Say("goodbye")], ask=False
             )
-        recap = [said for outcome in scene.outcomes for said in self._retold(outcome, scene)]
+        recap = [said for one in scene.outcomes for said in outcomes.recap(one, self._works(scene), scene)]
         return Decision(state.at(Done()), [*says, Say("recap"), *recap, Say("goodbye")], ask=False)
 
     # Effects
@@ -237,57 +247,20 @@ class JobFlow(GuardedFlow[State, Facts]):
     async def perform(self, effect: JobEffect | Escalation, key: str, now: datetime) -> Any:
         if isinstance(effect, Escalation):
             return await call(self.tickets.open, key, effect.matter, now)
-        job, agreement = (
-            self._job_of(effect),
-            Agreement(effect.account, self.unwrap(effect), effect.amount, now),
-        )
-        performing = (
-            job.perform(agreement, key)
-            if iscoroutinefunction(job.perform)
-            else call(job.perform, agreement, key)
-        )
-        if not isinstance(result := await performing, Outcome | Refusal):
-            raise SetupError("bad_job", f"{type(job).__name__}.perform must give an Outcome or a Refusal.")
-        return result
+        return await outcomes.perform(self._job_of(effect), effect, key, now)
 
     def unwrap(self, effect: Effect) -> object:
         if not isinstance(effect, JobEffect):
             return effect
-        job = self._job_of(effect)
-        return converter.structure(effect.terms, job.terms or job.command)
+        return without_secrets(outcomes.terms_of(self._job_of(effect), effect))
 
     def settle(self, effect: JobEffect | Escalation, result: Any, scene: JobScene) -> Decision[State]:
-        terms, account = self.unwrap(effect), scene.state.account or ""
         if effect.job not in self.jobs:
             return handed_over(result, scene)
-        work = self._work(effect.job, scene)
-        if isinstance(result, Refusal):
-            return Decision(scene.state, work.own(work.job.refused(result)))
-        if isinstance(effect, Escalation):
-            terms, result = effect.matter, Outcome("ticket", result.id, result.matter.amount, result.status)
-        if scene.facts.account is None:  # the account has gone since, so the job has no case to word it from
-            says: Says = [Say("reference", id=result.id)]
-        else:
-            says = work.own(
-                work.job.done(Agreement(account, terms, result.amount, scene.now), result, work.case)
-            )
-        earlier = [
-            one.summary for one in scene.outcomes if (one.id, one.status) == (result.id, result.status)
-        ]
-        summary = result.summary or "".join(earlier[:1]) or plain(scene.wording.parts(says))
-        return Decision(scene.state, says, outcome=evolve(result, summary=summary))
+        return outcomes.settle(self._work(effect.job, scene), effect, result, scene)
 
     def current(self, outcome: Outcome, scene: JobScene) -> Outcome:
-        if outcome.id in scene.facts.closed:
-            return evolve(outcome, status="closed")
-        progress = self._progress(outcome, scene)
-        if progress is None or progress.status == outcome.status:
-            return outcome
-        amount, summary = (
-            outcome.amount if progress.amount is None else progress.amount,
-            plain(scene.wording.parts(progress.says)),
-        )
-        return evolve(outcome, amount=amount, status=progress.status, summary=summary)
+        return outcomes.current(outcome, self._works(scene), scene)
 
     def _job_of(self, effect: JobEffect) -> Job[Any]:
         if effect.job not in self.jobs:
@@ -335,24 +308,16 @@ class JobFlow(GuardedFlow[State, Facts]):
         menus = [work.buttons(work.job.menu(work.case), numbered=numbered) for work in self._works(scene)]
         return Buttons(tuple(button for menu in menus for button in menu.buttons), numbered)
 
-    def _retold(self, outcome: Outcome, scene: JobScene) -> Says:
-        if progress := self._progress(outcome, scene):
-            return progress.says
-        if outcome.id in scene.facts.closed:
-            return [Say("recap_closed", id=outcome.id)]
-        if outcome.id in outcome.summary:
-            return [Text(outcome.summary)]
-        template = {"ticket": "recap_ticket", "refund": "recap_return"}.get(outcome.kind, "recap_other")
-        return [Say(template, id=outcome.id, summary=outcome.summary.removesuffix("."))]
-
-    def _progress(self, outcome: Outcome, scene: JobScene) -> Progress | None:
-        for work in self._works(scene):
-            if progress := work.job.progress(outcome, work.case):
-                return evolve(progress, says=work.own(progress.says))
-        return None
-
     def _work(self, name: str, scene: JobScene) -> Work:
         return Work(self.jobs[name], scene, self.today(scene.now), self.hold)
 
     def _works(self, scene: JobScene) -> Iterator[Work]:
         return (self._work(name, scene) for name in self.jobs if scene.facts.account is not None)
+
+
+def _opens_with_yes(text: str, consent: Consent) -> bool:
+    """The verb of a user's job may be one that also stops things: "hold it", "skip it", "change it"."""
+    if consent.plain_yes(text) is not None:
+        return True
+    openings = accumulate(text.split(), "{} {}".format)
+    return any(consent.plain_yes(one) is not None and not consent.is_courtesy(one) for one in openings)

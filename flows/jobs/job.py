@@ -15,6 +15,7 @@ from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.engine.tools import name_of
 from frontdesk.ports.effects import Refusal
+from frontdesk.ports.errors import SetupError
 from frontdesk.ports.tickets import Matter
 
 A = TypeVar("A")  # the account: an order, a subscription, or whatever the customer has proved to be theirs
@@ -23,8 +24,13 @@ Says = Sequence[Say | Part]
 Choice = tuple[object, Command]  # a label, and the command that picking it sends
 
 
-def _says(says: Say | Iterable[Say | Part]) -> Says:
-    return (says,) if isinstance(says, Say) else tuple(says)
+def as_says(says: Say | Iterable[Say | Part]) -> Says:
+    listed = tuple(says) if isinstance(says, Iterable) and not isinstance(says, str) else (says,)
+    for said in listed:
+        if not isinstance(said, Say | Part):
+            message = f'A job says Say("template_name"), or a list of those, not a {type(said).__name__}.'
+            raise SetupError("bad_job", message)
+    return listed
 
 
 @frozen
@@ -43,7 +49,7 @@ class Case(Generic[A]):
 
 @frozen
 class _Result:
-    says: Says = field(converter=_says)
+    says: Says = field(converter=as_says)
     state: object = field(default=None, kw_only=True)  # replaces the job's state, unless it is None
     verdict: object = field(default=None, kw_only=True)  # an attrs value that explains it, for the trace
 
@@ -56,7 +62,7 @@ class Proposal(_Result):
     terms: object = field(default=None, kw_only=True)  # a value of the job's `terms`; by default the command
     lines: Sequence[tuple[object, Money]] = field(default=(), kw_only=True)  # the parts of the amount
     total: object = field(default=Say("total"), kw_only=True)  # the label of the amount
-    notes: Says = field(default=(), kw_only=True, converter=_says)  # these follow the amount
+    notes: Says = field(default=(), kw_only=True, converter=as_says)  # these follow the amount
     ask: Say | None = field(default=None, kw_only=True)  # in place of "Shall I go ahead?"
 
 
@@ -108,7 +114,7 @@ class Progress:
     """How an outcome stands now."""
 
     status: str
-    says: Says = field(converter=_says)
+    says: Says = field(converter=as_says)
     amount: Money | None = None  # where that has changed too
 
 
@@ -138,8 +144,8 @@ class Job(ABC, Generic[A]):
     def perform(self, agreement: Agreement[Any], key: str) -> Any:
         """Make the change, once for this key, and give an `Outcome` or a `Refusal`.
 
-        It may block, or be an `async def` that awaits only `call(...)`. If it raises, the outcome is unknown,
-        and it is called again later with the same key.
+        It may block, or be an `async def`, which needs `asend`. If it raises, the outcome is unknown, and it
+        is called again later with the same key.
         """
         raise NotImplementedError(f"{type(self).__name__} makes proposals, so it needs `perform`.")
 
@@ -192,3 +198,11 @@ class Job(ABC, Generic[A]):
     def _label(self) -> Say | str:
         described = " ".join((self.command.__doc__ or self.name).split()).removesuffix(".")
         return Say("label") if "label" in self.templates else described
+
+
+class BuiltInJob(Job[A]):
+    """Its sentences are in the language folders. Its `perform` awaits only `call`, so `send` can run it."""
+
+
+def bad_job(job: Job[Any], what: str) -> SetupError:
+    return SetupError("bad_job", f"{type(job).__name__} {what}.")

@@ -107,7 +107,8 @@ class JobEffect(Effect):
 class Escalation(Effect):
     needs_consent = False
     matter: Matter
-    job: str | None = None  # None where the customer asked for a person
+    # None where the customer asked for a person. It is no part of the trail's entry.
+    job: str | None = field(default=None, metadata={"private": True})
 
 
 JobScene = Scene[State, Facts]

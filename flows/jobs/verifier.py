@@ -59,7 +59,7 @@ class Verifier(Generic[A]):
     find: Callable[[str], A | None]
     secrets: Callable[[A], Iterable[str | None]]
     lockouts: Lockouts
-    identify: Callable[[A], str] = field(default=attrgetter("id"), kw_only=True)
+    identify: Callable[[A], str | int] = field(default=attrgetter("id"), kw_only=True)
     lock: LockRule = field(default=FIVE_TRIES, kw_only=True)
 
 
@@ -82,8 +82,11 @@ class Verification:
         found = credentials.find_credentials(
             text, has_order=bool(known.claimed), has_secret=bool(known.digest)
         )
-        if found.order or found.secret:
-            return Reading((cast(Any, self.verify)(found.order, found.secret),), sure=True)
+        account, lone = found.order, found.rest.strip(" ,.#\n")
+        if not (account or known.claimed) and (found.secret or known.digest) and lone.isdecimal():
+            account = lone  # too short to be known by its shape, but only the id is lacking
+        if account or found.secret:
+            return Reading((cast(Any, self.verify)(account, found.secret),), sure=True)
         is_ours = (
             language.aside(text) or language.is_refusal(text) or language.consent.plain_yes(text) is not None
         )
@@ -147,12 +150,15 @@ class Verification:
         account = await errand.fetch(verifier.find, known.claimed)
         matched = credentials.opens(() if account is None else verifier.secrets(account), known.digest)
         # Every spelling that `find` takes for one account must count against that account.
-        subject = f"{self.noun}:{claimed if account is None else order_key(verifier.identify(account))}"
+        subject = f"{self.noun}:{claimed if account is None else order_key(self._id_of(account))}"
         # A turn that is decided again counts once, unless a racing message has made it another guess.
         # Too little of the digest goes into the key for a postal code to be worked out from it.
         key = f"{errand.key}:{claimed}:{known.digest[:4]}"
         allowed = await call(verifier.lockouts.attempt, key, subject, matched, verifier.lock, errand.now)
         return await self._facts(account, errand) if allowed and matched else Facts(locked=not allowed)
+
+    def _id_of(self, account: Any) -> str:
+        return str(self._verifier.identify(account))
 
     async def _facts(self, account: Any, errand: Errand) -> Facts:
         return Facts() if account is None else Facts(account, await self.details(account, errand))
@@ -176,12 +182,12 @@ class Verification:
         state, account = scene.state, scene.facts.account
         if account is None:
             raise RuleError(f"unknown_{self.noun}", scene.wording(Say("unknown_signed_in")))
-        if state.account == self._verifier.identify(account):
+        if state.account == self._id_of(account):
             return Decision(state)
         return self._let_in(scene, so_far(state).carried, fresh=state.account is not None)
 
     def _let_in(self, scene: JobScene, asked: str, *, fresh: bool = False) -> Decision[State]:
-        account = self._verifier.identify(scene.facts.account)
+        account = self._id_of(scene.facts.account)
         state = scene.state.at(Triage()) if account == scene.state.account else State(Triage(), account)
         return Decision(state, self.welcome(scene), fresh=fresh, reread=asked or None)
 

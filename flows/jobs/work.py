@@ -8,8 +8,9 @@ The rules of consent that every job shares are here:
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
+from decimal import Decimal
 from typing import Any
 
 from attrs import evolve
@@ -18,21 +19,27 @@ from frontdesk.domain.errors import RuleError
 from frontdesk.flows.consent import Consent
 from frontdesk.flows.engine.commands import Agree, Command, Decline
 from frontdesk.flows.engine.flow import Decision, Effect
-from frontdesk.flows.engine.parts import Button, Buttons, Part, Quote, Say, Series
-from frontdesk.flows.engine.tools import name_of
+from frontdesk.flows.engine.parts import Button, Buttons, Part, Private, Quote, Say, Series
+from frontdesk.flows.engine.schemas import slots
+from frontdesk.flows.engine.tools import as_data, from_data, name_of
+from frontdesk.flows.engine.wording import values_given
+from frontdesk.flows.jobs.checks import checked
 from frontdesk.flows.jobs.job import (
     A,
     Answer,
+    BuiltInJob,
     Case,
     Choice,
-    Denial,
     Job,
     Proposal,
     Question,
     Referral,
     Result,
     Says,
+    as_says,
+    bad_job,
 )
+from frontdesk.flows.jobs.secrets import secrets_in
 from frontdesk.flows.jobs.state import (
     Asking,
     Data,
@@ -47,11 +54,13 @@ from frontdesk.flows.jobs.state import (
 )
 from frontdesk.flows.jobs.verifier import minutes
 from frontdesk.ports.codec import converter
+from frontdesk.ports.errors import MessageError
 
 MOST_CHOICES = 20
+_DEFAULTS = ("ask_consent", "done", "done_for", "not_done", "total")  # the desk's sentences, said for a job
 
 
-class InstructedJob(Job[A]):
+class InstructedJob(BuiltInJob[A]):
     """A built-in job that an instruction can carry out with no quote."""
 
     @abstractmethod
@@ -92,11 +101,11 @@ class Work:
     def take_up(self, command: Command) -> Decision[State]:
         job, case, phase = self.job, self.case, self._scene.state.phase
         merged = job.merge(self.request, command, case)
-        result = job.propose(merged, case)
+        result = self._propose(merged, case)
         if isinstance(result, Answer):
-            return self._answer(result)
+            return self._answer(result, merged)
         if isinstance(result, Proposal) and self._is_held(result, merged):
-            return self._to(phase, result)
+            return Decision(self._scene.state, verdict=result.verdict)
         dropped = [Say("released")] if isinstance(phase, Held) and self._ours is None else []
         return self._go_on(merged, result, dropped, instructed=self._is_instructed(command, merged))
 
@@ -107,7 +116,8 @@ class Work:
 
     def agree(self) -> Decision[State]:
         request, result = self._again()
-        if isinstance(result, Proposal) and self._is_held(result, request):
+        is_on_show = self._scene.asked != "outdated"  # which promised that a yes would only bring the quote
+        if is_on_show and isinstance(result, Proposal) and self._is_held(result, request):
             return self._to(Triage(), result, effect=self._effect(result, request))
         return self._go_on(request, result, [Say("quote_changed")], instructed=False)
 
@@ -117,32 +127,49 @@ class Work:
             request, result = self._again()
         except RuleError:
             return [Say("outdated")]
+        secrets = tuple(secrets_in(request))
         if isinstance(self._ours, Held) and isinstance(result, Proposal) and self._is_held(result, request):
-            return self.own(self._quote(result, self._ours))
+            return self.own(self._quote(result, self._ours), secrets)
         if isinstance(self._ours, Asking) and isinstance(result, Question):
             listed = [self.buttons(result.choices, numbered=True)] if result.choices else []
-            return [*self.own(result.says), *listed]
+            return [*self.own(result.says, secrets), *listed]
         return [Say("outdated")]
 
     def filled_with(self, text: str) -> Command | None:
-        """The request, with this message in the field that the open question asks for."""
+        """The request, with this message in the field that the open question asks for, if it fits there."""
         request, result = self._again()
-        return (
-            evolve(request, **{result.fills: text}) if isinstance(result, Question) and result.fills else None
-        )
+        if not (isinstance(result, Question) and result.fills):
+            return None
+        slot, data = next(one for one in slots(type(request)) if one.name == result.fills), as_data(request)
+        value: object = next((one for one in slot.values if str(one).casefold() == text.casefold()), text)
+        if slot.kind in (int, Decimal):
+            numbers = set(self._scene.wording.language.numbers_in(text))
+            if len(numbers) != 1 or text.strip("0123456789.,"):
+                return None
+            number = numbers.pop()
+            value = int(number) if number == number.to_integral_value() else number
+        arguments = data["arguments"] | {slot.name: value}
+        try:
+            return from_data(data["name"], arguments, [type(request)], self.job.choices(self.case))
+        except MessageError:
+            return None
 
     def buttons(self, choices: Iterable[Choice], *, numbered: bool) -> Buttons:
         buttons = tuple(Button.of(self._word(label), command) for label, command in choices)
         return Buttons(buttons[:MOST_CHOICES], numbered)
 
-    def own(self, says: Iterable[Say | Part]) -> Says:
+    def own(self, says: Say | Iterable[Say | Part], secrets: Sequence[object] = ()) -> Says:
         """A job's templates are kept under its name, so that they can clash with no other."""
-        return [self._scoped(said) for said in says]
+        return [self._scoped(said, secrets) for said in as_says(says)]
+
+    def _propose(self, command: Command, case: Case[Any]) -> Result:
+        result = self.job.propose(command, case)
+        return result if isinstance(self.job, BuiltInJob) else checked(self.job, command, result)
 
     def _again(self) -> tuple[Command, Result]:
         assert self._ours is not None
         request = self.request
-        return request, self.job.propose(request, self._case(self._ours.seen))
+        return request, self._propose(request, self._case(self._ours.seen))
 
     def _go_on(self, command: Command, result: Result, says: Says, *, instructed: bool) -> Decision[State]:
         job = self.job
@@ -158,18 +185,18 @@ class Work:
             return self._to(
                 Held(job.name, request, effect.terms, effect.amount, until, self._state), result, says
             )
-        says = [*says, *self.own(result.says)]
+        says = [*says, *self.own(result.says, tuple(secrets_in(command)))]
         if isinstance(result, Referral):
             return self._to(Triage(), result, says, Escalation(result.matter, job.name))
-        if not isinstance(result, Denial | Answer):
-            raise TypeError(f"{type(job).__name__}.propose gave a {type(result).__name__}.")
         return self._to(PersonOffered(result.offer_person) if result.offer_person else Triage(), result, says)
 
-    def _answer(self, answer: Answer) -> Decision[State]:
+    def _answer(self, answer: Answer, command: Command) -> Decision[State]:
         phase = self._scene.state.phase
         if not isinstance(phase, Asking | Held):
             phase = PersonOffered(answer.offer_person) if answer.offer_person else Triage()
-        return self._to(interrupted(phase), answer, self.own(answer.says))
+        elif self._ours is not None and answer.state is not None:  # a yes is judged by the new state
+            phase = evolve(phase, seen=converter.unstructure(answer.state))
+        return self._to(interrupted(phase), answer, self.own(answer.says, tuple(secrets_in(command))))
 
     def _is_instructed(self, command: Command, merged: Command) -> bool:
         job, scene, ours = self.job, self._scene, self._ours
@@ -189,10 +216,6 @@ class Work:
 
     def _effect(self, proposal: Proposal, command: Command) -> JobEffect:
         job, terms = self.job, proposal.terms or command
-        if type(terms) is not (job.terms or job.command):
-            raise TypeError(
-                f"{type(job).__name__} proposes a {type(terms).__name__}, so set its `terms` to that."
-            )
         assert self._scene.state.account is not None
         return JobEffect(job.name, self._scene.state.account, converter.unstructure(terms), proposal.amount)
 
@@ -227,15 +250,22 @@ class Work:
     def _word(self, value: object) -> str:
         return self._scene.wording(self._scoped(value))
 
-    def _scoped(self, value: Any) -> Any:
-        if not (templates := self.job.templates):
+    def _scoped(self, value: Any, secrets: Sequence[object] = ()) -> Any:
+        job = self.job
+        if isinstance(job, BuiltInJob):
             return value
         if isinstance(value, Series):
             return Series(map(self._scoped, value.items), value.last)
         if not isinstance(value, Say):
-            return value
-        template = f"{self.job.name}.{value.template}" if value.template in templates else value.template
-        return Say(template, **{name: self._scoped(one) for name, one in value.values.items()})
+            return Private(self._scene.wording(value)) if value in secrets else value
+        name = value.template
+        if name in job.templates:
+            if lacking := values_given(job.templates[name]) - value.values.keys():
+                raise bad_job(job, f"says {name!r} without a value for {{{min(lacking)}}}")
+            name = f"{job.name}.{name}"
+        elif name not in _DEFAULTS:
+            raise bad_job(job, f"has no template {name!r}. It has: {', '.join(job.templates) or 'none'}")
+        return Say(name, **{key: self._scoped(one, secrets) for key, one in value.values.items()})
 
 
 def interrupted(phase: Phase) -> Phase:

@@ -10,6 +10,7 @@ from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.jobs.flow import JobFlow
 from frontdesk.flows.jobs.job import Job
+from frontdesk.flows.jobs.setup import steps_for
 from frontdesk.flows.jobs.state import Asking, Done, Held, JobScene, PersonOffered, State
 from frontdesk.flows.jobs.verifier import FIVE_TRIES, so_far
 from frontdesk.flows.support import replies, upgrades
@@ -45,6 +46,7 @@ class SupportFlow(JobFlow):
     purpose = "return an item or question a charge"
     sections = ("jobs", "support")
     templates = ENGLISH.sentences("jobs") | ENGLISH.sentences("support")
+    steps = steps_for([Returning, CancellingReturn, Disputing, Answering], OrderVerification)
     version = 2
     upgrades = {1: upgrades.to_jobs}
     _has_rules = True
@@ -84,6 +86,8 @@ class SupportFlow(JobFlow):
             idle=idle,
             timezone=policies.policies[-1].timezone,
         )
+        declared = type(self).steps.items()  # a subclass may add steps, or admit more commands in these
+        self.steps |= {name: step for name, step in declared if step != SupportFlow.steps.get(name)}
 
     def read(self, text: str, scene: JobScene) -> Reading:
         state, order, known = scene.state, scene.facts.account, so_far(scene.state)

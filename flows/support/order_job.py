@@ -8,13 +8,13 @@ from frontdesk.domain.orders import Order
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.jobs.job import Case, Job
+from frontdesk.flows.jobs.job import BuiltInJob, Case
 from frontdesk.ports.orders import Refunds
 
 OrderCase = Case[Order]
 
 
-class OrderJob(Job[Order]):
+class OrderJob(BuiltInJob[Order]):
     def __init__(self, policies: PolicyEngine, refunds: Refunds) -> None:
         self.policies, self.refunds = policies, refunds
 

@@ -9,13 +9,13 @@ from frontdesk.domain.returns import PolicyEngine
 from frontdesk.flows.engine.parts import Part, Say, Series, Table
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.jobs.job import Agreement, Choice, Denial, Job, Question, Referral, Result, Says
+from frontdesk.flows.jobs.job import Agreement, BuiltInJob, Choice, Denial, Question, Referral, Result, Says
 from frontdesk.flows.support.commands import DisputeCharges, ShowCharges
 from frontdesk.flows.support.order_job import OrderCase
 from frontdesk.ports.tickets import Matter
 
 
-class Disputing(Job[Order]):
+class Disputing(BuiltInJob[Order]):
     name = "dispute"
     step = "billing"
     command = ShowCharges

@@ -35,7 +35,7 @@ class Refund:
 
 
 class Returning(OrderJob, InstructedJob[Order]):
-    name = "return"
+    name = step = "return"
     command = ReturnItems
     terms = Refund
 

@@ -3,11 +3,12 @@
 from typing import Annotated
 
 import pytest
-from attrs import frozen
+from attrs import evolve, frozen
 
-from frontdesk import Outcome, Settings
-from frontdesk.flows import Command, Say, Secret
+from frontdesk import Desk, Outcome, Settings
+from frontdesk.flows import Command, Decision, Say, Secret
 from frontdesk.flows.jobs import Job, Proposal, Question
+from frontdesk.flows.support import SupportFlow
 from frontdesk.ports import SetupError
 from frontdesk.testing import ScriptedModel
 from tests.flows.support.shop import Shop, amounts, usd
@@ -52,7 +53,7 @@ def test_an_added_job_is_read_by_a_model_asks_quotes_and_is_recapped():
         )
         assert customer.says("Happy birthday").step == "approval"
         assert amounts(customer.says("yes"), "gift_wrap") == ["$4.00"]
-        assert "Wrapped: Happy birthday. Its reference is GW-1." in customer.says("bye").text
+        assert "Wrapped: ***. Its reference is GW-1." in customer.says("bye").text
 
 
 def test_a_job_s_own_state_lasts_and_repeating_a_quote_does_not_advance_it():
@@ -66,6 +67,31 @@ def test_a_job_s_templates_clash_with_no_other_and_can_be_reworded():
     customer = Shop(jobs=[Wrapping()], settings=settings).customer()
     assert customer.says(GiftWrap("a")).text.startswith("Wrapping:")
     assert "what the return comes to" in customer.says("return the jacket, too big").text
+
+
+def test_a_job_s_missing_template_is_not_taken_from_the_support_desk():
+    job = type("Wrapping", (Wrapping,), {"templates": {}})()
+    with pytest.raises(SetupError, match="no template 'quote'"):
+        Shop(jobs=[job]).customer().says(GiftWrap("a"))
+
+
+def test_a_subclass_keeps_its_steps_purpose_and_templates():
+    triage = SupportFlow.steps["triage"]
+
+    class Ours(SupportFlow):
+        purpose = "with your parcel"
+        steps = {**SupportFlow.steps, "triage": evolve(triage, commands=(*triage.commands, GiftWrap))}
+        templates = {**SupportFlow.templates, "free": "Wrapping is free."}
+
+        def decide(self, command, scene):
+            is_ours = isinstance(command, GiftWrap)
+            return Decision(scene.state, [Say("free")]) if is_ours else super().decide(command, scene)
+
+    flow = Shop().desk.flow
+    desk = Desk(Ours(flow.orders, flow.policies, flow.refunds, tickets=flow.tickets, lockouts=flow.lockouts))
+    assert "with your parcel" in desk.send("kim", "help").text
+    desk.send("kim", "KS-2001 kim@example.com")
+    assert desk.send("kim", GiftWrap()).text.startswith("Wrapping is free.")
 
 
 def test_a_job_that_is_left_out_is_not_done():

@@ -1,0 +1,116 @@
+"""The mistakes that a job's author can make. Each is found when the desk is built, or else before a quote."""
+
+import json
+from collections.abc import Sequence
+from inspect import signature
+from typing import Any
+
+import attrs
+
+from frontdesk.domain.money import Money
+from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
+from frontdesk.flows.engine.language_check import template_fault
+from frontdesk.flows.engine.schemas import SCALARS, slots
+from frontdesk.flows.engine.tools import name_of
+from frontdesk.flows.engine.wording import values_given
+from frontdesk.flows.jobs.job import Job, Proposal, Question, Result, bad_job
+from frontdesk.flows.jobs.verifier import Verification
+from frontdesk.ports.codec import converter, dumps
+from frontdesk.ports.errors import SetupError
+
+
+def check_jobs(jobs: Sequence[Job[Any]], verification: Verification) -> None:
+    taken = {name_of(kind) for kind in (Agree, Aside, Decline, verification.verify, verification.request)}
+    names = set()
+    for job in jobs:
+        if not isinstance(job, Job):
+            raise SetupError("bad_job", f"A desk needs instances of Job, not {job!r}.")
+        _check_job(job)
+        _check_templates(job)
+        own = {name_of(kind) for kind in (job.command, *job.answers)}
+        if own & taken or job.name in names or job.step in ("verify", "approval", "done"):
+            name = min(own & taken, default=job.name)
+            raise bad_job(job, f"takes a name that the desk already uses: {name}")
+        taken |= own
+        names.add(job.name)
+
+
+def _check_job(job: Job[Any]) -> None:
+    command = getattr(job, "command", None)
+    if not (isinstance(command, type) and issubclass(command, Command)):
+        raise bad_job(job, "needs a `command`, which is a subclass of Command")
+    if "__attrs_attrs__" not in vars(command):
+        raise bad_job(job, f"needs @frozen on {command.__name__}, or its fields are lost")
+    if type(job).menu is Job.menu and (required := [one.name for one in slots(command) if one.required]):
+        raise bad_job(job, f"asks for what is missing, so {command.__name__}.{required[0]} needs a default")
+    if job.start is not None and (isinstance(job.start, type) or not attrs.has(type(job.start))):
+        raise bad_job(job, "needs an attrs value for its `start`")
+    if job.terms is not None and not (isinstance(job.terms, type) and attrs.has(job.terms)):
+        raise bad_job(job, "needs an attrs class for its `terms`")
+    try:
+        signature(job.perform).bind("agreement", "key")
+    except TypeError:
+        raise bad_job(job, "needs the signature `perform(self, agreement, key)`") from None
+
+
+def _check_templates(job: Job[Any]) -> None:
+    """Two of these are first used after the effect, which is too late to find a mistake."""
+    given: dict[str, set[str]] = {"label": set()}
+    if type(job).done is Job.done and _performs(job):
+        given["done"] = {"id", "amount", "job", *attrs.fields_dict(job.terms or job.command)}
+    if type(job).refused is Job.refused:
+        given["refused"] = {"code"}
+    for name, template in job.templates.items():
+        try:
+            values = given[name] if name in given else values_given(template)
+        except ValueError:
+            values = set()  # `template_fault` says how it is ill formed
+        if fault := template_fault(template, values):
+            raise bad_job(job, f"has a template {name!r} that {fault.removesuffix('.')}")
+
+
+def checked(job: Job[Any], command: Command, result: object) -> Result:
+    """What `propose` gave, if the desk can show it, store it and act on it."""
+    if not isinstance(result, Result):
+        wanted = "a Proposal, Question, Answer, Denial or Referral"
+        raise bad_job(job, f"must give {wanted} from `propose`, not a {type(result).__name__}")
+    if result.state is not None:
+        _check_stored(job, "start", result.state, type(job.start))
+    if isinstance(result, Question):
+        _check_question(job, command, result)
+    if isinstance(result, Proposal):
+        if not _performs(job):
+            raise bad_job(job, "makes proposals, so it needs `perform`")
+        if not isinstance(result.amount, Money | None):
+            raise bad_job(job, f"must propose its amount as Money, not as a {type(result.amount).__name__}")
+        terms = command if result.terms is None else result.terms
+        _check_stored(job, "terms", terms, job.terms or job.command)
+    return result
+
+
+def _performs(job: Job[Any]) -> bool:
+    return type(job).perform is not Job.perform
+
+
+def _check_question(job: Job[Any], command: Command, question: Question) -> None:
+    for choice in question.choices:
+        if not (isinstance(choice, tuple) and len(choice) == 2 and isinstance(choice[1], Command)):
+            raise bad_job(job, "must give each of a question's choices as (label, command)")
+    if not isinstance(question.yes, Command | None) or isinstance(question.yes, Agree):
+        raise bad_job(job, "must give a job's command as a question's `yes`")
+    single = [one.name for one in slots(type(command)) if one.kind in SCALARS and not one.many]
+    if question.fills not in (None, *single):
+        raise bad_job(job, f"cannot fill {question.fills!r}. It can fill: {', '.join(single) or 'nothing'}")
+
+
+def _check_stored(job: Job[Any], attribute: str, value: object, kind: type) -> None:
+    name = type(value).__name__
+    if type(value) is not kind:
+        raise bad_job(job, f"gives a {name}, which does not match its `{attribute}`")
+    try:
+        is_kept = converter.structure(json.loads(dumps(value)), kind) == value
+    except Exception:  # cattrs has no one class for its errors
+        is_kept = False
+    if not is_kept:
+        advice = "Each field needs a type that its value has, such as str, int, date, Decimal or Money"
+        raise bad_job(job, f"gives a {name} that cannot be stored and read back the same. {advice}")
