@@ -45,6 +45,9 @@ class Case(Generic[A]):
     outcomes: tuple[Outcome, ...]
     under_way: str | None  # the name of the job whose question or quote is open
     word: Callable[[object], str]  # puts a `Say`, an amount or a date into words, for a table
+    # True only if the host signed the customer in, or they gave a code that was emailed to them. An email or
+    # a postal code typed in the chat is not enough. See `ProofNeeded`.
+    proven: bool = False
 
 
 @frozen
@@ -96,7 +99,18 @@ class Referral(_Result):
     matter: Matter
 
 
-Result = Proposal | Question | Answer | Denial | Referral
+@frozen
+class ProofNeeded(_Result):
+    """Begin `propose` with `if not case.proven: return ProofNeeded()` where a postal code must not be enough.
+
+    The desk emails a code, keeps the command, and gives it to `propose` again once the code is right. With no
+    mail set up, it offers a person. Whatever was under way is dropped.
+    """
+
+    says: Says = field(default=(), converter=as_says)
+
+
+Result = Proposal | Question | Answer | Denial | Referral | ProofNeeded
 
 
 @frozen

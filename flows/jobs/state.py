@@ -77,6 +77,7 @@ class State:
     phase: Phase
     account: str | None = None  # its id, only once it is verified
     jobs: dict[str, Data] = field(factory=dict)  # each job's own state
+    proven: bool = False  # by the host's word or an emailed code
 
     def at(self, phase: Phase) -> "State":
         return evolve(self, phase=phase)

@@ -183,8 +183,9 @@ class Verification:
         if account is None:
             raise RuleError(f"unknown_{self.noun}", scene.wording(Say("unknown_signed_in")))
         if state.account == self._id_of(account):
-            return Decision(state)
-        return self._let_in(scene, so_far(state).carried, fresh=state.account is not None)
+            return Decision(evolve(state, proven=True))
+        decision = self._let_in(scene, so_far(state).carried, fresh=state.account is not None)
+        return evolve(decision, state=evolve(decision.state, proven=True))
 
     def _let_in(self, scene: JobScene, asked: str, *, fresh: bool = False) -> Decision[State]:
         account = self._id_of(scene.facts.account)

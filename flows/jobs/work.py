@@ -31,6 +31,7 @@ from frontdesk.flows.jobs.job import (
     Case,
     Choice,
     Job,
+    ProofNeeded,
     Proposal,
     Question,
     Referral,
@@ -186,6 +187,8 @@ class Work:
                 Held(job.name, request, effect.terms, effect.amount, until, self._state), result, says
             )
         says = [*says, *self.own(result.says, tuple(secrets_in(command)))]
+        if isinstance(result, ProofNeeded):
+            return self._to(PersonOffered(job.name), result, [*says, Say("cannot_prove")])
         if isinstance(result, Referral):
             return self._to(Triage(), result, says, Escalation(result.matter, job.name))
         return self._to(PersonOffered(result.offer_person) if result.offer_person else Triage(), result, says)
@@ -243,9 +246,8 @@ class Work:
         own = job.start if state is None else converter.structure(state, type(job.start))
         under_way = scene.state.phase.job if isinstance(scene.state.phase, Asking | Held) else None
         facts = scene.facts.jobs.get(job.name)
-        return Case(
-            scene.facts.account, facts, own, scene.now, self._today, scene.outcomes, under_way, self._word
-        )
+        about = (scene.now, self._today, scene.outcomes, under_way, self._word, scene.state.proven)
+        return Case(scene.facts.account, facts, own, *about)
 
     def _word(self, value: object) -> str:
         return self._scene.wording(self._scoped(value))
