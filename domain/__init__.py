@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from frontdesk.domain.ledger import Dispute as Dispute, ImpactBands as ImpactBands, Ledger as Ledger
     from frontdesk.domain.money import Money as Money
     from frontdesk.domain.orders import (
+        Address as Address,
         Line as Line,
         Order as Order,
         Payment as Payment,
+        Shipment as Shipment,
         order_key as order_key,
     )
     from frontdesk.domain.policy import Policy as Policy, Reason as Reason

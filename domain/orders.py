@@ -2,13 +2,16 @@
 
 from collections import Counter
 from datetime import date
-from typing import Literal
+from typing import Literal, get_args
 
 from attrs import Factory, field, frozen
 
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.money import Money
 from frontdesk.domain.typecheck import checked
+
+Stage = Literal["open", "packing", "shipped", "cancelled"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
 
 
 def _nothing_for_line(line: "Line") -> Money:
@@ -34,6 +37,7 @@ class Line:
     options: tuple[str, ...] = ()  # what tells it from a line of the same name: "blue", "XL"
     return_ids: tuple[str, ...] = ()  # which of the desk's own returns `returned` already counts
     delivered: date | None = None  # its own day, where the order came in parts; else the order's holds
+    sku: str | None = None  # the variant, as the product list knows it
 
     def __attrs_post_init__(self) -> None:
         if self.quantity < 1:
@@ -74,6 +78,26 @@ class Payment:
 
 
 @frozen(field_transformer=checked)
+class Address:
+    """Where a parcel goes. A part that is not known is empty."""
+
+    line1: str = ""
+    line2: str = ""
+    city: str = ""
+    region: str = ""
+    postal_code: str = ""
+    country: str = ""
+
+
+@frozen(field_transformer=checked)
+class Shipment:
+    carrier: str | None = None
+    tracking: str | None = None
+    url: str | None = None
+    expected: date | None = None
+
+
+@frozen(field_transformer=checked)
 class Order:
     id: str
     currency: str
@@ -90,9 +114,14 @@ class Order:
     tip: Money = field(default=Factory(_nothing_for_order, takes_self=True))  # paid for, never refunded
     # `returned` and `shipping_refunded` are guessed from the amount refunded, as the export gives no more.
     returns_estimated: bool = False
+    stage: Stage | None = None  # an order with no stage is never open
+    tags: tuple[str, ...] = ()
+    ship_to: Address | None = field(default=None, repr=False)
+    shipments: tuple[Shipment, ...] = ()
 
     def __attrs_post_init__(self) -> None:
         require(self.lines, "no_lines", "An order needs at least one line.")
+        require(self.stage in (None, *STAGES), "bad_stage", f"stage is one of: {', '.join(STAGES)}.")
         for what, things in (("line", self.lines), ("payment", self.payments)):
             for name, count in Counter(thing.id for thing in things).items():
                 require(count == 1, "repeated_id", f"Two {what}s have the id {name}.")

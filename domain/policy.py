@@ -9,13 +9,13 @@ from attrs import field, frozen
 
 from frontdesk.domain.errors import require
 from frontdesk.domain.ledger import ImpactBands
-from frontdesk.domain.money import Money, Number, exact
+from frontdesk.domain.money import Number, exact
+from frontdesk.domain.policy_rules import MOST_DAYS, PolicyRule, by_currency, check_jobs
 from frontdesk.domain.typecheck import checked
 from frontdesk.domain.words import folded
 
 Reason = Literal["damaged", "wrong_item", "too_small", "too_large", "not_as_described", "no_longer_needed"]
 REASONS: tuple[Reason, ...] = get_args(Reason)
-MOST_DAYS = 36500
 
 
 def check_reason(reason: str) -> None:
@@ -26,10 +26,6 @@ def check_reason(reason: str) -> None:
 
 def _percents(percents: Mapping[str, Number]) -> Mapping[str, Decimal]:
     return {category: exact(percent) for category, percent in percents.items()}
-
-
-def _limits(limits: Mapping[str, Number]) -> Mapping[str, Decimal]:
-    return {currency: Money.of(limit, currency).amount for currency, limit in limits.items()}
 
 
 def _words(words: Iterable[str]) -> tuple[str, ...]:
@@ -46,13 +42,17 @@ class Policy:
         default=(), converter=_words
     )  # shipping is refunded, no fee is kept
     restocking_percent: Mapping[str, Decimal] = field(factory=dict, converter=_percents)  # on opened items
-    confirm_above: Mapping[str, Decimal] = field(factory=dict, converter=_limits)  # by currency
-    review_above: Mapping[str, Decimal] = field(factory=dict, converter=_limits)  # staff look first
+    confirm_above: Mapping[str, Decimal] = field(factory=dict, converter=by_currency)  # by currency
+    review_above: Mapping[str, Decimal] = field(factory=dict, converter=by_currency)  # staff look first
     review_reasons: tuple[str, ...] = field(default=(), converter=_words)
     refund_on: Literal["approval", "receipt"] = "approval"  # when the money moves
     send_within_days: int | None = None  # a return that waits longer for its goods lapses
     refund_to: tuple[str, ...] = field(default=(), converter=_words)  # payment methods, first repaid first
     impact: ImpactBands = field(factory=ImpactBands)
+    jobs: tuple[str, ...] = field(default=("return",), converter=_words)  # what the desk may do
+    return_instructions: str | None = None  # where and how to send the goods
+    weekend_rolls: bool = False  # a window that ends on a weekend ends on the Monday
+    rules: tuple[PolicyRule, ...] = ()
 
     def __attrs_post_init__(self) -> None:
         require("default" in self.window_days, "no_default_window", "window_days needs a default.")
@@ -66,6 +66,7 @@ class Policy:
             require(limit >= 0, "negative_amount", f"{currency}: a limit cannot be negative.")
         for reason in (*self.seller_fault, *self.review_reasons):
             check_reason(reason)
+        check_jobs(self.jobs)
         require(
             self.refund_on in ("approval", "receipt"),
             "bad_refund_on",

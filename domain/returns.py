@@ -127,7 +127,7 @@ def _denial(order: Order, line: Line, units: Units, policy: Policy, today: date)
     if sum(units.values()) > line.left:
         return Denial("already_returned", f"Only {line.left} of the {line.quantity} bought can be returned.")
     window = return_window(policy, line, delivered)
-    if today > window.ends:
+    if window.ends and today > window.ends:
         return Denial(
             "window_expired", f"Its {window.days}-day return window ended on {format_date(window.ends)}."
         )

@@ -8,7 +8,7 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from datetime import date, datetime
 from decimal import Decimal
 from types import NoneType, UnionType
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, Union, get_args, get_origin
 
 from attrs import converters
 
@@ -51,7 +51,7 @@ def _wrong(value: object, wanted: str, place: str) -> RuleError:
 
 def _reader(kind: Any, place: str) -> _Reader:
     shape, parts = get_origin(kind), get_args(kind)
-    if shape is UnionType:
+    if shape in (UnionType, Union):  # a Literal or None is a Union
         return _either([part for part in parts if part is not NoneType], place)
     if shape is Mapping:
         return _mapping(_reader(parts[0], f"A key of {place}"), _reader(parts[1], f"Each of {place}"), place)

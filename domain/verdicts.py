@@ -110,5 +110,6 @@ class Verdict:
 
 @frozen
 class Window:
-    days: int
-    ends: date  # the last day on which the line can be returned
+    days: int | None  # None where a rule names the last day itself
+    ends: date | None  # the last day for a return; None while it waits for the delivery
+    from_purchase: bool = False

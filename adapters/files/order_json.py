@@ -23,6 +23,7 @@ from frontdesk.adapters.files.problems import (
     shown,
 )
 from frontdesk.adapters.files.settings import DEEPEST, TOO_DEEP
+from frontdesk.adapters.files.shapes import warn_of_ignored
 from frontdesk.domain.orders import Order
 
 _SPACE = re.compile(r"\s*")
@@ -39,7 +40,7 @@ def json_orders(text: str, report: Report, file_options: FileOptions) -> Iterato
     def figures() -> Iterator[str]:
         return (figure for record in _records(text, report) for figure in ORDER.figures(record))
 
-    ignored: dict[str, None] = {}
+    ignored: dict[str, str] = {}
     context = Context(Notation(file_options, figures), ignored=ignored)
     for number, record in enumerate(_records(text, report), 1):
         try:
@@ -49,8 +50,7 @@ def json_orders(text: str, report: Report, file_options: FileOptions) -> Iterato
             place = f"order {number} ({cut(str(record['id']))})" if named else f"order {number}"
             for keys, message in faults_of(error):
                 report.refuse(f"{place}, {dotted(keys)}" if keys else place, message)
-    for key in ignored:
-        report.warn("", f"The key {shown(key)} is ignored.")
+    warn_of_ignored(ignored, report)
 
 
 def _records(text: str, report: Report) -> Iterator[Any]:

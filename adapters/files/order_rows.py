@@ -1,6 +1,6 @@
 """The rows of one order, gathered into the record that JSON would give, with a way back to each cell."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ class Part(NamedTuple):
 
     columns: Mapping[str, str]  # by key
     id_prefix: str = ""  # if set, one with no id is numbered: L1, L2
+    lenient: Collection[str] = ()  # keys that, alone on a row, do not make one
 
 
 class OrderRows:
@@ -49,7 +50,7 @@ class OrderRows:
             if row.cells == rows[0].cells:
                 self._report.refuse(row.place(), f"It repeats row {rows[0].number}. Is the order in twice?")
         priced = self._with_currency(rows, context)
-        record = {key: self._agreed(rows, key, priced) for key in self._columns}
+        record = {key: self._agreed(rows, key, priced, key in shape.lenient) for key in self._columns}
         having = {name: self._having(part, rows, priced) for name, part in self._parts.items()}
         for name, part in self._parts.items():
             record[name] = [_entry(row, part, number) for number, row in enumerate(having[name], start=1)]
@@ -80,7 +81,7 @@ class OrderRows:
         except REFUSALS:
             return False
 
-    def _agreed(self, rows: list[Row], key: str, context: Context) -> Any:
+    def _agreed(self, rows: list[Row], key: str, context: Context, lenient: bool) -> Any:
         """An order's field stands on any one of its rows, or is repeated with the same value."""
         column, first = self._columns[key], None
         for row in rows:
@@ -92,6 +93,9 @@ class OrderRows:
                     f"{shown(row.cells[column])} differs from {shown(first.cells[column])} "
                     f"on row {first.number} of the same order."
                 )
+                if lenient:
+                    self._report.warn(row.place((column,)), f"{message} Both are ignored.")
+                    return None
                 if key == "delivered":
                     message += " A line's own date goes in the column line_delivered."
                 self._report.refuse(row.place((column,)), message)
@@ -99,7 +103,8 @@ class OrderRows:
 
     def _having(self, part: Part, rows: list[Row], context: Context) -> list[Row]:
         """The rows that give one. An export that joins lines to payments repeats both, each under its id."""
-        columns, having = part.columns.values(), []
+        columns = [column for key, column in part.columns.items() if key not in part.lenient]
+        having = []
         firsts: dict[object, Row] = {}
         for row in rows:
             if all(is_blank(row.cells.get(column)) for column in columns):

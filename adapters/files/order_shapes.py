@@ -9,7 +9,7 @@ from frontdesk.adapters.files.order_lines import read_line, read_order
 from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import Unreadable, shown
 from frontdesk.adapters.files.shapes import Many, Shape
-from frontdesk.domain.orders import Payment, order_key
+from frontdesk.domain.orders import STAGES, Address, Payment, Shipment, order_key
 
 SHORTENED = re.compile(r"\d[.,]\d+E\+\d\d")
 
@@ -53,6 +53,51 @@ def _payment(**keys: Any) -> Payment:
     return Payment(**keys)
 
 
+def _link(value: object, _: Context) -> str:
+    if not re.fullmatch(r"(?i)https?://\S+", link := parsers.text(value)):
+        raise Unreadable(f"{shown(link)} is not a link that begins with https:// or http://.")
+    return link
+
+
+def _tracking(value: object, _: Context) -> str:
+    if SHORTENED.fullmatch(number := parsers.text(value)):
+        raise Unreadable(f"A spreadsheet has rounded this number to {number}. Export it again, as text.")
+    return number
+
+
+def _stage(value: object, context: Context) -> object:
+    spelt = parsers.word(value).replace("canceled", "cancelled")
+    return parsers.one_of(STAGES, "a stage")(spelt, context)
+
+
+def _ship_to(value: object, context: Context) -> Address | None:
+    """A table may repeat the address on each of an order's rows."""
+    addresses = set(Many(ADDRESS)(value, context)) - {Address()}
+    if len(addresses) > 1:
+        raise Unreadable("The order has more than one address.")
+    return next(iter(addresses), None)
+
+
+def _shipments(value: object, context: Context) -> tuple[Shipment, ...]:
+    return tuple(one for one in dict.fromkeys(Many(SHIPMENT)(value, context)) if one != Shipment())
+
+
+TAGS = Many(parsers.text, ",;")
+ADDRESS = Shape(
+    Address,
+    {},
+    extras=True,
+    lenient={
+        **dict.fromkeys(("line1", "line2", "city", "region", "country"), parsers.text),
+        "postal_code": postal_code,
+    },
+)
+SHIPMENT = Shape(
+    Shipment,
+    {},
+    extras=True,
+    lenient={"carrier": parsers.text, "tracking": _tracking, "url": _link, "expected": parsers.day},
+)
 LINE = Shape(
     read_line,
     {"id": parsers.text, "name": parsers.text, "quantity": parsers.quantity, "unit_price": parsers.price},
@@ -69,6 +114,7 @@ LINE = Shape(
         "currency": _same_currency,
     },
     extras=True,
+    lenient={"sku": parsers.text},
 )
 PAYMENT = Shape(
     _payment,
@@ -103,4 +149,5 @@ ORDER = Shape(
     },
     extras=True,
     misplaced=("final_sale", "opened", "returned"),  # ignored on the order, they would let too much be paid
+    lenient={"stage": _stage, "tags": TAGS, "ship_to": _ship_to, "shipments": _shipments},
 )

@@ -19,7 +19,7 @@ from frontdesk.domain.money import Money, exact
 class Context(NamedTuple):
     notation: Notation
     currency: str | None = None  # None once the currency itself has been refused
-    ignored: dict[str, None] | None = None  # gathers the foreign keys met, in order
+    ignored: dict[str, str] | None = None  # gathers the keys passed over, in order, each with why
 
 
 class FinePrice(NamedTuple):

@@ -14,6 +14,7 @@ from frontdesk.adapters.files.settings import load_settings
 from frontdesk.adapters.files.shapes import Many, Shape, by_name
 from frontdesk.domain.ledger import ImpactBands
 from frontdesk.domain.policy import REASONS, Policy
+from frontdesk.domain.policy_rules import JOBS
 
 REASON = parsers.one_of(REASONS, "a reason")
 
@@ -46,6 +47,9 @@ _POLICY = Shape(
             "refund_on": parsers.one_of(("approval", "receipt"), "a moment to refund"),
             "send_within_days": parsers.whole,
             "refund_to": Many(parsers.text, ","),
+            "jobs": Many(parsers.one_of(JOBS, "a job"), ","),
+            "return_instructions": parsers.text,
+            "weekend_rolls": parsers.flag,
             "impact": Shape(ImpactBands, {}, {"medium_from": parsers.number, "high_above": parsers.number}),
         }
     ),

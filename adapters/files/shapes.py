@@ -7,7 +7,16 @@ from typing import Any, Generic, TypeVar
 
 from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.parsers import Context, Parser
-from frontdesk.adapters.files.problems import REFUSALS, Keys, Unreadable, faults_of, hint, nearest, shown
+from frontdesk.adapters.files.problems import (
+    REFUSALS,
+    Keys,
+    Report,
+    Unreadable,
+    faults_of,
+    hint,
+    nearest,
+    shown,
+)
 
 Value = TypeVar("Value")
 _NEAR = 0.75  # "taxes" for "tax" is a near miss; "shipping_method" for "shipping" is not
@@ -36,6 +45,12 @@ def slip(near: str) -> str:
     return f"Did you mean {near!r}? If it is something else, begin its name with _ to have it ignored."
 
 
+def warn_of_ignored(ignored: Mapping[str, str], report: Report) -> None:
+    for key, why in ignored.items():
+        where = f" where it cannot be read. {why}" if why else "."
+        report.warn("", f"The key {shown(key)} is ignored{where}")
+
+
 def is_blank(value: object) -> bool:
     """Whether it is one of the ways in which exports write that there is no value."""
     return value is None or (isinstance(value, str) and value.strip() in _NOTHING)
@@ -52,11 +67,18 @@ class Shape(Generic[Value]):
         *,
         extras: bool = False,
         misplaced: Collection[str] = (),
+        lenient: Mapping[str, Parser] | None = None,
     ) -> None:
-        """With `extras`, foreign keys are ignored, unless they are near misses or among the `misplaced`."""
+        """With `extras`, foreign keys are ignored, unless they are near misses or among the `misplaced`.
+
+        A `lenient` key is optional, and never refuses its record: shops use such names for things of
+        their own, so a value that cannot be read is passed over with a warning.
+        """
         self._build = build
         self.required = required
-        self.parser_of = {**required, **(optional or {})}
+        self.lenient = lenient or {}
+        self._strict = (*required, *(optional or {}))
+        self.parser_of = {**required, **(optional or {}), **self.lenient}
         self._spellings = {plain(key): key for key in self.parser_of}
         self._extras = extras
         self._misplaced = {plain(key) for key in misplaced}
@@ -80,7 +102,10 @@ class Shape(Generic[Value]):
                     )
                 values[key] = kind(value, context)
             except REFUSALS as error:
-                faults += faults_of(error, key)
+                if key not in self.lenient:
+                    faults += faults_of(error, key)
+                elif context.ignored is not None:
+                    context.ignored.setdefault(key, faults_of(error)[0][1])
             if kind is parsers.currency:  # listed before the amounts, which are read in it
                 context = Context(context.notation, values.get(key), context.ignored)
         if faults:
@@ -90,7 +115,8 @@ class Shape(Generic[Value]):
     def figures(self, record: object) -> Iterator[str]:
         """The numbers and dates that a record writes as text."""
         for key, value in record.items() if isinstance(record, dict) else ():
-            kind = self.parser_of.get(self._spellings.get(plain(key), ""))
+            ours = self._spellings.get(plain(key), "")
+            kind = None if ours in self.lenient else self.parser_of.get(ours)
             if kind in parsers.FIGURES and isinstance(value, str):
                 yield value
             elif isinstance(kind, Many) and isinstance(kind.kind, Shape) and isinstance(value, list):
@@ -103,14 +129,14 @@ class Shape(Generic[Value]):
         given = {}
         for written, value in record.items():
             key = None if written.startswith("_") and self._extras else self._spellings.get(plain(written))
-            if key in given:
+            if key in given and key not in self.lenient:
                 faults.append(((written,), f"{key} is given twice."))
             elif key is not None:
                 given[key] = value
             elif objection := self._objection(written):
                 faults.append(((written,), objection))
             elif context.ignored is not None and not written.startswith("_"):
-                context.ignored[written] = None
+                context.ignored[written] = ""
         return given
 
     def _objection(self, key: str) -> str | None:
@@ -118,7 +144,7 @@ class Shape(Generic[Value]):
             return f"There is no such key.{hint(key, self.parser_of)}"
         if plain(key) in self._misplaced and not key.startswith("_"):
             return "This key belongs one level further in, where it would be read."
-        near = near_miss(key, tuple(self.parser_of))
+        near = near_miss(key, self._strict)
         return near and f"There is no such key. {slip(near)}"
 
 

@@ -14,7 +14,7 @@ from frontdesk.adapters.files.shopify_bill import Bill, Contents, as_paid, bill_
 from frontdesk.adapters.files.shopify_columns import STATUSES, Exported, Item
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.money import Money
-from frontdesk.domain.orders import Line, Order, Payment, order_key
+from frontdesk.domain.orders import Line, Order, Payment, Stage, order_key
 from frontdesk.domain.returns import part
 
 _LESS_A_FEE = Fraction(3, 4)  # a refund that reaches this much of a unit's price may have been for it
@@ -79,6 +79,9 @@ def _order(
         prices_include_tax=bool(exported.taxes) and not bill.added_tax,
         tip=contents.tip,
         returns_estimated=True,
+        stage=_stage(exported),
+        tags=exported.tags,
+        ship_to=exported.ship_to,
     )
     return order, bill
 
@@ -90,12 +93,23 @@ def _line(line_id: str, item: Item, file_options: FileOptions) -> Line:
         item.price,
         id=line_id,
         name=item.name,
+        sku=item.sku or None,
         category=next(categories, None),
         discount=item.discount or Money(0, item.price.currency),
     )
 
 
 # What was sent
+
+
+def _stage(exported: Exported) -> Stage | None:
+    """Open only while nothing has been sent or refunded, as the export does not say what a refund was for."""
+    if exported.cancelled:
+        return "cancelled"
+    if exported.fulfilment in ("fulfilled", "partial"):
+        return "shipped"
+    untouched = exported.fulfilment == "unfulfilled" and exported.status == "paid" and not exported.refunded
+    return "open" if untouched else None
 
 
 def _sent(exported: Exported, contents: Contents) -> set[str]:

@@ -10,10 +10,11 @@ from attrs import frozen
 from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.order_lines import extended
 from frontdesk.adapters.files.order_rows import Part
-from frontdesk.adapters.files.order_shapes import SHORTENED, order_id, postal_code
+from frontdesk.adapters.files.order_shapes import SHORTENED, TAGS, order_id, postal_code
 from frontdesk.adapters.files.parsers import Context, FinePrice, Parser
 from frontdesk.adapters.files.shapes import Many, Shape
 from frontdesk.domain.money import Money
+from frontdesk.domain.orders import Address
 
 STATUSES: dict[str, Literal["succeeded", "pending", "failed"]] = {
     **dict.fromkeys(("paid", "partially_paid", "partially_refunded", "refunded"), "succeeded"),
@@ -22,6 +23,13 @@ STATUSES: dict[str, Literal["succeeded", "pending", "failed"]] = {
 }
 _TAXES = range(1, 6)
 _SPREADSHEET_DIGITS = 15
+_ADDRESS = {
+    "line1": "Address1",
+    "line2": "Address2",
+    "city": "City",
+    "region": "Province",
+    "country": "Country",
+}
 
 
 @frozen
@@ -75,10 +83,14 @@ class Exported:
     shipping_zip: str | None = None
     billing_zip: str | None = None
     named_taxes: tuple[NamedTax, ...] = ()
+    tags: tuple[str, ...] = ()
+    ship_to: Address | None = None
 
 
 def _exported(**keys: Any) -> Exported:
     taxes = [NamedTax(keys.pop(f"tax_{n}_name", ""), keys.pop(f"tax_{n}_value", None)) for n in _TAXES]
+    if address := {key: keys.pop(key) for key in _ADDRESS if key in keys}:
+        keys["ship_to"] = Address(**address, postal_code=keys.get("shipping_zip", ""))
     return Exported(**keys, named_taxes=tuple(tax for tax in taxes if tax.name or tax.value))
 
 
@@ -127,7 +139,11 @@ _OPTIONAL: dict[str, tuple[str, Parser]] = {
     **{f"tax_{n}_name": (f"Tax {n} Name", parsers.text) for n in _TAXES},
     **{f"tax_{n}_value": (f"Tax {n} Value", parsers.price) for n in _TAXES},
 }
-COLUMNS = {key: column for key, (column, _) in (_NEEDED | _OPTIONAL).items()}
+_LENIENT: dict[str, tuple[str, Parser]] = {
+    "tags": ("Tags", TAGS),
+    **{key: (f"Shipping {column}", parsers.text) for key, column in _ADDRESS.items()},
+}
+COLUMNS = {key: column for key, (column, _) in (_NEEDED | _OPTIONAL | _LENIENT).items()}
 REQUIRED = (
     *(column for column, _ in _NEEDED.values()),
     *(ITEMS.columns[key] for key in ITEM.required),
@@ -137,4 +153,5 @@ EXPORTED = Shape(
     _exported,
     {key: kind for key, (_, kind) in _NEEDED.items()} | {"items": Many(ITEM)},
     {key: kind for key, (_, kind) in _OPTIONAL.items()},
+    lenient={key: kind for key, (_, kind) in _LENIENT.items()},
 )

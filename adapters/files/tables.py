@@ -29,6 +29,7 @@ class Layout:
     aliases: Mapping[str, str] = field(factory=dict)
     unclear: Mapping[str, str] = field(factory=dict)  # names that could mean two columns, with advice
     foreign: bool = False  # another program's export, whose other columns are no slips of the pen
+    lenient: frozenset[str] = frozenset()  # the columns that never refuse a file: see Shape
 
     def columns(self, header: Sequence[Any]) -> list[str | None]:
         """Our name for each cell of a header."""
@@ -124,7 +125,8 @@ class Table:
     def _figures(self) -> Iterator[str]:
         for row, _ in self._rows():
             for column, cell in row.cells.items():
-                if isinstance(cell, str) and self.layout.parser_of[column] in parsers.FIGURES:
+                is_figure = self.layout.parser_of[column] in parsers.FIGURES
+                if isinstance(cell, str) and is_figure and column not in self.layout.lenient:
                     yield cell
 
     def _delimited(self, text: str, layouts: Sequence[Layout]) -> _Header:
@@ -153,16 +155,18 @@ class Table:
     def _check_header(self) -> None:
         report, header = self._report, self._header
         place, missing = f"row {header.number}", _lacks(header)
+        strict = tuple(column for column in self.layout.parser_of if column not in self.layout.lenient)
         if len(header.cells) > MOST_COLUMNS:
             raise report.fatal(f"It has more than the limit of {MOST_COLUMNS:,} columns.", place)
         for index, (cell, column) in enumerate(zip(header.cells, self._columns, strict=True)):
             name = str(cell).strip()
             if column is not None and column in self._columns[:index]:
-                report.refuse(place, f"There are two columns for {column}.")
+                tell = report.warn if column in self.layout.lenient else report.refuse
+                tell(place, f"There are two columns for {column}.")
             elif column is None and _filled(cell) and not self.layout.foreign and not name.startswith("_"):
                 if advice := self.layout.unclear.get(plain(name)):
                     report.refuse(place, f"The column {shown(name)} could mean two things. {advice}")
-                elif near := near_miss(cut(name), tuple(self.layout.parser_of)):
+                elif near := near_miss(cut(name), strict):
                     report.refuse(place, f"There is no column {shown(name)}. {slip(near)}")
                     missing = [other for other in missing if other != near]
                 else:

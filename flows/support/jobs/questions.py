@@ -81,7 +81,7 @@ class Answering(OrderJob):
                 yield Say("window_ahead", item=item, days=policy.window(line.category))
             else:
                 window = return_window(policy, line, delivered)
-                template = "window_ended" if self.today(case) > window.ends else "window_open"
+                template = "window_ended" if window.ends and self.today(case) > window.ends else "window_open"
                 yield Say(template, item=item, days=window.days, ends=window.ends)
 
 

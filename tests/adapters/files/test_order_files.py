@@ -49,7 +49,7 @@ SAVED = {
     "JSON lines": json.dumps(RECORD) + "\r\n",
     "a wrapped list": json.dumps({"orders": [RECORD]}),
     "other spellings": listed({"quantity": "2.0"}, currency="usd").replace("unit_price", "unitPrice"),
-    "foreign keys": listed({"sku": "M-1"}, shipping_method="post", _discounts=[], delivered=None),
+    "foreign keys": listed({"barcode": "M-1"}, shipping_method="post", _discounts=[], delivered=None),
     "one row": f"{HEADER}\n{ROW}",
     "a guarded postal code": f"{HEADER}\n{ROW}".replace("02134", '="02134"'),
     "a payment on its own row": (
