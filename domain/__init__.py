@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from frontdesk.domain.errors import FrontdeskError as FrontdeskError, RuleError as RuleError
     from frontdesk.domain.guests import Guest as Guest
     from frontdesk.domain.hotels import Hotel as Hotel, Stock as Stock
+    from frontdesk.domain.json_form import Value as Value
     from frontdesk.domain.ledger import Dispute as Dispute, ImpactBands as ImpactBands, Ledger as Ledger
     from frontdesk.domain.money import Money as Money
     from frontdesk.domain.orders import (

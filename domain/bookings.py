@@ -5,6 +5,7 @@ from typing import Literal
 from attrs import field, frozen
 
 from frontdesk.domain.guests import Guest
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money
 from frontdesk.domain.stays import Stay
 from frontdesk.domain.tags import stored_as
@@ -12,7 +13,7 @@ from frontdesk.domain.typecheck import checked
 
 
 @frozen(field_transformer=checked)
-class Reservation:
+class Reservation(Value):
     """What a guest asks for: one room for a stay, at the total that was shown."""
 
     hotel: str
@@ -24,7 +25,7 @@ class Reservation:
 
 @stored_as("Booking")
 @frozen
-class Booking:
+class Booking(Value):
     id: str
     reservation: Reservation
     status: Literal["booked", "cancelled"] = "booked"

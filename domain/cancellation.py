@@ -6,6 +6,7 @@ from decimal import Decimal
 from attrs import field, frozen
 
 from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money, exact
 from frontdesk.domain.stays import Stay, format_date
 from frontdesk.domain.typecheck import checked, expect
@@ -14,7 +15,7 @@ MOST_DAYS = 3650
 
 
 @frozen(field_transformer=checked)
-class CancellationRule:
+class CancellationRule(Value):
     free_days: int  # free up to and including this many days before check-in
     fee_percent: Decimal = field(converter=exact)  # of the total, after that
 

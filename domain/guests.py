@@ -5,6 +5,7 @@ import re
 from attrs import frozen
 
 from frontdesk.domain.errors import require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.typecheck import checked
 
 GUEST_DETAILS = ("name", "email", "party")
@@ -22,7 +23,7 @@ def is_email(text: str) -> bool:
 
 
 @frozen(field_transformer=checked)
-class Guest:
+class Guest(Value):
     name: str | None = None
     email: str | None = None
     party: int | None = None

@@ -6,6 +6,7 @@ from decimal import Decimal
 from attrs import field, frozen
 
 from frontdesk.domain.errors import require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money, exact
 from frontdesk.domain.typecheck import checked
 
@@ -13,7 +14,7 @@ EVERY_ROOM = ""  # the pool of a hotel that counts its rooms as one lot
 
 
 @frozen
-class Stock:
+class Stock(Value):
     """The pool of rooms that a booking draws on, and its size."""
 
     pool: str
@@ -21,7 +22,7 @@ class Stock:
 
 
 @frozen(field_transformer=checked)
-class Hotel:
+class Hotel(Value):
     name: str
     base_rate: Money
     rooms: tuple[str, ...]

@@ -7,6 +7,7 @@ from typing import Literal
 from attrs import field, frozen
 
 from frontdesk.domain.errors import require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money, exact
 from frontdesk.domain.orders import Order, Payment
 from frontdesk.domain.typecheck import checked, expect, expect_many
@@ -15,7 +16,7 @@ Impact = Literal["low", "medium", "high"]
 
 
 @frozen(field_transformer=checked)
-class ImpactBands:
+class ImpactBands(Value):
     """In whole units of the order's currency."""
 
     medium_from: Decimal = field(default=Decimal(50), converter=exact)
@@ -32,7 +33,7 @@ class ImpactBands:
 
 
 @frozen
-class Dispute:
+class Dispute(Value):
     """Charges that a customer questions. It promises no credit."""
 
     kind: Literal["duplicate_charge", "wrong_amount"]
@@ -42,7 +43,7 @@ class Dispute:
 
 
 @frozen
-class Ledger:
+class Ledger(Value):
     total: Money
     captured: Money
     refunded: Money  # pending refunds too

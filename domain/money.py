@@ -1,6 +1,6 @@
 """Exact money: whole minor units of one currency."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from functools import total_ordering
@@ -9,6 +9,7 @@ from attrs import frozen
 
 from frontdesk.domain.currencies import DIGITS, SYMBOLS, digits_of
 from frontdesk.domain.errors import RuleError
+from frontdesk.domain.json_form import Value
 
 Number = Decimal | int | str
 MOST_DIGITS = 18  # on either side of the point; beyond it, "1e999999999" would take minutes to multiply
@@ -38,7 +39,7 @@ def half_up(numerator: int, denominator: int) -> int:
 
 @total_ordering
 @frozen(repr=False)
-class Money:
+class Money(Value):
     """`Money.of("12.30", "USD")` is `Money(1230, "USD")`, and prints as $12.30."""
 
     minor: int
@@ -71,6 +72,10 @@ class Money:
     def sum(cls, amounts: Iterable["Money"], currency: str) -> "Money":
         return sum(amounts, cls(0, currency))
 
+    @classmethod
+    def _json_fields(cls) -> tuple[Mapping[str, type], Callable[..., "Money"]]:
+        return {"amount": Decimal, "currency": str}, cls.of
+
     @property
     def amount(self) -> Decimal:
         """In whole units, with exactly the currency's digits: `str(money.amount)` is "3288.60"."""
@@ -85,6 +90,13 @@ class Money:
 
     def percent(self, percent: Decimal | int) -> "Money":
         return self.times(Fraction(exact(percent)) / 100)
+
+    def prorate(self, part: Decimal | int, whole: Decimal | int) -> "Money":
+        """The share for `part` out of `whole`, rounded half up: `price.prorate(days_left, 30)`."""
+        if not 0 <= exact(part) <= exact(whole) or not exact(whole):
+            message = f"{part} is not a part of {whole}: it goes from 0 to a whole that is above 0."
+            raise RuleError("bad_weights", message)
+        return self.times(Fraction(exact(part)) / Fraction(exact(whole)))
 
     def allocate(self, weights: Sequence[int]) -> tuple["Money", ...]:
         """Shares that follow the weights and add up exactly: by largest remainder, ties to the earlier."""
@@ -105,6 +117,17 @@ class Money:
 
     def __sub__(self, other: "Money") -> "Money":
         return Money(self.minor - self._minor_of(other), self.currency)
+
+    def __mul__(self, count: int) -> "Money":
+        """Only by a whole number, so that an operator never rounds."""
+        if type(count) is not int:
+            raise TypeError(f"Money * takes an int, not {count!r}. To round, use times, percent or prorate.")
+        return Money(self.minor * count, self.currency)
+
+    __rmul__ = __mul__
+
+    def __neg__(self) -> "Money":
+        return Money(-self.minor, self.currency)
 
     def __lt__(self, other: "Money") -> bool:
         return self.minor < self._minor_of(other)

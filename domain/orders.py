@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from attrs import Factory, field, frozen
 
 from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money
 from frontdesk.domain.typecheck import checked
 
@@ -23,7 +24,7 @@ def _nothing_for_order(order: "Order") -> Money:
 
 
 @frozen(field_transformer=checked)
-class Line:
+class Line(Value):
     id: str
     name: str
     quantity: int
@@ -60,7 +61,7 @@ class Line:
 
 
 @frozen(field_transformer=checked)
-class Payment:
+class Payment(Value):
     id: str
     kind: Literal["charge", "refund"]
     amount: Money
@@ -78,7 +79,7 @@ class Payment:
 
 
 @frozen(field_transformer=checked)
-class Address:
+class Address(Value):
     """Where a parcel goes. A part that is not known is empty."""
 
     line1: str = ""
@@ -90,7 +91,7 @@ class Address:
 
 
 @frozen(field_transformer=checked)
-class Shipment:
+class Shipment(Value):
     carrier: str | None = None
     tracking: str | None = None
     url: str | None = None
@@ -98,7 +99,7 @@ class Shipment:
 
 
 @frozen(field_transformer=checked)
-class Order:
+class Order(Value):
     id: str
     currency: str
     placed: date

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from attrs import field, frozen
 
 from frontdesk.domain.errors import require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.ledger import ImpactBands
 from frontdesk.domain.money import Number, exact
 from frontdesk.domain.policy_rules import MOST_DAYS, PolicyRule, by_currency, check_jobs
@@ -33,7 +34,7 @@ def _words(words: Iterable[str]) -> tuple[str, ...]:
 
 
 @frozen(field_transformer=checked)
-class Policy:
+class Policy(Value):
     name: str
     window_days: Mapping[str, int]  # by category, with a "default"
     effective: date = date.min  # governs orders placed on or after this day

@@ -8,6 +8,7 @@ from math import prod
 from attrs import frozen
 
 from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money, half_up
 from frontdesk.domain.stays import Stay
 from frontdesk.domain.tariff import Tariff
@@ -18,7 +19,7 @@ _Factors = tuple[Decimal, Decimal, Decimal, Decimal]  # season, room, weekend, h
 
 
 @frozen
-class Night:
+class Night(Value):
     day: date
     season: Decimal
     room: Decimal
@@ -28,7 +29,7 @@ class Night:
 
 
 @frozen
-class Price:
+class Price(Value):
     base_rate: Money
     nights: tuple[Night, ...]
     room_total: Money

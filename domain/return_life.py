@@ -15,6 +15,7 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.ledger import Ledger, refunded_for_returns
 from frontdesk.domain.line_matching import LineMark, match_lines
 from frontdesk.domain.money import Money
@@ -39,7 +40,7 @@ CUTS = {
 
 @stored_as("Return")
 @frozen
-class Return:
+class Return(Value):
     """What the shop has agreed to. `lines`, `amount` and `payouts` shrink on a short receipt or a cut."""
 
     id: str

@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.hotels import Hotel
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import Calendar
 from frontdesk.domain.stays import Stay
@@ -20,7 +21,7 @@ Taken = Mapping[tuple[str, str], int]
 
 
 @frozen(field_transformer=checked)
-class Criteria:
+class Criteria(Value):
     """Every bound includes its end. A budget bounds each night's rate, before tax."""
 
     stay: Stay
@@ -38,7 +39,7 @@ class Criteria:
 
 
 @frozen
-class Offer:
+class Offer(Value):
     """A hotel and its total with every tax. `price_stay` explains the total."""
 
     hotel: Hotel

@@ -6,6 +6,7 @@ from decimal import Decimal
 from attrs import frozen
 
 from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.typecheck import checked, expect
 
 _MONTHS = (
@@ -29,7 +30,7 @@ def calendar_day(year: int, month: int, day: int) -> date:
 
 
 @frozen
-class Stay:
+class Stay(Value):
     check_in: date
     check_out: date
 
@@ -55,7 +56,7 @@ class Stay:
 
 
 @frozen(field_transformer=checked)
-class StayLimits:
+class StayLimits(Value):
     """Which stays a hotel takes bookings for. `today` is the hotel's own."""
 
     max_nights: int = 90

@@ -11,6 +11,7 @@ from frontdesk.domain.cancellation import CancellationRule
 from frontdesk.domain.currencies import digits_of
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.guests import GUEST_DETAILS
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money, Number, exact
 from frontdesk.domain.stays import StayLimits
 from frontdesk.domain.typecheck import checked
@@ -35,7 +36,7 @@ def _set(numbers: Iterable[int]) -> frozenset[int]:
 
 
 @frozen(field_transformer=checked)
-class Season:
+class Season(Value):
     months: frozenset[int] = field(converter=_set)
     factor: Decimal = field(converter=_factor)
 
@@ -44,7 +45,7 @@ class Season:
 
 
 @frozen(field_transformer=checked)
-class Weekend:
+class Weekend(Value):
     days: frozenset[int] = field(converter=_set)  # Monday is 0, as in date.weekday()
     factor: Decimal = field(converter=_factor)
 
@@ -53,13 +54,13 @@ class Weekend:
 
 
 @frozen(field_transformer=checked)
-class Holidays:
+class Holidays(Value):
     dates: Container[date]  # a set, or a calendar of the `holidays` package
     factor: Decimal = field(converter=_factor)
 
 
 @frozen(field_transformer=checked)
-class Tax:
+class Tax(Value):
     """Either a percentage of the room total, or an amount for each night billed."""
 
     name: str
@@ -79,7 +80,7 @@ class Tax:
 
 
 @frozen(field_transformer=checked)
-class Tariff:
+class Tariff(Value):
     currency: str
     rooms: Mapping[str, Decimal] = field(converter=_factors)  # the factor of each room type
     city: str = ""

@@ -8,6 +8,7 @@ from typing import Literal
 from attrs import field, frozen
 
 from frontdesk.domain.errors import require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
 from frontdesk.domain.policy import Reason, check_reason
@@ -18,7 +19,7 @@ Units = dict[Reason, int]
 
 
 @frozen(field_transformer=checked)
-class ReturnItem:
+class ReturnItem(Value):
     line: str
     reason: Reason
     quantity: int | None = None  # None is all that remain
@@ -52,13 +53,13 @@ def _units(items: list[ReturnItem], left: int) -> Units:
 
 
 @frozen(field_transformer=checked)
-class Denial:
+class Denial(Value):
     code: str
     why: str  # the rule and its figures, in words for the customer
 
 
 @frozen
-class RefundedLine:
+class RefundedLine(Value):
     line: str
     name: str
     reason: Reason
@@ -75,7 +76,7 @@ class RefundedLine:
 
 
 @frozen
-class DeniedLine:
+class DeniedLine(Value):
     line: str
     name: str
     code: str
@@ -83,7 +84,7 @@ class DeniedLine:
 
 
 @frozen
-class Payout:
+class Payout(Value):
     """The part of a refund that goes back to one charge."""
 
     charge: str
@@ -92,7 +93,7 @@ class Payout:
 
 
 @frozen
-class Verdict:
+class Verdict(Value):
     decision: Literal["approve", "confirm", "deny"]
     refund: Money
     codes: tuple[str, ...]

@@ -1,7 +1,6 @@
 """A desk of one's own. Try `frontdesk chat examples.subscriptions:desk` as AC-100, ann@example.com."""
 
 from collections import namedtuple
-from fractions import Fraction
 from typing import Literal
 from zlib import crc32
 
@@ -66,7 +65,7 @@ class Changing(Billing):
             return Denial(Say("ended"))
         if (new := command.plan or old) == old:
             return Question(Say("which"), [(plan, ChangePlan(plan)) for plan in PRICES if plan != old])
-        due = (PRICES[new] - PRICES[old]).times(Fraction(case.account.days_left, 30))
+        due = (PRICES[new] - PRICES[old]).prorate(case.account.days_left, 30)
         return Proposal(Say("quote", plan=new), due, terms=Change("plan", old, new))
 
 

@@ -121,3 +121,27 @@ def test_money_cannot_be_shared_by_no_weight_or_a_negative_one(weights):
 def test_an_error_keeps_its_code_across_processes():
     error = pickle.loads(pickle.dumps(RuleError("a_code", "Some words.")))
     assert (error.code, str(error)) == error.args == ("a_code", "Some words.")
+
+
+def test_money_is_multiplied_by_a_count_and_negated():
+    price = Money.of("12.30", "USD")
+    assert price * 2 == 2 * price == price + price
+    assert -price == Money.of("-12.30", "USD")
+
+
+@pytest.mark.parametrize("factor", [0.5, Decimal("0.5"), True, "2", Money(1, "USD")])
+def test_an_operator_never_rounds(factor):
+    with pytest.raises(TypeError, match="times, percent or prorate"):
+        Money(100, "USD") * factor
+
+
+def test_prorating_rounds_half_up_once():
+    assert Money(1000, "USD").prorate(1, 3) == Money(333, "USD")
+    assert Money(-5, "JPY").prorate(Decimal("0.5"), 1) == Money(-3, "JPY")
+    assert [Money(999, "KWD").prorate(days, 30).minor for days in (0, 30)] == [0, 999]
+
+
+@pytest.mark.parametrize(("part", "whole"), [(30, 15), (-1, 30), (0, 0), (0.5, 1)])
+def test_a_part_lies_within_its_whole(part, whole):
+    with pytest.raises(RuleError):
+        Money(100, "USD").prorate(part, whole)

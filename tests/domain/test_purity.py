@@ -10,7 +10,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 MODULES = {path.name: ast.parse(path.read_text(encoding="utf-8")) for path in ROOT.glob("domain/*.py")}
 PURE_IMPORTS = {"attrs", "collections", "datetime", "decimal", "fractions", "functools", "itertools"} | {
-    *("math", "operator", "re", "types", "typing", "unicodedata")
+    *("copy", "math", "operator", "re", "types", "typing", "unicodedata")
 }
 IMPURE_NAMES = {
     "now",
@@ -66,7 +66,10 @@ def test_importing_pricing_loads_nothing_but_attrs_and_the_standard_library():
 def test_no_module_reads_a_clock_a_file_the_network_or_a_random_source():
     assert "returns.py" in MODULES
     impure = [(name, found) for name, tree in MODULES.items() for found in impurities(tree)]
-    assert impure == [("__init__.py", "frontdesk")]  # `_lazy`, which imports only the names that it exports
+    assert sorted(impure) == [
+        ("__init__.py", "frontdesk"),  # `_lazy`, which imports only the names that it exports
+        ("json_form.py", "sys"),  # only to find pydantic, when it is pydantic that asks
+    ]
 
 
 @pytest.mark.parametrize(
