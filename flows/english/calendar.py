@@ -1,16 +1,17 @@
 """The names of months and weekdays, and which date is meant when a month or a year was left unsaid."""
 
-from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from frontdesk.flows.text.vocabulary import load_vocabulary
 from frontdesk.flows.text.words import Scan, respell
 
 WORDS, RULES = load_vocabulary(Path(__file__).with_suffix(".toml"))
 
+End = Literal["check_in", "check_out"]
+ENDS: tuple[End, End] = ("check_in", "check_out")
 LONGEST_MONTH = 31
 YEARS = range(1900, 2200)
 _MONTH_NAMES = "january february march april may june july august september october november december"
@@ -43,6 +44,8 @@ class Day(NamedTuple):
     weekday: int | None = None
     shift: int = 0  # The days to add, once it is on the calendar.
     tentative: bool = False  # It may be no date at all: "the 2nd" is also a hotel.
+    end: End | None = None  # The end of the stay that the words around it name.
+    ruled_out: bool = False
 
 
 class NoSuchDay(ValueError):
@@ -79,11 +82,6 @@ def next_weekday(after: date, weekday: int) -> date:
     return after + timedelta((weekday - after.weekday() - 1) % 7 + 1)
 
 
-def detail(day: Day) -> int:
-    """How much of a date was said. The fuller end of a range fills in the other."""
-    return 3 if day.year and day.month else 2 if day.month or day.year else 1
-
-
 def upcoming(day: Day, today: date, known: date | None = None) -> date:
     """A day's next occurrence, or its occurrence beside the date that it replaces."""
     if day.day is None:
@@ -93,7 +91,8 @@ def upcoming(day: Day, today: date, known: date | None = None) -> date:
     since = today
     if known:
         since = max(today, known - timedelta(_ACROSS_A_YEAR) if day.month else known.replace(day=1))
-    for year, month in _months_from(since):
+    for months in range(since.month - 1, since.month + 12 * _LEAP_CYCLE):
+        year, month = since.year + months // 12, months % 12 + 1
         fits = day.month in (None, month) and day.year in (None, year)
         if fits and (when := _if_real(year, month, day.day)) and when >= since:
             return when
@@ -117,11 +116,6 @@ def beside(day: Day, other: date, direction: int, known: date | None = None) -> 
             if as_before or abs((across - other).days) <= reach:
                 return across
     return _exact(day, year, month)
-
-
-def _months_from(first: date) -> Iterator[tuple[int, int]]:
-    for months in range(first.month - 1, first.month + 12 * _LEAP_CYCLE):
-        yield first.year + months // 12, months % 12 + 1
 
 
 def _if_real(year: int, month: int, day: int) -> date | None:

@@ -10,28 +10,21 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from frontdesk.flows.english.calendar import (
-    LONGEST_MONTH,
-    WORDS,
-    Day,
-    NoSuchDay,
-    beside,
-    detail,
-    month_at,
-    upcoming,
-)
+from frontdesk.flows.english import calendar
+from frontdesk.flows.english.calendar import ENDS, RULES, WORDS, Day, End, beside, upcoming
 from frontdesk.flows.english.cues import is_negated
-from frontdesk.flows.english.days import MOST_MENTIONS, find_days
-from frontdesk.flows.english.ends import ENDS, End, Mention, assign, end_named, mentions, ruling_out
-from frontdesk.flows.english.lengths import Length, Measures, find_lengths
-from frontdesk.flows.english.numbers import Number, read_numbers
+from frontdesk.flows.english.days import find_days
+from frontdesk.flows.english.ends import END_NAMES, assign, ruling_out, with_ends
+from frontdesk.flows.english.lengths import Length, find_lengths
+from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.english.surroundings import is_whole
 from frontdesk.flows.english.tags import tag_calendar
-from frontdesk.flows.text.words import Scan, Span, word_set
+from frontdesk.flows.text.words import Scan, Span
 
-_MOST_NUMBERS = 40  # A message with more is not read for dates.
+# A message with more numbers, or with more days and lengths, is not read for dates.
+_MOST_NUMBERS = 40
+_MOST_MENTIONS = 8
 _Known = Mapping[End, date | None]
-_AROUND_A_COUNT = word_set("just only for please thanks")
 
 
 @frozen
@@ -76,56 +69,55 @@ def read_dates(
     """
     scan = Scan(text)
     numbers = read_numbers(scan, limit=_MOST_NUMBERS + 1)
-    if len(numbers) > _MOST_NUMBERS:
-        return _UNCLEAR
     tag_calendar(scan, numbers, today, day_first=day_first)
     days = find_days(scan, today)
     apart = set(scan.consumed)
     scan.consume(*days)
     lengths = find_lengths(scan)
-    if len(days) + len(lengths) > MOST_MENTIONS:
+    if len(numbers) > _MOST_NUMBERS or len(days) + len(lengths) > _MOST_MENTIONS:
         return _UNCLEAR
     scan.consumed.clear()
-    found = mentions(scan, days, asked=bool(expecting), timed=bool(lengths)) if days else []
+    days = with_ends(scan, days, asked=bool(expecting), timed=bool(lengths)) if days else []
     known: _Known = {"check_in": check_in, "check_out": check_out}
+    spans: list[Span] = [*days, *lengths]
     try:
-        if not found and not lengths:
-            return _without_a_day(scan, numbers, today, expecting, known)
-        reading = _read(scan, found, lengths, today, expecting, known)
-    except NoSuchDay as error:
+        if not spans:
+            return _without_a_day(scan, today, expecting, check_in, check_out)
+        reading = _read(scan, days, lengths, today, expecting, known)
+    except calendar.NoSuchDay as error:
         reading = DateReading(problem=DateProblem("no_such_day", error.words or scan.quote(error.day)))
     except OverflowError:
         reading = _UNCLEAR
-    spans: list[Span] = [*(mention.day for mention in found), *lengths]
     if reading is not _UNCLEAR:
         scan.consume(*filter(None, [ruling_out(scan, span) for span in spans]))
     scan.consume(*spans)
     scan.consumed |= apart
     if not is_whole(scan, spans, numbers, other_words):
         reading = _UNCLEAR
+    if any(length.rule == "later" for length in lengths):  # To "push it back" is not to go back.
+        scan.consumed.update(scan.positions.get("back", ()))
     return reading._replace(consumed=frozenset(scan.consumed))
 
 
 def _without_a_day(
-    scan: Scan, numbers: Sequence[Number], today: date, expecting: End | None, known: _Known
+    scan: Scan, today: date, expecting: End | None, first: date | None, last: date | None
 ) -> DateReading:
     """A whole message that leans on the dates known: "3" for the nights, or "I meant October"."""
-    first, last, everything = known["check_in"], known["check_out"], frozenset(range(len(scan.words)))
-    months = {index: month for index in everything if (month := month_at(scan, index))}
-    scan.consume(*numbers)
-    if first and expecting == "check_out" and len(numbers) == 1 and _AROUND_A_COUNT.issuperset(scan.left()):
-        count = numbers[0]
-        if count.ordinal or not count.whole or count.whole > LONGEST_MONTH:
+    everything = frozenset(range(len(scan.words)))
+    bare = RULES["bare_count"].at(scan, 0) if expecting == "check_out" else None
+    if first and bare and bare.stop == len(everything):
+        count, at = bare.slots[0]["count"], bare.slots[0]["at"]
+        if not count or count > calendar.LONGEST_MONTH:
             return DateReading()
-        if scan.words[count.start].isdecimal() and count.whole > first.day:
+        if scan.words[at].isdecimal() and count > first.day:
             return DateReading(sure=False, consumed=everything)  # After August 3, "9" may be the 9th.
-        return DateReading(None, first + timedelta(count.whole), count.whole, consumed=everything)
+        return DateReading(None, first + timedelta(count), count, consumed=everything)
+    months = {index: month for index in everything if (month := calendar.month_at(scan, index))}
     scan.consumed = set(months)
-    meant = [month for index, month in months.items() if not is_negated(scan, index)]
     left = set(scan.left())
-    is_a_correction = left <= WORDS["around_a_month"] and left & WORDS["correcting"]
-    if not first or not months or not is_a_correction:
+    if not (first and months and left <= WORDS["around_a_month"] and left & WORDS["correcting"]):
         return DateReading()
+    meant = [month for index, month in months.items() if not is_negated(scan, index)]
     if len(meant) != 1 or (last and last.replace(day=1) != first.replace(day=1)):
         return DateReading(sure=False, consumed=everything)
     first = upcoming(Day(0, 1, first.day, meant[0]), today, first)
@@ -133,50 +125,42 @@ def _without_a_day(
 
 
 def _read(
-    scan: Scan, found: list[Mention], lengths: list[Length], today: date, expecting: End | None, known: _Known
+    scan: Scan, days: list[Day], lengths: list[Length], today: date, expecting: End | None, known: _Known
 ) -> DateReading:
-    kept = [mention for mention in found if not mention.ruled_out]
+    kept = [day for day in days if not day.ruled_out]
     wanted = [length for length in lengths if not ruling_out(scan, length)]
-    replaced = _replaced_end(found, known)
+    # "Not the 3rd, the 4th" corrects the end that was the 3rd.
+    replaced = next((end for day in days if day.ruled_out for end in ENDS if _is(day, end, known[end])), None)
     ends = assign(scan, kept, replaced or ("check_in" if wanted else expecting) or "check_in")
-    if ends is None or not (ends or wanted):
-        return _UNCLEAR
+    if ends is None or not (ends or wanted) or (len(days) > len(kept) == 2 and not replaced):
+        return _UNCLEAR  # "Aug 3-9 but not the 5th"
     dated = _on_the_calendar(ends, today, known)
     if any(ends[end].weekday not in (None, when.weekday()) for end, when in dated.items()):
         return _UNCLEAR  # "Friday the 9th", when the 9th is a Monday.
     dated = {end: when + timedelta(ends[end].shift) for end, when in dated.items()}
-    if len(dated) == 2 and len(found) == 3 and len(kept) == 2 and not replaced:
-        return _UNCLEAR  # "Aug 3-9 but not the 5th"
-    reading = DateReading(dated.get("check_in"), dated.get("check_out"))
-    if wanted:
-        reading = _with_length(scan, reading, wanted, known)
-    # Counting back from the checkout to a day that has gone shows a misreading, not a wish.
-    is_misread = (
-        "check_in" not in ends and "check_out" in ends and reading.check_in and reading.check_in <= today
+    first, last = dated.get("check_in"), dated.get("check_out")
+    return _with_length(scan, first, last, wanted, today, known) if wanted else DateReading(first, last)
+
+
+def _is(day: Day, end: End, when: date | None) -> bool:
+    if day.end or when is None:
+        return day.end == end
+    return (
+        day.weekday == when.weekday()
+        if day.day is None
+        else day.day == when.day and day.month in (None, when.month)
     )
-    return _UNCLEAR if is_misread else reading
 
 
-def _replaced_end(found: Sequence[Mention], known: _Known) -> End | None:
-    """The end that "not the 3rd, the 4th" corrects."""
-    for old in (mention for mention in found if mention.ruled_out):
-        for end in ENDS:
-            when = known[end]
-            if old.end == end or (not old.end and when and _describes(old.day, when)):
-                return end
-    return None
-
-
-def _describes(day: Day, when: date) -> bool:
-    if day.day is None:
-        return day.weekday == when.weekday()
-    return day.day == when.day and day.month in (None, when.month)
+def _detail(day: Day) -> int:
+    """How much of a date was said. The fuller end of a range fills in the other."""
+    return bool(day.month) + bool(day.year)
 
 
 def _on_the_calendar(ends: Mapping[End, Day], today: date, known: _Known) -> dict[End, date]:
     first, last = ends.get("check_in"), ends.get("check_out")
     if first and last:
-        if detail(last) > detail(first) and (first.day is not None or last.weekday is not None):
+        if _detail(last) > _detail(first) and (first.day is not None or last.weekday is not None):
             leaving = upcoming(last, today)
             return {"check_in": beside(first, leaving, -1), "check_out": leaving}
         arriving = upcoming(first, today, None if first.month else known["check_in"])
@@ -190,35 +174,25 @@ def _on_the_calendar(ends: Mapping[End, Day], today: date, known: _Known) -> dic
     return {"check_out": upcoming(last, today)} if last else {}
 
 
-def _with_length(scan: Scan, reading: DateReading, lengths: Sequence[Length], known: _Known) -> DateReading:
-    # Tours are sold as "4 days, 3 nights", and there the nights count.
-    in_nights = [length for length in lengths if scan.word(length.stop - 1) in ("night", "nights")]
-    length, *others = in_nights if len(lengths) == 2 and _are_one_stay(lengths) and in_nights else lengths
-    if length.measures is Measures.VAGUE or any(other.nights != length.nights for other in others):
+def _with_length(
+    scan: Scan, first: date | None, last: date | None, lengths: Sequence[Length], today: date, known: _Known
+) -> DateReading:
+    (_, stop, nights, rule), extends = lengths[0], lengths[0].rule in ("longer", "shorter")
+    if rule == "vague" or any(other.nights != nights for other in lengths):
         return _UNCLEAR
-    if reading.check_in and reading.check_out:
-        nights = (reading.check_out - reading.check_in).days
-        agrees = length.nights in ((nights,) if length in in_nights else (nights, nights + 1))
-        if length.measures is Measures.EXTENSION:  # "one more night, so Aug 3 to 10"
-            return reading
-        return reading._replace(nights=nights) if agrees else _UNCLEAR
-    if length.measures is Measures.STAY or (length.measures is Measures.SHIFT and reading.check_in):
-        return _lasting(reading, length.nights, known["check_in"])
-    end = "check_out" if length.measures is Measures.EXTENSION else end_named(scan)
+    if first and last:  # "Aug 3-9" is six nights, and six or seven days.
+        said = (last - first).days
+        agrees = nights in ((said,) if scan.word(stop - 1) in ("night", "nights") else (said, said + 1))
+        return DateReading(first, last, said) if agrees or extends else _UNCLEAR
+    if rule == "stay" and last:  # Counting back to a day that has gone shows a misreading, not a wish.
+        first = last - timedelta(nights)
+        return DateReading(first, last, nights) if first > today else _UNCLEAR
+    if rule == "stay" or (first and not extends):
+        since = first or known["check_in"]
+        return DateReading(first, since and since + timedelta(nights), nights)
     # With no end named, "a day later" most likely moves the whole stay.
-    ends = (end,) if end else ENDS
-    moved = {one: old + timedelta(length.nights) for one in ends if (old := known[one])}
-    if len(moved) < len(ends) or reading.check_in or reading.check_out:
+    ends = {"check_out"} if extends else {name.value for name in END_NAMES.take(scan)} or set(ENDS)
+    moved = {end: old + timedelta(nights) for end in ENDS if end in ends and (old := known[end])}
+    if len(moved) < len(ends) or first or last:
         return _UNCLEAR
     return DateReading(moved.get("check_in"), moved.get("check_out"))
-
-
-def _are_one_stay(lengths: Sequence[Length]) -> bool:
-    return abs(lengths[0].nights - lengths[1].nights) == 1 and lengths[1].start - lengths[0].stop <= 1
-
-
-def _lasting(reading: DateReading, nights: int, known_check_in: date | None) -> DateReading:
-    if reading.check_out:
-        return reading._replace(nights=nights, check_in=reading.check_out - timedelta(nights))
-    first = reading.check_in or known_check_in
-    return reading._replace(nights=nights, check_out=first + timedelta(nights) if first else None)

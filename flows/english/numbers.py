@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.flows.text.words import Scan, word_set
 
 # Longer runs of digits are identifiers or noise, and would lose digits in Decimal arithmetic.
@@ -28,7 +29,7 @@ _ORDINALS = (
 _SMALL = _CARDINALS | _ORDINALS
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "grand": 1000, "million": 1_000_000}
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
-_CURRENCY_SIGNS = word_set("$ € £ ¥")
+_CURRENCY_SIGNS = frozenset(SIGN_CHARACTERS)
 _AFTER_A = word_set("couple dozen hundred thousand million")
 _CARRIES_ON = frozenset({*_SCALES, "k", "and", "point"})
 _OPENERS = frozenset({*_SMALL, *_AFTER_A, "a", "-", "minus", "negative"})

@@ -6,49 +6,44 @@ words on both sides are known to leave its meaning alone, and no word of the cal
 
 from collections.abc import Collection, Sequence
 
-from frontdesk.flows.english.calendar import LONGEST_MONTH, WEEKDAYS, WORDS, YEARS, month_at
+from frontdesk.flows.english.calendar import ANY_MONTH, LONGEST_MONTH, RULES, WEEKDAYS, WORDS, YEARS, month_at
 from frontdesk.flows.english.numbers import Number
+from frontdesk.flows.english.tags import LABELS, SIGNS
 from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span
 
 _EDGES = CLAUSE_MARKS | {""}
-_BEFORE, _AFTER = WORDS["before"] | _EDGES, WORDS["after"] | _EDGES
-_LINKS = {link: WORDS[f"before_{link}"] for link in ("to", "of", "about")}
-_LINKS["-"] = WORDS["before_dash"] | _EDGES
-_LABELS = WORDS["before_other_numbers"] | {"for", "of"}
+_BEFORE, _AFTER = WORDS["before"] | _EDGES, WORDS["after"] | SIGNS | _EDGES
+_LINKS = {link: WORDS[f"before_{link}"] for link in ("to", "of", "about")} | {
+    "-": WORDS["before_dash"] | _EDGES
+}
 _AFTER_A_BARE_NUMBER = WORDS["after_a_day"] | _EDGES | {"or", "/"}
+_CALENDAR = WORDS["calendar"].union(ANY_MONTH, WEEKDAYS, (f"{name}s" for name in WEEKDAYS))
 _OFFSETS = ("after", "following", "from", "on", "before", "prior", "ahead")
 _VERBS = ("is", "are", "does", "do", "will", "would", "can")
-_IDIOMS = {("this", "year"), ("nice", "day"), ("good", "day"), ("great", "day")}
 
 
 def is_whole(scan: Scan, spans: Sequence[Span], numbers: Sequence[Number], known: Collection[str]) -> bool:
     """`scan` has the spans consumed. `known` are further words that say nothing of time."""
-    counts = {index for number in numbers for index in range(number.start, number.stop)}
+    others = [number for number in numbers if number.start not in scan.consumed]
+    explained = scan.consumed.union(*(range(number.start, number.stop) for number in others))
 
     def stands_apart(index: int, allowed: Collection[str]) -> bool:
         word = scan.word(index)
         is_an_emoji = not word.isascii() and not word.isalnum() and word not in "±½"
-        return index in scan.consumed or index in counts or word in allowed or word in known or is_an_emoji
+        return index in explained or word in allowed or word in known or is_an_emoji
 
     for span in spans:
         before = span.start - 1 - (scan.word(span.start - 1) == "the")
-        count = next((one for one in numbers if one.stop == span.start), None)
-        is_counted = count and count.value <= LONGEST_MONTH and scan.word(count.start - 1) not in _LABELS
-        if is_counted and before not in scan.consumed:
-            return False  # "two Fridays", but not "for 2 Friday"
-        is_linked = scan.word(before) in _LINKS and before not in scan.consumed
-        if is_linked and not stands_apart(before - 1, _LINKS[scan.word(before)]):
+        word = scan.word(before)
+        if word in _LINKS and before not in explained:
+            is_led_up_to = stands_apart(before - 1, _LINKS[word])
+        else:
+            follows_on = word == "following" and span is not spans[0]
+            is_led_up_to = stands_apart(before, _BEFORE) or follows_on or _ends_a_name(scan, before)
+        is_refused = scan.word(span.stop) in _VERBS and scan.word(span.stop + 1) == "not"
+        if is_refused or not is_led_up_to or not stands_apart(span.stop, _AFTER):
             return False
-        is_led_up_to = is_linked or stands_apart(before, _BEFORE) or _ends_a_name(scan, before)
-        is_led_up_to |= scan.word(before) == "following" and span is not spans[0]
-        if not is_led_up_to or not stands_apart(span.stop, _AFTER):
-            return False
-        if scan.word(span.stop) in _VERBS and scan.word(span.stop + 1) == "not":
-            return False
-    left = (index for index in range(len(scan.words)) if index not in scan.consumed)
-    return not any(_is_of_the_calendar(scan, index, counts) for index in left) and not any(
-        _is_stray(scan, number) for number in numbers if number.start not in scan.consumed
-    )
+    return not _has_calendar_left(scan) and not any(_is_stray(scan, number, spans) for number in others)
 
 
 def _ends_a_name(scan: Scan, index: int) -> bool:
@@ -57,32 +52,33 @@ def _ends_a_name(scan: Scan, index: int) -> bool:
     return is_inside and scan.quote(range(index, index + 1)).istitle() and scan.word(index) not in _OFFSETS
 
 
-def _is_of_the_calendar(scan: Scan, index: int, counts: Collection[int]) -> bool:
-    word, before = scan.word(index), scan.word(index - 1)
-    if word not in WORDS["calendar"]:
-        return month_at(scan, index) is not None or word.removesuffix("s") in WEEKDAYS
-    if (before, word) in _IDIOMS or scan.word(index + 1) in ("trip", "getaway", "break"):
-        return False
-    is_counted = (index - 1 in counts or before in WORDS["money"]) and (
-        word in ("night", "nights") or scan.word(index + 1) == "old"
-    )
-    is_priced = word == "night" or index - 2 in counts or scan.word(index - 2) in WORDS["money"]
-    if is_counted or (before in ("a", "per", "/", "each") and is_priced):
-        return False  # "5 years old", "200 a week"
+def _has_calendar_left(scan: Scan) -> bool:
+    left = {index for index, word in enumerate(scan.words) if word in _CALENDAR} - scan.consumed
+    if left:
+        left = left.difference(*(range(aside.start, aside.stop) for aside in RULES["asides"].find(scan)))
+    return any(_is_of_the_calendar(scan, index) for index in left)
+
+
+def _is_of_the_calendar(scan: Scan, index: int) -> bool:
+    word = scan.word(index)
     if word == "day":  # "the check-in day", "the day of arrival"
-        return index - 1 not in scan.consumed and not (
-            scan.word(index + 1) == "of" and index + 2 in scan.consumed
+        return scan.consumed.isdisjoint(
+            (index - 1, index + 2) if scan.word(index + 1) == "of" else (index - 1,)
         )
-    # "Friday night" may start a stay. At its end, the checkout may be that day or the next.
-    return word != "night" or not WORDS["range_links"].isdisjoint(scan.words[:index])
+    if (
+        word == "night"
+    ):  # "Friday night" may start a stay. At its end, the checkout may be that day or the next.
+        return not WORDS["range_links"].isdisjoint(scan.words[:index])
+    return word not in ANY_MONTH or month_at(scan, index) is not None
 
 
-def _is_stray(scan: Scan, number: Number) -> bool:
-    """A number that carries on from a date or a length, as in "Aug 3, 4 and 5" or "3 nights, no, 4"."""
-    before = number.start - 1
-    if number.whole in YEARS and scan.word(before) in ("in", "of", "not", "year"):
+def _is_stray(scan: Scan, number: Number, spans: Sequence[Span]) -> bool:
+    """A number that belongs with a date or a length: "two Fridays", "Aug 3, 4 and 5", "3 nights, no, 4"."""
+    before, leading = number.start - 1, scan.word(number.start - 1)
+    if number.value > LONGEST_MONTH:
+        return number.whole in YEARS and leading in ("in", "of", "not", "year")
+    if any(span.start == number.stop for span in spans) and leading not in LABELS | {"for", "of"}:
         return True
     while before not in scan.consumed and scan.word(before) in WORDS["carries_on"]:
         before -= 1
-    is_bare = scan.word(number.stop) in _AFTER_A_BARE_NUMBER
-    return before in scan.consumed and is_bare and number.value <= LONGEST_MONTH
+    return before in scan.consumed and scan.word(number.stop) in _AFTER_A_BARE_NUMBER

@@ -3,8 +3,8 @@
     ROOMS = Grammar({"suite": "[junior] suite", "beds": "@number <bed>"}, {"bed": "bed | beds"})
 
 A rule is a row of folded words, with contractions spelt out and a space between tokens. `(a | b)` is a
-choice, `[a]` is optional and `<name>` is a named part. `@name` is a slot: it matches what a reader has
-tagged with `Scan.tag`, and the tagged values come back in `Match.slots`.
+choice, `[a]` is optional, `{a}` may come any number of times and `<name>` is a named part. `@name` is a
+slot: it matches what a reader has tagged with `Scan.tag`, and the tagged values come back in `Match.slots`.
 
 The rules run as an automaton over words. Its states are built as messages first reach them, so a grammar
 costs nothing at import and one dictionary look-up for each word after that.
@@ -20,7 +20,7 @@ from frontdesk.flows.text.words import Match, Scan, words_of
 K = TypeVar("K")
 
 _LONGEST_CLAUSE = 30  # words; it bounds the work of `parse`
-_PIECE = re.compile(r"[()\[\]|]|[^\s()\[\]|]+")
+_PIECE = re.compile(r"[()\[\]{}|]|[^\s()\[\]{}|]+")
 
 
 class _Choice:
@@ -36,8 +36,9 @@ _Row = tuple[str | _Choice, ...]
 class _State:
     """What is left to match of each rule that is still in the running, with the rule's rank."""
 
-    def __init__(self, rests: list[tuple[int, _Row]]) -> None:
+    def __init__(self, rests: Iterable[tuple[int, _Row]], built: dict[object, "_State"]) -> None:
         self._rests = rests
+        self._built = built  # A repetition comes back to a state that exists, so their number is bounded.
 
     @cached_property
     def moves(self) -> tuple[dict[str, "_State"], int | None]:
@@ -57,7 +58,11 @@ class _State:
                 following.setdefault(row[0], []).append((rank, row[1:]))
             else:
                 pending += [(rank, choice + row[1:]) for choice in row[0].rows]
-        return {word: _State(rests) for word, rests in following.items()}, min(finished, default=None)
+        moves = {word: self._state(frozenset(rests)) for word, rests in following.items()}
+        return moves, min(finished, default=None)
+
+    def _state(self, rests: frozenset[tuple[int, _Row]]) -> "_State":
+        return self._built.setdefault(rests, _State(rests, self._built))
 
 
 class Grammar(Generic[K]):
@@ -75,7 +80,7 @@ class Grammar(Generic[K]):
         by_words = {words: meaning for phrase, meaning in meanings.items() if (words := words_of(phrase))}
         grammar: Grammar[K] = Grammar({})
         grammar._meanings = list(by_words.values())
-        grammar._start = _State(list(enumerate(by_words)))
+        grammar._start = _State(list(enumerate(by_words)), {})
         return grammar
 
     def at(self, scan: Scan, index: int) -> Match[K] | None:
@@ -152,7 +157,7 @@ class Grammar(Generic[K]):
 
     @cached_property
     def _start(self) -> _State:
-        return _State([(rank, (self._parse_rule(rule),)) for rank, rule in enumerate(self._rules)])
+        return _State([(rank, (self._parse_rule(rule),)) for rank, rule in enumerate(self._rules)], {})
 
     @cached_property
     def _openers(self) -> frozenset[str]:
@@ -165,12 +170,16 @@ class Grammar(Generic[K]):
         """The alternatives up to the bracket that closes them."""
         rows: list[_Row] = [()]
         for piece in pieces:
-            if piece in (")", "]"):
+            if piece in (")", "]", "}"):
                 break
             if piece == "|":
                 rows.append(())
             elif piece in ("(", "["):
                 rows[-1] += (_Choice(self._parse_rows(pieces) + [()] * (piece == "[")),)
+            elif piece == "{":
+                loop = _Choice(())
+                loop.rows = ((), *((*row, loop) for row in self._parse_rows(pieces)))
+                rows[-1] += (loop,)
             elif piece[0] == "<" and piece[-1] == ">":
                 rows[-1] += (self._part(piece[1:-1]),)
             else:

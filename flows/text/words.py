@@ -5,7 +5,7 @@ Positions are token indexes, except a `Token`'s own offsets.
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
@@ -137,6 +137,11 @@ class Scan:
         self.tags.setdefault(match.start, []).append((slot, match))
         self.positions[slot] = (*self.positions.get(slot, ()), match.start)
         self.symbols.add(slot)
+
+    def tag_each(self, slot: str, spans: Iterable[Span]) -> None:
+        """Let each span fill a slot with itself."""
+        for span in spans:
+            self.tag(slot, Match(span, span.start, span.stop))
 
     def word(self, index: int) -> str:
         """The word at a position, consumed or not; empty beyond either end."""

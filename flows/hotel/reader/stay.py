@@ -3,9 +3,8 @@
 import re
 from datetime import date
 
-from frontdesk.flows.english.calendar import DAY_WORDS, calendar_name
+from frontdesk.flows.english.calendar import DAY_WORDS, End, calendar_name
 from frontdesk.flows.english.dates import read_dates
-from frontdesk.flows.english.ends import End
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, FILLER, WORDS
 from frontdesk.flows.text.words import word_set

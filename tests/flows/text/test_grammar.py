@@ -34,3 +34,9 @@ def test_literal_phrases_are_tokenised_and_hold_no_notation():
     names = Grammar.of_phrases({"Café (Old) | Town": 1})
     assert [match.value for match in names.find(Scan("the cafe (old) | town"))] == [1]
     assert names.find(Scan("town")) == []
+
+
+def test_a_repeated_part_matches_any_number_of_times():
+    grammar = Grammar({True: "so {very | really [,]} good"})
+    texts = ("so good", "so very really, very good", "so very bad")
+    assert [[match.stop for match in grammar.find(Scan(text))] for text in texts] == [[2], [6], []]
