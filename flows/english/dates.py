@@ -160,6 +160,8 @@ def _detail(day: Day) -> int:
 def _on_the_calendar(ends: Mapping[End, Day], today: date, known: _Known) -> dict[End, date]:
     first, last = ends.get("check_in"), ends.get("check_out")
     if first and last:
+        if not (first.year or last.month):
+            first = first._replace(year=last.year)  # "Aug 3-9, 2028"
         if _detail(last) > _detail(first) and (first.day is not None or last.weekday is not None):
             leaving = upcoming(last, today)
             return {"check_in": beside(first, leaving, -1), "check_out": leaving}

@@ -50,13 +50,11 @@ def _days(scan: Scan, match: Match[str], today: date, in_range: bool) -> list[Da
     if rule == "no_day" or (rule == "bare" and not in_range):
         return []
     if rule == "lone" and not in_range:  # "The 2nd floor" and "the two of us" are no days.
-        is_in_figures = (
-            scan.words[match.stop - 1][0].isdecimal() and not scan.words[match.stop - 1].isdecimal()
-        )
+        is_an_nth = "@nth_in_figures" in dict(scan.tags.get(match.stop - 1, ()))
         if (
             following == "of"
             or following in WORDS["ranked"]
-            or not (is_in_figures or following in _AFTER_A_LONE_DAY)
+            or not (is_an_nth or following in _AFTER_A_LONE_DAY)
         ):
             return []
         said["tentative"] = True

@@ -65,9 +65,8 @@ def _is_of_the_calendar(scan: Scan, index: int) -> bool:
         return scan.consumed.isdisjoint(
             (index - 1, index + 2) if scan.word(index + 1) == "of" else (index - 1,)
         )
-    if (
-        word == "night"
-    ):  # "Friday night" may start a stay. At its end, the checkout may be that day or the next.
+    if word == "night":
+        # "Friday night" may start a stay. At its end, the checkout may be that day or the next.
         return not WORDS["range_links"].isdisjoint(scan.words[:index])
     return word not in ANY_MONTH or month_at(scan, index) is not None
 

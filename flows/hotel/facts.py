@@ -10,10 +10,10 @@ from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.search import Taken
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.flow import Scene
-from frontdesk.flows.hotel.reader.lexicon import lexicon_for
-from frontdesk.flows.hotel.reader.names import Names
 from frontdesk.flows.hotel.state import State
-from frontdesk.flows.hotel.synonyms import AMENITIES, ROOMS
+from frontdesk.flows.hotel.words.lexicon import lexicon_for
+from frontdesk.flows.hotel.words.names import Names
+from frontdesk.flows.hotel.words.synonyms import AMENITIES, ROOMS
 
 
 class Inventory:

@@ -3,21 +3,17 @@
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 
-from attrs import frozen
-
 from frontdesk.domain.hotels import Hotel
-from frontdesk.flows.english.numbers import Number, number_at, read_numbers
-from frontdesk.flows.hotel.reader.names import Named
+from frontdesk.flows.english.numbers import Number
 from frontdesk.flows.hotel.reader.parse_state import ParseState
-from frontdesk.flows.hotel.reader.vocabulary import RULES, WORDS
 from frontdesk.flows.hotel.state import PAGE, Comparing, Listed, Results
-from frontdesk.flows.text.words import Scan, word_set
+from frontdesk.flows.hotel.words.vocabulary import RULES, WORDS
+from frontdesk.flows.text.words import Match, Scan, word_set
 
-_MOST_NUMBERS = 20
+# One mention of a hotel. It could be any in its value: names, or the number of one that is not on the page.
+Pick = Match[tuple[str, ...]]
+
 _BEFORE_NUMBER_ONE = word_set(", and & compare vs versus or with") | {""}
-_BEFORE_A_COMMON_NOUN = word_set("a an another")  # "a second room"
-_FIRST_FEW = word_set("first top")
-_RANGE_LINKS = word_set("- to through thru")
 _SCORES: dict[str, Callable[[Listed, Hotel], int | Decimal]] = {
     "cheapest": lambda listed, _: listed.total.minor,
     "cheaper": lambda listed, _: listed.total.minor,
@@ -29,50 +25,35 @@ _SCORES: dict[str, Callable[[Listed, Hotel], int | Decimal]] = {
 }
 
 
-@frozen
-class Pick:
-    """One mention of a hotel. With several `hotels`, it could be any of them."""
-
-    hotels: tuple[str, ...]  # names, or the number of one that is not on the page
-    start: int
-
-
 def hotels_of(picks: Sequence[Pick]) -> tuple[str, ...]:
     in_order = sorted(picks, key=lambda pick: pick.start)
-    return tuple(dict.fromkeys(hotel for pick in in_order for hotel in pick.hotels))
+    return tuple(dict.fromkeys(hotel for pick in in_order for hotel in pick.value))
 
 
 def labelled_picks(parse: ParseState) -> list[Pick]:
     """The mentions that cannot be criteria: "Elk Meadow", "hotel 2", "the $2,891.70 one"."""
     scan, results = parse.scan, parse.state.results
     picks = [_by_name(parse, name) for name in parse.names]
-    for label in RULES["labels"].find(scan)[:_MOST_NUMBERS]:
-        number = number_at(scan, label.stop)
-        if number and _may_rank(parse, number) and not number.ordinal and (results or number.value <= PAGE):
-            scan.consume(label, number)
-            picks.append(Pick((_hotel_at(results, number),), number.start))
-    return picks + _priced_picks(parse, results) if results else picks
-
-
-def _priced_picks(parse: ParseState, results: Results) -> list[Pick]:
-    scan, picks = parse.scan, []
-    for number in read_numbers(scan, limit=_MOST_NUMBERS):
-        priced = tuple(one.name for one in results.page if one.total.amount == number.value)
+    for match in RULES["labelled"].find(scan) if parse.numbers else ():
+        number = match.slots[0]
+        if match.value == "hotel" and number.whole is not None and (results or number.value <= PAGE):
+            scan.consume(match)
+            picks.append(Match((_hotel_at(results, number),), number.start, number.stop))
+    page = results.page if results else ()
+    for number in (number for number in parse.numbers if number.start not in scan.consumed):
+        priced = tuple(one.name for one in page if one.total.amount == number.value)
         if priced and not RULES["bounds"].find(scan) and not parse.says(WORDS["altering"]):
             scan.consume(number)
-            picks.append(Pick(priced, number.start))
+            picks.append(Match(priced, number.start, number.stop))
     return picks
 
 
-def _by_name(parse: ParseState, name: Named) -> Pick:
+def _by_name(parse: ParseState, name: Pick) -> Pick:
     """A hotel called "Hotel 2" need not be number 2."""
-    scan, results = parse.scan, parse.state.results
-    words = scan.words[name.start : name.stop]
-    numbered = results.listed(words[1]) if results and len(words) == 2 and words[0] == "hotel" else None
-    if results and numbered:
-        shown = [hotel for hotel in name.hotels if results.listed(hotel)]
-        return Pick(tuple(dict.fromkeys([*shown, numbered.name])), name.start)
-    return Pick(name.hotels, name.start)
+    results, words = parse.state.results, parse.scan.words[name.start : name.stop]
+    if results and len(words) == 2 and words[0] == "hotel" and (numbered := results.listed(words[1])):
+        return name._replace(value=tuple(dict.fromkeys([*filter(results.listed, name.value), numbered.name])))
+    return name
 
 
 def shortlist(parse: ParseState, results: Results) -> list[Listed]:
@@ -84,17 +65,16 @@ def shortlist(parse: ParseState, results: Results) -> list[Listed]:
 
 def extreme_picks(parse: ParseState, results: Results) -> list[Pick]:
     """Beside a shortlist, "the cheapest" is of those alone."""
-    scan, picks = parse.scan, []
-    for extreme in RULES["extremes"].take(scan)[:_MOST_NUMBERS]:
-        place, few = number_at(scan, extreme.start - 1), shortlist(parse, results)
-        if place and place.ordinal:  # "the second cheapest"
-            scan.consume(place)
-            hotels = _best(parse, extreme.value, results.page, int(place.value))
+    picks = []
+    for extreme in RULES["extremes"].take(parse.scan)[:PAGE]:
+        few = shortlist(parse, results)
+        if extreme.slots:  # "the second cheapest"
+            hotels = _best(parse, extreme.value, results.page, extreme.slots[0].whole)
         elif extreme.value == "cheapest" and not few and not results.listed(results.cheapest):
             hotels = (results.cheapest,)
         else:
             hotels = _best(parse, extreme.value, few or results.page)
-        picks.append(Pick(hotels, extreme.start))
+        picks.append(Match(hotels, extreme.start, extreme.stop))
     return picks
 
 
@@ -108,66 +88,35 @@ def _best(parse: ParseState, extreme: str, page: Sequence[Listed], place: int = 
 
 def numbered_picks(parse: ParseState, results: Results, few: Sequence[Listed] = ()) -> list[Pick]:
     """The numbers that no criterion has used: "2", "the third", "1 to 3", "the first two"."""
-    scan, picks, previous = parse.scan, [], None
-    for number in read_numbers(scan, limit=_MOST_NUMBERS):
-        before = scan.word(number.start - 1)
-        if scan.words[number.start : number.stop] == ("one",) and before not in _BEFORE_NUMBER_ONE:
-            scan.consume(number)  # "the cheapest one"
-        elif _may_rank(parse, number) and not _counts_something_else(scan, number):
-            scan.consume(number)
-            parse.gave_up |= not 0 < number.value <= results.found  # It may be no hotel's number at all.
-            picks += [*_between(parse, results, previous, number), *_counted(parse, results, number, few)]
-            previous = number
+    scan, picks = parse.scan, []
+    for number in parse.numbers:
+        if scan.words[number.start].isalpha() != number.ordinal:
+            scan.tag_each("@nth_in_figures" if number.ordinal else "@number_in_words", [number])
+    for match in RULES["picks"].find(scan) if parse.numbers else ():
+        if match.value == "counting" or any(number.whole is None for number in match.slots):
+            continue
+        first, last = match.slots[0], match.slots[-1]
+        scan.consume(first if match.value == "hotel" else match)
+        is_a_pronoun = (
+            scan.word(first.start) == "one" and scan.word(first.start - 1) not in _BEFORE_NUMBER_ONE
+        )
+        if match.value == "summary" or (is_a_pronoun and match.value == "hotel"):
+            continue  # "all three", "the cheapest one"
+        parse.gave_up |= not 0 < last.value <= results.found  # It may be no hotel's number at all.
+        if match.value == "first_few":
+            hotels = [one.name for one in results.page[: last.whole]]
+        else:
+            between = [one.name for one in results.page if first.value < one.number < last.value]
+            hotels = [_hotel_at(results, first, few), *between, _hotel_at(results, last, few)]
+        picks += [Match((hotel,), first.start, last.stop) for hotel in dict.fromkeys(hotels)]
     return picks
 
 
-def _counts_something_else(scan: Scan, number: Number) -> bool:
-    """As in "for 2", "$2", "on the 2nd" and "a second room"."""
-    earlier, before = scan.word(number.start - 2), scan.word(number.start - 1)
-    if before in _BEFORE_A_COMMON_NOUN:
-        return True
-    if before == "the":
-        return earlier in ("on", "for") and scan.word(number.start)[0].isdecimal()
-    return (before == "for" and earlier != "go") or RULES["currencies"].at(scan, number.start - 1) is not None
-
-
-def _between(parse: ParseState, results: Results, first: Number | None, last: Number) -> list[Pick]:
-    """The inside of a range. Without "from", "compare 1 to 3" is two hotels."""
-    link = set(parse.scan.words[first.stop : last.start]) - {"the"} if first else set()
-    if first is None or not link or not link <= _RANGE_LINKS or (link == {"to"} and "from" not in parse.said):
-        return []
-    parse.explain(_RANGE_LINKS)
-    return [Pick((one.name,), last.start) for one in results.page if first.value < one.number < last.value]
-
-
-def _counted(parse: ParseState, results: Results, number: Number, few: Sequence[Listed]) -> list[Pick]:
-    scan, page = parse.scan, results.page
-    before, word = scan.word(number.start - 1), scan.word(number.start)
-    if before in _FIRST_FEW and not number.ordinal:
-        return [Pick((one.name,), number.start) for one in page[: int(number.value)]]
-    leads_a_few = word == "first" and number_at(scan, number.stop) and scan.word(number.stop) != "one"
-    sums_up = before in ("the", "these", "those", "all") and not number.ordinal and word.isalpha()
-    if leads_a_few or sums_up:  # "the first two", "compare all three"
-        return []
-    is_of_the_few = number.ordinal and 0 < number.value <= len(few)
-    return [
-        Pick(
-            (few[int(number.value) - 1].name if is_of_the_few else _hotel_at(results, number),), number.start
-        )
-    ]
-
-
-def _may_rank(parse: ParseState, number: Number) -> bool:
-    scan = parse.scan
-    counts = any([RULES["units"].at(scan, number.stop), RULES["per_night"].at(scan, number.stop)])
-    return number.whole is not None and not counts and scan.word(number.stop) != "/"
-
-
-def _hotel_at(results: Results | None, number: Number) -> str:
-    """An ordinal counts down the page; a cardinal is the number printed."""
+def _hotel_at(results: Results | None, number: Number, few: Sequence[Listed] = ()) -> str:
+    """An ordinal counts down the shortlist or the page; a cardinal is the number printed."""
     count = int(number.value)
     if results and number.ordinal and 0 < count <= len(results.page):
-        return results.page[count - 1].name
+        return (few if count <= len(few) else results.page)[count - 1].name
     listed = next((one for one in results.page if one.number == count), None) if results else None
     return listed.name if listed else str(count)
 
@@ -183,4 +132,4 @@ def implied_pick(parse: ParseState, results: Results, *, is_asked_about: bool) -
     if not (hotel and pronouns and is_pointed):
         return []
     scan.consume(*pronouns)
-    return [Pick((hotel,), pronouns[0].start)]
+    return [Match((hotel,), pronouns[0].start, pronouns[0].stop)]

@@ -2,20 +2,21 @@
 
 import re
 
+from frontdesk.domain.guests import EMAIL_IN_TEXT
 from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.english.answers import is_yes_or_no
+from frontdesk.flows.english.calendar import calendar_name
 from frontdesk.flows.english.cues import is_negated
-from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.english.repairs import read_repair
 from frontdesk.flows.hotel.commands import CancelBooking, FindBooking, SetGuest
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.reader.party import take_party
-from frontdesk.flows.hotel.reader.vocabulary import FILLER, RULES, WORDS
 from frontdesk.flows.hotel.state import Finding, Holding, Registering
+from frontdesk.flows.hotel.words.vocabulary import FILLER, RULES, WORDS
 from frontdesk.flows.text.words import Scan, fold, word_set
 
-_EMAIL = r"(?<![\w.+'%-])[\w.+'%-]++@[\w-]*+(?:\.[\w-]++)*+"
+_EMAIL = f"(?!@){EMAIL_IN_TEXT}"  # "@ann" and "@ home" are no attempt at an address
 _NOT_A_PART = r"(?!(?:and|email|e-mail|party|for|with|my|please)\b)"
 _INITIALS = r"(?:[^\W\d_]\.){2,}+(?= )"
 _PART = rf"(?:{_INITIALS}|{_NOT_A_PART}[^\W\d_]++(?:['’-][^\W\d_]++)*+(?![\w@]|[.+]\w))"
@@ -27,6 +28,7 @@ _GOES_ON = "|".join(
 _AND = rf"(?: (?:and|&) (?:(?=(?-i:Will|May)\b)|(?!(?:{_GOES_ON})\b)))"
 _SUFFIX = r"(?:,? (?:jr|sr|ii|iii|iv|phd|md|esq)\b)?"
 _NAME = rf"{_PART}(?:(?:{_DOT})?(?:{_AND}| ){_PART})*+{_SUFFIX}"
+_CONTRACTED = r"n't$|'(?:m|d|ll|re|ve)$|^(?:do|does|did|is)nt$"
 _LONGEST_NAME = 12  # words
 _INTRODUCED = rf"(?i)(\b(?:name is|name's|name:|under the name(?: of)?|in the name of) *+)({_NAME})"
 _OFFERED = rf"(?i)(?:^|[,;\n]) *+(?:(?:it's|it is|this is|i'm|i am|under|name) )?({_NAME})"
@@ -69,21 +71,20 @@ def _take_bare_name(parse: ParseState) -> str | None:
         words = [word.strip(",") for word in fold(found[1]).split() if word != "and"]
         is_a_hotel = len(words) > 1 and all(map(parse.inventory.names.holds, words))
         is_ours = is_a_hotel or parse.inventory.rooms.words.issuperset(words)
-        opens_a_sentence = words[0].startswith(("i'", "we'"))
-        if _NOT_NAMES.isdisjoint(words) and not (is_ours or opens_a_sentence) and len(words) <= _LONGEST_NAME:
+        # "April" is a name, but not in "April 3".
+        is_a_date = calendar_name(words[-1]) and re.match(r"\.? *\d", scan.text[found.end() :])
+        is_a_sentence = is_a_date or any(re.search(_CONTRACTED, word) for word in words)
+        if _NOT_NAMES.isdisjoint(words) and not (is_ours or is_a_sentence) and len(words) <= _LONGEST_NAME:
             return _take(scan, found, 1)
     return None
 
 
 def _take_party(parse: ParseState) -> int | None:
     scan = parse.scan
-    numbers = read_numbers(scan, limit=2)
+    numbers = [number for number in parse.numbers if number.start not in scan.consumed][:2]
     rest = set(scan.left()) - {scan.words[one.start] for one in numbers} - WORDS["party_talk"]
     is_bare = rest <= FILLER and not parse.says(("hotel", "book", "night", "room", "rooms"))
-    party = take_party(scan, [numbers[0].start if numbers else 0] if is_bare else [])
-    if party is not None:
-        parse.explain(WORDS["party_talk"])
-    return party
+    return take_party(parse, [number.start for number in numbers[:1] if is_bare])
 
 
 def read_existing(parse: ParseState) -> Command | None:

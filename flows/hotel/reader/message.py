@@ -8,24 +8,16 @@ from attrs import evolve
 from frontdesk.flows.engine.commands import Aside, Command, Reading
 from frontdesk.flows.english.answers import is_refusal
 from frontdesk.flows.english.cues import is_negated
-from frontdesk.flows.english.numbers import number_at
-from frontdesk.flows.hotel.commands import (
-    Book,
-    Clarify,
-    Compare,
-    Search,
-    SetGuest,
-    ShowCriteria,
-)
+from frontdesk.flows.hotel.commands import Book, Clarify, Compare, Search, SetGuest, ShowCriteria
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.reader import choice, features, guests, shopping, subjects
 from frontdesk.flows.hotel.reader.choice import Pick
 from frontdesk.flows.hotel.reader.features import Mention
-from frontdesk.flows.hotel.reader.limits import explain_limit_talk, read_limits
+from frontdesk.flows.hotel.reader.limits import read_limits
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.reader.stay import read_stay
-from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, RULES, WORDS, any_strange
 from frontdesk.flows.hotel.state import PAGE, Registering
+from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, RULES, WORDS, any_strange
 from frontdesk.flows.text.words import word_set, words_of
 
 # A longer message is left to a model, or asked for again.
@@ -83,7 +75,7 @@ def _about_the_stay(parse: ParseState, today: date) -> Commands:
         return (page,)
 
     is_an_enquiry = results is not None and shopping.is_an_enquiry(parse)
-    rooms, amenities = features.take_features(parse, rooms), features.take_features(parse, amenities)
+    rooms, amenities = features.free_features(scan, rooms), features.free_features(scan, amenities)
     _read_criteria(parse, rooms, amenities)
     if parse.changes and not picks and not parse.says(WORDS["ordering"]) and parse.is_finished():
         return *parse.criteria, *parse.points
@@ -112,29 +104,35 @@ def _may_mean_that_one(parse: ParseState, is_an_enquiry: bool) -> bool:
 
 def _page_asked_for(parse: ParseState) -> Search | None:
     """Where it holds a number, which is then no hotel's: "page 3", "the next 10"."""
-    for word in {"page", "next", "previous"} & parse.said:
-        index = parse.scan.words.index(word)
-        number = number_at(parse.scan, index + 1)
-        if number and number.whole and (word == "page" or number.whole == PAGE):
-            parse.scan.consume(range(index, number.stop))
+    for match in RULES["pages"].find(parse.scan) if parse.numbers else ():
+        if (number := match.slots[0].whole) and (match.value == "page" or number == PAGE):
+            parse.scan.consume(match)
             return (
-                Search(number=number.whole)
-                if word == "page"
-                else Search("next" if word == "next" else "previous")
+                Search(number=number)
+                if match.value == "page"
+                else Search("next" if match.value == "next" else "previous")
             )
     return None
 
 
 def _read_criteria(parse: ParseState, rooms: list[Mention], amenities: list[Mention]) -> None:
-    if not parse.is_finished():
+    """Each part runs only when the message has words for it."""
+    scan, inventory = parse.scan, parse.inventory
+    scan.consume(*rooms, *amenities)
+    if parse.numbers or parse.says(("mile", "walking")):
         read_limits(parse)
-    if not parse.is_finished():
-        subjects.read_waivers(parse)
-        rooms, amenities = features.with_typos(parse, rooms, amenities)
-    features.read_amenities(parse, amenities)
+    subjects.read_waivers(parse)
+    if any_strange(scan.left()):  # It may be a feature that is misspelt, or named in part.
+        rooms, amenities = (
+            [*rooms, *inventory.rooms.guess(scan)],
+            [*amenities, *inventory.amenities.guess(scan)],
+        )
+    if amenities:
+        features.read_amenities(parse, amenities)
     features.read_room(parse, rooms)
     subjects.read_bare_waiver(parse)
-    explain_limit_talk(parse)
+    for topic in filter(parse.is_given, ("budget", "distance")):
+        parse.explain(WORDS[f"{topic}_talk"])
 
 
 def _before_results(parse: ParseState, picks: Sequence[Pick]) -> Commands:
@@ -145,7 +143,7 @@ def _before_results(parse: ParseState, picks: Sequence[Pick]) -> Commands:
         return commands
     is_numbered = any(word.isdecimal() for word in scan.left())
     if picks or (parse.says(("book", "reserve")) and (is_numbered or parse.state.step in ("review", "done"))):
-        return (Book(picks[0].hotels[0] if picks else ""),)
+        return (Book(picks[0].value[0] if picks else ""),)
     if parse.state.step == "review" and is_refusal(scan.text):
         parse.explain(("no", "nope", "not", "yet"))
         return (Clarify("what_to_change"),)

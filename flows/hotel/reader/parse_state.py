@@ -1,17 +1,29 @@
 """One message, and what the reader's parts have made of it so far."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from frontdesk.domain.currencies import SIGNS
 from frontdesk.flows.english.cues import any_negation, is_negated, is_question, negation_of
-from frontdesk.flows.hotel.commands import Clarify, Limit, Point, SetCriteria
+from frontdesk.flows.english.numbers import read_numbers
+from frontdesk.flows.hotel.commands import Clarify, Point, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene, Inventory
-from frontdesk.flows.hotel.reader.names import Named
-from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, FILLER, WORDS
 from frontdesk.flows.hotel.state import Registering
-from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span, respell, tokenize, words_of
+from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, RULES, WORDS
+from frontdesk.flows.text.words import CLAUSE_MARKS, Match, Scan, Span, fold, respell, tokenize, words_of
 
+PLACES = ("airport", "centre")
+_FIELDS = {
+    "dates": ("check_in", "check_out", "nights"),
+    "budget": ("min_nightly", "max_nightly"),
+    "room": ("room",),
+    "amenities": ("add", "drop"),
+    "distance": ("airport_miles", "centre_miles"),
+}
+_SIGNS = {fold(sign): currencies for sign, currencies in SIGNS.items()}
+_MOST_NUMBERS = 20
+_MOST_SUBJECTS = 12
 _BREAKS = CLAUSE_MARKS - {":"} | {"but"}
 _MEANINGLESS = FILLER | set(",.!:;-()/&+=#$*\"'\n👍🙂😊🙏") | {"..."}
 _INERT = WORDS["inert"]
@@ -35,9 +47,26 @@ class ParseState:
         self.inventory = scene.facts.inventory
         self.changes: dict[str, Any] = {}  # the fields of a SetCriteria
         self.points: list[Clarify] = []
-        self.names: list[Named] = []
+        self.names: list[Match[tuple[str, ...]]] = []  # each with the hotels that it fits
+        self.features: list[Span] = []  # the rooms and amenities mentioned
         self.party: int | None = None
         self.gave_up = False  # on an expression whose words it has consumed
+        self.numbers = read_numbers(self.scan, limit=_MOST_NUMBERS)
+        self.signs = self._tag_numbers() if self.numbers else []
+
+    def _tag_numbers(self) -> list[Match[str]]:
+        """Tag the numbers and the currencies' signs and names, and return those."""
+        scan, code = self.scan, self.inventory.tariff.currency
+        for number in self.numbers:
+            scan.tag_each("@nth" if number.ordinal else "@number", [number])
+        signs = RULES["currencies"].find(scan)
+        for word in self.said & {*_SIGNS, code.lower()}:
+            signs += [Match(_SIGNS.get(word, code), at, at + 1) for at in scan.positions[word]]
+        for sign in signs:
+            scan.tag("@sign", sign)
+            if not (scan.touches_previous(sign.stop) and scan.word(sign.stop)[0].isdecimal()):
+                scan.tag("@sign_after", sign)  # The sign of "2 $300" is the second number's.
+        return signs
 
     @property
     def criteria(self) -> tuple[SetCriteria, ...]:
@@ -46,10 +75,9 @@ class ParseState:
     @cached_property
     def own_words(self) -> frozenset[str]:
         """The words of the message that name a room, an amenity, a hotel or a place."""
-        scan, inventory = Scan(self.scan.text), self.inventory
-        named: list[Span] = [*inventory.rooms.find(scan), *inventory.amenities.find(scan), *self.names]
-        words = {scan.words[index] for one in named for index in (one.start, one.stop - 1)}
-        return frozenset(words | {*words_of(inventory.tariff.city), "airport", "downtown"})
+        named: list[Span] = [*self.features, *self.names]
+        words = {self.scan.words[index] for one in named for index in (one.start, one.stop - 1)}
+        return frozenset(words | {*words_of(self.inventory.tariff.city), "airport", "downtown"})
 
     @cached_property
     def negated(self) -> frozenset[int]:
@@ -78,13 +106,17 @@ class ParseState:
     def extend(self, field: str, *values: str) -> None:
         self.changes[field] = tuple(dict.fromkeys((*self.changes.get(field, ()), *values)))
 
-    def waive(self, *limits: Limit) -> None:
-        self.extend("no_preference", *limits)
+    def is_given(self, topic: str) -> bool:
+        return not self.changes.keys().isdisjoint(_FIELDS[topic])
 
-    def explain(self, words: Collection[str]) -> None:
+    def subjects(self) -> list[Match[str]]:
+        """The criteria and places that are named in the words left."""
+        return RULES["subjects"].find(self.scan)[:_MOST_SUBJECTS]
+
+    def explain(self, words: Iterable[str]) -> None:
         """Consume these words wherever they stand."""
-        if self.says(words):
-            self.scan.consumed.update(index for index, word in enumerate(self.scan.words) if word in words)
+        for word in self.said.intersection(words):
+            self.scan.consumed.update(self.scan.positions[word])
 
     def take_negation(self, index: int) -> bool:
         """Whether a token is negated. The negation is then explained."""

@@ -10,8 +10,8 @@ from frontdesk.flows.hotel.commands import Book, Clarify, Compare, Describe
 from frontdesk.flows.hotel.reader.choice import Pick, hotels_of, numbered_picks
 from frontdesk.flows.hotel.reader.features import Mention
 from frontdesk.flows.hotel.reader.parse_state import ParseState
-from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, FILLER, RULES, WORDS, any_strange
 from frontdesk.flows.hotel.state import Comparing, Results
+from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, RULES, WORDS, any_strange
 from frontdesk.flows.text.words import Scan, word_set, words_of
 
 _AMENDING = word_set("add drop remove")
@@ -112,7 +112,7 @@ def _fitting(parse: ParseState, results: Results, amenities: Sequence[Mention]) 
 def _agreed(picks: Sequence[Pick]) -> tuple[str, ...]:
     """To say "number 1, the inn" names one hotel. Where the mentions disagree, all that they name."""
     every = hotels_of(picks)
-    return tuple(hotel for hotel in every if all(hotel in pick.hotels for pick in picks)) or every
+    return tuple(hotel for hotel in every if all(hotel in pick.value for pick in picks)) or every
 
 
 def is_an_enquiry(parse: ParseState) -> bool:

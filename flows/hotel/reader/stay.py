@@ -6,7 +6,7 @@ from datetime import date
 from frontdesk.flows.english.calendar import DAY_WORDS, End, calendar_name
 from frontdesk.flows.english.dates import read_dates
 from frontdesk.flows.hotel.reader.parse_state import ParseState
-from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, FILLER, WORDS
+from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, WORDS
 from frontdesk.flows.text.words import word_set
 
 _DATE_WORDS = DAY_WORDS - {"this", "next", "last"} | WORDS["date_words"]

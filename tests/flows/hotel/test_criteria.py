@@ -55,12 +55,15 @@ def test_a_room_is_read_by_its_everyday_names(guest, message, room):
     each(
         {
             (WIFI,): "drop parking|no parking|parking isn't needed|take parking off|only wifi",
-            (WIFI, "breakfast"): "swap parking for breakfast|breakfast instead of parking"
+            (
+                WIFI,
+                "breakfast",
+            ): "swap parking for breakfast|switch from parking to breakfast|breakfast instead of parking"
             "|add breakfast and drop parking|drop parking and add brekfast",
             (WIFI, PARKING, "pet friendly"): "I'm bringing my dog|also pets|no pool, but pet-friendly",
-            (WIFI, PARKING): "don't drop wifi|I can't do without wifi|no other amenities",
+            (WIFI, PARKING): "skip that silly spa|don't drop wifi|I can't do without wifi|no other amenities",
             ("fitness center",): "change amenities to a gym",
-            (): "remove wifi and parking|clear the amenities",
+            (): "no wifi or parking|remove wifi and parking|clear the amenities",
         }
     ),
 )

@@ -211,6 +211,7 @@ def test_a_room_sold_between_the_check_and_the_booking_is_refused(monkeypatch):
     [
         ("compare", "1234", "total"),
         ("compare 1-3 on distance", "123", "airport"),
+        ("compare hotels 1-3", "123", "total"),
         ("compare Alder and the last one by room types", "14", "suite"),
         ("1 vs 3>amenities", "13", "pet friendly"),
         ("compare the first two>back>compare on price", "12", "Tue August 3"),

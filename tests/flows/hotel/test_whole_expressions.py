@@ -28,6 +28,7 @@ STAYS = {
         | the night of Aug 4 for 2 nights | Aug 4-6, $1400 a week""",
     "08-03 08-06": """Aug 3 for three $200 nights | arrive Aug 3, leave 3 days later | Aug 3 -> Aug 6
         | Aug 3 until the following Friday | a weekend trip, Aug 3-6 ideally""",
+    "2028-08-03 2028-08-09": "Aug 3-9, 2028 | Aug 3-9 next year | 3-9 August 2028",
     "08-27 08-29": "the last Friday of August for 2 nights | the fourth Friday in Aug to Sunday",
     "2028-05-29 2028-05-30": "the last Monday in May for one night",
     "07-27 07-30": "Tuesday after next for 3 nights | a week on Tuesday for 3 nights",
@@ -90,7 +91,8 @@ UNCLEAR_BUDGETS = """100 per person | 100 each | 100 a night each | $100 a head 
     | 20000 points | 9000 cents | half of 400 | twice 100 | 10% under 300 | 50 less than 300
     | another 50 | 50 more | an extra 50 | 50 cheaper | one fifty | two fifty | 1.5 k | 2-300 | 200 or 250
     | 200, no 250 | not 200 | 200 is too much | 200 x 3 | 200 plus 50 | half a grand | 1 1/2 thousand
-    | a hundred and a half | 200 won't work | 6 nights for $900 | 1200 to spend on the trip | 2 lakh"""
+    | a hundred and a half | 200 won't work | 6 nights for $900 | 1200 to spend on the trip | 2 lakh
+    | the minimum that I would consider is 100"""
 
 
 @pytest.mark.parametrize(("messages", "bounds"), each(BUDGETS))
@@ -165,3 +167,8 @@ def test_a_name_is_read_and_masked_whole(lead, name):
 
 def test_a_name_ends_where_the_sentence_goes_on():
     assert registered("my name is Ann Lee and we are two", "2").name == "Ann Lee"
+
+
+@pytest.mark.parametrize("message", ["Aug 3-9 doesn't work", "August 3 won't do", "Friday doesn't work"])
+def test_a_remark_on_the_dates_is_no_name(message):
+    assert registered(message, "2") is None

@@ -4,24 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 from itertools import islice
 
-from attrs import frozen
-
-from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY, WORDS
-from frontdesk.flows.text.words import Scan, Span, word_set, words_of
+from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, WORDS
+from frontdesk.flows.text.words import Match, Scan, Span, word_set, words_of
 
 _JOINERS = word_set("the and of at on by - , . '")
 _MOST_RUNS = 16  # bounds the work on a message that is all names
 _MOST_TYPOS = 6
 _NEAR_ENOUGH = 0.78
-
-
-@frozen
-class Named:
-    """Tokens that name a hotel. With several `hotels`, they fit each."""
-
-    hotels: tuple[str, ...]
-    start: int
-    stop: int
 
 
 class Names:
@@ -38,9 +27,13 @@ class Names:
     def holds(self, word: str) -> bool:
         return word in self._holders
 
-    def take(self, scan: Scan, shown: Sequence[str], features: Sequence[Span]) -> list[Named]:
+    def take(
+        self, scan: Scan, shown: Sequence[str], features: Sequence[Span]
+    ) -> list[Match[tuple[str, ...]]]:
         """The hotels named, in order. A part of a name counts only while some hotels are `shown`."""
-        if not shown and self._holders.keys().isdisjoint(scan.symbols - _JOINERS):
+        if self._holders.keys().isdisjoint(scan.symbols - _JOINERS) and (
+            not shown or self._ordinary.issuperset(filter(str.isalpha, scan.words))
+        ):
             return []
         # What is already explained names no hotel: the "Park" of a guest called Jo Park.
         typed = ["" if at in scan.consumed else word for at, word in enumerate(_spoken(scan.words))]
@@ -52,22 +45,17 @@ class Names:
             if (runs := runs + 1) > _MOST_RUNS:
                 break
             stop, holders = self._run(words, start)
-            if any(
-                one.start <= start and stop <= one.stop and one.stop - one.start > stop - start
-                for one in features
-            ):
-                continue  # the "park" of "car park"
+            # The "park" of "car park", "the Hilton Inn" and "a place with a gate" are none of our hotels.
+            is_a_feature = any(set(range(start, stop)) < set(range(one.start, one.stop)) for one in features)
+            before = words[start - 1] if stop == start + 1 and start else ""
             if (
-                stop == start + 1
-                and word in WORDS["lodgings"]
-                and start
-                and self._is_strange(words[start - 1])
+                is_a_feature
+                or before in ("a", "an")
+                or (word in WORDS["lodgings"] and self._is_strange(before))
             ):
-                continue  # "the Hilton Inn" is not our inn
-            if stop == start + 1 and start and words[start - 1] in ("a", "an"):
-                continue  # "a place with a gate"
+                continue
             if hotels := self._meant(frozenset(words[start:stop]) - _JOINERS, holders, shown):
-                found.append(Named(hotels, start, stop))
+                found.append(Match(hotels, start, stop))
                 reached = stop
         scan.consume(*found)
         return found

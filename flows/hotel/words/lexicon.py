@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from attrs import frozen
 
-from frontdesk.flows.hotel.reader.vocabulary import EVERYDAY
+from frontdesk.flows.hotel.words.vocabulary import EVERYDAY
 from frontdesk.flows.text.grammar import Grammar
 from frontdesk.flows.text.words import Match, Scan, respell, word_set, words_of
 
