@@ -88,7 +88,8 @@ def _best(parse: ParseState, extreme: str, page: Sequence[Listed], place: int = 
 
 def numbered_picks(parse: ParseState, results: Results, few: Sequence[Listed] = ()) -> list[Pick]:
     """The numbers that no criterion has used: "2", "the third", "1 to 3", "the first two"."""
-    scan, picks = parse.scan, []
+    scan = parse.scan
+    picks: list[Pick] = []
     for number in parse.numbers:
         if scan.words[number.start].isalpha() != number.ordinal:
             scan.tag_each("@nth_in_figures" if number.ordinal else "@number_in_words", [number])

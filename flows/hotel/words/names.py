@@ -31,9 +31,8 @@ class Names:
         self, scan: Scan, shown: Sequence[str], features: Sequence[Span]
     ) -> list[Match[tuple[str, ...]]]:
         """The hotels named, in order. A part of a name counts only while some hotels are `shown`."""
-        if self._holders.keys().isdisjoint(scan.symbols - _JOINERS) and (
-            not shown or self._ordinary.issuperset(filter(str.isalpha, scan.words))
-        ):
+        may_be_misspelt = shown and any(map(self._is_strange, scan.words))
+        if not may_be_misspelt and self._holders.keys().isdisjoint(scan.symbols - _JOINERS):
             return []
         # What is already explained names no hotel: the "Park" of a guest called Jo Park.
         typed = ["" if at in scan.consumed else word for at, word in enumerate(_spoken(scan.words))]
