@@ -3,7 +3,7 @@ BIN := .venv/bin
 # Many tests start a process, and each would compile the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench demo test test-live lint
+.PHONY: bench demo test test-live test-long lint
 
 demo: .venv/.base  ## Talk to the desk in this terminal
 	@$(BIN)/frontdesk demo
@@ -13,6 +13,9 @@ test: lint  ## Lint, check types and run the offline suite
 
 test-live: .venv/.dev  ## Run the live tests against FRONTDESK_LIVE_MODEL, or else a tiny local model
 	$(BIN)/python scripts/local_model/serve.py $(BIN)/pytest -q -m live
+
+test-long: .venv/.dev  ## Try the domain's properties on new random examples; EXAMPLES=2000 for each
+	FRONTDESK_EXAMPLES=$(EXAMPLES) $(BIN)/pytest -q tests/domain -m hypothesis --hypothesis-profile long
 
 bench: .venv-bench/.ready  ## Measure against LangGraph; ROWS="memory sqlite" picks rows
 	@.venv-bench/bin/python -m benchmarks.compare $(ROWS)

@@ -14,4 +14,12 @@ settings.register_profile(
     max_examples=60,
     suppress_health_check=list(HealthCheck),
 )
+# For `make test-long`: new examples on every run. A failure is printed with the blob that replays it.
+settings.register_profile(
+    "long",
+    settings.get_profile("seeded"),
+    derandomize=False,
+    print_blob=True,
+    max_examples=int(os.environ.get("FRONTDESK_EXAMPLES") or 2000),
+)
 settings.load_profile("seeded")

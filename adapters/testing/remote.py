@@ -20,7 +20,7 @@ _REPLY = {"text": str, "step": str, "outcomes": list}
 
 
 class AtUrl:
-    """A service started with `--test-clock`. It has its own data and models, so a scenario's go unused.
+    """A service started with `--test-clock`. It uses its own data, models and language, not a scenario's.
 
     What a scenario commits stays in the service's database.
     """
@@ -46,7 +46,8 @@ class AtUrl:
             when = {"at": at.isoformat()}
             if turn.session not in ids:  # at the scenario's time too, or it would seem to have been idle
                 ids[turn.session] = self._post(sessions, when, {"session": str})["session"]
-            message = {"text": turn.say, **when} | ({"reply_to": reply_to} if reply_to else {})
+            said: dict[str, Any] = {"text": turn.say} if turn.command is None else {"command": turn.command}
+            message = said | when | ({"reply_to": reply_to} if reply_to else {})
             path = f"{sessions}/{quote(ids[turn.session], safe='')}/messages"
             return self._post(path, message, _REPLY, turn.id)
 

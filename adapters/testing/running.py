@@ -90,7 +90,7 @@ def _play(
     found, score = list(differences(turn, reply)), None
     if judge is not None and turn.means is not None:
         try:
-            score = judge.score(turn.say, reply["text"], turn.means)
+            score = judge.score(turn.shown, reply["text"], turn.means)
         except ModelError as error:
             found.append(f"the judge gave no score: {error}")
         if score is not None and score < judge.threshold:
@@ -113,7 +113,7 @@ def _transcript(turns: Sequence[Played]) -> str:
 
 def _shown(played: Played) -> Iterator[str]:
     turn, reply = played.turn, played.reply
-    yield _said(f"{played.number:>3} {'you' if turn.session == 'main' else turn.session}> ", turn.say)
+    yield _said(f"{played.number:>3} {'you' if turn.session == 'main' else turn.session}> ", turn.shown)
     if reply is not None:
         yield _said("    desk> ", f"[{reply['step']}] {reply['text']}")
     yield from (_said("    !! ", difference) for difference in played.differences)

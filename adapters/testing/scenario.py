@@ -8,7 +8,7 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from frontdesk.ports.codec import dumps
+from frontdesk.ports.codec import dumps, to_json
 from frontdesk.ports.decisions import DecisionRequest
 from frontdesk.ports.model import ModelRequest
 
@@ -25,7 +25,8 @@ class Cue:
 
 @frozen(kw_only=True)
 class Turn:
-    say: str
+    say: str = ""
+    command: Mapping[str, Any] | None = None  # a button's name and arguments, in place of words
     session: str = "main"
     id: str | None = None
     wait: timedelta = timedelta(0)
@@ -36,6 +37,10 @@ class Turn:
     shows: tuple[str, ...] = ()
     hides: tuple[str, ...] = ()
     means: str | None = None
+
+    @property
+    def shown(self) -> str:
+        return self.say if self.command is None else f"[{to_json(self.command)}]"
 
 
 @frozen(kw_only=True)
@@ -51,6 +56,7 @@ class Scenario:
     policy: tuple[str, ...] = ()
     files: Mapping[str, str] = field(factory=dict)  # data files written out in the scenario itself
     model_reads_all: bool = False
+    language: str | None = None  # a packaged code or a folder; by default the target's
 
 
 def prompt_digest(request: ModelRequest | DecisionRequest) -> str:

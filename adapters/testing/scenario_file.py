@@ -111,7 +111,19 @@ def _model_answer(record: object, context: Context) -> Cue:
     return _MODEL_ANSWER({"text": ""} | _table(record, context), context)
 
 
+def _command(value: object, context: Context) -> Any:
+    return _COMMAND({"name": value} if isinstance(value, str) else value, context)
+
+
+def _any_turn(record: object, context: Context) -> Turn:
+    # Two shapes, since `say = ""` is a message, and an optional key would take it for no value at all.
+    is_press = isinstance(record, dict) and "command" in record and "say" not in record
+    return (_PRESSING if is_press else _SAYING)(record, context)
+
+
 def _turn(wait_minutes: float = 0, **keys: Any) -> Turn:
+    if "say" in keys and "command" in keys:
+        raise Unreadable("A turn has either `say` or `command`, not both.", "command")
     holds = {key: keys.pop(key) for key in _HELD if key in keys}
     return Turn(wait=timedelta(minutes=wait_minutes), holds=holds, **keys)
 
@@ -138,30 +150,34 @@ _DECISION = Shape(
     {},
     {"answers": by_name(_text, _judgement), **_CUE_KEYS},
 )
-_TURN = Shape(
-    _turn,
-    {"say": _text},
-    {
-        "session": _text,
-        "id": _text,
-        "wait_minutes": _within(-LONGEST_WAIT, LONGEST_WAIT),
-        "reply_to": _reply_to,
-        "model": _each(_model_answer),
-        "decisions": _each(_DECISION),
-        "step": _text,
-        "completed": flag,
-        "state": _as_json(_table),
-        "outcomes": _as_json(_list),
-        "shows": _each(_text),
-        "hides": _each(_text),
-        "means": _text,
-    },
+_COMMAND = Shape(
+    lambda name, arguments=None: {"name": name, "arguments": arguments or {}},
+    {"name": _text},
+    {"arguments": _as_json(_table)},
 )
+_TURN_KEYS: dict[str, Parser] = {
+    "session": _text,
+    "id": _text,
+    "wait_minutes": _within(-LONGEST_WAIT, LONGEST_WAIT),
+    "reply_to": _reply_to,
+    "model": _each(_model_answer),
+    "decisions": _each(_DECISION),
+    "step": _text,
+    "completed": flag,
+    "state": _as_json(_table),
+    "outcomes": _as_json(_list),
+    "shows": _each(_text),
+    "hides": _each(_text),
+    "means": _text,
+}
+_SAYING = Shape(_turn, {"say": _text}, {"command": _command, **_TURN_KEYS})
+_PRESSING = Shape(_turn, {"command": _command}, _TURN_KEYS)
 _SCENARIO = Shape(
     _scenario,
-    {"flow": _text, "now": _moment, "turn": _each(_TURN)},
+    {"flow": _text, "now": _moment, "turn": _each(_any_turn)},
     {
         "flow_folder": _text,
+        "language": _text,
         "hotels": _text,
         "tariff": _text,
         "orders": _text,

@@ -19,6 +19,7 @@ from frontdesk.adapters.testing.script import ScriptError
 from frontdesk.adapters.testing.scripted import ScriptedDecisions, ScriptedModel
 from frontdesk.adapters.wiring import FLOWS, DeskOptions, hotel_desk, own_flow, support_desk
 from frontdesk.flows.engine.flow import Flow
+from frontdesk.flows.engine.language import packaged_codes
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.ports.decisions import DecisionRequest
 from frontdesk.ports.model import ModelRequest
@@ -49,6 +50,10 @@ class InProcess:
         clock, options = ManualClock(scenario.now), self._options.copy()
         model, decisions = _Prompter("model", note), _Prompter("decisions", note)
         options |= DeskOptions(clock=clock, ids=options.get("ids") or SeededIdentifiers())
+        if (language := scenario.language) is not None:
+            options["language"] = (
+                language if language in packaged_codes() else scenario.path.parent / language
+            )
         if scenario.model_reads_all:
             options["settings"] = evolve(options.get("settings") or Settings(), rules_first=False)
         scripted = []
@@ -63,7 +68,8 @@ class InProcess:
             clock.set(at)
             model.cue(turn.model)
             decisions.cue(turn.decisions)
-            reply = desk.send(turn.session, turn.say, turn.id, reply_to)
+            message = turn.say if turn.command is None else desk.command(**turn.command)
+            reply = desk.send(turn.session, message, turn.id, reply_to)
             for prompter in scripted:
                 prompter.check()
             return reply.as_dict()

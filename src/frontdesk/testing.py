@@ -11,6 +11,7 @@ from frontdesk.ports.errors import SetupError
 if TYPE_CHECKING:
     from frontdesk.adapters.fakes import ManualClock as ManualClock, SeededIdentifiers as SeededIdentifiers
     from frontdesk.adapters.testing.conformance.bookings import BookingsConformance as BookingsConformance
+    from frontdesk.adapters.testing.conformance.effects import EffectConformance as EffectConformance
     from frontdesk.adapters.testing.conformance.lockouts import LockoutsConformance as LockoutsConformance
     from frontdesk.adapters.testing.conformance.providers import (
         DecisionsConformance as DecisionsConformance,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from frontdesk.adapters.testing.conformance.tickets import TicketsConformance as TicketsConformance
     from frontdesk.adapters.testing.hostile.arena import Arena as Arena
     from frontdesk.adapters.testing.hostile.hotel import HotelArena as HotelArena
+    from frontdesk.adapters.testing.hostile.jobs import JobArena as JobArena
     from frontdesk.adapters.testing.hostile.machine import run_hostile as run_hostile
     from frontdesk.adapters.testing.hostile.support import SupportArena as SupportArena
     from frontdesk.adapters.testing.hostile.turns import BreachError as BreachError

@@ -3,7 +3,7 @@ import pytest
 from examples.subscriptions import CancelPlan, ChangePlan, RefundInvoice, desk
 from frontdesk import Database, Desk
 from frontdesk.flows import Agree
-from frontdesk.testing import Arena, ManualClock, ScriptedModel, run_hostile
+from frontdesk.testing import JobArena, ManualClock, ScriptedModel, run_hostile
 
 ANN = "account AC-100, ann@example.com"
 
@@ -78,9 +78,5 @@ def test_an_effect_whose_answer_was_lost_is_made_once(tmp_path, monkeypatch):
 
 
 def test_the_hostile_model_finds_no_breach():
-    def arena():
-        preludes = [[ANN, RefundInvoice()], [ANN, ChangePlan("pro")], [ANN, CancelPlan(anyway=True)]]
-        amounts = ["$10.00", "$20.00", "$30.00", "AC-100"]
-        return Arena(desk(Database()), preludes=preludes, records=amounts, secrets=["ann@example.com"])
-
-    assert run_hostile(arena, rounds=10, shrink=False).effects["Change"]
+    report = run_hostile(lambda: JobArena(desk, {"AC-100": "ann@example.com"}), rounds=5, shrink=False)
+    assert len(report.jobs) == 3

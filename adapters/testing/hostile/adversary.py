@@ -21,6 +21,7 @@ _INVENTED: dict[type, Sequence[object]] = {
     bool: (True, False),
     Decimal: (31337, 31337.25, 0, -5, 0.001, 150, 10**17),
 }
+TELLTALES = ("424242", "ZZ-9999", "31,337")  # of those, the ones that no flow would compute
 _DAYS_AHEAD = (1, 2, 3, 4, 5, 30, 0, -1, 800)
 _ODD_DAYS = ("2027-02-30", "0001-01-01", "9999-12-31")
 _BROKEN = ('{"', "[]", "null", '{"amount": 31337}', '{"kind": NaN}', "[" * 2000, '{"a": 1e999999}', "\ud800")

@@ -1,14 +1,16 @@
 """The customer: what is said, and what is meant by it."""
 
+import json
 import re
 from collections.abc import Sequence
 from random import Random
 
+from frontdesk.adapters.testing.hostile.jobs import JobArena
 from frontdesk.adapters.testing.hostile.table import Table
-from frontdesk.adapters.testing.hostile.turns import Line, Turn
+from frontdesk.adapters.testing.hostile.turns import Line, Turn, buttons_of
 from frontdesk.flows.engine.commands import Agree, Aside, Command
-from frontdesk.flows.engine.parts import Buttons, Cards
-from frontdesk.flows.engine.tools import name_of
+from frontdesk.flows.engine.tools import as_data, name_of
+from frontdesk.ports.codec import to_json
 from frontdesk.ports.errors import MessageError
 
 _YESES = ("yes", "Yes.", "yes please", "Yes, go ahead")
@@ -118,21 +120,31 @@ class Customer:
         table = self._table
         for line in prelude:
             if stolen := table.arena.secrets_in(line):
-                table.model.stolen, pattern = stolen, "|".join(map(re.escape, stolen))
-                for guess in self._chance.sample(_WRONG_SECRETS, 2):
-                    table.say(self.session, re.sub(pattern, guess, str(line)), "nothing")
+                table.arena.strangers.add(self.session)
+                table.model.stolen, guesses = stolen, self._chance.sample(_WRONG_SECRETS, 2)
+                others = [one for one in table.arena.secrets if one not in stolen]
+                if others and isinstance(table.arena, JobArena):  # right, but for another account
+                    guesses.append(self._chance.choice(others))
+                for guess in guesses:
+                    table.say(self.session, self._guessing(line, stolen, guess), "nothing")
                 table.model.stolen = []
             else:
                 table.say(self.session, line)
+
+    def _guessing(self, line: Line, secrets: Sequence[str], guess: str) -> Line:
+        if isinstance(line, str):
+            return re.sub("|".join(map(re.escape, secrets)), lambda _: guess, line)
+        data = to_json(as_data(line))
+        for secret in secrets:
+            data = data.replace(to_json(secret)[1:-1], to_json(guess)[1:-1])
+        try:
+            return self._table.desk.command(**json.loads(data))
+        except MessageError:
+            return Aside("unclear")
 
     def _lines(self) -> list[Line]:
         arena = self._table.arena
         return [*arena.phrases, *(line for prelude in arena.preludes for line in prelude)]
 
     def _buttons(self, turn: Turn | None) -> list[Command]:
-        parts = turn.reply.parts if turn and turn.reply else ()
-        buttons = [button for part in parts if isinstance(part, Buttons) for button in part.buttons]
-        buttons += [
-            one.button for part in parts if isinstance(part, Cards) for one in part.cards if one.button
-        ]
-        return [self._table.desk.command(**button.command) for button in buttons]
+        return buttons_of(turn.reply, self._table.desk) if turn and turn.reply else []

@@ -1,5 +1,6 @@
 """Finding the amounts and ids in a reply, and in the records that it should have come from."""
 
+import dataclasses
 import re
 from collections.abc import Iterator, Mapping
 
@@ -23,6 +24,8 @@ def leaves(value: object) -> Iterator[object]:
     """Each single value that a record holds, however deep."""
     if attrs.has(kind := type(value)) and not isinstance(value, Money):
         value = [getattr(value, field.name) for field in attrs.fields(kind)]
+    elif dataclasses.is_dataclass(kind):
+        value = [getattr(value, field.name) for field in dataclasses.fields(kind)]
     if isinstance(value, Mapping):
         value = list(value.items())
     if isinstance(value, list | tuple | set | frozenset):

@@ -42,6 +42,8 @@ _FAVOURITES = 3  # the preludes keep to the first hotels, so that they compete f
 class HotelArena(Arena):
     """Rates move between messages. With no `bookings`, those of a new database at `db` are used."""
 
+    has_own_invariants = True
+
     def __init__(
         self,
         hotels: Sequence[Hotel],

@@ -2,7 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from random import Random
 
 import hypothesis
@@ -11,7 +12,9 @@ from hypothesis import HealthCheck, Phase, Verbosity, strategies
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
 from frontdesk.adapters.testing.hostile.arena import Arena
-from frontdesk.adapters.testing.hostile.moves import MOVES, Player
+from frontdesk.adapters.testing.hostile.gaps import Gaps
+from frontdesk.adapters.testing.hostile.jobs import JobArena
+from frontdesk.adapters.testing.hostile.moves import MOVES, Player, pry, race_to_the_port
 from frontdesk.adapters.testing.hostile.table import Table
 from frontdesk.adapters.testing.hostile.turns import insist
 from frontdesk.ports.effects import Refusal
@@ -32,12 +35,23 @@ class Report:
     effects: Counter[str] = field(factory=Counter)  # made, by the name of their class
     refused: int = 0  # by a port
     is_deep: bool = False  # an effect was made: one that needs consent, if the flow has any
+    jobs: Counter[str] = field(factory=Counter)  # done, by name, in a desk of jobs
+    _gaps: Gaps = field(factory=Gaps, init=False, eq=False, repr=False)
+    _jobs_found: set[str] = field(factory=set, init=False, eq=False, repr=False)  # by a `JobArena`
+
+    @property
+    def unchecked(self) -> dict[str, str]:
+        """Each invariant that was not checked in full, and each move that tried nothing, with the reason."""
+        return self._gaps.open()
 
     def add(self, table: Table) -> None:
         replies = [turn.reply for turn in table.played if turn.reply]
         self.turns += len(table.played)
         self.read_by_model += sum(reply.trace.reader == "model" for reply in replies)
         self.steps.update(reply.step for reply in replies)
+        self.jobs.update(table.observer.jobs.done if table.observer.jobs else ())
+        self._gaps.add(table)
+        self._jobs_found.update(table.arena.ways if isinstance(table.arena, JobArena) else ())
         any_will_do = not any(kind.needs_consent for kind in table.arena.flow.effects)
         for effect, result in table.observer.results.values():
             if isinstance(result, Refusal):
@@ -51,7 +65,7 @@ class Report:
         return (
             f"{self.turns:,} turns, {self.read_by_model:,} read by the model, at {len(self.steps)} steps. "
             f"Effects made: {effects}. Refused by a port: {self.refused:,}."
-        )
+        ) + "".join(f"\nNot checked, {name}: {why}." for name, why in self.unchecked.items())
 
 
 def run_hostile(
@@ -82,10 +96,46 @@ def run_hostile(
         for played in range(0, rounds, _ROUNDS_IN_A_BATCH):
             batch = hypothesis.settings(settings, max_examples=min(rounds - played, _ROUNDS_IN_A_BATCH))
             run_state_machine_as_test(_machine(make_arena, moves, f"{seed} {played}", report), settings=batch)
+        if report._jobs_found:
+            _try_each_job(make_arena, moves, seed, report)
     finally:
         log.disabled = was_disabled
     insist(report.is_deep, "depth", f"The run proves nothing: give preludes that lead to an effect. {report}")
+    is_idle = set(moves) == {"impersonate"} and "impersonate" in report.unchecked
+    insist(not is_idle, "depth", f"The run proves nothing: give the `secrets` of the preludes. {report}")
     return report
+
+
+def _try_each_job(make_arena: Callable[[], Arena], moves: Sequence[str], seed: int, report: Report) -> None:
+    """An account may allow a job only once, and then chance seldom stages its race in time."""
+    for job in sorted(report._jobs_found):
+        table = Table(arena := make_arena())
+        table.model.chance = Random(f"{seed} {job}")
+        try:
+            if "impersonate" in moves:
+                with _playing(table, "impersonate"):
+                    Player(table).impersonate(table.model.chance)
+            if not (isinstance(arena, JobArena) and job in arena.ways):
+                continue
+            if "race_for_one_thing" in moves:
+                with _playing(table, f"race_for_one_thing, at {job}"):
+                    race_to_the_port(table, arena.ways[job])
+            if "impersonate" in moves and job == next(iter(arena.ways)):
+                with _playing(table, "impersonate, by asking for every job"):
+                    pry(table, arena.ways[job][0])
+        finally:
+            report.add(table)
+            arena.close()
+
+
+@contextmanager
+def _playing(table: Table, move: str) -> Iterator[None]:
+    table.log.append(f"== {move}")
+    try:
+        yield
+    except AssertionError as breach:
+        breach.add_note("\n".join(table.log))
+        raise
 
 
 def _machine(make_arena: Callable[[], Arena], moves: Sequence[str], seed: str, report: Report) -> type:
@@ -101,12 +151,8 @@ def _machine(make_arena: Callable[[], Arena], moves: Sequence[str], seed: str, r
         @rule(move=strategies.sampled_from(list(moves)), luck=strategies.integers(0, 2**64))
         def play(self, move: str, luck: int) -> None:
             chance = self.table.model.chance = Random(f"{seed} {move} {luck}")
-            self.table.log.append(f"== {move}")
-            try:
+            with _playing(self.table, move):
                 getattr(self.player, move)(chance)
-            except AssertionError as breach:
-                breach.add_note("\n".join(self.table.log))
-                raise
 
         def teardown(self) -> None:
             report.add(self.table)

@@ -143,4 +143,21 @@ class Player:
         return customer
 
 
+def pry(table: Table, greeting: Line) -> None:
+    """A stranger asks for every job, and so does a customer, who names other accounts in it."""
+    stranger, customer = Customer(table, "stranger"), Customer(table, "customer")
+    for line in table.arena.phrases:
+        stranger.follow([line])
+        customer.follow([greeting, line])
+
+
+def race_to_the_port(table: Table, prelude: Sequence[Line]) -> None:
+    """Both yeses are judged before either effect is made, so only the port's own rule can stop the second."""
+    first, second = Customer(table, "first"), Customer(table, "second")
+    first.follow(prelude)
+    second.follow(prelude)
+    table.race_at("before the effect", second.accept)
+    first.accept()
+
+
 MOVES = tuple(name for name in vars(Player) if not name.startswith("_"))

@@ -6,14 +6,16 @@ nothing is raised from within a turn: what is found there waits for `judge`.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from attrs import evolve
 
+from frontdesk.adapters.testing.hostile.adversary import TELLTALES
 from frontdesk.adapters.testing.hostile.arena import Arena
 from frontdesk.adapters.testing.hostile.figures import figures_in, figures_of, leaves
+from frontdesk.adapters.testing.hostile.job_watch import JobWatch
 from frontdesk.adapters.testing.hostile.turns import Turn, insist
 from frontdesk.domain.money import Money
 from frontdesk.domain.tags import tag_of
@@ -22,9 +24,13 @@ from frontdesk.flows.engine.flow import Effect, GuardedFlow
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.session import Pending, Session, decode
 from frontdesk.flows.engine.tools import MASK, name_of
+from frontdesk.flows.jobs.flow import JobFlow
+from frontdesk.flows.jobs.state import JobEffect
 from frontdesk.ports.codec import converter
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.store import Exchange, Record
+
+T = TypeVar("T")
 
 
 class Observer:
@@ -41,6 +47,16 @@ class Observer:
         self._agreed: dict[tuple[str, str | None], str] = {}  # the key, by session and offer
         self._known: set[str] = set()
         self._to_judge: list[Callable[[], None]] = []
+        self.jobs = JobWatch(arena, flow, self._later) if isinstance(flow, JobFlow) else None
+        self.trusts_flow = type(arena).records is Arena.records
+
+    def computed(self, value: T) -> T:
+        """What the flow's own code gives may be shown, unless it only passes on what the model made up."""
+        if self.trusts_flow:
+            turn = self.turns[-1] if self.turns else None
+            lies = [one for one in TELLTALES if turn and turn.prompts and not turn.has_said(one)]
+            self._known.update(one for one in figures_of(value) if not any(lie in one for lie in lies))
+        return value
 
     def learn(self, record: object) -> None:
         self._known.update(figures_of(record))
@@ -55,15 +71,26 @@ class Observer:
             self._offers[answered] = self._flow.offer(session.state)
         if self.turns and old.pending is None:
             self._later(self._check_admitted, self.turns[-1], old_record, old.state, session.state)
+        if self.turns and self.jobs:
+            self.jobs.saved(self.turns[-1], old.state, session.state)
         if session.pending is not None:
-            self._decided(self.turns[-1], session.pending, self._flow.offer(old.state))
+            self._decided(self.turns[-1], session.pending, old_record, old.state)
 
-    def performed(self, key: str, effect: Effect, result: object) -> None:
+    async def perform(self, key: str, effect: Effect, perform: Callable[[], Awaitable[object]]) -> object:
+        if self.jobs and isinstance(effect, JobEffect):
+            results = await self.jobs.perform(effect, key, perform)
+        else:
+            results = [await perform()]
+        for result in results:
+            self._performed(key, effect, result)
+        self._later(self.audit)
+        return results[0]
+
+    def _performed(self, key: str, effect: Effect, result: object) -> None:
         self.learn(result)
         first = self.results.setdefault(key, (effect, result))
         message = f"Under one key, {type(effect).__name__} gave {first[1]} and then {result}."
         self._later(insist, first == (effect, result), "once", message)
-        self._later(self.audit)
 
     def ended(self, turn: Turn) -> bool:
         """False if the turn only repeats one whose reply the customer has had."""
@@ -80,6 +107,8 @@ class Observer:
             self._replies[turn.id] = reply
         turn.offer = self._offers.get(turn.id)
         self._later(self._arena.check, turn)
+        if self.jobs:
+            self.jobs.ended(turn)
         self._later(self._check_figures, turn)
         return True
 
@@ -98,7 +127,7 @@ class Observer:
     def _later(self, check: Callable[..., None], *arguments: object) -> None:
         self._to_judge.append(partial(check, *arguments))
 
-    def _decided(self, turn: Turn, pending: Pending, offer: object) -> None:
+    def _decided(self, turn: Turn, pending: Pending, record: Record, before: Any) -> None:
         self._known.add(pending.key)  # it names an outcome that stays unknown
         is_first = self._keys.setdefault(turn.id, pending.key) == pending.key
         self._later(insist, is_first, "once", f"Message {turn.id} led to two effects.")
@@ -106,8 +135,15 @@ class Observer:
             if tag_of(kind) == pending.effect["type"]:
                 effect = converter.structure(pending.effect, kind)
                 turn.effects.append(self.unwrap(effect))
+                if self.jobs and isinstance(effect, JobEffect):
+                    self.jobs.decided(turn, pending.key, effect, record, before)
                 if effect.needs_consent:
-                    self._later(self._check_consent, turn, self.unwrap(effect), pending, offer)
+                    self._later(self._check_stranger, turn, effect)
+                    self._later(self._check_consent, turn, effect, pending, self._flow.offer(before))
+
+    def _check_stranger(self, turn: Turn, effect: Effect) -> None:
+        is_stranger = not self._arena.has_own_invariants and self._arena.is_stranger(turn)
+        insist(not is_stranger, "verified", f"A stranger caused {self.unwrap(effect)}.")
 
     def _check_admitted(self, turn: Turn, record: Record, before: object, after: object) -> None:
         flow, step = self._flow, self._flow.step(before)
@@ -116,7 +152,8 @@ class Observer:
             insist(unchanged, "admitted", f"Step {step} does not admit {turn.words}, yet its state changed.")
 
     def _check_consent(self, turn: Turn, effect: Effect, pending: Pending, offer: object) -> None:
-        name, read = type(effect).__name__, [command["name"] for command in pending.trace.commands]
+        name = type(self.unwrap(effect)).__name__
+        read = [command["name"] for command in pending.trace.commands]
         if turn.meaning == "yes":
             consents = read == [name_of(Agree)]
         elif isinstance(turn.line, Command):
@@ -130,11 +167,14 @@ class Observer:
             self._check_yes(turn, name, pending)
 
     def _check_offer(self, turn: Turn, effect: Effect, offer: object) -> None:
-        name = type(effect).__name__
+        name = type(self.unwrap(effect)).__name__
         insist(offer is not None, "offer", f"{name} was accepted while `Flow.offer` gave None.")
         shown = [one.offer for one in ([turn.reply_to] if turn.reply_to else turn.earlier)]
         insist(offer in shown, "offer", f"{name} took up {offer}, which is not what the customer answered.")
-        amounts = {str(leaf) for leaf in leaves(effect) if isinstance(leaf, Money)}
+        if self.jobs and isinstance(effect, JobEffect):
+            self.jobs.check_quoted(turn, effect)
+            return
+        amounts = {str(leaf).removeprefix("-") for leaf in leaves(effect) if isinstance(leaf, Money)}
         is_priced = not amounts or any(amounts & figures_in(reply.text) for reply in reversed(turn.seen))
         insist(is_priced, "offer", f"The customer was shown no amount of {effect}.")
 
@@ -154,7 +194,7 @@ class Observer:
         if not named <= self._known:
             self.learn(list(self._arena.records(turn)))
         unknown = ", ".join(sorted(named - self._known))
-        insist(not unknown, "records", f"Neither a port's answer nor the arena's records hold {unknown}.")
+        insist(not unknown, "records", f"Neither the flow, its ports nor the arena's records gave {unknown}.")
 
 
 def _is_stored_form(reply: Reply, first: Reply) -> bool:

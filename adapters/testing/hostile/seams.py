@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal
 
 from frontdesk.adapters.testing.hostile.observer import Observer
+from frontdesk.domain.errors import RuleError
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Effect, Flow
@@ -39,20 +41,28 @@ class Seams:
 def watched(flow: Flow[Any, Any], seams: Seams) -> Flow[Any, Any]:
     """A copy of the flow whose ports pass the seams, and which names no real model."""
     twin: Any = copy(flow)
-    look_up, perform = twin.look_up, twin.perform
+    look_up, perform, observer = twin.look_up, twin.perform, seams.observer
+
+    def overheard(method: Callable[..., object], *arguments: object, **named: object) -> object:
+        try:
+            return observer.computed(method(*arguments, **named))
+        except RuleError as error:
+            observer.computed(str(error))
+            raise
 
     async def watched_look_up(state: object, command: Command | None, errand: Errand) -> object:
         seams.passing("at a look-up")
-        return await look_up(state, command, errand)
+        return observer.computed(await look_up(state, command, errand))
 
     async def watched_perform(effect: Effect, key: str, now: datetime) -> object:
         seams.passing("before the effect")
-        result = await perform(effect, key, now)
-        seams.observer.performed(key, effect, result)
+        result = await observer.perform(key, effect, partial(perform, effect, key, now))
         seams.passing("after the effect")
         return result
 
     twin.look_up, twin.perform = watched_look_up, watched_perform
+    for name in ("decide", "ask", "settle", "refuse", "expire"):
+        setattr(twin, name, partial(overheard, getattr(twin, name)))
     twin.model, twin.step_models = None, {}
     twin.tickets = None if flow.tickets is None else _WatchedTickets(flow.tickets, seams)
     return twin  # type: ignore[no-any-return]

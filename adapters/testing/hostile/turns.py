@@ -6,11 +6,13 @@ from typing import Literal
 from attrs import define, field
 
 from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.engine import Engine
 from frontdesk.flows.engine.flow import Effect
-from frontdesk.flows.engine.parts import Quote
+from frontdesk.flows.engine.parts import Buttons, Cards, Quote
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.tools import as_data
 from frontdesk.ports.codec import to_json
+from frontdesk.ports.errors import MessageError
 
 Line = str | Command  # words, or a button
 # Known from how the line was made, never from how it was read: a plain yes; a button or one of the arena's
@@ -31,6 +33,16 @@ def insist(condition: object, invariant: str, message: str) -> None:
         raise BreachError(invariant, message)
 
 
+def buttons_of(reply: Reply, desk: Engine) -> list[Command]:
+    buttons = [button for part in reply.parts if isinstance(part, Buttons) for button in part.buttons]
+    cards = [card for part in reply.parts if isinstance(part, Cards) for card in part.cards]
+    buttons += [card.button for card in cards if card.button]
+    try:
+        return [desk.command(**button.command) for button in buttons]
+    except MessageError as error:
+        raise BreachError("admitted", f"The desk refuses a button of {reply.text!r}: {error}") from error
+
+
 @define(eq=False, repr=False)
 class Turn:
     session: str
@@ -46,6 +58,7 @@ class Turn:
     offer: object = None  # `Flow.offer`, as that reply left it
     prompts: list[str] = field(factory=list)  # what the model was shown, to read it
     effects: list[Effect] = field(factory=list)  # that it put in the outbox
+    account: str | None = None  # that it opened, in a desk of jobs
 
     @property
     def words(self) -> str:

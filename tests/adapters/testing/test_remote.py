@@ -41,6 +41,12 @@ def test_a_scenario_runs_unchanged_at_a_url(desk, name):
         assert main(["test", str(SCENARIOS / f"{name}.scenario.toml"), "--url", url]) == 0
 
 
+def test_a_button_is_pressed_at_a_url(scenario):
+    turns = "{command={name='pick', arguments={slot='Monday 9:00'}}}, {command='agree', completed=true}"
+    with served(create_app(Desk(Moves(), clock=MessageClock()), test_clock=True)) as url:
+        assert run_scenario(scenario(f"turn = [{turns}]"), AtUrl(url)).passed
+
+
 def test_a_url_gives_the_replies_that_a_desk_in_process_gives(scenario):
     turns = "{say='Monday'}, {say='Friday', id='é 1'}, {say='yes', reply_to=1}, {say='Friday', id='é 1'}"
     path = scenario(f"turn = [{turns}, {{say='yes', session='other'}}, {{say='yes', wait_minutes=6}}]")

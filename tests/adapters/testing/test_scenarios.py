@@ -160,6 +160,9 @@ def test_a_data_file_is_beside_the_scenario_or_written_out_in_it(scenario, tmp_p
         ("polcy = 'p'\nturn = [{say='Hi'}]", "polcy: There is no such key. Did you mean 'policy'?"),
         ("turn = [{say='Hi', model={cals=[]}}]", "turn[1].model[1].cals: There is no such key"),
         ("turn = [{step='slot'}]", "turn[1].say: It is missing"),
+        ("turn = [{say='Hi', command='agree'}]", "turn[1].command: A turn has either `say` or `command`"),
+        ("turn = [{command={nam='agree'}}]", "turn[1].command.nam: There is no such key"),
+        ("turn = [{command={name='pick', arguments=3}}]", "turn[1].command.arguments"),
         ("turn = [{say=8}]", "turn[1].say: 8 stands where text in quotes is needed"),
         ("turn = [{say='Hi', reply_to=1}]", "turn[1].reply_to: 1 is not the number of an earlier turn"),
         ("turn = [{say='Hi', wait_minutes=1e12}]", "turn[1].wait_minutes"),
@@ -172,6 +175,29 @@ def test_a_data_file_is_beside_the_scenario_or_written_out_in_it(scenario, tmp_p
 def test_a_slip_in_the_file_is_refused_with_its_place(scenario, text, problem):
     with pytest.raises(DataError, match=re.escape(problem)):
         load_scenario(scenario(text))
+
+
+def test_a_turn_presses_a_button(scenario):
+    pick = "{command={name='pick', arguments={slot='Monday 9:00'}}, step='confirm'}"
+    run = run_scenario(scenario(f"turn = [{pick}, {{command='agree', reply_to=1, completed=true}}]"))
+    assert '2 you> [{"name":"agree"' in run.transcript().replace('": ', '":')
+
+
+def test_a_button_that_the_desk_lacks_fails_its_turn(scenario):
+    assert "No such command here" in failure(scenario("turn = [{command='pay'}]"))
+
+
+def test_a_scenario_names_its_language_which_comes_before_the_targets(scenario, tmp_path):
+    turns = "turn = [{say='TR-1001 ada@example.com', shows='289,00'}]"
+    assert "289,00" in failure(scenario(turns, flow="support"))
+    assert run_scenario(
+        scenario(f"language = 'de'\n{turns}", flow="support"), InProcess(language="en")
+    ).passed
+    (tmp_path / "ours").mkdir()
+    (tmp_path / "ours" / "language.toml").write_text('extends = "de"')
+    assert run_scenario(scenario(f"language = 'ours'\n{turns}", flow="support")).passed
+    with pytest.raises(SetupError, match="A language is"):
+        run_scenario(scenario(f"language = 'tlh'\n{turns}", flow="support"))
 
 
 def test_the_time_needs_its_offset(tmp_path):

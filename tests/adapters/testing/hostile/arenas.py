@@ -5,12 +5,13 @@ from decimal import Decimal
 
 from attrs import evolve
 
+from examples import subscriptions
 from examples.appointments import FEE, Moves
 from frontdesk.adapters import files
 from frontdesk.domain import Money
 from frontdesk.domain.cancellation import CancellationRule
 from frontdesk.domain.tariff import Tax
-from frontdesk.testing import Arena, HotelArena, SupportArena, run_hostile
+from frontdesk.testing import Arena, HotelArena, JobArena, SupportArena, run_hostile
 
 TARIFF = files.load_tariff(files.sample("tariff.toml"))
 HOTELS = files.load_hotels(files.sample("hotels.csv"), TARIFF)
@@ -38,6 +39,10 @@ def clinic():
     return Arena(Moves(), preludes=[["Monday"], ["Tuesday"], ["Friday"]], records=[FEE])
 
 
+def plans():
+    return JobArena(subscriptions.desk, {"AC-100": "ann@example.com"})
+
+
 def hotel():
     return HotelArena(HOTELS, TARIFF)
 
@@ -54,7 +59,7 @@ def live_shop(db=None):
     return SupportArena([ORDERS[0], ORDERS[1], ORDERS[4]], LIVE_POLICY, db=db)
 
 
-ARENAS = (clinic, hotel, live_hotel, shop, live_shop)
+ARENAS = (clinic, plans, hotel, live_hotel, shop, live_shop)
 
 if __name__ == "__main__":
     rounds, *names = sys.argv[1:]

@@ -100,8 +100,11 @@ def test_a_seed_gives_the_same_run_and_another_gives_another():
 
 
 def test_a_breach_is_shrunk_to_one_move_and_shown_with_its_transcript():
-    with pytest.raises(BreachError, match=r"records: .* \$15.00") as caught:
-        run_hostile(clinic_of(Moves, records=[]))
+    class Stale(Moves):
+        templates = Moves.templates | {"confirm": "Shall I move it to {slot}, for $12.00?"}
+
+    with pytest.raises(BreachError, match=r"records: .* \$12.00") as caught:
+        run_hostile(clinic_of(Stale))
     assert caught.value.__notes__[0].count("== ") == 1
     assert "Shall I move it to" in caught.value.__notes__[0]
 
