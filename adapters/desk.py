@@ -24,8 +24,9 @@ class Desk(Engine):
     """`Desk(flow, model="anthropic/...")`. Safe to share between threads and tasks.
 
     `flow` may be a function that makes the flow from the `Database` at `db`, which also keeps the sessions.
-    `model` is a litellm name, a `Model`, or a list of them to fall back through; `base_url` points
-    the first at an OpenAI-compatible server. With no model, the rules do all the reading.
+    `model` is a litellm name, `(openai_client, "name")`, a Pydantic AI or LangChain model, a `Model`, or a
+    list of them to fall back through; `base_url` points the first name at an OpenAI-compatible server.
+    With no model, the rules do all the reading.
     `language` is a packaged language's code, such as "es", or the path of a folder of your own.
     """
 

@@ -1,6 +1,6 @@
 """A chat model, which reads a customer's words into tool calls."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any, Literal, Protocol
 
@@ -89,8 +89,27 @@ class ModelError(FrontdeskError):
         self.spend = spend
 
 
+class ScriptError(AssertionError):
+    """A script ran out, or was left unused."""
+
+    # It is defined here because a desk, which falls back from a model's other errors, lets this one through.
+
+
 class Model(Protocol):
     """Where a model also has `async def acomplete`, `Desk.asend` awaits that instead."""
 
     def complete(self, request: ModelRequest) -> ModelAnswer:
         """Raises `ModelError`."""
+
+
+class _PydanticAIModel(Protocol):
+    @property
+    def model_name(self) -> str: ...
+
+
+class _LangChainModel(Protocol):
+    def bind_tools(self, *args: Any, **kwargs: Any) -> Any: ...
+
+
+_OneModel = Model | str | tuple[Any, str] | _PydanticAIModel | _LangChainModel  # the tuple: a client, a name
+ModelSpec = _OneModel | Sequence[_OneModel]

@@ -6,16 +6,17 @@ from typing import Any, cast
 from frontdesk.adapters.decisions.chat import ModelDecisions
 from frontdesk.adapters.decisions.fallback import FallbackDecisions
 from frontdesk.adapters.decisions.jev import Jev
+from frontdesk.adapters.models.clients import adapted
 from frontdesk.adapters.models.litellm import LiteLLM
 from frontdesk.adapters.models.setup import with_urls
 from frontdesk.ports.decisions import Decisions
-from frontdesk.ports.model import Model
+from frontdesk.ports.model import ModelSpec
 
 __all__ = ["FallbackDecisions", "Jev", "ModelDecisions", "open_decisions"]
 
 
 def open_decisions(
-    spec: Decisions | Model | str | Sequence[Decisions | Model | str], *, base_url: str | None = None
+    spec: Decisions | ModelSpec | Sequence[Decisions | ModelSpec], *, base_url: str | None = None
 ) -> Decisions:
     """Jev for "jev" or "jev/MODEL"; otherwise a chat model, as `open_model` takes it; or a fallback list."""
     if not isinstance(spec, Sequence) and (hasattr(spec, "decide") or hasattr(spec, "complete")):
@@ -29,5 +30,6 @@ def _provider(entry: Any, base_url: str | None) -> Decisions:
         if provider == "jev":
             return Jev(model or None, base_url=base_url)
         return ModelDecisions(LiteLLM.named(entry, base_url))
+    entry = adapted(entry)
     is_chat_model = hasattr(entry, "complete") and not hasattr(entry, "decide")
     return ModelDecisions(entry) if is_chat_model else cast(Decisions, entry)

@@ -94,7 +94,7 @@ class Jev:
         if isinstance(error, ConnectionError):
             return failures.unreachable(self.name)
         if isinstance(error, self._sdk.TypeSafeAPIError) and error.status >= 300:
-            return failures.refused(self.name, error.status, error.headers.get("retry-after"))
+            return failures.refused(self.name, error.status, error.headers)
         return failures.unusable(self.name, error)
 
 

@@ -21,7 +21,7 @@ def response_format(tools: Sequence[Tool]) -> Json:
         closed_object(
             {
                 "name": {"type": "string", "enum": [tool.name]},
-                "arguments": wire_tool(tool)["function"]["parameters"],
+                "arguments": _strict(wire_tool(tool)["function"]["parameters"]),
             }
         )
         for tool in tools
@@ -29,8 +29,23 @@ def response_format(tools: Sequence[Tool]) -> Json:
     calls = {"type": "array", "items": {"anyOf": shapes}, "minItems": 1, "maxItems": MOST_CALLS}
     return {
         "type": "json_schema",
-        "json_schema": {"name": "calls", "schema": closed_object({"calls": calls})},
+        "json_schema": {"name": "calls", "strict": True, "schema": closed_object({"calls": calls})},
     }
+
+
+def _strict(schema: Json) -> Json:
+    """Strict mode wants every object closed and every field required, so an optional one may be null."""
+    if "items" in schema:
+        return schema | {"items": _strict(schema["items"])}
+    if "properties" not in schema:
+        return schema
+    required = schema.get("required", ())
+    return schema | closed_object(
+        {
+            name: _strict(one) if name in required else {"anyOf": [_strict(one), {"type": "null"}]}
+            for name, one in schema["properties"].items()
+        }
+    )
 
 
 def closed_object(properties: Json) -> Json:

@@ -9,11 +9,12 @@ from typing import Any, Generic, TypeVar
 from attrs import astuple, evolve, frozen
 
 from frontdesk.adapters.models.breaker import Breaker
+from frontdesk.adapters.models.clients import adapted
 from frontdesk.flows.engine.driver import call, run_async, run_sync
-from frontdesk.flows.engine.gateway import warm
+from frontdesk.flows.engine.gateway import as_model_error, warm
 from frontdesk.ports.decisions import DecisionAnswer, DecisionRequest
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.model import Model, ModelAnswer, ModelError, ModelRequest, Spend
+from frontdesk.ports.model import ModelAnswer, ModelError, ModelRequest, ModelSpec, Spend
 
 log = logging.getLogger("frontdesk.models")
 
@@ -110,7 +111,7 @@ class Failover(Generic[Request, Answer]):
             sharers = 1 + sum(not later.breaker.is_resting(now) for later in self._lines[place + 1 :])
             answer = await self._persist(line, request, now + (deadline - now) / sharers, errors)
             if answer is not None:
-                return evolve(answer, spend=_spent(errors) + answer.spend)
+                return answer
         if errors:
             raise _all_failed(errors)
         if request.timeout <= 0:
@@ -127,7 +128,9 @@ class Failover(Generic[Request, Answer]):
                 break
             try:
                 answer: Answer = await call(line.ask, evolve(request, timeout=until - now))
-            except ModelError as error:
+                answer = evolve(answer, spend=_spent(errors) + answer.spend)
+            except Exception as raised:
+                error = as_model_error(raised, line.name)
                 log.warning("Attempt %d at %s failed (%s): %s", attempt, line.name, error.code, error)
                 errors.append(error)
                 wait = self._wait_after(error, line.breaker, attempt, until)
@@ -170,8 +173,8 @@ class Fallback(Failover[ModelRequest, ModelAnswer]):
 
     _method = "complete"
 
-    def __init__(self, *models: Model, retry: Retry | None = None, timer: Timer | None = None) -> None:
-        super().__init__(models, retry, timer)
+    def __init__(self, *models: ModelSpec, retry: Retry | None = None, timer: Timer | None = None) -> None:
+        super().__init__([adapted(model) for model in models], retry, timer)
 
     def complete(self, request: ModelRequest) -> ModelAnswer:
         return run_sync(self._ask(request))

@@ -3,15 +3,13 @@
 import importlib
 import logging
 import os
-from collections.abc import Iterator
-from decimal import Decimal
 from functools import cache
 from typing import Any
 
-from frontdesk.adapters.models import constrained, failures, setup, wire
-from frontdesk.adapters.models.deadline import within
+from frontdesk.adapters.models import completions, failures, setup, wire
+from frontdesk.adapters.models.attempt import Attempt
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.model import ModelAnswer, ModelError, ModelRequest, Spend, ToolCall
+from frontdesk.ports.model import ModelAnswer, ModelError, ModelRequest
 
 # Checked as soon as a model is named. Other providers' keys are checked once litellm is loaded.
 _KEY_VARIABLES = {
@@ -22,11 +20,11 @@ _KEY_VARIABLES = {
 _SIGN_IN_OTHERWISE = ("azure", "azure_ai")
 _NO_KEY = "no-key"  # a server of one's own needs none, but clients insist
 _STATUSES_NEVER_GUESSED = (401, 429, 502, 503)  # gateways report these in the body of an HTTP 200
-_DEFAULTS = {"max_tokens": 2048, "drop_params": True}
+_DEFAULTS = {"max_tokens": completions.MOST_TOKENS, "drop_params": True}
 _NO_RETRIES = {"num_retries": 0, "max_retries": 0}  # they would overrun the turn; `Fallback` retries
 
 
-class LiteLLM:
+class LiteLLM(Attempt):
     """One attempt at one model, named "provider/model". Wrap it in `Fallback` for retries.
 
     With `tools=False` the model writes its calls as constrained JSON. `options` go to `litellm.completion`.
@@ -47,7 +45,10 @@ class LiteLLM:
             raise SetupError("bad_model", f"Name the model {name!r} with its provider, like {example}.")
         setup.require_extra("litellm", "litellm", name)
         setup.check_url(name, base_url)
+        if options.get("stream"):
+            raise SetupError("bad_option", f"{name}: leave out `stream`. The desk needs the whole answer.")
         if provider == "ollama":
+            options = {"reasoning_effort": "none"} | options  # or a model that can think does, at length
             # litellm's own routes to Ollama imitate tool calls, or block the event loop to look the model up.
             provider, base_url = "openai", _ollama_url(base_url)
             api_key = api_key or os.environ.get("OLLAMA_API_KEY") or _NO_KEY
@@ -56,7 +57,13 @@ class LiteLLM:
         self._calls_tools = tools
         self._litellm: Any = None
         # Hosted models may reject a temperature; local servers default to one too high for reading.
-        steady = {"temperature": 0} if base_url else {}
+        # A model that thinks at temperature 0 can repeat itself without end.
+        effort = options.get("reasoning_effort", "none")
+        steady: dict[str, Any] = {"temperature": 0} if base_url and effort == "none" else {}
+        if base_url and provider == "openai" and options.get("reasoning_effort"):
+            steady["allowed_openai_params"] = ["reasoning_effort"]  # dropped for a model that litellm lacks
+        client = options.get("client")
+        self._is_async = None if client is None else _is_async(client)
         self._options: dict[str, Any] = _DEFAULTS | steady | options | _NO_RETRIES
         self._options["model"] = f"{provider}/{model}"
         self._options["api_base"] = base_url or options.get("api_base")
@@ -64,11 +71,9 @@ class LiteLLM:
 
     @classmethod
     def named(cls, name: str, base_url: str | None = None) -> "LiteLLM":
-        """As a user writes it: "json:" before the name asks for constrained JSON."""
-        return cls(name.removeprefix("json:"), base_url=base_url, tools=not name.startswith("json:"))
-
-    def __repr__(self) -> str:
-        return f"LiteLLM({self.name!r})"
+        """As a user writes it: "json:" before the name asks for constrained JSON, and options follow "?"."""
+        name, tools, options = setup.parse_name(name)
+        return cls(name, base_url=base_url, tools=tools, **options)
 
     def warm_up(self) -> None:
         """Load litellm, which takes seconds. Otherwise the first request does, before its timeout starts."""
@@ -85,31 +90,28 @@ class LiteLLM:
 
     def complete(self, request: ModelRequest) -> ModelAnswer:
         self.warm_up()
-        arguments = self._arguments(request)
-        try:
-            return self._answer(
-                request, within(request.timeout, lambda: self._litellm.completion(**arguments))
-            )
-        except Exception as error:
-            raise self._diagnose(error) from None
+        return super().complete(request)
 
     async def acomplete(self, request: ModelRequest) -> ModelAnswer:
-        import asyncio
-
         await self.awarm_up()
-        arguments = self._arguments(request)
-        try:
-            async with asyncio.timeout(request.timeout):
-                return self._answer(request, await self._litellm.acompletion(**arguments))
-        except Exception as error:
-            raise self._diagnose(error) from None
+        return await super().acomplete(request)
+
+    def _send(self, request: ModelRequest) -> Any:
+        if self._is_async:
+            return super()._send(request)
+        return self._litellm.completion(**self._arguments(request))
+
+    async def _asend(self, request: ModelRequest) -> Any:
+        if self._is_async is False:
+            return await super()._asend(request)
+        return await self._litellm.acompletion(**self._arguments(request))
 
     def _stand_in_key(self) -> str | None:
         """None where litellm will find the key itself."""
         variables = _KEY_VARIABLES.get(self._provider)
         if variables is None or setup.key_is_set(variables):
             return None
-        if self._options["api_base"]:
+        if self._options["api_base"] or setup.is_openai_client(self._options.get("client")):
             return _NO_KEY
         raise setup.missing_key(self.name, variables[0])
 
@@ -126,63 +128,30 @@ class LiteLLM:
                     raise setup.missing_key(self.name, variable)
 
     def _arguments(self, request: ModelRequest) -> dict[str, Any]:
-        form: wire.Json
-        if request.tools and self._calls_tools:
-            messages = list(wire.wire_messages(request.messages))
-            form = {"tools": [wire.wire_tool(tool) for tool in request.tools], "tool_choice": "required"}
-        else:
-            messages = list(wire.wire_messages(constrained.as_plain_chat(request.messages, request.tools)))
-            form = {"response_format": constrained.response_format(request.tools)} if request.tools else {}
+        knows_strict = self._provider in ("openai", "azure")
+        form = completions.arguments(request, calls_tools=self._calls_tools, knows_strict=knows_strict)
         if "claude" in self.name:
-            wire.mark_cacheable(messages)
-        return form | self._options | {"messages": messages, "timeout": request.timeout}
+            wire.mark_cacheable(form["messages"])
+        return form | self._options | {"messages": form["messages"], "timeout": request.timeout}
 
     def _answer(self, request: ModelRequest, response: Any) -> ModelAnswer:
-        message = response.choices[0].message
-        text = message.content or ""
-        calls = tuple(
-            ToolCall(call.function.name or "", call.function.arguments or "{}", call.id or "")
-            for call in message.tool_calls or ()
-        )
-        if request.tools and not self._calls_tools:
-            text, calls = "", constrained.read_calls(text)
-        return ModelAnswer(text, calls, _spend(response))
+        dollars = response._hidden_params.get("response_cost") or 0  # litellm's documented place for it
+        as_json = bool(request.tools) and not self._calls_tools
+        return completions.answer(self.name, response, as_json=as_json, dollars=dollars)
 
     def _diagnose(self, error: Exception) -> ModelError:
-        """litellm reports a dead connection, or an answer it cannot parse, as HTTP 500. The causes tell."""
-        import httpx
+        """litellm reports a dead connection, or an answer it cannot parse, as HTTP 500."""
+        return failures.diagnose(self.name, error, _STATUSES_NEVER_GUESSED)
 
-        causes: list[Any] = list(_causes(error))
-        for cause in reversed(causes):
-            if type(cause).__name__ == "HTTPStatusError":  # httpx's, or httpx2's under the OpenAI client
-                response = cause.response
-                return failures.refused(self.name, response.status_code, response.headers.get("retry-after"))
-        if any(isinstance(c, TimeoutError | httpx.TimeoutException | self._litellm.Timeout) for c in causes):
-            return failures.timed_out(self.name)
-        if any(isinstance(cause, httpx.TransportError | OSError) for cause in causes):
-            return failures.unreachable(self.name)
-        if (status := getattr(error, "status_code", None)) in _STATUSES_NEVER_GUESSED:
-            return failures.refused(self.name, status, None)
-        return failures.unusable(self.name, error)
+
+def _is_async(client: object) -> bool:
+    """`AsyncOpenAI`, or litellm's `AsyncHTTPHandler`."""
+    return any(kind.__name__.startswith("Async") for kind in type(client).__mro__)
 
 
 def _ollama_url(base_url: str | None) -> str:
     root = base_url or os.environ.get("OLLAMA_API_BASE") or "http://localhost:11434"
     return root.rstrip("/").removesuffix("/v1") + "/v1"
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    seen = set()
-    while error is not None and id(error) not in seen:
-        seen.add(id(error))
-        yield error
-        error = error.__cause__ or error.__context__
-
-
-def _spend(response: Any) -> Spend:
-    dollars = response._hidden_params.get("response_cost") or 0  # litellm's documented place for it
-    usage = response.usage
-    return Spend(1, usage.prompt_tokens or 0, usage.completion_tokens or 0, Decimal(str(round(dollars, 10))))
 
 
 @cache

@@ -27,6 +27,11 @@ def wire_tool(tool: Tool) -> Json:
     return {"type": "function", "function": function}
 
 
+def loose_tool(tool: Tool) -> Json:
+    """Unless told otherwise, OpenAI's Responses API may make a tool strict, and all its fields required."""
+    return {"type": "function", "function": wire_tool(tool)["function"] | {"strict": False}}
+
+
 def wire_messages(messages: Sequence[ChatMessage]) -> Iterator[Json]:
     """Calls are numbered afresh, since one provider refuses the ids that another made."""
     numbers = (f"call{number:05}" for number in count(1))  # nine letters and digits suit the strictest

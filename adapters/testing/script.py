@@ -12,14 +12,10 @@ from attrs.validators import ge
 
 from frontdesk.ports.decisions import DecisionRequest
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.model import ModelError, ModelRequest
+from frontdesk.ports.model import ModelError, ModelRequest, ScriptError as ScriptError
 
 Request = TypeVar("Request", ModelRequest, DecisionRequest)
 Answer = TypeVar("Answer")
-
-
-class ScriptError(AssertionError):
-    """A script ran out, or was left unused."""
 
 
 @frozen

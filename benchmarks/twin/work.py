@@ -17,7 +17,7 @@ from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Scene
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.engine.memory import History, Remembered, remember
+from frontdesk.flows.engine.memory import History, Remembered, remember, with_question
 from frontdesk.flows.engine.model_reader import ModelReader
 from frontdesk.flows.engine.parts import Part, Say, plain
 from frontdesk.flows.engine.readers import ReadRequest
@@ -171,7 +171,10 @@ class _Turn:
         return Case(self._state, self._said.at, offer, self._outcomes, intent, self._memory, self._asked)
 
     def _answer(self, text: str, parts: tuple[Part, ...]) -> tuple[Case, Reply]:
-        flow, case = self._flow, self._case()
+        flow = self._flow
+        if self._work.model is not None:
+            self._memory = with_question(self._memory, flow.step(self._state), parts, flow.mask)
+        case = self._case()
         step = flow.step(case.state)
         standing = (step, flow.steps[step].final, flow.view(case.state), case.outcomes, case.offer)
         return case, Reply(self._said.session, text, *standing, parts)

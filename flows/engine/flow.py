@@ -16,12 +16,11 @@ from frontdesk.flows.engine.parts import Button, Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.engine.wording import Wording
-from frontdesk.ports.model import Model
+from frontdesk.ports.model import ModelSpec as ModelSpec
 from frontdesk.ports.tickets import Tickets
 
 S = TypeVar("S")  # a flow's state
 F = TypeVar("F")  # the facts that it looks up
-ModelSpec = Model | str | Sequence[Model | str]
 _NONE: Mapping[Any, Any] = MappingProxyType({})
 
 

@@ -16,15 +16,17 @@ from frontdesk.ports.decisions import (
     Question,
     check_answers,
 )
+from frontdesk.ports.errors import SetupError
 from frontdesk.ports.model import (
-    ONE_CALL,
     ChatMessage,
     Model,
     ModelAnswer,
     ModelError,
     ModelRequest,
+    ScriptError,
     Spend,
     Tool,
+    ToolCall,
 )
 
 log = logging.getLogger("frontdesk")
@@ -34,7 +36,25 @@ A = TypeVar("A", ModelAnswer, DecisionAnswer)
 async def warm(provider: object) -> None:
     """Let a provider load its library, if it has one: no deadline should pay for those seconds."""
     if warm_up := getattr(provider, "warm_up", None):
-        await call(warm_up)
+        try:
+            await call(warm_up)
+        except Exception as error:  # it is asked all the same, and falls back if that fails too
+            log.warning("While warming up: %s", as_model_error(error, type(provider).__name__).message)
+
+
+def as_model_error(error: Exception, name: str) -> ModelError:
+    """Whatever a provider raised, by its type alone: its text may hold a key or a customer's words.
+
+    A mistake in the set-up or in a test's script is raised again, since falling back would hide it.
+    """
+    if isinstance(error, SetupError | ScriptError):
+        raise error
+    if isinstance(error, ModelError):
+        return error
+    if isinstance(error, OSError):
+        return ModelError("connection", type(error).__name__, retryable=True)
+    log.debug("%s raised:", name, exc_info=error)
+    return ModelError("model_failed", f"{name} raised {type(error).__name__}.")
 
 
 class ModelGateway:
@@ -56,7 +76,11 @@ class ModelGateway:
         tools: tuple[Tool, ...] = (),
     ) -> ModelAnswer | None:
         async def ask() -> ModelAnswer:
-            return await call(model.complete, ModelRequest(messages, tools, self._left, purpose))
+            answer = await call(model.complete, ModelRequest(messages, tools, self._left, purpose))
+            if not _is_well_formed(answer, has_tools=bool(tools)):
+                message = f"{type(model).__name__} must return a ModelAnswer, with text and arguments as str."
+                raise ModelError("bad_answer", message)
+            return answer
 
         return await self._consult(model, ask, "chat")
 
@@ -83,12 +107,10 @@ class ModelGateway:
         try:
             answer = await ask()
             spend = answer.spend
-        except ModelError as error:
+        except Exception as raised:
+            error = as_model_error(raised, type(provider).__name__)
             self.fault(error.code, error.message)
             spend = error.spend
-        except OSError as error:  # a connection or a timeout, from an adapter that does not name its failures
-            self.fault("connection", type(error).__name__)
-            spend = ONE_CALL
         self._waited += monotonic() - started
         self.usage += Usage(**{account: spend})
         return answer
@@ -110,6 +132,13 @@ class ModelGateway:
         else:
             return True
         return False
+
+
+def _is_well_formed(answer: object, *, has_tools: bool) -> bool:
+    match answer:
+        case ModelAnswer(text, [*calls], Spend()) if isinstance(text, str) or (calls and has_tools):
+            return all(isinstance(one, ToolCall) and isinstance(one.arguments, str) for one in calls)
+    return False
 
 
 def _has_reached(cap: Cap, spend: Spend) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 import attrs
 
+from frontdesk.domain.guests import EMAIL_IN_TEXT
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.tools import MASK, filled
@@ -16,7 +17,7 @@ def mask_emails(text: str) -> str:
     """Anything that holds an @, as a mistyped address is nearly as telling as the right one."""
     if "@" not in text:
         return text
-    return re.sub(r"(?<![\w.+'%-])[\w.+'%-]*+@[\w-]*+(?:\.[\w-]++)*+", MASK, text)
+    return re.sub(EMAIL_IN_TEXT, MASK, text)
 
 
 def mask_secrets(text: str, commands: Iterable[Command]) -> str:

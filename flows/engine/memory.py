@@ -1,13 +1,15 @@
 """What a model is shown of earlier turns. Facts live in the state: this only helps it to read "that one"."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from frontdesk.flows.engine.gateway import ModelGateway
+from frontdesk.flows.engine.parts import Buttons, Part, Text, plain
 from frontdesk.flows.engine.settings import Memory
+from frontdesk.ports.codec import omitting_defaults
 from frontdesk.ports.model import ChatMessage, Model, ToolCall
 
 LONGEST_MESSAGE = 240
@@ -33,10 +35,12 @@ class Remembered:
         return cls(said[:LONGEST_MESSAGE], commands[:MOST_CALLS], reply[-LONGEST_MESSAGE:])
 
 
+@omitting_defaults
 @frozen
 class History:
     turns: tuple[Remembered, ...] = ()
     summary: str = ""
+    question: str = ""  # that ended the last reply, where the turns do not end with it
 
     def messages(self) -> Iterator[ChatMessage]:
         if self.summary:
@@ -66,6 +70,28 @@ async def remember(
         if answer is not None and answer.text.strip():
             return History(turns[cut:], answer.text.strip()[:LONGEST_SUMMARY])
     return History(turns[len(turns) - limits.most // 2 :], history.summary)
+
+
+def with_question(
+    memory: Mapping[str, History], step: str, reply: Sequence[Part], mask: Callable[[str], str]
+) -> dict[str, History]:
+    """A turn is remembered under the step that read it, but the next `step` reads the answer to its reply."""
+    kept = {name: evolve(history, question="") for name, history in memory.items()}
+    history, asked = kept.get(step, History()), _question(reply)
+    if not (history.turns and history.turns[-1].reply.endswith(asked)):
+        line, _, choices = mask(asked).partition("\n")
+        question = f"{line[-LONGEST_MESSAGE:]}\n{choices[:LONGEST_MESSAGE]}".strip()
+        kept[step] = evolve(history, question=question)
+    return {name: history for name, history in kept.items() if history != History()}
+
+
+def _question(reply: Sequence[Part]) -> str:
+    """The last line of text, with the numbered choices after it."""
+    for place, part in reversed(list(enumerate(reply))):
+        if isinstance(part, Text):
+            choices = [later for later in reply[place:] if isinstance(later, Buttons)]
+            return plain([Text(part.text.rpartition("\n")[2]), *choices])
+    return ""
 
 
 def as_prompt(data: object) -> str:

@@ -30,6 +30,8 @@ class ModelReader:
             return Reading()
         tools = tools_for((*request.admitted, Aside), flow.choices(scene))
         known = {name: value for name, value in flow.brief(scene).items() if value is not None}
+        if request.history.question:
+            known["desk_asked"] = request.history.question
         # What changes from turn to turn comes last, so that a provider can cache the rest.
         messages = (
             ChatMessage("system", _INSTRUCTIONS.format(purpose=flow.purpose)),

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.memory import with_question
 from frontdesk.flows.engine.parts import Buttons, Private, Say, masked, plain
 from frontdesk.flows.engine.reply import Reply, Trace
 from frontdesk.flows.engine.session import Session, decode, encode
@@ -62,6 +63,11 @@ async def save(
     touch: bool = True,
 ) -> bool:
     """`answered` is a message's id, its words and its reply. Only a customer's message ends idleness."""
+    if answered is not None and setup.models:
+        shown = as_stored(answered[2], turn)
+        session = evolve(
+            session, memory=with_question(session.memory, shown.step, shown.parts, setup.flow.mask)
+        )
     record = turn.next_record(encode(session, setup.flow), pending=session.pending is not None, touch=touch)
     exchange = None
     if answered is not None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origin, get_type_hints
 
 import attrs
 from attrs import frozen
@@ -50,8 +50,27 @@ _SLOTS: dict[type, tuple[Slot, ...]] = {}
 def slots(kind: type) -> tuple[Slot, ...]:
     if kind not in _SLOTS:
         hints = get_type_hints(kind, include_extras=True)
+        _check_no_field_is_lost(kind, hints)
         _SLOTS[kind] = tuple(_slot(kind, field, hints[field.name]) for field in attrs.fields(kind))
     return _SLOTS[kind]
+
+
+def _check_no_field_is_lost(kind: type, hints: Mapping[str, Any]) -> None:
+    """A subclass of `Command` passes for an attrs class even when its own fields are not attrs fields."""
+    declared = getattr(kind, "__dataclass_fields__", ())
+    lost = [
+        name
+        for name, hint in hints.items()
+        if name not in attrs.fields_dict(kind)
+        and ClassVar not in (hint, get_origin(hint))
+        and (name in declared or not hasattr(kind, name))
+    ]
+    if lost:
+        raise SetupError(
+            "bad_command",
+            f"{kind.__name__} would lose its fields ({', '.join(lost)}). "
+            f"Decorate it with @attrs.frozen{' in place of @dataclass' if declared else ''}.",
+        )
 
 
 def schema_of(kind: type, choices: Choices) -> dict[str, Any] | None:

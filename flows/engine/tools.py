@@ -10,6 +10,7 @@ from typing import Any
 
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import exact
+from frontdesk.domain.typecheck import is_a
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.schemas import SCALARS, Choices, Slot, schema_of, slots
 from frontdesk.ports.codec import converter
@@ -21,6 +22,7 @@ LONGEST_ARGUMENTS = 8000
 LONGEST_STRING = 300
 LONGEST_LIST = 100
 LARGEST_INTEGER = 10**9
+MOST_EXAMPLES = 3  # of a command, in a prompt
 _Mask = Callable[[str], str]
 
 
@@ -42,10 +44,15 @@ def examples_of(kind: type[Command]) -> tuple[str, ...]:
 
 def tools_for(kinds: Iterable[type[Command]], choices: Choices) -> tuple[Tool, ...]:
     return tuple(
-        Tool(name_of(kind), " ".join((kind.__doc__ or "").split()), schema)
+        Tool(name_of(kind), _description(kind), schema)
         for kind in kinds
         if (schema := schema_of(kind, choices)) is not None
     )
+
+
+def _description(kind: type[Command]) -> str:
+    examples = ", ".join(f'"{example}"' for example in examples_of(kind)[:MOST_EXAMPLES])
+    return " ".join(f"{kind.__doc__ or ''} {examples and f'For example: {examples}'}".split())
 
 
 def as_data(command: Command, *, masked: bool = False, mask: _Mask | None = None) -> dict[str, Any]:
@@ -148,7 +155,7 @@ def _is_a(kind: type, value: Any) -> bool:
         return False
     if kind is str:
         return isinstance(value, str) and len(value) <= LONGEST_STRING and value.isprintable()
-    return isinstance(value, int) and type(value) is kind and abs(value) <= LARGEST_INTEGER
+    return is_a(value, kind) and abs(value) <= LARGEST_INTEGER
 
 
 def _bad(message: str) -> MessageError:

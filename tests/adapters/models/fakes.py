@@ -31,6 +31,38 @@ QUESTIONS = DecisionRequest(
 )
 
 
+def openai_reply(text=None, name="set_room", arguments='{"room": "suite"}'):
+    call = {"id": "call_a", "type": "function", "function": {"name": name, "arguments": arguments}}
+    message = {"role": "assistant", "content": text, **({} if text else {"tool_calls": [call]})}
+    return {
+        "id": "chatcmpl-1",
+        "object": "chat.completion",
+        "created": 1,
+        "model": "gpt-4.1-mini",
+        "choices": [{"index": 0, "message": message, "finish_reason": "stop" if text else "tool_calls"}],
+        "usage": {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100},
+    }
+
+
+def _stopped(reason, **message):
+    choice = {
+        "index": 0,
+        "finish_reason": reason,
+        "message": {"role": "assistant", "content": None, **message},
+    }
+    return openai_reply() | {"choices": [choice]}
+
+
+_HALF_A_CALL = {"id": "call_a", "type": "function", "function": {"name": "agree", "arguments": ""}}
+STOPPED = {
+    "half a call": (_stopped("length", tool_calls=[_HALF_A_CALL]), "cut_off"),
+    "half a text": (_stopped("length", content='{"calls": ['), "cut_off"),
+    "filter": (_stopped("content_filter"), "declined"),
+    "refusal": (_stopped("stop", refusal="I can't help with that."), "declined"),
+    "nothing": (_stopped("stop", content=""), "bad_answer"),
+}
+
+
 def _awaiting(provider, method, request):
     return asyncio.run(getattr(provider, f"a{method}")(request))
 

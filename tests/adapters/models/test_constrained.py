@@ -2,9 +2,12 @@ import json
 
 import jsonschema
 import pytest
+from attrs import frozen
 
 from frontdesk.adapters.models.constrained import UNREADABLE, as_plain_chat, read_calls, response_format
 from frontdesk.adapters.models.wire import wire_messages
+from frontdesk.flows import Command
+from frontdesk.flows.engine.tools import from_call, tools_for
 from frontdesk.ports.model import ChatMessage, ToolCall
 from tests.adapters.models.fakes import READING
 
@@ -17,6 +20,33 @@ def test_the_schema_admits_each_tool_with_its_own_arguments_and_nothing_else():
     assert not fits({"calls": [{"name": "set_room", "arguments": {"room": "tent"}}]})
     assert not fits({"calls": [{"name": "refund", "arguments": {}}]})
     assert not fits({"calls": []})
+
+
+@frozen
+class Line:
+    name: str
+    count: int = 1
+
+
+@frozen
+class Pack(Command):
+    lines: tuple[Line, ...] = ()
+    gift: bool = False
+
+
+def test_strict_mode_gets_closed_objects_whose_optional_fields_may_be_null():
+    fits = jsonschema.Draft202012Validator(
+        response_format(tools_for([Pack], {}))["json_schema"]["schema"]
+    ).is_valid
+
+    def written(line):
+        return {"calls": [{"name": "pack", "arguments": {"lines": [line], "gift": None}}]}
+
+    whole = written({"name": "hat", "count": None})
+    assert fits(whole)
+    assert from_call(*read_calls(json.dumps(whole)), [Pack], {}) == Pack((Line("hat"),))
+    for line in ({"name": "hat"}, {"name": None, "count": 1}, {"name": "hat", "count": 1, "size": 2}):
+        assert not fits(written(line))
 
 
 @pytest.mark.parametrize("text", [f'{{"calls": [{SUITE}]}}', f'```json\n{{"calls": [{SUITE}]}}\n```', SUITE])

@@ -6,14 +6,18 @@ The shapes follow the types of each provider's own SDK: openai, anthropic and go
 import asyncio
 import json
 import logging
+import re
 import socket
 import threading
 import traceback
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from email.utils import format_datetime
+from pathlib import Path
 
 import httpx
+import httpx2
+import openai
 import pytest
 import respx
 from attrs import evolve, frozen
@@ -24,7 +28,7 @@ from frontdesk.ports.decisions import Likelihood
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.model import ChatMessage, ModelError, Spend, ToolCall
 from frontdesk.testing import ModelConformance
-from tests.adapters.models.fakes import QUESTIONS, READING, ROOM, StillTimer, both_ways
+from tests.adapters.models.fakes import QUESTIONS, READING, ROOM, STOPPED, StillTimer, both_ways, openai_reply
 
 pytestmark = [
     pytest.mark.xdist_group("litellm"),
@@ -33,19 +37,6 @@ pytestmark = [
 
 KEY = "key-that-must-not-leak"
 LOCAL = "http://127.0.0.1:8080/v1"
-
-
-def openai_reply(text=None, name="set_room", arguments='{"room": "suite"}'):
-    call = {"id": "call_a", "type": "function", "function": {"name": name, "arguments": arguments}}
-    message = {"role": "assistant", "content": text, **({} if text else {"tool_calls": [call]})}
-    return {
-        "id": "chatcmpl-1",
-        "object": "chat.completion",
-        "created": 1,
-        "model": "gpt-4.1-mini",
-        "choices": [{"index": 0, "message": message, "finish_reason": "stop" if text else "tool_calls"}],
-        "usage": {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1100},
-    }
 
 
 ANTHROPIC_REPLY = {
@@ -231,6 +222,7 @@ def test_a_local_server_needs_no_key_and_can_be_asked_for_constrained_json(wire,
     body = sent(route)
     assert (body["response_format"]["type"], body["temperature"]) == ("json_schema", 0)
     assert "tools" not in body
+    assert body["response_format"]["json_schema"]["strict"] is True
 
 
 @pytest.mark.parametrize("base_url", [None, "http://localhost:11434/", "http://localhost:11434/v1"])
@@ -371,6 +363,130 @@ def test_a_fault_that_only_litellm_can_see_is_reported_before_any_request(name, 
     with pytest.raises(SetupError, match=advice):
         open_model(name).complete(READING)
     assert capsys.readouterr().out == ""
+
+
+@both_ways
+@pytest.mark.parametrize("tools", [True, False])
+@pytest.mark.parametrize(("reply", "code"), STOPPED.values(), ids=STOPPED)
+def test_an_unfinished_answer_is_a_failure_that_is_billed_once(wire, ask, tools, reply, code):
+    route = OPENAI.route(wire).respond(json=reply)
+    error = failure(ask, Fallback(OPENAI.model(tools=tools)))
+    assert (error.code, error.spend, route.call_count) == (code, Spend(1, 1000, 100, Decimal(OPENAI.cost)), 1)
+
+
+def responses_reply(output, **more):
+    usage = {"input_tokens": 1000, "output_tokens": 100, "total_tokens": 1100}
+    fixed = {"id": "resp_1", "object": "response", "created_at": 1, "model": "gpt-6-luna", "usage": usage}
+    return fixed | {"status": "completed", "output": [output]} | more
+
+
+RESPONSES = evolve(OPENAI, name="openai/gpt-6-luna", url=r"https://api\.openai\.com/v1/responses")
+CALL_ITEM = {"type": "function_call", "id": "fc_1", "call_id": "c", "name": "agree", "arguments": ""}
+REFUSAL_ITEM = {
+    "type": "message",
+    "id": "msg_1",
+    "role": "assistant",
+    "status": "completed",
+    "content": [{"type": "refusal", "refusal": "I can't help with that."}],
+}
+EMPTY_USE = {"type": "tool_use", "id": "toolu_1", "name": "agree", "input": {}}
+
+
+@pytest.mark.parametrize(
+    ("provider", "reply", "code"),
+    [
+        (ANTHROPIC, ANTHROPIC_REPLY | {"content": [EMPTY_USE], "stop_reason": "max_tokens"}, "cut_off"),
+        (ANTHROPIC, ANTHROPIC_REPLY | {"content": [], "stop_reason": "refusal"}, "declined"),
+        (GEMINI, GEMINI_REPLY | {"candidates": [{"finishReason": "MAX_TOKENS"}]}, "cut_off"),
+        (GEMINI, GEMINI_REPLY | {"candidates": [{"finishReason": "SAFETY"}]}, "declined"),
+        (GEMINI, GEMINI_REPLY | {"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]}, "bad_answer"),
+        (GEMINI, GEMINI_REPLY | {"candidates": [], "promptFeedback": {"blockReason": "SAFETY"}}, "declined"),
+        (
+            RESPONSES,
+            responses_reply(
+                CALL_ITEM, status="incomplete", incomplete_details={"reason": "max_output_tokens"}
+            ),
+            "cut_off",
+        ),
+        (RESPONSES, responses_reply(REFUSAL_ITEM), "bad_answer"),  # litellm drops it, and leaves nothing
+    ],
+)
+def test_each_providers_way_of_stopping_short_is_a_failure(wire, provider, reply, code):
+    route = provider.route(wire).respond(json=reply)
+    with pytest.raises(ModelError) as raised:
+        Fallback(provider.model()).complete(READING)
+    assert (raised.value.code, route.call_count) == (code, 1)
+
+
+def test_the_responses_api_is_told_that_tools_are_not_strict(wire):
+    route = RESPONSES.route(wire).respond(json=responses_reply(CALL_ITEM))
+    assert RESPONSES.model().complete(READING).calls[0].name == "agree"
+    assert [tool["strict"] for tool in sent(route)["tools"]] == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("ollama/qwen3:8b", {"reasoning_effort": "none", "temperature": 0}),
+        (
+            "ollama/qwen3:8b?temperature=0.7&top_p=0.8",
+            {"reasoning_effort": "none", "temperature": 0.7, "top_p": 0.8},
+        ),
+        ("ollama/qwen3:8b?reasoning_effort=low", {"reasoning_effort": "low"}),
+        ("ollama/qwen3:8b?reasoning_effort=null", {}),
+        (f"openai/qwen3:8b?temperature=null@{LOCAL}", {}),
+    ],
+)
+def test_ollama_does_not_think_and_a_name_can_carry_options(wire, name, options):
+    route = wire.post(url__regex="/v1/chat/completions").respond(json=openai_reply())
+    open_model(name).complete(READING)
+    body = sent(route)
+    assert body["model"] == "qwen3:8b"
+    assert {key: body[key] for key in ("reasoning_effort", "temperature", "top_p") if key in body} == options
+
+
+def google_error(kind, **fields):
+    return {
+        "error": {"message": ".", "details": [{"@type": f"type.googleapis.com/google.rpc.{kind}", **fields}]}
+    }
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("provider", "status", "headers", "body", "expected"),
+    [
+        (OPENAI, 429, {"retry-after-ms": "250", "retry-after": "1"}, {}, ("rate_limited", True, 0.25)),
+        (OPENAI, 429, {}, {"error": {"code": "insufficient_quota"}}, ("unauthorized", False, None)),
+        (OPENAI, 429, {}, {"error": {"message": "insufficient_quota"}}, ("rate_limited", True, None)),
+        (GEMINI, 429, {}, google_error("RetryInfo", retryDelay="37.5s"), ("rate_limited", True, 37.5)),
+        (GEMINI, 400, {}, google_error("ErrorInfo", reason="API_KEY_INVALID"), ("unauthorized", False, None)),
+    ],
+)
+def test_what_a_provider_says_beside_the_status_is_read(wire, ask, provider, status, headers, body, expected):
+    provider.route(wire).respond(status, headers=headers, json=body)
+    error = failure(ask, provider.model())
+    assert (error.code, error.retryable, error.retry_after) == expected
+
+
+@both_ways
+@pytest.mark.parametrize(
+    ("kind", "http"), [(openai.OpenAI, httpx2.Client), (openai.AsyncOpenAI, httpx2.AsyncClient)]
+)
+def test_a_client_of_either_kind_serves_either_driver(ask, kind, http):
+    transport = httpx2.MockTransport(lambda _: httpx2.Response(200, json=openai_reply()))
+    model = LiteLLM(OPENAI.name, client=kind(api_key=KEY, http_client=http(transport=transport)))
+    assert ask(model, "complete", READING).calls[0].name == "set_room"
+
+
+def test_the_manual_names_only_hosted_models_that_litellm_lists_as_current():
+    import litellm
+
+    root = Path(__file__).parents[3]
+    manual = "".join(page.read_text("utf-8") for page in (root / "README.md", *root.glob("docs/*.md")))
+    names = set(re.findall(r"(?:claude|gpt|gemini)-[a-z-]*\d[\w.-]*\w", manual))
+    listed = {name: litellm.model_cost.get(f"gemini/{name}") or litellm.model_cost[name] for name in names}
+    assert len(names) >= 3
+    assert [name for name, about in listed.items() if about.get("deprecation_date")] == []
 
 
 class TestLiteLLMConformance(ModelConformance):

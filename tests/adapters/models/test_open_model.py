@@ -33,6 +33,9 @@ def test_a_model_is_kept_as_it_is_and_names_get_retries():
         ("", "with its provider"),
         ("openai/", "with its provider"),
         ("openai/tiny@http://", "must look like"),
+        ("ollama/qwen3?think=false", "may stand only: temperature"),
+        ("ollama/qwen3?temperature=warm", "'warm' is not a value for temperature"),
+        ("ollama/qwen3?max_tokens", "is not a value for max_tokens"),
         ([], "at least one"),
         (42, "int has none"),
     ],
@@ -50,6 +53,11 @@ def test_a_missing_extra_says_what_to_install(monkeypatch, spec, module, extra):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(SetupError, match=rf"pip install 'frontdesk\[{extra}\]'"):
         open_decisions(spec)
+
+
+def test_streaming_is_refused_at_once():
+    with pytest.raises(SetupError, match="leave out `stream`"):
+        LiteLLM("ollama/qwen3", stream=True)
 
 
 def test_naming_providers_loads_none_of_their_libraries(monkeypatch):
