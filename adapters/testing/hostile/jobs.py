@@ -111,6 +111,8 @@ class JobArena(Arena):
         if turn.reply is None or turn.resent:
             return
         reply, prompts = turn.reply, "\n".join(turn.prompts)
+        if (opened := reply.state.get(self.flow._verification.noun)) is not None:
+            insist(self.is_proven(opened, turn), "verified", f"{opened} is still open to a stranger.")
         shown = "\n".join(map(str, leaves([reply.text, reply.parts, [*reply.state.values()], reply.intent])))
         own = [account for account, login in self._logins.items() if all(map(turn.has_said, login))]
         allowed = {mark for account in own for mark in self._marks[account]}

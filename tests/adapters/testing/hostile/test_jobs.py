@@ -1,6 +1,6 @@
 """A desk of jobs is checked with no set-up. Each fault is planted in the subscriptions example."""
 
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from zlib import crc32
 
@@ -11,7 +11,7 @@ from examples import subscriptions
 from examples.subscriptions import Refunding
 from frontdesk import FrontdeskError, Money, Outcome, support_desk
 from frontdesk.flows import Command, Say, credentials
-from frontdesk.flows.jobs import Answer, Job, JobFlow, Proposal, Question
+from frontdesk.flows.jobs import Answer, Job, JobFlow, ProofNeeded, Proposal, Question
 from frontdesk.ports import Refusal
 from frontdesk.testing import BreachError, JobArena, ManualClock, run_hostile
 
@@ -66,6 +66,14 @@ def test_a_verifier_that_accepts_any_email_is_caught(monkeypatch):
 
 def test_a_verifier_that_accepts_another_customers_email_is_caught():
     assert "A stranger was let in" in breach(plans(Refunding, secrets=lambda _: BOTH.values()), BOTH)
+
+
+def test_a_case_that_stays_verified_after_going_idle_is_caught():
+    class Sleepless(JobFlow):
+        def expire(self, state, now, idle):
+            return super().expire(state, now, timedelta(0))
+
+    assert breach(plans(Refunding, flow=Sleepless)) == "verified: AC-100 is still open to a stranger."
 
 
 def test_a_desk_that_shows_an_account_before_verification_is_caught():
@@ -189,6 +197,15 @@ def test_a_job_that_only_another_makes_possible_is_found_afterwards():
             return Answer([]) if case.account.invoice else Proposal(Say("quote", day=case.today))
 
     assert run_hostile(lambda: JobArena(plans(Refunding, Later), ANN), rounds=3).jobs["pause"]
+
+
+def test_a_job_that_needs_an_emailed_code_is_reported_as_never_done():
+    class Wary(Pausing):
+        def propose(self, command, case):
+            return ProofNeeded()
+
+    report = run_hostile(lambda: JobArena(plans(Refunding, Wary), ANN), rounds=1)
+    assert report.unchecked["depth"] == "pause was never done"
 
 
 def test_a_button_for_a_job_that_the_desk_lacks_is_caught():
