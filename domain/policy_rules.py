@@ -8,6 +8,7 @@ from typing import Literal
 from attrs import field, frozen
 
 from frontdesk.domain.errors import require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money, Number
 from frontdesk.domain.orders import Address, Line, Order
 from frontdesk.domain.typecheck import checked
@@ -35,7 +36,7 @@ def _folded(words: Iterable[str] | None) -> tuple[str, ...] | None:
 
 
 @frozen(field_transformer=checked, kw_only=True)
-class When:
+class When(Value):
     """Conditions that must all hold. One that is left out always holds."""
 
     reason: tuple[str, ...] | None = field(default=None, converter=_folded)
@@ -67,7 +68,7 @@ def _listed(wanted: tuple[str, ...] | None, *words: str | None) -> bool:
 
 
 @frozen(field_transformer=checked)
-class PolicyRule:
+class PolicyRule(Value):
     """Settings for the lines that meet `when`. One that is left out is left to later rules, or the policy."""
 
     name: str

@@ -11,7 +11,6 @@ from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from fastapi import Depends, FastAPI, HTTPException
-from pydantic import BaseModel
 
 from frontdesk.domain import (
     Denial,
@@ -21,9 +20,9 @@ from frontdesk.domain import (
     Payment,
     Policy,
     PolicyEngine,
-    Reason,
     ReturnItem,
     RuleError,
+    Verdict,
 )
 
 POLICY = Policy(
@@ -66,23 +65,9 @@ def find_order(order_id: str, today: Today) -> Order:
     )
 
 
-class Item(BaseModel):
-    line: str
-    reason: Reason
-    quantity: int | None = None
-
-
 @app.post("/orders/{order_id}/refund-quote")
-def quote(items: list[Item], order: Annotated[Order, Depends(find_order)], today: Today) -> dict[str, object]:
+def quote(items: list[ReturnItem], order: Annotated[Order, Depends(find_order)], today: Today) -> Verdict:
     try:
-        request = [ReturnItem(item.line, item.reason, item.quantity) for item in items]
-        verdict = engine.adjudicate(order, request, today)
+        return engine.adjudicate(order, items, today)
     except RuleError as error:
         raise HTTPException(422, {"code": error.code, "message": error.message}) from error
-    return {
-        "decision": verdict.decision,
-        "refund": str(verdict.refund.amount),
-        "currency": verdict.refund.currency,
-        "codes": verdict.codes,
-        "denied": {line.line: line.why for line in verdict.denied},
-    }

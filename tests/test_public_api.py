@@ -16,7 +16,7 @@ PAGE = Path(__file__).parent.parent / "docs" / "api.md"
 MODULES = """frontdesk frontdesk.domain frontdesk.ports frontdesk.flows frontdesk.flows.hotel
     frontdesk.flows.support frontdesk.flows.jobs
     frontdesk.adapters.files frontdesk.adapters.models frontdesk.adapters.decisions
-    frontdesk.adapters.events frontdesk.adapters.http frontdesk.testing"""
+    frontdesk.adapters.events frontdesk.adapters.http frontdesk.adapters.mcp frontdesk.testing"""
 
 PRIVATE_HOOKS = vars(GuardedFlow).keys()
 

@@ -14,6 +14,7 @@ COMMANDS = {
     "demo": "try a conversation on the packaged samples",
     "chat": "hold a conversation, in the terminal or as JSON lines",
     "serve": "run the HTTP service and the web chat",
+    "mcp": "offer a desk's jobs to an agent, as an MCP server",
     "quote": "price a stay at each hotel that meets the criteria",
     "refund": "judge a return under the policy, changing nothing",
     "ledger": "recompute what was charged and refunded on an order",

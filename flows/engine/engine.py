@@ -9,14 +9,17 @@ from attrs import frozen
 
 from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.driver import call, run_async, run_sync
-from frontdesk.flows.engine.gateway import warm
+from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.gateway import ModelGateway, warm
 from frontdesk.flows.engine.message import Message, check_name
+from frontdesk.flows.engine.records import load, render
 from frontdesk.flows.engine.recovery import Recovery, recover
-from frontdesk.flows.engine.reply import Outcome, Reply, Usage
+from frontdesk.flows.engine.reply import Outcome, Reply, Trace, Usage
 from frontdesk.flows.engine.session import Session, encode
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.tools import from_data
 from frontdesk.flows.engine.turn import Turn
+from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import loads
 from frontdesk.ports.errors import MessageError
@@ -169,3 +172,38 @@ class Engine:
                 "effect_pending", "The session has an effect pending. Run `recover`, then erase it."
             )
         return erased
+
+
+class Relay:
+    """One session of a desk, for an adapter that stands between it and another program's model.
+
+    Its coroutines are run by `run_sync` or `run_async`.
+    """
+
+    def __init__(self, engine: Engine, session: str) -> None:
+        check_name("session", session)
+        self._engine, self._setup, self._session = engine, engine._setup, session
+
+    async def look(self) -> TurnState:
+        """The session as a message would find it now. Nothing that is done to it is saved."""
+        setup, now = self._setup, self._engine._now()
+        errand = Errand(now, setup.ids.token, ModelGateway(setup.settings, None))
+        turn = await load(setup, self._session, errand)
+        if turn.record.version and (expiry := turn.flow.expire(turn.state, now, now - turn.record.at)):
+            turn.apply(expiry)
+        return turn
+
+    async def show(self, turn: TurnState) -> Reply:
+        return await render(self._setup, turn, Trace())
+
+    async def suggest(self, command: Command) -> Reply:
+        """A model's command, which reaches no further than a quote."""
+        return await self._engine._turn(Message(self._session, command, self._engine._now(), from_tool=True))
+
+    async def instruct(self, command: Command) -> Reply:
+        return await self._engine._turn(Message(self._session, command, self._engine._now(), from_host=True))
+
+    async def press(self, command: Command, message_id: str | None, offer: str) -> Reply:
+        """The customer's own answer to that offer."""
+        message = Message(self._session, command, self._engine._now(), message_id, offer)
+        return await self._engine._turn(message)

@@ -19,6 +19,7 @@ class Message:
     id: str | None = None
     reply_to: str | None = None
     from_host: bool = False  # the host's own command, which no step has to admit
+    from_tool: bool = False  # a command that another program's model made, which confirms nothing
 
     def __attrs_post_init__(self) -> None:
         check_name("session", self.session)

@@ -115,7 +115,10 @@ class Turn:
 
     async def _hear(self, turn: TurnState, body: str | Command) -> tuple[list[Read], Effect | None]:
         """Read and decide, up to the first effect."""
-        if isinstance(body, Command):
+        if isinstance(body, Command) and self._message.from_tool:
+            reads = [Read((body,), "tool", confirmed=False)]
+            turn.said, turn.typed = turn.flow.mask(_spoken(body)), False
+        elif isinstance(body, Command):
             reads = [Read((body,), "host" if self._message.from_host else "button", confirmed=True)]
             turn.said, turn.typed = _spoken(body), False
         else:
@@ -213,7 +216,7 @@ def _shows_an_offer(part: Part) -> bool:
 
 def _traced(command: Command, one: Read, turn: TurnState) -> dict[str, Any]:
     """A model can put a secret in any field, and the trail is never erased."""
-    return as_data(command, masked=True, mask=turn.flow.mask if one.reader == "model" else None)
+    return as_data(command, masked=True, mask=turn.flow.mask if one.reader in ("model", "tool") else None)
 
 
 def _spoken(command: Command) -> str:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from frontdesk.adapters.database import Database as Database
     from frontdesk.adapters.desk import Desk as Desk
     from frontdesk.adapters.memory import MemoryStore as MemoryStore
+    from frontdesk.adapters.tools import GuardedTools as GuardedTools
     from frontdesk.adapters.wiring import hotel_desk as hotel_desk, support_desk as support_desk
     from frontdesk.domain import FrontdeskError as FrontdeskError, Money as Money
     from frontdesk.flows.engine.engine import PastTurn as PastTurn, TurnEvent as TurnEvent

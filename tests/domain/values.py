@@ -11,7 +11,19 @@ import attrs
 from frontdesk import domain
 from frontdesk.domain import Money, RuleError
 
-EXPORTED = [kind for name in domain.__all__ if attrs.has(kind := getattr(domain, name))]
+
+def _classes_in(kind):
+    if isinstance(kind, type) and attrs.has(kind):
+        yield kind
+        parts = get_type_hints(kind).values()
+    else:
+        parts = get_args(kind)
+    for part in parts:
+        yield from _classes_in(part)
+
+
+# Each exported class, and each class that one of them holds.
+EXPORTED = list(dict.fromkeys(one for name in domain.__all__ for one in _classes_in(getattr(domain, name))))
 WORDS = ("default", "damaged", "US", "UTC", "name", "return", "a@example.com", 'Größe "L" 靴', "10001", "L1")
 
 

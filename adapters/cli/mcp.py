@@ -1,0 +1,28 @@
+"""`frontdesk mcp`."""
+
+import argparse
+import asyncio
+
+from frontdesk.adapters.cli import desk_options
+from frontdesk.adapters.cli.database_options import add_db, open_db
+from frontdesk.adapters.mcp import create_server
+from frontdesk.adapters.tools import GuardedTools
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("flow", help="support, or module:name for a desk of your own jobs")
+    parser.add_argument(
+        "--account", required=True, metavar="ID", help="the order or account of the signed-in customer"
+    )
+    add_db(parser)
+    parser.add_argument("--session", metavar="NAME", help="the conversation to start, or to resume from --db")
+    desk_options.add_data(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    with open_db(args) as db:
+        desk = desk_options.open_desk(args.flow, args, db)
+        tools = GuardedTools(desk, args.account, args.session)
+        server = create_server(desk, args.account, tools.session)
+        asyncio.run(tools.aquote())  # an unknown account is told now, and not to the model
+        server.run("stdio")

@@ -1,0 +1,84 @@
+"""The guarded tools as an MCP server. The customer's yes is their answer to an elicitation."""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Annotated, Any
+
+from frontdesk.adapters.desk import Desk
+from frontdesk.adapters.tools import GuardedTools, invalid
+from frontdesk.flows.engine.parts import Say
+from frontdesk.ports.errors import SetupError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from mcp.server.mcpserver import Context, MCPServer
+
+__all__ = ["create_server"]
+
+_INSTRUCTIONS = (
+    "These tools act for one signed-in customer. Start with show_account. A result whose status is "
+    "needs_confirmation is only a quote: give its token to request_confirmation, which asks the customer."
+)
+_STALE = "No quote with that token is waiting. Call show_account to see what has been done and what is open."
+_CANNOT_ASK = "This client cannot ask the customer (it lacks form elicitation), so nothing has been done."
+
+
+def create_server(desk: Desk, account: str, session: str | None = None) -> "MCPServer[Any]":
+    """A server for one customer: whoever can reach it acts as the owner of `account`."""
+    if find_spec("mcp") is None:
+        raise SetupError("missing_extra", "The MCP server needs an extra: pip install 'frontdesk[mcp]'")
+    from mcp.server.mcpserver import MCPServer
+
+    tools = GuardedTools(desk, account, session)
+    server: MCPServer[Any] = MCPServer(
+        f"frontdesk-{desk.flow.name}", instructions=_INSTRUCTIONS, log_level="WARNING"
+    )
+    for function in (*tools.async_functions, _confirmation(tools, desk.wording(Say("yes")))):
+        server.add_tool(function)
+    return server
+
+
+def _confirmation(tools: GuardedTools, yes: str) -> "Callable[..., Any]":
+    from mcp.server.elicitation import AcceptedElicitation, DeclinedElicitation, ElicitationResult
+    from mcp.server.mcpserver import Context, Elicit, Resolve
+    from pydantic import BaseModel, Field
+
+    class Confirmation(BaseModel):
+        # Required and with no default, so that a client which accepts an empty form confirms nothing.
+        confirm: bool = Field(title=yes, strict=True)
+
+    shown: dict[str, str] = {}
+
+    async def ask(token: str, context: Context[Any, Any]) -> Elicit[Confirmation] | str:
+        """The SDK runs this again when the answer comes, and asks afresh unless the words are the same."""
+        quote = await tools.aquote()
+        if quote is None or quote.offer != token:
+            return _STALE
+        if not _can_ask(context):
+            return _CANNOT_ASK
+        if token not in shown:  # the words count the minutes left, so the first ones are kept
+            shown.clear()
+            shown[token] = quote.text
+        return Elicit(shown[token], Confirmation)
+
+    async def request_confirmation(
+        token: str, answer: Annotated[ElicitationResult[Any], Resolve(ask)]
+    ) -> dict[str, Any]:
+        """Show the customer a quote and ask for their yes. It is carried out only if they give it."""
+        given = answer.data if isinstance(answer, AcceptedElicitation) else None
+        if isinstance(given, str):
+            return invalid(given)
+        if isinstance(given, Confirmation) and given.confirm:
+            return tools._result(await tools.aconfirm(token))
+        if given is not None or isinstance(answer, DeclinedElicitation):
+            return tools._result(await tools.adecline(token))
+        quote = await tools.aquote()  # the form was closed unanswered, so the quote stands
+        return invalid(_STALE) if quote is None else tools._result(quote)
+
+    return request_confirmation
+
+
+def _can_ask(context: "Context[Any, Any]") -> bool:
+    """A client that names no mode of elicitation has forms."""
+    modes = context.client_capabilities.elicitation if context.client_capabilities else None
+    return modes is not None and (modes.form is not None or modes.url is None)
