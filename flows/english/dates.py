@@ -8,14 +8,11 @@ from collections.abc import Collection, Mapping, Sequence
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from attrs import frozen
-
 from frontdesk.flows.english import calendar
 from frontdesk.flows.english.calendar import ENDS, RULES, WORDS, Day, End, beside, upcoming
 from frontdesk.flows.english.cues import is_negated
-from frontdesk.flows.english.days import find_days
+from frontdesk.flows.english.days import Length, find_days, find_lengths
 from frontdesk.flows.english.ends import END_NAMES, assign, ruling_out, with_ends
-from frontdesk.flows.english.lengths import Length, find_lengths
 from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.english.surroundings import is_whole
 from frontdesk.flows.english.tags import tag_calendar
@@ -25,14 +22,6 @@ from frontdesk.flows.text.words import Scan, Span
 _MOST_NUMBERS = 40
 _MOST_MENTIONS = 8
 _Known = Mapping[End, date | None]
-
-
-@frozen
-class DateProblem:
-    """A day that cannot be: `code` is "no_such_day", and `words` names it, as in "February 30"."""
-
-    code: str
-    words: str
 
 
 class DateReading(NamedTuple):
@@ -45,7 +34,7 @@ class DateReading(NamedTuple):
     check_in: date | None = None
     check_out: date | None = None
     nights: int | None = None
-    problem: DateProblem | None = None
+    no_such_day: str | None = None  # a day that the calendar lacks, as in "February 30"
     sure: bool = True
     consumed: frozenset[int] = frozenset()
 
@@ -85,7 +74,7 @@ def read_dates(
             return _without_a_day(scan, today, expecting, check_in, check_out)
         reading = _read(scan, days, lengths, today, expecting, known)
     except calendar.NoSuchDay as error:
-        reading = DateReading(problem=DateProblem("no_such_day", error.words or scan.quote(error.day)))
+        reading = DateReading(no_such_day=error.words or scan.quote(error.day))
     except OverflowError:
         reading = _UNCLEAR
     if reading is not _UNCLEAR:
@@ -145,16 +134,8 @@ def _read(
 def _is(day: Day, end: End, when: date | None) -> bool:
     if day.end or when is None:
         return day.end == end
-    return (
-        day.weekday == when.weekday()
-        if day.day is None
-        else day.day == when.day and day.month in (None, when.month)
-    )
-
-
-def _detail(day: Day) -> int:
-    """How much of a date was said. The fuller end of a range fills in the other."""
-    return bool(day.month) + bool(day.year)
+    is_that_date = day.day == when.day and day.month in (None, when.month)
+    return is_that_date or (day.day is None and day.weekday == when.weekday())
 
 
 def _on_the_calendar(ends: Mapping[End, Day], today: date, known: _Known) -> dict[End, date]:
@@ -162,7 +143,9 @@ def _on_the_calendar(ends: Mapping[End, Day], today: date, known: _Known) -> dic
     if first and last:
         if not (first.year or last.month):
             first = first._replace(year=last.year)  # "Aug 3-9, 2028"
-        if _detail(last) > _detail(first) and (first.day is not None or last.weekday is not None):
+        # The fuller end of a range fills in the other.
+        is_fuller = bool(last.month) + bool(last.year) > bool(first.month) + bool(first.year)
+        if is_fuller and (first.day is not None or last.weekday is not None):
             leaving = upcoming(last, today)
             return {"check_in": beside(first, leaving, -1), "check_out": leaving}
         arriving = upcoming(first, today, None if first.month else known["check_in"])

@@ -1,7 +1,8 @@
-"""The days that a message mentions. A rule says which tags make a day, and the day has all their fields."""
+"""The days and the lengths in a message. A rule says which tags make one, and it has all their fields."""
 
 from datetime import date, timedelta
 from itertools import pairwise
+from typing import NamedTuple
 
 from frontdesk.flows.english.calendar import LONGEST_MONTH, RULES, WORDS, Day, next_weekday
 from frontdesk.flows.english.cues import is_negated
@@ -10,7 +11,17 @@ from frontdesk.flows.text.words import CLAUSE_MARKS, Match, Scan
 
 _FRIDAY, _SUNDAY = 4, 6
 _LONGEST_LEAP = 36_500  # days: keeps "in 9999999 weeks" inside the calendar
+_COUNTED = WORDS["ranked"] | {"of"}
 _AFTER_A_LONE_DAY = WORDS["after_a_day"] | CLAUSE_MARKS | {""}
+
+
+class Length(NamedTuple):
+    """How long a stay is to be, or by how much it is to change."""
+
+    start: int
+    stop: int
+    nights: int  # negative for "shorter" and "earlier"
+    rule: str  # "stay", "longer", "shorter", "later", "earlier" or "vague"
 
 
 def find_days(scan: Scan, today: date) -> list[Day]:
@@ -35,14 +46,10 @@ def _is_a_range(scan: Scan, first: Match[str], last: Match[str]) -> bool:
     if last.start != first.stop + 1 or not (is_between or link in WORDS["range_links"]):
         return False
     opening, closing = fields_of(first), fields_of(last)
-    if first.value in ("bare", "lone"):
-        return (
-            len(last.slots) > 1 and "day" in last.slots[0] and "month" in closing
-        )  # the day, then its month
-    counts = following == "of" or (
-        following in WORDS["ranked"] and closing.get("day", 0) <= opening.get("day", 0)
-    )
-    return not counts and not (first.value == "as_said" and opening.get("tentative"))
+    if first.value in ("bare", "lone"):  # The other end must give its day, and then its month.
+        return len(last.slots) > 1 and "day" in last.slots[0] and "month" in closing
+    counts = following in WORDS["ranked"] and closing.get("day", 0) <= opening.get("day", 0)
+    return not (counts or following == "of" or (first.value == "as_said" and opening.get("tentative")))
 
 
 def _days(scan: Scan, match: Match[str], today: date, in_range: bool) -> list[Day]:
@@ -51,11 +58,7 @@ def _days(scan: Scan, match: Match[str], today: date, in_range: bool) -> list[Da
         return []
     if rule == "lone" and not in_range:  # "The 2nd floor" and "the two of us" are no days.
         is_an_nth = "@nth_in_figures" in dict(scan.tags.get(match.stop - 1, ()))
-        if (
-            following == "of"
-            or following in WORDS["ranked"]
-            or not (is_an_nth or following in _AFTER_A_LONE_DAY)
-        ):
+        if following in _COUNTED or not (is_an_nth or following in _AFTER_A_LONE_DAY):
             return []
         said["tentative"] = True
     if rule == "with_weekday":
@@ -77,9 +80,8 @@ def _counted(rule: str, said: Fields, today: date) -> list[date]:
         return [when + timedelta(7 * (said["week"] == 0 and when < today))]
     if rule == "nth_weekday":
         found = _nth_weekday(said, said.get("year", today.year))
-        return (
-            _nth_weekday(said, today.year + 1) if found and found[0] < today and "year" not in said else found
-        )
+        has_gone = found and found[0] < today and "year" not in said
+        return _nth_weekday(said, today.year + 1) if has_gone else found
     sunday = monday + timedelta(7 * (rule == "next_weekend" or today.weekday() == _SUNDAY) + _SUNDAY)
     friday = sunday - timedelta(_SUNDAY - _FRIDAY)
     return [friday if friday > today else sunday - timedelta(1), sunday]
@@ -103,7 +105,21 @@ def _with_offsets(scan: Scan, days: list[Day]) -> list[Day]:
         said = fields_of(match)
         shift = int(match.value) * (said.get("count", 1) or 0) * said.get("unit", 1)
         if 0 < abs(shift) < _LONGEST_LEAP and "nights" not in scan.words[match.start : match.stop]:
-            days[said["position"]] = days[said["position"]]._replace(
-                start=match.start, shift=shift, tentative=False
-            )
+            position = said["position"]
+            days[position] = days[position]._replace(start=match.start, shift=shift, tentative=False)
     return days
+
+
+def find_lengths(scan: Scan) -> list[Length]:
+    """Every length among the unconsumed tokens. A rate, such as "200 a night", is none."""
+    matches = RULES["lengths"].find(scan) if "@unit" in scan.symbols else []
+    return [_length(match) for match in matches if match.value != "rate"]
+
+
+def _length(match: Match[str]) -> Length:
+    if match.value == "priced":  # "Six $300 nights" leaves its price to be read.
+        return Length(match.start, match.stop - 3, match.slots[0]["count"] or 0, "stay")
+    said = fields_of(match)
+    start, count = match.slots[0].get("at", match.stop - 2), said.get("count", 1)
+    nights = (count or 0) * said["unit"] * (-1 if match.value in ("shorter", "earlier") else 1)
+    return Length(start, match.stop, nights, "vague" if count is None else match.value)

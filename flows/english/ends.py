@@ -39,11 +39,8 @@ def with_ends(scan: Scan, days: Sequence[Day], *, asked: bool, timed: bool) -> l
 def ruling_out(scan: Scan, span: Span) -> range | None:
     """The negation, if any, that rules out a day or a length. "Not until Friday" does not."""
     cue = negation_of(scan, span.start)
-    return (
-        None
-        if not cue or scan.word(cue.start) in _SPARES_DAYS or scan.word(span.start - 1) in _UNTIL
-        else cue
-    )
+    is_spared = not cue or scan.word(cue.start) in _SPARES_DAYS or scan.word(span.start - 1) in _UNTIL
+    return None if is_spared else cue
 
 
 def assign(scan: Scan, days: Sequence[Day], default: End) -> dict[End, Day] | None:
@@ -82,9 +79,8 @@ def _name_after(scan: Scan, day: Day, following: Day | None) -> Match[End] | Non
 
 def _by_link(scan: Scan, day: Day, before: Day | None) -> End | None:
     leading = scan.word(day.start - 1)
-    if before and (
-        before.start == day.start or (day.start - before.stop <= 2 and leading in WORDS["range_links"])
-    ):
+    is_linked = before and day.start - before.stop <= 2 and leading in WORDS["range_links"]
+    if is_linked or (before and before.start == day.start):  # The two days of a weekend share their words.
         return "check_out"
     return "check_in" if leading == "from" else None
 

@@ -1,8 +1,6 @@
 """Cardinals and ordinals, in digits or in words."""
 
 from decimal import Decimal
-from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from frontdesk.domain.currencies import SIGN_CHARACTERS
@@ -53,29 +51,11 @@ class Number(NamedTuple):
 def read_numbers(scan: Scan, *, limit: int | None = None) -> list[Number]:
     """The numbers among the unconsumed tokens, in order, up to `limit` of them. Nothing is consumed."""
     numbers: list[Number] = []
-    for index in _openings(scan.words):
-        if len(numbers) == limit:
-            break
-        is_free = index not in scan.consumed and not (numbers and index < numbers[-1].stop)
+    for index in [at for at, word in enumerate(scan.words) if word in _OPENERS or not word.isalpha()]:
+        is_free = len(numbers) != limit and not (numbers and index < numbers[-1].stop)
         if is_free and (number := number_at(scan, index)):
             numbers.append(number)
     return numbers
-
-
-@lru_cache(maxsize=128)
-def _openings(words: tuple[str, ...]) -> list[int]:
-    """The positions at which a number may start."""
-    return [
-        index
-        for index, (word, following) in enumerate(pairwise((*words, "")))
-        if (word in _OPENERS or word[0].isdecimal() or word[-1].isdecimal())
-        and not ((word == "a" and following not in _AFTER_A) or word == following == "-")
-    ]
-
-
-def numbers_in(text: str) -> set[Decimal]:
-    """The values that stand in a message."""
-    return {number.value for number in read_numbers(Scan(text))}
 
 
 def number_at(scan: Scan, index: int) -> Number | None:
@@ -83,6 +63,8 @@ def number_at(scan: Scan, index: int) -> Number | None:
     word = scan.word(index)
     if word.isdecimal() and len(word) <= _MAX_DIGITS and scan.word(index + 1) not in _CARRIES_ON:
         return None if index in scan.consumed else Number(Decimal(word), index, index + 1)
+    if word not in _OPENERS and not _has_digits(word):
+        return None
     number = _negative(scan, index) if _is_minus(scan, index) else _unsigned(scan, index)
     return number if number and scan.consumed.isdisjoint(range(index, number.stop)) else None
 

@@ -13,9 +13,8 @@ from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span
 
 _EDGES = CLAUSE_MARKS | {""}
 _BEFORE, _AFTER = WORDS["before"] | _EDGES, WORDS["after"] | SIGNS | _EDGES
-_LINKS = {link: WORDS[f"before_{link}"] for link in ("to", "of", "about")} | {
-    "-": WORDS["before_dash"] | _EDGES
-}
+_LINKS = {link: WORDS[f"before_{link}"] for link in ("to", "of", "about")}
+_LINKS["-"] = WORDS["before_dash"] | _EDGES
 _AFTER_A_BARE_NUMBER = WORDS["after_a_day"] | _EDGES | {"or", "/"}
 _CALENDAR = WORDS["calendar"].union(ANY_MONTH, WEEKDAYS, (f"{name}s" for name in WEEKDAYS))
 _OFFSETS = ("after", "following", "from", "on", "before", "prior", "ahead")
@@ -62,9 +61,8 @@ def _has_calendar_left(scan: Scan) -> bool:
 def _is_of_the_calendar(scan: Scan, index: int) -> bool:
     word = scan.word(index)
     if word == "day":  # "the check-in day", "the day of arrival"
-        return scan.consumed.isdisjoint(
-            (index - 1, index + 2) if scan.word(index + 1) == "of" else (index - 1,)
-        )
+        is_of_an_end = scan.word(index + 1) == "of" and index + 2 in scan.consumed
+        return not (is_of_an_end or index - 1 in scan.consumed)
     if word == "night":
         # "Friday night" may start a stay. At its end, the checkout may be that day or the next.
         return not WORDS["range_links"].isdisjoint(scan.words[:index])

@@ -76,11 +76,8 @@ def _number_tags(scan: Scan, number: Number, is_a_day: bool) -> list[tuple[str, 
         tags += [("@count", {"count": whole, "at": number.start})]
         tags += [("@large", {})] * (number.value > _LONGEST_SINGULAR)
     if is_a_day:
-        slots = (
-            ["@day"]
-            + ["@nth"] * number.ordinal
-            + ["@nth_in_figures"] * (word[0].isdecimal() and number.ordinal)
-        )
+        slots = ["@day", "@nth"] if number.ordinal else ["@day"]
+        slots += ["@nth_in_figures"] * (number.ordinal and word[0].isdecimal())
         tags += [(slot, {"day": whole}) for slot in slots]
     elif len(word) == 4 and whole in calendar.YEARS and not RULES["units"].at(scan, number.stop):
         tags += [("@year", {"year": whole})]

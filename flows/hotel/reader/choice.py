@@ -13,7 +13,7 @@ from frontdesk.flows.text.words import Match, Scan, word_set
 # One mention of a hotel. It could be any in its value: names, or the number of one that is not on the page.
 Pick = Match[tuple[str, ...]]
 
-_BEFORE_NUMBER_ONE = word_set(", and & compare vs versus or with") | {""}
+_BEFORE_HOTEL_ONE = word_set(", and & compare vs versus or with") | {""}
 _SCORES: dict[str, Callable[[Listed, Hotel], int | Decimal]] = {
     "cheapest": lambda listed, _: listed.total.minor,
     "cheaper": lambda listed, _: listed.total.minor,
@@ -98,10 +98,8 @@ def numbered_picks(parse: ParseState, results: Results, few: Sequence[Listed] = 
             continue
         first, last = match.slots[0], match.slots[-1]
         scan.consume(first if match.value == "hotel" else match)
-        is_a_pronoun = (
-            scan.word(first.start) == "one" and scan.word(first.start - 1) not in _BEFORE_NUMBER_ONE
-        )
-        if match.value == "summary" or (is_a_pronoun and match.value == "hotel"):
+        is_a_pronoun = match.value == "hotel" and scan.word(first.start) == "one"
+        if match.value == "summary" or (is_a_pronoun and scan.word(first.start - 1) not in _BEFORE_HOTEL_ONE):
             continue  # "all three", "the cheapest one"
         parse.gave_up |= not 0 < last.value <= results.found  # It may be no hotel's number at all.
         if match.value == "first_few":
@@ -127,10 +125,8 @@ def implied_pick(parse: ParseState, results: Results, *, is_asked_about: bool) -
     scan = parse.scan
     hotel = results.focus or (results.page[0].name if results.found == 1 else None)
     pronouns = RULES["that_one"].find(Scan(scan.text))  # afresh, as its "one" has been explained
-    is_pointed = (
-        is_asked_about or any(one.value == "hotel" for one in pronouns) or RULES["booking"].find(scan)
-    )
-    if not (hotel and pronouns and is_pointed):
+    is_pointed = is_asked_about or any(one.value == "hotel" for one in pronouns)
+    if not (hotel and pronouns and (is_pointed or RULES["booking"].find(scan))):
         return []
     scan.consume(*pronouns)
     return [Match((hotel,), pronouns[0].start, pronouns[0].stop)]

@@ -21,16 +21,12 @@ def find_features(parse: ParseState) -> tuple[list[Mention], list[Mention]]:
     amenities = inventory.amenities.find(scan)[:_MOST_MENTIONS]
     parse.features = [*rooms, *amenities]
     # Of two readings of the same words, the catalog's own wins, then the longer: a "garden suite".
-    rooms = [
-        room
-        for room in rooms
-        if not any(_overlap(room, one) and _weight(one) > _weight(room) for one in amenities)
-    ]
-    return rooms, [one for one in amenities if not any(_overlap(room, one) for room in rooms)]
+    rooms = [room for room in rooms if all(_weight(one) <= _weight(room) for one in _rivals(room, amenities))]
+    return rooms, [one for one in amenities if not _rivals(one, rooms)]
 
 
-def _overlap(one: Mention, other: Mention) -> bool:
-    return one.start < other.stop and other.start < one.stop
+def _rivals(mention: Mention, others: Sequence[Mention]) -> list[Mention]:
+    return [other for other in others if mention.start < other.stop and other.start < mention.stop]
 
 
 def _weight(mention: Mention) -> tuple[bool, int]:
@@ -47,9 +43,9 @@ def read_position(parse: ParseState) -> None:
     scan, asked, topic = parse.scan, parse.state.asked, parse.topic
     options = (asked and asked.options) or (tuple(parse.inventory.tariff.rooms) if topic == "room" else ())
     said = RULES["position"].at(scan, len(scan.consumed)) if options else None
-    place = (
-        (said.slots[0].whole if said.slots else len(options)) if said and said.stop == len(scan.words) else 0
-    )
+    if not said or said.stop < len(scan.words):
+        return
+    place = said.slots[0].whole if said.slots else len(options)
     if 0 < place <= len(options):
         scan.consume(range(len(scan.words)))
         parse.changes |= {"room": options[place - 1]} if topic == "room" else {"add": (options[place - 1],)}
@@ -59,13 +55,11 @@ def read_room(parse: ParseState, mentions: Sequence[Mention]) -> None:
     scan, factors = parse.scan, parse.inventory.tariff.rooms
     if not mentions and parse.topic == "room":
         for extreme in RULES["room_by_price"].take(scan):
-            parse.changes["room"] = (min if extreme.value == "least" else max)(
-                factors, key=factors.__getitem__
-            )
+            choose = min if extreme.value == "least" else max
+            parse.changes["room"] = choose(factors, key=factors.__getitem__)
         if len(scan.words) == 1:  # a bare "2"
-            mentions = [
-                one for one in parse.inventory.rooms.find(Scan(f"{scan.words[0]} beds")) if one.value.entries
-            ]
+            as_beds = parse.inventory.rooms.find(Scan(f"{scan.words[0]} beds"))
+            mentions = [one for one in as_beds if one.value.entries]
             scan.consume(range(len(mentions)))
     if not mentions:
         return
@@ -90,13 +84,11 @@ def read_amenities(parse: ParseState, mentions: Sequence[Mention]) -> None:
     scan.consumed.difference_update(*(range(one.start, one.stop) for one in mentions))
     scan.tag_each("@amenity", mentions)
     matches = RULES["amenities"].find(scan)
-    said = [(mention, match.value) for match in matches for mention in match.slots]
-    unwanted = [
-        one for one, rule in said if rule == "drop" or (rule != "keep" and is_negated(scan, one.start))
-    ]
+    rules = {mention: match.value for match in matches for mention in match.slots}
+    negated = [mention for mention in rules if is_negated(scan, mention.start)]
     scan.consume(*matches)
-    for mention, _ in said:
-        if mention in unwanted:
+    for mention, rule in rules.items():
+        if rule == "drop" or (rule != "keep" and mention in negated):
             parse.take_negation(mention.start)
             parse.extend("drop", *mention.value.entries)
         elif _follows_a_loose_verb(parse, mention):
@@ -113,12 +105,8 @@ def read_amenities(parse: ParseState, mentions: Sequence[Mention]) -> None:
 
 def _follows_a_loose_verb(parse: ParseState, mention: Mention) -> bool:
     """In "skip that silly spa", no rule explains the verb, and the spa is hardly wanted."""
-    before = (
-        range(parse.clause(mention.start).start, mention.start) if parse.says(WORDS["taking_away"]) else ()
-    )
-    return any(
-        parse.scan.words[at] in WORDS["taking_away"] and at not in parse.scan.consumed for at in before
-    )
+    left = set(range(parse.clause(mention.start).start, mention.start)) - parse.scan.consumed
+    return any(parse.scan.words[index] in WORDS["taking_away"] for index in left)
 
 
 def _add(parse: ParseState, meaning: Meaning, mentions: Sequence[Mention]) -> None:
@@ -132,9 +120,7 @@ def _add(parse: ParseState, meaning: Meaning, mentions: Sequence[Mention]) -> No
 
 def _lists_something_strange(scan: Scan) -> bool:
     """As in "wifi and a llama"."""
-    left = scan.left()
-    return len(left) <= 4 and any_strange(
-        word
-        for index, word in enumerate(scan.words)
-        if word in left and (scan.word(index - 1) in ("a", "an", "and", ",") or scan.word(index + 1) == "and")
-    )
+    left, padded = scan.left(), ("", *scan.words, "")
+    around = zip(padded, scan.words, padded[2:], strict=False)
+    listed = {word for before, word, after in around if before in ("a", "an", "and", ",") or after == "and"}
+    return len(left) <= 4 and any_strange(listed.intersection(left))

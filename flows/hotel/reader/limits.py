@@ -79,9 +79,8 @@ def _kind_of_bare(parse: ParseState, amount: Amount, places: Sequence[Match[str]
     said = parse.scan.words[clause.start : clause.stop]
     if not WORDS["money"].isdisjoint(said):
         return "budget"
-    if "distance" in said[: amount.stop - clause.start] or (
-        parse.topic == "distance" and (is_short or not (amount.bound or amount.low))
-    ):
+    answers_distance = parse.topic == "distance" and (is_short or not (amount.bound or amount.low))
+    if answers_distance or "distance" in said[: amount.stop - clause.start]:
         return "distance"
     if is_limit or (is_priced and (amount.bound or amount.low)):
         return "budget"
@@ -113,14 +112,13 @@ def _read_budget(parse: ParseState, amounts: Sequence[Amount], *, is_partial: bo
     for amount in amounts:
         amount.explain(scan)
     wanted = [one for one in amounts if one.bound or one.low or not parse.take_negation(one.start)]
+    bounds = _bounds(parse, wanted)
     if is_foreign:
         parse.clarify("other_currency")
     elif in_all:
         scan.consume(*in_all)
         parse.clarify("nightly_budget")
-    elif (
-        is_partial or any(one.value == "other" for one in measures) or not (bounds := _bounds(parse, wanted))
-    ):
+    elif is_partial or not bounds or any(one.value == "other" for one in measures):
         parse.give_up("unclear_budget")
     else:
         parse.changes |= {f"{end}_nightly": _as_meant(value, currency) for end, value in bounds.items()}

@@ -24,6 +24,8 @@ from frontdesk.flows.text.words import word_set, words_of
 MOST_CHARACTERS = 1500
 MOST_TOKENS = 250
 _MAY_REQUEST = WORDS["showing"] | EVERYDAY
+_TURNS = {"previous": Search("previous"), "next": Search("next")}
+_LODGING = word_set("book reserve hotel room stay reservation")
 
 Commands = tuple[Command, ...]
 
@@ -43,6 +45,8 @@ def _commands(parse: ParseState, today: date) -> Commands:
     if whole and whole.stop == len(scan.words) and (request := _request(parse, {whole.value})):
         scan.consume(whole)
         return (request,)
+    if parse.is_finished() and not isinstance(parse.state.phase, Registering):
+        return ()  # "hi", "yes please"
     if RULES["terms"].find(scan):
         return (Clarify("terms"),)
     if existing := guests.read_existing(parse):
@@ -80,14 +84,14 @@ def _about_the_stay(parse: ParseState, today: date) -> Commands:
     if parse.changes and not picks and not parse.says(WORDS["ordering"]) and parse.is_finished():
         return *parse.criteria, *parse.points
     if results is None:
-        enquiry = shopping.about_the_catalog(parse, amenities)
+        enquiry = shopping.read_enquiry(parse, picks, amenities)
         return (enquiry,) if enquiry else _before_results(parse, picks)
     # While the guest's details are asked for, the "two" of "two families" is no hotel.
     if not isinstance(parse.state.phase, Registering) or is_an_enquiry or RULES["booking"].find(scan):
         picks += choice.numbered_picks(parse, results, choice.shortlist(parse, results))
     if not picks and _may_mean_that_one(parse, is_an_enquiry):
         picks = choice.implied_pick(parse, results, is_asked_about=is_an_enquiry)
-    if is_an_enquiry and (enquiry := shopping.about_results(parse, results, picks, amenities)):
+    if is_an_enquiry and (enquiry := shopping.read_enquiry(parse, picks, amenities)):
         return (enquiry,)
     if picks:
         return shopping.read_choice(parse, picks)
@@ -104,14 +108,11 @@ def _may_mean_that_one(parse: ParseState, is_an_enquiry: bool) -> bool:
 
 def _page_asked_for(parse: ParseState) -> Search | None:
     """Where it holds a number, which is then no hotel's: "page 3", "the next 10"."""
-    for match in RULES["pages"].find(parse.scan) if parse.numbers else ():
-        if (number := match.slots[0].whole) and (match.value == "page" or number == PAGE):
+    for match in RULES["pages"].find(parse.scan):
+        word, number = parse.scan.words[match.start], match.slots[0].whole
+        if number and (word == "page" or number == PAGE):
             parse.scan.consume(match)
-            return (
-                Search(number=number)
-                if match.value == "page"
-                else Search("next" if match.value == "next" else "previous")
-            )
+            return Search(number=number) if word == "page" else _TURNS[word]
     return None
 
 
@@ -121,12 +122,11 @@ def _read_criteria(parse: ParseState, rooms: list[Mention], amenities: list[Ment
     scan.consume(*rooms, *amenities)
     if parse.numbers or parse.says(("mile", "walking")):
         read_limits(parse)
-    subjects.read_waivers(parse)
-    if any_strange(scan.left()):  # It may be a feature that is misspelt, or named in part.
-        rooms, amenities = (
-            [*rooms, *inventory.rooms.guess(scan)],
-            [*amenities, *inventory.amenities.guess(scan)],
-        )
+    if not parse.is_finished():
+        subjects.read_waivers(parse)
+        if any_strange(scan.left()):  # It may be a feature that is misspelt, or named in part.
+            rooms = [*rooms, *inventory.rooms.guess(scan)]
+            amenities = [*amenities, *inventory.amenities.guess(scan)]
     if amenities:
         features.read_amenities(parse, amenities)
     features.read_room(parse, rooms)
@@ -148,9 +148,7 @@ def _before_results(parse: ParseState, picks: Sequence[Pick]) -> Commands:
         parse.explain(("no", "nope", "not", "yet"))
         return (Clarify("what_to_change"),)
     parse.explain(("help", "find"))
-    return (
-        (Aside("repeat"),) if parse.says(("book", "reserve", "hotel", "room", "stay", "reservation")) else ()
-    )
+    return (Aside("repeat"),) if parse.says(_LODGING) else ()
 
 
 def _criteria_and_requests(parse: ParseState) -> Commands:
@@ -166,15 +164,12 @@ def _criteria_and_requests(parse: ParseState) -> Commands:
     scan.consume(*wanted)
     if RULES["polite_openers"].take(scan) or (request and not parse.changes):
         parse.explain(word_set("? what"))
-    if wanted and not parse.changes and not _MAY_REQUEST.issuperset(_left_after(parse, wanted[-1].stop)):
+    rest = set(scan.words[wanted[-1].stop :]).intersection(scan.left()) if wanted else set()
+    if not parse.changes and not rest <= _MAY_REQUEST:
         request = None  # "find me a flight"
     if request:
         parse.explain(WORDS["showing"])
     return *parse.criteria, *parse.points, *filter(None, [request])
-
-
-def _left_after(parse: ParseState, index: int) -> set[str]:
-    return set(parse.scan.words[index:]).intersection(parse.scan.left())
 
 
 def _is_a_digression(parse: ParseState) -> bool:
@@ -199,6 +194,6 @@ def _request(parse: ParseState, asked: set[str]) -> Command | None:
         return ShowCriteria()
     if parse.points:
         return None
-    if parse.state.results and not parse.changes and asked & {"next", "previous"}:
-        return Search("previous" if "previous" in asked else "next")
+    if parse.state.results and not parse.changes and asked & _TURNS.keys():
+        return _TURNS["previous" if "previous" in asked else "next"]
     return Search() if "search" in asked else None

@@ -10,6 +10,7 @@ from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.hotel.commands import Clarify, Point, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene, Inventory
 from frontdesk.flows.hotel.state import Registering
+from frontdesk.flows.hotel.words.names import Named
 from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, RULES, WORDS
 from frontdesk.flows.text.words import CLAUSE_MARKS, Match, Scan, Span, fold, respell, tokenize, words_of
 
@@ -28,13 +29,7 @@ _BREAKS = CLAUSE_MARKS - {":"} | {"but"}
 _MEANINGLESS = FILLER | set(",.!:;-()/&+=#$*\"'\n👍🙂😊🙏") | {"..."}
 _INERT = WORDS["inert"]
 _MOST_WORDS = 60  # a message that is corrected is split into words twice
-_INITIALS = frozenset(word[0] for word in WORDS["keywords"])
-# Too many real words are one typo from a short one, so those typos are listed.
-_TYPOS = {
-    typo: word
-    for word, typos in {"book": "bok boook bokk bookk boko", "miles": "mils miels milse"}.items()
-    for typo in typos.split()
-}
+_TYPOS = {typo: word for word in ("book", "miles") for typo in WORDS[f"typos_of_{word}"]}
 
 
 class ParseState:
@@ -47,7 +42,7 @@ class ParseState:
         self.inventory = scene.facts.inventory
         self.changes: dict[str, Any] = {}  # the fields of a SetCriteria
         self.points: list[Clarify] = []
-        self.names: list[Match[tuple[str, ...]]] = []  # each with the hotels that it fits
+        self.names: list[Named] = []
         self.features: list[Span] = []  # the rooms and amenities mentioned
         self.party: int | None = None
         self.gave_up = False  # on an expression whose words it has consumed
@@ -58,9 +53,9 @@ class ParseState:
         """Tag the numbers and the currencies' signs and names, and return those."""
         scan, code = self.scan, self.inventory.tariff.currency
         for number in self.numbers:
-            scan.tag_each("@nth" if number.ordinal else "@number", [number])
+            scan.tag("@nth" if number.ordinal else "@number", Match(number, number.start, number.stop))
         signs = RULES["currencies"].find(scan)
-        for word in self.said & {*_SIGNS, code.lower()}:
+        for word in self.said.intersection((code.lower(), *_SIGNS)):
             signs += [Match(_SIGNS.get(word, code), at, at + 1) for at in scan.positions[word]]
         for sign in signs:
             scan.tag("@sign", sign)
@@ -165,7 +160,7 @@ def _respelt(text: str, scene: HotelScene) -> str:
 
 
 def _meant(word: str, inventory: Inventory) -> str | None:
-    meant = _TYPOS.get(word) or (respell(word, WORDS["keywords"]) if word[0] in _INITIALS else None)
+    meant = _TYPOS.get(word) or respell(word, WORDS["keywords"])
     if meant is None or word in (meant, f"{meant}s", f"{meant}d"):
         return None
     is_listed = inventory.names.holds(word) or word in inventory.rooms.words

@@ -8,6 +8,7 @@ from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, RULES, WORDS
 from frontdesk.flows.text.words import Match, Scan, Span
 
 BEFORE_A_PARTY = (("party", "of"), ("family", "of"), ("group", "of"), ("we", "are"))
+_KNOWN = EVERYDAY | {"email"}
 _MOST = 999
 
 
@@ -44,9 +45,7 @@ def _is_whole(scan: Scan, party: Span) -> bool:
             index += step
         word = scan.word(index)
         is_joined = word in ("or", "not", "more") or (word in ("me", "myself") and index != edge)
-        is_unknown = (
-            word.isalnum() and word not in EVERYDAY and word != "email" and (index != edge or step > 0)
-        )
+        is_unknown = word.isalnum() and word not in _KNOWN and (index != edge or step > 0)
         if index in outside and (is_unknown or is_joined or number_at(scan, index)):
             return False
     return True

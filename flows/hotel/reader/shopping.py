@@ -15,7 +15,7 @@ from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, RULES, WORD
 from frontdesk.flows.text.words import Scan, word_set, words_of
 
 _AMENDING = word_set("add drop remove")
-_COMPARING = WORDS["comparison_talk"] | word_set("? what how can could do")
+_TALK = WORDS["comparison_talk"]
 _ASKING_WHICH = word_set("which any who ones")
 _ASKING_WHETHER = word_set("do does is are will which")
 _BEFORE_A_QUESTION = WORDS["courtesy"] | word_set("and but so also hi hello hey wait , .")
@@ -28,15 +28,9 @@ def asks_to_compare(parse: ParseState) -> bool:
     if not isinstance(parse.state.phase, Comparing) or parse.says(WORDS["changing"]):
         return False
     if scan.word(0) in _AMENDING:  # "add 3"
-        return (
-            all(word.isdecimal() or word in WORDS["comparison_talk"] for word in scan.left())
-            and len(scan.words) > 1
-        )
-    aspects = RULES["aspects"].find(scan)  # "and on distance?"
-    named = {word for one in aspects for word in scan.words[one.start : one.stop]}
-    return (
-        bool(aspects) and not scan.consumed and WORDS["comparison_talk"].issuperset(set(scan.left()) - named)
-    )
+        return len(scan.words) > 1 and all(word.isdecimal() or word in _TALK for word in scan.left())
+    whole = RULES["recomparing"].at(scan, 0)
+    return whole is not None and whole.stop == len(scan.words)
 
 
 def read_comparison(parse: ParseState, results: Results, picks: Sequence[Pick]) -> Compare:
@@ -49,7 +43,7 @@ def read_comparison(parse: ParseState, results: Results, picks: Sequence[Pick]) 
     elif len(hotels) == 1 or "add" in parse.said:  # "compare it with 3"
         others = (results.focus,) if results.focus else results.compared
         hotels = tuple(dict.fromkeys((*others, *hotels)))
-    parse.explain(_COMPARING)
+    parse.explain(_TALK | {"?"})
     return Compare(hotels, next((aspect for name in named for aspect in ASPECTS if aspect == name), None))
 
 
@@ -123,36 +117,24 @@ def is_an_enquiry(parse: ParseState) -> bool:
     return is_question(scan) and not (RULES["booking"].find(scan) and RULES["polite_openers"].find(scan))
 
 
-def about_results(
-    parse: ParseState, results: Results, picks: Sequence[Pick], amenities: Sequence[Mention]
-) -> Command | None:
-    page = tuple(one.name for one in results.page)
-    if picks:
-        hotels = hotels_of(picks)
-    elif amenities and not _ASKING_WHICH.isdisjoint(parse.said):
-        hotels = page
-    elif amenities and _asks_only_of(parse, "add"):
-        hotels = (results.focus,) if results.focus else page
+def read_enquiry(parse: ParseState, picks: Sequence[Pick], amenities: Sequence[Mention]) -> Command | None:
+    """With results on show or with none, to ask "is there a spa?" is not to require one."""
+    results, booking = parse.state.results, parse.state.booking
+    has_a_room = parse.wishes.room and parse.topic != "room"
+    command: Command
+    if results and (picks or (amenities and (parse.says(_ASKING_WHICH) or _asks_only_of(parse, "add")))):
+        focus = (results.focus,) if results.focus and not parse.says(_ASKING_WHICH) else ()
+        hotels = hotels_of(picks) or focus or tuple(one.name for one in results.page)
+        command = Describe(hotels, _asked_about(parse, amenities, hotels))
+    elif amenities and parse.topic != "amenities" and _asks_only_of(parse, "add"):
+        hotels = (booking.reservation.hotel,) if booking else ()
+        command = Clarify("who_has", _asked_about(parse, amenities, hotels))
+    elif "room" in parse.changes and has_a_room and _asks_only_of(parse, "room"):
+        command = Clarify("list_rooms")  # Until a room is chosen, "do you have a suite?" chooses it.
     else:
-        return _about_the_room(parse)
-    return _answer(parse, Describe(hotels, _asked_about(parse, amenities, hotels)))
-
-
-def about_the_catalog(parse: ParseState, amenities: Sequence[Mention]) -> Command | None:
-    """With no results on show, too, to ask "is there a spa?" is not to require one."""
-    if parse.topic == "amenities" and amenities:
-        return None  # "do you have wifi?" answers the question asked
-    if not (amenities and _asks_only_of(parse, "add")):
-        return _about_the_room(parse)
-    hotels = [booking.reservation.hotel] if (booking := parse.state.booking) else []
-    return _answer(parse, Clarify("who_has", _asked_about(parse, amenities, hotels)))
-
-
-def _about_the_room(parse: ParseState) -> Command | None:
-    """Until a room is chosen, "do you have a suite?" chooses it."""
-    is_settled = parse.wishes.room is not None and parse.topic != "room"
-    is_asked = is_settled and "room" in parse.changes and _asks_only_of(parse, "room")
-    return _answer(parse, Clarify("list_rooms")) if is_asked else None
+        return None
+    parse.explain({"?", *(parse.said & EVERYDAY)})
+    return command
 
 
 def _asks_only_of(parse: ParseState, field: str) -> bool:
@@ -174,9 +156,3 @@ def _asked_about(parse: ParseState, amenities: Sequence[Mention], hotels: Sequen
         for meaning in (mention.value for mention in amenities)
     ]
     return tuple(dict.fromkeys(chain(*asked)))
-
-
-def _answer(parse: ParseState, command: Command) -> Command:
-    """A question is made of everyday words, and of its mark."""
-    parse.explain({"?", *(parse.said & EVERYDAY)})
-    return command

@@ -32,8 +32,8 @@ def read_stay(parse: ParseState, today: date) -> None:
         return  # the "Friday" of a hotel's name, or of a guest's
     parse.scan.consumed |= reading.consumed
     ends = {"check_in": reading.check_in, "check_out": reading.check_out}
-    if reading.problem:
-        parse.clarify("no_such_day", reading.problem.words)
+    if reading.no_such_day:
+        parse.clarify("no_such_day", reading.no_such_day)
     elif any(ends.values()):
         parse.changes |= {end: day for end, day in ends.items() if day}
     elif reading.nights is not None:

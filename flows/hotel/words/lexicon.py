@@ -54,12 +54,9 @@ class Lexicon:
             meanings |= _forms([entry, *own], Meaning((entry,)))
         meanings |= {_plain(entry): Meaning((entry,)) for entry in self.entries}
         self._phrases = Grammar.of_phrases(meanings)
-        self._parts = self._telling_words() | {
-            phrase: meaning for phrase, meaning in meanings.items() if meaning.entries and " " not in phrase
-        }
-        self.words = frozenset(word for entry in self.entries for word in words_of(entry)) | {
-            phrase for phrase, meaning in meanings.items() if " " not in phrase
-        }
+        single = {phrase: meaning for phrase, meaning in meanings.items() if " " not in phrase}
+        self._parts = self._telling_words() | {word: it for word, it in single.items() if it.entries}
+        self.words = frozenset(single).union(*map(words_of, entries))
 
     def find(self, scan: Scan) -> list[Match[Meaning]]:
         return self._phrases.find(scan)

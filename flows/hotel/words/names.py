@@ -12,6 +12,8 @@ _MOST_RUNS = 16  # bounds the work on a message that is all names
 _MOST_TYPOS = 6
 _NEAR_ENOUGH = 0.78
 
+Named = Match[tuple[str, ...]]  # Tokens that name a hotel, with every hotel that they fit.
+
 
 class Names:
     def __init__(self, names: Iterable[str], features: frozenset[str]) -> None:
@@ -27,9 +29,7 @@ class Names:
     def holds(self, word: str) -> bool:
         return word in self._holders
 
-    def take(
-        self, scan: Scan, shown: Sequence[str], features: Sequence[Span]
-    ) -> list[Match[tuple[str, ...]]]:
+    def take(self, scan: Scan, shown: Sequence[str], features: Sequence[Span]) -> list[Named]:
         """The hotels named, in order. A part of a name counts only while some hotels are `shown`."""
         may_be_misspelt = shown and any(map(self._is_strange, scan.words))
         if not may_be_misspelt and self._holders.keys().isdisjoint(scan.symbols - _JOINERS):
@@ -47,11 +47,8 @@ class Names:
             # The "park" of "car park", "the Hilton Inn" and "a place with a gate" are none of our hotels.
             is_a_feature = any(set(range(start, stop)) < set(range(one.start, one.stop)) for one in features)
             before = words[start - 1] if stop == start + 1 and start else ""
-            if (
-                is_a_feature
-                or before in ("a", "an")
-                or (word in WORDS["lodgings"] and self._is_strange(before))
-            ):
+            is_another = before in ("a", "an") or (word in WORDS["lodgings"] and self._is_strange(before))
+            if is_a_feature or is_another:
                 continue
             if hotels := self._meant(frozenset(words[start:stop]) - _JOINERS, holders, shown):
                 found.append(Match(hotels, start, stop))
@@ -90,9 +87,8 @@ class Names:
         return [meant.get(word, word) for word in words]
 
     def _is_strange(self, word: str) -> bool:
-        return (
-            3 < len(word) < 30 and word.isalpha() and word not in self._ordinary and word not in self._holders
-        )
+        is_known = word in self._ordinary or word in self._holders
+        return not is_known and 3 < len(word) < 30 and word.isalpha()
 
 
 def _spoken(words: Sequence[str]) -> list[str]:

@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from frontdesk.flows.english.dates import DateProblem, DateReading, read_dates
+from frontdesk.flows.english.dates import DateReading, read_dates
 from frontdesk.flows.text.words import Scan
 
 TODAY = date(2027, 7, 14)  # A Wednesday.
@@ -110,7 +110,7 @@ def test_words_with_more_than_one_reading_are_not_sure(text, expected):
 )
 def test_a_day_that_does_not_exist_is_named(text, words):
     reading = read_dates(text, TODAY)
-    assert (reading.problem, ends(reading)) == (DateProblem("no_such_day", words), "- -")
+    assert (reading.no_such_day, ends(reading)) == (words, "- -")
 
 
 def test_other_numbers_are_never_dates():

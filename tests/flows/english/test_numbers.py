@@ -3,8 +3,12 @@ from decimal import Decimal
 import pytest
 from hypothesis import given, strategies as st
 
-from frontdesk.flows.english.numbers import numbers_in, read_numbers
+from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.text.words import Scan
+
+
+def numbers_in(text):
+    return {number.value for number in read_numbers(Scan(text))}
 
 
 @pytest.mark.parametrize(
