@@ -66,7 +66,7 @@ def number_at(scan: Scan, index: int) -> Number | None:
     if word not in _OPENERS and not _has_digits(word):
         return None
     number = _negative(scan, index) if _is_minus(scan, index) else _unsigned(scan, index)
-    return number if number and scan.consumed.isdisjoint(range(index, number.stop)) else None
+    return number if number and scan.is_free(number) else None
 
 
 def _has_digits(word: str) -> bool:

@@ -15,9 +15,9 @@ _PLAIN = str.maketrans(
     dict.fromkeys("‘’‛ʼ`´′", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑‒–—―−", "-")
 )
 _LETTERS = r"[^\W\d_]++(?:[\u0300-\u036f]++[^\W\d_]*+)*+"
+_EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++"
 _TOKEN = (
-    r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++"
-    rf"|(?P<word>{_LETTERS}(?:'{_LETTERS})?)(?:-(?=[^\W\d_]))?"
+    rf"(?P<word>{_LETTERS}(?:'{_LETTERS})?)(?:-(?=[^\W\d_]))?"
     r"|\d++(?i:st|nd|rd|th)\b"
     r"|\d{1,3}(?:,\d{3})++(?!\d)(?:\.\d++)?"
     r"|\d++(?:\.\d++)?|(?<![\w.])\.\d++"
@@ -62,7 +62,8 @@ def tokenize(text: str) -> tuple[Token, ...]:
     """Split a message. "Don't" gives "do" and "not", "check-in" two words, "TR-7" three tokens."""
     tokens = []
     is_ascii = text.isascii()
-    for found in re.finditer(_TOKEN, fold(text) if is_ascii else text.translate(_PLAIN)):
+    pattern = f"{_EMAIL}|{_TOKEN}" if "@" in text else _TOKEN
+    for found in re.finditer(pattern, fold(text) if is_ascii else text.translate(_PLAIN)):
         group = found.lastindex or 0
         start, end = found.span(group)
         word = found[group] if is_ascii else fold(found[group])
@@ -151,6 +152,10 @@ class Scan:
         """Mark tokens as explained. A match, a number and a `range` are all spans."""
         for span in spans:
             self.consumed.update(range(span.start, span.stop))
+
+    def is_free(self, span: Span) -> bool:
+        """Whether none of a span's tokens is consumed."""
+        return self.consumed.isdisjoint(range(span.start, span.stop))
 
     def left(self) -> list[str]:
         """The words and numbers that nothing has explained, without punctuation."""

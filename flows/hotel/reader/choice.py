@@ -40,7 +40,7 @@ def labelled_picks(parse: ParseState) -> list[Pick]:
             scan.consume(match)
             picks.append(Match((_hotel_at(results, number),), number.start, number.stop))
     page = results.page if results else ()
-    for number in (number for number in parse.numbers if number.start not in scan.consumed):
+    for number in (one for one in parse.numbers if one.value > PAGE and one.start not in scan.consumed):
         priced = tuple(one.name for one in page if one.total.amount == number.value)
         if priced and not RULES["bounds"].find(scan) and not parse.says(WORDS["altering"]):
             scan.consume(number)

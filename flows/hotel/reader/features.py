@@ -17,8 +17,8 @@ def find_features(parse: ParseState) -> tuple[list[Mention], list[Mention]]:
     """The rooms and the amenities mentioned. Nothing is consumed but idioms."""
     scan, inventory = parse.scan, parse.inventory
     RULES["idioms"].take(scan)
-    rooms = inventory.rooms.find(scan)[:_MOST_MENTIONS]
-    amenities = inventory.amenities.find(scan)[:_MOST_MENTIONS]
+    rooms = inventory.rooms.phrases.find(scan)[:_MOST_MENTIONS]
+    amenities = inventory.amenities.phrases.find(scan)[:_MOST_MENTIONS]
     parse.features = [*rooms, *amenities]
     # Of two readings of the same words, the catalog's own wins, then the longer: a "garden suite".
     rooms = [room for room in rooms if all(_weight(one) <= _weight(room) for one in _rivals(room, amenities))]
@@ -31,11 +31,6 @@ def _rivals(mention: Mention, others: Sequence[Mention]) -> list[Mention]:
 
 def _weight(mention: Mention) -> tuple[bool, int]:
     return bool(mention.value.entries), mention.stop - mention.start
-
-
-def free_features(scan: Scan, mentions: Sequence[Mention]) -> list[Mention]:
-    """Those whose words no hotel's name or date has taken."""
-    return [one for one in mentions if scan.consumed.isdisjoint(range(one.start, one.stop))]
 
 
 def read_position(parse: ParseState) -> None:
@@ -58,7 +53,7 @@ def read_room(parse: ParseState, mentions: Sequence[Mention]) -> None:
             choose = min if extreme.value == "least" else max
             parse.changes["room"] = choose(factors, key=factors.__getitem__)
         if len(scan.words) == 1:  # a bare "2"
-            as_beds = parse.inventory.rooms.find(Scan(f"{scan.words[0]} beds"))
+            as_beds = parse.inventory.rooms.phrases.find(Scan(f"{scan.words[0]} beds"))
             mentions = [one for one in as_beds if one.value.entries]
             scan.consume(range(len(mentions)))
     if not mentions:

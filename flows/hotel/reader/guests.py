@@ -1,6 +1,7 @@
-"""A guest's own details, and talk of a booking that already exists."""
+"""A guest's own details and party, and talk of a booking that already exists."""
 
 import re
+from collections.abc import Collection
 
 from frontdesk.domain.guests import EMAIL_IN_TEXT
 from frontdesk.flows.engine.commands import Aside, Command
@@ -8,13 +9,13 @@ from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.english.answers import is_yes_or_no
 from frontdesk.flows.english.calendar import calendar_name
 from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.numbers import number_at
 from frontdesk.flows.english.repairs import read_repair
 from frontdesk.flows.hotel.commands import CancelBooking, FindBooking, SetGuest
 from frontdesk.flows.hotel.reader.parse_state import ParseState
-from frontdesk.flows.hotel.reader.party import take_party
 from frontdesk.flows.hotel.state import Finding, Holding, Registering
-from frontdesk.flows.hotel.words.vocabulary import FILLER, RULES, WORDS
-from frontdesk.flows.text.words import Scan, fold, word_set
+from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, RULES, WORDS
+from frontdesk.flows.text.words import Match, Scan, Span, fold, word_set
 
 _EMAIL = f"(?!@){EMAIL_IN_TEXT}"  # "@ann" and "@ home" are no attempt at an address
 _NOT_A_PART = r"(?!(?:and|email|e-mail|party|for|with|my|please)\b)"
@@ -34,6 +35,9 @@ _INTRODUCED = rf"(?i)(\b(?:name is|name's|name:|under the name(?: of)?|in the na
 _OFFERED = rf"(?i)(?:^|[,;\n]) *+(?:(?:it's|it is|this is|i'm|i am|under|name) )?({_NAME})"
 _ABOUT_A_BOOKING = WORDS["cancelling"] | word_set("cancelled canceled booking reservation confirmation")
 _NOT_NAMES = (FILLER | WORDS["common"] | WORDS["not_names"]) - WORDS["names_too"]
+BEFORE_A_PARTY = (("party", "of"), ("family", "of"), ("group", "of"), ("we", "are"))
+_KNOWN = EVERYDAY | {"email"}
+_LARGEST_PARTY = 999
 
 
 def mask_names(text: str) -> str:
@@ -48,7 +52,7 @@ def take_guest(parse: ParseState) -> SetGuest | None:
     lacks_name = is_asked and not (parse.state.guest and parse.state.guest.name)
     if name is None and lacks_name and "name" in parse.inventory.tariff.guest_details:
         name = _take_bare_name(parse)
-    party = _take_party(parse) if is_asked else None
+    party = _take_asked_party(parse) if is_asked else None
     if email or name:
         parse.explain(word_set("name email e mail address under"))
     return SetGuest(name, email, party) if name or email or party is not None else None
@@ -79,7 +83,7 @@ def _take_bare_name(parse: ParseState) -> str | None:
     return None
 
 
-def _take_party(parse: ParseState) -> int | None:
+def _take_asked_party(parse: ParseState) -> int | None:
     scan = parse.scan
     numbers = [number for number in parse.numbers if number.start not in scan.consumed][:2]
     rest = set(scan.left()) - {scan.words[one.start] for one in numbers} - WORDS["party_talk"]
@@ -87,17 +91,59 @@ def _take_party(parse: ParseState) -> int | None:
     return take_party(parse, [number.start for number in numbers[:1] if is_bare])
 
 
+def take_party(parse: ParseState, bare: Collection[int]) -> int | None:
+    """The size of the party, counted whole or not at all: "me and my kids" has no number.
+
+    `bare` are the positions where a number with no noun counts people.
+    """
+    scan = parse.scan
+    for number in parse.numbers:
+        if number.whole is not None and not number.ordinal and number.whole <= _LARGEST_PARTY:
+            is_bare = number.start in bare or scan.words[: number.start][-2:] in BEFORE_A_PARTY
+            for slot in ["@count"] + ["@bare"] * is_bare:
+                scan.tag(slot, Match(number.whole, number.start, number.stop))
+    for member in RULES["members"].find(scan):
+        slot, each = member.value.split()
+        scan.tag(slot, Match(int(each) * (member.slots or (1,))[0], member.start, member.stop))
+    found = [one for one in RULES["party"].find(scan) if one.value != "me" or scan.left() == ["me"]]
+    if len(found) != 1 or not _is_whole(scan, party := found[0]):
+        return None
+    size: int = sum(party.slots) + (party.value in ("me", "with_me"))
+    if party.value == "broken_down" and size != 2 * party.slots[0]:
+        return None
+    scan.consume(party)
+    parse.explain(WORDS["party_talk"])
+    return size // 2 if party.value == "broken_down" else size
+
+
+def _is_whole(scan: Scan, party: Span) -> bool:
+    """Nobody is mentioned outside the list, and nothing unknown is joined to either end of it."""
+    outside = set(range(len(scan.words))) - set(range(party.start, party.stop)) - scan.consumed
+    if any(scan.word(index) in WORDS["people"] for index in outside):
+        return False
+    for edge, step in ((party.start - 1, -1), (party.stop, 1)):
+        index = edge
+        while scan.word(index) in WORDS["joining"] or (index != edge and scan.word(index) in WORDS["own"]):
+            index += step
+        word = scan.word(index)
+        is_joined = word in ("or", "not", "more") or (word in ("me", "myself") and index != edge)
+        is_unknown = word.isalnum() and word not in _KNOWN and (index != edge or step > 0)
+        if index in outside and (is_unknown or is_joined or number_at(scan, index)):
+            return False
+    return True
+
+
 def read_existing(parse: ParseState) -> Command | None:
     """Seeing or cancelling a booking. A question about the cost of cancelling holds no quote."""
     scan, state = parse.scan, parse.state
-    if not (parse.says(_ABOUT_A_BOOKING) or "@" in scan.text or re.search(r"\d{6}", scan.text)):
+    numbers = [word for word in scan.words if word.isdecimal() and len(word) > 5]
+    if not (numbers or parse.says(_ABOUT_A_BOOKING) or "@" in scan.text):
         return None
     asks_cost = parse.says(WORDS["costs"])
     cancels = (asks_cost and parse.says(("cancelled", "canceled"))) or any(
         word in WORDS["cancelling"] and not is_negated(scan, at) for at, word in enumerate(scan.words)
     )
     is_named = bool(RULES["existing"].find(scan))
-    numbers = [word for word in scan.words if word.isdecimal() and len(word) > 5]
     number = next((word for word in numbers if len(word) <= 20), None)
     email = re.search(_EMAIL, scan.text) if "@" in scan.text else None
     command: Command | None = None

@@ -7,8 +7,8 @@ from decimal import Decimal
 from frontdesk.domain.currencies import digits_of
 from frontdesk.flows.hotel.criteria import KM_IN_A_MILE, in_miles
 from frontdesk.flows.hotel.reader.amounts import Amount, find_amounts, is_whole
+from frontdesk.flows.hotel.reader.guests import BEFORE_A_PARTY, take_party
 from frontdesk.flows.hotel.reader.parse_state import PLACES, ParseState
-from frontdesk.flows.hotel.reader.party import BEFORE_A_PARTY, take_party
 from frontdesk.flows.hotel.state import PAGE
 from frontdesk.flows.hotel.words.vocabulary import FILLER, RULES, WORDS, any_strange
 from frontdesk.flows.text.words import Match, word_set, words_of

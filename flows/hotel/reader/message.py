@@ -68,7 +68,7 @@ def _about_the_stay(parse: ParseState, today: date) -> Commands:
     shown = [one.name for one in results.page] if results else []
     parse.names = parse.inventory.names.take(scan, shown, [*rooms, *amenities])
     read_stay(parse, today)
-    if parse.changes and not (rooms or amenities or parse.names) and parse.is_finished():
+    if parse.changes and not parse.names and parse.is_finished():
         return parse.criteria
     picks = choice.extreme_picks(parse, results) if results else []
     picks += choice.labelled_picks(parse)
@@ -79,7 +79,8 @@ def _about_the_stay(parse: ParseState, today: date) -> Commands:
         return (page,)
 
     is_an_enquiry = results is not None and shopping.is_an_enquiry(parse)
-    rooms, amenities = features.free_features(scan, rooms), features.free_features(scan, amenities)
+    # A hotel's name or a date may have taken a feature's words.
+    rooms, amenities = list(filter(scan.is_free, rooms)), list(filter(scan.is_free, amenities))
     _read_criteria(parse, rooms, amenities)
     if parse.changes and not picks and not parse.says(WORDS["ordering"]) and parse.is_finished():
         return *parse.criteria, *parse.points
@@ -158,7 +159,11 @@ def _criteria_and_requests(parse: ParseState) -> Commands:
     requests = RULES["requests"].find(scan)
     wanted = [one for one in requests if not is_negated(scan, one.start)]
     if not parse.changes and not parse.points and parse.topic is None:
-        _read_discontent(parse, puts_off=len(wanted) < len(requests))
+        complaints = RULES["discontent"].take(scan)
+        if complaints and complaints[0].value != "anything":
+            parse.clarify("change", complaints[0].value)
+        elif complaints or len(wanted) < len(requests):  # "don't search yet"
+            parse.clarify("what_to_change")
     subjects.read_loose_subjects(parse)
     request = _request(parse, {one.value for one in wanted})
     scan.consume(*wanted)
@@ -179,14 +184,6 @@ def _is_a_digression(parse: ParseState) -> bool:
         return False
     is_strange = any_strange(parse.scan.left())
     return opener in WORDS["asking"] or (opener in WORDS["digressing"] and is_strange)
-
-
-def _read_discontent(parse: ParseState, *, puts_off: bool) -> None:
-    complaints = RULES["discontent"].take(parse.scan)
-    if complaints and complaints[0].value != "anything":
-        parse.clarify("change", complaints[0].value)
-    elif complaints or puts_off:
-        parse.clarify("what_to_change")
 
 
 def _request(parse: ParseState, asked: set[str]) -> Command | None:

@@ -1,14 +1,14 @@
 """One message, and what the reader's parts have made of it so far."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from frontdesk.domain.currencies import SIGNS
 from frontdesk.flows.english.cues import any_negation, is_negated, is_question, negation_of
 from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.hotel.commands import Clarify, Point, SetCriteria
-from frontdesk.flows.hotel.facts import HotelScene, Inventory
+from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import Registering
 from frontdesk.flows.hotel.words.names import Named
 from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, RULES, WORDS
@@ -27,7 +27,7 @@ _MOST_NUMBERS = 20
 _MOST_SUBJECTS = 12
 _BREAKS = CLAUSE_MARKS - {":"} | {"but"}
 _MEANINGLESS = FILLER | set(",.!:;-()/&+=#$*\"'\n👍🙂😊🙏") | {"..."}
-_INERT = WORDS["inert"]
+_IDLE = WORDS["inert"] | CLAUSE_MARKS - {"?"}
 _MOST_WORDS = 60  # a message that is corrected is split into words twice
 _TYPOS = {typo: word for word in ("book", "miles") for typo in WORDS[f"typos_of_{word}"]}
 
@@ -46,6 +46,7 @@ class ParseState:
         self.features: list[Span] = []  # the rooms and amenities mentioned
         self.party: int | None = None
         self.gave_up = False  # on an expression whose words it has consumed
+        self._telling = {at for at, word in enumerate(self.scan.words) if word not in _IDLE}
         self.numbers = read_numbers(self.scan, limit=_MOST_NUMBERS)
         self.signs = self._tag_numbers() if self.numbers else []
 
@@ -134,7 +135,7 @@ class ParseState:
 
     def is_finished(self) -> bool:
         """Whether only words that no part reads are left, so that the remaining parts can be skipped."""
-        return _INERT.issuperset(self.scan.left()) and "?" not in self.said
+        return self._telling <= self.scan.consumed
 
     def is_covered(self) -> bool:
         """Whether the rules explained the whole message, so that no model need read it."""
@@ -143,25 +144,22 @@ class ParseState:
         if self.gave_up or not left <= _MEANINGLESS:
             return False
         # Filler can still ask or deny: "is it a suite", "all but a suite".
-        return left <= _INERT or not (is_question(scan) or any_negation(scan))
+        return left <= _IDLE or not (is_question(scan) or any_negation(scan))
 
 
 def _respelt(text: str, scene: HotelScene) -> str:
     """The text without typos in the flow's own words. A guest's name is never corrected."""
-    words = words_of(text)
+    words, inventory = words_of(text), scene.facts.inventory
     if isinstance(scene.state.phase, Registering) or "name" in words or len(words) > _MOST_WORDS:
         return text
-    strange = set(words) - EVERYDAY - scene.facts.inventory.amenities.words
-    meant = {word: fixed for word in strange if (fixed := _meant(word, scene.facts.inventory))}
-    for token in reversed(tokenize(text)) if meant else ():
-        if token.text in meant:
-            text = text[: token.start] + meant[token.text] + text[token.end :]
+    for word in set(words) - EVERYDAY - inventory.amenities.words - inventory.rooms.words:
+        if (meant := _meant(word)) and not inventory.names.holds(word):
+            for token in [token for token in reversed(tokenize(text)) if token.text == word]:
+                text = text[: token.start] + meant + text[token.end :]
     return text
 
 
-def _meant(word: str, inventory: Inventory) -> str | None:
+@lru_cache(maxsize=1024)
+def _meant(word: str) -> str | None:
     meant = _TYPOS.get(word) or respell(word, WORDS["keywords"])
-    if meant is None or word in (meant, f"{meant}s", f"{meant}d"):
-        return None
-    is_listed = inventory.names.holds(word) or word in inventory.rooms.words
-    return None if is_listed else meant
+    return None if word in (meant, f"{meant}s", f"{meant}d") else meant

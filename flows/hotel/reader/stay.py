@@ -11,7 +11,7 @@ from frontdesk.flows.text.words import word_set
 
 _DATE_WORDS = DAY_WORDS - {"this", "next", "last"} | WORDS["date_words"]
 _IN_FIGURES = re.compile(r"\d/\d|\d[-.]\d+[-.]\d|(?<!per )(?<!\d a )(?<!/)\bnight\b", re.IGNORECASE)
-_ORDINAL = re.compile(r"\d(?:st|nd|rd|th)\b", re.IGNORECASE)
+_MARKS = word_set("/ - . night")
 _BESIDE_A_DATE = FILLER - word_set("of to about plus per each all both one including")
 
 
@@ -19,11 +19,12 @@ def read_stay(parse: ParseState, today: date) -> None:
     if not _may_hold_a_date(parse):
         return
     wishes = parse.wishes
+    missing: End = "check_out" if wishes.check_in and not wishes.check_out else "check_in"
     reading = read_dates(
         parse.scan.text,
         today,
         day_first=parse.inventory.tariff.day_first,
-        expecting=_expected(parse),
+        expecting=missing if parse.topic == "dates" else None,
         check_in=wishes.check_in,
         check_out=wishes.check_out,
         other_words=parse.own_words | _BESIDE_A_DATE,
@@ -42,19 +43,10 @@ def read_stay(parse: ParseState, today: date) -> None:
         parse.give_up("unclear_dates")
 
 
-def _expected(parse: ParseState) -> End | None:
-    if parse.topic != "dates":
-        return None
-    return "check_out" if parse.wishes.check_in and not parse.wishes.check_out else "check_in"
-
-
 def _may_hold_a_date(parse: ParseState) -> bool:
     """Reading dates is the slowest part, and beside a list of hotels "the 2nd" is no date."""
-    text = parse.scan.text
-    if parse.says(_DATE_WORDS) or (parse.says(("/", "-", ".", "night")) and _IN_FIGURES.search(text)):
+    is_asked = parse.topic == "dates" and ("one" in parse.said or not parse.said <= FILLER)
+    if is_asked or parse.says(_DATE_WORDS) or (parse.says(_MARKS) and _IN_FIGURES.search(parse.scan.text)):
         return True
-    if parse.topic == "dates" and ("one" in parse.said or not parse.said <= FILLER):
-        return True
-    if parse.state.results is None and _ORDINAL.search(text):
-        return True
-    return any(map(calendar_name, parse.said - EVERYDAY))
+    has_an_nth = parse.state.results is None and "@nth" in parse.scan.symbols
+    return has_an_nth or any(map(calendar_name, parse.said - EVERYDAY))

@@ -3,8 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-
-from attrs import frozen
+from typing import NamedTuple
 
 from frontdesk.flows.hotel.words.vocabulary import EVERYDAY
 from frontdesk.flows.text.grammar import Grammar
@@ -16,8 +15,7 @@ _DIGITS = {"one": "1", "two": "2", "three": "3", "four": "4"}
 _SPELT = {digit: word for word, digit in _DIGITS.items()}
 
 
-@frozen
-class Meaning:
+class Meaning(NamedTuple):
     """The catalog's entries that a phrase may mean. With none, `label` names what the catalog lacks."""
 
     entries: tuple[str, ...]
@@ -53,13 +51,10 @@ class Lexicon:
         for entry, own in zip(entries, synonyms, strict=True):
             meanings |= _forms([entry, *own], Meaning((entry,)))
         meanings |= {_plain(entry): Meaning((entry,)) for entry in self.entries}
-        self._phrases = Grammar.of_phrases(meanings)
+        self.phrases = Grammar.of_phrases(meanings)
         single = {phrase: meaning for phrase, meaning in meanings.items() if " " not in phrase}
         self._parts = self._telling_words() | {word: it for word, it in single.items() if it.entries}
         self.words = frozenset(single).union(*map(words_of, entries))
-
-    def find(self, scan: Scan) -> list[Match[Meaning]]:
-        return self._phrases.find(scan)
 
     def guess(self, scan: Scan) -> list[Match[Meaning]]:
         """Take the words left that are part of an entry's name ("indoor"), or a typo away from one."""
