@@ -100,7 +100,7 @@ def _begins_cleanly(parse: ParseState, amount: Amount, explained: set[int]) -> b
 
 def _ends_cleanly(parse: ParseState, amount: Amount, explained: set[int]) -> bool:
     scan, index = parse.scan, amount.stop
-    if parse.gave_up and index in scan.consumed:
+    if parse.gave_up and index in scan.consumed and scan.word(index).isdecimal():
         return False  # "1 1/2 thousand", whose fraction was taken for a date
     while index < len(scan.words) and scan.word(index) not in _OPENS_A_PHRASE:
         if harmless := RULES["harmless_after"].at(scan, index):

@@ -80,7 +80,10 @@ def read_amenities(parse: ParseState, mentions: Sequence[Mention]) -> None:
     scan.tag_each("@amenity", mentions)
     matches = RULES["amenities"].find(scan)
     rules = {mention: match.value for match in matches for mention in match.slots}
-    negated = [mention for mention in rules if is_negated(scan, mention.start)]
+    scan.consume(*(match for match in matches if match.value != "said"))  # with any negation of their own
+    # In "no pool and swap wifi for a gym", the verb ends the negation.
+    swapped_in = {match.stop + article for match in matches if match.value == "drop" for article in (0, 1)}
+    negated = [one for one in rules if is_negated(scan, one.start) and one.start not in swapped_in]
     scan.consume(*matches)
     for mention, rule in rules.items():
         if rule == "drop" or (rule != "keep" and mention in negated):

@@ -15,6 +15,7 @@ from frontdesk.flows.text.words import Match, word_set, words_of
 
 _KINDS = dict.fromkeys(("miles", "km", "metres", "minutes"), "distance") | {"money": "budget"}
 _BEFORE_HOTELS = word_set("book reserve compare")
+_WAIVING = WORDS["dropping"] | word_set("any no away")
 _BEFORE_A_NEW_BUDGET = FILLER | WORDS["altering"]
 # What clings to a figure and spoils it: "1e9", "2oo", "199,99".
 _GARBLED = re.compile(r"[a-z][+-]?\d{1,9}|[ol]{1,9}\b|,\d\d\b(?! ?[a-z])", re.IGNORECASE)
@@ -165,7 +166,7 @@ def _read_distances(parse: ParseState, amounts: Sequence[Amount], places: Sequen
     for match in RULES["ways"].find(scan):
         amount = next(slot for slot in match.slots if isinstance(slot, Amount))
         own = [slot for slot in match.slots if slot is not amount]
-        if len(amounts) == len(places) == 1 and not parse.says(("any", "no", "away")):
+        if len(amounts) == len(places) == 1 and _WAIVING.isdisjoint(parse.lead_in(places[0].start)):
             own = places  # "near the airport, within 5 miles"
         amount.explain(scan)
         scan.consume(*own)

@@ -59,6 +59,7 @@ def test_a_room_is_read_by_its_everyday_names(guest, message, room):
                 WIFI,
                 "breakfast",
             ): "swap parking for breakfast|switch from parking to breakfast|breakfast instead of parking"
+            "|no pool and swap parking for breakfast|parking isn't needed and breakfast please"
             "|add breakfast and drop parking|drop parking and add brekfast",
             (WIFI, PARKING, "pet friendly"): "I'm bringing my dog|also pets|no pool, but pet-friendly",
             (WIFI, PARKING): "skip that silly spa|don't drop wifi|I can't do without wifi|no other amenities",
