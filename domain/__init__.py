@@ -23,6 +23,7 @@ if TYPE_CHECKING:
         order_key as order_key,
     )
     from frontdesk.domain.policy import Policy as Policy, Reason as Reason
+    from frontdesk.domain.policy_rules import PolicyRule as PolicyRule, When as When
     from frontdesk.domain.pricing import Night as Night, Price as Price, price_stay as price_stay
     from frontdesk.domain.return_life import Return as Return, objection as objection
     from frontdesk.domain.returns import PolicyEngine as PolicyEngine
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
         Payout as Payout,
         RefundedLine as RefundedLine,
         ReturnItem as ReturnItem,
+        Review as Review,
         Verdict as Verdict,
     )
 else:

@@ -1,5 +1,6 @@
 """A return policy: every number that a verdict depends on."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from datetime import date
 from decimal import Decimal
@@ -7,7 +8,7 @@ from typing import Literal, get_args
 
 from attrs import field, frozen
 
-from frontdesk.domain.errors import require
+from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.json_form import Value
 from frontdesk.domain.ledger import ImpactBands
 from frontdesk.domain.money import Number, exact
@@ -17,12 +18,8 @@ from frontdesk.domain.words import folded
 
 Reason = Literal["damaged", "wrong_item", "too_small", "too_large", "not_as_described", "no_longer_needed"]
 REASONS: tuple[Reason, ...] = get_args(Reason)
-
-
-def check_reason(reason: str) -> None:
-    require(
-        reason in REASONS, "unknown_reason", f"{reason!r} is not a reason. There are: {', '.join(REASONS)}."
-    )
+NO_REASON = "not_given"  # stands for a reason, under a policy that asks for none
+MOST_RULES = 200
 
 
 def _percents(percents: Mapping[str, Number]) -> Mapping[str, Decimal]:
@@ -33,19 +30,25 @@ def _words(words: Iterable[str]) -> tuple[str, ...]:
     return tuple(words)
 
 
+def _codes(reasons: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(folded, reasons))
+
+
+def _labels(reasons: Mapping[str, str]) -> Mapping[str, str]:
+    return {folded(code): label for code, label in reasons.items()}
+
+
 @frozen(field_transformer=checked)
 class Policy(Value):
     name: str
     window_days: Mapping[str, int]  # by category, with a "default"
     effective: date = date.min  # governs orders placed on or after this day
     timezone: str = "UTC"
-    seller_fault: tuple[str, ...] = field(
-        default=(), converter=_words
-    )  # shipping is refunded, no fee is kept
+    seller_fault: tuple[str, ...] = field(default=(), converter=_codes)  # shipping back, and no fee
     restocking_percent: Mapping[str, Decimal] = field(factory=dict, converter=_percents)  # on opened items
     confirm_above: Mapping[str, Decimal] = field(factory=dict, converter=by_currency)  # by currency
     review_above: Mapping[str, Decimal] = field(factory=dict, converter=by_currency)  # staff look first
-    review_reasons: tuple[str, ...] = field(default=(), converter=_words)
+    review_reasons: tuple[str, ...] = field(default=(), converter=_codes)
     refund_on: Literal["approval", "receipt"] = "approval"  # when the money moves
     send_within_days: int | None = None  # a return that waits longer for its goods lapses
     refund_to: tuple[str, ...] = field(default=(), converter=_words)  # payment methods, first repaid first
@@ -54,6 +57,9 @@ class Policy(Value):
     return_instructions: str | None = None  # where and how to send the goods
     weekend_rolls: bool = False  # a window that ends on a weekend ends on the Monday
     rules: tuple[PolicyRule, ...] = ()
+    reasons: Mapping[str, str] = field(factory=dict, converter=_labels)  # the shop's own, each with a label
+    ask_reason: bool = True
+    ask_opened: bool = False  # the desk asks whether an item was opened, where that changes the verdict
 
     def __attrs_post_init__(self) -> None:
         require("default" in self.window_days, "no_default_window", "window_days needs a default.")
@@ -65,14 +71,31 @@ class Policy(Value):
             require(0 <= percent <= 100, "bad_percent", f"{category}: a percentage goes from 0 to 100.")
         for currency, limit in (*self.confirm_above.items(), *self.review_above.items()):
             require(limit >= 0, "negative_amount", f"{currency}: a limit cannot be negative.")
-        for reason in (*self.seller_fault, *self.review_reasons):
-            check_reason(reason)
+        in_rules = (reason for rule in self.rules for reason in rule.when.reason or ())
+        for reason in (*self.seller_fault, *self.review_reasons, *in_rules):
+            self.check_reason(reason)
+        require(len(self.rules) <= MOST_RULES, "bad_rule", f"A policy has at most {MOST_RULES} rules.")
+        for name, count in Counter(rule.name for rule in self.rules).items():
+            require(count == 1, "bad_rule", f"Two rules have the name {name!r}.")
         check_jobs(self.jobs)
         require(
             self.refund_on in ("approval", "receipt"),
             "bad_refund_on",
             'refund_on is "approval" or "receipt".',
         )
+
+    @property
+    def offered_reasons(self) -> tuple[str, ...]:
+        """Those that a customer can choose from."""
+        return tuple(dict.fromkeys((*REASONS, *self.reasons)))
+
+    @property
+    def known_reasons(self) -> tuple[str, ...]:
+        return self.offered_reasons if self.ask_reason else (*self.offered_reasons, NO_REASON)
+
+    def check_reason(self, reason: str) -> None:
+        if reason not in (known := self.known_reasons):
+            raise RuleError("unknown_reason", f"{reason!r} is not a reason. There are: {', '.join(known)}.")
 
     def window(self, category: str | None) -> int:
         return self.window_days[_entry(self.window_days, category)]

@@ -11,7 +11,7 @@ from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money, half_up
 from frontdesk.domain.stays import Stay
-from frontdesk.domain.tariff import Tariff
+from frontdesk.domain.tariff import Tariff, Tax
 from frontdesk.domain.typecheck import expect
 
 _ONE = Decimal(1)
@@ -61,12 +61,18 @@ class Calendar:
         room_total = self._room_total(base_rate)
         rates = {factors: self._rate(base_rate, factors) for factors in self._ratios}
         nights = tuple(Night(day, *factors, rates[factors]) for day, factors in self._factors.items())
-        taxes = tuple((tax.name, tax.on(room_total, len(nights))) for tax in self._tariff.taxes)
+        taxes = tuple((tax.name, self._tax(tax, base_rate, room_total)) for tax in self._tariff.taxes)
         return Price(base_rate, nights, room_total, taxes, self.total(base_rate))
 
     def total(self, base_rate: Money) -> Money:
         room_total = self._room_total(base_rate)
-        return sum((tax.on(room_total, len(self._factors)) for tax in self._tariff.taxes), room_total)
+        return sum((self._tax(tax, base_rate, room_total) for tax in self._tariff.taxes), room_total)
+
+    def _tax(self, tax: Tax, base_rate: Money, room_total: Money) -> Money:
+        if tax.percent and tax.max_nights and tax.max_nights < len(self._factors):
+            taxed = list(self._factors.values())[: tax.max_nights]
+            room_total = Money.sum((self._rate(base_rate, one) for one in taxed), base_rate.currency)
+        return tax.on(room_total, len(self._factors))
 
     def within(self, base_rate: Money, least: Money | None, most: Money | None) -> bool:
         """Whether every night's rate, before tax, is inside the bounds, ends included."""

@@ -25,8 +25,10 @@ def lines_received(
 
 
 def shipping_earned(verdict: Verdict, received: Sequence[RefundedLine]) -> Money:
-    """Shipping is refunded for the seller's fault, so a unit that shows that fault must have come."""
-    earned = any(line.sellers_fault for line in received)
+    """A unit that earns the shipping must have come. If the whole order earned it, all of it must have."""
+    earned = sum(line.quantity for line in received) == sum(line.quantity for line in verdict.lines) or any(
+        line.sellers_fault if line.earns_shipping is None else line.earns_shipping for line in received
+    )
     return verdict.shipping if earned else Money(0, verdict.shipping.currency)
 
 
@@ -51,5 +53,8 @@ def _first_units(asked: RefundedLine, count: int, order: Order) -> RefundedLine:
 
     goods = share(asked.goods, order.goods().get(asked.line))
     tax = share(asked.tax, order.added_tax(line) if line else None)
-    fee = asked.fee.times(Fraction(goods.minor, asked.goods.minor or 1))
+    if asked.fee_each:
+        fee = min(asked.fee_each.times(count), goods)
+    else:
+        fee = asked.fee.times(Fraction(goods.minor, asked.goods.minor or 1))
     return evolve(asked, quantity=count, goods=goods, tax=tax, fee=fee)

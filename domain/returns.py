@@ -1,12 +1,21 @@
-"""The return policy, applied. Read it beside the policy file: it holds no number of its own."""
+"""The return policy, applied. Read it beside the policy file: it holds no number of its own.
+
+A line's window, fee and other terms come from `line_terms`, which looks through the policy's rules.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import date, timedelta
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
 from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
+
+from attrs import evolve
 
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.ledger import Ledger, refunded_for_returns
+from frontdesk.domain.line_terms import LineTerms, line_terms
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.payouts import split_refund
@@ -18,14 +27,23 @@ from frontdesk.domain.verdicts import (
     DeniedLine,
     RefundedLine,
     ReturnItem,
+    Review,
+    RuleSetting,
     Units,
     Verdict,
-    Window,
     units_by_line,
 )
 
-Rule = Callable[[Order, Line, ReturnItem, date], Denial | None]
-"""A shop's own rule. It sees each item that the policy allows, and today's date, and may deny the item."""
+Rule = Callable[[Order, Line, ReturnItem, date], Denial | Review | None]
+"""A shop's own rule. It sees each item that the policy allows, and may deny it or send it to staff."""
+
+
+class _Asked(NamedTuple):
+    """The units of one line that are asked for with one reason, and the terms that apply to them."""
+
+    reason: str
+    quantity: int
+    terms: LineTerms
 
 
 class PolicyEngine:
@@ -50,87 +68,149 @@ class PolicyEngine:
     def adjudicate(self, order: Order, request: Iterable[ReturnItem], today: date) -> Verdict:
         expect(today, date, "today")
         policy = self.policy_for(order)
-        allowed, denied = self._sort_out(order, units_by_line(order, request), policy, today)
-        if not allowed:
-            return _deny(order, policy, denied)
+        order, units = _understood(policy, order, request)
+        asked = _with_terms(policy, order, units, whole_order=False)
+        denied, referrals = self._sort_out(order, asked, today)
+        lines = [line for line in order.lines if line.id in asked and line.id not in denied]
 
-        shipping = _shipping(order, allowed)
+        # Only now is it known whether the whole order goes back, which some rules ask.
+        if len(lines) == len(order.lines) and all(_count(asked[one.id]) == one.quantity for one in lines):
+            asked = _with_terms(policy, order, units, whole_order=True)
+
+        nothing, goods = Money(0, order.currency), order.goods()
+        refusal = _deny(order, policy, tuple(denied.values()), asked)
+        allowed = tuple(
+            one for line in lines for one in _refunds(policy, order, line, asked[line.id], goods[line.id])
+        )
+        if not allowed:
+            return refusal
+
+        terms = [one.terms for line in lines for one in asked[line.id]]
+        with_shipping = any(one.refund_shipping for one in terms) and not order.shipping_refunded
+        shipping = order.shipping if with_shipping else nothing
         due = sum((line.refund for line in allowed), shipping)
         refund = min(due, Ledger.of(order).refundable)
         if due and not refund:
-            return _deny(order, policy, (*denied, *_nothing_left(allowed)))
+            return _deny(order, policy, (*refusal.denied, *_nothing_left(allowed)), asked)
 
-        to_confirm = (*_codes(denied), *_reasons_to_confirm(policy, allowed, due, refund))
-        needs_review = _needs_review(policy, allowed, refunded_for_returns(order) + refund)
+        to_confirm = (*refusal.codes, *_reasons_to_confirm(policy, allowed, due, refund))
+        needs_review = (
+            bool(referrals)
+            or any(one.review for one in terms)
+            or _above_review_limit(policy, refunded_for_returns(order) + refund)
+        )
         review_above = policy.review_above.get(order.currency)
-        return Verdict(
+        return evolve(
+            refusal,
             decision="confirm" if to_confirm else "approve",
             refund=refund,
-            codes=(*to_confirm, "staff_review") if needs_review else to_confirm,
-            order=order.id,
-            policy=policy.name,
+            codes=tuple(dict.fromkeys((*to_confirm, *referrals, *["staff_review"] * needs_review))),
             lines=allowed,
-            denied=denied,
             shipping=shipping,
             payouts=split_refund(order, refund, policy.refund_to),
             needs_review=needs_review,
             paid_on_receipt=policy.refund_on == "receipt",
             send_within_days=policy.send_within_days,
             review_above=None if review_above is None else Money.of(review_above, order.currency),
+            return_instructions=policy.return_instructions,
         )
 
     def _sort_out(
-        self, order: Order, request: dict[str, Units], policy: Policy, today: date
-    ) -> tuple[tuple[RefundedLine, ...], tuple[DeniedLine, ...]]:
-        """Each line asked for is allowed whole, or denied whole."""
-        lines, goods = {line.id: line for line in order.lines}, order.goods()
-        allowed: list[RefundedLine] = []
-        denied: list[DeniedLine] = []
-        for line_id, units in request.items():
-            if line_id not in lines:
-                denied.append(DeniedLine(line_id, line_id, "unknown_line", "The order has no such line."))
-                continue
-            line = lines[line_id]
-            denial = _denial(order, line, units, policy, today) or self._own_denial(order, line, units, today)
-            if denial:
-                denied.append(DeniedLine(line.id, line.name, denial.code, denial.why))
+        self, order: Order, request: Mapping[str, Sequence[_Asked]], today: date
+    ) -> tuple[dict[str, DeniedLine], list[str]]:
+        """Each line is allowed or denied whole. Gives the denials, and the codes of the shop's reviews."""
+        lines = {line.id: line for line in order.lines}
+        denied, referrals = {}, []
+        for line_id, asked in request.items():
+            if (line := lines.get(line_id)) is None:
+                denied[line_id] = DeniedLine(line_id, line_id, "unknown_line", "The order has no such line.")
+            elif denial := _denial(order, line, asked, today):
+                denied[line_id] = denial
             else:
-                allowed.extend(_refunds(line, units, goods[line.id], order.added_tax(line), policy))
-        return tuple(allowed), tuple(denied)
+                reviews = []
+                for answer in self._own_answers(order, line, asked, today):
+                    if isinstance(answer, Denial):
+                        denied[line_id] = DeniedLine(line.id, line.name, answer.code, answer.why)
+                        break
+                    reviews.append(answer.code)
+                else:
+                    referrals += reviews
+        return denied, referrals
 
-    def _own_denial(self, order: Order, line: Line, units: Units, today: date) -> Denial | None:
+    def _own_answers(
+        self, order: Order, line: Line, asked: Sequence[_Asked], today: date
+    ) -> Iterator[Denial | Review]:
         for rule in self._rules:
-            for reason, quantity in units.items():
-                answer = rule(order, line, ReturnItem(line.id, reason, quantity), today)
-                if answer is not None:  # so that a rule which says False is never taken for a yes
-                    expect(answer, Denial, "A rule's answer, unless it is None,")
-                    return answer
-        return None
+            for one in asked:
+                answer = rule(order, line, ReturnItem(line.id, one.reason, one.quantity), today)
+                if answer is not None:
+                    if not isinstance(answer, Review):  # a rule which says False is never taken for a yes
+                        expect(answer, Denial, "A rule's answer, unless it is None or a Review,")
+                    yield answer
+
+
+# What is asked for
+
+
+def _understood(
+    policy: Policy, order: Order, request: Iterable[ReturnItem]
+) -> tuple[Order, dict[str, Units]]:
+    """The order, with what the customer says they have opened, and the request line by line."""
+    expect_many(request, "request")
+    items = tuple(request)
+    units = units_by_line(order, items)
+    for item in items:
+        policy.check_reason(item.reason)
+        # A line with no unit left keeps its reason, so that it is denied under the right terms.
+        units[item.line] = units[item.line] or {item.reason: 0}
+    if opened := {item.line for item in items if item.opened}:
+        lines = tuple(evolve(line, opened=True) if line.id in opened else line for line in order.lines)
+        order = evolve(order, lines=lines)
+    return order, units
+
+
+def _with_terms(
+    policy: Policy, order: Order, request: Mapping[str, Units], *, whole_order: bool
+) -> dict[str, list[_Asked]]:
+    lines = {line.id: line for line in order.lines}
+    return {
+        line: [
+            _Asked(reason, quantity, line_terms(policy, order, lines[line], reason, whole_order=whole_order))
+            for reason, quantity in units.items()
+            if line in lines
+        ]
+        for line, units in request.items()
+    }
+
+
+def _count(asked: Iterable[_Asked]) -> int:
+    return sum(one.quantity for one in asked)
 
 
 # Which lines can go back
 
 
-def return_window(policy: Policy, line: Line, delivered: date) -> Window:
-    days = policy.window(line.category)
-    return Window(days, min(delivered, date.max - timedelta(days)) + timedelta(days))
-
-
-def _denial(order: Order, line: Line, units: Units, policy: Policy, today: date) -> Denial | None:
-    delivered = order.delivery_of(line)
+def _denial(order: Order, line: Line, asked: Sequence[_Asked], today: date) -> DeniedLine | None:
+    denied = partial(DeniedLine, line.id, line.name)
+    delivered, every = order.delivery_of(line), [one.terms for one in asked]
+    if any("return" not in terms.jobs for terms in every):
+        return denied("job_off", "Returns are not offered here for it.")
     if delivered is None or delivered > today:
-        return Denial("not_delivered", "It has not been delivered yet.")
-    if line.final_sale:
-        return Denial("final_sale", "It was a final sale, which cannot be returned.")
+        return denied("not_delivered", "It has not been delivered yet.")
+    if line.final_sale and not all(terms.allow_final_sale for terms in every):
+        return denied("final_sale", "It was a final sale, which cannot be returned.")
     if not line.left:
-        return Denial("already_returned", "It has already been returned.")
-    if sum(units.values()) > line.left:
-        return Denial("already_returned", f"Only {line.left} of the {line.quantity} bought can be returned.")
-    window = return_window(policy, line, delivered)
-    if window.ends and today > window.ends:
-        return Denial(
-            "window_expired", f"Its {window.days}-day return window ended on {format_date(window.ends)}."
-        )
+        return denied("already_returned", "It has already been returned.")
+    if _count(asked) > line.left:
+        return denied("already_returned", f"Only {line.left} of the {line.quantity} bought can be returned.")
+    for terms in every:
+        if terms.deny:
+            return denied("denied_by_rule", terms.deny)
+    for window in (terms.window for terms in every):
+        if window.ends and today > window.ends:
+            length = "" if window.days is None else f"{window.days}-day "
+            why = f"Its {length}return window ended on {format_date(window.ends)}."
+            return denied("window_expired", why, window)
     return None
 
 
@@ -142,27 +222,30 @@ def part(value: Money, units: int, after: int, of: int) -> Money:
     return value.times(Fraction(after + units, of)) - value.times(Fraction(after, of))
 
 
-def _refunds(line: Line, units: Units, goods: Money, tax: Money, policy: Policy) -> Iterator[RefundedLine]:
-    """One for each reason. The fee is rounded once for the line, however many reasons there are."""
-    percent = policy.restocking(line.category)
-    after, restocked = line.returned, Money(0, goods.currency)
-    for reason, quantity in units.items():
-        its_goods, its_tax = (part(value, quantity, after, line.quantity) for value in (goods, tax))
-        fee_so_far = restocked.percent(percent)
-        sellers_fault = reason in policy.seller_fault
-        if line.opened and not sellers_fault:
-            restocked += its_goods
-        fee = restocked.percent(percent) - fee_so_far
+def _refunds(
+    policy: Policy, order: Order, line: Line, asked: Iterable[_Asked], goods: Money
+) -> Iterator[RefundedLine]:
+    """One for each reason. A percentage is rounded once for the line, however many reasons there are."""
+    after, restocked = line.returned, dict[Decimal, Money]()
+    for reason, quantity, terms in asked:
+        its_goods, its_tax = (
+            part(value, quantity, after, line.quantity) for value in (goods, order.added_tax(line))
+        )
+        if terms.fee_each:
+            fee = min(terms.fee_each.times(quantity), its_goods)
+        else:
+            percent = terms.fee_percent
+            before = restocked.get(percent, Money(0, goods.currency))
+            restocked[percent] = before + its_goods
+            fee = restocked[percent].percent(percent) - before.percent(percent)
+        alone = line_terms(policy, order, line, reason) if "refund_shipping" in terms.given_by else terms
         yield RefundedLine(
-            line.id, line.name, reason, quantity, after, its_goods, its_tax, fee, sellers_fault
+            *(line.id, line.name, reason, quantity, after, its_goods, its_tax, fee, terms.sellers_fault),
+            label=policy.reasons.get(reason),
+            fee_each=terms.fee_each or None,
+            earns_shipping=alone.refund_shipping,
         )
         after += quantity
-
-
-def _shipping(order: Order, lines: Iterable[RefundedLine]) -> Money:
-    """Refunded when the seller is at fault, once an order."""
-    sellers_fault = any(line.sellers_fault for line in lines)
-    return order.shipping if sellers_fault and not order.shipping_refunded else Money(0, order.currency)
 
 
 # Who must agree
@@ -180,19 +263,31 @@ def _reasons_to_confirm(
         yield "capped_at_paid"
 
 
-def _needs_review(policy: Policy, lines: Iterable[RefundedLine], in_all: Money) -> bool:
+def _above_review_limit(policy: Policy, in_all: Money) -> bool:
     """The limit is for the order's returns in all. Where there is any, a currency with none goes to staff."""
     limit = policy.review_above.get(in_all.currency)
-    above = bool(policy.review_above) and (limit is None or in_all.amount > limit)
-    return above or any(line.reason in policy.review_reasons for line in lines)
+    return bool(policy.review_above) and (limit is None or in_all.amount > limit)
 
 
 # Saying no
 
 
-def _deny(order: Order, policy: Policy, denied: tuple[DeniedLine, ...]) -> Verdict:
+def _deny(
+    order: Order, policy: Policy, denied: tuple[DeniedLine, ...], request: Mapping[str, Sequence[_Asked]]
+) -> Verdict:
     nothing = Money(0, order.currency)
-    return Verdict("deny", nothing, _codes(denied), order.id, policy.name, (), denied, nothing)
+    settings = dict.fromkeys(
+        RuleSetting(line, setting, rule)
+        for line, asked in request.items()
+        for one in asked
+        for setting, rule in one.terms.given_by.items()
+    )
+    named = {setting.rule for setting in settings}
+    return Verdict(
+        *("deny", nothing, _codes(denied), order.id, policy.name, (), denied, nothing),
+        rules=tuple(rule.name for rule in policy.rules if rule.name in named),
+        settings=tuple(settings),
+    )
 
 
 def _nothing_left(lines: Iterable[RefundedLine]) -> Iterator[DeniedLine]:

@@ -66,14 +66,19 @@ class Tax(Value):
     name: str
     percent: Decimal | None = field(default=None, converter=_percent)
     per_night: Money | None = None
+    max_nights: int | None = None  # later nights are not taxed
 
     def __attrs_post_init__(self) -> None:
         one_kind = (self.percent is None) != (self.per_night is None)
         require(one_kind, "bad_tax", f"The tax {self.name!r} needs either percent or per_night.")
         size = self.percent if self.per_night is None else self.per_night.minor
         require((size or 0) >= 0, "bad_tax", f"The tax {self.name!r} cannot be negative.")
+        some = self.max_nights is None or self.max_nights > 0
+        require(some, "bad_tax", f"The tax {self.name!r}: max_nights must be 1 or more.")
 
     def on(self, room_total: Money, nights: int) -> Money:
+        """`room_total` is that of the nights that are taxed."""
+        nights = min(nights, self.max_nights or nights)
         return (
             room_total.percent(self.percent or 0) if self.per_night is None else self.per_night.times(nights)
         )

@@ -11,21 +11,21 @@ from frontdesk.domain.errors import require
 from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
-from frontdesk.domain.policy import Reason, check_reason
 from frontdesk.domain.typecheck import checked, expect, expect_many
+from frontdesk.domain.words import folded
 
-Units = dict[Reason, int]
+Units = dict[str, int]
 """How many units of one line are asked for, for each reason."""
 
 
 @frozen(field_transformer=checked)
 class ReturnItem(Value):
     line: str
-    reason: Reason
+    reason: str = field(converter=folded)  # a `Reason`, or one of the policy's own
     quantity: int | None = None  # None is all that remain
+    opened: bool = False  # the customer says so. It cannot undo what the order says
 
     def __attrs_post_init__(self) -> None:
-        check_reason(self.reason)
         some = self.quantity is None or self.quantity > 0
         require(some, "bad_quantity", f"Line {self.line}: a quantity is a whole number, 1 or more.")
 
@@ -44,7 +44,7 @@ def units_by_line(order: Order, request: Iterable[ReturnItem]) -> dict[str, Unit
 
 def _units(items: list[ReturnItem], left: int) -> Units:
     """Counted items add up. An item with no count takes what they leave, however often it is named."""
-    units: Counter[Reason] = Counter()
+    units: Counter[str] = Counter()
     for item in items:
         units[item.reason] += item.quantity or 0
     rest = max(left - units.total(), 0)
@@ -58,17 +58,44 @@ class Denial(Value):
     why: str  # the rule and its figures, in words for the customer
 
 
+@frozen(field_transformer=checked)
+class Review(Value):
+    """The answer of a shop's own rule when staff must agree first. Its code is listed in the verdict."""
+
+    code: str
+
+
+@frozen
+class Window:
+    days: int | None  # None where a rule names the last day itself
+    ends: date | None  # the last day for a return; None while it waits for the delivery
+    from_purchase: bool = False
+
+
+@frozen
+class RuleSetting:
+    """A policy's rule gave this setting for this line."""
+
+    line: str
+    setting: str
+    rule: str
+
+
 @frozen
 class RefundedLine(Value):
     line: str
     name: str
-    reason: Reason
+    reason: str
     quantity: int
     after: int  # units of the line that had gone back before these; the rounding depends on it
     goods: Money
     tax: Money
     fee: Money
     sellers_fault: bool = False
+    label: str | None = field(default=None, eq=False)  # of a reason that is the shop's own
+    # These two say what is due if only some of the units arrive.
+    fee_each: Money | None = field(default=None, eq=False)  # where the fee is a flat one
+    earns_shipping: bool | None = field(default=None, eq=False)  # None: if the seller is at fault
 
     @property
     def refund(self) -> Money:
@@ -81,6 +108,7 @@ class DeniedLine(Value):
     name: str
     code: str
     why: str
+    window: Window | None = field(default=None, eq=False)  # the one that has ended
 
 
 @frozen
@@ -107,10 +135,6 @@ class Verdict(Value):
     paid_on_receipt: bool = False
     send_within_days: int | None = None
     review_above: Money | None = field(default=None, eq=False)  # the policy's limit, to check again at commit
-
-
-@frozen
-class Window:
-    days: int | None  # None where a rule names the last day itself
-    ends: date | None  # the last day for a return; None while it waits for the delivery
-    from_purchase: bool = False
+    rules: tuple[str, ...] = ()  # the policy's rules that gave a setting, in the policy's order
+    settings: tuple[RuleSetting, ...] = field(default=(), eq=False)
+    return_instructions: str | None = field(default=None, eq=False)

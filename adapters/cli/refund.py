@@ -4,16 +4,18 @@ import argparse
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from attrs import asdict
+from attrs import asdict, evolve
 
 from frontdesk.adapters.cli import data_options
 from frontdesk.adapters.cli.output import add_json, print_json, print_table, printable, styled
-from frontdesk.adapters.files.policy import REASON
+from frontdesk.adapters.files.policy import reason_code
+from frontdesk.adapters.files.problems import hint, shown
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
-from frontdesk.domain.policy import REASONS, Policy, Reason
+from frontdesk.domain.policy import NO_REASON, REASONS, Policy
+from frontdesk.domain.policy_rules import PolicyRule
 from frontdesk.domain.stays import format_date
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 
@@ -21,6 +23,11 @@ _DECISIONS = {
     "approve": ("green", "{refund} would be refunded without a further question."),
     "confirm": ("yellow", "{refund} would be offered, and wait for the customer's yes."),
     "deny": ("red", "Nothing would be refunded."),
+}
+_SWITCHES = {  # when true, and when false
+    "allow_final_sale": ("a final sale can go back", "a final sale cannot go back"),
+    "refund_shipping": ("shipping is refunded", "shipping is not refunded"),
+    "review": ("staff must agree", "no review for its reason"),
 }
 
 
@@ -32,7 +39,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="L1[:QTY]",
         help="repeats; with no quantity, all that remain (default: every line)",
     )
-    parser.add_argument("--reason", required=True, type=data_options.typed(REASON), help=", ".join(REASONS))
+    parser.add_argument(
+        "--reason",
+        type=data_options.typed(reason_code),
+        help=f"{', '.join(REASONS)}, or one of the policy's own (required, unless the policy asks for none)",
+    )
+    parser.add_argument("--opened", action="store_true", help="the customer says that they opened the items")
     data_options.add_shop_data(parser)
     data_options.add_today(parser)
     add_json(parser)
@@ -45,14 +57,23 @@ def run(args: argparse.Namespace) -> None:
     policy = engine.policy_for(order)
     today = data_options.today(args, policy.timezone)
     asked = args.line or [line.id for line in order.lines]
-    verdict = engine.adjudicate(order, [_item(line, args.reason, order) for line in asked], today)
+    reason = _reason(args.reason, policy)
+    request = [evolve(_item(line, reason, order), opened=args.opened) for line in asked]
+    verdict = engine.adjudicate(order, request, today)
     if args.json:
         print_json(_as_json(verdict, today))
     else:
         _explain(verdict, order, policy, today)
 
 
-def _item(typed: str, reason: Reason, order: Order) -> ReturnItem:
+def _reason(typed: str | None, policy: Policy) -> str:
+    if (reason := typed or NO_REASON) not in policy.known_reasons:
+        fault = f"--reason: {shown(typed)} is not a reason." if typed else "This policy needs a --reason."
+        raise RuleError("unknown_reason", fault + hint(typed or "", policy.known_reasons))
+    return reason
+
+
+def _item(typed: str, reason: str, order: Order) -> ReturnItem:
     # A line's own id may hold a colon, as gid://shop/LineItem/1 does.
     line, colon, quantity = (
         (typed, "", "") if order.line(typed) or ":" not in typed else typed.rpartition(":")
@@ -70,6 +91,7 @@ def _as_json(verdict: Verdict, today: date) -> dict[str, object]:
         "today": today,
         "lines": [{**asdict(line, recurse=False), "refund": line.refund} for line in verdict.lines],
         "denied": [asdict(line) for line in verdict.denied],
+        "settings": [asdict(setting) for setting in verdict.settings],
         "payouts": [asdict(payout, recurse=False) for payout in verdict.payouts],
     }
 
@@ -83,6 +105,34 @@ def _explain(verdict: Verdict, order: Order, policy: Policy, today: date) -> Non
     print(f"{styled(verdict.decision.capitalize(), colour)}: {meaning.format(refund=verdict.refund)}")
     for note in _notes(verdict, order, policy):
         print(f"  {printable(note)}")
+    if verdict.rules:
+        print()
+        print_table([("Rule", "Sets", "For"), *_rule_rows(verdict, policy)])
+
+
+def _rule_rows(verdict: Verdict, policy: Policy) -> Iterator[Sequence[object]]:
+    for rule in policy.rules:
+        given = [one for one in verdict.settings if one.rule == rule.name]
+        for setting in dict.fromkeys(one.setting for one in given):
+            lines = ", ".join(one.line for one in given if one.setting == setting)
+            yield rule.name, _setting(rule, setting, verdict.refund.currency), lines
+
+
+def _setting(rule: PolicyRule, setting: str, currency: str) -> str:
+    match setting:
+        case "window" if rule.window_ends:
+            return f"a window that ends on {format_date(rule.window_ends)}"
+        case "window":
+            return f"a window of {rule.window_days} days from {rule.window_from}"
+        case "fee" if rule.fee:
+            return f"a fee of {Money.of(rule.fee[currency], currency)} for each unit"
+        case "fee":
+            return f"a fee of {rule.fee_percent:f}%" if rule.fee_percent else "no fee"
+        case "jobs":
+            return f"the jobs: {', '.join(rule.jobs or ()) or 'none'}"
+        case "deny":
+            return "a denial"
+    return _SWITCHES[setting][not getattr(rule, setting)]
 
 
 def _rows(verdict: Verdict) -> Iterator[Sequence[object]]:
@@ -107,7 +157,9 @@ def _notes(verdict: Verdict, order: Order, policy: Policy) -> Iterator[str]:
         "above_limit": f"The policy sets no limit in {order.currency} under which to approve."
         if limit is None
         else f"It is above the limit of {Money.of(limit, order.currency)}.",
-        "restocking_fee": "A restocking fee is kept on opened items.",
+        "restocking_fee": "A restocking fee is kept."
+        if any(one.setting == "fee" for one in verdict.settings)
+        else "A restocking fee is kept on opened items.",
         "capped_at_paid": paid,
         "nothing_left_to_refund": f"Nothing is left to refund. {paid}",
         "staff_review": "Staff must agree first.",

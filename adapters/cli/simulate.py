@@ -18,6 +18,8 @@ from frontdesk.domain.orders import Order, Payment, order_key
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import Verdict
 
+_PLAIN_REASON = "no_longer_needed"
+
 
 class _Outcome(NamedTuple):
     request: ReturnRequest
@@ -42,7 +44,9 @@ class _Shop:
 
     def judge(self, request: ReturnRequest, day: date) -> Verdict:
         order = self._orders[order_key(request.order)]
-        verdict = self._engine.adjudicate(order, request.items, day)
+        known = self._engine.policy_for(order).known_reasons  # the other policy may have more
+        items = [one if one.reason in known else evolve(one, reason=_PLAIN_REASON) for one in request.items]
+        verdict = self._engine.adjudicate(order, items, day)
         lines = tuple(
             evolve(
                 line,
@@ -63,7 +67,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "requests",
         metavar="REQUESTS",
-        help="CSV or XLSX with the columns order, line and reason; optionally quantity and date",
+        help="CSV or XLSX with the columns order, line and reason; optionally quantity, date and opened",
     )
     parser.add_argument(
         "--proposed",
@@ -103,7 +107,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _outcomes(args: argparse.Namespace, current: PolicyEngine, proposed: PolicyEngine) -> list[_Outcome]:
     report, timezone = Report(args.requests), current.policies[-1].timezone
-    requests, today = read_requests(report, data_options.reading(args)), data_options.today(args, timezone)
+    requests = read_requests(report, data_options.reading(args), (*current.policies, *proposed.policies))
+    today = data_options.today(args, timezone)
     wanted = {order_key(request.order) for request in requests}
     orders = {key: one for one in data_options.orders(args, timezone) if (key := order_key(one.id)) in wanted}
     shops, outcomes = (_Shop(current, orders), _Shop(proposed, orders)), []
@@ -145,6 +150,7 @@ def _as_json(outcome: _Outcome) -> dict[str, object]:
                 "decision": one.decision,
                 "refund": one.refund,
                 "codes": one.codes,
+                "rules": one.rules,
                 "paid_on_receipt": one.paid_on_receipt,
             }
             for side, one in verdicts.items()
@@ -162,4 +168,5 @@ def _as_row(outcome: _Outcome) -> tuple[object, ...]:
 def _summary(verdict: Verdict) -> str:
     amount = "" if verdict.decision == "deny" else f" {verdict.refund}"
     notes = (*verdict.codes, *(["on receipt"] if verdict.paid_on_receipt else []))
-    return f"{verdict.decision}{amount}" + (f" ({', '.join(notes)})" if notes else "")
+    rules = f" by {', '.join(map(repr, verdict.rules))}" if verdict.rules else ""
+    return f"{verdict.decision}{amount}" + (f" ({', '.join(notes)})" if notes else "") + rules

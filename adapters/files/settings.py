@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -16,7 +17,7 @@ from frontdesk.adapters.files.problems import (
     faults_of,
     shown,
 )
-from frontdesk.adapters.files.shapes import Shape, Value
+from frontdesk.adapters.files.shapes import Value
 from frontdesk.adapters.files.text import MEGABYTE, decode, read_bytes
 
 LARGEST_SETTINGS = MEGABYTE
@@ -26,7 +27,7 @@ TOO_DEEP = f"It is nested deeper than the limit of {DEEPEST} levels."
 _DEEP_KEY = rf"""(?m)^(?:[^.\n\#="']*+(?:"[^"\n]*+"|'[^'\n]*+')?+[ \t]*+\.){{{DEEPEST}}}"""
 
 
-def load_settings(path: FilePath, shape: Shape[Value]) -> Value:
+def load_settings(path: FilePath, shape: Callable[[dict[str, Any], Context], Value]) -> Value:
     report = Report(path)
     document = _parse(decode(read_bytes(report, LARGEST_SETTINGS), report), report)
     try:

@@ -116,9 +116,20 @@ _TARIFF = Shape(
             {"country": parsers.text, "subdivision": parsers.text, "dates": Many(parsers.day)},
         ),
         "tax": Many(
-            Shape(Tax, {"name": parsers.text}, {"percent": parsers.percent, "per_night": parsers.money})
+            Shape(
+                Tax,
+                {"name": parsers.text},
+                {"percent": parsers.percent, "per_night": parsers.money, "max_nights": parsers.whole},
+            )
         ),
-        "limits": Shape(StayLimits, {}, {"max_nights": parsers.whole, "max_years_ahead": parsers.whole}),
+        "limits": Shape(
+            StayLimits,
+            {},
+            {
+                **dict.fromkeys(("min_nights", "max_nights", "max_years_ahead"), parsers.whole),
+                "same_day": parsers.flag,
+            },
+        ),
         "capacity": by_name(parsers.word, parsers.whole),
         "cancellation": Shape(CancellationRule, {"free_days": parsers.whole, "fee_percent": parsers.percent}),
     },

@@ -13,6 +13,7 @@ from frontdesk.domain.orders import Order
 from frontdesk.domain.payouts import method_words
 from frontdesk.domain.policy import Policy
 from frontdesk.domain.returns import PolicyEngine
+from frontdesk.domain.rule_checks import never_applies
 from frontdesk.domain.tariff import Tariff
 
 FileWarning = tuple[str, str]  # the place, and the message
@@ -54,6 +55,9 @@ def policy_warnings(policy: Policy) -> Iterator[FileWarning]:
     for category in policy.restocking_percent:
         if category not in policy.window_days and (near := nearest(category, policy.window_days, _SAME_WORD)):
             yield f"restocking_percent.{category}", f"window_days spells it {near!r}."
+    for number, rule in enumerate(policy.rules, 1):
+        if why := never_applies(policy, rule):
+            yield f"rule[{number}]", f"The rule {rule.name!r} can never apply: {why}."
 
 
 class OrderWarnings:
@@ -63,6 +67,7 @@ class OrderWarnings:
         self._engine = engine
         self._windowless = Counter[tuple[str, str]]()  # by the policy's name and the category
         self._unlimited = Counter[tuple[str, str]]()  # by the policy's name and the currency
+        self._feeless = Counter[tuple[str, str]]()  # by the rule's name and the currency
         self._methods: set[str] = set()  # of every charge
         self.orders = self._delivered = 0
 
@@ -86,6 +91,11 @@ class OrderWarnings:
         for (policy, currency), orders in self._unlimited.items():
             message = f"{currency} is not in confirm_above of the policy {policy!r}"
             yield "", f"{message}, so every refund in it will wait for a yes (orders: {orders:,})."
+        for (rule, currency), orders in self._feeless.items():
+            yield (
+                "",
+                f"The rule {rule!r} has no fee in {currency}, so it sets none there (orders: {orders:,}).",
+            )
         for one in self._engine.policies if self._engine and self._methods else ():
             for method in one.refund_to:
                 if not any(method_words(method) <= method_words(charged) for charged in self._methods):
@@ -100,8 +110,12 @@ class OrderWarnings:
         except RuleError as error:
             yield error.message
             return
+        in_rules = {category for rule in policy.rules for category in rule.when.category or ()}
+        for rule in policy.rules:
+            if rule.fee and order.currency not in rule.fee:
+                self._feeless[rule.name, order.currency] += 1
         for line in order.lines:
-            if line.category is not None and line.category not in policy.window_days:
+            if line.category and line.category not in policy.window_days and line.category not in in_rules:
                 self._windowless[policy.name, line.category] += 1
         if policy.confirm_above and order.currency not in policy.confirm_above:
             self._unlimited[policy.name, order.currency] += 1

@@ -66,6 +66,7 @@ def _dates(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date)
     if nights is not None:
         is_sound = 0 < nights <= limits.max_nights
         _require(is_sound, "bad_length", scene, most=limits.max_nights, nights=Decimal(nights))
+        limits.check_length(nights)
     if first:
         limits.check_arrival(first, today)
     if first and not command.check_out:

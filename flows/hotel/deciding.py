@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta
 from attrs import evolve
 
 from frontdesk.domain.bookings import Booking
+from frontdesk.domain.stays import StayLimits
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say
@@ -118,14 +119,16 @@ def _part(scene: HotelScene) -> Decision[State] | None:
     return None
 
 
-def expire(state: State, now: datetime, today: date, idle: timedelta) -> Decision[State] | None:
+def expire(
+    state: State, now: datetime, today: date, idle: timedelta, limits: StayLimits
+) -> Decision[State] | None:
     phase, check_in = state.phase, state.wishes.check_in
     if isinstance(phase, Viewing | Cancelling) and idle >= IDLE and not _was_made_here(phase):
         return Decision(state.at(Gathering()), [Say("signed_out")])
     if isinstance(phase, Cancelling) and now >= phase.until:
         rest = Booked(phase.booking) if phase.is_ours else Viewing(phase.booking)
         return Decision(state.at(rest), [Say("hold_ended")])
-    if isinstance(phase, Gathering | Shopping) and check_in and check_in <= today:
+    if isinstance(phase, Gathering | Shopping) and check_in and limits.is_too_late(check_in, today):
         fresh = State(without_dates(state.wishes), guest=state.guest)
         return Decision(fresh, [Say("dates_passed", day=check_in)])
     if isinstance(phase, Holding) and now >= phase.until:

@@ -119,7 +119,7 @@ class HotelFlow(GuardedFlow[State, Facts]):
         is_outdated = state.step not in self.steps or not state.wishes.suit(self._inventory.tariff)
         if is_outdated and not isinstance(state.phase, Booked):
             return Decision(self.start, [Say("tariff_changed")], fresh=True)
-        return deciding.expire(state, now, self.today(now), idle)
+        return deciding.expire(state, now, self.today(now), idle, self._inventory.tariff.limits)
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
         facts = Facts(await self._current_inventory(errand))

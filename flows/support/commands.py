@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from attrs import frozen
 
-from frontdesk.domain.policy import Reason
 from frontdesk.flows.engine.commands import Command, OneOf, Secret
 
 Topic = Literal[
@@ -39,9 +38,10 @@ class Item:
     """As much of one item of a return as has been said."""
 
     line: Annotated[str | None, OneOf("lines")] = None
-    reason: Reason | None = None
+    reason: Annotated[str | None, OneOf("reasons")] = None
     quantity: Annotated[int | None, "omit for all"] = None
     among: Annotated[tuple[str, ...], OneOf("lines"), "if unclear which line"] = ()
+    opened: Annotated[Literal["yes", "no"] | None, OneOf("opened")] = None
 
 
 @frozen

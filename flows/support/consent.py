@@ -1,12 +1,10 @@
 """Which of a customer's messages pay for a return: the order and the quote, put to the grammar of consent."""
 
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import cast
+from functools import lru_cache, partial
 
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
-from frontdesk.domain.policy import Reason
 from frontdesk.domain.verdicts import Verdict
 from frontdesk.flows.consent import AMOUNT, Asked, Consent, Mention, Names
 from frontdesk.flows.support import gathering
@@ -16,6 +14,7 @@ from frontdesk.flows.support.reader.lexicon import is_plural, plural
 from frontdesk.flows.support.replies import described
 
 _Lines = tuple[Line, ...]
+_Reasons = tuple[tuple[str, str], ...]  # the shop's own: each code, and its label
 _Phrases = Iterator[tuple[str, Mention]]
 _EVERYTHING = Mention("every line")
 
@@ -36,8 +35,10 @@ def agrees(text: str, verdict: Verdict, order: Order, consent: Consent) -> bool:
     )
 
 
-def instruction(text: str, answering: Items | None, order: Order, consent: Consent) -> ReturnItems | None:
-    names, asked = _question(answering, order, consent)
+def instruction(
+    text: str, answering: Items | None, order: Order, consent: Consent, reasons: _Reasons = ()
+) -> ReturnItems | None:
+    names, asked = _question(answering, order, consent, reasons)
     ordered = consent.instruction(text, "return", names, asked)
     if ordered is None:
         return None
@@ -46,28 +47,35 @@ def instruction(text: str, answering: Items | None, order: Order, consent: Conse
     things = [one.thing for one in ordered]
     if not things or len(set(things)) < len(things) or _EVERYTHING.thing in things:
         return None
-    return ReturnItems(
-        tuple(Item(one.thing, cast("Reason | None", one.reason), one.count) for one in ordered)
-    )
+    return ReturnItems(tuple(Item(one.thing, one.reason, one.count) for one in ordered))
 
 
-def _question(items: Items | None, order: Order, consent: Consent) -> tuple[Names, Asked | None]:
+def _question(
+    items: Items | None, order: Order, consent: Consent, reasons: _Reasons
+) -> tuple[Names, Asked | None]:
     """What a bare answer may name, where the desk has asked about these items."""
+    names = partial(_names, consent, order.lines, reasons=reasons)
     if items is None:
-        return _names(consent, order.lines), None
+        return names(), None
     if gathering.unnamed(items):
-        return _names(consent, order.lines, listed=tuple(gathering.candidates(items, order))), "thing"
+        return names(listed=tuple(gathering.candidates(items, order))), "thing"
     uncounted = {item.line for item in items if item.quantity == UNCOUNTED}
     if line := next((line for line in order.lines if line.id in uncounted), None):
-        return _names(consent, order.lines, left=line.left), "thing"
-    return _names(consent, order.lines), "reason"
+        return names(left=line.left), "thing"
+    return names(), "reason"
 
 
 @lru_cache(maxsize=256)
 def _names(
-    consent: Consent, lines: _Lines, listed: _Lines = (), left: int = 0, amount: Money | None = None
+    consent: Consent,
+    lines: _Lines,
+    listed: _Lines = (),
+    left: int = 0,
+    amount: Money | None = None,
+    reasons: _Reasons = (),
 ) -> Names:
     labels = [(phrase, _EVERYTHING) for phrase in consent.wordings("everything")]
+    labels += [(label, Mention(reason=code)) for code, label in reasons]
     for number, line in enumerate(listed or lines, 1):
         forms = [form.format(number) for form in consent.wordings("item_by_number")] + [str(number)] * bool(
             listed

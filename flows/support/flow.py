@@ -44,8 +44,8 @@ class SupportFlow(JobFlow):
 
     name = "support"
     purpose = "return an item or question a charge"
-    sections = ("jobs", "support")
-    templates = ENGLISH.sentences("jobs") | ENGLISH.sentences("support")
+    sections = ("jobs", "support", "terms")
+    templates = ENGLISH.sentences("jobs") | ENGLISH.sentences("support") | ENGLISH.sentences("terms")
     steps = steps_for([Returning, CancellingReturn, Disputing, Answering], OrderVerification)
     version = 2
     upgrades = {1: upgrades.to_jobs}
@@ -98,7 +98,10 @@ class SupportFlow(JobFlow):
         if (filled := super().read(text, scene)).commands:
             return filled
         situation = Situation(_phase(state), order, scene.facts.details, _items(state), bool(scene.outcomes))
-        return read_customer(text, situation)
+        returning = self.jobs.get("return")
+        if not isinstance(returning, Returning):
+            return read_customer(text, situation)
+        return returning.read(text, situation, self._work("return", scene).case)
 
     def meant_by_yes(self, text: str, scene: JobScene) -> Command:
         """To a list of charges, "that looks right" is no complaint, though to a quote it would be a yes."""

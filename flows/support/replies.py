@@ -8,9 +8,8 @@ from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
-from frontdesk.domain.policy import Policy
+from frontdesk.domain.policy import NO_REASON, REASONS
 from frontdesk.domain.return_life import UNPAID_ENDS, Return, line_marks
-from frontdesk.domain.returns import return_window
 from frontdesk.domain.verdicts import DeniedLine, Payout, RefundedLine, Verdict
 from frontdesk.flows.engine.parts import Say, Series, Table
 from frontdesk.flows.engine.reply import Outcome
@@ -29,8 +28,9 @@ def described(line: Line) -> str:
     return f"{line.name} ({', '.join(line.options)})" if line.options else line.name
 
 
-def reason(code: str) -> Say:
-    return Say(f"reason_{code}")
+def reason(code: str, label: str | None = None) -> Say | str:
+    """A shop's own reason has its `label`, in the words of the policy."""
+    return label or (Say(f"reason_{code}") if code in REASONS else code)
 
 
 def delivery(order: Order) -> Say:
@@ -75,22 +75,25 @@ def held_units(order: Order, returns: Iterable[Return]) -> Counter[str]:
     return held
 
 
-def denials(verdict: Verdict, order: Order, returns: Iterable[Return], policy: Policy) -> Iterator[Say]:
+def denials(verdict: Verdict, order: Order, returns: Iterable[Return]) -> Iterator[Say]:
     for one in verdict.denied:
         is_open = one.code == "already_returned" and one.line in held_units(order, returns)
-        why = _why(one, order, policy)
+        why = _why(one, order)
         yield Say("denied_open" if is_open else "denied", item=name_of(order, one.line), why=why)
 
 
-def _why(denied: DeniedLine, order: Order, policy: Policy) -> Say | str:
+def _why(denied: DeniedLine, order: Order) -> Say | str:
     """The policy's own codes are worded in the desk's language. A shop's rule brings its own sentence."""
     line = next((line for line in order.lines if line.id == denied.line), None)
     match denied.code:
-        case "window_expired" if line and (delivered := order.delivery_of(line)):
-            window = return_window(policy, line, delivered)
+        case "window_expired" if window := denied.window:
+            if window.days is None:
+                return Say("why_deadline_passed", ends=window.ends)
             return Say("why_window_expired", days=window.days, ends=window.ends)
         case "already_returned" if line and line.left:
             return Say("why_too_many", left=line.left, bought=line.quantity)
+        case "job_off":
+            return Say("why_job_off")
         case "unknown_line" | "not_delivered" | "final_sale" | "already_returned" | "nothing_left_to_refund":
             return Say(f"why_{denied.code}")
     return denied.why
@@ -99,12 +102,10 @@ def _why(denied: DeniedLine, order: Order, policy: Policy) -> Say | str:
 def units(line: RefundedLine, order: Order) -> Say:
     """A return outlives its line, should the shop's records drop that."""
     bought = next((one for one in order.lines if (one.id, one.name) == (line.line, line.name)), None)
-    return Say(
-        "units",
-        count=line.quantity,
-        item=described(bought) if bought else line.name,
-        reason=reason(line.reason),
-    )
+    item = described(bought) if bought else line.name
+    if line.reason == NO_REASON:
+        return Say("units_alone", count=line.quantity, item=item)
+    return Say("units", count=line.quantity, item=item, reason=reason(line.reason, line.label))
 
 
 def contents(lines: Sequence[RefundedLine], shipping: Money, order: Order) -> Series:
@@ -136,6 +137,13 @@ def return_status(made: Return, order: Order, *, by_id: bool, overdue: bool = Fa
         yield Say(made.status, amount=made.amount, payouts=payouts(made.payouts))
     if made.status == "authorised" and made.send_by:
         yield Say("was_due" if overdue else "send_by", day=made.send_by)
+    if awaits_goods(made) and made.verdict.return_instructions:
+        yield Say("return_instructions", instructions=made.verdict.return_instructions)
+
+
+def awaits_goods(made: Return) -> bool:
+    """A return that was paid on approval is never marked as received, so its goods may still be to come."""
+    return made.status == "authorised" or (made.status == "refunded" and not made.verdict.paid_on_receipt)
 
 
 def statuses(returns: Iterable[Return], case: OrderCase, today: date) -> Iterator[Say]:

@@ -40,7 +40,7 @@ def impurities(tree):
 
 def codes(tree):
     """The code of each error and denial, and each code that a function yields or returns by itself."""
-    position = {"require": 1, "RuleError": 0, "Denial": 0, "DeniedLine": 2}
+    position = {"require": 1, "RuleError": 0, "Denial": 0, "denied": 0, "DeniedLine": 2}
     for node in ast.walk(tree):
         match node:
             case ast.Call(ast.Name(name), args) if len(args) > position.get(name, len(args)):

@@ -4,7 +4,7 @@ import pytest
 from attrs import astuple, evolve
 
 from frontdesk.domain import Denial, Ledger, Line, Money, Payment, PolicyEngine, ReturnItem
-from frontdesk.domain.returns import return_window
+from frontdesk.domain.line_terms import line_terms
 from frontdesk.domain.verdicts import DeniedLine, Payout, RefundedLine, Verdict, Window
 from tests.domain.builders import (
     DELIVERED,
@@ -87,8 +87,10 @@ def test_the_window_runs_from_delivery_to_its_categorys_last_day(category, days)
 
 
 def test_a_window_counts_a_leap_day_and_stops_at_the_calendars_end():
-    assert return_window(POLICY, line(), date(2028, 2, 1)) == Window(30, date(2028, 3, 2))
-    assert return_window(POLICY, line(), date.max).ends == date.max
+    assert line_terms(POLICY, order(delivered=date(2028, 2, 1)), line()).window == Window(
+        30, date(2028, 3, 2)
+    )
+    assert line_terms(POLICY, order(delivered=date.max), line()).window.ends == date.max
 
 
 def test_a_refund_above_the_limit_needs_confirming_and_one_at_it_does_not():
@@ -255,7 +257,7 @@ def test_a_shops_own_rule_sees_what_the_policy_allows_and_may_deny_it():
     bought = order(line(10, 2), line(id="L2"), line(id="L3", final_sale=True))
     verdict = judge(bought, item("L1"), item("L2"), item("L3"), rules=[watching, no_second_lines])
     assert gist(verdict) == ("confirm", "20.00", "second_line", "final_sale")
-    assert astuple(verdict.denied[0]) == ("L2", "Item L2", "second_line", "Not that one.")
+    assert astuple(verdict.denied[0])[:4] == ("L2", "Item L2", "second_line", "Not that one.")
     assert seen == [
         (bought, one, ReturnItem(one.id, "too_small", one.left), TODAY) for one in bought.lines[:2]
     ]
@@ -263,7 +265,7 @@ def test_a_shops_own_rule_sees_what_the_policy_allows_and_may_deny_it():
 
 @pytest.mark.parametrize("answer", [False, True, "no"])
 def test_a_rule_that_answers_with_anything_else_is_an_error_and_not_a_yes(answer):
-    with refused("wrong_type", "A rule's answer, unless it is None, must be Denial"):
+    with refused("wrong_type", "A rule's answer, unless it is None or a Review, must be Denial"):
         judge(order(), rules=[lambda *_: answer])
 
 

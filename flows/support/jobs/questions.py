@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from frontdesk.domain.ledger import Ledger
-from frontdesk.domain.policy import REASONS, Policy
-from frontdesk.domain.returns import return_window
-from frontdesk.flows.engine.parts import Part, Say, Series
+from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.jobs.job import Answer, Choice
-from frontdesk.flows.support import replies
+from frontdesk.flows.support import replies, terms
 from frontdesk.flows.support.commands import Ask, Topic
 from frontdesk.flows.support.jobs import dispute
 from frontdesk.flows.support.order_job import OrderCase, OrderJob
@@ -29,6 +27,8 @@ class Answering(OrderJob):
     def propose(self, command: Ask, case: OrderCase) -> Answer:
         topic, order = command.topic, case.account
         about: str | None = topic if topic in ("sending", "missing") else None
+        if topic == "sending" and self.policies.policy_for(order).return_instructions:
+            about = None
         if topic in ("order", "missing") and not all(map(order.delivery_of, order.lines)):
             about = "not_delivered"
         return Answer(self._answer(topic, case), offer_person=about)
@@ -45,9 +45,9 @@ class Answering(OrderJob):
         policy = self.policies.policy_for(order)
         match topic:
             case "window":
-                yield from self._windows(policy, case)
+                yield from terms.windows(policy, order, returns, today)
             case "fees":
-                yield from _fees(policy, case)
+                yield from terms.fees(policy, order)
             case "payout" if returns and case.under_way != "return":
                 yield from (*replies.statuses(returns, case, today), Say("bank_time"))
             case "payout":
@@ -55,10 +55,12 @@ class Answering(OrderJob):
             case "refund_status":
                 yield from replies.statuses(returns, case, today) if returns else _other_refunds(case)
             case "sending":
-                yield from replies.statuses(
-                    [made for made in returns if made.status == "authorised"], case, today
-                )
-                yield Say("sending")
+                waiting = [made for made in returns if made.status == "authorised"]
+                yield from replies.statuses(waiting, case, today)
+                if not policy.return_instructions:
+                    yield Say("sending")
+                elif all(made.verdict.return_instructions != policy.return_instructions for made in waiting):
+                    yield Say("return_instructions", instructions=policy.return_instructions)
             case "order":
                 yield from replies.order_summary(order, returns, case.word)
             case "missing":
@@ -68,32 +70,6 @@ class Answering(OrderJob):
                 yield from [Say("how_to_dispute")] if Ledger.of(order).charges else []
             case "exchange":
                 yield Say("exchange")
-
-    def _windows(self, policy: Policy, case: OrderCase) -> Iterator[Say]:
-        order = case.account
-        for line in order.lines:
-            item = replies.described(line)
-            if not line.left and line.id in replies.held_units(order, case.facts):
-                yield Say("window_reserved", item=item)
-            elif line.final_sale or not line.left:
-                yield Say("window_final_sale" if line.final_sale else "window_returned", item=item)
-            elif (delivered := order.delivery_of(line)) is None:
-                yield Say("window_ahead", item=item, days=policy.window(line.category))
-            else:
-                window = return_window(policy, line, delivered)
-                template = "window_ended" if window.ends and self.today(case) > window.ends else "window_open"
-                yield Say(template, item=item, days=window.days, ends=window.ends)
-
-
-def _fees(policy: Policy, case: OrderCase) -> Iterator[Say]:
-    fees = [
-        Say("fee", percent=percent, item=replies.described(line))
-        for line in case.account.lines
-        if line.opened and (percent := policy.restocking(line.category))
-    ]
-    yield from fees or [Say("no_fee")]
-    at_fault = [replies.reason(reason) for reason in REASONS if reason in policy.seller_fault]
-    yield Say("seller_fault", reasons=Series(at_fault, "or")) if at_fault else Say("shipping_kept")
 
 
 def _other_refunds(case: OrderCase) -> Iterator[Say]:

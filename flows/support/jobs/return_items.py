@@ -1,17 +1,19 @@
 """Returning goods: from a request to a verdict, and from a yes to a refund."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
+from typing import Any
 
 from attrs import evolve, field, frozen
 
+from frontdesk.domain.line_terms import line_terms
 from frontdesk.domain.money import Money
-from frontdesk.domain.orders import Order
-from frontdesk.domain.policy import REASONS, Reason
+from frontdesk.domain.orders import Line, Order
+from frontdesk.domain.policy import REASONS, Policy
 from frontdesk.domain.tags import stored_as
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 from frontdesk.flows.consent import Consent
-from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.reply import Outcome
@@ -22,9 +24,12 @@ from frontdesk.flows.support import consent as grammar, gathering, replies
 from frontdesk.flows.support.commands import ReturnItems
 from frontdesk.flows.support.gathering import Items
 from frontdesk.flows.support.order_job import OrderCase, OrderJob
+from frontdesk.flows.support.reader.own_words import read_opened, read_with_reasons
+from frontdesk.flows.support.reader.situation import Situation
 from frontdesk.ports.effects import Refusal
 
 _REFUSALS = ("already_returned", "nothing_left_to_refund", "order_changed")
+_FOR_A_PERSON = ("not_delivered", "job_off", "denied_by_rule")
 
 
 @stored_as("Refund")
@@ -40,10 +45,12 @@ class Returning(OrderJob, InstructedJob[Order]):
     terms = Refund
 
     def merge(self, earlier: ReturnItems | None, command: ReturnItems, case: OrderCase) -> ReturnItems:
-        command, before = gathering.on_order(command, case.account), earlier.items if earlier else ()
+        policy = self._policy(case)
+        command, before = gathering.on_order(command, case.account, policy), earlier.items if earlier else ()
         if command.unknown and not any(item.line or item.among for item in command.items):
             return ReturnItems(before or command.items[:1], unknown=True)
         items = gathering.with_only_line(gathering.merged(before, command), case.account)
+        items = gathering.with_reasons(items, policy)
         return ReturnItems(items, unknown=command.unknown, only_asks=command.only_asks)
 
     def propose(self, command: ReturnItems, case: OrderCase) -> Result:
@@ -56,8 +63,10 @@ class Returning(OrderJob, InstructedJob[Order]):
             return (
                 self._denial(hopeless, case, says)
                 if hopeless
-                else gathering.question(items, case.account, says, case.word)
+                else gathering.question(items, case.account, self._policy(case), says, case.word)
             )
+        if line := self._to_ask_if_opened(items, case):
+            return gathering.ask_opened(line, says)
         verdict = self._adjudicated(items, case)
         if verdict.decision == "deny":
             return self._denial(verdict, case, says)
@@ -87,17 +96,49 @@ class Returning(OrderJob, InstructedJob[Order]):
         return replies.progress(outcome, case)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
-        return [(Say("menu_return"), ReturnItems())]
+        order, policy = case.account, self._policy(case)
+        reasons = policy.known_reasons
+        is_on = any(
+            "return" in line_terms(policy, order, line, why).jobs for line in order.lines for why in reasons
+        )
+        return [(Say("menu_return"), ReturnItems())] if is_on else []
 
     def choices(self, case: OrderCase) -> Choices:
-        return {"lines": [line.id for line in case.account.lines]}
+        policy = self._policy(case)
+        return {
+            "lines": [line.id for line in case.account.lines],
+            "reasons": policy.offered_reasons,
+            "opened": ("yes", "no") if policy.ask_opened else (),
+        }
+
+    def brief(self, case: OrderCase) -> Mapping[str, Any]:
+        own = self._policy(case).reasons
+        return {"reasons": dict(own)} if own else {}
+
+    def read(self, text: str, situation: Situation, case: OrderCase) -> Reading:
+        """What the rules make of a message, knowing this policy's own reasons and questions."""
+        asked = self._to_ask_if_opened(situation.items, case) if situation.phase == "return" else None
+        answer = read_opened(text, asked.id) if asked else None
+        return answer or read_with_reasons(text, situation, self._policy(case).reasons)
+
+    def _to_ask_if_opened(self, items: Items, case: OrderCase) -> Line | None:
+        """The first line for which the answer would change the verdict."""
+        if not (self._policy(case).ask_opened and items and gathering.is_complete(items)):
+            return None
+        as_it_is = self._adjudicated(items, case)
+        for line in filter(None, (case.account.line(item.line or "") for item in items if not item.opened)):
+            opened = tuple(evolve(item, opened="yes") if item.line == line.id else item for item in items)
+            if evolve(self._adjudicated(opened, case), rules=as_it_is.rules) != as_it_is:
+                return line
+        return None
 
     # An instruction needs no quote
 
     def instruction(
         self, text: str, answering: ReturnItems | None, case: OrderCase, consent: Consent
     ) -> Command | None:
-        return grammar.instruction(text, answering.items if answering else None, case.account, consent)
+        items, reasons = answering.items if answering else None, self._policy(case).reasons
+        return grammar.instruction(text, items, case.account, consent, tuple(reasons.items()))
 
     def agrees(self, text: str, terms: Refund, case: OrderCase, consent: Consent) -> bool:
         return grammar.agrees(text, terms.verdict, case.account, consent)
@@ -119,11 +160,16 @@ class Returning(OrderJob, InstructedJob[Order]):
             line.line in earlier for line in terms.verdict.lines
         )
 
-    def _adjudicated(self, items: Items, case: OrderCase, reason: Reason = REASONS[0]) -> Verdict:
+    def _policy(self, case: OrderCase) -> Policy:
+        """For an order older than every policy it is the first one, until a verdict refuses the order."""
+        first = self.policies.policies[0]
+        return first if case.account.placed < first.effective else self.policies.policy_for(case.account)
+
+    def _adjudicated(self, items: Items, case: OrderCase, reason: str = REASONS[0]) -> Verdict:
         """What an item leaves open is every line that it could be, with that `reason`."""
         everything = [line.id for line in case.account.lines]
         request = [
-            ReturnItem(line, item.reason or reason, item.quantity or None)
+            ReturnItem(line, item.reason or reason, item.quantity or None, item.opened == "yes")
             for item in items
             for line in ([item.line] if item.line else item.among or everything)
         ]
@@ -133,7 +179,8 @@ class Returning(OrderJob, InstructedJob[Order]):
         """Nobody should be asked for details that can change nothing."""
         if any(not item.line and item.quantity for item in items):
             items = tuple(evolve(item, quantity=None) for item in items)
-        if all(self._adjudicated(items, case, reason).decision == "deny" for reason in REASONS):
+        reasons = self._policy(case).offered_reasons
+        if all(self._adjudicated(items, case, reason).decision == "deny" for reason in reasons):
             return self._adjudicated(items, case)
         return None
 
@@ -148,11 +195,13 @@ class Returning(OrderJob, InstructedJob[Order]):
 
     def _denial(self, verdict: Verdict, case: OrderCase, says: Says) -> Denial:
         unmatched = replies.unmatched(case.facts)
-        about = "not_delivered" if "not_delivered" in verdict.codes else "unmatched" if unmatched else None
+        about = next(
+            (code for code in _FOR_A_PERSON if code in verdict.codes), "unmatched" if unmatched else None
+        )
         return Denial([*says, *self._denials(verdict, case), *unmatched], offer_person=about, verdict=verdict)
 
     def _denials(self, verdict: Verdict, case: OrderCase) -> Iterator[Say]:
-        return replies.denials(verdict, case.account, case.facts, self.policies.policy_for(case.account))
+        return replies.denials(verdict, case.account, case.facts)
 
 
 def _amounts(verdict: Verdict, order: Order) -> Iterator[tuple[Say, Money]]:

@@ -247,3 +247,32 @@ def test_simulate_lists_every_faulty_request(run):
     complaint = run("simulate requests.csv --proposed policy.toml").err
     assert "row 2: There is no order 'TR-9'" in complaint
     assert "row 3, reason: 'bored' is not a reason" in complaint
+
+
+RULES = """
+[reasons]
+late = "it came late"
+[[rule]]
+name = "latecomers"
+when = { reason = ["Late"] }
+fee = { USD = 2 }
+[[rule]]
+name = "behind"
+when = { reason = ["late"], opened = true }
+fee = { USD = 9 }
+"""
+
+
+def test_refund_check_and_simulate_say_which_rule_did_what(run):
+    run("init . --today 2027-07-15")
+    Path("new.toml").write_text(Path("policy.toml").read_text() + RULES)
+    refund = "refund --orders orders.json --policy new.toml --order TR-1001 --line L2 --today 2027-07-15"
+    assert "latecomers  a fee of $2.00 for each unit  L2" in run(f"{refund} --reason late").out
+    assert "Did you mean 'late'?" in run(f"{refund} --reason lte").err
+    assert "needs a --reason" in run(refund).err
+    warned = run("check --policy new.toml").out
+    assert "rule[2]: The rule 'behind' can never apply" in warned
+    assert "set by 'latecomers'" in warned
+    Path("requests.csv").write_text("order,line,reason,date\nTR-1001,L2,late,2027-07-15")
+    [change] = run(f"{SIMULATE} --json").json["changes"]
+    assert (change["difference"], change["proposed"]["rules"]) == ("-4.00", ["latecomers"])
