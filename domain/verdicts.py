@@ -66,14 +66,14 @@ class Review(Value):
 
 
 @frozen
-class Window:
+class Window(Value):
     days: int | None  # None where a rule names the last day itself
     ends: date | None  # the last day for a return; None while it waits for the delivery
     from_purchase: bool = False
 
 
 @frozen
-class RuleSetting:
+class RuleSetting(Value):
     """A policy's rule gave this setting for this line."""
 
     line: str
