@@ -78,22 +78,23 @@ class PolicyEngine:
             asked = _with_terms(policy, order, units, whole_order=True)
 
         nothing, goods = Money(0, order.currency), order.goods()
-        refusal = _deny(order, policy, tuple(denied.values()), asked)
+        verdict = _deny(order, policy, tuple(denied.values()), asked)  # until something is found to be due
         allowed = tuple(
             one for line in lines for one in _refunds(policy, order, line, asked[line.id], goods[line.id])
         )
         if not allowed:
-            return refusal
+            return verdict
 
         terms = [one.terms for line in lines for one in asked[line.id]]
+        # Shipping is refunded once an order, and no refund exceeds what is left of what was paid.
         with_shipping = any(one.refund_shipping for one in terms) and not order.shipping_refunded
         shipping = order.shipping if with_shipping else nothing
         due = sum((line.refund for line in allowed), shipping)
         refund = min(due, Ledger.of(order).refundable)
         if due and not refund:
-            return _deny(order, policy, (*refusal.denied, *_nothing_left(allowed)), asked)
+            return _deny(order, policy, (*verdict.denied, *_nothing_left(allowed)), asked)
 
-        to_confirm = (*refusal.codes, *_reasons_to_confirm(policy, allowed, due, refund))
+        to_confirm = (*verdict.codes, *_reasons_to_confirm(policy, allowed, due, refund))
         needs_review = (
             bool(referrals)
             or any(one.review for one in terms)
@@ -101,7 +102,7 @@ class PolicyEngine:
         )
         review_above = policy.review_above.get(order.currency)
         return evolve(
-            refusal,
+            verdict,
             decision="confirm" if to_confirm else "approve",
             refund=refund,
             codes=tuple(dict.fromkeys((*to_confirm, *referrals, *["staff_review"] * needs_review))),
@@ -194,7 +195,7 @@ def _denial(order: Order, line: Line, asked: Sequence[_Asked], today: date) -> D
     denied = partial(DeniedLine, line.id, line.name)
     delivered, every = order.delivery_of(line), [one.terms for one in asked]
     if any("return" not in terms.jobs for terms in every):
-        return denied("job_off", "Returns are not offered here for it.")
+        return denied("job_off", "Returns are not offered here for this item.")
     if delivered is None or delivered > today:
         return denied("not_delivered", "It has not been delivered yet.")
     if line.final_sale and not all(terms.allow_final_sale for terms in every):

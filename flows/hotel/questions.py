@@ -84,7 +84,10 @@ def ask_for(topic: str, scene: HotelScene) -> Says:
     if topic == "dates":
         if bool(wishes.check_in) != bool(wishes.check_out) or wishes.nights:
             return [Say("ask_check_out" if wishes.check_in else "ask_check_in")]
-        return [Say("ask_dates_in" if inventory.tariff.city else "ask_dates", city=inventory.tariff.city)]
+        question = Say("ask_dates_in" if inventory.tariff.city else "ask_dates", city=inventory.tariff.city)
+        if inventory.finds_bookings and not wishes.answered:
+            return [Say("can_cancel" if inventory.tariff.cancellation else "can_find"), question]
+        return [question]
     if topic == "room":
         rooms = inventory.tariff.rooms
         buttons = choices(scene, (Button.of(room, SetCriteria(room=room)) for room in rooms))

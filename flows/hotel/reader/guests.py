@@ -34,6 +34,10 @@ _LONGEST_NAME = 12  # words
 _INTRODUCED = rf"(?i)(\b(?:name is|name's|name:|under the name(?: of)?|in the name of) *+)({_NAME})"
 _OFFERED = rf"(?i)(?:^|[,;\n]) *+(?:(?:it's|it is|this is|i'm|i am|under|name) )?({_NAME})"
 _ABOUT_A_BOOKING = WORDS["cancelling"] | word_set("cancelled canceled booking reservation confirmation")
+_AROUND_CANCEL = word_set(
+    """i we need want wish have would like got gotta must to can could may how do am are trying just please
+    hi hello hey sorry but unfortunately actually thanks , . ! ?"""
+)
 _NOT_NAMES = (FILLER | WORDS["common"] | WORDS["not_names"]) - WORDS["names_too"]
 BEFORE_A_PARTY = (("party", "of"), ("family", "of"), ("group", "of"), ("we", "are"))
 _KNOWN = EVERYDAY | {"email"}
@@ -133,6 +137,11 @@ def _is_whole(scan: Scan, party: Span) -> bool:
     return True
 
 
+def _only_wants_to_cancel(parse: ParseState) -> bool:
+    """ "I need to cancel" names nothing else to drop. A bare "cancel" only stops what is under way."""
+    return parse.says(("i", "we", "need", "want")) and parse.said - _AROUND_CANCEL == {"cancel"}
+
+
 def read_existing(parse: ParseState) -> Command | None:
     """Seeing or cancelling a booking. A question about the cost of cancelling holds no quote."""
     scan, state = parse.scan, parse.state
@@ -143,7 +152,7 @@ def read_existing(parse: ParseState) -> Command | None:
     cancels = (asks_cost and parse.says(("cancelled", "canceled"))) or any(
         word in WORDS["cancelling"] and not is_negated(scan, at) for at, word in enumerate(scan.words)
     )
-    is_named = bool(RULES["existing"].find(scan))
+    is_named = bool(RULES["existing"].find(scan)) or (not state.results and _only_wants_to_cancel(parse))
     number = next((word for word in numbers if len(word) <= 20), None)
     email = re.search(_EMAIL, scan.text) if "@" in scan.text else None
     command: Command | None = None

@@ -1,7 +1,7 @@
 """The dates in a message."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 
 from frontdesk.flows.english.calendar import DAY_WORDS, End, calendar_name
 from frontdesk.flows.english.dates import read_dates
@@ -12,6 +12,7 @@ from frontdesk.flows.text.words import word_set
 _DATE_WORDS = DAY_WORDS - {"this", "next", "last"} | WORDS["date_words"]
 _IN_FIGURES = re.compile(r"\d/\d|\d[-.]\d+[-.]\d|(?<!per )(?<!\d a )(?<!/)\bnight\b", re.IGNORECASE)
 _MARKS = word_set("/ - . night")
+_FOR_TONIGHT = re.compile(r"\b(?:for|just|only|room|suite|beds?) tonight\b|\btonight only\b", re.IGNORECASE)
 _BESIDE_A_DATE = FILLER - word_set("of to about plus per each all both one including")
 
 
@@ -33,6 +34,9 @@ def read_stay(parse: ParseState, today: date) -> None:
         return  # the "Friday" of a hotel's name, or of a guest's
     parse.scan.consumed |= reading.consumed
     ends = {"check_in": reading.check_in, "check_out": reading.check_out}
+    is_one_night = reading.check_in == today and _FOR_TONIGHT.search(parse.scan.text)
+    if is_one_night and parse.inventory.tariff.limits.min_nights == 1 and not wishes.nights:
+        ends["check_out"] = reading.check_out or today + timedelta(1)
     if reading.no_such_day:
         parse.clarify("no_such_day", reading.no_such_day)
     elif any(ends.values()):

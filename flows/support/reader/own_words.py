@@ -15,12 +15,15 @@ from frontdesk.flows.text.words import words_of
 _STAND_INS = ("not_as_described", "too_large", "too_small", "damaged")
 _OPENED = Grammar(
     {
-        "yes": "yes | yeah | yep | [i | we] [have] (opened | used | unboxed) [it | them]"
+        "yes": "yes | yeah | yep | [i | we] [have] (opened | used | unboxed) [<goods>]"
         " | <it_is> (opened | open) | (i | we) (did | have) | it has [been]",
         "no": "no | nope | [<it_is>] [still] (unopened | sealed | not opened | never opened)"
         " | (i | we) (have not | did not | never) [(opened | open) (it | them)] | it has not [been] [opened]",
     },
-    {"it_is": "(it | they) (is | are | was | were | has been | have been)"},
+    {
+        "goods": "it | them | the (box | package | packaging)",
+        "it_is": "(it | they) (is | are | was | were | has been | have been)",
+    },
 )
 
 

@@ -67,6 +67,7 @@ def test_a_policy_can_do_without_a_reason_and_still_takes_one():
         ("yes", "235.00"),
         ("1", "235.00"),
         ("yeah, I opened it", "235.00"),
+        ("I opened the box", "235.00"),
         ("no", "240.00"),
         ("nope", "240.00"),
         ("no, it's still sealed", "240.00"),
