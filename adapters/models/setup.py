@@ -47,7 +47,7 @@ def parse_name(written: str) -> tuple[str, bool, dict[str, Any]]:
     options = {}
     for option, value in parse_qsl(query, keep_blank_values=True):
         if option not in _OPTIONS:
-            raise SetupError("bad_option", f"After {name}? may stand only: {', '.join(_OPTIONS)}.")
+            raise SetupError("bad_option", f"{name}: the options in a name are {', '.join(_OPTIONS)}.")
         if not re.fullmatch(f"null|{_OPTIONS[option]}", value, re.ASCII):
             raise SetupError("bad_option", f"{name}: {value!r} is not a value for {option}.")
         options[option] = value if value.isalpha() and value != "null" else json.loads(value)

@@ -37,9 +37,9 @@ def assert_well_formed(answer):
 
 
 @both_ways
-def test_a_question_without_tools_gets_text_and_is_counted(live_model, ask):
+def test_a_question_without_tools_gets_text_and_is_counted(open_live_model, ask):
     request = ModelRequest((ChatMessage("user", "What is the capital of France?"),), timeout=PATIENCE)
-    answer = ask(live_model, "complete", request)
+    answer = ask(open_live_model(stop=["."]), "complete", request)  # or a tiny model runs out of tokens
     assert "Paris" in answer.text
     assert min(answer.spend.input_tokens, answer.spend.output_tokens) > 0
 

@@ -33,7 +33,7 @@ def test_a_model_is_kept_as_it_is_and_names_get_retries():
         ("", "with its provider"),
         ("openai/", "with its provider"),
         ("openai/tiny@http://", "must look like"),
-        ("ollama/qwen3?think=false", "may stand only: temperature"),
+        ("ollama/qwen3?think=false", "options in a name are temperature"),
         ("ollama/qwen3?temperature=warm", "'warm' is not a value for temperature"),
         ("ollama/qwen3?max_tokens", "is not a value for max_tokens"),
         ([], "at least one"),
