@@ -160,7 +160,7 @@ def _understood(
     expect_many(request, "request")
     items = tuple(request)
     units = units_by_line(order, items)
-    for item in items:
+    for item in sorted(items, key=lambda item: item.reason):
         policy.check_reason(item.reason)
         # A line with no unit left keeps its reason, so that it is denied under the right terms.
         units[item.line] = units[item.line] or {item.reason: 0}

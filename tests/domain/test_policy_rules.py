@@ -127,6 +127,12 @@ def test_a_line_is_denied_whole_if_any_of_its_reasons_is():
     assert under(rules, bought, faulty, item(quantity=1)).codes == ("final_sale",)
 
 
+def test_a_line_that_has_gone_back_is_denied_alike_in_any_sequence():
+    rules = [Rule("guarantee", When(reason=["damaged"]), window_days=700)]
+    gone, items = order(line(returned=1)), [item(), item(reason="damaged")]
+    assert under(rules, gone, *items) == under(rules, gone, *reversed(items))
+
+
 def test_denials_by_rule_and_by_jobs():
     assert under([Rule("r", deny="No.")], order()).denied[0].why == "No."
     assert under([Rule("r", jobs=["exchange"])], order()).codes == ("job_off",)
