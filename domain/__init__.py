@@ -5,6 +5,15 @@ from typing import TYPE_CHECKING
 from frontdesk._lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from frontdesk.domain.after_sale import (
+        SwapItem as SwapItem,
+        change_objection as change_objection,
+        judge_address_change as judge_address_change,
+        judge_cancellation as judge_cancellation,
+        judge_exchange as judge_exchange,
+        judge_item_change as judge_item_change,
+    )
+    from frontdesk.domain.amendments import Amendment as Amendment, Change as Change
     from frontdesk.domain.bookings import Booking as Booking, Reservation as Reservation
     from frontdesk.domain.cancellation import CancellationRule as CancellationRule
     from frontdesk.domain.comparison import compare_hotels as compare_hotels
@@ -25,6 +34,7 @@ if TYPE_CHECKING:
     from frontdesk.domain.policy import Policy as Policy, Reason as Reason
     from frontdesk.domain.policy_rules import PolicyRule as PolicyRule, When as When
     from frontdesk.domain.pricing import Night as Night, Price as Price, price_stay as price_stay
+    from frontdesk.domain.products import Variant as Variant
     from frontdesk.domain.return_life import Return as Return, objection as objection
     from frontdesk.domain.returns import PolicyEngine as PolicyEngine
     from frontdesk.domain.search import (
@@ -33,6 +43,7 @@ if TYPE_CHECKING:
         relaxations as relaxations,
         search_hotels as search_hotels,
     )
+    from frontdesk.domain.standing import amended as amended
     from frontdesk.domain.stays import Stay as Stay, StayLimits as StayLimits
     from frontdesk.domain.tariff import (
         Holidays as Holidays,

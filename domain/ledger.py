@@ -58,7 +58,7 @@ class Ledger(Value):
         charges = tuple(one for one in order.payments if one.kind == "charge" and one.status == "succeeded")
         refunds = [one for one in order.payments if one.kind == "refund" and one.status != "failed"]
         lines = sum((line.value + order.added_tax(line) for line in order.lines), nothing)
-        total = lines - order.discount + order.shipping + order.tip
+        total = lines - order.discount + order.shipping + order.tip + order.adjustment
         captured = sum((charge.amount for charge in charges), nothing)
 
         duplicates, given_back = [], nothing

@@ -39,6 +39,7 @@ class Line(Value):
     return_ids: tuple[str, ...] = ()  # which of the desk's own returns `returned` already counts
     delivered: date | None = None  # its own day, where the order came in parts; else the order's holds
     sku: str | None = None  # the variant, as the product list knows it
+    cancelled: bool = False  # by the desk; `returned` then counts its units
 
     def __attrs_post_init__(self) -> None:
         if self.quantity < 1:
@@ -119,6 +120,8 @@ class Order(Value):
     tags: tuple[str, ...] = ()
     ship_to: Address | None = field(default=None, repr=False)
     shipments: tuple[Shipment, ...] = ()
+    # What the desk's swaps have billed that no line shows. It is part of the total, and of no refund.
+    adjustment: Money = field(default=Factory(_nothing_for_order, takes_self=True))
 
     def __attrs_post_init__(self) -> None:
         require(self.lines, "no_lines", "An order needs at least one line.")

@@ -14,7 +14,7 @@ That can only make later refunds smaller.
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
 
 from attrs import evolve, field, frozen
@@ -114,7 +114,12 @@ def reconcile(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Re
     )
 
 
-def payable(ours: Return, exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Return:
+def payable(
+    ours: Return,
+    exported: Order,
+    returns: Sequence[tuple[Return, Baseline]],
+    with_exchanges: Callable[[Order], Order] = lambda order: order,
+) -> Return:
     """One of `returns`, about to be approved or paid, cut to what the export and the others leave for it."""
     claims = _claims(exported, returns)
     claim = next(claim for claim in claims if claim.ours.id == ours.id)
@@ -131,7 +136,7 @@ def payable(ours: Return, exported: Order, returns: Sequence[tuple[Return, Basel
         for line in exported.lines
     )
     others = [(one, baseline) for one, baseline in returns if one.id != ours.id]
-    capped = ours.capped(reconcile(evolve(exported, lines=lines), others).order, claim.line_ids)
+    capped = ours.capped(with_exchanges(reconcile(evolve(exported, lines=lines), others).order), claim.line_ids)
     by_shop = _refunded_by_shop(claim, exported, claims, reconcile(exported, others).baseline)
     return less_refunded(capped, evolve(ours.amount, minor=by_shop)) if by_shop else capped
 

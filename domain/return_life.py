@@ -129,7 +129,7 @@ class Return(Value):
             cuts.append("capped_at_paid")
         amount = min(cut.amount, ledger.refundable)
         payouts = payouts_of(amount, cut.payouts)
-        if _overdraws(order, payouts):
+        if overdraws(order, payouts):
             payouts = split_refund(order, amount, [payout.method for payout in self.payouts])
         return evolve(cut, amount=amount, payouts=payouts, cuts=tuple(dict.fromkeys(cuts)))
 
@@ -225,10 +225,10 @@ def objection(order: Order, verdict: Verdict) -> str | None:
     limit = None if verdict.needs_review else verdict.review_above
     if limit is not None and refunded_for_returns(order) + verdict.refund > limit:
         return "order_changed"  # another return has taken the order over the limit meanwhile
-    changed = _overdraws(order, verdict.payouts) or (verdict.shipping and order.shipping_refunded)
+    changed = overdraws(order, verdict.payouts) or (verdict.shipping and order.shipping_refunded)
     return "order_changed" if changed else None
 
 
-def _overdraws(order: Order, payouts: Sequence[Payout]) -> bool:
+def overdraws(order: Order, payouts: Sequence[Payout]) -> bool:
     left = {charge.id: amount.minor for charge, amount in left_on_charges(order).items()}
     return any(payout.amount.minor > left.get(payout.charge, 0) for payout in payouts)

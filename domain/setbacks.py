@@ -35,6 +35,7 @@ def to_store(stored: Order, exported: Order) -> Order:
         lines=tuple(lines),
         payments=tuple(payments.values()),
         shipping_refunded=stored.shipping_refunded or exported.shipping_refunded,
+        stage=stored.stage if _is_reopened(stored, exported) else exported.stage,
     )
 
 
@@ -55,6 +56,13 @@ def _freeing_money(stored: Order, exported: Order) -> Iterator[str]:
         yield f"the returned units of {line.name} fell from {was.returned} to {line.returned}"
     if stored.shipping_refunded and not (exported.shipping_refunded or exported.returns_estimated):
         yield "its shipping is no longer refunded"
+    if _is_reopened(stored, exported):
+        yield f"it was {stored.stage}, and is now open"
+
+
+def _is_reopened(stored: Order, exported: Order) -> bool:
+    """Which would let goods that have left be cancelled."""
+    return exported.stage == "open" and stored.stage in ("packing", "shipped", "cancelled")
 
 
 def _freeing_nothing(stored: Order, exported: Order) -> Iterator[str]:

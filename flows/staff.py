@@ -6,13 +6,16 @@ Approving and receiving judge the order again under its lock, and cut the return
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 
 from attrs import evolve
 
+from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.orders import Order
 from frontdesk.domain.reconciliation import baseline_when_paid, payable
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
+from frontdesk.domain.standing import before_returns, still_possible, with_exchanges
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import to_json
 from frontdesk.ports.staff import StaffRecords, UnitOfWork
@@ -53,10 +56,41 @@ class StaffActions:
     def lapse(self, now: datetime | None = None) -> list[Return]:
         """End the returns whose last day to send is over in every time zone."""
         now = now or self._clock.now()
-        today: date = (now.astimezone(UTC) - _LAST_TIME_ZONE).date()
+        today = _earliest_day(now)
         overdue = [one.id for one in self._records.returns("authorised") if one.is_overdue(today)]
         after = (self._take(one, [lambda one, _: one.lapse(today)], now, None, None) for one in overdue)
         return [one for one in after if one.status == "lapsed"]  # the others were received meanwhile
+
+    def approve_amendment(self, amendment_id: str, *, by: str | None = None, note: str | None = None) -> Amendment:
+        now = self._clock.now()
+        return self._amend(amendment_id, lambda one: one.approve(now.date()), now, by, note)
+
+    def reject_amendment(self, amendment_id: str, *, by: str | None = None, note: str | None = None) -> Amendment:
+        """Free its units and its stock, and pay back a difference that was paid."""
+        return self._amend(amendment_id, lambda one: one.end("rejected"), self._clock.now(), by, note)
+
+    def receive_exchange(self, amendment_id: str, *, by: str | None = None, note: str | None = None) -> Amendment:
+        return self._amend(amendment_id, Amendment.receive, self._clock.now(), by, note)
+
+    def mark_paid(
+        self,
+        amendment_id: str,
+        *,
+        charge: str | None = None,
+        method: str | None = None,
+        by: str | None = None,
+        note: str | None = None,
+    ) -> Amendment:
+        """The difference has been paid. `charge` is that payment's id, to which any refund of it will go."""
+        return self._amend(amendment_id, lambda one: one.mark_paid(charge, method), self._clock.now(), by, note)
+
+    def lapse_amendments(self, now: datetime | None = None) -> list[Amendment]:
+        """End the swaps whose last day to pay, or to send the goods, is over in every time zone."""
+        now = now or self._clock.now()
+        step = partial(Amendment.lapse, today=_earliest_day(now))
+        waiting = (*self._records.amendments("due"), *self._records.amendments("authorised"))
+        after = [self._amend(one.id, step, now, None, None) for one in waiting if step(one) != one]
+        return [one for one in after if one.status in ("lapsed", "undone")]
 
     def close(self, ticket_id: str, *, by: str | None = None, note: str | None = None) -> Ticket:
         with self._records.for_ticket(ticket_id) as work:
@@ -67,23 +101,58 @@ class StaffActions:
                 _record(work, closed, self._clock.now(), {"was": ticket.status, "by": by, "note": note})
             return closed
 
+    def _amend(
+        self,
+        amendment_id: str,
+        step: Callable[[Amendment], Amendment],
+        now: datetime,
+        by: str | None,
+        note: str | None,
+    ) -> Amendment:
+        with self._records.for_amendment(amendment_id) as work:
+            before = known_amendment(work, amendment_id)
+            after = step(before)
+            if after == before:
+                return before
+            if after.stands:
+                order = after.change.order
+                after = still_possible(after, *work.history(order), work.amendments(order))
+            save_step(work, before, after, now, {"by": by, "note": note})
+            return after
+
     def _take(
         self, return_id: str, steps: Sequence[Step], now: datetime, by: str | None, note: str | None
     ) -> Return:
         with self._records.for_return(return_id) as work:
             before = known_return(work, return_id)
             exported, returns = work.history(before.verdict.order)
+            amendments = work.amendments(exported.id)
+            exported = before_returns(exported, amendments)
             for step in steps:
                 after = step(before, exported)
                 if after == before:
                     continue
                 if after.status not in UNPAID_ENDS:  # a step towards payment
-                    after = payable(after, exported, returns)
+                    after = payable(after, exported, returns, partial(with_exchanges, amendments=amendments))
                 is_paid = after.status == "refunded"
                 work.save_return(after, baseline_when_paid(after, exported, returns) if is_paid else None)
                 was, before = before.status, known_return(work, return_id)  # `unmatched` may change too
                 _record(work, before, now, {"was": was, "by": by, "note": note})
             return before
+
+
+def _earliest_day(now: datetime) -> date:
+    return (now.astimezone(UTC) - _LAST_TIME_ZONE).date()
+
+
+def save_step(
+    work: UnitOfWork, before: Amendment, after: Amendment, at: datetime, detail: Mapping[str, object]
+) -> None:
+    """Save an amendment's step with its entry in the trail."""
+    work.save_amendment(after)
+    step = "received" if after.status == before.status else after.status  # goods may come before the money
+    said = {"was": before.status, **detail, "amount": None if after.amount is None else str(after.amount.amount)}
+    work.record(Entry(f"{after.id}:{step}", at, f"{after.kind}.{step}", after.id, to_json(said)), after)
 
 
 def _record(work: UnitOfWork, changed: Return | Ticket, at: datetime, detail: dict[str, object]) -> None:
@@ -101,6 +170,12 @@ def known_return(work: UnitOfWork, return_id: str) -> Return:
     if found := work.find_return(return_id):
         return found
     raise RuleError("unknown_return", f"There is no return {return_id}.")
+
+
+def known_amendment(work: UnitOfWork, amendment_id: str) -> Amendment:
+    if found := work.find_amendment(amendment_id):
+        return found
+    raise RuleError("unknown_amendment", f"There is no amendment {amendment_id}.")
 
 
 def known_ticket(work: UnitOfWork, ticket_id: str) -> Ticket:

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
         Tool as Tool,
         ToolCall as ToolCall,
     )
-    from frontdesk.ports.orders import Orders as Orders, Refunds as Refunds
+    from frontdesk.ports.orders import Amendments as Amendments, Orders as Orders, Refunds as Refunds
     from frontdesk.ports.store import Entry as Entry, Exchange as Exchange, Record as Record, Store as Store
     from frontdesk.ports.tickets import Matter as Matter, Ticket as Ticket, Tickets as Tickets
 else:

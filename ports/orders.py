@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Protocol
 
+from frontdesk.domain.amendments import Amendment, Change
 from frontdesk.domain.orders import Order
+from frontdesk.domain.products import Variant
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.verdicts import Verdict
 from frontdesk.ports.effects import Refusal
@@ -27,3 +29,23 @@ class Refunds(Protocol):
 
     def cancel(self, key: str, return_id: str, at: datetime) -> Return | Refusal:
         """Withdraw a return that is still unpaid, or refuse with `unknown_return` or `not_open`."""
+
+
+class Amendments(Protocol):
+    """Cancellations, swaps and changes of address. `Orders.find` must count them, as `amended` does."""
+
+    def amend(self, key: str, change: Change, today: date, at: datetime) -> Amendment | Refusal:
+        """Refuse with the code that `change_objection` gives. Or else, all at once: end what the change
+        `undoes`, open it with `Amendment.open`, and take its `stock`."""
+
+    def amendments(self, order_id: str) -> Sequence[Amendment]:
+        """Every amendment of the order, oldest first."""
+
+    def withdraw(self, key: str, amendment_id: str, at: datetime) -> Amendment | Refusal:
+        """End an open one as cancelled and free its stock, or refuse with `unknown_amendment` or `not_open`."""
+
+    def variants(self, order: Order) -> Sequence[Variant]:
+        """Every variant of the order's products, with the stock that is left.
+
+        What this order's unpaid changes of items hold counts as left, since a further swap undoes them.
+        """

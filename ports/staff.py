@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Protocol
 
+from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.orders import Order
 from frontdesk.domain.reconciliation import Baseline
 from frontdesk.domain.return_life import Return
@@ -21,12 +22,20 @@ class UnitOfWork(Protocol):
     def history(self, order_id: str) -> tuple[Order, Sequence[tuple[Return, Baseline]]]:
         """The order as it was exported, and its returns, oldest first."""
 
+    def find_amendment(self, amendment_id: str) -> Amendment | None: ...
+
+    def amendments(self, order_id: str) -> Sequence[Amendment]:
+        """Oldest first."""
+
+    def save_amendment(self, changed: Amendment) -> None:
+        """With what follows from its status: its payouts, and the stock that it holds."""
+
     def save_return(self, changed: Return, baseline: Baseline | None = None) -> None:
         """Without a baseline, the return keeps the one that it has."""
 
     def save_ticket(self, changed: Ticket) -> None: ...
 
-    def record(self, entry: Entry, changed: Return | Ticket) -> None:
+    def record(self, entry: Entry, changed: Return | Amendment | Ticket) -> None:
         """Add to the audit trail, and queue an event that carries the record as it is now."""
 
 
@@ -36,5 +45,11 @@ class StaffRecords(Protocol):
 
     def for_return(self, return_id: str) -> AbstractContextManager[UnitOfWork]:
         """It holds the lock of the return's order, as every refund on that order does."""
+
+    def amendments(self, status: str | None = None) -> Sequence[Amendment]:
+        """Oldest first."""
+
+    def for_amendment(self, amendment_id: str) -> AbstractContextManager[UnitOfWork]:
+        """It holds the lock of the amendment's order."""
 
     def for_ticket(self, ticket_id: str) -> AbstractContextManager[UnitOfWork]: ...

@@ -26,15 +26,17 @@ from frontdesk.ports.effects import Outcome, Refusal
 from frontdesk.ports.errors import SetupError
 
 if TYPE_CHECKING:
+    from frontdesk.adapters.database.amendments import SqlAmendments
     from frontdesk.adapters.database.orders import SqlOrders
     from frontdesk.adapters.database.outbox import Outbox
+    from frontdesk.adapters.database.products import SqlProducts
     from frontdesk.adapters.database.refunds import SqlRefunds
     from frontdesk.adapters.database.staff import Staff
 
 
 @frozen
 class Swept:
-    lapsed: tuple[str, ...]  # the ids of those returns
+    lapsed: tuple[str, ...]  # the ids of those returns and swaps
     pruned: Pruned
 
 
@@ -67,7 +69,7 @@ class Database:
         self.lockouts = SqlLockouts(backend)
         self.sessions = Sessions(backend, self._clock)
 
-    # These four import the rules of returns, which a hotel's chat should not wait for.
+    # These import the rules of returns, which a hotel's chat should not wait for.
 
     @cached_property
     def orders(self) -> "SqlOrders":
@@ -80,6 +82,18 @@ class Database:
         from frontdesk.adapters.database.refunds import SqlRefunds
 
         return SqlRefunds(self._backend, self._ids)
+
+    @cached_property
+    def amendments(self) -> "SqlAmendments":
+        from frontdesk.adapters.database.amendments import SqlAmendments
+
+        return SqlAmendments(self._backend, self._ids)
+
+    @cached_property
+    def products(self) -> "SqlProducts":
+        from frontdesk.adapters.database.products import SqlProducts
+
+        return SqlProducts(self._backend)
 
     @cached_property
     def staff(self) -> "Staff":
@@ -120,10 +134,10 @@ class Database:
     def sweep(
         self, now: datetime | None = None, *, words: timedelta = KEEP_WORDS, idle: timedelta = KEEP_IDLE
     ) -> Swept:
-        """Housekeeping, for about once an hour: lapse overdue returns, and prune what has grown old."""
-        return Swept(
-            tuple(one.id for one in self.staff.lapse(now)), self.sessions.prune(now, words=words, idle=idle)
-        )
+        """Housekeeping, for about once an hour: end overdue returns and swaps, and prune what is old."""
+        returns = [one.id for one in self.staff.lapse(now)]
+        swaps = [one.id for one in self.staff.lapse_amendments(now)]
+        return Swept((*returns, *swaps), self.sessions.prune(now, words=words, idle=idle))
 
     def ping(self) -> None:
         """Raises `StoreError` unless the database answers."""

@@ -1,4 +1,4 @@
-"""The `Orders` port. An order is stored as the shop exported it; our returns are folded in as it is read."""
+"""The `Orders` port. An order is stored as the shop exported it; what we did is folded in as it is read."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
@@ -7,10 +7,12 @@ from attrs import field, frozen
 
 from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Sql, Table, Value, digest
+from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.orders import Order, order_key
-from frontdesk.domain.reconciliation import Baseline, Reconciled, reconcile
+from frontdesk.domain.reconciliation import Baseline, Reconciled
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.setbacks import setbacks, to_store, with_failed_charges
+from frontdesk.domain.standing import standing_order
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.errors import DataError
 
@@ -76,38 +78,42 @@ class SqlOrders(Table):
 
 
 def standing(sql: Sql, order_id: str) -> Reconciled | None:
-    return next((found for found, _ in _reconciled(sql, "o.order_key = ?", order_key(order_id))), None)
+    return next((found for found, _ in _reconciled(sql, "= ?", order_key(order_id))), None)
 
 
 def returns_where(sql: Sql, where: str, *values: Value) -> list[Return]:
     """Oldest first: the returns that meet a condition, and the other returns of their orders."""
-    orders = _reconciled(sql, f"o.order_key IN (SELECT order_key FROM desk_returns WHERE {where})", *values)
+    orders = _reconciled(sql, f"IN (SELECT order_key FROM desk_returns WHERE {where})", *values)
     by_age = {seq: one for found, seqs in orders for seq, one in zip(seqs, found.returns, strict=True)}
     return [by_age[seq] for seq in sorted(by_age)]
 
 
 def history(sql: Sql, order_id: str) -> tuple[Order, list[tuple[Return, Baseline]]]:
     """A stored order as it was exported, and its returns."""
-    exported, ours = next(_stored(sql, "o.order_key = ?", order_key(order_id)))
+    exported, ours, _ = next(_stored(sql, "= ?", order_key(order_id)))
     return exported, list(ours.values())
 
 
-def _reconciled(sql: Sql, where: str, *values: Value) -> Iterator[tuple[Reconciled, list[int]]]:
-    for exported, ours in _stored(sql, where, *values):
-        yield reconcile(exported, list(ours.values())), list(ours)
+def _reconciled(sql: Sql, keys: str, *values: Value) -> Iterator[tuple[Reconciled, list[int]]]:
+    for exported, ours, amendments in _stored(sql, keys, *values):
+        yield standing_order(exported, list(ours.values()), amendments), list(ours)
 
 
 def _stored(
-    sql: Sql, where: str, *values: Value
-) -> Iterator[tuple[Order, dict[int, tuple[Return, Baseline]]]]:
+    sql: Sql, keys: str, *values: Value
+) -> Iterator[tuple[Order, dict[int, tuple[Return, Baseline]], list[Amendment]]]:
+    """The orders whose key meets the condition. One statement, so that it sees one state."""
     rows = sql.rows(
-        "SELECT o.body, r.seq, r.body, r.baseline FROM desk_orders o"
-        f" LEFT JOIN desk_returns r ON r.order_key = o.order_key WHERE {where} ORDER BY o.order_key, r.seq",
-        *values,
+        f"SELECT order_key, 0, 0, body, NULL FROM desk_orders WHERE order_key {keys}"
+        f" UNION ALL SELECT order_key, 1, seq, body, baseline FROM desk_returns WHERE order_key {keys}"
+        f" UNION ALL SELECT order_key, 2, seq, body, NULL FROM desk_amendments WHERE order_key {keys}"
+        " ORDER BY 1, 2, 3",
+        *values * 3,
     )
-    for exported, group in groupby(rows, key=lambda row: row[0]):
-        ours = {seq: (loads(body, Return), loads(base, Baseline)) for _, seq, body, base in group if body}
-        yield loads(exported, Order), ours
+    for _, group in groupby(rows, key=lambda row: row[0]):
+        exported, *rest = group
+        ours = {seq: (loads(body, Return), loads(base, Baseline)) for _, _, seq, body, base in rest if base}
+        yield loads(exported[3], Order), ours, [loads(row[3], Amendment) for row in rest if not row[4]]
 
 
 def _changed(sql: Sql, rows: Mapping[str, str]) -> Iterator[tuple[str, Order, Order]]:

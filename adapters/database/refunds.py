@@ -7,6 +7,7 @@ from attrs import evolve
 
 from frontdesk.adapters.database.effects import Effects, out_of_identifiers
 from frontdesk.adapters.database.orders import returns_where, standing
+from frontdesk.adapters.database.payouts import pay_out
 from frontdesk.adapters.database.sql import Backend, Sql
 from frontdesk.domain.orders import order_key
 from frontdesk.domain.return_life import Return, objection
@@ -34,7 +35,7 @@ class SqlRefunds(Effects):
                     " ON CONFLICT DO NOTHING",
                     *(return_id, order, opened.status, dumps(now.baseline), dumps(opened)),
                 ):
-                    return opened
+                    return _paid(sql, opened)
             raise out_of_identifiers()
 
         return self._once(key, "refund", f"order {order}", act)
@@ -66,4 +67,10 @@ def find_return(sql: Sql, return_id: str) -> Return | None:
 def save_return(sql: Sql, changed: Return) -> Return:
     body = dumps(evolve(changed, unmatched=False))  # worked out afresh against each export
     sql.run("UPDATE desk_returns SET status = ?, body = ? WHERE id = ?", changed.status, body, changed.id)
-    return changed
+    return _paid(sql, changed)
+
+
+def _paid(sql: Sql, one: Return) -> Return:
+    if one.status == "refunded":
+        pay_out(sql, one.id, one.verdict.order, one.payouts)
+    return one

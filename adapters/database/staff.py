@@ -4,18 +4,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import get_args
 
+from frontdesk.adapters.database.amendment_rows import amendments_of, amendments_where, find_amendment, lock_of_amendment, save_amendment
 from frontdesk.adapters.database.effects import remember
 from frontdesk.adapters.database.orders import history, returns_where
+from frontdesk.adapters.database.payouts import PayoutRecord, payouts
 from frontdesk.adapters.database.refunds import find_return, lock_of, save_return
 from frontdesk.adapters.database.sql import Backend, Sql, Table
 from frontdesk.adapters.database.tickets import find_ticket
 from frontdesk.adapters.database.trail import append, entries
+from frontdesk.domain.amendments import Amendment, Status as AmendmentStatus
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.errors import require
 from frontdesk.domain.orders import Order
 from frontdesk.domain.reconciliation import Baseline
 from frontdesk.domain.return_life import Return, Status
-from frontdesk.flows.staff import StaffActions, known_return, known_ticket
+from frontdesk.flows.staff import StaffActions, known_amendment, known_return, known_ticket
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.staff import UnitOfWork
@@ -23,6 +26,7 @@ from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Ticket
 
 RETURN_STATUSES = get_args(Status)
+AMENDMENT_STATUSES = get_args(AmendmentStatus)
 TICKET_STATUSES = ("open", "closed")
 
 
@@ -39,6 +43,15 @@ class SqlUnitOfWork:
     def history(self, order_id: str) -> tuple[Order, Sequence[tuple[Return, Baseline]]]:
         return history(self._sql, order_id)
 
+    def find_amendment(self, amendment_id: str) -> Amendment | None:
+        return find_amendment(self._sql, amendment_id)
+
+    def amendments(self, order_id: str) -> Sequence[Amendment]:
+        return amendments_of(self._sql, order_id)
+
+    def save_amendment(self, changed: Amendment) -> None:
+        save_amendment(self._sql, changed)
+
     def save_return(self, changed: Return, baseline: Baseline | None = None) -> None:
         if baseline is not None:
             self._sql.run("UPDATE desk_returns SET baseline = ? WHERE id = ?", dumps(baseline), changed.id)
@@ -50,7 +63,7 @@ class SqlUnitOfWork:
             f"UPDATE desk_tickets SET open_topic = {topic}, body = ? WHERE id = ?", dumps(changed), changed.id
         )
 
-    def record(self, entry: Entry, changed: Return | Ticket) -> None:
+    def record(self, entry: Entry, changed: Return | Amendment | Ticket) -> None:
         remember(self._sql, entry.id, "staff", changed)
         append(self._sql, entry)
 
@@ -64,6 +77,15 @@ class SqlStaffRecords(Table):
     @contextmanager
     def for_return(self, return_id: str) -> Iterator[UnitOfWork]:
         with self._backend.write(lock_of(self._backend, return_id)) as sql:
+            yield SqlUnitOfWork(sql)
+
+    def amendments(self, status: str | None = None) -> list[Amendment]:
+        with self._backend.read() as sql:
+            return amendments_where(sql, "status = ?", status) if status else amendments_where(sql, "TRUE")
+
+    @contextmanager
+    def for_amendment(self, amendment_id: str) -> Iterator[UnitOfWork]:
+        with self._backend.write(lock_of_amendment(self._backend, amendment_id)) as sql:
             yield SqlUnitOfWork(sql)
 
     @contextmanager
@@ -82,6 +104,19 @@ class Staff(StaffActions):
         """Oldest first, as the other lists are."""
         _check_status(status, RETURN_STATUSES)
         return list(self._records.returns(status))
+
+    def amendments(self, status: str | None = None) -> list[Amendment]:
+        _check_status(status, AMENDMENT_STATUSES)
+        return list(self._records.amendments(status))
+
+    def payouts(self) -> list[PayoutRecord]:
+        """All the money that has been ordered back to a charge."""
+        with self._backend.read() as sql:
+            return payouts(sql)
+
+    def show_amendment(self, amendment_id: str) -> Amendment:
+        with self._backend.read() as sql:
+            return known_amendment(SqlUnitOfWork(sql), amendment_id)
 
     def tickets(self, status: str | None = None) -> list[Ticket]:
         _check_status(status, TICKET_STATUSES)
@@ -104,7 +139,7 @@ class Staff(StaffActions):
             return known_ticket(SqlUnitOfWork(sql), ticket_id)
 
     def trail(self, subject: str) -> list[Entry]:
-        """All that has happened to a return, a ticket or a booking."""
+        """All that has happened to a return, an amendment, a ticket or a booking."""
         with self._backend.read() as sql:
             return entries(sql, "subject = ?", subject)
 

@@ -3,14 +3,17 @@
 import json
 from typing import Any
 
+from attrs import asdict
+
+from frontdesk.domain.amendments import Amendment, ChangedLine
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.money import Money
 from frontdesk.domain.return_life import Return
-from frontdesk.domain.verdicts import RefundedLine
+from frontdesk.domain.verdicts import Payout, RefundedLine
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Ticket
 
-Outcome = Booking | Return | Ticket
+Outcome = Booking | Return | Amendment | Ticket
 View = dict[str, Any]
 
 
@@ -20,6 +23,8 @@ def view(record: Outcome) -> View:
             return _booking(record)
         case Return():
             return _return(record)
+        case Amendment():
+            return _amendment(record)
         case Ticket():
             return _ticket(record)
 
@@ -67,10 +72,7 @@ def _return(one: Return) -> View:
         "codes": list(one.verdict.codes),
         "unmatched": one.unmatched,
         "lines": [_line(line) for line in one.lines],
-        "payouts": [
-            {"charge": payout.charge, "method": payout.method, "amount": _amount(payout.amount)}
-            for payout in one.payouts
-        ],
+        "payouts": [_payout(payout) for payout in one.payouts],
         "cuts": list(one.cuts),
     }
 
@@ -84,6 +86,47 @@ def _line(line: RefundedLine) -> View:
         "goods": _amount(line.goods),
         "tax": _amount(line.tax),
         "fee": _amount(line.fee),
+    }
+
+
+def _payout(payout: Payout) -> View:
+    return {"charge": payout.charge, "method": payout.method, "amount": _amount(payout.amount)}
+
+
+def _amendment(one: Amendment) -> View:
+    change = one.change
+    return {
+        "id": one.id,
+        "status": one.status,
+        "kind": one.kind,
+        "order": change.order,
+        "opened": one.opened.isoformat(),
+        "pay_by": one.pay_by and one.pay_by.isoformat(),
+        "send_by": one.send_by and one.send_by.isoformat(),
+        "refund": _amount(one.refund),
+        "due": _amount(change.due),
+        "currency": change.due.currency,
+        "shipping": _amount(change.shipping),
+        "paid_by": one.payment and one.payment.id,
+        "received": one.received,
+        "policy": change.policy,
+        "lines": [_changed_line(line) for line in change.lines],
+        "payouts": [_payout(payout) for payout in (one.payouts if one.stands else one.paid_out)],
+        "address": change.address and asdict(change.address),
+    }
+
+
+def _changed_line(line: ChangedLine) -> View:
+    return {
+        "line": line.line.id,
+        "name": line.line.name,
+        "sku": line.sku,
+        "quantity": line.quantity,
+        "goods": _amount(line.goods),
+        "tax": _amount(line.tax),
+        "new_sku": line.new and line.new.sku,
+        "difference": _amount(line.difference),
+        "reason": line.reason,
     }
 
 

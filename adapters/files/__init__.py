@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from frontdesk.adapters.files.orders import load_orders as load_orders, read_orders as read_orders
     from frontdesk.adapters.files.policy import load_policy as load_policy
     from frontdesk.adapters.files.problems import FileProblems as FileProblems, Problem as Problem
+    from frontdesk.adapters.files.products import load_products as load_products
     from frontdesk.adapters.files.samples import sample as sample, sample_orders as sample_orders
     from frontdesk.adapters.files.tariff import load_tariff as load_tariff
 else:

@@ -124,6 +124,11 @@ def price(value: object, context: Context) -> Money | FinePrice:
     return FinePrice(Fraction(figure) * 10 ** DIGITS[code], code)
 
 
+def list_price(value: object, context: Context) -> Decimal:
+    """A price in no stated currency, with or without a sign beside it."""
+    return number(without_currency(value.strip())[0] if isinstance(value, str) else value, context)
+
+
 def flag(value: object, _: Context) -> bool:
     meant = _FLAGS.get(str(value).strip().lower()) if isinstance(value, str | int | Decimal) else None
     if meant is None:
@@ -166,5 +171,5 @@ def one_of(choices: Collection[str], what: str) -> Parser:
     return choice
 
 
-FIGURES = (number, percent, whole, quantity, money, price, day)
+FIGURES = (number, percent, whole, quantity, money, price, list_price, day)
 """The parsers whose values show a file's decimal mark and order of dates."""

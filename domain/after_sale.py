@@ -1,0 +1,320 @@
+"""Cancelling, swapping and redirecting, judged under a policy. Each function gives a `Change`.
+
+`order` is the order as it stands, and `amendments` are its earlier ones.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import date
+from fractions import Fraction
+
+from attrs import evolve, frozen
+
+from frontdesk.domain.amendments import Amendment, Change, ChangedLine, Kind
+from frontdesk.domain.errors import require
+from frontdesk.domain.ledger import Ledger, refunded_for_returns
+from frontdesk.domain.line_matching import LineMark
+from frontdesk.domain.line_terms import line_terms
+from frontdesk.domain.money import Money, half_up
+from frontdesk.domain.orders import Address, Line, Order
+from frontdesk.domain.payouts import split_refund
+from frontdesk.domain.policy import Policy
+from frontdesk.domain.products import Variant, find_variant, variant_of, variants_for
+from frontdesk.domain.return_life import overdraws
+from frontdesk.domain.returns import part
+from frontdesk.domain.typecheck import checked, expect_many
+from frontdesk.domain.verdicts import DeniedLine
+from frontdesk.domain.words import folded
+
+JOB_OF: dict[Kind, str] = {
+    "cancellation": "cancel",
+    "exchange": "exchange",
+    "item_change": "change_items",
+    "address_change": "change_address",
+}
+WHY = {
+    "job_off": "The shop's policy does not allow that here.",
+    "too_late": "The order is no longer open to changes.",
+    "unknown_line": "The order has no such line.",
+    "already_cancelled": "It has already been cancelled.",
+    "not_delivered": "It has not been delivered yet.",
+    "final_sale": "It was a final sale.",
+    "already_returned": "Not that many of it are left on the order.",
+    "window_expired": "Its return window has ended.",
+    "other_product": "That is not a variant of the same product.",
+    "same_variant": "That is the variant that was ordered.",
+    "out_of_stock": "That variant is out of stock.",
+    "other_currency": "That variant has no price in the order's currency.",
+    "nothing_left_to_refund": "Nothing is left to refund on this order.",
+    "other_country": "An address can change only within the country that the order is going to.",
+}
+
+
+@frozen(field_transformer=checked)
+class SwapItem:
+    line: str
+    sku: str
+    quantity: int | None = None  # None is all that remain
+    reason: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        some = self.quantity is None or self.quantity > 0
+        require(some, "bad_quantity", f"Line {self.line}: a quantity is a whole number, 1 or more.")
+
+
+def judge_cancellation(
+    policy: Policy, order: Order, lines: Iterable[str] = (), amendments: Sequence[Amendment] = ()
+) -> Change:
+    """With no `lines`, all that is left of the order."""
+    expect_many(lines, "lines")
+    asked = list(lines) or [line.id for line in order.lines if line.left] or [one.id for one in order.lines]
+    change = _nothing("cancellation", policy, order, amendments)
+    chosen = [line for line in order.lines if line.id in asked]
+    denied = [_denied(one, "unknown_line") for one in asked if order.line(one) is None]
+    denied += [one for line in chosen if (one := obstacle("cancellation", policy, order, line))]
+    if denied:
+        return evolve(change, denied=tuple(denied))
+    cancelled = tuple(_units(order, line, line.left, line.returned) for line in chosen)
+    shipping = _shipping(order, asked)
+    refund = sum((one.paid for one in cancelled), shipping)
+    return _refunding(evolve(change, lines=cancelled, shipping=shipping), refund, policy, order)
+
+
+def judge_exchange(
+    policy: Policy,
+    order: Order,
+    items: Iterable[SwapItem],
+    variants: Sequence[Variant],
+    today: date,
+    amendments: Sequence[Amendment] = (),
+) -> Change:
+    """Delivered units go back, and a variant of the same product is sent."""
+    change = _swap("exchange", policy, order, items, variants, today, amendments)
+    if change.denied:
+        return change
+    lines = {line.id: line for line in order.lines}
+    review = any(line_terms(policy, order, lines[one.line.id], one.reason).review for one in change.lines)
+    if change.refund and policy.review_above:
+        limit = policy.review_above.get(order.currency)
+        review = review or limit is None or (refunded_for_returns(order) + change.refund).amount > limit
+    return evolve(change, needs_review=review, waits_for_goods=policy.refund_on == "receipt")
+
+
+def judge_item_change(
+    policy: Policy,
+    order: Order,
+    items: Iterable[SwapItem],
+    variants: Sequence[Variant],
+    amendments: Sequence[Amendment] = (),
+) -> Change:
+    """Units of an open order become another variant of the same product."""
+    return _swap("item_change", policy, order, items, variants, date.min, amendments)
+
+
+def judge_address_change(policy: Policy, order: Order, address: Address) -> Change:
+    """An address with no country is in the order's. Who may ask for this is the caller's to check."""
+    change = _nothing("address_change", policy, order, ())
+    lines = [line for line in order.lines if line.left] or order.lines
+    denied = [one for line in lines if (one := obstacle("address_change", policy, order, line))]
+    if not denied and not _is_in_country(order, address):
+        denied = [_denied(order.id, "other_country")]
+    if denied or order.ship_to is None:
+        return evolve(change, denied=tuple(denied))
+    return evolve(change, address=evolve(address, country=order.ship_to.country))
+
+
+def obstacle(
+    kind: Kind, policy: Policy, order: Order, line: Line, today: date = date.min, reason: str | None = None
+) -> DeniedLine | None:
+    """Why this cannot be done with the line, whatever else is asked. Only an exchange depends on the day."""
+    terms = line_terms(policy, order, line, reason)
+    code = "job_off" if JOB_OF[kind] not in terms.jobs else _stage_code(kind, order, line)
+    if code is None and kind == "exchange":
+        if terms.deny:
+            return DeniedLine(line.id, line.name, "denied_by_rule", terms.deny)
+        if (order.delivery_of(line) or date.max) > today:
+            code = "not_delivered"
+        elif line.final_sale and not terms.allow_final_sale:
+            code = "final_sale"
+        elif terms.window.ends and today > terms.window.ends:
+            code = "window_expired"
+    return _denied(line.id, code, line.name) if code else None
+
+
+def change_objection(
+    order: Order, change: Change, variants: Sequence[Variant] = (), amendments: Sequence[Amendment] = ()
+) -> str | None:
+    """Why a change can no longer be made as it was quoted, as a code; None if it can.
+
+    Whatever makes a change calls this in the same transaction, with the order and the stock as they are then.
+    """
+    if change.denied:
+        return "denied"
+    if change.address is not None:
+        lines = [line for line in order.lines if line.left] or order.lines
+        code = next(filter(None, (_stage_code(change.kind, order, line) for line in lines)), None)
+        return code or (None if _is_in_country(order, change.address) else "other_country")
+    used: Counter[str] = Counter()
+    for quoted in change.lines:
+        if code := _line_objection(order, change, quoted, used[quoted.line.id], variants):
+            return code
+        used[quoted.line.id] += quoted.quantity
+    for sku, units in change.stock.items():
+        if not (variant := find_variant(variants, sku)) or variant.stock < units:
+            return "out_of_stock"
+    if change.refund > Ledger.of(order).refundable:
+        return "nothing_left_to_refund"
+    other_shipping = change.kind == "cancellation" and change.shipping != _shipping(order, used)
+    changed = other_shipping or overdraws(order, change.payouts) or change.undoes != _unpaid(amendments)
+    return "order_changed" if changed else None
+
+
+def _line_objection(
+    order: Order, change: Change, quoted: ChangedLine, used: int, variants: Sequence[Variant]
+) -> str | None:
+    line = order.line(quoted.line.id)
+    if line is None:
+        return "unknown_line"
+    if code := _stage_code(change.kind, order, line):
+        return code
+    if used + quoted.quantity > line.left:
+        return "already_returned"
+    now: ChangedLine | None = _units(order, line, line.left, line.returned)
+    if quoted.new is not None:
+        if (new := find_variant(variants_for(line, variants), quoted.new.sku)) is None:
+            return "out_of_stock"
+        units = _units(order, line, quoted.quantity, line.returned + used)
+        now = _priced(evolve(units, reason=quoted.reason), line, new, variants)
+    return None if now == quoted else "order_changed"
+
+
+def _stage_code(kind: Kind, order: Order, line: Line) -> str | None:
+    if order.stage == "cancelled" or line.cancelled:
+        return "already_cancelled"
+    if kind == "exchange":
+        if not order.delivery_of(line):
+            return "not_delivered"
+    elif order.stage != "open" or order.delivery_of(line):
+        return "too_late"
+    return None if line.left else "already_returned"
+
+
+def _swap(
+    kind: Kind,
+    policy: Policy,
+    order: Order,
+    items: Iterable[SwapItem],
+    variants: Sequence[Variant],
+    today: date,
+    amendments: Sequence[Amendment],
+) -> Change:
+    expect_many(items, "items")
+    asked = sorted(items, key=lambda one: one.quantity is None)  # an item with no count takes the rest
+    require(asked, "empty_request", "A swap needs at least one item.")
+    change = _nothing(kind, policy, order, amendments)
+    unpaid = {it.line.id for one in amendments if one.id in change.undoes for it in one.change.lines}
+    swapped, denied, used = list[ChangedLine](), list[DeniedLine](), Counter[str]()
+    for item in asked:
+        line = order.line(item.line)
+        if line is None:
+            denied.append(_denied(item.line, "unknown_line"))
+            continue
+        found = obstacle(kind, policy, order, line, today, item.reason)
+        one = found or _swapped(order, line, item, used[line.id], variants)
+        if isinstance(one, ChangedLine) and one.new:
+            is_replacement = kind == "exchange" and item.reason in (None, *policy.seller_fault)
+            if one.new.sku == one.sku and not (is_replacement or line.id in unpaid):
+                one = _denied(line.id, "same_variant", line.name)
+            elif _lacks_stock(evolve(change, lines=(*swapped, one)), variants):
+                one = _denied(line.id, "out_of_stock", line.name)
+        if isinstance(one, DeniedLine):
+            denied.append(one)
+        else:
+            swapped.append(one)
+            used[line.id] += one.quantity
+    if denied:
+        return evolve(change, denied=tuple(denied))
+    change = evolve(change, lines=tuple(swapped), within_days=policy.send_within_days)
+    difference = Money.sum((one.difference for one in swapped), order.currency)
+    if difference.minor >= 0:
+        return evolve(change, due=difference)
+    return _refunding(change, difference.times(-1), policy, order)
+
+
+def _swapped(
+    order: Order, line: Line, item: SwapItem, used: int, variants: Sequence[Variant]
+) -> ChangedLine | DeniedLine:
+    quantity = item.quantity or line.left - used
+    if not 0 < quantity <= line.left - used:
+        return _denied(line.id, "already_returned", line.name)
+    if (new := find_variant(variants_for(line, variants), item.sku)) is None:
+        return _denied(line.id, "other_product", line.name)
+    units = evolve(_units(order, line, quantity, line.returned + used), reason=item.reason)
+    return _priced(units, line, new, variants) or _denied(line.id, "other_currency", line.name)
+
+
+def _priced(units: ChangedLine, line: Line, new: Variant, variants: Sequence[Variant]) -> ChangedLine | None:
+    """What was paid is scaled by the two prices, so a discount carries over. None if they do not compare."""
+    old, currency = variant_of(line, variants), units.paid.currency
+    old_price = old.price if old else line.unit_price.amount
+    is_free = not (old_price and line.unit_price)
+    if old == new:
+        value = units.paid
+    elif (new.currency or currency) != ((old.currency if old and not is_free else None) or currency):
+        return None
+    elif is_free:
+        value = in_currency(new, currency).times(units.quantity)
+    else:
+        value = units.paid.times(Fraction(new.price) / Fraction(old_price))
+    sku = old.sku if old else line.sku
+    return evolve(units, sku=sku, new=evolve(new, stock=0), difference=value - units.paid)
+
+
+def in_currency(variant: Variant, currency: str) -> Money:
+    """Its price, rounded to the currency's minor unit."""
+    return Money(half_up(*(Fraction(variant.price) * Money.of(1, currency).minor).as_integer_ratio()), currency)
+
+
+def _lacks_stock(change: Change, variants: Sequence[Variant]) -> bool:
+    return any(change.stock[one.sku] > one.stock for one in variants if one.sku in change.stock)
+
+
+def _units(order: Order, line: Line, quantity: int, after: int) -> ChangedLine:
+    values = (order.goods()[line.id], order.added_tax(line))
+    goods, tax = (part(value, quantity, after, line.quantity) for value in values)
+    nothing = Money(0, order.currency)
+    return ChangedLine(LineMark.of(line), line.sku, quantity, line.quantity, goods, tax, nothing)
+
+
+def _shipping(order: Order, cancelled: Iterable[str]) -> Money:
+    """Refunded when nothing is left to send, and nothing has been sent."""
+    gone = set(cancelled)
+    is_used = any(order.delivery_of(line) or (line.left and line.id not in gone) for line in order.lines)
+    return Money(0, order.currency) if is_used or order.shipping_refunded else order.shipping
+
+
+def _refunding(change: Change, due: Money, policy: Policy, order: Order) -> Change:
+    refund = min(due, Ledger.of(order).refundable)
+    if due and not refund:
+        return evolve(change, lines=(), denied=(_denied(order.id, "nothing_left_to_refund"),))
+    payouts = split_refund(order, refund, policy.refund_to)
+    return evolve(change, refund=refund, payouts=payouts, is_capped=refund < due)
+
+
+def _is_in_country(order: Order, address: Address) -> bool:
+    """Where the order names no country, no address can be shown to be in it."""
+    country = folded(order.ship_to.country) if order.ship_to else ""
+    return bool(country) and folded(address.country) in ("", country)
+
+
+def _unpaid(amendments: Sequence[Amendment]) -> tuple[str, ...]:
+    return tuple(one.id for one in amendments if one.kind == "item_change" and one.status == "due")
+
+
+def _nothing(kind: Kind, policy: Policy, order: Order, amendments: Sequence[Amendment]) -> Change:
+    zero = Money(0, order.currency)
+    return Change(kind, order.id, policy.name, zero, zero, zero, undoes=_unpaid(amendments))
+
+
+def _denied(line: str, code: str, name: str | None = None) -> DeniedLine:
+    return DeniedLine(line, name or line, code, WHY[code])

@@ -1,0 +1,198 @@
+"""A change to an order after the sale, and its life. Each step gives a new value, or raises `RuleError`.
+
+    in_review -> due -> authorised -> completed
+
+An amendment skips each of the first three that it does not need, so a cancellation is completed at once.
+Until it is completed it can end as rejected, cancelled, lapsed (the goods never came) or undone (unpaid).
+"""
+
+from collections import Counter
+from datetime import date, timedelta
+from typing import Literal
+
+from attrs import evolve, field, frozen
+
+from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.line_matching import LineMark
+from frontdesk.domain.money import Money
+from frontdesk.domain.orders import Address, Order, Payment
+from frontdesk.domain.products import Variant
+from frontdesk.domain.tags import stored_as
+from frontdesk.domain.verdicts import DeniedLine, Payout
+
+Kind = Literal["cancellation", "exchange", "item_change", "address_change"]
+Status = Literal["in_review", "due", "authorised", "completed", "rejected", "cancelled", "lapsed", "undone"]
+UNFINISHED_ENDS = ("rejected", "cancelled", "lapsed", "undone")
+PREFIXES: dict[Kind, str] = {
+    "cancellation": "CAN-",
+    "exchange": "EXC-",
+    "item_change": "CHG-",
+    "address_change": "ADR-",
+}
+DAYS_TO_PAY = 7  # where the policy has no `send_within_days`
+
+
+@frozen
+class ChangedLine:
+    """Units of one line that are cancelled, or swapped for `new`."""
+
+    line: LineMark
+    sku: str | None
+    quantity: int
+    bought: int  # the line's whole quantity
+    goods: Money  # what was paid for these units
+    tax: Money
+    difference: Money  # above zero the customer owes it
+    new: Variant | None = None  # with a stock of 0, since a quote must outlast a change in stock
+    reason: str | None = None
+
+    @property
+    def paid(self) -> Money:
+        return self.goods + self.tax
+
+
+@stored_as("Change")
+@frozen
+class Change:
+    """What a request would do to an order. If anything is `denied`, nothing is done."""
+
+    kind: Kind
+    order: str
+    policy: str
+    refund: Money
+    due: Money  # at most one of the two is above zero
+    shipping: Money  # the part of a cancellation's refund that is for it
+    lines: tuple[ChangedLine, ...] = ()
+    denied: tuple[DeniedLine, ...] = ()
+    payouts: tuple[Payout, ...] = ()
+    is_capped: bool = False
+    undoes: tuple[str, ...] = ()  # the unpaid changes of items that it replaces
+    address: Address | None = field(default=None, repr=False, metadata={"private": True})
+    needs_review: bool = False
+    waits_for_goods: bool = False
+    within_days: int | None = None
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return (*dict.fromkeys(one.code for one in self.denied), *("capped_at_paid",) * self.is_capped)
+
+    @property
+    def amount(self) -> Money | None:
+        """A cancellation's refund, or a swap's difference, which is negative when it is refunded."""
+        if self.kind == "address_change":
+            return None
+        return self.refund if self.kind == "cancellation" else self.due - self.refund
+
+    @property
+    def stock(self) -> Counter[str]:
+        """The units that it takes, by sku. Going back to the variant that was ordered takes none."""
+        taken: Counter[str] = Counter()
+        for one in self.lines:
+            if one.new and (self.kind == "exchange" or one.new.sku != one.sku):
+                taken[one.new.sku] += one.quantity
+        return taken
+
+
+@stored_as("Amendment")
+@frozen
+class Amendment:
+    """A change that the customer has agreed to."""
+
+    id: str
+    status: Status
+    opened: date
+    change: Change
+    earlier_payments: tuple[str, ...] = ()  # the order's when it was opened, none of which can be its own
+    payouts: tuple[Payout, ...] = ()  # of the refund, which shrinks if the order can no longer bear it
+    payment: Payment | None = None  # of the difference
+    received: bool = False
+    pay_by: date | None = None
+    send_by: date | None = None
+
+    @classmethod
+    def open(cls, amendment_id: str, change: Change, order: Order, today: date) -> "Amendment":
+        require(not change.denied, "denied", "A change that is denied cannot be made.")
+        earlier = tuple(one.id for one in order.payments if one.status == "succeeded" or one.kind == "refund")
+        opened = cls(amendment_id, "in_review", today, change, earlier, change.payouts)
+        return opened if change.needs_review else opened.approve(today)
+
+    @property
+    def kind(self) -> Kind:
+        return self.change.kind
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in ("in_review", "due", "authorised")
+
+    @property
+    def stands(self) -> bool:
+        return self.status not in UNFINISHED_ENDS
+
+    @property
+    def refund(self) -> Money:
+        return Money.sum((one.amount for one in self.payouts), self.change.refund.currency)
+
+    @property
+    def amount(self) -> Money | None:
+        return self.refund.times(-1) if self.kind == "exchange" and self.change.refund else self.change.amount
+
+    @property
+    def paid_out(self) -> tuple[Payout, ...]:
+        """The refund once it is completed; or a difference that was paid for a swap that then fell through."""
+        if self.status == "completed":
+            return self.payouts
+        paid = None if self.stands else self.payment
+        return (Payout(paid.id, paid.method, paid.amount),) if paid else ()
+
+    def approve(self, today: date) -> "Amendment":
+        if self.status != "in_review":
+            return self._unchanged("approved")
+        change, days = self.change, self.change.within_days
+        pay_by = today + timedelta(DAYS_TO_PAY if days is None else days) if change.due else None
+        send_by = today + timedelta(days) if change.waits_for_goods and days is not None else None
+        return evolve(self, pay_by=pay_by, send_by=send_by)._advanced()
+
+    def mark_paid(self, charge: str | None = None, method: str | None = None) -> "Amendment":
+        """`charge` is the payment's id in the shop's books."""
+        self._check_approved()
+        require(self.change.due, "nothing_due", f"Nothing is due on {self.id}.")
+        if self.status != "due":
+            return self._unchanged("marked paid")
+        paid = Payment(charge or self.id, "charge", self.change.due, method or f"payment for {self.id}")
+        return evolve(self, payment=paid)._advanced()
+
+    def receive(self) -> "Amendment":
+        """All of the goods have come back."""
+        self._check_approved()
+        require(self.kind == "exchange", "no_goods", f"{self.id} is not an exchange, so no goods come back.")
+        return evolve(self, received=True)._advanced() if self.is_open else self._unchanged("received")
+
+    def end(self, status: Status) -> "Amendment":
+        """`status` is one of UNFINISHED_ENDS."""
+        if not self.is_open and self.status != status:
+            raise self._too_late(status)
+        return evolve(self, status=status)
+
+    def lapse(self, today: date) -> "Amendment":
+        """Changes nothing unless the difference or the goods are overdue."""
+        if self.status == "due" and self.pay_by and today > self.pay_by:
+            return self.end("undone")
+        is_late = self.status == "authorised" and self.send_by and today > self.send_by
+        return self.end("lapsed") if is_late else self
+
+    def _advanced(self) -> "Amendment":
+        if self.change.due and self.payment is None:
+            return evolve(self, status="due")
+        waits = self.change.waits_for_goods and not self.received
+        return evolve(self, status="authorised" if waits else "completed")
+
+    def _check_approved(self) -> None:
+        require(self.status != "in_review", "in_review", f"{self.id} is in review: approve it first.")
+
+    def _unchanged(self, step: str) -> "Amendment":
+        if not self.stands:
+            raise self._too_late(step)
+        return self
+
+    def _too_late(self, step: str) -> RuleError:
+        return RuleError("not_open", f"{self.id} was {self.status}, so it cannot be {step}.")

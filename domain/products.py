@@ -1,0 +1,54 @@
+"""The product list: each variant of a product, its price and its stock."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from attrs import field, frozen
+
+from frontdesk.domain.currencies import digits_of
+from frontdesk.domain.errors import require
+from frontdesk.domain.money import exact
+from frontdesk.domain.orders import Line
+from frontdesk.domain.typecheck import checked
+from frontdesk.domain.words import folded
+
+
+@frozen(field_transformer=checked)
+class Variant:
+    sku: str
+    product: str
+    options: tuple[str, ...]  # what tells it from the product's other variants: "M", "blue"
+    price: Decimal = field(converter=exact)
+    stock: int
+    currency: str | None = None  # None is whatever the order is in
+
+    def __attrs_post_init__(self) -> None:
+        require(self.sku.strip() and self.product.strip(), "bad_variant", "A variant needs a sku and a product.")
+        require(self.price >= 0, "negative_amount", f"{self.sku}: a price cannot be negative.")
+        require(self.stock >= 0, "bad_quantity", f"{self.sku}: stock cannot be negative.")
+        if self.currency is not None:
+            digits_of(self.currency)
+
+
+def find_variant(variants: Iterable[Variant], sku: str) -> Variant | None:
+    return next((one for one in variants if folded(one.sku) == folded(sku)), None)
+
+
+def variant_of(line: Line, variants: Iterable[Variant]) -> Variant | None:
+    """The variant that was bought: by its sku or, on a line with none, by its name and options."""
+    if line.sku:
+        return find_variant(variants, line.sku)
+    bought = _traits(line.name, line.options)
+    return next((one for one in variants if _traits(one.product, one.options) == bought), None)
+
+
+def variants_for(line: Line, variants: Iterable[Variant]) -> tuple[Variant, ...]:
+    """Every variant of the line's product. Where its own is gone from the list, its name says which product."""
+    variants = tuple(variants)
+    own = variant_of(line, variants)
+    product = folded(own.product if own else line.name)
+    return tuple(one for one in variants if folded(one.product) == product)
+
+
+def _traits(name: str, options: Iterable[str]) -> tuple[str, list[str]]:
+    return folded(name), sorted(map(folded, options))

@@ -1,0 +1,272 @@
+"""An order as it stands: the shop's export, with our amendments and our returns counted once each.
+
+What was done before the order shipped reshapes its lines, so it is applied first. Returns are then reconciled
+with that order, and exchanges are added last.
+
+The export counts an amendment's refund where a refund's id holds the amendment's, and an exchange's units
+where the line's `return_ids` names it. Unnamed, a refund is taken for ours only if it is new, has exactly
+our amount, and the lines show the change too. Otherwise ours is added, which can only make a refund smaller.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import count
+
+from attrs import evolve
+
+from frontdesk.domain.after_sale import in_currency
+from frontdesk.domain.amendments import Amendment, ChangedLine
+from frontdesk.domain.errors import require
+from frontdesk.domain.ledger import Ledger
+from frontdesk.domain.line_matching import match_lines
+from frontdesk.domain.money import Money
+from frontdesk.domain.orders import Line, Order, Payment
+from frontdesk.domain.payouts import split_refund
+from frontdesk.domain.receipts import payouts_of
+from frontdesk.domain.reconciliation import Baseline, Reconciled, reconcile
+from frontdesk.domain.return_life import Return, overdraws
+from frontdesk.domain.words import folded
+
+Returns = Sequence[tuple[Return, Baseline]]
+
+
+def standing_order(exported: Order, returns: Returns, amendments: Sequence[Amendment]) -> Reconciled:
+    """`returns` and `amendments` are the order's, oldest first."""
+    found = reconcile(before_returns(exported, amendments), returns)
+    return evolve(found, order=with_exchanges(found.order, amendments)) if amendments else found
+
+
+def amended(order: Order, amendments: Sequence[Amendment]) -> Order:
+    """For an `Orders` port of your own: the order with these amendments, oldest first, counted in it."""
+    return with_exchanges(before_returns(order, amendments), amendments)
+
+
+def before_returns(exported: Order, amendments: Sequence[Amendment]) -> Order:
+    """The order that returns are reconciled with. What the export shows of an exchange is set aside."""
+    order = _with_differences_paid(exported, amendments)
+    ours = set[str]()  # the refunds that are known to be an amendment's
+    for one in amendments:
+        if one.kind == "exchange" and one.stands:
+            order = _without(order, one)
+        elif one.status == "completed" and one.change.address:
+            order = evolve(order, ship_to=one.change.address)
+        elif one.status == "completed":
+            order, is_shown = (_cancelled if one.kind == "cancellation" else _changed)(order, one)
+            order = _with_refund(order, one, ours, is_shown=is_shown)
+    return order
+
+
+def with_exchanges(order: Order, amendments: Sequence[Amendment]) -> Order:
+    """Each exchange that stands uses up its units, and reserves or has paid its refund."""
+    for one in amendments:
+        if one.kind == "exchange" and one.stands:
+            order = _with_refund(_counting(order, _units(order, one)), one, set(), is_shown=False)
+    return order
+
+
+def still_possible(
+    ours: Amendment, exported: Order, returns: Returns, amendments: Sequence[Amendment]
+) -> Amendment:
+    """One of `amendments`, about to move on, with its refund cut to what the order can still bear.
+
+    Raises `RuleError` if its units have gone another way, or nothing is left to refund.
+    """
+    others = [one for one in amendments if one.id != ours.id]
+    if ours.kind == "exchange":
+        exported = _without(exported, ours, refunds_too=False)
+    order = standing_order(exported, returns, others).order
+    left = Counter({line.id: line.left for line in order.lines})
+    units = _units(order, ours)
+    fits = units.total() == sum(one.quantity for one in ours.change.lines) and units <= left
+    advice = "Reject it to close it."
+    require(fits, "already_returned", f"The units of {ours.id} are no longer on order {order.id}. {advice}")
+    if paid := ours.payment:
+        taken = {one.payment.id for one in others if one.payment} | set(ours.earlier_payments)
+        message = f"{paid.id} is another payment of order {order.id}, so it cannot pay for {ours.id}."
+        require(paid.id not in taken, "repeated_id", message)
+    if not ours.refund:
+        return ours
+    is_listed = any(_names(one, ours) for one in _refunds(exported))
+    require(not is_listed, "already_refunded", f"Order {order.id} already shows a refund for {ours.id}. {advice}")
+    refund = min(ours.refund, Ledger.of(order).refundable)
+    require(refund, "nothing_left_to_refund", f"Nothing is left to refund on order {order.id}. {advice}")
+    payouts = payouts_of(refund, ours.payouts)
+    if overdraws(order, payouts):
+        payouts = split_refund(order, refund, [one.method for one in ours.payouts])
+    return evolve(ours, payouts=payouts)
+
+
+# Money
+
+
+def _with_differences_paid(order: Order, amendments: Sequence[Amendment]) -> Order:
+    """A difference counts as paid once its swap is completed. Until then it may have to go back, so no other
+    refund can draw on it. Any charge that is new in the export may be that difference."""
+    paid = [(one, one.payment) for one in amendments if one.payment]
+    if not paid:
+        return order
+    payments, billed = {one.id: one for one in order.payments}, order.adjustment
+    unclaimed = {one.id: one.amount for one in Ledger.of(order).charges}
+    for one, payment in paid:
+        unshown, counts = payment.amount, one.status == "completed"
+        for charge in sorted(unclaimed.keys() - set(one.earlier_payments), key=lambda it: (it != payment.id, it)):
+            share = min(unshown, unclaimed[charge])
+            unclaimed[charge] -= share
+            unshown -= share
+            if not counts:
+                payments[charge] = evolve(payments[charge], amount=payments[charge].amount - share)
+        if counts and unshown:
+            payments.setdefault(payment.id, evolve(payment, amount=unshown))
+        if counts and one.kind == "exchange":  # a changed line holds its own
+            billed += payment.amount
+        back = [] if one.stands else [it for it in _refunds(order) if _names(it, one)]
+        for refund in back if _sum(back, order) <= payment.amount else ():
+            payments.pop(refund.id, None)
+    return evolve(order, payments=tuple(payments.values()), adjustment=billed)
+
+
+def _with_refund(order: Order, ours: Amendment, known: set[str], *, is_shown: bool) -> Order:
+    new = [one for one in _refunds(order) if one.id not in ours.earlier_payments and one.id not in known]
+    listed = [one for one in new if _names(one, ours)]
+    if is_shown and not listed:
+        runs = (*([one] for one in new), new)
+        listed = next((run for run in runs if _sum(run, order) == ours.refund), [])
+    unlisted = payouts_of(max(ours.refund - _sum(listed, order), ours.refund.times(0)), ours.payouts[::-1])
+    used = {one.id for one in order.payments}
+    ids = (one for number in count(1) if (one := f"{ours.id}/{number}") not in used)
+    added = [
+        Payment(id_, "refund", one.amount, one.method, "pending" if ours.is_open else "succeeded", one.charge)
+        for one, id_ in zip(unlisted[::-1], ids, strict=False)
+    ]
+    known.update(one.id for one in (*listed, *added))
+    return evolve(order, payments=(*order.payments, *added))
+
+
+def _sum(payments: Sequence[Payment], order: Order) -> Money:
+    return Money.sum((one.amount for one in payments), order.currency)
+
+
+def _refunds(order: Order) -> Iterator[Payment]:
+    return (one for one in order.payments if one.kind == "refund" and one.status != "failed")
+
+
+def _names(payment: Payment, ours: Amendment) -> bool:
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(ours.id)}(?![0-9])", payment.id, re.IGNORECASE))
+
+
+# Lines
+
+
+def _line_ids(order: Order, ours: Amendment) -> dict[str, str]:
+    """Today's id for each of its lines. One that the shop has removed must not be taken for another item."""
+    marks = {one.line.id: one for one in ours.change.lines}
+    ids = match_lines([one.line for one in marks.values()], order.lines)
+
+    def is_same(was: ChangedLine, line: Line | None) -> bool:
+        names = {folded(was.line.name), folded(was.new.product if was.new else was.line.name)}
+        skus = {was.sku, was.new and was.new.sku} - {None}
+        is_alike = line is not None and (folded(line.name) in names or line.sku in skus)
+        return is_alike or (line is not None and (line.id, line.unit_price) == (was.line.id, was.line.price))
+
+    return {was: now for was, now in ids.items() if is_same(marks[was], order.line(now))}
+
+
+def _units(order: Order, ours: Amendment) -> Counter[str]:
+    ids, units = _line_ids(order, ours), Counter[str]()
+    for one in ours.change.lines:
+        if one.line.id in ids:
+            units[ids[one.line.id]] += one.quantity
+    return units
+
+
+def _counting(order: Order, units: Counter[str]) -> Order:
+    lines = (evolve(one, returned=min(one.returned + units[one.id], one.quantity)) for one in order.lines)
+    return evolve(order, lines=tuple(lines))
+
+
+def _without(order: Order, exchange: Amendment, *, refunds_too: bool = True) -> Order:
+    units = _units(order, exchange)
+    lines = (
+        evolve(
+            line,
+            returned=max(line.returned - units[line.id], 0),
+            return_ids=tuple(one for one in line.return_ids if one != exchange.id),
+        )
+        if exchange.id in line.return_ids
+        else line
+        for line in order.lines
+    )
+    listed = [one for one in _refunds(order) if _names(one, exchange)]
+    is_ours = refunds_too and _sum(listed, order) <= exchange.refund  # if it is more, the shop paid it too
+    payments = (one for one in order.payments if not (is_ours and one in listed))
+    return evolve(order, lines=tuple(lines), payments=tuple(payments))
+
+
+def _cancelled(order: Order, ours: Amendment) -> tuple[Order, bool]:
+    """The order without those units, and whether the export showed that already."""
+    units = _units(order, ours)
+    is_shown = order.stage == "cancelled" or not any(line.left for line in order.lines if line.id in units)
+    counted = _counting(order, units).lines
+    lines = tuple(evolve(line, cancelled=True) if line.id in units else line for line in counted)
+    stage = order.stage if any(line.left or order.delivery_of(line) for line in lines) else "cancelled"
+    shipping = order.shipping_refunded or bool(ours.change.shipping)
+    return evolve(order, lines=lines, stage=stage, shipping_refunded=shipping), is_shown
+
+
+def _changed(order: Order, ours: Amendment) -> tuple[Order, bool]:
+    """The order with the new variants, each worth what was really paid, and whether the export had them."""
+    goods, ids, is_shown = order.goods(), _line_ids(order, ours), True
+    # Each line takes its share of the order's discount, so that a new price moves no other line's share.
+    lines = [evolve(one, discount=one.discount + one.value - goods[one.id]) for one in order.lines]
+    untouched = {line.id: line for line in lines}
+    for one in ours.change.lines:
+        if one.new is None or one.new.sku == one.sku:
+            continue
+        place = next((n for n, line in enumerate(lines) if line.id == ids.get(one.line.id)), None)
+        was = untouched.get(ids.get(one.line.id, ""))
+        is_old = was is not None and was.sku != one.new.sku
+        theirs = [n for n, it in enumerate(lines) if (it.sku, it.quantity) == (one.new.sku, one.quantity)]
+        theirs = [n for n in theirs if untouched.get(lines[n].id) == lines[n]]
+        if theirs and not (is_old and was and was.quantity >= one.bought):  # the shop has made the change
+            lines[theirs[-1]] = _as_new(lines[theirs[-1]], one, order)
+        elif place is not None and is_old:
+            is_shown = False
+            lines[place : place + 1] = _split(lines[place], one, order, {line.id for line in lines})
+    billed = order.adjustment + ours.change.due - Money.sum((it.difference for it in ours.change.lines), order.currency)
+    return evolve(order, lines=tuple(lines), discount=Money(0, order.currency), adjustment=billed), is_shown
+
+
+def _split(line: Line, one: ChangedLine, order: Order, used: set[str]) -> list[Line]:
+    """What is left of the line, if anything, and the units that were swapped."""
+    rest = line.quantity - one.quantity
+    if rest <= 0:
+        return [_as_new(line, one, order)]
+    new_id = next(name for number in count(2) if (name := f"{line.id}.{number}") not in used)
+    nothing, full = Money(0, order.currency), line.unit_price.times(rest)
+    value = min(max(line.value - one.goods, nothing), full)
+    tax = line.tax.times(Fraction(rest, line.quantity)) if order.prices_include_tax else line.tax - one.tax
+    kept = evolve(
+        line, quantity=rest, returned=min(line.returned, rest), discount=full - value, tax=max(tax, nothing)
+    )
+    moved = evolve(line, id=new_id, returned=line.returned - kept.returned, tax=line.tax - kept.tax)
+    return [kept, _as_new(moved, one, order)]
+
+
+def _as_new(line: Line, one: ChangedLine, order: Order) -> Line:
+    assert one.new is not None
+    value, units = one.paid + one.difference, one.quantity
+    goods = value.times(Fraction(one.goods.minor, one.paid.minor)) if one.paid else value
+    price = max(in_currency(one.new, order.currency), Money(-(-goods.minor // units), order.currency))
+    return evolve(
+        line,
+        name=one.new.product,
+        sku=one.new.sku,
+        options=one.new.options,
+        quantity=units,
+        returned=min(line.returned, units),
+        unit_price=price,
+        discount=price.times(units) - goods,
+        tax=line.tax if order.prices_include_tax else value - goods,
+    )
