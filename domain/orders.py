@@ -39,6 +39,7 @@ class Line(Value):
     return_ids: tuple[str, ...] = ()  # which of the desk's own returns `returned` already counts
     delivered: date | None = None  # its own day, where the order came in parts; else the order's holds
     sku: str | None = None  # the variant, as the product list knows it
+    exchanged: int = 0  # how many of `returned` the desk's exchanges have used
     cancelled: bool = False  # by the desk; `returned` then counts its units
 
     def __attrs_post_init__(self) -> None:

@@ -62,7 +62,9 @@ def with_exchanges(order: Order, amendments: Sequence[Amendment]) -> Order:
     """Each exchange that stands uses up its units, and reserves or has paid its refund."""
     for one in amendments:
         if one.kind == "exchange" and one.stands:
-            order = _with_refund(_counting(order, _units(order, one)), one, set(), is_shown=False)
+            units = _units(order, one)
+            lines = (evolve(it, exchanged=it.exchanged + units[it.id]) for it in _counting(order, units).lines)
+            order = _with_refund(evolve(order, lines=tuple(lines)), one, set(), is_shown=False)
     return order
 
 

@@ -12,8 +12,15 @@ from frontdesk.flows.support.commands import (
     Verify,
 )
 from frontdesk.flows.support.flow import SupportFlow
+from frontdesk.flows.support.order_commands import CancelExchange, CancelOrder, ChangeAddress, ChangeItems, ExchangeItems, Swap
 
 __all__ = [
+    "CancelExchange",
+    "CancelOrder",
+    "ChangeAddress",
+    "ChangeItems",
+    "ExchangeItems",
+    "Swap",
     "Ask",
     "CancelReturn",
     "DisputeCharges",

@@ -10,11 +10,13 @@ from frontdesk.flows.engine.commands import Aside, Decline, Reading
 from frontdesk.flows.english.answers import is_refusal, is_yes_or_no
 from frontdesk.flows.english.repairs import Repair, read_repair
 from frontdesk.flows.support.commands import Ask, CancelReturn, DisputeCharges, Request, ShowCharges, Verify
+from frontdesk.flows.support.reader.changes import read_change
 from frontdesk.flows.support.reader.charges import read_dispute
 from frontdesk.flows.support.reader.parsing import Message
 from frontdesk.flows.support.reader.returns import read_return
 from frontdesk.flows.support.reader.situation import Situation
 from frontdesk.flows.support.reader.vocabulary import (
+    CHANGES,
     CUES,
     FALLBACKS,
     NOTHING_MORE,
@@ -37,7 +39,7 @@ def read_stranger(text: str, *, has_order: bool, has_secret: bool) -> Reading:
     if repair or is_yes_or_no(text):
         return Reading()
     scan = Scan(text[:LONGEST_READ])
-    is_request = is_small_talk(text) or any(rules.find(scan) for rules in (CUES, REQUESTS, FALLBACKS))
+    is_request = is_small_talk(text) or any(rules.find(scan) for rules in (CUES, REQUESTS, FALLBACKS, CHANGES))
     return Reading((Request(),), sure=is_request and not any(map(str.isdigit, text)))
 
 
@@ -46,7 +48,7 @@ def read_customer(text: str, situation: Situation) -> Reading:
     reading = _read(text[:LONGEST_READ], situation)
     if len(text) > LONGEST_READ:  # the rest may take it back
         reading = Reading(tuple(one for one in reading.commands if not isinstance(one, DisputeCharges)))
-    return reading if reading.sure or situation.phase != "other" else Reading()
+    return reading if reading.sure or situation.phase != "other" or situation.swapping else Reading()
 
 
 def _read(text: str, situation: Situation) -> Reading:
@@ -56,7 +58,7 @@ def _read(text: str, situation: Situation) -> Reading:
     if len(found.rest) < len(text) and is_small_talk(found.rest):
         return Reading((Ask("order"),), sure=situation.phase != "other")
     message = Message(found.rest, situation)
-    for reader in (_aside, _answer_to_charges, _cancellation, _listed_command, _no_to_a_quote, _billing):
+    for reader in (read_change, _aside, _answer_to_charges, _cancellation, _listed_command, _no_to_a_quote, _billing):
         if (reading := reader(message)) is not None:
             return reading
     if situation.phase == "other" and not (message.has(Cue.RETURN) and message.mentions):

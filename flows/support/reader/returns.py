@@ -35,7 +35,7 @@ _SELECTS = (Cue.ALSO, Cue.ONLY, Cue.EVERYTHING, Cue.THE_OTHER)
 def read_return(message: Message) -> Reading:
     """A return, a change to the one under way, or a question about what one would come to."""
     situation = message.situation
-    mentions, reasons = _mentions(message), _reasons(message)
+    mentions, reasons = _mentions(message), reasons_in(message)
     kept = [one for one in mentions if _is_kept(message, one, mentions)]
     message.scan.consume(*filter(None, [negation_of(message.scan, one.start) for one in kept]))
     wanted = [one for one in mentions if one.lines and one not in kept]
@@ -113,7 +113,7 @@ def _withdrawal(message: Message, kept: Sequence[Mention]) -> Reading:
         return Reading((ReturnItems(rest),))
     if not kept and any(message.names_other_thing(one.stop) for one in message.find(Cue.KEEP)):
         return Reading()  # "keep my subscription"
-    if message.has(Cue.KEEP) and any(isinstance(one, int) for one in _counts(message, ())[1]):
+    if message.has(Cue.KEEP) and any(isinstance(one, int) for one in counts_of(message, ())[1]):
         return Reading()  # "keep one" does not say what goes back
     if not message.has(Cue.RETRACT) and (message.has(Cue.RETURN) or message.scan.word(0) == "yes"):
         return Reading()  # "I can't believe the jacket tore, refund it"
@@ -124,7 +124,7 @@ def _withdrawal(message: Message, kept: Sequence[Mention]) -> Reading:
     return Reading((Decline(),), has_object and message.is_explained(*cues))
 
 
-def _reasons(message: Message) -> list[Match[Reason]]:
+def reasons_in(message: Message) -> list[Match[Reason]]:
     scan, situation = message.scan, message.situation
     found: list[Match[Reason]] = []
     for cue in message.cues:
@@ -169,7 +169,7 @@ def _names_something_else(message: Message, wanted: Sequence[Mention]) -> bool:
     return any(message.names_other_thing(index) for index in places)
 
 
-def _counts(message: Message, mentions: Sequence[Mention]) -> tuple[list[Count | None], list[Count]]:
+def counts_of(message: Message, mentions: Sequence[Mention]) -> tuple[list[Count | None], list[Count]]:
     """The count beside each mention, and the counts that stand by none. Those that are used are consumed."""
     scan = message.scan
     found: list[Match[Count]] = [
@@ -212,10 +212,10 @@ def _count_beside(message: Message, mention: Mention, by_stop: dict[int, Match[C
 def _items(
     message: Message, wanted: Sequence[Mention], kept: Sequence[Mention], reasons: Sequence[Match[Reason]]
 ) -> tuple[Item, ...]:
-    counts, loose = _counts(message, wanted)
+    counts, loose = counts_of(message, wanted)
     excluded = {line for one in kept if len(one.lines) == 1 for line in one.lines}
     if not wanted:
-        return tuple(_unnamed(message, _one_reason(message, reasons), loose[-1] if loose else None, excluded))
+        return tuple(_unnamed(message, one_reason(message, reasons), loose[-1] if loose else None, excluded))
     if loose and len({one.lines for one in wanted}) == 1:
         counts = [loose[-1]] * len(wanted)
     if len(wanted) > 1 and counts[0] == "both" and wanted[0].singular:
@@ -223,7 +223,7 @@ def _items(
     shared = "both" in loose or "all" in loose
     items: list[Item] = []
     for mention, count, own in zip(wanted, counts, _reasons_of_each(message, wanted, reasons), strict=True):
-        reason = _one_reason(message, own or (reasons if shared else ()))
+        reason = one_reason(message, own or (reasons if shared else ()))
         meant = evolve(mention, lines=mention.lines - excluded or mention.lines)
         for item in _named(message, meant, reason, count):
             # An item named twice is one item, unless each time has its own count and reason.
@@ -257,7 +257,7 @@ def _reasons_of_each(
     return [own for own, each in zip(given, lists, strict=True) for _ in each]
 
 
-def _one_reason(message: Message, reasons: Sequence[Match[Reason]]) -> Reason | None:
+def one_reason(message: Message, reasons: Sequence[Match[Reason]]) -> Reason | None:
     """Nobody wants what is broken, so not wanting it gives way. With any other two, the desk asks."""
     given = {one.value for one in reasons}
     given = given - {"no_longer_needed"} or given

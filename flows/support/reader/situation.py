@@ -1,12 +1,13 @@
 """All that the rule reader is told of a verified case."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from attrs import frozen
+from attrs import field, frozen
 
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import Line, Order
+from frontdesk.domain.products import Variant
 from frontdesk.domain.return_life import Return
 from frontdesk.flows.support.commands import Item
 
@@ -21,6 +22,9 @@ class Situation:
     returns: Sequence[Return] = ()
     items: tuple[Item, ...] = ()  # of the return under way
     has_outcomes: bool = False
+    changes: Mapping[type, bool] = field(factory=dict)  # the commands that change an order, and which are on
+    variants: Sequence[Variant] = ()
+    swapping: bool = False  # a swap's question or quote is open
 
     @property
     def ledger(self) -> Ledger:

@@ -32,6 +32,18 @@ class Cue(StrEnum):
     IDIOM = auto()  # contains a word of another cue, and means nothing here
 
 
+class Change(StrEnum):
+    """What a phrase asks to have changed on an order."""
+
+    CANCEL_ORDER = auto()
+    CANCEL = auto()  # does not say what to cancel
+    EXCHANGE = auto()
+    EDIT = auto()
+    CHANGE = auto()  # a swap only where an item is named
+    ADDRESS = auto()
+    WITHDRAW = auto()
+
+
 _TERMS = {
     "does_not": "(does | do | did | will | would) not",
     "it": "it | them | this | that | these | those",
@@ -199,6 +211,28 @@ _FALLBACKS: dict[Command, str] = {
     Ask("order"): "cancel (my | the | this) (order | package | parcel | delivery)",
 }
 REQUESTS, QUESTIONS, FALLBACKS = (Grammar(rules, _TERMS) for rules in (_REQUESTS, _QUESTIONS, _FALLBACKS))
+
+CHANGES: Grammar[Change] = Grammar(
+    {
+        Change.CANCEL_ORDER: """(cancel | cancelling | canceling | call off | void) [my | the | this | that | our]
+            [whole | entire] (order | purchase | package | parcel | delivery) | order cancellation""",
+        Change.CANCEL: "cancel",
+        Change.EXCHANGE: """exchange | exchanged | swap | swapped | replace | replaced | replacement
+            | send [me] (a new | another | new) (one | ones | pair)""",
+        Change.EDIT: """(change | modify | edit | amend | update) (my | the | this | an) (order | item | items)
+            | (change | switch) [the | my] (size | colour | color) | (different | another) (size | colour | color)""",
+        Change.CHANGE: "change | switch",
+        Change.ADDRESS: """(change | update | edit | correct | fix | wrong | incorrect | new | different)
+            [the | my | our] [shipping | delivery] address | [shipping | delivery] address (is wrong | change)""",
+        Change.WITHDRAW: """(cancel | withdraw | undo | call off) [my | the | that | this]
+            (exchange | swap | replacement | change)""",
+    }
+)
+SWAP_WORDS = word_set(
+    """order from into instead size sizes color colour version other another different same new up down bigger
+    smaller larger pair rather prefer can could"""
+)
+SIZES = {"small": "s", "medium": "m", "large": "l", "s": "small", "m": "medium", "l": "large"}
 
 # A no to "Is there anything else?" is True, and the courtesy around it is False.
 NOTHING_MORE = Grammar(

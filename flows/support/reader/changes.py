@@ -1,0 +1,174 @@
+"""Reading a request to cancel an order, swap an item or change the address, and the answers to a swap's questions."""
+
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from frontdesk.domain.policy import REASONS
+from frontdesk.flows.engine.commands import Command, Reading
+from frontdesk.flows.english.cues import negation_of
+from frontdesk.flows.support.commands import UNCOUNTED
+from frontdesk.flows.support.order_commands import (
+    CancelExchange,
+    CancelOrder,
+    ChangeAddress,
+    ChangeItems,
+    ExchangeItems,
+    Swap,
+)
+from frontdesk.flows.support.reader.parsing import Mention, Message
+from frontdesk.flows.support.reader.returns import counts_of, one_reason, reasons_in
+from frontdesk.flows.support.reader.vocabulary import (
+    CHANGES,
+    FILLER,
+    PARTS_AND_QUALITIES,
+    PLAIN,
+    SIZES,
+    SWAP_WORDS,
+    Change,
+    Cue,
+)
+from frontdesk.flows.text.words import CLAUSE_MARKS, Match, word_set, words_of
+
+_LEADS_TO_A_VARIANT = word_set("for to with into in")
+_BESIDE = (Cue.MAY_I, Cue.CHANGED_MIND, Cue.ONLY, Cue.COMPLAINT, *REASONS)
+
+
+def read_change(message: Message) -> Reading | None:
+    scan, situation = message.scan, message.situation
+    consumed, scan.consumed = scan.consumed, set()  # a cue may have taken the verb
+    found = [one for one in CHANGES.find(scan) if not negation_of(scan, one.start)]
+    scan.consumed = set(consumed)
+    reading = _request(message, found)
+    if reading is None or not {type(one) for one in reading.commands} <= set(situation.changes):
+        scan.consumed = consumed
+        return None
+    return evolve(reading, sure=reading.sure and situation.changes[type(reading.commands[0])])
+
+
+def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None:
+    scan, situation = message.scan, message.situation
+    kinds = {one.value for one in found}
+    scan.consume(*found)
+    inside = [cue.value for cue in message.cues if any(cue.start < it.stop and it.start < cue.stop for it in found)]
+    for kind, command in ((Change.WITHDRAW, CancelExchange()), (Change.ADDRESS, ChangeAddress())):
+        if kind in kinds:
+            return Reading((command,), message.is_explained(*_BESIDE, *inside, words=SWAP_WORDS))
+    if Change.CANCEL_ORDER in kinds or (Change.CANCEL in kinds and _is_about_the_order(message, found)):
+        return _cancellation(message, inside)
+    is_answer = situation.swapping and not message.has(Cue.RETURN, Cue.CANCEL, Cue.KEEP, Cue.RETRACT, Cue.BILLING)
+    verbs = kinds & {Change.EXCHANGE, Change.EDIT} or (Change.CHANGE in kinds and message.mentions)
+    if not (verbs or is_answer) or (verbs and message.has(Cue.CANCEL)):
+        return None
+    items = tuple(_swaps(message, min((one.stop for one in found), default=0) if verbs else None))
+    if not verbs and (message.command or all(one == Swap() for one in items)):
+        return None
+    sure = message.is_explained(*_BESIDE, *inside, words=SWAP_WORDS)
+    if not verbs and not sure and not any(one.line for one in items) and not _has_known_option(message):
+        return None
+    return Reading((_swap_command(message, items, Change.EXCHANGE in kinds),), sure)
+
+
+def _swap_command(message: Message, items: tuple[Swap, ...], says_exchange: bool) -> Command:
+    """Customers use the same verbs for both jobs, so the order decides wherever it can."""
+    order = message.situation.order
+    lines = [line for line in order.lines if line.id in {one.line for one in items}] or order.lines
+    is_exchange = any(map(order.delivery_of, lines)) or (says_exchange and order.stage != "open")
+    return ExchangeItems(items) if is_exchange else ChangeItems(items)
+
+
+def _is_about_the_order(message: Message, found: Sequence[Match[Change]]) -> bool:
+    """A bare "cancel", or "cancel the lamp", where there is no return that it could mean."""
+    situation = message.situation
+    if message.has(Cue.CANCEL_RETURN) or any(one.is_open for one in situation.returns):
+        return False
+    if any(message.names_other_thing(one.stop) for one in found) and not message.mentions:
+        return False
+    is_idle = situation.phase in ("triage", "done", "offer")
+    is_undelivered = not any(map(situation.order.delivery_of, situation.order.lines))
+    return is_undelivered and (is_idle or bool(message.mentions))
+
+
+def _cancellation(message: Message, inside: Sequence[Cue | str]) -> Reading:
+    scan, order = message.scan, message.situation.order
+    keeps = [one for one in message.find(Cue.KEEP) if scan.word(one.start).startswith("keep")]
+
+    def is_kept(one: Mention) -> bool:
+        excepted = {"except", "apart", "but"} & {*scan.words[max(one.start - 3, 0) : one.start]}
+        return bool(negation_of(scan, one.start) or excepted) or any(0 <= one.start - it.stop <= 1 for it in keeps)
+
+    kept = {line for one in message.mentions if is_kept(one) for line in one.lines}
+    named = [one for one in message.mentions if not is_kept(one)]
+    lines = {line for one in named if len(one.lines) == 1 for line in one.lines}
+    among = {line for one in named if len(one.lines) > 1 for line in one.lines} - lines
+    if not named and kept:
+        lines = {line.id for line in order.lines if line.left} - kept
+    is_part = not named and {"item", "one", "part", "something"} & {*scan.words} and len(order.lines) > 1
+    if is_part or (kept and not lines and not among):
+        among = {line.id for line in order.lines}
+    cues = (*_BESIDE, Cue.CANCEL, Cue.EVERYTHING, *inside)
+    sure = not kept and message.is_explained(*cues, words=("order", "from"))  # type: ignore[arg-type]
+    return Reading((CancelOrder(tuple(sorted(lines)), tuple(sorted(among))),), sure)
+
+
+def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
+    """Each item that is named, with the options that follow it. In an answer there is no verb."""
+    scan = message.scan
+    reason = one_reason(message, reasons_in(message))
+    sources: list[Mention] = []
+    for one in message.mentions:
+        start = sources[-1].stop if sources else after_verb or 0
+        between = set(scan.words[start : one.start])
+        is_again = bool(sources) and (one.lines <= sources[-1].lines or not between & {"and", ","})
+        is_wanted = scan.word(one.stop - 1) in ("one", "ones") and (after_verb is None or between & _LEADS_TO_A_VARIANT)
+        if not (is_again or is_wanted):
+            sources.append(one)
+    counts, _ = counts_of(message, sources)
+    if not sources:
+        options = _options(message, range(len(scan.words)), is_answer=after_verb is None)
+        yield Swap(options=options, reason=reason)
+    for place, (one, count) in enumerate(zip(sources, counts, strict=True)):
+        stop = sources[place + 1].start if place + 1 < len(sources) else len(scan.words)
+        # "the jacket in blue": the mention has taken an option that may be the one wanted
+        start = next((n for n in range(one.start, one.stop) if scan.words[n] == "in"), one.stop)
+        is_bare = after_verb is None and len(sources) == 1
+        options = _options(message, range(0 if is_bare else start, stop), is_answer=is_bare)
+        line = message.situation.order.line(min(one.lines)) if len(one.lines) == 1 else None
+        if line and is_bare and set(options) <= {word for it in line.options for word in words_of(it)}:
+            options = ()
+        number = 2 if count == "both" else count if isinstance(count, int) else None
+        if count is None and line and one.singular and line.left > 1:
+            number = UNCOUNTED
+        yield Swap(line and line.id, None, number, options, reason)
+
+
+def _options(message: Message, span: range, *, is_answer: bool) -> tuple[str, ...]:
+    """The words of the span that name a variant. After "for", one that no variant has is passed on too."""
+    scan, known = message.scan, _known_words(message)
+    cues = {index for one in message.find(*REASONS, Cue.COMPLAINT, Cue.MAY_I) for index in range(one.start, one.stop)}
+    last_lead = max((n for n in span if scan.words[n] in ("for", "to", "into") and n not in cues), default=None)
+    if last_lead is not None and any(SIZES.get(word, word) in known for word in scan.words[last_lead : span.stop]):
+        span = range(last_lead, span.stop)  # "from a 9 to a 10"
+    options, is_wanted = [], is_answer
+    for index in span:
+        word = scan.words[index]
+        word = word if word in known else SIZES.get(word, word) if SIZES.get(word) in known else word
+        is_wanted = word in _LEADS_TO_A_VARIANT or (is_wanted and word not in CLAUSE_MARKS | FILLER - {"a", "an", "the"})
+        if index in cues or (word in FILLER and word in known and len(word) > 1) or word in ("a", "i"):
+            continue
+        if word in known and not negation_of(scan, index):
+            options.append(word)
+            scan.consume(range(index, index + 1))
+        elif is_wanted and word.isalnum() and index not in scan.consumed:
+            options += [word] * (word not in PLAIN | PARTS_AND_QUALITIES | SWAP_WORDS)
+    return tuple(dict.fromkeys(options))
+
+
+def _known_words(message: Message) -> set[str]:
+    options = (option for one in message.situation.variants for option in one.options)
+    return {word for option in options for word in words_of(option) if word[-1].isalnum()}
+
+
+def _has_known_option(message: Message) -> bool:
+    known = _known_words(message)
+    return any(word in known or SIZES.get(word) in known for word in message.scan.words)
