@@ -10,6 +10,7 @@ from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.orders import Loaded
 from frontdesk.adapters.files.options import FileOptions
 from frontdesk.domain.orders import Order
+from frontdesk.domain.products import Variant
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.orders import Orders
@@ -65,6 +66,16 @@ def load_export(
     return db.orders.load(source, fingerprint=fingerprint, allow_backwards=allow_backwards)
 
 
+def load_product_list(
+    db: Database, source: str | os.PathLike[str] | Iterable[Variant], options: FileOptions
+) -> None:
+    """A file that was loaded before is skipped: a restarted worker must not undo a newer count."""
+    if not isinstance(source, str | os.PathLike):
+        db.products.load(source)
+    elif not db.products.has_loaded(fingerprint := files.fingerprint(source, options)):
+        db.products.load(files.load_products(source, options), fingerprint=fingerprint)
+
+
 def warnings_of(loaded: Loaded) -> Iterator[str]:
     older = set(loaded.older)
     for order_id, how in loaded.backwards.items():
@@ -96,5 +107,7 @@ class _Samples:
         if not self._loaded and uses_samples(self._db):
             today = self._clock.now().astimezone(ZoneInfo(self._timezone)).date()
             self._db.orders.load(files.sample_orders(today), fingerprint=_SAMPLES)
+            if not self._db.products.all():
+                self._db.products.load(files.load_products(files.sample("products.csv")))
             self._loaded = True
         return self._db.orders.find(order_id)

@@ -25,7 +25,7 @@ from frontdesk.ports.decisions import Decisions
 from frontdesk.ports.errors import SetupError
 
 if TYPE_CHECKING:
-    from frontdesk.domain import Order, Policy, PolicyEngine
+    from frontdesk.domain import Order, Policy, PolicyEngine, Variant
     from frontdesk.flows.jobs import Job
     from frontdesk.ports.orders import Orders
 
@@ -83,12 +83,13 @@ def support_desk(
     *,
     db: File | Database | None = None,
     file_options: FileOptions = AS_SAVED,
+    products: File | Iterable[Variant] | None = None,
     jobs: Sequence[Job[Order]] = (),
     without: Collection[str] = (),
     **options: Unpack[DeskOptions],
 ) -> Desk:
-    """A desk for returns and disputes. With no `orders`, it uses those in `db`, or else the samples."""
-    from frontdesk.adapters.order_loading import orders_in, uses_samples
+    """A desk for orders. With no `orders` or `products`, it uses those in `db`, or else the samples."""
+    from frontdesk.adapters.order_loading import load_product_list, orders_in, uses_samples
     from frontdesk.domain import Policy, PolicyEngine
     from frontdesk.flows.support import SupportFlow
 
@@ -103,6 +104,8 @@ def support_desk(
         )
     clock = options.get("clock") or SystemClock()
     source: Orders = orders_in(database, orders, file_options, clock, policy.policies[-1].timezone)
+    if products is not None:
+        load_product_list(database, products, file_options)
     flow = SupportFlow(
         source,
         policy,
@@ -111,6 +114,7 @@ def support_desk(
         lockouts=database.lockouts,
         jobs=jobs,
         without=without,
+        amendments=database.amendments,
     )
     return Desk(flow, store=None if db is None else database.store, **options)
 

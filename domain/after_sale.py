@@ -272,7 +272,9 @@ def _priced(units: ChangedLine, line: Line, new: Variant, variants: Sequence[Var
 
 def in_currency(variant: Variant, currency: str) -> Money:
     """Its price, rounded to the currency's minor unit."""
-    return Money(half_up(*(Fraction(variant.price) * Money.of(1, currency).minor).as_integer_ratio()), currency)
+    return Money(
+        half_up(*(Fraction(variant.price) * Money.of(1, currency).minor).as_integer_ratio()), currency
+    )
 
 
 def _lacks_stock(change: Change, variants: Sequence[Variant]) -> bool:

@@ -138,7 +138,7 @@ class Amendment:
 
     @property
     def paid_out(self) -> tuple[Payout, ...]:
-        """The refund once it is completed; or a difference that was paid for a swap that then fell through."""
+        """The refund once it is completed; or a difference paid for a swap that then fell through."""
         if self.status == "completed":
             return self.payouts
         paid = None if self.stands else self.payment

@@ -23,7 +23,9 @@ class Variant:
     currency: str | None = None  # None is whatever the order is in
 
     def __attrs_post_init__(self) -> None:
-        require(self.sku.strip() and self.product.strip(), "bad_variant", "A variant needs a sku and a product.")
+        require(
+            self.sku.strip() and self.product.strip(), "bad_variant", "A variant needs a sku and a product."
+        )
         require(self.price >= 0, "negative_amount", f"{self.sku}: a price cannot be negative.")
         require(self.stock >= 0, "bad_quantity", f"{self.sku}: stock cannot be negative.")
         if self.currency is not None:
@@ -43,7 +45,7 @@ def variant_of(line: Line, variants: Iterable[Variant]) -> Variant | None:
 
 
 def variants_for(line: Line, variants: Iterable[Variant]) -> tuple[Variant, ...]:
-    """Every variant of the line's product. Where its own is gone from the list, its name says which product."""
+    """Every variant of the line's product. If its own is gone from the list, its name gives the product."""
     variants = tuple(variants)
     own = variant_of(line, variants)
     product = folded(own.product if own else line.name)

@@ -136,7 +136,9 @@ def payable(
         for line in exported.lines
     )
     others = [(one, baseline) for one, baseline in returns if one.id != ours.id]
-    capped = ours.capped(with_exchanges(reconcile(evolve(exported, lines=lines), others).order), claim.line_ids)
+    capped = ours.capped(
+        with_exchanges(reconcile(evolve(exported, lines=lines), others).order), claim.line_ids
+    )
     by_shop = _refunded_by_shop(claim, exported, claims, reconcile(exported, others).baseline)
     return less_refunded(capped, evolve(ours.amount, minor=by_shop)) if by_shop else capped
 

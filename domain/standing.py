@@ -63,7 +63,9 @@ def with_exchanges(order: Order, amendments: Sequence[Amendment]) -> Order:
     for one in amendments:
         if one.kind == "exchange" and one.stands:
             units = _units(order, one)
-            lines = (evolve(it, exchanged=it.exchanged + units[it.id]) for it in _counting(order, units).lines)
+            lines = (
+                evolve(it, exchanged=it.exchanged + units[it.id]) for it in _counting(order, units).lines
+            )
             order = _with_refund(evolve(order, lines=tuple(lines)), one, set(), is_shown=False)
     return order
 
@@ -91,7 +93,9 @@ def still_possible(
     if not ours.refund:
         return ours
     is_listed = any(_names(one, ours) for one in _refunds(exported))
-    require(not is_listed, "already_refunded", f"Order {order.id} already shows a refund for {ours.id}. {advice}")
+    require(
+        not is_listed, "already_refunded", f"Order {order.id} already shows a refund for {ours.id}. {advice}"
+    )
     refund = min(ours.refund, Ledger.of(order).refundable)
     require(refund, "nothing_left_to_refund", f"Nothing is left to refund on order {order.id}. {advice}")
     payouts = payouts_of(refund, ours.payouts)
@@ -113,7 +117,9 @@ def _with_differences_paid(order: Order, amendments: Sequence[Amendment]) -> Ord
     unclaimed = {one.id: one.amount for one in Ledger.of(order).charges}
     for one, payment in paid:
         unshown, counts = payment.amount, one.status == "completed"
-        for charge in sorted(unclaimed.keys() - set(one.earlier_payments), key=lambda it: (it != payment.id, it)):
+        for charge in sorted(
+            unclaimed.keys() - set(one.earlier_payments), key=lambda it: (it != payment.id, it)
+        ):
             share = min(unshown, unclaimed[charge])
             unclaimed[charge] -= share
             unshown -= share
@@ -236,7 +242,11 @@ def _changed(order: Order, ours: Amendment) -> tuple[Order, bool]:
         elif place is not None and is_old:
             is_shown = False
             lines[place : place + 1] = _split(lines[place], one, order, {line.id for line in lines})
-    billed = order.adjustment + ours.change.due - Money.sum((it.difference for it in ours.change.lines), order.currency)
+    billed = (
+        order.adjustment
+        + ours.change.due
+        - Money.sum((it.difference for it in ours.change.lines), order.currency)
+    )
     return evolve(order, lines=tuple(lines), discount=Money(0, order.currency), adjustment=billed), is_shown
 
 

@@ -61,15 +61,21 @@ class StaffActions:
         after = (self._take(one, [lambda one, _: one.lapse(today)], now, None, None) for one in overdue)
         return [one for one in after if one.status == "lapsed"]  # the others were received meanwhile
 
-    def approve_amendment(self, amendment_id: str, *, by: str | None = None, note: str | None = None) -> Amendment:
+    def approve_amendment(
+        self, amendment_id: str, *, by: str | None = None, note: str | None = None
+    ) -> Amendment:
         now = self._clock.now()
         return self._amend(amendment_id, lambda one: one.approve(now.date()), now, by, note)
 
-    def reject_amendment(self, amendment_id: str, *, by: str | None = None, note: str | None = None) -> Amendment:
+    def reject_amendment(
+        self, amendment_id: str, *, by: str | None = None, note: str | None = None
+    ) -> Amendment:
         """Free its units and its stock, and pay back a difference that was paid."""
         return self._amend(amendment_id, lambda one: one.end("rejected"), self._clock.now(), by, note)
 
-    def receive_exchange(self, amendment_id: str, *, by: str | None = None, note: str | None = None) -> Amendment:
+    def receive_exchange(
+        self, amendment_id: str, *, by: str | None = None, note: str | None = None
+    ) -> Amendment:
         return self._amend(amendment_id, Amendment.receive, self._clock.now(), by, note)
 
     def mark_paid(
@@ -82,7 +88,9 @@ class StaffActions:
         note: str | None = None,
     ) -> Amendment:
         """The difference has been paid. `charge` is that payment's id, to which any refund of it will go."""
-        return self._amend(amendment_id, lambda one: one.mark_paid(charge, method), self._clock.now(), by, note)
+        return self._amend(
+            amendment_id, lambda one: one.mark_paid(charge, method), self._clock.now(), by, note
+        )
 
     def lapse_amendments(self, now: datetime | None = None) -> list[Amendment]:
         """End the swaps whose last day to pay, or to send the goods, is over in every time zone."""
@@ -151,7 +159,11 @@ def save_step(
     """Save an amendment's step with its entry in the trail."""
     work.save_amendment(after)
     step = "received" if after.status == before.status else after.status  # goods may come before the money
-    said = {"was": before.status, **detail, "amount": None if after.amount is None else str(after.amount.amount)}
+    said = {
+        "was": before.status,
+        **detail,
+        "amount": None if after.amount is None else str(after.amount.amount),
+    }
     work.record(Entry(f"{after.id}:{step}", at, f"{after.kind}.{step}", after.id, to_json(said)), after)
 
 

@@ -42,7 +42,7 @@ class Amendments(Protocol):
         """Every amendment of the order, oldest first."""
 
     def withdraw(self, key: str, amendment_id: str, at: datetime) -> Amendment | Refusal:
-        """End an open one as cancelled and free its stock, or refuse with `unknown_amendment` or `not_open`."""
+        """Cancel an open one and free its stock, or refuse with `unknown_amendment` or `not_open`."""
 
     def variants(self, order: Order) -> Sequence[Variant]:
         """Every variant of the order's products, with the stock that is left.

@@ -13,6 +13,7 @@ from frontdesk.adapters.files.options import FileOptions
 from frontdesk.adapters.files.orders import reported_orders
 from frontdesk.adapters.files.policy import check_versions, load_policy
 from frontdesk.adapters.files.problems import MOST_PROBLEMS, FilePath, FileProblems, Problem, Report
+from frontdesk.adapters.files.products import read_products
 from frontdesk.adapters.files.samples import sample
 from frontdesk.adapters.files.tariff import load_tariff
 from frontdesk.adapters.files.warnings import (
@@ -33,6 +34,7 @@ _USUAL_NAMES = {
     "tariff": ("tariff.toml",),
     "orders": ("orders.json", "orders.csv", "orders.xlsx"),
     "policy": ("policy.toml",),
+    "products": ("products.csv", "products.xlsx"),
 }
 
 
@@ -45,6 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     data_options.add_hotel_data(parser)
     data_options.add_shop_data(parser)
+    data_options.add_products(parser)
     desk_options.add_language(parser, "a language to check")
     parser.add_argument("--strict", action="store_true", help="fail on a warning too")
     add_json(parser)
@@ -62,6 +65,8 @@ def run(args: argparse.Namespace) -> int:
     if args.orders or args.policy:
         checker.check_shop(args.orders, args.policy or [sample("policy.toml")])
         checker.note_unchecked(args.orders, "--orders")
+    if args.products:
+        checker.check_products(args.products)
 
     problems = [problem for report in checker.reports for problem in report.problems]
     warnings = [warning for report in checker.reports for warning in report.warnings]
@@ -123,6 +128,13 @@ class _Checker:
             self._load(
                 orders, lambda report: self._orders(report, engine), lambda count: _count(count, "order")
             )
+
+    def check_products(self, path: FilePath) -> None:
+        self._load(
+            path,
+            lambda report: read_products(report, self._reading),
+            lambda all_: _count(len(all_), "variant"),
+        )
 
     def check_language(self, where: str) -> None:
         language = open_language(where)

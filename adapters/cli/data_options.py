@@ -63,6 +63,15 @@ def add_shop_data(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_products(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--products",
+        action=_Once,
+        metavar="FILE",
+        help="the variants and their stock, CSV or XLSX, for swaps",
+    )
+
+
 def add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading files", "Needed only where a file leaves it open.")
     group.add_argument(

@@ -13,7 +13,7 @@ from frontdesk.flows.engine.grid import grid
 
 _MENU = """Which desk would you like to try?
   1. hotel     find, compare and book a room
-  2. support   return goods or dispute a charge
+  2. support   track, change or cancel an order, return or exchange goods, dispute a charge
 """
 
 

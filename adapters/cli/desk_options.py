@@ -18,6 +18,7 @@ FLOW_HELP = "hotel, support, or module:name for a flow of your own"
 def add_data(parser: argparse.ArgumentParser) -> None:
     data_options.add_hotel_data(parser)
     data_options.add_shop_data(parser)
+    data_options.add_products(parser)
     data_options.add_reading(parser)
     add_language(parser)
 
@@ -74,5 +75,12 @@ def open_desk(
         return hotel_desk(args.hotels, args.tariff, db=db, file_options=data_options.reading(args), **options)
     if flow == "support":
         policy = data_options.policy_engine(args.policy) if args.policy else None
-        return support_desk(args.orders, policy, db=db, file_options=data_options.reading(args), **options)
+        return support_desk(
+            args.orders,
+            policy,
+            db=db,
+            products=args.products,
+            file_options=data_options.reading(args),
+            **options,
+        )
     return Desk(own_flow(flow, db=db), store=db.store, **options)

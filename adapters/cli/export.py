@@ -21,12 +21,15 @@ from frontdesk.ports.errors import SetupError
 _RECORDS: dict[str, Callable[[Staff], Sequence[Outcome]]] = {
     "bookings": Staff.bookings,
     "refunds": Staff.returns,
+    "amendments": Staff.amendments,
     "tickets": Staff.tickets,
 }
 _COLUMNS = {
     "bookings": "id status hotel room check_in check_out amount currency fee guest_name guest_email party",
     "refunds": "id status order opened send_by amount currency shipping policy codes unmatched lines payouts"
     " cuts",
+    "amendments": "id status kind order opened pay_by send_by refund due currency shipping paid_by received"
+    " policy lines payouts address",
     "tickets": "id status opened kind amount currency impact case",
 }
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

@@ -12,7 +12,15 @@ from frontdesk.adapters.files.policy import load_policy
 from frontdesk.adapters.files.samples import SAMPLE_DAY, sample
 from frontdesk.ports.errors import SetupError
 
-_FILES = ("hotels.csv", "tariff.toml", "policy.toml", "orders.json", "requests.csv", "scenario.toml")
+_FILES = (
+    "hotels.csv",
+    "tariff.toml",
+    "policy.toml",
+    "orders.json",
+    "products.csv",
+    "requests.csv",
+    "scenario.toml",
+)
 _DATED = ("orders.json", "scenario.toml")
 
 
@@ -42,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
         f"\nEdit them, then:\n  cd {printable(shlex.quote(str(folder)))}\n"
         "  frontdesk check\n"
         "  frontdesk test scenario.toml\n"
-        "  frontdesk chat support --orders orders.json --policy policy.toml\n"
+        "  frontdesk chat support --orders orders.json --policy policy.toml --products products.csv\n"
         "  frontdesk chat hotel --hotels hotels.csv --tariff tariff.toml"
     )
 

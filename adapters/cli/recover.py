@@ -10,8 +10,8 @@ from frontdesk.adapters.wiring import FLOWS
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
-        "It also lapses overdue returns and prunes old words. Give it the data options that the desk runs "
-        "with. It exits 1 while anything is still pending."
+        "It also ends overdue returns and swaps, and prunes old words. Give it the data options that the "
+        "desk runs with. It exits 1 while anything is still pending."
     )
     parser.add_argument("flows", nargs="*", metavar="FLOW", help=f"{desk_options.FLOW_HELP} (default: both)")
     add_db(parser, existing=True)

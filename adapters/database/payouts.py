@@ -20,7 +20,7 @@ class PayoutRecord:
 
 
 def pay_out(sql: Sql, subject: str, order_id: str, parts: Sequence[Payout]) -> None:
-    """Call it in the transaction that makes the money payable. A subject pays once, however often it is saved."""
+    """Call it in the transaction that makes the money payable. A subject pays only once."""
     for number, one in enumerate(parts, 1):
         sql.run(
             "INSERT INTO desk_payouts (id, subject, order_id, charge, method, minor, currency)"
@@ -32,5 +32,7 @@ def pay_out(sql: Sql, subject: str, order_id: str, parts: Sequence[Payout]) -> N
 
 def payouts(sql: Sql) -> list[PayoutRecord]:
     """Oldest first."""
-    rows = sql.rows("SELECT id, subject, order_id, charge, method, minor, currency FROM desk_payouts ORDER BY seq")
+    rows = sql.rows(
+        "SELECT id, subject, order_id, charge, method, minor, currency FROM desk_payouts ORDER BY seq"
+    )
     return [PayoutRecord(row[0], row[1], row[2], row[3], row[4], Money(row[5], row[6])) for row in rows]

@@ -1,4 +1,4 @@
-"""The product list. A variant keeps the shop's own count; the units that swaps hold are taken off as it is read."""
+"""The product list. A variant keeps the shop's own count; what swaps hold is taken off as it is read."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,9 @@ from frontdesk.ports.errors import DataError
 
 
 class SqlProducts(Table):
-    def load(self, variants: Iterable[Variant], *, fingerprint: str | None = None, recount: bool = False) -> int:
+    def load(
+        self, variants: Iterable[Variant], *, fingerprint: str | None = None, recount: bool = False
+    ) -> int:
         """Replace the whole list, and give its length.
 
         A count that differs from the last is taken to allow for the completed swaps; with `recount`, every

@@ -61,7 +61,32 @@ _FIRST = """
 
     CREATE TABLE desk_attempts (key TEXT PRIMARY KEY, allowed INTEGER NOT NULL, ends BIGINT NOT NULL)
 """
-MIGRATIONS = (_FIRST,)
+_SECOND = """
+    CREATE TABLE desk_amendments (
+        seq {serial}, id TEXT NOT NULL UNIQUE, order_key TEXT NOT NULL, status TEXT NOT NULL,
+        body TEXT NOT NULL)
+
+    CREATE INDEX desk_amendments_order ON desk_amendments (order_key)
+
+    CREATE INDEX desk_amendments_status ON desk_amendments (status)
+
+    CREATE TABLE desk_products (
+        sku TEXT PRIMARY KEY, place INTEGER NOT NULL, product TEXT NOT NULL, stock BIGINT NOT NULL,
+        body TEXT NOT NULL)
+
+    CREATE INDEX desk_products_product ON desk_products (product)
+
+    CREATE TABLE desk_stock_holds (
+        sku TEXT NOT NULL, amendment TEXT NOT NULL, units BIGINT NOT NULL, completed INTEGER NOT NULL,
+        yields_to TEXT, PRIMARY KEY (sku, amendment))
+
+    CREATE INDEX desk_stock_holds_amendment ON desk_stock_holds (amendment)
+
+    CREATE TABLE desk_payouts (
+        seq {serial}, id TEXT NOT NULL UNIQUE, subject TEXT NOT NULL, order_id TEXT NOT NULL,
+        charge TEXT NOT NULL, method TEXT NOT NULL, minor BIGINT NOT NULL, currency TEXT NOT NULL)
+"""
+MIGRATIONS = (_FIRST, _SECOND)
 
 
 def migrate(backend: Backend, *, create: bool) -> None:

@@ -4,7 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import get_args
 
-from frontdesk.adapters.database.amendment_rows import amendments_of, amendments_where, find_amendment, lock_of_amendment, save_amendment
+from frontdesk.adapters.database.amendment_rows import (
+    amendments_of,
+    amendments_where,
+    find_amendment,
+    lock_of_amendment,
+    save_amendment,
+)
 from frontdesk.adapters.database.effects import remember
 from frontdesk.adapters.database.orders import history, returns_where
 from frontdesk.adapters.database.payouts import PayoutRecord, payouts

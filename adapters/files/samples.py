@@ -14,17 +14,18 @@ if TYPE_CHECKING:
 
 SAMPLE_DAY = date(2027, 7, 15)  # the day for which the sample orders were written
 SAMPLE_NOTES = {
-    "TR-1001": "A jacket that needs your yes, and base layers that do not",
+    "TR-1001": "A jacket to return, or to swap for a medium, and two base layers",
     "TR-1002": "A watch that was charged twice, and has a restocking fee",
     "TR-1003": "A parka whose return window has ended",
-    "TR-1004": "Shoes that have not been delivered",
+    "TR-1004": "Shoes that are on their way, with a tracking number",
     "TR-1005": "Paid by gift card and card, with one final sale",
+    "TR-1006": "A tent and a flask that can still be changed or cancelled",
 }
 _FOLDER = Path(__file__).parent.with_name("samples")
 
 
 def sample(name: str) -> Path:
-    """hotels.csv, tariff.toml, tariff-days.toml, orders.json or policy.toml."""
+    """hotels.csv, tariff.toml, tariff-days.toml, orders.json, products.csv or policy.toml."""
     names = sorted(path.name for path in _FOLDER.iterdir() if path.is_file())
     if name not in names:
         raise SetupError("unknown_sample", f"There is no sample {name!r}.{hint(name, names)}")
@@ -37,6 +38,13 @@ def sample_orders(today: date = SAMPLE_DAY) -> list["Order"]:
 
     shift = today - SAMPLE_DAY
     return [
-        evolve(order, placed=order.placed + shift, delivered=order.delivered and order.delivered + shift)
+        evolve(
+            order,
+            placed=order.placed + shift,
+            delivered=order.delivered and order.delivered + shift,
+            shipments=tuple(
+                evolve(one, expected=one.expected and one.expected + shift) for one in order.shipments
+            ),
+        )
         for order in load_orders(sample("orders.json"))
     ]

@@ -54,6 +54,7 @@ class Scenario:
     tariff: str | None = None
     orders: str | None = None
     policy: tuple[str, ...] = ()
+    products: str | None = field(default=None, kw_only=True)
     files: Mapping[str, str] = field(factory=dict)  # data files written out in the scenario itself
     model_reads_all: bool = False
     language: str | None = None  # a packaged code or a folder; by default the target's

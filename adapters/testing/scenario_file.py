@@ -181,6 +181,7 @@ _SCENARIO = Shape(
         "hotels": _text,
         "tariff": _text,
         "orders": _text,
+        "products": _text,
         "policy": _each(_text),
         "files": by_name(_file_name, _text),
         "model_reads_all": flag,

@@ -121,7 +121,13 @@ def _desk(scenario: Scenario, options: DeskOptions, stack: ExitStack) -> Desk:
         hotels, tariff = (name and located(name) for name in (scenario.hotels, scenario.tariff))
         return hotel_desk(hotels, tariff, db=db, **options)
     policies = [located(name) for name in scenario.policy]
-    return support_desk(scenario.orders and located(scenario.orders), policies or None, db=db, **options)
+    return support_desk(
+        scenario.orders and located(scenario.orders),
+        policies or None,
+        db=db,
+        products=scenario.products and located(scenario.products),
+        **options,
+    )
 
 
 def _locator(scenario: Scenario, stack: ExitStack) -> Callable[[str], Path]:

@@ -12,23 +12,30 @@ from frontdesk.flows.support.commands import (
     Verify,
 )
 from frontdesk.flows.support.flow import SupportFlow
-from frontdesk.flows.support.order_commands import CancelExchange, CancelOrder, ChangeAddress, ChangeItems, ExchangeItems, Swap
+from frontdesk.flows.support.order_commands import (
+    CancelExchange,
+    CancelOrder,
+    ChangeAddress,
+    ChangeItems,
+    ExchangeItems,
+    Swap,
+)
 
 __all__ = [
+    "Ask",
     "CancelExchange",
     "CancelOrder",
+    "CancelReturn",
     "ChangeAddress",
     "ChangeItems",
-    "ExchangeItems",
-    "Swap",
-    "Ask",
-    "CancelReturn",
     "DisputeCharges",
+    "ExchangeItems",
     "Item",
     "Request",
     "ReturnItems",
     "ShowCharges",
     "SignedIn",
     "SupportFlow",
+    "Swap",
     "Verify",
 ]

@@ -52,7 +52,8 @@ class AmendingJob(OrderJob):
     def __init__(self, policies: PolicyEngine, refunds: Refunds, port: Amendments | None) -> None:
         super().__init__(policies, refunds)
         self.port = port
-        listed = [part.jobs or () for policy in policies.policies for part in (policy, *policy.rules)]
+        listed = [policy.jobs for policy in policies.policies]
+        listed += [rule.jobs or () for policy in policies.policies for rule in policy.rules]
         self.is_on = port is not None and any(JOB_OF[self.kind] in jobs for jobs in listed)
 
     async def look_up(self, account: Order, errand: Errand) -> Any:
@@ -86,11 +87,15 @@ class AmendingJob(OrderJob):
     def policy(self, case: OrderCase) -> Policy:
         return self.policies.policy_for(case.account)
 
-    def obstacles(self, lines: Iterable[Line], case: OrderCase, reason: str | None = None) -> list[DeniedLine]:
+    def obstacles(
+        self, lines: Iterable[Line], case: OrderCase, reason: str | None = None
+    ) -> list[DeniedLine]:
         if not self.is_on:
             return [DeniedLine(line.id, line.name, "job_off", "") for line in lines]
         policy, today = self.policy(case), self.today(case)
-        return [one for line in lines if (one := obstacle(self.kind, policy, case.account, line, today, reason))]
+        return [
+            one for line in lines if (one := obstacle(self.kind, policy, case.account, line, today, reason))
+        ]
 
     def denial(self, denied: Sequence[DeniedLine], case: OrderCase, more: Says = ()) -> Denial:
         """Each reason is given once, and a person is offered."""
@@ -99,7 +104,11 @@ class AmendingJob(OrderJob):
         for one in denied:
             line = order.line(one.line)
             if one.code == "job_off" and is_off:
-                said = Say("exchange" if self.kind == "exchange" and self._takes_returns(case) else f"off_{self.name}")
+                said = Say(
+                    "exchange"
+                    if self.kind == "exchange" and self._takes_returns(case)
+                    else f"off_{self.name}"
+                )
             elif line is None or one.code in _ABOUT_THE_ORDER or order.stage == "cancelled":
                 said = Say(f"cannot_{self.name}", why=self._why(one, line, case))
             else:
@@ -119,7 +128,9 @@ class AmendingJob(OrderJob):
             case "too_late" if order.stage in ("packing", "shipped"):
                 return Say(f"amend_why_{order.stage}")
             case "window_expired" if line:
-                return Say("amend_why_window_expired", ends=line_terms(self.policy(case), order, line).window.ends)
+                return Say(
+                    "amend_why_window_expired", ends=line_terms(self.policy(case), order, line).window.ends
+                )
             case "already_returned" if line and line.left:
                 return Say("amend_why_too_many", left=line.left)
             case "already_returned" if line and line.exchanged:
@@ -145,7 +156,9 @@ def units(one: ChangedLine) -> Say:
         return Say("amend_units", count=one.quantity, item=item)
     if one.new.sku == one.sku:
         return Say("amend_units_same", count=one.quantity, item=item)
-    return Say("amend_units_swapped", count=one.quantity, item=item, new=", ".join(one.new.options) or one.new.sku)
+    return Say(
+        "amend_units_swapped", count=one.quantity, item=item, new=", ".join(one.new.options) or one.new.sku
+    )
 
 
 def notes(change: Change) -> Iterator[Say]:
@@ -171,7 +184,11 @@ def status(made: Amendment, policy: Policy, *, by_id: bool = True) -> Iterator[S
     if made.kind == "address_change":
         yield Say("amend_address_done", id=made.id)
         return
-    yield Say(f"amend_{made.kind}", id=made.id, items=items) if by_id else Say("amend_earlier", opened=made.opened, items=items)
+    yield (
+        Say(f"amend_{made.kind}", id=made.id, items=items)
+        if by_id
+        else Say("amend_earlier", opened=made.opened, items=items)
+    )
     if made.status == "due":
         yield Say("amend_due", amount=change.due, day=made.pay_by)
     else:

@@ -8,15 +8,22 @@ from frontdesk.domain.orders import Order
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.tools import name_of
 from frontdesk.flows.jobs.flow import JobFlow
 from frontdesk.flows.jobs.job import Job
 from frontdesk.flows.jobs.setup import steps_for
 from frontdesk.flows.jobs.state import Asking, Done, Held, JobScene, PersonOffered, State
 from frontdesk.flows.jobs.verifier import FIVE_TRIES, so_far
 from frontdesk.flows.support import replies, upgrades
+from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.commands import Item, ShowCharges
+from frontdesk.flows.support.jobs.cancel_exchange import CancellingExchange
+from frontdesk.flows.support.jobs.cancel_order import CancellingOrder
 from frontdesk.flows.support.jobs.cancel_return import CancellingReturn
+from frontdesk.flows.support.jobs.change_address import ChangingAddress
+from frontdesk.flows.support.jobs.change_items import ChangingItems
 from frontdesk.flows.support.jobs.dispute import Disputing
+from frontdesk.flows.support.jobs.exchange import Exchanging
 from frontdesk.flows.support.jobs.questions import Answering
 from frontdesk.flows.support.jobs.return_items import Returning
 from frontdesk.flows.support.reader.message import read_customer, read_stranger
@@ -27,9 +34,11 @@ from frontdesk.flows.text.words import words_of
 from frontdesk.ports.codec import converter
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.lockouts import Lockouts, LockRule
-from frontdesk.ports.orders import Orders, Refunds
+from frontdesk.ports.orders import Amendments, Orders, Refunds
 from frontdesk.ports.tickets import Tickets
 
+_AMENDING = (Exchanging, CancellingOrder, ChangingItems, ChangingAddress, CancellingExchange)
+_SWAPS = (Exchanging.name, ChangingItems.name)
 _PHASES: Mapping[tuple[type, str], Phase] = {
     (Asking, "return"): "return",
     (Held, "return"): "quote",
@@ -40,13 +49,16 @@ _PHASES: Mapping[tuple[type, str], Phase] = {
 
 
 class SupportFlow(JobFlow):
-    """Returns, disputes and questions. `jobs` adds your own, and `without` names those to leave out."""
+    """Returns, changes to an order, disputes and questions.
+
+    `jobs` adds your own, and `without` names those to leave out. Changes need `amendments`.
+    """
 
     name = "support"
     purpose = "return an item or question a charge"
-    sections = ("jobs", "support", "terms")
-    templates = ENGLISH.sentences("jobs") | ENGLISH.sentences("support") | ENGLISH.sentences("terms")
-    steps = steps_for([Returning, CancellingReturn, Disputing, Answering], OrderVerification)
+    sections = ("jobs", "support", "terms", "after_sale")
+    templates = {name: text for section in sections for name, text in ENGLISH.sentences(section).items()}
+    steps = steps_for([Returning, *_AMENDING, CancellingReturn, Disputing, Answering], OrderVerification)
     version = 2
     upgrades = {1: upgrades.to_jobs}
     _has_rules = True
@@ -64,11 +76,13 @@ class SupportFlow(JobFlow):
         lock: LockRule = FIVE_TRIES,
         jobs: Sequence[Job[Order]] = (),
         without: Collection[str] = (),
+        amendments: Amendments | None = None,
     ) -> None:
         self.orders, self.policies, self.refunds = orders, policies, refunds
         self.lockouts, self.lock = lockouts, lock
         built_in: list[Job[Order]] = [
             Returning(policies, refunds),
+            *(job(policies, refunds, amendments) for job in _AMENDING),
             CancellingReturn(policies, refunds),
             Disputing(policies),
             Answering(policies, refunds),
@@ -76,6 +90,11 @@ class SupportFlow(JobFlow):
         names = [job.name for job in built_in]
         if isinstance(without, str) or not set(without) <= set(names):
             raise SetupError("unknown_job", f"`without` is a list of some of these jobs: {', '.join(names)}.")
+        # A job of the user's own takes the place of one that changes an order, if it has its name.
+        own = {
+            name for job in jobs if isinstance(job, Job) and hasattr(job, "command") for name in _names(job)
+        }
+        built_in = [job for job in built_in if not (isinstance(job, AmendingJob) and own & _names(job))]
         super().__init__(
             self.name,
             OrderVerification(orders, refunds, lockouts, lock),
@@ -95,13 +114,27 @@ class SupportFlow(JobFlow):
             return super().read(text, scene)
         if order is None:
             return read_stranger(text, has_order=bool(known.claimed), has_secret=bool(known.digest))
-        if (filled := super().read(text, scene)).commands:
+        filled, under_way = super().read(text, scene), getattr(state.phase, "job", None)
+        if filled.commands and not isinstance(self.jobs.get(under_way or ""), ChangingAddress):
             return filled
-        situation = Situation(_phase(state), order, scene.facts.details, _items(state), bool(scene.outcomes))
-        returning = self.jobs.get("return")
-        if not isinstance(returning, Returning):
-            return read_customer(text, situation)
-        return returning.read(text, situation, self._work("return", scene).case)
+        amending = {name: job for name, job in self.jobs.items() if isinstance(job, AmendingJob)}
+        situation = Situation(
+            _phase(state),
+            order,
+            scene.facts.details,
+            _items(state),
+            bool(scene.outcomes),
+            changes={job.command: job.is_on for job in amending.values()},
+            variants=[one for name in amending for one in scene.facts.jobs[name].variants],
+            swapping=under_way in _SWAPS and under_way in amending,
+        )
+        if isinstance(returning := self.jobs.get("return"), Returning):
+            reading = returning.read(text, situation, self._work("return", scene).case)
+        else:
+            reading = read_customer(text, situation)
+        # "Cancel my order" is no street, though "Back Lane" is one.
+        is_request = reading.sure and any(type(one) in situation.changes for one in reading.commands)
+        return filled if filled.commands and not is_request else reading
 
     def meant_by_yes(self, text: str, scene: JobScene) -> Command:
         """To a list of charges, "that looks right" is no complaint, though to a quote it would be a yes."""
@@ -126,6 +159,10 @@ class SupportFlow(JobFlow):
             if one.line and order
         ]
         return {**super().case(scene), **({"returning": "; ".join(returning)} if returning else {})}
+
+
+def _names(job: Job[Order]) -> set[str]:
+    return {job.name, name_of(job.command)}
 
 
 def _phase(state: State) -> Phase:

@@ -1,4 +1,4 @@
-"""Putting a swap together: which line, how many, and which variant. An exchange and a change of items share it."""
+"""What an exchange and a change of items share: finding which line, how many, and which variant."""
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
@@ -28,13 +28,21 @@ MOST_COUNTS = 10
 def variants_named(options: Iterable[str], variants: Sequence[Variant], own: Variant | None) -> list[Variant]:
     """Those with every option named. If one of them keeps all the other options of `own`, it is the one."""
     wanted = [word for option in options for word in _words(option)]
-    fitting = [one for one in variants if set(wanted) <= {w for option in one.options for w in _words(option)}]
+    fitting = [
+        one for one in variants if set(wanted) <= {w for option in one.options for w in _words(option)}
+    ]
     # "large" is the option "large" before it is a part of "extra large".
     whole = [one for one in fitting if set(wanted) <= {w for it in _said(one, wanted) for w in _words(it)}]
     fitting = whole or fitting
     rest = set(own.options) if own else set()
-    closest = [one for one in fitting if all(it in rest or set(_words(it)) & set(wanted) for it in one.options)]
-    return closest if len(closest) == 1 and closest != [own] else [one for one in fitting if one != own] or fitting
+    closest = [
+        one for one in fitting if all(it in rest or set(_words(it)) & set(wanted) for it in one.options)
+    ]
+    return (
+        closest
+        if len(closest) == 1 and closest != [own]
+        else [one for one in fitting if one != own] or fitting
+    )
 
 
 def _said(variant: Variant, wanted: Sequence[str]) -> list[str]:
@@ -54,14 +62,18 @@ class SwappingJob(AmendingJob):
         items, before = command.items or (Swap(),), list(earlier.items if earlier else ())
         if len(items) == 1 and before:
             said = items[0]
-            fitting = [n for n, one in enumerate(before) if None in (said.line, one.line) or one.line == said.line]
+            fitting = [
+                n for n, one in enumerate(before) if None in (said.line, one.line) or one.line == said.line
+            ]
             fitting.sort(key=lambda n: isinstance(self._resolved(before[n], case), SwapItem))
             if fitting:
                 was, picks = before[fitting[0]], bool(said.sku or said.options)
                 before[fitting[0]] = Swap(
                     said.line or was.line,
                     said.sku if picks else was.sku,
-                    was.quantity if said.quantity is None or (was.quantity and not said.quantity) else said.quantity,
+                    was.quantity
+                    if said.quantity is None or (was.quantity and not said.quantity)
+                    else said.quantity,
                     said.options if picks else was.options,
                     said.reason or was.reason,
                 )
@@ -72,10 +84,12 @@ class SwappingJob(AmendingJob):
         resolved = [self._resolved(one, case) for one in command.items or (Swap(),)]
         for kind in (Denial, Question):  # nobody is asked for a detail that can change nothing
             if found := next((one for one in resolved if isinstance(one, kind)), None):
-                return found  # type: ignore[return-value]
+                return found
         change = self.judge([one for one in resolved if isinstance(one, SwapItem)], case)
         if change.denied:
-            return evolve(self.denial(change.denied, case, self._instead(change.denied, case)), verdict=change)
+            return evolve(
+                self.denial(change.denied, case, self._instead(change.denied, case)), verdict=change
+            )
         difference = change.due - change.refund
         cut = difference - sum((one.difference for one in change.lines), difference.times(0))
         return Proposal(
@@ -86,7 +100,9 @@ class SwappingJob(AmendingJob):
                 *((amending.units(one), one.difference) for one in change.lines),
                 *[(Say("label_cut"), cut)] * bool(cut),
             ],
-            total=Say("label_to_pay" if change.due else "label_refunded" if change.refund else "label_difference"),
+            total=Say(
+                "label_to_pay" if change.due else "label_refunded" if change.refund else "label_difference"
+            ),
             notes=list(amending.notes(change)),
             verdict=change,
         )
@@ -116,7 +132,9 @@ class SwappingJob(AmendingJob):
                 return SwapItem(line.id, sku, 1, item.reason)
             counts = range(1, min(line.left, MOST_COUNTS) + 1)
             say = Say("amend_ask_quantity", item=replies.described(line), left=line.left)
-            return Question(say, [(str(count), self._answer(Swap(line.id, quantity=count))) for count in counts])
+            return Question(
+                say, [(str(count), self._answer(Swap(line.id, quantity=count))) for count in counts]
+            )
         return SwapItem(line.id, sku, item.quantity, item.reason)
 
     def _which_line(self, item: Swap, case: OrderCase) -> Line | Question | Denial:
@@ -128,7 +146,9 @@ class SwappingJob(AmendingJob):
         if len(order.lines) == 1:
             return lines[0]
         if item.options:
-            fitting = [one for one in lines if variants_named(item.options, variants_for(one, variants), None)]
+            fitting = [
+                one for one in lines if variants_named(item.options, variants_for(one, variants), None)
+            ]
             if len(fitting) == 1:
                 return fitting[0]
         choices = [(replies.described(line), self._answer(Swap(line.id))) for line in lines]
@@ -149,7 +169,9 @@ class SwappingJob(AmendingJob):
         if not offered:
             code = "no_stock" if variants else "not_listed"
             return self.denial([DeniedLine(line.id, line.name, code, "")], case)
-        choices = [(", ".join(one.options) or one.sku, self._answer(Swap(line.id, one.sku))) for one in offered]
+        choices = [
+            (", ".join(one.options) or one.sku, self._answer(Swap(line.id, one.sku))) for one in offered
+        ]
         return Question([*says, Say("amend_ask_variant", item=replies.described(line))], choices)
 
     def _offered(self, line: Line, case: OrderCase) -> list[Variant]:
@@ -158,7 +180,9 @@ class SwappingJob(AmendingJob):
         return [one for one in variants if one.stock and one != own]
 
     def _instead(self, denied: Sequence[DeniedLine], case: OrderCase) -> list[Say]:
-        lines = [case.account.line(one.line) for one in denied if one.code in ("out_of_stock", "same_variant")]
+        lines = [
+            case.account.line(one.line) for one in denied if one.code in ("out_of_stock", "same_variant")
+        ]
         offers = [self._offered(line, case) for line in lines if line]
         return [
             Say("amend_in_stock", variants=Series((", ".join(it.options) or it.sku for it in some), ";"))

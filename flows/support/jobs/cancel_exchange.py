@@ -35,7 +35,7 @@ class CancellingExchange(AmendingJob):
     command = CancelExchange
     terms = SwapWithdrawal
 
-    async def look_up(self, account: Order, errand: Errand) -> Records:
+    async def look_up(self, account: Order, errand: Errand) -> Any:
         return Records(await errand.fetch(self.port.amendments, account.id) if self.port else ())
 
     def propose(self, command: CancelExchange, case: OrderCase) -> Result:
@@ -43,7 +43,9 @@ class CancellingExchange(AmendingJob):
         if not meant:
             return Denial(Say("amend_nothing_to_withdraw"), offer_person=self.name)
         if len(meant) > 1:
-            choices = [(Series(map(amending.units, one.change.lines), ";"), CancelExchange(one.id)) for one in meant]
+            choices = [
+                (Series(map(amending.units, one.change.lines), ";"), CancelExchange(one.id)) for one in meant
+            ]
             return Question(Say("ask_which"), choices)
         by_id = any(outcome.id == meant[0].id for outcome in case.outcomes)
         told = list(amending.status(meant[0], self.policy(case), by_id=by_id))
@@ -52,7 +54,9 @@ class CancellingExchange(AmendingJob):
     async def perform(self, agreement: Agreement[Any], key: str) -> Outcome | Refusal:
         if self.port is None:
             return Refusal("job_off")
-        return amending.outcome_of(await call(self.port.withdraw, key, agreement.terms.amendment_id, agreement.at))
+        return amending.outcome_of(
+            await call(self.port.withdraw, key, agreement.terms.amendment_id, agreement.at)
+        )
 
     def refused(self, refusal: Refusal) -> Says:
         return [Say("amend_nothing_to_withdraw")]

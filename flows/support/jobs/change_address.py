@@ -26,7 +26,11 @@ class ChangingAddress(AmendingJob):
     command = ChangeAddress
 
     def merge(self, earlier: ChangeAddress | None, command: ChangeAddress, case: OrderCase) -> Command:
-        said = {name: " ".join(value.split()) for name, value in asdict(command).items() if value and value.strip()}
+        said = {
+            name: " ".join(value.split())
+            for name, value in asdict(command).items()
+            if value and value.strip()
+        }
         if "city" not in said and (whole := _ONE_LINE.fullmatch(said.get("line1", ""))):
             said |= {name: value.strip() for name, value in whole.groupdict().items() if value}
         is_new = earlier is None or said.get("line1", earlier.line1) != (earlier.line1 or said.get("line1"))
@@ -49,7 +53,9 @@ class ChangingAddress(AmendingJob):
             "region": now.region and not command.postal_code,  # a form may leave it out
             "postal_code": now.postal_code or order.postal_code,
         }
-        if missing := next((name for name, is_wanted in wanted.items() if is_wanted and not getattr(address, name)), None):
+        if missing := next(
+            (name for name, is_wanted in wanted.items() if is_wanted and not getattr(address, name)), None
+        ):
             return Question(Say(f"ask_address_{missing}"), fills=missing)
         shown = Private(", ".join(part for part in astuple(change.address) if part))
         return Proposal(Say("quote_change_address", address=shown), terms=Amend(change, self.today(case)))

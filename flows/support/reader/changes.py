@@ -1,4 +1,4 @@
-"""Reading a request to cancel an order, swap an item or change the address, and the answers to a swap's questions."""
+"""Reading a request to cancel an order, swap an item or change the address, and a swap's answers."""
 
 from collections.abc import Iterator, Sequence
 
@@ -50,13 +50,17 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     scan, situation = message.scan, message.situation
     kinds = {one.value for one in found}
     scan.consume(*found)
-    inside = [cue.value for cue in message.cues if any(cue.start < it.stop and it.start < cue.stop for it in found)]
+    inside = [
+        cue.value for cue in message.cues if any(cue.start < it.stop and it.start < cue.stop for it in found)
+    ]
     for kind, command in ((Change.WITHDRAW, CancelExchange()), (Change.ADDRESS, ChangeAddress())):
         if kind in kinds:
             return Reading((command,), message.is_explained(*_BESIDE, *inside, words=SWAP_WORDS))
     if Change.CANCEL_ORDER in kinds or (Change.CANCEL in kinds and _is_about_the_order(message, found)):
         return _cancellation(message, inside)
-    is_answer = situation.swapping and not message.has(Cue.RETURN, Cue.CANCEL, Cue.KEEP, Cue.RETRACT, Cue.BILLING)
+    is_answer = situation.swapping and not message.has(
+        Cue.RETURN, Cue.CANCEL, Cue.KEEP, Cue.RETRACT, Cue.BILLING
+    )
     verbs = kinds & {Change.EXCHANGE, Change.EDIT} or (Change.CHANGE in kinds and message.mentions)
     if not (verbs or is_answer) or (verbs and message.has(Cue.CANCEL)):
         return None
@@ -95,7 +99,9 @@ def _cancellation(message: Message, inside: Sequence[Cue | str]) -> Reading:
 
     def is_kept(one: Mention) -> bool:
         excepted = {"except", "apart", "but"} & {*scan.words[max(one.start - 3, 0) : one.start]}
-        return bool(negation_of(scan, one.start) or excepted) or any(0 <= one.start - it.stop <= 1 for it in keeps)
+        return bool(negation_of(scan, one.start) or excepted) or any(
+            0 <= one.start - it.stop <= 1 for it in keeps
+        )
 
     kept = {line for one in message.mentions if is_kept(one) for line in one.lines}
     named = [one for one in message.mentions if not is_kept(one)]
@@ -120,7 +126,9 @@ def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
         start = sources[-1].stop if sources else after_verb or 0
         between = set(scan.words[start : one.start])
         is_again = bool(sources) and (one.lines <= sources[-1].lines or not between & {"and", ","})
-        is_wanted = scan.word(one.stop - 1) in ("one", "ones") and (after_verb is None or between & _LEADS_TO_A_VARIANT)
+        is_wanted = scan.word(one.stop - 1) in ("one", "ones") and (
+            after_verb is None or between & _LEADS_TO_A_VARIANT
+        )
         if not (is_again or is_wanted):
             sources.append(one)
     counts, _ = counts_of(message, sources)
@@ -139,21 +147,31 @@ def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
         number = 2 if count == "both" else count if isinstance(count, int) else None
         if count is None and line and one.singular and line.left > 1:
             number = UNCOUNTED
-        yield Swap(line and line.id, None, number, options, reason)
+        yield Swap(line.id if line else None, None, number, options, reason)
 
 
 def _options(message: Message, span: range, *, is_answer: bool) -> tuple[str, ...]:
     """The words of the span that name a variant. After "for", one that no variant has is passed on too."""
     scan, known = message.scan, _known_words(message)
-    cues = {index for one in message.find(*REASONS, Cue.COMPLAINT, Cue.MAY_I) for index in range(one.start, one.stop)}
-    last_lead = max((n for n in span if scan.words[n] in ("for", "to", "into") and n not in cues), default=None)
-    if last_lead is not None and any(SIZES.get(word, word) in known for word in scan.words[last_lead : span.stop]):
+    cues = {
+        index
+        for one in message.find(*REASONS, Cue.COMPLAINT, Cue.MAY_I)
+        for index in range(one.start, one.stop)
+    }
+    last_lead = max(
+        (n for n in span if scan.words[n] in ("for", "to", "into") and n not in cues), default=None
+    )
+    if last_lead is not None and any(
+        SIZES.get(word, word) in known for word in scan.words[last_lead : span.stop]
+    ):
         span = range(last_lead, span.stop)  # "from a 9 to a 10"
     options, is_wanted = [], is_answer
     for index in span:
         word = scan.words[index]
         word = word if word in known else SIZES.get(word, word) if SIZES.get(word) in known else word
-        is_wanted = word in _LEADS_TO_A_VARIANT or (is_wanted and word not in CLAUSE_MARKS | FILLER - {"a", "an", "the"})
+        is_wanted = word in _LEADS_TO_A_VARIANT or (
+            is_wanted and word not in CLAUSE_MARKS | FILLER - {"a", "an", "the"}
+        )
         if index in cues or (word in FILLER and word in known and len(word) > 1) or word in ("a", "i"):
             continue
         if word in known and not negation_of(scan, index):

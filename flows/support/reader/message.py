@@ -39,7 +39,9 @@ def read_stranger(text: str, *, has_order: bool, has_secret: bool) -> Reading:
     if repair or is_yes_or_no(text):
         return Reading()
     scan = Scan(text[:LONGEST_READ])
-    is_request = is_small_talk(text) or any(rules.find(scan) for rules in (CUES, REQUESTS, FALLBACKS, CHANGES))
+    is_request = is_small_talk(text) or any(
+        rules.find(scan) for rules in (CUES, REQUESTS, FALLBACKS, CHANGES)
+    )
     return Reading((Request(),), sure=is_request and not any(map(str.isdigit, text)))
 
 
@@ -58,7 +60,15 @@ def _read(text: str, situation: Situation) -> Reading:
     if len(found.rest) < len(text) and is_small_talk(found.rest):
         return Reading((Ask("order"),), sure=situation.phase != "other")
     message = Message(found.rest, situation)
-    for reader in (read_change, _aside, _answer_to_charges, _cancellation, _listed_command, _no_to_a_quote, _billing):
+    for reader in (
+        read_change,
+        _aside,
+        _answer_to_charges,
+        _cancellation,
+        _listed_command,
+        _no_to_a_quote,
+        _billing,
+    ):
         if (reading := reader(message)) is not None:
             return reading
     if situation.phase == "other" and not (message.has(Cue.RETURN) and message.mentions):

@@ -214,16 +214,19 @@ REQUESTS, QUESTIONS, FALLBACKS = (Grammar(rules, _TERMS) for rules in (_REQUESTS
 
 CHANGES: Grammar[Change] = Grammar(
     {
-        Change.CANCEL_ORDER: """(cancel | cancelling | canceling | call off | void) [my | the | this | that | our]
-            [whole | entire] (order | purchase | package | parcel | delivery) | order cancellation""",
+        Change.CANCEL_ORDER: """(cancel | cancelling | canceling | call off | void)
+            [my | the | this | that | our] [whole | entire] (order | purchase | package | parcel | delivery)
+            | order cancellation""",
         Change.CANCEL: "cancel",
         Change.EXCHANGE: """exchange | exchanged | swap | swapped | replace | replaced | replacement
             | send [me] (a new | another | new) (one | ones | pair)""",
-        Change.EDIT: """(change | modify | edit | amend | update) (my | the | this | an) (order | item | items)
-            | (change | switch) [the | my] (size | colour | color) | (different | another) (size | colour | color)""",
+        Change.EDIT: """(change | modify | edit | amend | update) (my | the | this | an)
+            (order | item | items) | (change | switch) [the | my] (size | colour | color)
+            | (different | another) (size | colour | color)""",
         Change.CHANGE: "change | switch",
         Change.ADDRESS: """(change | update | edit | correct | fix | wrong | incorrect | new | different)
-            [the | my | our] [shipping | delivery] address | [shipping | delivery] address (is wrong | change)""",
+            [the | my | our] [shipping | delivery] address
+            | [shipping | delivery] address (is wrong | change)""",
         Change.WITHDRAW: """(cancel | withdraw | undo | call off) [my | the | that | this]
             (exchange | swap | replacement | change)""",
     }
