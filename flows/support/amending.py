@@ -46,6 +46,7 @@ class Amend:
 class AmendingJob(OrderJob):
     """With no port, the job is off whatever the policy says."""
 
+    step = "change"
     kind: ClassVar[Kind]
     terms: ClassVar[type] = Amend
 
@@ -78,7 +79,8 @@ class AmendingJob(OrderJob):
         return made and Progress(made.status, list(status(made, self.policy(case))), made.amount)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
-        is_possible = self.is_on and len(self.obstacles(case.account.lines, case)) < len(case.account.lines)
+        has_policy = case.account.placed >= self.policies.policies[0].effective
+        is_possible = has_policy and len(self.obstacles(case.account.lines, case)) < len(case.account.lines)
         return [(Say(f"menu_{self.name}"), self.command())] * is_possible
 
     def choices(self, case: OrderCase) -> Choices:

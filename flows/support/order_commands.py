@@ -4,7 +4,6 @@ from typing import Annotated
 
 from attrs import frozen
 
-from frontdesk.domain.policy import Reason
 from frontdesk.flows.engine.commands import Command, OneOf, Secret
 
 
@@ -40,7 +39,7 @@ class Swap:
     sku: str | None = None
     quantity: Annotated[int | None, "omit for all"] = None
     options: Annotated[tuple[str, ...], "wanted size, colour..."] = ()
-    reason: Reason | None = None
+    reason: Annotated[str | None, OneOf("reasons")] = None
 
 
 @frozen

@@ -13,7 +13,7 @@ from frontdesk.flows.support.order_job import OrderCase
 
 
 class CancellingOrder(AmendingJob):
-    name = step = "cancel"
+    name = "cancel"
     kind = "cancellation"
     command = CancelOrder
 

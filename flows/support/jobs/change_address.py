@@ -21,7 +21,7 @@ _ONE_LINE = re.compile(
 
 
 class ChangingAddress(AmendingJob):
-    name = step = "change_address"
+    name = "change_address"
     kind = "address_change"
     command = ChangeAddress
 

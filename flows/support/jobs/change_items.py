@@ -10,7 +10,7 @@ from frontdesk.flows.support.swapping import SwappingJob
 
 
 class ChangingItems(SwappingJob):
-    name = step = "change_items"
+    name = "change_items"
     kind = "item_change"
     command = ChangeItems
 

@@ -10,7 +10,7 @@ from frontdesk.flows.support.swapping import SwappingJob
 
 
 class Exchanging(SwappingJob):
-    name = step = "exchange"
+    name = "exchange"
     kind = "exchange"
     command = ExchangeItems
 
