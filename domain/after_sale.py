@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 from fractions import Fraction
+from itertools import product
 
 from attrs import evolve, frozen
 
@@ -21,9 +22,9 @@ from frontdesk.domain.payouts import split_refund
 from frontdesk.domain.policy import Policy
 from frontdesk.domain.products import Variant, find_variant, variant_of, variants_for
 from frontdesk.domain.return_life import overdraws
-from frontdesk.domain.returns import part
+from frontdesk.domain.returns import Rule, part
 from frontdesk.domain.typecheck import checked, expect_many
-from frontdesk.domain.verdicts import DeniedLine
+from frontdesk.domain.verdicts import Denial, DeniedLine, ReturnItem
 from frontdesk.domain.words import folded
 
 JOB_OF: dict[Kind, str] = {
@@ -87,13 +88,20 @@ def judge_exchange(
     variants: Sequence[Variant],
     today: date,
     amendments: Sequence[Amendment] = (),
+    rules: Sequence[Rule] = (),
 ) -> Change:
-    """Delivered units go back, and a variant of the same product is sent."""
+    """Delivered units go back, and a variant is sent. The shop's own `rules` see them as a return."""
     change = _swap("exchange", policy, order, items, variants, today, amendments)
     if change.denied:
         return change
     lines = {line.id: line for line in order.lines}
     review = any(line_terms(policy, order, lines[one.line.id], one.reason).review for one in change.lines)
+    for one, rule in product(change.lines, rules):
+        item = ReturnItem(one.line.id, one.reason or "no_longer_needed", one.quantity)
+        if isinstance(answer := rule(order, lines[item.line], item, today), Denial):
+            denied = DeniedLine(item.line, one.line.name, answer.code, answer.why)
+            return evolve(_nothing("exchange", policy, order, amendments), denied=(denied,))
+        review = review or answer is not None
     if change.refund and policy.review_above:
         limit = policy.review_above.get(order.currency)
         review = review or limit is None or (refunded_for_returns(order) + change.refund).amount > limit
@@ -137,7 +145,7 @@ def obstacle(
         elif line.final_sale and not terms.allow_final_sale:
             code = "final_sale"
         elif terms.window.ends and today > terms.window.ends:
-            code = "window_expired"
+            return evolve(_denied(line.id, "window_expired", line.name), window=terms.window)
     return _denied(line.id, code, line.name) if code else None
 
 

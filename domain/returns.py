@@ -56,6 +56,11 @@ class PolicyEngine:
         self._rules = tuple(rules)
         require(all(map(callable, self._rules)), "wrong_type", "Each of rules must be a function.")
 
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        """The shop's own."""
+        return self._rules
+
     def policy_for(self, order: Order) -> Policy:
         """The policy in force on the day the order was placed."""
         expect(order, Order, "order")

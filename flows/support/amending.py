@@ -6,9 +6,8 @@ from typing import Any, ClassVar
 
 from attrs import field, frozen
 
-from frontdesk.domain.after_sale import JOB_OF, obstacle
+from frontdesk.domain.after_sale import JOB_OF, WHY, obstacle
 from frontdesk.domain.amendments import DAYS_TO_PAY, Amendment, Change, ChangedLine, Kind
-from frontdesk.domain.line_terms import line_terms
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.policy import Policy
 from frontdesk.domain.products import Variant
@@ -125,21 +124,23 @@ class AmendingJob(OrderJob):
     def _why(self, denied: DeniedLine, line: Line | None, case: OrderCase) -> Say | str:
         order = case.account
         match denied.code:
-            case "denied_by_rule":
+            case code if code not in (
+                *WHY,
+                "no_stock",
+                "not_listed",
+            ):  # a shop's rule brings its own sentence
                 return denied.why
             case "too_late" if order.stage in ("packing", "shipped"):
                 return Say(f"amend_why_{order.stage}")
-            case "window_expired" if line:
-                return Say(
-                    "amend_why_window_expired", ends=line_terms(self.policy(case), order, line).window.ends
-                )
+            case "window_expired" if denied.window:
+                return Say("amend_why_window_expired", ends=denied.window.ends)
             case "already_returned" if line and line.left:
                 return Say("amend_why_too_many", left=line.left)
             case "already_returned" if line and line.exchanged:
                 return Say("why_exchanged")
             case "other_country" if not (order.ship_to and order.ship_to.country):
                 return Say("amend_why_no_country")
-        return Say(f"amend_why_{denied.code}")
+        return denied.why if denied.code == "window_expired" else Say(f"amend_why_{denied.code}")
 
 
 def outcome_of(result: Amendment | Refusal) -> Outcome | Refusal:

@@ -58,7 +58,7 @@ class SupportFlow(JobFlow):
     purpose = "return an item or question a charge"
     sections = ("jobs", "support", "terms", "after_sale")
     templates = {name: text for section in sections for name, text in ENGLISH.sentences(section).items()}
-    steps = steps_for([Returning, *_AMENDING, CancellingReturn, Disputing, Answering], OrderVerification)
+    steps = steps_for([Returning, CancellingReturn, Disputing, Answering, *_AMENDING], OrderVerification)
     version = 2
     upgrades = {1: upgrades.to_jobs}
     _has_rules = True
@@ -82,10 +82,10 @@ class SupportFlow(JobFlow):
         self.lockouts, self.lock = lockouts, lock
         built_in: list[Job[Order]] = [
             Returning(policies, refunds),
-            *(job(policies, refunds, amendments) for job in _AMENDING),
             CancellingReturn(policies, refunds),
             Disputing(policies),
             Answering(policies, refunds),
+            *(job(policies, refunds, amendments) for job in _AMENDING),
         ]
         names = [job.name for job in built_in]
         if isinstance(without, str) or not set(without) <= set(names):

@@ -59,9 +59,15 @@ def order_summary(order: Order, returns: Iterable[Return], word: Word) -> tuple[
 
 def _note(line: Line, held: int, word: Word) -> str:
     """The order counts the units that an open return holds among those returned."""
+    if line.cancelled:
+        return word(Say("note_cancelled"))
     if not line.returned:
         return word(Say("note_final_sale")) if line.final_sale else ""
-    counts = {"note_returned": line.returned - held, "note_held": held}
+    counts = {
+        "note_returned": line.returned - held - line.exchanged,
+        "note_held": held,
+        "note_exchanged": line.exchanged,
+    }
     return ", ".join(word(Say(note, count=count)) for note, count in counts.items() if count > 0)
 
 
@@ -90,6 +96,10 @@ def _why(denied: DeniedLine, order: Order) -> Say | str:
             if window.days is None:
                 return Say("why_deadline_passed", ends=window.ends)
             return Say("why_window_expired", days=window.days, ends=window.ends)
+        case "already_returned" | "not_delivered" if line and line.cancelled:
+            return Say("amend_why_already_cancelled")
+        case "already_returned" if line and line.exchanged and not line.left:
+            return Say("why_exchanged")
         case "already_returned" if line and line.left:
             return Say("why_too_many", left=line.left, bought=line.quantity)
         case "job_off":

@@ -81,7 +81,9 @@ def test_the_purity_check_notices(source):
 
 
 def test_every_code_is_in_the_manual():
-    page = (ROOT / "docs/rules.md").read_text(encoding="utf-8")
+    page = "".join(
+        (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("rules", "after-the-sale", "staff")
+    )
     every = {code for tree in MODULES.values() for code in codes(tree)}
     assert {"too_precise", "final_sale", "above_limit", "unknown_line", "bad_tax"} <= every
     assert sorted(code for code in every if f"`{code}`" not in page) == []

@@ -44,6 +44,7 @@ TOURS = {
         support_desk,
         (
             *("order TR-1001, ada@example.com", "return the jacket", "too big", "yes"),
+            *("exchange the base layers", "never mind"),
             *("the charge on my card looks wrong", "CH-5001", "that's all", "thanks"),
         ),
     ),

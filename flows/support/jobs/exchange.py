@@ -16,4 +16,12 @@ class Exchanging(SwappingJob):
 
     def judge(self, items: Sequence[SwapItem], case: OrderCase) -> Change:
         facts, today = case.facts, self.today(case)
-        return judge_exchange(self.policy(case), case.account, items, facts.variants, today, facts.amendments)
+        return judge_exchange(
+            self.policy(case),
+            case.account,
+            items,
+            facts.variants,
+            today,
+            facts.amendments,
+            self.policies.rules,
+        )

@@ -198,6 +198,9 @@ class Returning(OrderJob, InstructedJob[Order]):
         about = next(
             (code for code in _FOR_A_PERSON if code in verdict.codes), "unmatched" if unmatched else None
         )
+        used_up = {one.line for one in verdict.denied if one.code == "already_returned"}
+        if any(line.exchanged for line in case.account.lines if line.id in used_up):
+            about = "exchange"
         return Denial([*says, *self._denials(verdict, case), *unmatched], offer_person=about, verdict=verdict)
 
     def _denials(self, verdict: Verdict, case: OrderCase) -> Iterator[Say]:

@@ -8,7 +8,7 @@ import pytest
 from attrs import asdict, evolve
 
 from frontdesk import Money, support_desk
-from frontdesk.adapters.files.samples import sample_orders
+from frontdesk.adapters.files import load_policy, sample, sample_orders
 from frontdesk.domain.cancellation import CancellationRule
 from frontdesk.flows.engine.language import ENGLISH, open_language
 from frontdesk.flows.engine.language_check import sections
@@ -17,6 +17,7 @@ from frontdesk.testing import ScriptedModel
 from tests.flows.hotel.lobby import CASCADE, HOTELS, TARIFF, booked, desk_for, morning
 
 ALIKE = {"us", "august", "do"}  # in "US$", and a German month and weekday
+SHOPS_OWN = load_policy(sample("policy.toml")).return_instructions  # never translated
 FULL = evolve(TARIFF, guest_details=("name", "email", "party"), cancellation=CancellationRule(60, 25))
 
 
@@ -49,6 +50,7 @@ class Customer:
         for message in messages:
             self.reply = reply = self.desk.send("main", message)
             seen = shown([reply.text, *map(asdict, reply.parts), *(one.summary for one in reply.outcomes)])
+            seen = seen.replace(SHOPS_OWN, "")
             assert words(seen) & self.english == set(), seen
             assert not re.search(r"\$\d|August \d+,", seen)
         return self.reply

@@ -101,7 +101,7 @@ def test_a_job_that_is_left_out_is_not_done():
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"without": ["refund"]}, "return, exchange, cancel,"), ({"jobs": [Wrapping(), Wrapping()]}, "gift_wrap")],
+    [({"without": ["refund"]}, "return, cancel_return"), ({"jobs": [Wrapping(), Wrapping()]}, "gift_wrap")],
 )
 def test_a_mistake_in_the_list_of_jobs_is_named(options, cause):
     with pytest.raises(SetupError, match=cause):
