@@ -2,15 +2,21 @@
 
 import os
 import sqlite3
+import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import RLock
+from typing import BinaryIO
 
 from frontdesk.adapters.database.sql import LOCK_SECONDS, Sql, failure, nested_transaction
 from frontdesk.ports.errors import StoreError
 
+if sys.platform != "win32":
+    import fcntl
+
+_SCRUB_SECONDS = 0.1  # a long reader or writer, such as a backup, must not stall the desk
 _CODES = {
     sqlite3.SQLITE_FULL: "database_full",
     sqlite3.SQLITE_READONLY: "database_read_only",
@@ -38,6 +44,7 @@ class Sqlite:
         self.blocking = path is not None
         self.dialect: Mapping[str, str] = _DIALECT
         self._turn = RLock()  # a thread may read inside its own transaction
+        self._log: BinaryIO | None = None  # the -wal file, opened only to be locked
         if path is not None:
             _check_place(path, create)
         try:
@@ -66,7 +73,7 @@ class Sqlite:
             try:
                 if self._connection.in_transaction:
                     raise nested_transaction()
-                with self._connection:  # commits, or rolls back
+                with self._alone(LOCK_SECONDS), self._connection:  # commits, or rolls back
                     self._connection.execute("BEGIN IMMEDIATE")
                     yield self._sql
             except sqlite3.Error as error:
@@ -79,6 +86,7 @@ class Sqlite:
                 with self.read() as sql:
                     for setting in ("synchronous = FULL", "secure_delete = ON", "journal_mode = WAL"):
                         sql.rows(f"PRAGMA {setting}")
+                    self._open_log(sql)
                 return
             except StoreError as error:
                 # SQLite does not wait for this lock itself, and processes that start together all want it.
@@ -88,15 +96,49 @@ class Sqlite:
 
     def scrub(self) -> None:
         with self.read() as sql:
-            sql.rows("PRAGMA busy_timeout = 100")  # a long reader, such as a backup, must not stall the desk
+            sql.rows(f"PRAGMA busy_timeout = {_SCRUB_SECONDS * 1000:.0f}")
             try:
-                sql.rows("PRAGMA wal_checkpoint(TRUNCATE)")
+                with suppress(StoreError), self._alone(_SCRUB_SECONDS):
+                    sql.rows("PRAGMA wal_checkpoint(TRUNCATE)")
             finally:
                 sql.rows(f"PRAGMA busy_timeout = {LOCK_SECONDS * 1000}")
 
     def close(self) -> None:
         with self._turn:
             self._connection.close()
+            if self._log is not None:
+                self._log.close()
+
+    def _open_log(self, sql: Sql) -> None:
+        sql.rows("PRAGMA schema_version")  # the first read makes the log, which then lasts until we close
+        if file := sql.rows("PRAGMA database_list")[0][2]:
+            with suppress(FileNotFoundError):  # a file system that cannot have a log has no race
+                self._log = Path(f"{file}-wal").open("rb")  # noqa: SIM115
+
+    @contextmanager
+    def _alone(self, seconds: float) -> Iterator[None]:
+        """Keep other processes' writes apart from our checkpoints, including the one that ends a commit.
+
+        Up to SQLite 3.51.2, a checkpoint that overlaps a write can lose commits (the WAL-reset bug). Even a
+        TRUNCATE checkpoint goes on without SQLite's write lock if that stays busy. The lock is on the log,
+        which SQLite never locks: closing a file that it does lock would release its locks.
+        """
+        if sys.platform == "win32" or self._log is None:
+            yield
+            return
+        deadline = time.monotonic() + seconds
+        while True:
+            try:
+                fcntl.flock(self._log, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() > deadline:
+                    raise failure("database_busy", self.name, "database is locked") from None
+                time.sleep(0.001)
+        try:
+            yield
+        finally:
+            fcntl.flock(self._log, fcntl.LOCK_UN)
 
     def _failure(self, error: sqlite3.Error) -> StoreError:
         primary = getattr(error, "sqlite_errorcode", 0) & 0xFF
