@@ -10,6 +10,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -27,6 +28,16 @@ def find_binaries():
     return max((found.parent for found in installed), key=lambda bin: float(bin.parent.name), default=None)
 
 
+def find_pgbouncer():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
 class PostgresServer:
     """A throwaway server on loopback: `with PostgresServer() as server: Database(server.url)`.
 
@@ -40,9 +51,7 @@ class PostgresServer:
         self._durable = durable
         self._user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
         self._password = secrets.token_hex(8)
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"postgresql://desk:{self._password}@127.0.0.1:{self.port}/postgres"
 
     def __enter__(self):
@@ -104,6 +113,45 @@ def own_schema(server_url):
             connection.execute(f"DROP SCHEMA {schema} CASCADE")
 
 
+@contextmanager
+def pgbouncer(url, connections):
+    """The URL of a throwaway PgBouncer on loopback, in transaction mode, before a URL from `own_schema`."""
+    import psycopg
+
+    if not find_pgbouncer():
+        pytest.fail("The PgBouncer tests must run, but it is not installed.", pytrace=False)
+    with psycopg.connect(url) as direct:
+        info, (schema,) = direct.info, direct.execute("SELECT current_schema()").fetchone()
+        server = f"host={info.host} port={info.port} dbname={info.dbname} user={info.user}"
+        server += f" password='{info.password}'" if info.password else ""
+    port, password = free_port(), secrets.token_hex(8)
+    user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+    with tempfile.TemporaryDirectory(prefix="frontdesk-pgbouncer-") as folder:
+        Path(folder, "users").write_text(f'"desk" "{password}"\n')
+        Path(folder, "pgbouncer.ini").write_text(
+            f"[databases]\ndesk = {server} connect_query='SET search_path = {schema}'\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = md5\nauth_file = users\npool_mode = transaction\n"
+            f"default_pool_size = {connections}\n"
+        )
+        if user:
+            shutil.chown(folder, user)
+        with subprocess.Popen([find_pgbouncer(), "-q", "pgbouncer.ini"], cwd=folder, user=user) as process:
+            try:
+                deadline = time.monotonic() + 30
+                while not _listens(port):
+                    assert process.poll() is None and time.monotonic() < deadline, "PgBouncer did not start."
+                    time.sleep(0.01)
+                yield f"postgresql://desk:{password}@127.0.0.1:{port}/desk"
+            finally:
+                process.kill()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @pytest.fixture(scope="session")
 def postgres_server_url():
     if lack := _lack():
@@ -135,6 +183,8 @@ def database(database_url):
 
 def pytest_configure(config):
     config.pluginmanager.register(Need("postgres", "on PostgreSQL", _lack()))
+    lack = None if find_pgbouncer() else "it is not installed"
+    config.pluginmanager.register(Need("pgbouncer", "behind PgBouncer", lack))
 
 
 def _lack():

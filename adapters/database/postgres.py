@@ -1,20 +1,32 @@
 """PostgreSQL: a pool of connections, and advisory locks where a business rule must hold."""
 
+import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
+from math import inf
 from threading import local
-from typing import Any
+from time import monotonic
+from typing import Any, TypeVar
 
 import psycopg
+from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
+from frontdesk.adapters.database.lock_queue import LockQueue
 from frontdesk.adapters.database.sql import LOCK_SECONDS, Sql, failure, nested_transaction
 from frontdesk.ports.errors import SetupError, StoreError
 
+T = TypeVar("T")
+
 MOST_CONNECTIONS = 10
 CONNECT_SECONDS = 5
+ANSWER_SECONDS = LOCK_SECONDS + 5  # a server that is only waiting for a lock says so before this
 
+# Nothing is set for the session: behind a pooler, the next transaction on it may be another program's.
+# Whatever the server's default, a statement after a lock must see what the lock's last holder wrote.
+_BEGIN = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
 _LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(concat(current_schema(), ?::text), 0))"
 _CODES = {
     "53100": "database_full",
@@ -36,25 +48,57 @@ _DIALECT = {
 }
 
 
+_checkout_ends: ContextVar[float] = ContextVar("checkout_ends", default=inf)
+
+
+class _Connection(psycopg.Connection[Any]):
+    """Gives up on a silent server. A frozen one enforces no timeout, and its kernel keeps TCP alive."""
+
+    answer_seconds: float = ANSWER_SECONDS
+
+    def wait(self, gen: PQGen[T], *args: Any, **kwargs: Any) -> T:
+        try:
+            return super().wait(self._watched(gen), *args, **kwargs)
+        except TimeoutError:
+            self.pgconn.finish()
+            raise psycopg.OperationalError("it did not answer in time") from None
+
+    def _watched(self, steps: PQGen[T]) -> PQGen[T]:
+        heard = monotonic()
+        try:
+            wanted = next(steps)
+            while True:
+                if ready := (yield wanted):  # psycopg also wakes it, with nothing ready, ten times a second
+                    heard = monotonic()
+                elif monotonic() > min(heard + self.answer_seconds, _checkout_ends.get()):
+                    raise TimeoutError
+                wanted = steps.send(ready)
+        except StopIteration as finished:
+            return finished.value  # type: ignore[no-any-return]
+
+
 class Postgres:
     def __init__(self, url: str) -> None:
+        url, self._answer_seconds = _split_timeout(url)
         options = _options(url)
         self.name = f"{options.get('dbname', '(default)')} on {options.get('host', 'this machine')}"
         self.blocking = True
         self.dialect: Mapping[str, str] = _DIALECT
         self._thread = local()
+        self._queue = LockQueue(self.name)
         self._password = options.get("password")
         try:
             psycopg.connect(**options).close()  # the pool would only say that it had waited in vain
         except psycopg.Error as error:
             raise self._failure(error) from None
-        self._pool: ConnectionPool[psycopg.Connection[Any]] = ConnectionPool(
-            kwargs=options,
+        self._pool: ConnectionPool[_Connection] = ConnectionPool(
+            connection_class=_Connection,
+            kwargs=options | {"prepare_threshold": None},  # a prepared statement belongs to a session
             min_size=1,
             max_size=MOST_CONNECTIONS,
-            timeout=CONNECT_SECONDS,
+            timeout=min(CONNECT_SECONDS, self._answer_seconds),
             reconnect_timeout=2,  # start afresh often, rather than back off for minutes after an outage
-            configure=_configure,
+            configure=self._configure,
             check=self._check,
             open=True,
         )
@@ -70,7 +114,9 @@ class Postgres:
             raise nested_transaction()
         self._thread.is_writing = True
         try:
-            with self._connection() as connection, connection.transaction():
+            turn = nullcontext() if lock is None else self._queue.turn(lock)
+            with turn, self._connection() as connection:
+                connection.execute(_BEGIN)
                 sql = Sql(connection.cursor(), "%s")
                 if lock is not None:
                     sql.run(_LOCK, lock)
@@ -79,7 +125,7 @@ class Postgres:
             self._thread.is_writing = False
 
     def prepare(self) -> None:
-        """Nothing is stored: each connection is configured as it is made."""
+        """Nothing is stored: each transaction makes its own settings."""
 
     def scrub(self) -> None:
         """That is the work of the server's own vacuum."""
@@ -88,15 +134,23 @@ class Postgres:
         self._pool.close()
 
     @contextmanager
-    def _connection(self) -> Iterator[psycopg.Connection[Any]]:
+    def _connection(self) -> Iterator[_Connection]:
+        """It commits an open transaction at the end, or rolls it back after an exception."""
+        _checkout_ends.set(monotonic() + self._pool.timeout)  # one deadline for all that the pool checks
         try:
             with self._pool.connection() as connection:
+                _checkout_ends.set(inf)
                 yield connection
         except psycopg.Error as error:
             # Not chained: the driver's error can quote a row, and so a customer's words.
             raise self._failure(error) from None
+        finally:
+            _checkout_ends.set(inf)
 
-    def _check(self, connection: psycopg.Connection[Any]) -> None:
+    def _configure(self, connection: _Connection) -> None:
+        connection.answer_seconds = self._answer_seconds
+
+    def _check(self, connection: _Connection) -> None:
         try:
             ConnectionPool.check_connection(connection)
         except psycopg.Error:
@@ -109,6 +163,16 @@ class Postgres:
         if self._password:
             cause = cause.replace(self._password, "***")
         return failure(_CODES.get(error.sqlstate or "", usual), self.name, cause)
+
+
+def _split_timeout(url: str) -> tuple[str, float]:
+    """`answer_timeout` is our own parameter, which libpq would refuse."""
+    found = re.search(r"(?<=[?&])answer_timeout=([^&]*)&?", url)
+    if found is None:
+        return url, ANSWER_SECONDS
+    if not re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", found[1]) or not float(found[1]):
+        raise SetupError("bad_database_url", "The URL's answer_timeout must be a number of seconds above 0.")
+    return (url[: found.start()] + url[found.end() :]).rstrip("?&"), float(found[1])
 
 
 def _options(url: str) -> dict[str, Any]:
@@ -124,9 +188,3 @@ def _options(url: str) -> dict[str, Any]:
             "with any @, / or % of the password as %40, %2F or %25.",
         )
     return {"connect_timeout": CONNECT_SECONDS, **options, "client_encoding": "utf8", "autocommit": True}
-
-
-def _configure(connection: psycopg.Connection[Any]) -> None:
-    # Whatever the server's default: a statement after a lock must see what the lock's last holder wrote.
-    connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
-    connection.execute("SELECT set_config('lock_timeout', %s, false)", [f"{LOCK_SECONDS}s"])

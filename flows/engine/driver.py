@@ -1,10 +1,18 @@
 """Code that does I/O is written once, as an `async def` that awaits only `call`, and run by either driver."""
 
+import os
 from collections.abc import Awaitable, Callable, Coroutine, Generator
+from contextvars import copy_context
+from functools import cache, partial
 from types import CoroutineType, coroutine
-from typing import Any, ParamSpec, TypeVar, overload
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, overload
 
 from frontdesk.ports.errors import SetupError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+THREADS = 40  # for ports that block; asyncio's own pool has six on two cores, and the host uses it too
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -80,10 +88,19 @@ async def _without_blocking(
         if iscoroutinefunction(candidate):
             return await candidate(*args, **kwargs)
     if getattr(owner, "blocking", True):
-        result = await asyncio.to_thread(function, *args, **kwargs)
+        work = partial(copy_context().run, function, *args, **kwargs)
+        result = await asyncio.get_running_loop().run_in_executor(_threads(os.getpid()), work)
     else:
         result = function(*args, **kwargs)
     return await result if type(result) is CoroutineType else result
+
+
+@cache
+def _threads(process: int) -> "Executor":
+    """One pool for each process, since threads do not survive a fork."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(THREADS, "frontdesk")
 
 
 def _checked(request: object) -> _Call:

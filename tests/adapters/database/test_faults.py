@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from frontdesk.adapters.database import Database, sqlite
+from frontdesk.adapters.database import Database, lock_queue, sqlite
 from frontdesk.ports.errors import StoreError
 from frontdesk.ports.lockouts import LockRule
 from frontdesk.ports.tickets import Matter
@@ -109,3 +109,35 @@ def test_a_refused_login_never_shows_the_password(postgres_server_url):
     error = failure(Database, f"{postgres_server_url.partition('?')[0]}?user=nobody&password=hunter2")
     assert error.code == "database_unreachable"
     assert "hunter2" not in "".join(traceback.format_exception(type(error), error, None))
+
+
+def test_a_checkpoint_never_overlaps_another_connections_write(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite, "_SCRUB_SECONDS", 0.01)
+    with Database(tmp_path / "desk.db") as db, Database(tmp_path / "desk.db") as other:
+        statements = []
+        db._backend._connection.set_trace_callback(statements.append)
+        with other.transaction():
+            db._backend.scrub()
+        assert not any("wal_checkpoint" in statement for statement in statements)
+        db._backend.scrub()
+        assert any("wal_checkpoint" in statement for statement in statements)
+
+        monkeypatch.setattr(sqlite, "LOCK_SECONDS", 0.01)
+        with db._backend._alone(1):  # as during a checkpoint that holds none of SQLite's own write lock
+            assert failure(say, other, "s").code == "database_busy"
+        say(other, "s")
+
+
+@pytest.mark.postgres
+def test_a_writer_that_queues_in_the_process_gives_up_in_time(postgres_server_url, monkeypatch):
+    monkeypatch.setattr(lock_queue, "LOCK_SECONDS", 0.01)
+
+    def write(lock):
+        with db.transaction(lock=lock) as sql:
+            return sql.value("SELECT 1")
+
+    with own_schema(postgres_server_url) as url, Database(url) as db, ThreadPoolExecutor(1) as thread:
+        with db.transaction(lock="a"):
+            assert failure(thread.submit(write, "a").result).code == "database_busy"
+            assert thread.submit(write, "b").result() == 1
+        assert thread.submit(write, "a").result() == 1
