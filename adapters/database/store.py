@@ -47,6 +47,18 @@ class SqlStore(Table):
         with self._backend.read() as sql:
             return [_exchange(row) for row in sql.rows(f"{_EXCHANGES} ORDER BY seq", flow, session)]
 
+    def latest(self, flow: str, session: str) -> tuple[int, Exchange | None]:
+        """The length of the transcript, and its last exchange."""
+        with self._backend.read() as sql:
+            row = sql.row(
+                "SELECT turns, version, message_id, at, text, reply FROM desk_exchanges JOIN"
+                " (SELECT COUNT(*) AS turns, MAX(seq) AS newest FROM desk_exchanges"
+                " WHERE flow = ? AND session = ?) AS counted ON seq = newest",
+                flow,
+                session,
+            )
+        return (0, None) if row is None else (row[0], _exchange(row[1:]))
+
     def pending(self, flow: str) -> Sequence[str]:
         with self._backend.read() as sql:
             rows = sql.rows("SELECT session FROM desk_sessions WHERE flow = ? AND pending = 1", flow)

@@ -89,9 +89,7 @@ class Api:
     async def standing(self, request: Request) -> Response:
         conversation = self._conversation(request)
         desk, record = conversation.desk, await conversation.record()
-        return _json(
-            views.standing_view(desk.flow, record, await desk.atranscript(conversation.id)), 200, desk
-        )
+        return _json(views.standing_view(desk.flow, record, *await conversation.latest()), 200, desk)
 
     async def transcript(self, request: Request) -> Response:
         conversation = self._conversation(request)

@@ -1,5 +1,6 @@
 """The ASGI app: its routes, and what stands in front of them."""
 
+import asyncio
 import re
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from typing import NoReturn
@@ -20,7 +21,7 @@ from frontdesk.adapters.http.gate import Gate
 from frontdesk.adapters.http.host import HostKey
 from frontdesk.adapters.http.limits import Limits
 from frontdesk.adapters.http.page import Hint, Page
-from frontdesk.adapters.http.problems import Problem
+from frontdesk.adapters.http.problems import Problem, log, unavailable
 from frontdesk.adapters.http.sweep import Sweep, chores
 from frontdesk.adapters.system import MessageClock
 from frontdesk.flows.engine.engine import Engine
@@ -77,33 +78,45 @@ def create_app(
         )
     if test_clock and not all(isinstance(desk.clock, MessageClock) for desk in desks):
         raise SetupError("no_test_clock", "With `test_clock`, each desk needs `clock=MessageClock()`.")
-    api = Api(
-        named, HostKey(host_key), limits or Limits(), hints or {}, inspect=inspect, test_clock=test_clock
-    )
+    limits = limits or Limits()
+    api = Api(named, HostKey(host_key), limits, hints or {}, inspect=inspect, test_clock=test_clock)
     middleware = [*_cors(cors), Middleware(Gate, named, allowed_hosts)]
-    return App(_routes(api, Page(desks)), middleware, Sweep(chores(desks, db, webhook)))
+    seconds = limits.answer_seconds + max(desk.settings.deadline for desk in desks)
+    return App(
+        _routes(api, Page(desks), seconds, limits.health_seconds),
+        middleware,
+        Sweep(chores(desks, db, webhook)),
+    )
 
 
-def _routes(api: Api, page: Page) -> list[Route]:
+def _routes(api: Api, page: Page, seconds: float, health_seconds: float) -> list[Route]:
     session = "/flows/{flow}/sessions/{session}"
     return [
-        _route(f"{session}/messages", POST=api.send),
-        _route(f"{session}/transcript", GET=api.transcript),
-        _route(session, GET=api.standing, DELETE=api.erase),
-        _route("/flows/{flow}/sessions", POST=api.start),
-        _route("/flows", GET=api.flows),
-        _route("/health", GET=api.health),
-        _route("/openapi.json", GET=api.openapi),
-        _route("/static/{file}", GET=page.get),
-        _route("/", GET=page.get),
+        _route(f"{session}/messages", seconds, POST=api.send),
+        _route(f"{session}/transcript", seconds, GET=api.transcript),
+        _route(session, seconds, GET=api.standing, DELETE=api.erase),
+        _route("/flows/{flow}/sessions", seconds, POST=api.start),
+        _route("/flows", seconds, GET=api.flows),
+        _route("/health", health_seconds, GET=api.health),
+        _route("/openapi.json", seconds, GET=api.openapi),
+        _route("/static/{file}", seconds, GET=page.get),
+        _route("/", seconds, GET=page.get),
     ]
 
 
-def _route(path: str, **handlers: Callable[[Request], Awaitable[Response]]) -> Route:
+def _route(path: str, seconds: float, **handlers: Callable[[Request], Awaitable[Response]]) -> Route:
     """One route for all of a path's methods, so that a 405 lists them all."""
 
     async def endpoint(request: Request) -> Response:
-        return await handlers["GET" if request.method == "HEAD" else request.method](request)
+        try:
+            async with asyncio.timeout(seconds) as deadline:
+                return await handlers["GET" if request.method == "HEAD" else request.method](request)
+        except TimeoutError:
+            if not deadline.expired():
+                raise
+            # A turn that is cut short is left as a crash would leave it, so it can be sent again.
+            log.error("request_timed_out", extra={"fields": {"route": path}})
+            raise unavailable() from None
 
     return Route(path, endpoint, methods=list(handlers))
 

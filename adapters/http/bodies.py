@@ -2,8 +2,10 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Mapping
 from decimal import Decimal
+from itertools import accumulate
 from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
@@ -13,6 +15,8 @@ from frontdesk.adapters.http.problems import Problem
 from frontdesk.domain.typecheck import is_a
 
 _KINDS: dict[type, str] = {str: "a string", dict: "an object"}
+_STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
+_BRACKET = re.compile(rb"[][{}]")
 
 
 async def read_object(request: Request, limits: Limits) -> dict[str, Any]:
@@ -25,6 +29,8 @@ async def read_object(request: Request, limits: Limits) -> dict[str, Any]:
         raise Problem(415, "not_json", "Send the body with Content-Type: application/json.")
     if request.headers.get("content-encoding", "identity").lower() != "identity":
         raise Problem(415, "compressed", "Send the body without a Content-Encoding.")
+    if _is_deeper(raw, limits.nesting):
+        raise _too_deep(limits)
     try:
         data = json.loads(raw.decode("utf-8-sig"), parse_float=Decimal)
     except RecursionError:
@@ -33,8 +39,6 @@ async def read_object(request: Request, limits: Limits) -> dict[str, Any]:
         raise Problem(400, "bad_json", "The body is not JSON in UTF-8.") from None
     if not isinstance(data, dict):
         raise Problem(400, "bad_body", "The body must be a JSON object.")
-    if _is_deeper(data, limits.nesting):
-        raise _too_deep(limits)
     return data
 
 
@@ -68,13 +72,10 @@ async def _bounded(request: Request, limits: Limits) -> bytearray:
     return raw
 
 
-def _is_deeper(data: object, most: int) -> bool:
-    level: list[Any] = [data]
-    for _ in range(most):
-        inner = (one for outer in level for one in (outer.values() if isinstance(outer, dict) else outer))
-        if not (level := [one for one in inner if isinstance(one, dict | list)]):
-            return False
-    return True
+def _is_deeper(raw: bytearray, most: int) -> bool:
+    """Counted before parsing, since the depth at which the parser gives up differs between Pythons."""
+    brackets = _BRACKET.findall(_STRING.sub(b"", raw))
+    return any(depth > most for depth in accumulate(1 if one in b"[{" else -1 for one in brackets))
 
 
 def _too_large(limits: Limits) -> Problem:

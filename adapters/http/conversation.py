@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from typing import Self
+from typing import Protocol, Self, runtime_checkable
 
 from attrs import frozen
 
@@ -18,6 +18,14 @@ from frontdesk.ports.store import Exchange, Record
 
 # The terminal and the library may keep sessions in the same database, under names as easy to guess as "main".
 SESSION_ID = re.compile(r"web_[0-9a-f]{48}")
+_QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"')  # a String of RFC 8941, as the IETF's draft writes a key
+
+
+@runtime_checkable
+class _HasLatest(Protocol):
+    """A store that can find the end of a transcript without reading all of it."""
+
+    def latest(self, flow: str, session: str) -> tuple[int, Exchange | None]: ...
 
 
 @frozen
@@ -42,9 +50,15 @@ class Conversation:
             raise _unknown()
         return record
 
+    async def latest(self) -> tuple[int, Reply | None]:
+        """The number of turns, and the last reply."""
+        turns, last = await run_async(self._latest())
+        return turns, None if last is None else loads(last.reply, Reply)
+
     async def send(self, message: str | Command, key: str | None, reply_to: str | None) -> Reply:
         await self.record()
         if key is not None:
+            key = await self._unquoted(key)
             check_name("request's Idempotency-Key", key)
             earlier = await run_async(self._answered(key))
             if earlier is not None and not self._repeats(message, earlier):
@@ -56,6 +70,13 @@ class Conversation:
         if not await self.desk.aerase(self.id):
             raise _unknown()
 
+    async def _unquoted(self, key: str) -> str:
+        """A key that is stored with its quotes, as an earlier release stored them, keeps them."""
+        quoted = _QUOTED.fullmatch(key)
+        if quoted is None or await run_async(self._answered(key)) is not None:
+            return key
+        return re.sub(r"\\(.)", r"\1", quoted[1])
+
     def _repeats(self, message: str | Command, earlier: Exchange) -> bool:
         """Messages are stored masked, so those that differ only in one count as the same."""
         trace = loads(earlier.reply, Reply).trace
@@ -65,6 +86,13 @@ class Conversation:
 
     async def _record(self) -> Record | None:
         return await call(self.desk.store.load, self.desk.flow.name, self.id)
+
+    async def _latest(self) -> tuple[int, Exchange | None]:
+        store, flow = self.desk.store, self.desk.flow.name
+        if isinstance(store, _HasLatest):
+            return await call(store.latest, flow, self.id)
+        exchanges = await call(store.transcript, flow, self.id)
+        return len(exchanges), exchanges[-1] if exchanges else None
 
     async def _answered(self, key: str) -> Exchange | None:
         return await call(self.desk.store.answered, self.desk.flow.name, self.id, key)

@@ -18,6 +18,8 @@ class Limits:
 
     body_bytes: int = 64 * 1024  # room for the longest message, with every character escaped
     body_seconds: float = 10  # for the body to arrive
+    answer_seconds: float = 40  # for a request to be answered, on top of the time that its models are given
+    health_seconds: float = 5
     nesting: int = 10
     client_per_minute: int = 300
     session_per_minute: int = 60

@@ -15,7 +15,7 @@ _PROBLEMS = {
     415: "The body is not plain application/json.",
     429: "The client or the session is over its rate.",
     500: "A fault in the server.",
-    503: "The database cannot be used. The same request can be sent again.",
+    503: "The database cannot be used, or did not answer in time. The same request can be sent again.",
 }
 _ANYWHERE = (400, 500)
 _ON_A_DESK = (404, 429, 503)
@@ -27,7 +27,7 @@ _LOCATION = {"Location": {"description": "The session's URL, relative.", "requir
 _KEY = {
     "name": "Idempotency-Key",
     "in": "header",
-    "description": "Marks a message. Sent again, it gets the stored reply and does nothing.",
+    "description": "Marks a message, quoted or not. Sent again, it gets the stored reply and does nothing.",
     "schema": NAME,
 }
 

@@ -30,6 +30,11 @@ class Problem(Exception):
         return Response(text, self.status, self.headers, PROBLEM_JSON)
 
 
+def unavailable() -> Problem:
+    detail = "The desk cannot reach its records. Send the same request again in a moment."
+    return Problem(503, "unavailable", detail, {"Retry-After": "2"})
+
+
 def problem_for(error: Exception) -> Problem:
     if isinstance(error, Problem):
         return error
@@ -37,7 +42,6 @@ def problem_for(error: Exception) -> Problem:
         return Problem(_STATUSES.get(error.code, 400), error.code, error.message)
     if isinstance(error, StoreError):
         log.error("store_failed", extra={"fields": {"code": error.code}}, exc_info=error)
-        detail = "The desk cannot reach its records. Send the same request again in a moment."
-        return Problem(503, "unavailable", detail, {"Retry-After": "2"})
+        return unavailable()
     log.error("request_failed", exc_info=error)
     return Problem(500, "internal_error", "Something went wrong on the server. Its log has the cause.")

@@ -13,6 +13,7 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
+from frontdesk.adapters.http.connection import BoundedConnection
 from frontdesk.adapters.http.telemetry import JsonLines
 from frontdesk.ports.errors import SetupError
 
@@ -57,6 +58,7 @@ def serve(make_app: Callable[[], ASGIApp], listener: socket.socket, workers: int
         factory=True,
         workers=workers,
         backlog=_BACKLOG,
+        http=BoundedConnection,
         ws="none",
         lifespan="on",
         log_config=_LOGGING,

@@ -73,7 +73,9 @@ def request_span(scope: Scope, facts: Mapping[str, Any]) -> Iterator[None]:
         if span.is_recording():
             span.update_name(f"{facts['method']} {facts.get('route', '')}".strip())
             span.set_attributes({name: facts[key] for key, name in _ATTRIBUTES.items() if key in facts})
-            if facts.get("status", 0) >= 500:
+            span.set_attribute("url.scheme", scope.get("scheme", "http"))
+            if facts.get("status", 0) >= 500:  # for a server, a 4xx is no error
+                span.set_attribute("error.type", str(facts["status"]))
                 span.set_status(trace.StatusCode.ERROR)
 
 

@@ -48,11 +48,11 @@ def turn_view(turn: PastTurn, inspect: bool) -> Json:
     }
 
 
-def standing_view(flow: Flow[Any, Any], record: Record, turns: Sequence[PastTurn]) -> Json:
+def standing_view(flow: Flow[Any, Any], record: Record, turns: int, reply: Reply | None) -> Json:
     """As of the last reply: what time has done since is applied by the next message."""
     opening = Reply(record.session, "", flow.step(flow.start), state=flow.view(flow.start))
-    last = (turns[-1].reply if turns else opening).as_dict()
-    return {key: last[key] for key in _STANDING} | {"pending": record.pending, "turns": len(turns)}
+    last = (reply or opening).as_dict()
+    return {key: last[key] for key in _STANDING} | {"pending": record.pending, "turns": turns}
 
 
 def _with_amounts(stored: object) -> object:

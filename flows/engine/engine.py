@@ -54,6 +54,7 @@ class Engine:
     def __init__(self, setup: Setup, clock: Clock, on_turn: Callable[[TurnEvent], None] | None) -> None:
         self.flow = setup.flow
         self.store = setup.store
+        self.settings = setup.settings
         self.clock = clock
         self._setup = setup
         self._on_turn = on_turn

@@ -168,5 +168,7 @@ def test_a_request_is_a_span_in_the_callers_trace(monkeypatch):
         "confirm",
         200,
     )
+    assert turn.attributes["url.scheme"] == "http"
+    assert (turn.attributes.get("error.type"), crash.attributes["error.type"]) == (None, "500")
     assert (turn.status.is_ok, crash.status.is_ok) == (True, False)
     assert not any(word in turn.to_json() + crash.to_json() for word in ("zebra", session[-20:]))

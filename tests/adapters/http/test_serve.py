@@ -135,6 +135,7 @@ def test_two_workers_hold_a_conversation_post_its_outcome_and_log_no_credential(
                     session = web.post("flows/support/sessions").json()["session"]
                     said = {"text": "I want to talk to a person"}
                     reply = web.post(f"flows/support/sessions/{session}/messages", json=said).json()
+                    assert web.get("health", headers={"Cookie": "a" * 40_000}).status_code == 431
                 listening.join()
             finally:
                 run.terminate()

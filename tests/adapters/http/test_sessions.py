@@ -220,3 +220,32 @@ def test_a_mistake_in_the_set_up_is_refused_at_once(make, code):
     with pytest.raises(SetupError) as refusal:
         make(Desk(Moves()))
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize(("bare", "quoted"), [("a1", '"a1"'), ('a"\\1', r'"a\"\\1"')])
+def test_a_key_in_quotes_is_the_same_key(client, bare, quoted):
+    session = client.start()
+    assert client.say(session, "Monday", key=quoted).json() == client.say(session, "Monday", key=bare).json()
+    assert problem(client.say(session, "Tuesday", key=quoted)) == (409, "key_reused")
+    assert client.get(session).json()["turns"] == 1
+
+
+def test_a_key_that_was_stored_with_its_quotes_is_still_known():
+    desk = Desk(Moves())
+    client = serving(desk)
+    session = client.start()
+    desk.send(session.rpartition("/")[2], "Monday", '"a1"')
+    assert client.say(session, "Monday", key='"a1"').status_code == 200
+    assert client.get(session).json()["turns"] == 1
+
+
+def test_reading_a_sessions_state_does_not_read_its_transcript(database, monkeypatch):
+    monkeypatch.delattr(type(database.store), "transcript")
+    client = serving(Desk(Moves(), db=database))
+    session, other = client.start(), client.start()
+    assert client.get(session).json()["turns"] == 0
+    client.say(session, "hello", key="z")
+    last = client.say(session, "Monday", key="a").json()
+    client.say(other, "hello")
+    standing = client.get(session).json()
+    assert (standing["turns"], standing["step"], standing["offer"]) == (2, "confirm", last["offer"])
