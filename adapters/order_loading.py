@@ -104,10 +104,17 @@ class _Samples:
         self.blocking = db.blocking
 
     def find(self, order_id: str) -> Order | None:
+        self._load()
+        return self._db.orders.find(order_id)
+
+    def by_email(self, email: str) -> list[Order]:
+        self._load()
+        return self._db.orders.by_email(email)
+
+    def _load(self) -> None:
         if not self._loaded and uses_samples(self._db):
             today = self._clock.now().astimezone(ZoneInfo(self._timezone)).date()
             self._db.orders.load(files.sample_orders(today), fingerprint=_SAMPLES)
             if not self._db.products.all():
                 self._db.products.load(files.load_products(files.sample("products.csv")))
             self._loaded = True
-        return self._db.orders.find(order_id)

@@ -12,10 +12,13 @@ from unicodedata import normalize
 
 from attrs import frozen
 
+from frontdesk.domain.currencies import SIGN_CHARACTERS
+from frontdesk.domain.guests import EMAIL_IN_TEXT, is_email
 from frontdesk.domain.orders import Order, order_key
-from frontdesk.flows.engine.masking import mask_emails
+from frontdesk.flows.engine.masking import mask_cards, mask_emails
 from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.text.words import word_set, words_of
+from frontdesk.ports.mail import CODE_DIGITS
 
 # Words that ask for nothing, around an id and its secret.
 _SMALL_TALK = word_set(
@@ -32,12 +35,24 @@ _PLAIN = _SMALL_TALK | word_set(
     out how if which what when just only also item items sent status today never still since because"""
 )
 
-_START = r"(?<![\w#$€£¥/-])(?<!\w['’])(?<!\d[.,](?=\d{1,3}\b))"
+_START = (
+    rf"(?<![\w#{SIGN_CHARACTERS}/-])(?<!\w['’])(?<!\d[.,](?=\d{{1,3}}\b))"
+    r"(?<!\brma )(?<!\besc )(?<!\bticket )"  # the desk's own references
+)
 _END = r"(?![\w%@]|[.-]\d)"
 _LINK = r"(?:[\s:=,.\"'(-]|\b(?:is|was|should be|on file|on the order|it's)\b){0,8}+"
-_EMAIL = r"(?<![\w.+'%-])'?(?P<it>[\w.+%-][\w.+'%-]{0,63}+ ?@ ?[\w-]++(?:\.[\w-]++)++)"
-# Codes that nothing else looks like: British, Canadian, ZIP+4.
-_DISTINCT = r"[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z][ -]?\d[a-z]\d|\d{5}-\d{4}"
+_LOOSE_AT = r"(?<=\w) ?@ ?(?=[\w-]++\.\w)"
+_EIRCODE_LETTER = "[acdefhknprtvwxy]"
+# Its second half could be a word, such as "then", so that needs a digit or capitals.
+_IRISH = (
+    rf"{_EIRCODE_LETTER}\d[\dw][ -]?(?=[a-z]{{0,3}}\d|(?-i:[A-Z]{{4}}))"
+    rf"{_EIRCODE_LETTER}(?:{_EIRCODE_LETTER}|\d){{3}}"
+)
+# Codes that nothing else looks like: British, Canadian, ZIP+4, Irish, Swedish.
+_DISTINCT = (
+    r"[a-z]{1,2}\d[a-z\d]? ?\d[a-z]{2}|[a-z]\d[a-z][ -]?\d[a-z]\d|\d{5}-\d{4}"
+    rf"|{_IRISH}|(?:se?-)?\d{{3}}\s\d{{2}}"
+)
 _DUTCH = r"\d{4}(?: ?(?-i:[A-Z]{2})|[a-z]{2}| [a-z]{2}(?=\s*(?:$|[,.])))"
 _ANY_CODE = (
     rf"{_DISTINCT}|{_DUTCH}|\d{{4,6}}(?:-\d{{3,4}})?|\d(?:[ -]?\d){{2,9}}|[a-z]\d\d ?[a-z\d]{{4}}"
@@ -112,12 +127,31 @@ class _Sieve:
         self.text = _compiled(pattern).sub(note, self.text, most)
         return found
 
+    def take_emails(self) -> list[str]:
+        """Only whole addresses: "@shop" and "2@home" stay."""
+        found: list[str] = []
+
+        def note(match: re.Match[str]) -> str:
+            if not is_email(email := match[0].lstrip("'")):
+                return match[0]
+            found.append(email)
+            return " "
+
+        self.text = _compiled(EMAIL_IN_TEXT).sub(note, _with_tight_emails(self.text))
+        return found
+
+    def drop_cards(self) -> None:
+        """A card's number is neither an id nor a postal code, unless the customer calls it their order."""
+        if not _compiled(rf"{_ORDER_LABEL}#?\d[\d -]{{12}}").search(self.text):
+            self.text = mask_cards(self.text)
+
 
 def find_credentials(text: str, *, has_order: bool = False, has_secret: bool = False) -> Credentials:
     """A bare number may be either, so it is taken for whichever is still lacking."""
     sieve = _Sieve(text)
+    sieve.drop_cards()
     sieve.take(_TAKEN_BACK)
-    secrets = sieve.take(_EMAIL) + sieve.take(_CALLED_POSTAL)
+    secrets = sieve.take_emails() + sieve.take(_CALLED_POSTAL)
     orders = sieve.take(_CALLED_ORDER)
     secrets += sieve.take(_SHAPED_POSTAL)
     orders = orders or sieve.take(_SHAPED_ORDER, 1) or sieve.take(_SPACED_ORDER, 1)
@@ -143,7 +177,7 @@ def find_credentials(text: str, *, has_order: bool = False, has_secret: bool = F
 def besides(order: Order, text: str) -> Credentials:
     """For a verified customer: another order, if one is named, and the message without this one's details."""
     sieve = _Sieve(text)
-    secrets = sieve.take(_EMAIL) + sieve.take(_CALLED_POSTAL)
+    secrets = sieve.take_emails() + sieve.take(_CALLED_POSTAL)
     named = sieve.take(_CALLED_ORDER)
     if len(order_key(order.id)) <= _LONGEST_SHORT_ID:
         named += sieve.take(_SHORT_ORDER) if "order" in text.lower() else []
@@ -194,18 +228,37 @@ def is_small_talk(text: str) -> bool:
 
 
 def mask(text: str) -> str:
-    """Emails, and whatever is called a postal code or looks like one, whether or not it is right."""
+    """Emails, and whatever is called a postal code or looks like one or like an emailed code."""
 
     def hide(match: re.Match[str]) -> str:
         return match.string[match.start() : match.start("it")] + MASK
 
     def hide_number(match: re.Match[str]) -> str:
-        return hide(match) if match["it"] and _looks_postal(match["it"]) else match[0]
+        return (
+            hide(match) if (it := match["it"]) and (_looks_postal(it) or len(it) == CODE_DIGITS) else match[0]
+        )
 
-    text = text.translate(_DASHES)
-    for pattern in (_EMAIL, _CALLED_POSTAL, _SHAPED_POSTAL):
+    text = mask_emails(_with_tight_emails(text.translate(_DASHES)))
+    for pattern in (_CALLED_POSTAL, _SHAPED_POSTAL):
         text = _compiled(pattern).sub(hide, text)
-    return mask_emails(_compiled(rf"\border(?: id| number| no)?{_LINK}\d+|{_NUMBER}").sub(hide_number, text))
+    return _compiled(rf"\border(?: id| number| no)?{_LINK}\d+|{_NUMBER}").sub(hide_number, text)
+
+
+def code_in(text: str) -> str | None:
+    """The digits of an emailed code, as typed. A message that is only a longish number is a mistyped one."""
+    if found := _compiled(rf"(?<!\d)(\d{{{CODE_DIGITS}}}|\d{{4}}[ -]\d{{4}})(?!\d)").search(mask_cards(text)):
+        return found[0]
+    found = _compiled(r"\W*+(\d(?:[ -]?\d){5,9})\W*+").fullmatch(text)
+    return found[1] if found else None
+
+
+def is_postal_number(text: str) -> bool:
+    """Whether it could as well be an id as a postal code."""
+    return text.isdigit() and _looks_postal(text)
+
+
+def names_postal_code(text: str) -> bool:
+    return _compiled(r"\b(?:zip|post|plz|pin)").search(text) is not None
 
 
 def digest(secret: str) -> str:
@@ -213,6 +266,7 @@ def digest(secret: str) -> str:
     bare = "".join(normalize("NFKC", secret).casefold().split())
     if "@" not in bare:
         bare = re.sub(r"^(\d{5})-\d{4}$", r"\1", bare).replace("-", "")
+        bare = re.sub(r"^se?(\d{5})$", r"\1", bare)
     return sha256(bare.encode(errors="replace")).hexdigest()
 
 
@@ -221,6 +275,11 @@ def opens(secrets: Iterable[str | None], guess: str) -> bool:
     padded = [*secrets] or [None, None]
     matches = [compare_digest(digest(secret or ""), guess) for secret in padded]
     return any(matches) and guess != digest("")
+
+
+def _with_tight_emails(text: str) -> str:
+    """A phone's keyboard puts spaces around the @."""
+    return _compiled(_LOOSE_AT).sub("@", text) if "@" in text else text
 
 
 def _looks_postal(number: str) -> bool:

@@ -6,6 +6,7 @@ from frontdesk._lazy import lazy_exports
 
 if TYPE_CHECKING:
     from frontdesk.ports.clock import Clock as Clock, Identifiers as Identifiers
+    from frontdesk.ports.customers import OrdersByEmail as OrdersByEmail
     from frontdesk.ports.decisions import (
         Choice as Choice,
         Chosen as Chosen,
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     )
     from frontdesk.ports.hotels import Bookings as Bookings, Catalog as Catalog
     from frontdesk.ports.lockouts import Lockouts as Lockouts, LockRule as LockRule
+    from frontdesk.ports.mail import Mail as Mail, Mailer as Mailer
     from frontdesk.ports.model import (
         ChatMessage as ChatMessage,
         Model as Model,

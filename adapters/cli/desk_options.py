@@ -1,6 +1,7 @@
 """The options that make a desk, shared by every command that holds conversations."""
 
 import argparse
+import os
 from collections.abc import Callable
 
 from frontdesk.adapters.cli import data_options
@@ -12,6 +13,7 @@ from frontdesk.flows.engine.settings import Settings
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.errors import SetupError
 
+MAIL_VARIABLE = "FRONTDESK_MAIL"
 FLOW_HELP = "hotel, support, or module:name for a flow of your own"
 
 
@@ -19,6 +21,11 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     data_options.add_hotel_data(parser)
     data_options.add_shop_data(parser)
     data_options.add_products(parser)
+    parser.add_argument(
+        "--mail",
+        metavar="WHERE",
+        help=f"for codes and confirmations: a folder, or smtp://HOST?from=ADDRESS (default: ${MAIL_VARIABLE})",
+    )
     data_options.add_reading(parser)
     add_language(parser)
 

@@ -13,7 +13,7 @@ from frontdesk.flows.engine.commands import Command
 from frontdesk.ports.errors import MessageError
 
 LONGEST_LINE = 64 * 1024  # bytes: room for the longest message, with every character escaped
-_KEYS = ("session", "text", "command", "at", "id", "reply_to")
+_KEYS = ("session", "text", "command", "signed_in", "at", "id", "reply_to")
 
 
 def run_lines(talk: Talk, default_session: str) -> None:
@@ -21,10 +21,11 @@ def run_lines(talk: Talk, default_session: str) -> None:
         message: dict[str, Any] = {}
         try:
             message = {"session": default_session} | _parsed(line)
-            at = _time(message.get("at"))
-            reply = talk.say(
-                message["session"], _body(message, talk), at, message.get("id"), message.get("reply_to")
-            )
+            session, at, message_id = message["session"], _time(message.get("at")), message.get("id")
+            if "signed_in" in message:
+                reply = talk.sign_in(session, message["signed_in"], at, message_id)
+            else:
+                reply = talk.say(session, _body(message, talk), at, message_id, message.get("reply_to"))
         except FrontdeskError as error:
             problem = {"error": f"Line {number}: {error}", "code": error.code, "line": number}
             print_json({"session": message.get("session"), **problem})
@@ -51,16 +52,19 @@ def _parsed(line: bytes) -> dict[str, Any]:
         raise MessageError("bad_line", "It is not UTF-8.") from None
     except (ValueError, RecursionError):
         raise MessageError("bad_line", 'It is not JSON. A message looks like {"text": "Hi"}.') from None
-    if not isinstance(data, dict) or isinstance(data.get("text"), str) == ("command" in data):
-        raise MessageError(
-            "bad_line", 'A message is an object whose "text" is a string, or one with a "command".'
-        )
+    if not isinstance(data, dict) or _bodies(data) != 1:
+        forms = 'whose "text" is a string, or one with a "command", or one with an email as "signed_in"'
+        raise MessageError("bad_line", f"A message is an object {forms}.")
     # A misspelt "id" or "reply_to" would silently lose its protection.
     if unknown := [key for key in data if key not in _KEYS]:
         raise MessageError("bad_line", f"{unknown[0][:40]!r} is not a key. There are: {', '.join(_KEYS)}.")
     return {
         key: str(value) if type(value) is int else value for key, value in data.items() if value is not None
     }
+
+
+def _bodies(data: dict[str, Any]) -> int:
+    return isinstance(data.get("text"), str) + ("command" in data) + (data.get("signed_in") is not None)
 
 
 def _body(message: dict[str, Any], talk: Talk) -> str | Command:

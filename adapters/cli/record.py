@@ -72,6 +72,9 @@ class _RecordedTalk(Talk):
         self._recording.add(text, at, message_id, reply_to, reply)
         return reply
 
+    def sign_in(self, session: str, email: str, at: datetime | None, message_id: str | None) -> Reply:
+        raise MessageError("bad_line", 'A scenario records words, so --record takes no "signed_in".')
+
 
 def _header(args: argparse.Namespace, folder: Path) -> dict[str, object]:
     def from_there(path: str | None) -> str | None:

@@ -7,6 +7,7 @@ from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.system import MessageClock
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.reply import Reply
+from frontdesk.ports.errors import MessageError
 
 
 class Talk:
@@ -27,6 +28,14 @@ class Talk:
     ) -> Reply:
         with self._clock.at(at or self.now()):
             return self.desk.send(session, text, message_id, reply_to)
+
+    def sign_in(self, session: str, email: str, at: datetime | None, message_id: str | None) -> Reply:
+        from frontdesk.flows.support import CustomerSignedIn, SupportFlow
+
+        if not isinstance(self.desk.flow, SupportFlow):
+            raise MessageError("no_orders", f"The {self.desk.flow.name} flow cannot sign a customer in.")
+        with self._clock.at(at or self.now()):
+            return self.desk.instruct(session, CustomerSignedIn(email), message_id)
 
     def now(self) -> datetime:
         return datetime.now(UTC) + self._shift if self._shift else datetime.now(UTC)

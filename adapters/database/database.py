@@ -30,8 +30,10 @@ if TYPE_CHECKING:
     from frontdesk.adapters.database.orders import SqlOrders
     from frontdesk.adapters.database.outbox import Outbox
     from frontdesk.adapters.database.products import SqlProducts
+    from frontdesk.adapters.database.postbox import SqlPostbox
     from frontdesk.adapters.database.refunds import SqlRefunds
     from frontdesk.adapters.database.staff import Staff
+    from frontdesk.ports.mail import Mailer
 
 
 @frozen
@@ -68,6 +70,7 @@ class Database:
         self.tickets = SqlTickets(backend, self._ids)
         self.lockouts = SqlLockouts(backend)
         self.sessions = Sessions(backend, self._clock)
+        self._postboxes: list[SqlPostbox] = []
 
     # These import the rules of returns, which a hotel's chat should not wait for.
 
@@ -107,6 +110,13 @@ class Database:
 
         return Outbox(self._backend, self._clock)
 
+    def postbox(self, mailer: "Mailer") -> "SqlPostbox":
+        """Keeps mail here until the mailer has taken it. `close` waits for the mail that is due."""
+        from frontdesk.adapters.database.postbox import SqlPostbox
+
+        self._postboxes.append(postbox := SqlPostbox(self._backend, self._clock, mailer))
+        return postbox
+
     def transaction(self, *, lock: str = "") -> AbstractContextManager[Sql]:
         """One transaction on your own tables. Those that name the same lock run one after another."""
         return self._backend.write(f"own {lock}")
@@ -145,6 +155,8 @@ class Database:
             fact(sql, "schema")
 
     def close(self) -> None:
+        for postbox in self._postboxes:
+            postbox.close()
         self._backend.close()
 
     def __enter__(self) -> Self:

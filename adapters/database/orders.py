@@ -5,6 +5,7 @@ from itertools import groupby
 
 from attrs import field, frozen
 
+from frontdesk.adapters.database.order_emails import index_emails, keys_of
 from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
@@ -33,6 +34,10 @@ class SqlOrders(Table):
             found = standing(sql, order_id)
         return found.order if found else None
 
+    def by_email(self, email: str) -> list[Order]:
+        with self._backend.read() as sql:
+            return [found.order for key in keys_of(sql, email) if (found := standing(sql, key))]
+
     def load(
         self, orders: Iterable[Order], *, fingerprint: str | None = None, allow_backwards: bool = False
     ) -> Loaded:
@@ -56,6 +61,7 @@ class SqlOrders(Table):
                 " DO UPDATE SET body = excluded.body WHERE desk_orders.body <> excluded.body",
                 rows.items(),
             )
+            index_emails(sql, rows.items())
             if last := fact(sql, "orders"):
                 set_fact(sql, _earlier(last), "")
             set_fact(sql, "orders", fingerprint)

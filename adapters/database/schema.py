@@ -3,6 +3,7 @@
 A released migration is never edited: add another. Statements are parted by an empty line.
 """
 
+from frontdesk.adapters.database.order_emails import index_stored_orders
 from frontdesk.adapters.database.sql import Backend, Sql
 from frontdesk.ports.errors import StoreError
 
@@ -85,6 +86,16 @@ _SECOND = """
     CREATE TABLE desk_payouts (
         seq {serial}, id TEXT NOT NULL UNIQUE, subject TEXT NOT NULL, order_id TEXT NOT NULL,
         charge TEXT NOT NULL, method TEXT NOT NULL, minor BIGINT NOT NULL, currency TEXT NOT NULL)
+
+    CREATE TABLE desk_order_emails (order_key TEXT PRIMARY KEY, email TEXT NOT NULL, placed TEXT NOT NULL)
+
+    CREATE INDEX desk_order_emails_email ON desk_order_emails (email, placed)
+
+    CREATE TABLE desk_mail (
+        key TEXT PRIMARY KEY, mail TEXT, has_code INTEGER NOT NULL, code TEXT, attempts INTEGER NOT NULL,
+        due BIGINT, at BIGINT NOT NULL)
+
+    CREATE INDEX desk_mail_due ON desk_mail (due) WHERE due IS NOT NULL
 """
 MIGRATIONS = (_FIRST, _SECOND)
 
@@ -103,6 +114,8 @@ def migrate(backend: Backend, *, create: bool) -> None:
             for statement in migration.format_map(backend.dialect).split("\n\n"):
                 if statement.strip():
                     sql.run(statement)
+        if version == 1:
+            index_stored_orders(sql)
         set_fact(sql, "schema", str(len(MIGRATIONS)))
 
 

@@ -15,6 +15,7 @@ from frontdesk.ports.store import Entry, Exchange, Record
 
 KEEP_WORDS = timedelta(days=30)
 KEEP_IDLE = timedelta(days=90)
+_KEEP_MAIL_KEYS = timedelta(days=30)  # longer than an effect can stay pending
 _KEEP_LOCKOUTS = timedelta(days=1)  # after they end, so that a message sent again still finds its answer
 _BATCH = 500  # rows in one transaction, so that turns go on between them
 
@@ -85,6 +86,7 @@ class Sessions(Table):
         sessions = self._prune_sessions(_before(now, idle))
         with self._backend.write("prune") as sql:
             sql.run("DELETE FROM desk_attempts WHERE ends < ?", _before(now, _KEEP_LOCKOUTS))
+            sql.run("DELETE FROM desk_mail WHERE due IS NULL AND at < ?", _before(now, _KEEP_MAIL_KEYS))
             lockouts = sql.run("DELETE FROM desk_lockouts WHERE ends < ?", _before(now, _KEEP_LOCKOUTS))
         if exchanges or sessions:
             self._backend.scrub()

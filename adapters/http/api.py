@@ -22,8 +22,8 @@ from frontdesk.flows.engine.engine import Engine
 from frontdesk.ports.codec import to_json
 
 TIME_HEADER = "Frontdesk-Time"  # the desk's own time, against which a page counts a hold down
-_START = {"order": str, "at": str}
-_MESSAGE = {"text": str, "command": dict, "reply_to": str, "at": str}
+_START = {"order": str, "signed_in": str, "at": str}
+_MESSAGE = {"text": str, "command": dict, "signed_in": str, "reply_to": str, "at": str}
 _COMMAND = {"name": str, "arguments": dict}
 
 
@@ -63,9 +63,7 @@ class Api:
     async def start(self, request: Request) -> Response:
         desk = self._desk(request)
         body = fields(await read_object(request, self._limits), _START)
-        if "order" in body:
-            self._host_key.require(request)
-        command = signed_in(desk.flow, body["order"]) if "order" in body else None
+        command = self._signed_in(request, desk, body)
         with self._time_of(body, desk):
             conversation = await Conversation.start(desk)
             started: dict[str, Any] = {"session": conversation.id}
@@ -78,9 +76,13 @@ class Api:
         conversation = self._conversation(request)
         desk = conversation.desk
         body = fields(await read_object(request, self._limits), _MESSAGE)
-        message, key = _message(body, desk), request.headers.get("idempotency-key")
+        sign_in, key = self._signed_in(request, desk, body), request.headers.get("idempotency-key")
+        message = sign_in or _message(body, desk)
         with self._time_of(body, desk):
-            reply = await conversation.send(message, key, body.get("reply_to"))
+            if sign_in:
+                reply = await conversation.instruct(sign_in, key)
+            else:
+                reply = await conversation.send(message, key, body.get("reply_to"), self._client(request))
             view = views.reply_view(reply, self._inspect)
             if reply.pending:  # accepted, and not known to be done
                 return _json(view, 202, desk, **{"Retry-After": "2"})
@@ -102,10 +104,21 @@ class Api:
         await self._conversation(request).erase()
         return Response(status_code=204)
 
+    def _signed_in(self, request: Request, desk: Engine, body: Mapping[str, Any]) -> Command | None:
+        if "order" not in body and "signed_in" not in body:
+            return None
+        self._host_key.require(request)
+        return signed_in(desk.flow, body)
+
     def _admit(self, request: Request) -> None:
-        """The host's own server speaks for many customers, so it is not held to one client's rate."""
-        if not self._host_key.is_in(request):
-            self._clients.admit(client_key(request.client.host if request.client else ""))
+        if (client := self._client(request)) is not None:
+            self._clients.admit(client)
+
+    def _client(self, request: Request) -> str | None:
+        """The host's own server speaks for many customers, so it is not held to one client's limits."""
+        if self._host_key.is_in(request):
+            return None
+        return client_key(request.client.host if request.client else "") or "unknown"
 
     def _desk(self, request: Request) -> Engine:
         self._admit(request)

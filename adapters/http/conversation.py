@@ -10,6 +10,7 @@ from frontdesk.adapters.http.problems import Problem
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call, run_async
 from frontdesk.flows.engine.engine import Engine
+from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.message import check_name
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.tools import MASK, as_data
@@ -55,7 +56,18 @@ class Conversation:
         turns, last = await run_async(self._latest())
         return turns, None if last is None else loads(last.reply, Reply)
 
-    async def send(self, message: str | Command, key: str | None, reply_to: str | None) -> Reply:
+    async def send(
+        self, message: str | Command, key: str | None, reply_to: str | None, client: str | None
+    ) -> Reply:
+        key = await self._check(message, key)
+        return await self.desk.asend(self.id, message, key, reply_to, client=client)
+
+    async def instruct(self, command: Command, key: str | None) -> Reply:
+        key = await self._check(command, key)
+        return await self.desk.ainstruct(self.id, command, key)
+
+    async def _check(self, message: str | Command, key: str | None) -> str | None:
+        """Gives the key as it is stored."""
         await self.record()
         if key is not None:
             key = await self._unquoted(key)
@@ -64,7 +76,7 @@ class Conversation:
             if earlier is not None and not self._repeats(message, earlier):
                 detail = "This Idempotency-Key was used for a different message. Give each message its own."
                 raise Problem(409, "key_reused", detail)
-        return await self.desk.asend(self.id, message, key, reply_to)
+        return key
 
     async def erase(self) -> None:
         if not await self.desk.aerase(self.id):
@@ -81,8 +93,10 @@ class Conversation:
         """Messages are stored masked, so those that differ only in one count as the same."""
         trace = loads(earlier.reply, Reply).trace
         if isinstance(message, Command):
-            return trace.reader == "button" and trace.commands == (as_data(message, masked=True),)
-        return trace.reader != "button" and _fits(self.desk.flow.mask(message), earlier.text)
+            return trace.reader in ("button", "host") and trace.commands == (
+                as_data(message, masked=True, mask=mask_cards),
+            )
+        return trace.reader != "button" and _fits(self.desk.flow.mask(mask_cards(message)), earlier.text)
 
     async def _record(self) -> Record | None:
         return await call(self.desk.store.load, self.desk.flow.name, self.id)

@@ -2,12 +2,14 @@
 
 import hmac
 import os
+from collections.abc import Mapping
 from hashlib import sha256
 from typing import Any
 
 from starlette.requests import Request
 
 from frontdesk.adapters.http.problems import Problem
+from frontdesk.domain.guests import is_email
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.tools import from_data, name_of
@@ -36,16 +38,23 @@ class HostKey:
 
     def require(self, request: Request) -> None:
         if not self.is_in(request):
-            detail = f"Starting with an order needs Authorization: Bearer and the server's {KEY_VARIABLE}."
+            detail = f"Signing a customer in needs Authorization: Bearer and the server's {KEY_VARIABLE}."
             raise Problem(401, "host_key_needed", detail, {"WWW-Authenticate": "Bearer"})
 
 
-def signed_in(flow: Flow[Any, Any], order: str) -> Command:
-    from frontdesk.flows.support import SignedIn, SupportFlow
+def signed_in(flow: Flow[Any, Any], body: Mapping[str, Any]) -> Command:
+    """For a body that has "order" or "signed_in"."""
+    from frontdesk.flows.support import CustomerSignedIn, SignedIn, SupportFlow
 
     if not isinstance(flow, SupportFlow):
-        raise Problem(400, "no_orders", f"The {flow.name} flow cannot start with an order.")
-    return from_data(name_of(SignedIn), {"order_id": order}, [SignedIn])
+        raise Problem(400, "no_orders", f"The {flow.name} flow cannot start with an order or sign a customer in.")
+    if len(body.keys() & {"order", "signed_in", "text", "command"}) > 1:
+        raise Problem(400, "bad_body", '"signed_in" stands in place of "order", "text" or "command".')
+    if "order" in body:
+        return from_data(name_of(SignedIn), {"order_id": body["order"]}, [SignedIn])
+    if not is_email(body["signed_in"].strip()):
+        raise Problem(400, "bad_body", '"signed_in" is an email, such as ada@example.com.')
+    return CustomerSignedIn(body["signed_in"])
 
 
 def _digest(key: str) -> bytes:

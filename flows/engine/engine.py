@@ -67,19 +67,33 @@ class Engine:
         return await run_async(self._start(session))
 
     def send(
-        self, session: str, text: str | Command, message_id: str | None = None, reply_to: str | None = None
+        self,
+        session: str,
+        text: str | Command,
+        message_id: str | None = None,
+        reply_to: str | None = None,
+        *,
+        client: str | None = None,
     ) -> Reply:
         """Answer a customer's words, or the command of a button that they pressed.
 
         A `message_id` that has been answered gets the same reply, and does nothing. `reply_to` is the
-        `Reply.offer` that the customer was looking at: a yes cannot accept any other.
+        `Reply.offer` that the customer was looking at: a yes cannot accept any other. `client` names the
+        sender, such as by IP address, so that its wrong guesses are counted across its sessions.
         """
-        return run_sync(self._turn(Message(session, text, self._now(), message_id, reply_to)))
+        return run_sync(self._turn(Message(session, text, self._now(), message_id, reply_to, client=client)))
 
     async def asend(
-        self, session: str, text: str | Command, message_id: str | None = None, reply_to: str | None = None
+        self,
+        session: str,
+        text: str | Command,
+        message_id: str | None = None,
+        reply_to: str | None = None,
+        *,
+        client: str | None = None,
     ) -> Reply:
-        return await run_async(self._turn(Message(session, text, self._now(), message_id, reply_to)))
+        message = Message(session, text, self._now(), message_id, reply_to, client=client)
+        return await run_async(self._turn(message))
 
     def instruct(self, session: str, command: Command, message_id: str | None = None) -> Reply:
         """Apply a command on the host's own authority, such as `SignedIn`. Never pass on a customer's."""

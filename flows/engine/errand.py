@@ -17,6 +17,7 @@ class Errand:
         self.now = now
         self.said: tuple[str, ...] = ()  # the customer's remembered messages, masked; the last is this one
         self.outcomes: tuple[Outcome, ...] = ()  # what the case has committed
+        self.senders: tuple[str, ...] = ()  # "session:..." and perhaps "client:...", for counting guesses
         self._key = key
         self._counsel = counsel
         self._fetched: dict[Hashable, Any] = {}

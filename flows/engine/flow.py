@@ -172,6 +172,16 @@ class GuardedFlow(Flow[S, F]):
     def consented(self, text: str, scene: Scene[S, F]) -> Command | None:
         """The command, where the whole message is a plain yes to the quote or an instruction."""
 
+    def withholds(self, text: str, scene: Scene[S, F]) -> bool:
+        """Whether the message holds something that no model may see, so that only the rules read it."""
+        return False
+
+    async def confirm(self, effect: Effect, decision: Decision[S], scene: Scene[S, F], key: str) -> None:
+        """Tell the customer of a settled effect by other means. It may be repeated under the effect's key."""
+
+    async def resume(self) -> None:
+        """Take up whatever `confirm` left unfinished. `recover` calls it."""
+
     def meant_by_yes(self, text: str, scene: Scene[S, F]) -> Command:
         """What words of agreement mean where they accept no quote."""
         return Agree()

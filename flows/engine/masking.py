@@ -12,12 +12,28 @@ from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.tools import MASK, filled
 from frontdesk.ports.codec import converter
 
+_GAP = r"[\s.\u2010-\u2015-]{1,3}"
+_CARD = re.compile(
+    rf"(?<!\d)(?:([2-6]\d{{12,18}})|\d{{4}}(?:{_GAP}\d{{4}}){{2}}(?:{_GAP}\d{{3,4}}){{1,2}}"
+    rf"|\d{{4}}{_GAP}\d{{6}}{_GAP}\d{{4,5}})(?!\d)"
+)
+
 
 def mask_emails(text: str) -> str:
     """Anything that holds an @, as a mistyped address is nearly as telling as the right one."""
     if "@" not in text:
         return text
     return re.sub(EMAIL_IN_TEXT, MASK, text)
+
+
+def mask_cards(text: str) -> str:
+    """Digits that are grouped as on a card, even if mistyped, or that are unbroken and pass Luhn's check."""
+    return _CARD.sub(lambda found: found[0] if found[1] and not _passes_luhn(found[1]) else MASK, text)
+
+
+def _passes_luhn(digits: str) -> bool:
+    weighed = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
+    return sum(sum(divmod(one, 10)) for one in weighed) % 10 == 0
 
 
 def mask_secrets(text: str, commands: Iterable[Command]) -> str:

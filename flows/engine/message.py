@@ -20,10 +20,11 @@ class Message:
     reply_to: str | None = None
     from_host: bool = False  # the host's own command, which no step has to admit
     from_tool: bool = False  # a command that another program's model made, which confirms nothing
+    client: str | None = None  # who sent it, such as an IP address
 
     def __attrs_post_init__(self) -> None:
         check_name("session", self.session)
-        for what, name in (("message id", self.id), ("reply_to", self.reply_to)):
+        for what, name in (("message id", self.id), ("reply_to", self.reply_to), ("client", self.client)):
             if name is not None:
                 check_name(what, name)
         if not isinstance(self.body, str | Command):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from frontdesk.flows.engine.commands import Aside, Command, Reading
-from frontdesk.flows.engine.masking import stands_in
+from frontdesk.flows.engine.masking import mask_cards, stands_in
 from frontdesk.flows.engine.memory import as_prompt
 from frontdesk.flows.engine.readers import ReadRequest
 from frontdesk.flows.engine.tools import filled, from_call, tools_for
@@ -37,7 +37,8 @@ class ModelReader:
             ChatMessage("system", _INSTRUCTIONS.format(purpose=flow.purpose)),
             *request.history.messages(),
             ChatMessage(
-                "user", as_prompt({"step": flow.step(scene.state), **known, "customer": request.text})
+                "user",
+                as_prompt({"step": flow.step(scene.state), **known, "customer": mask_cards(request.text)}),
             ),
         )
         # Pressed to mend a February 30 that the rules have read for certain, a model could only invent.

@@ -39,7 +39,9 @@ async def drain(
         trace = evolve(pending.trace, faults=(*pending.trace.faults, f"unknown_outcome: {cause}"))
         return evolve(await render(setup, turn, trace), pending=True, usage=usage)
     turn.errand.forget()
-    return await _close(setup, turn, pending, await _settle(setup, turn, effect, result), told, usage)
+    return await _close(
+        setup, turn, pending, await _settle(setup, turn, effect, result, pending.key), told, usage
+    )
 
 
 async def escalate(setup: Setup, turn: TurnState, pending: Pending) -> None:
@@ -104,10 +106,16 @@ async def _perform(setup: Setup, effect: Effect, pending: Pending) -> Any:
     return await setup.flow.perform(effect, pending.key, pending.since)
 
 
-async def _settle(setup: Setup, turn: TurnState, effect: Effect, result: Any) -> Decision[Any]:
+async def _settle(setup: Setup, turn: TurnState, effect: Effect, result: Any, key: str) -> Decision[Any]:
+    scene = await turn.scene()
     if isinstance(effect, HandOver):
-        return handed_over(result, await turn.scene())
-    return setup.flow.settle(effect, result, await turn.scene())
+        return handed_over(result, scene)
+    decision = setup.flow.settle(effect, result, scene)
+    if isinstance(
+        setup.flow, GuardedFlow
+    ):  # while the effect is still pending, so that a crash loses nothing
+        await setup.flow.confirm(effect, decision, scene, key)
+    return decision
 
 
 async def _settled_by_another(setup: Setup, turn: TurnState, pending: Pending, *, told: bool) -> Reply:

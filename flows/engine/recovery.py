@@ -9,6 +9,7 @@ from attrs import frozen
 from frontdesk.flows.engine import outbox
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.flow import GuardedFlow
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.records import load
 from frontdesk.flows.engine.session import Pending
@@ -36,6 +37,8 @@ async def recover(setup: Setup, now: datetime, older_than: timedelta) -> Recover
             _give_up, setup, name, now, max(older_than, setup.settings.escalate_after)
         )
         found[settled].append(name)
+    if isinstance(setup.flow, GuardedFlow):
+        await setup.flow.resume()
     return Recovery(tuple(found[True]), tuple(found[False]))
 
 

@@ -22,7 +22,7 @@ from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Effect, Flow, GuardedFlow
 from frontdesk.flows.engine.gateway import ModelGateway
-from frontdesk.flows.engine.masking import mask_secrets
+from frontdesk.flows.engine.masking import mask_cards, mask_secrets
 from frontdesk.flows.engine.memory import History, Remembered, remember
 from frontdesk.flows.engine.message import Message
 from frontdesk.flows.engine.model_reader import ModelReader
@@ -49,6 +49,8 @@ class Turn:
         self._message = message
         self._gateway = ModelGateway(setup.settings, setup.decisions)
         self._errand = Errand(message.at, self._key, self._gateway)
+        client = () if message.client is None else (f"client:{message.client}",)
+        self._errand.senders = (f"session:{setup.flow.name}:{message.session}", *client)
         self._reads: dict[tuple[str, bool], Read] = {}
         self._seen: list[str | None] = [] if message.reply_to is None else [message.reply_to]
         self._token: str | None = None
@@ -117,12 +119,12 @@ class Turn:
         """Read and decide, up to the first effect."""
         if isinstance(body, Command) and self._message.from_tool:
             reads = [Read((body,), "tool", confirmed=False)]
-            turn.said, turn.typed = turn.flow.mask(_spoken(body)), False
+            turn.said, turn.typed = turn.flow.mask(mask_cards(_spoken(body))), False
         elif isinstance(body, Command):
             reads = [Read((body,), "host" if self._message.from_host else "button", confirmed=True)]
-            turn.said, turn.typed = _spoken(body), False
+            turn.said, turn.typed = mask_cards(_spoken(body)), False
         else:
-            turn.said = turn.flow.mask(body)
+            turn.said = turn.flow.mask(mask_cards(body))
             reads = [await self._read(turn, body, again=False)]
             turn.said = mask_secrets(turn.said, reads[0].commands)
         earlier = [turn.said for history in turn.memory.values() for turn in history.turns]
@@ -140,6 +142,8 @@ class Turn:
         """After a lost swap the rules read again: the same words may now mean a line of another order."""
         setup, key, history = self._setup, (text, again), turn.memory.get(turn.step) or History()
         request = ReadRequest(turn.flow, text, await turn.scene(), history, self._gateway, setup.settings)
+        if isinstance(turn.flow, GuardedFlow) and turn.flow.withholds(text, request.scene):
+            return await read(request)
         if (earlier := self._reads.get(key)) is not None and earlier.reader != "rules":
             rules = await read(request)
             return evolve(earlier, confirmed=rules.confirmed and rules.commands == earlier.commands)
@@ -216,7 +220,8 @@ def _shows_an_offer(part: Part) -> bool:
 
 def _traced(command: Command, one: Read, turn: TurnState) -> dict[str, Any]:
     """A model can put a secret in any field, and the trail is never erased."""
-    return as_data(command, masked=True, mask=turn.flow.mask if one.reader in ("model", "tool") else None)
+    mask = turn.flow.mask if one.reader in ("model", "tool") else str
+    return as_data(command, masked=True, mask=lambda text: mask(mask_cards(text)))
 
 
 def _spoken(command: Command) -> str:

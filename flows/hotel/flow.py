@@ -18,6 +18,7 @@ from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
+from frontdesk.flows.guesses import limits_for, locked_by
 from frontdesk.flows.hotel import advice, cancelling, commands, consent, deciding, questions
 from frontdesk.flows.hotel.bare_answers import read_bare_answer
 from frontdesk.flows.hotel.booking import amount_of, settle_booking
@@ -161,7 +162,8 @@ class HotelFlow(GuardedFlow[State, Facts]):
         subject = f"booking {number}"
         # Each guess of a message is counted, though a model may read several from it.
         key = sha256(f"{errand.key} {subject} {command.email}".encode()).hexdigest()
-        if not await call(self._lockouts.attempt, key, subject, matched, LockRule(), errand.now):
+        limits = [*limits_for(errand.senders, LockRule()), (subject, LockRule())]
+        if await locked_by(self._lockouts, key, limits, matched, errand.now):
             return "locked"
         return booking if matched else None
 

@@ -20,7 +20,8 @@ from frontdesk.ports.errors import SetupError
 
 
 def check_jobs(jobs: Sequence[Job[Any]], verification: Verification) -> None:
-    taken = {name_of(kind) for kind in (Agree, Aside, Decline, verification.verify, verification.request)}
+    shared = (Agree, Aside, Decline, verification.verify, verification.request, *verification.commands)
+    taken = {name_of(kind) for kind in shared}
     names = set()
     for job in jobs:
         if not isinstance(job, Job):

@@ -54,7 +54,7 @@ class JobFlow(GuardedFlow[State, Facts]):
     """`hold` is how long a quote waits for its yes, and `idle` how long a case waits for a message."""
 
     start = State(Verifying())
-    effects = (JobEffect, Escalation)
+    effects: tuple[type[Effect], ...] = (JobEffect, Escalation)
     sections: tuple[str, ...] = ("jobs",)
     tickets: Tickets
     _has_rules = False  # whether a rule reader of its own can start its jobs
@@ -86,6 +86,8 @@ class JobFlow(GuardedFlow[State, Facts]):
 
     def step(self, state: State) -> str:
         phase = state.phase
+        if own := self._verification.step(state):
+            return own
         if isinstance(phase, Asking):
             return self.jobs[phase.job].step if phase.job in self.jobs else "triage"
         return _STEPS[type(phase)]
@@ -98,8 +100,8 @@ class JobFlow(GuardedFlow[State, Facts]):
                 ticket = await errand.fetch(self.tickets.find, outcome.id)
                 closed += [outcome.id] if ticket and ticket.status == "closed" else []
         jobs = self._look_ups if facts.account is not None else ()
-        found = {job.name: await job.look_up(facts.account, errand) for job in jobs}
-        return evolve(facts, jobs=found, closed=frozenset(closed))
+        found = {job.name: await _look_up(job, command, facts.account, errand) for job in jobs}
+        return evolve(facts, jobs=found, closed=frozenset(closed), senders=errand.senders)
 
     # Reading
 
@@ -145,7 +147,7 @@ class JobFlow(GuardedFlow[State, Facts]):
 
     def read(self, text: str, scene: JobScene) -> Reading:
         if scene.facts.account is None:
-            return self._verification.read(text, scene)
+            return self._verification.read_first(text, scene) or self._verification.read(text, scene)
         phase, language, typed = scene.state.phase, scene.wording.language, " ".join(text.split())
         if isinstance(phase, Asking) and 0 < len(typed) <= LONGEST_NAME and typed.isprintable():
             is_answer = "?" not in typed and not (language.aside(text) or language.is_refusal(text))
@@ -164,7 +166,8 @@ class JobFlow(GuardedFlow[State, Facts]):
         return credentials.mask(text)
 
     def choices(self, scene: JobScene) -> Choices:
-        return {name: one for work in self._works(scene) for name, one in work.job.choices(work.case).items()}
+        own = {name: one for work in self._works(scene) for name, one in work.job.choices(work.case).items()}
+        return {**self._verification.choices(scene), **own}
 
     def brief(self, scene: JobScene) -> Mapping[str, Any]:
         brief, phase = dict(self._verification.brief(scene)), scene.state.phase
@@ -179,8 +182,19 @@ class JobFlow(GuardedFlow[State, Facts]):
     # Deciding
 
     def decide(self, command: Command, scene: JobScene) -> Decision[State] | None:
-        if decision := self._verification.decide(command, scene):
+        decision = self._decide(command, scene)
+        if decision is None or (challenge := decision.state.challenge) is None:
             return decision
+        if not challenge.key:
+            return self._verification.prove(decision, scene)
+        gives_up = isinstance(command, Decline) or command in (Aside("never_mind"), Aside("goodbye"))
+        if gives_up or not isinstance(decision.state.phase, Verifying | Triage):
+            return evolve(decision, state=evolve(decision.state, challenge=None))
+        return decision
+
+    def _decide(self, command: Command, scene: JobScene) -> Decision[State] | None:
+        if decision := self._verification.decide(command, scene):
+            return self._carry_on(decision, scene)
         if command == Aside("goodbye"):
             return self._leave(scene)
         if scene.facts.account is None:
@@ -208,6 +222,17 @@ class JobFlow(GuardedFlow[State, Facts]):
             case Decline() | Aside("never_mind"), Triage() | PersonOffered():
                 return Decision(state.at(Triage()), [Say("never_mind")])
         return Decision(state.at(Triage())) if type(command) is self._verification.request else None
+
+    def _carry_on(self, decision: Decision[State], scene: JobScene) -> Decision[State]:
+        """Take up the request that was waiting for proof. The proof is no yes, so it gets at most a quote."""
+        waiting, state = scene.state.challenge, decision.state
+        if not (waiting and waiting.request and waiting.job in self.jobs):
+            return decision
+        if not (state.proven and state.account == scene.state.account):
+            return decision
+        work = self._work(waiting.job, evolve(scene, state=state, confirmed=False))
+        resumed = work.take_up(work.command_in(waiting.request))
+        return evolve(resumed, says=[*decision.says, *resumed.says])
 
     def refuse(self, command: Command, scene: JobScene) -> Say:
         if scene.state.account is None:
@@ -275,7 +300,7 @@ class JobFlow(GuardedFlow[State, Facts]):
         phase = scene.state.phase
         if isinstance(phase, Done):
             return [Say("closed", ids=Series(outcome.id for outcome in scene.outcomes))]
-        if scene.facts.account is None:
+        if scene.facts.account is None or scene.state.challenge:
             return self._verification.question(scene)
         if isinstance(phase, Asking | Held):
             return self._work(phase.job, scene).ask()
@@ -313,6 +338,12 @@ class JobFlow(GuardedFlow[State, Facts]):
 
     def _works(self, scene: JobScene) -> Iterator[Work]:
         return (self._work(name, scene) for name in self.jobs if scene.facts.account is not None)
+
+
+async def _look_up(job: Job[Any], command: Command | None, account: Any, errand: Errand) -> object:
+    if isinstance(job, BuiltInJob):
+        return await job.look_up_for(command, account, errand)
+    return await job.look_up(account, errand)
 
 
 def _opens_with_yes(text: str, consent: Consent) -> bool:

@@ -217,6 +217,10 @@ class Job(ABC, Generic[A]):
 class BuiltInJob(Job[A]):
     """Its sentences are in the language folders. Its `perform` awaits only `call`, so `send` can run it."""
 
+    async def look_up_for(self, command: Command | None, account: A, errand: Errand) -> object:
+        """For a job whose facts depend on the command. With none, they are for reading and asking."""
+        return await self.look_up(account, errand)
+
 
 def bad_job(job: Job[Any], what: str) -> SetupError:
     return SetupError("bad_job", f"{type(job).__name__} {what}.")

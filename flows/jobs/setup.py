@@ -25,7 +25,7 @@ def steps_for(jobs: Sequence[Any], verification: type[Verification]) -> dict[str
             verification.verify in commands
         )
         steps[name] = Step(commands, tuple(onward), final=name == "done")
-    return steps
+    return verification.with_steps(steps)
 
 
 def templates_of(jobs: Jobs) -> dict[str, str]:

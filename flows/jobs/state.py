@@ -16,11 +16,15 @@ Data = dict[str, Any]  # a job's own value, in JSON's types: only that job knows
 
 
 @stored_as("Verifying")
+@omitting_defaults
 @frozen
 class Verifying:
     claimed: str | None = None  # an account's id, as typed
     digest: str | None = None  # of a secret that came before the id
     carried: str = ""  # what has been asked so far, masked
+    # Set where that secret was a bare number, which may be an id too: that account's id, or "" for none.
+    either: str | None = None
+    wants_code: bool = False  # the desk has asked for the email to send a code to
 
 
 @stored_as("Triage")
@@ -73,11 +77,30 @@ Phase = Verifying | Triage | PersonOffered | Asking | Held | Done
 
 @omitting_defaults
 @frozen
+class Challenge:
+    """An emailed code that the desk is waiting for. Neither the code nor the address is kept here."""
+
+    account: str | None = None  # whose email it goes to; None if there is no such account
+    route: str = ""  # what was given to ask for it, by which sends are counted
+    selects: bool = False  # the right code opens that very account
+    job: str | None = None  # whose request goes on once the code is right
+    request: Data | None = None
+    key: str = ""  # of the effect that sent it; empty until then
+    until: datetime | None = None
+
+    def is_live(self, now: datetime) -> bool:
+        return self.until is not None and now < self.until
+
+
+@omitting_defaults
+@frozen
 class State:
     phase: Phase
     account: str | None = None  # its id, only once it is verified
     jobs: dict[str, Data] = field(factory=dict)  # each job's own state
     proven: bool = False  # by the host's word or an emailed code
+    owned: tuple[str, ...] = ()  # the ids of all the accounts that are proven to be the customer's
+    challenge: Challenge | None = None
 
     def at(self, phase: Phase) -> "State":
         return evolve(self, phase=phase)
@@ -89,7 +112,10 @@ class Facts:
     details: Any = None  # what the verifier looked up besides
     jobs: Mapping[str, Any] = field(factory=dict)  # what each job looked up
     closed: frozenset[str] = frozenset()  # those of the case's tickets
-    locked: bool = False
+    locked: str | None = None  # the template that says what is locked
+    either: str | None = None  # for `Verifying.either`
+    senders: tuple[str, ...] = ()  # as in `Errand`
+    customer: Any = None  # what the verifier looked up about the customer
 
 
 @stored_as("JobEffect")

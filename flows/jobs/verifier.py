@@ -14,10 +14,12 @@ from frontdesk.flows import credentials
 from frontdesk.flows.engine.commands import Aside, Command, Decline, Reading, Secret
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import Decision
+from frontdesk.flows.engine.flow import Decision, Step
 from frontdesk.flows.engine.parts import Count, Say
+from frontdesk.flows.engine.schemas import Choices
+from frontdesk.flows.guesses import limits_for, locked_by
 from frontdesk.flows.jobs.job import Says
-from frontdesk.flows.jobs.state import Facts, JobScene, State, Triage, Verifying
+from frontdesk.flows.jobs.state import Facts, JobScene, PersonOffered, State, Triage, Verifying
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.lockouts import Lockouts, LockRule
 
@@ -70,11 +72,38 @@ class Verification:
     verify: ClassVar[type[Command]] = Verify  # its fields are the id and the secret, in that order
     request: ClassVar[type[Command]] = Request
     signed_in: ClassVar[type[Command]] = SignedIn
+    commands: ClassVar[tuple[type[Command], ...]] = ()  # any others that it decides
 
     def __init__(self, verifier: Verifier[Any]) -> None:
         if verifier.lock.lasts <= timedelta(0) or verifier.lock.failures < 1:
             raise SetupError("bad_limit", "A lock's time and failures must be above zero.")
         self._verifier = verifier
+
+    @classmethod
+    def with_steps(cls, steps: dict[str, Step]) -> dict[str, Step]:
+        return steps
+
+    def step(self, state: State) -> str | None:
+        """One of the steps that `with_steps` adds, if the case is at it."""
+        return None
+
+    def read_first(self, text: str, scene: JobScene) -> Reading | None:
+        """Before any other rule. A second number that may be a postal code is kept as secret as the first."""
+        if so_far(scene.state).either is None or "order" in text.lower():
+            return None
+        found = credentials.find_credentials(text, has_order=True)
+        if found.order or not credentials.is_postal_number(found.secret or ""):
+            return None
+        return Reading((cast(Any, self.verify)(None, found.secret),), sure=True)
+
+    def choices(self, scene: JobScene) -> Choices:
+        return {}
+
+    def prove(self, decision: Decision[State], scene: JobScene) -> Decision[State]:
+        """The decision wants a code to be sent. A desk that can send none offers a person."""
+        state, wanted = decision.state, decision.state.challenge
+        offered = evolve(state, phase=PersonOffered(wanted and wanted.job or "proof"), challenge=None)
+        return evolve(decision, state=offered, says=[*decision.says, Say("cannot_prove")])
 
     def read(self, text: str, scene: JobScene) -> Reading:
         """Ids and secrets are found by their shape, in any language. All else is only carried."""
@@ -101,7 +130,7 @@ class Verification:
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
         if command is not None and type(command) is self.verify:
-            return await self._attempt(_gathered(state, command), errand)
+            return await self._attempt(state, command, errand)
         wanted = (
             astuple(command)[0] if command is not None and type(command) is self.signed_in else state.account
         )
@@ -121,14 +150,17 @@ class Verification:
         known = so_far(scene.state)
         match command:
             case Decline() | Aside("never_mind"):
-                return Decision(State(evolve(known, carried="")), [Say("never_mind")])
+                return Decision(anew(scene.state, evolve(known, carried="", wants_code=False)), [Say("never_mind")])
             case Aside(kind) if kind not in ("unclear", "off_topic") or not known.carried:
                 return None
         # Even what nobody understood is kept, as it may take back what was asked before.
-        return Decision(State(_carrying(known, _request(scene, None, known))), [Say("verify_first")])
+        state = evolve(anew(scene.state, with_request(scene, None)), challenge=scene.state.challenge)
+        return Decision(state, [Say("verify_first")])
 
     def question(self, scene: JobScene) -> Says:
         known = so_far(scene.state)
+        if known.either is not None:
+            return [Say("ask_other")]
         return [Say("ask_secret" if known.claimed else "ask_order" if known.digest else "ask_both")]
 
     def welcome(self, scene: JobScene) -> Says:
@@ -143,19 +175,46 @@ class Verification:
         """What staff are told of the account. The first entry names it."""
         return {self.noun: scene.state.account or "not verified"}
 
-    async def _attempt(self, known: Verifying, errand: Errand) -> Facts:
-        if not (known.claimed and known.digest):
-            return Facts()
-        verifier, claimed = self._verifier, order_key(known.claimed)
-        account = await errand.fetch(verifier.find, known.claimed)
-        matched = credentials.opens(() if account is None else verifier.secrets(account), known.digest)
-        # Every spelling that `find` takes for one account must count against that account.
-        subject = f"{self.noun}:{claimed if account is None else order_key(self._id_of(account))}"
+    async def _attempt(self, state: State, command: Command, errand: Errand) -> Facts:
+        guesses = await self._guesses(state, command, errand)
+        if not guesses:
+            typed = astuple(command)[1] or ""
+            if not credentials.is_postal_number(typed) or credentials.names_postal_code(errand.said[-1]):
+                return Facts()
+            account = await errand.fetch(self._verifier.find, typed)
+            return Facts(either="" if account is None else self._id_of(account))
+        verifier, right = self._verifier, None
+        for _, account, digest in guesses:
+            if credentials.opens(() if account is None else verifier.secrets(account), digest):
+                right = account
+        subjects = list(dict.fromkeys(subject for subject, _, _ in guesses))
+        limits = [*limits_for(errand.senders, verifier.lock), *((one, verifier.lock) for one in subjects)]
         # A turn that is decided again counts once, unless a racing message has made it another guess.
         # Too little of the digest goes into the key for a postal code to be worked out from it.
-        key = f"{errand.key}:{claimed}:{known.digest[:4]}"
-        allowed = await call(verifier.lockouts.attempt, key, subject, matched, verifier.lock, errand.now)
-        return await self._facts(account, errand) if allowed and matched else Facts(locked=not allowed)
+        key = f"{errand.key}:{subjects[0]}:{guesses[0][2][:4]}"
+        if locked := await locked_by(verifier.lockouts, key, limits, right is not None, errand.now):
+            return Facts(locked="locked" if locked in subjects else "too_many_tries")
+        return await self._facts(right, errand)
+
+    async def _guesses(self, state: State, command: Command, errand: Errand) -> list[tuple[str, Any, str]]:
+        """What each is counted against, its account and its secret. Two bare numbers are tried both ways."""
+        before, known, (named, secret) = so_far(state), _gathered(state, command), astuple(command)
+        if before.either is None or named or not secret:
+            claims = [(known.claimed, known.digest)]
+            guesses = []
+        else:
+            claims = [(secret, before.digest)] if credentials.is_postal_number(secret) else []
+            first = await errand.fetch(self._verifier.find, before.either) if before.either else None
+            guesses = [(f"{self.noun}:{before.digest}", first, known.digest or "")]
+        for claimed, digest in claims:
+            if claimed and digest:
+                account = await errand.fetch(self._verifier.find, claimed)
+                # Every spelling that `find` takes for one account must count against that account.
+                key = order_key(claimed if account is None else self._id_of(account))
+                # Such a number is known only by its digest when it comes first, so it always counts as that.
+                name = credentials.digest(key) if credentials.is_postal_number(key) else key
+                guesses.append((f"{self.noun}:{name}", account, digest))
+        return guesses
 
     def _id_of(self, account: Any) -> str:
         return str(self._verifier.identify(account))
@@ -169,28 +228,41 @@ class Verification:
         if scene.facts.account is not None:
             return self._let_in(scene, _joined(known.carried, asked))
         known = _carrying(known, asked)
-        if not (known.claimed and known.digest):
-            return Decision(State(known), [Say("other_order")] if scene.state.account else ())
-        why = (
-            Say("locked", minutes=minutes(self._verifier.lock.lasts))
-            if scene.facts.locked
-            else Say("no_match")
-        )
-        return Decision(State(evolve(known, digest=None)), [why], ask=False)
+        state, facts = scene.state, scene.facts
+        was_either = so_far(state).either is not None and astuple(command)[1] and not known.claimed
+        if not (was_either or (known.claimed and known.digest)):
+            known = evolve(known, either=facts.either)
+            return Decision(anew(state, known), [Say("other_order")] if state.account else ())
+        why = Say(facts.locked, minutes=minutes(self._verifier.lock.lasts)) if facts.locked else Say("no_match")
+        return Decision(anew(state, evolve(known, digest=None)), [why], ask=False)
 
     def _sign_in(self, scene: JobScene) -> Decision[State]:
         state, account = scene.state, scene.facts.account
         if account is None:
             raise RuleError(f"unknown_{self.noun}", scene.wording(Say("unknown_signed_in")))
         if state.account == self._id_of(account):
-            return Decision(evolve(state, proven=True))
-        decision = self._let_in(scene, so_far(state).carried, fresh=state.account is not None)
-        return evolve(decision, state=evolve(decision.state, proven=True))
+            return Decision(evolve(state, proven=True, challenge=None))
+        owned = state.owned if self._id_of(account) in state.owned else ()
+        fresh = state.account is not None or owned != state.owned
+        decision = self._let_in(scene, so_far(state).carried, fresh=fresh)
+        return evolve(decision, state=evolve(decision.state, proven=True, owned=owned))
 
     def _let_in(self, scene: JobScene, asked: str, *, fresh: bool = False) -> Decision[State]:
-        account = self._id_of(scene.facts.account)
-        state = scene.state.at(Triage()) if account == scene.state.account else State(Triage(), account)
+        account, state = self._id_of(scene.facts.account), scene.state.at(Triage())
+        if account != state.account:
+            state = State(Triage(), account, proven=account in state.owned, owned=state.owned)
         return Decision(state, self.welcome(scene), fresh=fresh, reread=asked or None)
+
+
+def anew(state: State, known: Verifying) -> State:
+    """With no account open. The customer's own accounts stay theirs."""
+    return State(known, owned=state.owned)
+
+
+def with_request(scene: JobScene, account: str | None) -> Verifying:
+    """What is known so far, carrying what this message asks too."""
+    known = so_far(scene.state)
+    return _carrying(known, _request(scene, account, known))
 
 
 def minutes(span: timedelta) -> Count:
@@ -204,6 +276,8 @@ def so_far(state: State) -> Verifying:
 def _gathered(state: State, command: Command) -> Verifying:
     known, (account, secret) = so_far(state), astuple(command)
     claimed = account.strip()[:LONGEST_ID] if order_key(account or "") else known.claimed
+    if known.either is not None and account and not secret and credentials.digest(account) == known.digest:
+        return Verifying(claimed, None, known.carried)  # so that number was the id
     return Verifying(claimed, credentials.digest(secret) if secret else known.digest, known.carried)
 
 

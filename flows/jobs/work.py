@@ -19,6 +19,7 @@ from frontdesk.domain.errors import RuleError
 from frontdesk.flows.consent import Consent
 from frontdesk.flows.engine.commands import Agree, Command, Decline
 from frontdesk.flows.engine.flow import Decision, Effect
+from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.parts import Button, Buttons, Part, Private, Quote, Say, Series
 from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.tools import as_data, from_data, name_of
@@ -43,6 +44,7 @@ from frontdesk.flows.jobs.job import (
 from frontdesk.flows.jobs.secrets import secrets_in
 from frontdesk.flows.jobs.state import (
     Asking,
+    Challenge,
     Data,
     Escalation,
     Held,
@@ -94,10 +96,11 @@ class Work:
     @property
     def request(self) -> Any:
         """The command under way, if it is this job's."""
-        if self._ours is None:
-            return None
+        return None if self._ours is None else self.command_in(self._ours.request)
+
+    def command_in(self, request: Data) -> Command:
         kinds = {name_of(kind): kind for kind in (self.job.command, *self.job.answers)}
-        return converter.structure(self._ours.request["arguments"], kinds[self._ours.request["name"]])
+        return converter.structure(request["arguments"], kinds[request["name"]])
 
     def take_up(self, command: Command) -> Decision[State]:
         job, case, phase = self.job, self.case, self._scene.state.phase
@@ -142,6 +145,7 @@ class Work:
         if not (isinstance(result, Question) and result.fills):
             return None
         slot, data = next(one for one in slots(type(request)) if one.name == result.fills), as_data(request)
+        text = text if slot.secret else mask_cards(text)
         value: object = next((one for one in slot.values if str(one).casefold() == text.casefold()), text)
         if slot.kind in (int, Decimal):
             numbers = set(self._scene.wording.language.numbers_in(text))
@@ -188,7 +192,9 @@ class Work:
             )
         says = [*says, *self.own(result.says, tuple(secrets_in(command)))]
         if isinstance(result, ProofNeeded):
-            return self._to(PersonOffered(job.name), result, [*says, Say("cannot_prove")])
+            waiting = self._to(Triage(), result, says)
+            challenge = Challenge(selects=True, job=job.name, request=request)
+            return evolve(waiting, state=evolve(waiting.state, challenge=challenge))
         if isinstance(result, Referral):
             return self._to(Triage(), result, says, Escalation(result.matter, job.name))
         return self._to(PersonOffered(result.offer_person) if result.offer_person else Triage(), result, says)

@@ -1,0 +1,76 @@
+"""Where an order is: its parcels, or else how far it has got."""
+
+from collections.abc import Iterator, Sequence
+
+from attrs import frozen
+
+from frontdesk.domain.orders import Shipment
+from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.parts import Part, Say, Text
+from frontdesk.flows.jobs.job import Answer, Choice
+from frontdesk.flows.support import replies
+from frontdesk.flows.support.order_job import OrderCase, OrderJob
+
+
+@frozen
+class TrackOrder(Command):
+    """Where the order is, or when it will come."""
+
+    examples = (
+        "Where is my order?",
+        "Has my package shipped yet?",
+        "When will it get here?",
+        "Can I have the tracking number?",
+        "What's the delivery date for my purchase?",
+        "I ordered last week and I'm still waiting",
+        "Which carrier has my parcel?",
+        "Any update on the shipment?",
+        "Is it on its way?",
+        "How much longer until my stuff arrives?",
+        "I'd like to follow my delivery",
+        "Will it be here by Friday?",
+        "Has the order left your warehouse?",
+        "My delivery is running late",
+    )
+
+
+class Tracking(OrderJob):
+    name = "status"
+    step = "triage"
+    command = TrackOrder
+
+    def propose(self, command: TrackOrder, case: OrderCase) -> Answer:
+        order = case.account
+        is_awaited = order.stage != "cancelled" and not all(map(order.delivery_of, order.lines))
+        expected = [one.expected for one in order.shipments if one.expected]
+        is_late = bool(expected) and max(expected) < self.today(case)
+        is_unknown = not any(map(_is_known, order.shipments)) and order.stage not in ("open", "packing")
+        about = "not_delivered" if is_awaited and (is_late or is_unknown) else None
+        return Answer(self._answer(case, is_awaited=is_awaited), offer_person=about)
+
+    def menu(self, case: OrderCase) -> Sequence[Choice]:
+        order = case.account
+        return [] if all(map(order.delivery_of, order.lines)) else [(Say("menu_track"), TrackOrder())]
+
+    def _answer(self, case: OrderCase, *, is_awaited: bool) -> Iterator[Say | Part]:
+        order = case.account
+        parcels = [one for one in order.shipments if _is_known(one)]
+        if order.stage == "cancelled" or (is_awaited and order.stage and not parcels):
+            yield Say(f"track_{order.stage}")
+        elif not (parcels and is_awaited):
+            yield from replies.order_summary(order, case.facts, case.word)
+        for number, parcel in enumerate(parcels, 1):
+            facts = [Say("track_parcel", number=number)] if len(parcels) > 1 else []
+            facts.append(Say("track_carrier", carrier=parcel.carrier) if parcel.carrier else Say("track_sent"))
+            if parcel.tracking and parcel.tracking not in (parcel.url or ""):  # else the link shows it
+                facts.append(Say("track_number", number=parcel.tracking))
+            if parcel.expected and is_awaited:
+                is_late = parcel.expected < self.today(case)
+                facts.append(Say("track_was_expected" if is_late else "track_expected", day=parcel.expected))
+            if parcel.url:
+                facts.append(Say("track_link", url=parcel.url))
+            yield Text(" ".join(map(case.word, facts)) + "\n")
+
+
+def _is_known(parcel: Shipment) -> bool:
+    return parcel != Shipment()
