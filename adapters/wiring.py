@@ -27,6 +27,7 @@ from frontdesk.ports.errors import SetupError
 if TYPE_CHECKING:
     from frontdesk.domain import Order, Policy, PolicyEngine, Variant
     from frontdesk.flows.jobs import Job
+    from frontdesk.ports.mail import Mailer, Postbox
     from frontdesk.ports.orders import Orders
 
 log = logging.getLogger("frontdesk")
@@ -86,9 +87,13 @@ def support_desk(
     products: File | Iterable[Variant] | None = None,
     jobs: Sequence[Job[Order]] = (),
     without: Collection[str] = (),
+    mail: File | Mailer | None = None,
     **options: Unpack[DeskOptions],
 ) -> Desk:
-    """A desk for orders. With no `orders` or `products`, it uses those in `db`, or else the samples."""
+    """A desk for orders. With no `orders` or `products`, it uses those in `db`, or else the samples.
+
+    `mail` sends codes and confirmations: a folder, an `smtp://` or `smtps://` URL, or a `Mailer`.
+    """
     from frontdesk.adapters.order_loading import load_product_list, orders_in, uses_samples
     from frontdesk.domain import Policy, PolicyEngine
     from frontdesk.flows.support import SupportFlow
@@ -115,6 +120,7 @@ def support_desk(
         jobs=jobs,
         without=without,
         amendments=database.amendments,
+        postbox=None if mail is None else _postbox(database, mail),
     )
     return Desk(flow, store=None if db is None else database.store, **options)
 
@@ -140,6 +146,12 @@ def own_flow(reference: str, folder: File = ".", db: Database | None = None) -> 
     if not isinstance(flow, Flow):
         raise SetupError("unknown_flow", f"{reference} gives a {type(flow).__name__}, not a Flow.")
     return flow
+
+
+def _postbox(database: Database, mail: File | Mailer) -> Postbox:
+    from frontdesk.adapters.mail import open_mailer
+
+    return database.postbox(open_mailer(mail))
 
 
 def _opened(db: File | Database | None, options: DeskOptions) -> Database:

@@ -24,7 +24,7 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mail",
         metavar="WHERE",
-        help=f"for codes and confirmations: a folder, or smtp://HOST?from=ADDRESS (default: ${MAIL_VARIABLE})",
+        help=f"where to send mail: a folder, or smtp://HOST?from=ADDRESS (default: ${MAIL_VARIABLE})",
     )
     data_options.add_reading(parser)
     add_language(parser)
@@ -87,6 +87,7 @@ def open_desk(
             policy,
             db=db,
             products=args.products,
+            mail=getattr(args, "mail", None) or os.environ.get(MAIL_VARIABLE) or None,
             file_options=data_options.reading(args),
             **options,
         )

@@ -47,7 +47,9 @@ def signed_in(flow: Flow[Any, Any], body: Mapping[str, Any]) -> Command:
     from frontdesk.flows.support import CustomerSignedIn, SignedIn, SupportFlow
 
     if not isinstance(flow, SupportFlow):
-        raise Problem(400, "no_orders", f"The {flow.name} flow cannot start with an order or sign a customer in.")
+        raise Problem(
+            400, "no_orders", f"The {flow.name} flow cannot start with an order or sign a customer in."
+        )
     if len(body.keys() & {"order", "signed_in", "text", "command"}) > 1:
         raise Problem(400, "bad_body", '"signed_in" stands in place of "order", "text" or "command".')
     if "order" in body:

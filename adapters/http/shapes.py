@@ -43,6 +43,7 @@ _FLAG: Schema = {"type": "boolean"}
 _FREE: Schema = {"type": "object"}
 _AT = _told(_or_null(TIME), "Replaces the clock. Refused unless the server runs with --test-clock.")
 _PAIR = _told(_list(TEXT) | {"minItems": 2, "maxItems": 2}, "A label and its amount.")
+_SIGNED_IN = _told(TEXT, "The email of the customer whom the host has signed in. Needs the host's key.")
 _REPLY_TO = _told(_or_null(NAME), "The `offer` that the customer was looking at: a yes can accept no other.")
 
 _STANDING = {
@@ -82,13 +83,17 @@ SCHEMAS: dict[str, Schema] = {
         }
     ),
     "Start": _object(
-        {}, order=_told(_or_null(TEXT), "Starts verified for this order. Needs the host's key."), at=_AT
+        {},
+        order=_told(_or_null(TEXT), "Starts verified for this order. Needs the host's key."),
+        signed_in=_or_null(_SIGNED_IN),
+        at=_AT,
     ),
     "Started": _object({"session": SESSION}, reply=ref("Reply")),
     "Message": {
         "oneOf": [
             _object({"text": TEXT | {"maxLength": LONGEST_MESSAGE}}, reply_to=_REPLY_TO, at=_AT),
             _object({"command": ref("Command")}, reply_to=_REPLY_TO, at=_AT),
+            _object({"signed_in": _SIGNED_IN}, at=_AT),
         ]
     },
     "Command": _object({"name": TEXT}, arguments=_FREE),

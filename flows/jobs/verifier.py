@@ -12,7 +12,6 @@ from frontdesk.domain.errors import RuleError
 from frontdesk.domain.orders import order_key
 from frontdesk.flows import credentials
 from frontdesk.flows.engine.commands import Aside, Command, Decline, Reading, Secret
-from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Step
 from frontdesk.flows.engine.parts import Count, Say
@@ -102,7 +101,7 @@ class Verification:
     def prove(self, decision: Decision[State], scene: JobScene) -> Decision[State]:
         """The decision wants a code to be sent. A desk that can send none offers a person."""
         state, wanted = decision.state, decision.state.challenge
-        offered = evolve(state, phase=PersonOffered(wanted and wanted.job or "proof"), challenge=None)
+        offered = evolve(state, phase=PersonOffered((wanted and wanted.job) or "proof"), challenge=None)
         return evolve(decision, state=offered, says=[*decision.says, Say("cannot_prove")])
 
     def read(self, text: str, scene: JobScene) -> Reading:
@@ -150,7 +149,9 @@ class Verification:
         known = so_far(scene.state)
         match command:
             case Decline() | Aside("never_mind"):
-                return Decision(anew(scene.state, evolve(known, carried="", wants_code=False)), [Say("never_mind")])
+                return Decision(
+                    anew(scene.state, evolve(known, carried="", wants_code=False)), [Say("never_mind")]
+                )
             case Aside(kind) if kind not in ("unclear", "off_topic") or not known.carried:
                 return None
         # Even what nobody understood is kept, as it may take back what was asked before.
@@ -179,7 +180,9 @@ class Verification:
         guesses = await self._guesses(state, command, errand)
         if not guesses:
             typed = astuple(command)[1] or ""
-            if not credentials.is_postal_number(typed) or credentials.names_postal_code(errand.said[-1]):
+            if not credentials.is_postal_number(typed) or credentials.names_postal_code(
+                "".join(errand.said[-1:])
+            ):
                 return Facts()
             account = await errand.fetch(self._verifier.find, typed)
             return Facts(either="" if account is None else self._id_of(account))
@@ -233,7 +236,9 @@ class Verification:
         if not (was_either or (known.claimed and known.digest)):
             known = evolve(known, either=facts.either)
             return Decision(anew(state, known), [Say("other_order")] if state.account else ())
-        why = Say(facts.locked, minutes=minutes(self._verifier.lock.lasts)) if facts.locked else Say("no_match")
+        why = (
+            Say(facts.locked, minutes=minutes(self._verifier.lock.lasts)) if facts.locked else Say("no_match")
+        )
         return Decision(anew(state, evolve(known, digest=None)), [why], ask=False)
 
     def _sign_in(self, scene: JobScene) -> Decision[State]:

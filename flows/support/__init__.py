@@ -11,6 +11,7 @@ from frontdesk.flows.support.commands import (
     SignedIn,
     Verify,
 )
+from frontdesk.flows.support.customers import CustomerSignedIn, SelectOrder
 from frontdesk.flows.support.flow import SupportFlow
 from frontdesk.flows.support.order_commands import (
     CancelExchange,
@@ -28,11 +29,13 @@ __all__ = [
     "CancelReturn",
     "ChangeAddress",
     "ChangeItems",
+    "CustomerSignedIn",
     "DisputeCharges",
     "ExchangeItems",
     "Item",
     "Request",
     "ReturnItems",
+    "SelectOrder",
     "ShowCharges",
     "SignedIn",
     "SupportFlow",

@@ -74,7 +74,9 @@ class Codes:
         code = "".join(str(int(one)) for one in typed if one.isdecimal())
         matched = await call(self._postbox.is_code, challenge.key, await self._email(challenge), code)
         subject = f"code {challenge.key}"
-        if await locked_by(self._lockouts, f"{errand.key}:{subject}", [(subject, TRIES)], matched, errand.now):
+        if await locked_by(
+            self._lockouts, f"{errand.key}:{subject}", [(subject, TRIES)], matched, errand.now
+        ):
             return "code_spent"
         return "code_right" if matched else "code_wrong"
 

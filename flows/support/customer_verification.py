@@ -24,7 +24,7 @@ from frontdesk.flows.jobs.state import Asking, Challenge, Facts, Held, JobScene,
 from frontdesk.flows.jobs.verifier import LONGEST_ID, anew, so_far, with_request
 from frontdesk.flows.jobs.work import MOST_CHOICES
 from frontdesk.flows.support import customers
-from frontdesk.flows.support.codes import Codes, MailCode, Tried
+from frontdesk.flows.support.codes import Codes, Tried
 from frontdesk.flows.support.commands import Request, Verify
 from frontdesk.flows.support.customers import CustomerSignedIn, EnterCode, ListOrders, SelectOrder, SendCode
 from frontdesk.flows.support.verification import OrderVerification
@@ -68,7 +68,9 @@ class CustomerVerification(OrderVerification):
         for name, step in steps.items():
             onward = (*step.leads_to, "code", *(["orders"] if name in more else []))
             steps[name] = evolve(step, commands=(*step.commands, *more.get(name, ())), leads_to=onward)
-        return {name: evolve(one, commands=(*one.commands, SelectOrder)) for name, one in (steps | own).items()}
+        return {
+            name: evolve(one, commands=(*one.commands, SelectOrder)) for name, one in (steps | own).items()
+        }
 
     def step(self, state: State) -> str | None:
         if state.challenge and isinstance(state.phase, Verifying | Triage):
@@ -129,7 +131,7 @@ class CustomerVerification(OrderVerification):
         return evolve(await self._facts(chosen, errand), customer=Customer(orders, "code_right"))
 
     async def _challenge(self, state: State, asked: SendCode, errand: Errand) -> Challenge | None:
-        """Sends are counted by what was typed, so a stranger who knows only one of the two cannot use up both."""
+        """Sends count by what was typed, so knowing only the number or the email cannot use up both."""
         if self._codes is None:
             return None
         if asked.email and self._by_email and is_email(asked.email.strip()):
@@ -150,7 +152,9 @@ class CustomerVerification(OrderVerification):
             case CustomerSignedIn() | EnterCode() if customer.tried == "code_right":
                 return self._recognise(scene, by_host=isinstance(command, CustomerSignedIn))
             case EnterCode():
-                return Decision(state, [Say(customer.tried or "code_spent", again=Say("menu_code"))], ask=False)
+                return Decision(
+                    state, [Say(customer.tried or "code_spent", again=Say("menu_code"))], ask=False
+                )
             case SelectOrder(named) if order_key(named) == order_key(state.account or "?"):
                 return Decision(state, self.welcome(scene)[1:])
             case SelectOrder(named) if _own(state, named) and scene.facts.account:
@@ -171,11 +175,11 @@ class CustomerVerification(OrderVerification):
                 return Decision(state, effect=self._codes.send(state.challenge, scene))
             case _ if state.account is None and (asked := _as_send_code(state, command)):
                 return self._code_for_stranger(asked.order, scene)
-        decision = super().decide(command, scene)
-        if decision and scene.facts.locked and self._codes:
-            offer = [Say("or_by_code", again=Say("menu_code")), _button("menu_code", SendCode(), scene)]
-            return evolve(decision, says=[*decision.says, *offer])
-        return decision
+        checked = super().decide(command, scene)
+        if checked and scene.facts.locked and self._codes:
+            offer: Says = [Say("or_by_code", again=Say("menu_code")), _button("menu_code", SendCode(), scene)]
+            return evolve(checked, says=[*checked.says, *offer])
+        return checked
 
     def prove(self, decision: Decision[State], scene: JobScene) -> Decision[State]:
         state, order, earlier = decision.state, scene.facts.account, scene.state.challenge
@@ -243,7 +247,9 @@ class CustomerVerification(OrderVerification):
         if state.challenge:
             return [Codes.question(), _button("menu_code", SendCode(), scene)]
         if _is_choosing(state):
-            listed = (Button.of(_label(one, scene), SelectOrder(one.id)) for one in scene.facts.customer.orders)
+            listed = (
+                Button.of(_label(one, scene), SelectOrder(one.id)) for one in scene.facts.customer.orders
+            )
             more = [Say("more_orders")] if len(state.owned) > MOST_CHOICES else []
             return [*more, Say("ask_which_order"), Buttons(tuple(listed), numbered=True)]
         if known.wants_code:

@@ -68,10 +68,14 @@ class EnterCode(Command):
 
 
 _NOT = r"(?:i )?(?:(?:do|did|can|have|could) ?n?[o']?t|never|no longer)(?: \w+)??"
-_LACK = rf"(?:{_NOT} (?:have|know|remember|recall|find|get|got|see|keep)|(?:i(?:'ve| have)? )?(?:lost|forgot(?:ten)?))"
+_LACK = (
+    rf"(?:{_NOT} (?:have|know|remember|recall|find|get|got|see|keep)"
+    r"|(?:i(?:'ve| have)? )?(?:lost|forgot(?:ten)?))"
+)
 _NO_NUMBER = (
     rf"\b(?:{_LACK}|no(?: idea(?: of| about)?)?|without|not sure(?: of| about)?)(?: what| where)?"
-    r"(?: my| the| an?| any)? (?:order ?(?:(?:number|num|no|id)\b|#)|(?:confirmation|reference) number\b)(?: is\b)?"
+    r"(?: my| the| an?| any)? "
+    r"(?:order ?(?:(?:number|num|no|id)\b|#)|(?:confirmation|reference) number\b)(?: is\b)?"
 )
 _NO_ANSWER = (
     rf"\A(?:sorry,? )?(?:{_LACK}|no idea|no clue|not sure)"
@@ -82,11 +86,17 @@ _WANTS_CODE = (
     r"(?: new| one.time| verification| login| sign.in)? code\b(?: again| instead)?"
 )
 _NO_CODE = (
-    rf"\b(?:resend(?: it)?|send (?:it |one )?again|(?:new|another) code|no (?:code|e-?mail)|nothing (?:came|arrived)"
+    rf"\b(?:resend(?: it)?|send (?:it |one )?again|(?:new|another) code|no (?:code|e-?mail)"
+    r"|nothing (?:came|arrived)"
     rf"|{_NOT} (?:get|got|received?) (?:it|one|anything|(?:the|an?|any) (?:code|e-?mail)))\b"
 )
-_ALL_ORDERS = r"\b(?:(?:show|list|see|view|what are) )?(?:all (?:of )?)?my (?:(?:other|past|previous) orders|orders|order history)\b"
-_OTHER_ORDER = r"\b(?:(?:switch|change) (?:to )?)?(?:another|different|other|wrong) orders?\b|\bswitch orders?\b"
+_ALL_ORDERS = (
+    r"\b(?:(?:show|list|see|view|what are) )?(?:all (?:of )?)?my "
+    r"(?:(?:other|past|previous) orders|orders|order history)\b"
+)
+_OTHER_ORDER = (
+    r"\b(?:(?:switch|change) (?:to )?)?(?:another|different|other|wrong) orders?\b|\bswitch orders?\b"
+)
 
 
 def read(text: str, scene: JobScene) -> Command | None:

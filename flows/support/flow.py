@@ -9,7 +9,6 @@ from frontdesk.domain.returns import PolicyEngine
 from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.tools import name_of
-from frontdesk.flows.jobs.flow import JobFlow
 from frontdesk.flows.jobs.job import Job
 from frontdesk.flows.jobs.setup import steps_for
 from frontdesk.flows.jobs.state import Asking, Done, Held, JobScene, PersonOffered, State
@@ -26,14 +25,18 @@ from frontdesk.flows.support.jobs.dispute import Disputing
 from frontdesk.flows.support.jobs.exchange import Exchanging
 from frontdesk.flows.support.jobs.questions import Answering
 from frontdesk.flows.support.jobs.return_items import Returning
+from frontdesk.flows.support.jobs.track_order import Tracking
 from frontdesk.flows.support.reader.message import read_customer, read_stranger
 from frontdesk.flows.support.reader.situation import Phase, Situation
 from frontdesk.flows.support.reader.vocabulary import CONTENT
-from frontdesk.flows.support.verification import OrderVerification
 from frontdesk.flows.text.words import words_of
 from frontdesk.ports.codec import converter
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.lockouts import Lockouts, LockRule
+from frontdesk.flows.support.customer_flow import CustomerFlow
+from frontdesk.flows.support.customer_verification import CustomerVerification
+from frontdesk.flows.support.jobs.check_reference import CheckingReference, read_reference
+from frontdesk.ports.mail import Postbox
 from frontdesk.ports.orders import Amendments, Orders, Refunds
 from frontdesk.ports.tickets import Tickets
 
@@ -48,7 +51,7 @@ _PHASES: Mapping[tuple[type, str], Phase] = {
 }
 
 
-class SupportFlow(JobFlow):
+class SupportFlow(CustomerFlow):
     """Returns, changes to an order, disputes and questions.
 
     `jobs` adds your own, and `without` names those to leave out. Changes need `amendments`.
@@ -56,9 +59,9 @@ class SupportFlow(JobFlow):
 
     name = "support"
     purpose = "return an item or question a charge"
-    sections = ("jobs", "support", "terms", "after_sale")
+    sections = ("jobs", "support", "terms", "after_sale", "customers")
     templates = {name: text for section in sections for name, text in ENGLISH.sentences(section).items()}
-    steps = steps_for([Returning, CancellingReturn, Disputing, Answering, *_AMENDING], OrderVerification)
+    steps = steps_for([Returning, CancellingReturn, Disputing, Answering, *_AMENDING, Tracking, CheckingReference], CustomerVerification)
     version = 2
     upgrades = {1: upgrades.to_jobs}
     _has_rules = True
@@ -77,6 +80,7 @@ class SupportFlow(JobFlow):
         jobs: Sequence[Job[Order]] = (),
         without: Collection[str] = (),
         amendments: Amendments | None = None,
+        postbox: Postbox | None = None,
     ) -> None:
         self.orders, self.policies, self.refunds = orders, policies, refunds
         self.lockouts, self.lock = lockouts, lock
@@ -86,18 +90,20 @@ class SupportFlow(JobFlow):
             Disputing(policies),
             Answering(policies, refunds),
             *(job(policies, refunds, amendments) for job in _AMENDING),
+            Tracking(policies, refunds),
+            CheckingReference(policies, refunds, tickets),
         ]
         names = [job.name for job in built_in]
         if isinstance(without, str) or not set(without) <= set(names):
             raise SetupError("unknown_job", f"`without` is a list of some of these jobs: {', '.join(names)}.")
-        # A job of the user's own takes the place of one that changes an order, if it has its name.
+        # A job of the user's own takes the place of one that changes or tracks an order, if it has its name.
         own = {
             name for job in jobs if isinstance(job, Job) and hasattr(job, "command") for name in _names(job)
         }
-        built_in = [job for job in built_in if not (isinstance(job, AmendingJob) and own & _names(job))]
+        built_in = [job for job in built_in if not (isinstance(job, AmendingJob | Tracking) and own & _names(job))]
         super().__init__(
             self.name,
-            OrderVerification(orders, refunds, lockouts, lock),
+            CustomerVerification(orders, refunds, lockouts, lock, postbox),
             [*(job for job in built_in if job.name not in without), *jobs],
             tickets=tickets,
             purpose=self.purpose,
@@ -110,6 +116,8 @@ class SupportFlow(JobFlow):
 
     def read(self, text: str, scene: JobScene) -> Reading:
         state, order, known = scene.state, scene.facts.account, so_far(scene.state)
+        if first := self._verification.read_first(text, scene) or read_reference(text, scene):
+            return first
         if not scene.wording.language.has_rules:
             return super().read(text, scene)
         if order is None:

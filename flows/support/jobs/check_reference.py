@@ -14,9 +14,10 @@ from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.jobs.job import Answer, Choice
-from frontdesk.flows.jobs.state import JobScene
+from frontdesk.flows.jobs.state import Asking, Held, JobScene
 from frontdesk.flows.support import replies
 from frontdesk.flows.support.order_job import OrderCase, OrderJob
+from frontdesk.flows.support.status_commands import CheckReference
 from frontdesk.ports.orders import Refunds
 from frontdesk.ports.tickets import Ticket, TicketLookup, Tickets
 
@@ -26,27 +27,6 @@ _ASKING = re.compile(
     r"(?i)\b(?:what|where|how|any)(?:['’]?s)?\b|\b(?:status|checking|updates?|news|happening|happened|going"
     r"|following|ticket|return|refund|rma|been|has|still|open|there)\b"
 )
-
-
-@frozen
-class CheckReference(Command):
-    """The status of a ticket, or of an RMA- or ESC- number."""
-
-    examples = (
-        "What's happening with my ticket?",
-        "Any news on RMA-204817?",
-        "Status of ESC-40912 please",
-        "Has anyone looked at my complaint yet?",
-        "I opened a support ticket last week and heard nothing",
-        "Is ticket 55120 still open?",
-        "I have an RMA number and want to know where it stands",
-        "Did your staff get to my case?",
-        "Following up on the ticket you gave me",
-        "Can you look up RMA 771203?",
-        "I'm waiting for a reply to my ticket",
-        "Was my support case closed?",
-    )
-    number: str | None = None
 
 
 @frozen
@@ -72,7 +52,9 @@ class CheckingReference(OrderJob):
         wanted = [_spelt(command.number)] if command.number else made_here
         tickets = [await errand.fetch(self._tickets.find, one) for one in wanted]
         own = [
-            one for one in tickets if one and (one.id in made_here or one.matter.case.get("order") == account.id)
+            one
+            for one in tickets
+            if one and (one.id in made_here or one.matter.case.get("order") == account.id)
         ]
         return _Found(returns, own)
 
@@ -95,19 +77,24 @@ class CheckingReference(OrderJob):
         named = [made for made in case.facts.returns if order_key(made.id) == wanted]
         yield from replies.statuses(named, case, self.today(case))
         for ticket in case.facts.tickets:
-            opened = ticket.opened.astimezone(ZoneInfo(self.policies.policy_for(case.account).timezone)).date()
+            opened = ticket.opened.astimezone(
+                ZoneInfo(self.policies.policy_for(case.account).timezone)
+            ).date()
             yield Say(f"ticket_is_{ticket.status}", opened=opened)
 
 
-def read(text: str, scene: JobScene) -> Reading | None:
+def read_reference(text: str, scene: JobScene) -> Reading | None:
     """Only a message that asks nothing else: "cancel RMA-204817" is for another job."""
+    if scene.facts.account is None or CheckingReference.name not in scene.facts.jobs:
+        return None
     found = _REFERENCE.search(text)
     if not (found or (scene.wording.language.has_rules and _MY_TICKET.search(text))):
         return None
     command = CheckReference(_spelt(found[0]) if found else None)
     if credentials.is_small_talk(_ASKING.sub(" ", _REFERENCE.sub(" ", text))):
         return Reading((command,), sure=True)
-    return Reading((command,)) if not scene.wording.language.verbs_in(text) and found else None
+    is_idle = not isinstance(scene.state.phase, Asking | Held)
+    return Reading((command,)) if found and is_idle and not scene.wording.language.verbs_in(text) else None
 
 
 def _spelt(number: str) -> str:

@@ -2,36 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from attrs import frozen
-
 from frontdesk.domain.orders import Shipment
-from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.parts import Part, Say, Text
 from frontdesk.flows.jobs.job import Answer, Choice
 from frontdesk.flows.support import replies
 from frontdesk.flows.support.order_job import OrderCase, OrderJob
-
-
-@frozen
-class TrackOrder(Command):
-    """Where the order is, or when it will come."""
-
-    examples = (
-        "Where is my order?",
-        "Has my package shipped yet?",
-        "When will it get here?",
-        "Can I have the tracking number?",
-        "What's the delivery date for my purchase?",
-        "I ordered last week and I'm still waiting",
-        "Which carrier has my parcel?",
-        "Any update on the shipment?",
-        "Is it on its way?",
-        "How much longer until my stuff arrives?",
-        "I'd like to follow my delivery",
-        "Will it be here by Friday?",
-        "Has the order left your warehouse?",
-        "My delivery is running late",
-    )
+from frontdesk.flows.support.status_commands import TrackOrder
 
 
 class Tracking(OrderJob):
@@ -61,7 +37,9 @@ class Tracking(OrderJob):
             yield from replies.order_summary(order, case.facts, case.word)
         for number, parcel in enumerate(parcels, 1):
             facts = [Say("track_parcel", number=number)] if len(parcels) > 1 else []
-            facts.append(Say("track_carrier", carrier=parcel.carrier) if parcel.carrier else Say("track_sent"))
+            facts.append(
+                Say("track_carrier", carrier=parcel.carrier) if parcel.carrier else Say("track_sent")
+            )
             if parcel.tracking and parcel.tracking not in (parcel.url or ""):  # else the link shows it
                 facts.append(Say("track_number", number=parcel.tracking))
             if parcel.expected and is_awaited:

@@ -5,6 +5,7 @@ from enum import StrEnum, auto
 from frontdesk.domain.policy import Reason
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.support.commands import Ask
+from frontdesk.flows.support.status_commands import TrackOrder
 from frontdesk.flows.text.grammar import Grammar
 from frontdesk.flows.text.words import word_set
 
@@ -178,8 +179,9 @@ _REQUESTS: dict[Command, str] = {
         | (has | was | is) my (refund | return) | (did | has) (the | my) (refund | return) (go | gone) through
         | did you (receive | get) (my | the) return | been refunded | (refund | return) status
         | did not (get | receive) (my | the) refund""",
-    Ask("order"): """(where is | status of | track) (my | the | this) (order | package | parcel | delivery)
-        | (order | delivery) status | tracking | (show | list | see) [me] (my | the) (order | items)
+    TrackOrder(): """(where is | status of | track) (my | the | this) (order | package | parcel | delivery)
+        | (order | delivery) status | tracking [number | link]""",
+    Ask("order"): """(show | list | see) [me] (my | the) (order | items)
         | what did i (order | buy) | how much (did i pay | did (it | they | that) cost)
         | what (is | was) (in | on) (my | the | this) order""",
     Ask("missing"): """(has | have) not [yet] (arrived | come | been delivered)
@@ -201,7 +203,8 @@ _QUESTIONS: dict[Command, str] = {
         | original payment | (to | on) my card""",
     Ask("sending"): """label | how (do | should | can) i (send | ship) | (have | need) to (send | ship)
         | drop [it] off""",
-    Ask("order"): """when (will | does | is | was | did) (it | my order | the order | my package)
+    TrackOrder(): """when (will | does | is | was | did) (it | my order | the order | my package)
+        [arrive | come | ship | get here]
         | delivered | shipped | where is it""",
 }
 # The desk has no job for these. They give the nearest answer, and are never sure: a user's job may fit.
