@@ -227,7 +227,11 @@ class CustomerVerification(OrderVerification):
     def settle(self, effect: Any, result: Any, scene: JobScene) -> Decision[State]:
         if self._codes is None:
             return Decision(scene.state, [Say("cannot_prove")])
-        return self._codes.settle(effect, result, scene)
+        decision, state = self._codes.settle(effect, result, scene), scene.state
+        if result is None and effect.challenge.selects and self._by_email and state.account is None:
+            waiting = state.at(evolve(so_far(state), wants_code=True))
+            return evolve(decision, state=waiting, says=[*decision.says, Say("or_by_email")])
+        return decision
 
     async def confirm(self, key: str, outcome: Outcome, told: str, scene: JobScene) -> None:
         order = scene.facts.account

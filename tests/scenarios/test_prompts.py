@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from attrs import evolve
@@ -11,6 +12,7 @@ from frontdesk import Database, Memory, Settings, hotel_desk, support_desk
 from frontdesk.adapters import files
 from frontdesk.adapters.decisions import ModelDecisions
 from frontdesk.domain import CancellationRule
+from frontdesk.flows.support import CustomerSignedIn
 from frontdesk.ports.model import ModelError
 from frontdesk.testing import Judge, ManualClock, ScriptedModel, SeededIdentifiers
 
@@ -29,6 +31,14 @@ def hotel_with_guests(**options):
     return hotel_desk(tariff=tariff, **options)
 
 
+def support_with_mail(*, db, clock, **options):
+    """Ada has two orders here, so that she is asked which."""
+    orders = list(files.sample_orders(clock.now().date()))
+    orders.append(evolve(orders[0], id="TR-1999"))
+    nowhere = SimpleNamespace(send=lambda key, mail: None, blocking=False)
+    return support_desk(orders, files.sample("policy.toml"), db=db, clock=clock, mail=nowhere, **options)
+
+
 # Messages that between them are read at every step.
 TOURS = {
     "hotel": (hotel_desk, (*SEARCH, "compare hotels 1,2 on price", "book hotel 1", "thanks")),
@@ -41,11 +51,18 @@ TOURS = {
         ),
     ),
     "support": (
-        support_desk,
+        support_with_mail,
         (
             *("order TR-1001, ada@example.com", "return the jacket", "too big", "yes"),
             *("exchange the base layers", "never mind"),
             *("the charge on my card looks wrong", "CH-5001", "that's all", "thanks"),
+            *(
+                "start over",
+                "send me a code, ada@example.com",
+                "hm",
+                CustomerSignedIn("ada@example.com"),
+                "hm",
+            ),
         ),
     ),
 }
@@ -80,6 +97,9 @@ def test_prompt_and_catalog_drift_at_each_step(name):
     desk = desk_of(make_desk, model=model, settings=Settings(rules_first=False))
     step, requests = desk.flow.step(desk.flow.start), {}
     for message in messages:
+        if isinstance(message, CustomerSignedIn):
+            step = desk.instruct("tour", message).step
+            continue
         reply = desk.send("tour", message)
         requests[step], step = model.requests[-1], reply.step
     assert requests.keys() == desk.flow.steps.keys(), "The tour must reach every step."

@@ -178,3 +178,18 @@ def test_an_export_replaces_only_an_earlier_export(typed, name):
     Path(name).write_text("name,base_rate")
     assert "not written over" in typed(f"export bookings --db d.sqlite -o {name}", status=1)
     assert "is not" in typed("export bookings --db d.sqlite -o out.xlsx", status=1)
+
+
+def test_a_line_signs_a_customer_in_and_mail_goes_to_a_folder(typed):
+    sign_in = json.dumps({"signed_in": "ada@example.com", "session": "host", "at": AT})
+    lines = (
+        sign_in,
+        '{"signed_in": 5}',
+        line("hi", signed_in="a@b.c"),
+        line("send a code to ben@example.com"),
+    )
+    ada, bad, both, ben = replies(typed("chat support --jsonl --mail out", *lines))
+    assert "TR-1001" in ada["text"]
+    assert (bad["code"], both["code"], ben["step"]) == ("bad_email", "bad_line", "code")
+    assert len(list(Path("out").glob("*.eml"))) == 1
+    assert replies(typed("chat hotel --jsonl", sign_in))[0]["code"] == "no_orders"

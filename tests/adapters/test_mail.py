@@ -1,0 +1,166 @@
+"""Mail through a real SMTP server on loopback, a folder, and both databases."""
+
+import re
+import socket
+import ssl
+import threading
+from datetime import timedelta
+from email import message_from_bytes, policy
+
+import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+from attrs import evolve
+
+from frontdesk import Database, support_desk
+from frontdesk.adapters import mail as mail_module
+from frontdesk.adapters.database import order_emails, schema
+from frontdesk.adapters.mail import MailError, open_mailer
+from frontdesk.domain.orders import order_key
+from frontdesk.ports import Mail, SetupError
+from frontdesk.ports.codec import dumps
+from frontdesk.testing import ManualClock
+from tests.flows.support.shop import CLOTHES, DOUBLED, POLICY
+
+HELLO = Mail("kim@example.com", "Hello", "Grüße\n.\nKim")
+
+
+class Server:
+    def __init__(self):
+        self.envelopes, self.logins, self.answer = [], [], "250 OK"
+        self.may_answer = threading.Event()
+        self.may_answer.set()
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"smtp://127.0.0.1:{self.port}?from=help+desk@shop.example"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.may_answer.wait(10)
+        if self.answer.startswith("250"):
+            self.envelopes.append(envelope)
+        return self.answer
+
+    def authenticate(self, server, session, envelope, mechanism, data):
+        self.logins.append((data.login, data.password))
+        return AuthResult(success=True)
+
+    @property
+    def messages(self):
+        return [message_from_bytes(one.content, policy=policy.default) for one in self.envelopes]
+
+
+@pytest.fixture
+def server():
+    made = Server()
+    options = {"authenticator": made.authenticate, "auth_require_tls": False, "server_hostname": "localhost"}
+    controller = Controller(made, "127.0.0.1", made.port, **options)
+    controller.start()
+    yield made
+    controller.stop()
+
+
+def test_no_reply_waits_for_the_mail_server(server, database_url):
+    server.may_answer.clear()
+    with Database(database_url) as db:
+        reply = support_desk([CLOTHES], POLICY, db=db, mail=server.url).send(
+            "s", "send a code, kim@example.com"
+        )
+        assert (reply.step, server.envelopes) == ("code", [])
+        server.may_answer.set()
+    [message] = server.messages
+    assert (message["From"], message["To"]) == ("help+desk@shop.example", "kim@example.com")
+    with Database(database_url) as db:
+        desk = support_desk(None, POLICY, db=db, mail=server.url)
+        assert desk.send("s", re.search(r"\d{8}", message.get_content())[0]).state["order"] == CLOTHES.id
+
+
+def test_a_refused_mail_is_kept_and_sent_once_by_a_later_process(server, database_url, caplog):
+    clock, server.answer = ManualClock(), "451 Not now, kim@example.com"
+    with Database(database_url, clock=clock) as db:
+        db.postbox(open_mailer(server.url)).post("key", HELLO, clock.now())
+    assert "451" in caplog.text
+    assert "kim@" not in caplog.text
+    server.answer = "250 OK"
+    clock.advance(timedelta(seconds=5))
+    with Database(database_url, clock=clock) as db:
+        for _ in range(3):
+            support_desk([CLOTHES], POLICY, db=db, mail=server.url).recover()
+    with Database(database_url, clock=clock) as db:
+        db.postbox(open_mailer(server.url)).post("key", HELLO, clock.now())
+    assert [one.get_content().splitlines() for one in server.messages] == [HELLO.body.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "subject",
+    ["Hi\r\nBcc: eve@example.com", "=?utf-8?q?a=0ABcc:_eve@example.com?=", "Größe " * 30, "a b " * 40],
+)
+def test_a_subject_stays_text(server, subject):
+    open_mailer(server.url).send("key", evolve(HELLO, subject=subject))
+    [message] = server.messages
+    assert (message["Subject"].split(), message["Bcc"]) == (subject.split(), None)
+    assert server.envelopes[0].rcpt_tos == [HELLO.to]
+
+
+@pytest.mark.parametrize(
+    "to", ["kim@example.com, eve@example.com", "kim@example.com\nBcc: e@x.com", "<a@b.c>"]
+)
+def test_a_recipient_is_one_plain_address(server, to):
+    with pytest.raises(MailError):
+        open_mailer(server.url).send("key", evolve(HELLO, to=to))
+    assert not server.envelopes
+
+
+def test_an_international_address_and_a_login_reach_the_server(server):
+    open_mailer(server.url.replace("//", "//desk:p%40ss@")).send("key", evolve(HELLO, to="jörg@example.com"))
+    assert (server.logins, server.envelopes[0].rcpt_tos) == ([(b"desk", b"p@ss")], ["jörg@example.com"])
+
+
+def test_beyond_loopback_nothing_is_sent_without_tls(server, monkeypatch):
+    monkeypatch.setattr(mail_module, "_LOOPBACK", ())
+    with pytest.raises(MailError, match="NotSupported"):
+        open_mailer(server.url.replace("//", "//desk:secret@")).send("key", HELLO)
+    with pytest.raises(MailError) as failure:
+        open_mailer(server.url.replace("smtp:", "smtps:")).send("key", HELLO)
+    assert isinstance(failure.value.__cause__, ssl.SSLError)
+    assert (server.logins, server.envelopes) == ([], [])
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "smtp://u:secret@localhost",
+        "smpt://u:secret@localhost:25?from=a@b.c",
+        "smtp://u:secret@localhost:x?from=a@b.c",
+        "smtp://u:secret@localhost?from=a@b.c&tls=off",
+        "",
+    ],
+)
+def test_a_bad_url_is_refused_without_its_password(url):
+    with pytest.raises(SetupError) as failure:
+        open_mailer(url)
+    assert "secret" not in str(failure.value)
+
+
+def test_a_folder_holds_the_mail_when_the_reply_comes(tmp_path):
+    support_desk([CLOTHES], POLICY, mail=tmp_path / "out").send("s", "send me a code, kim@example.com")
+    [path] = (tmp_path / "out").iterdir()
+    assert (path.suffix, message_from_bytes(path.read_bytes())["To"]) == (".eml", "kim@example.com")
+
+
+def test_the_index_follows_a_changed_email(database):
+    database.orders.load([CLOTHES, DOUBLED, evolve(DOUBLED, id="KS-9", email="")])
+    database.orders.load([evolve(DOUBLED, email="Lee@example.com")])
+    found = [database.orders.by_email(one) for one in ("KIM@example.com ", "lee@example.com", "")]
+    assert [[one.id for one in orders] for orders in found] == [[CLOTHES.id], [DOUBLED.id], []]
+
+
+def test_orders_stored_in_format_1_are_indexed_by_the_upgrade(database_url, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(schema, "MIGRATIONS", schema.MIGRATIONS[:1])
+        with Database(database_url) as old, old.transaction() as sql:
+            rows = [(order_key(one.id), dumps(one)) for one in (CLOTHES, DOUBLED)]
+            sql.run_each("INSERT INTO desk_orders VALUES (?, ?)", rows)
+    monkeypatch.setattr(order_emails, "_BATCH", 1)
+    with Database(database_url) as db:
+        assert db.orders.by_email("kim@example.com") == [DOUBLED, CLOTHES]
