@@ -62,7 +62,7 @@ def _about_the_server() -> Schema:
 def _about_sessions(flows: Sequence[str]) -> Schema:
     flow = {"name": "flow", "in": "path", "required": True, "schema": TEXT | {"enum": list(flows)}}
     both = [flow, {"name": "session", "in": "path", "required": True, "schema": SESSION}]
-    started = {201: _answer("The session's id; with an order, a reply too.", "Started", _TIME | _LOCATION)}
+    started = {201: _answer("The session's id; with a sign-in, a reply too.", "Started", _TIME | _LOCATION)}
     replies = {
         200: _answer("The reply.", "Reply", _TIME),
         202: _answer("An effect's outcome is not known yet. Send the same again.", "Reply", _TIME | _WAIT),
@@ -83,8 +83,11 @@ def _about_sessions(flows: Sequence[str]) -> Schema:
         },
         "/flows/{flow}/sessions/{session}/messages": {
             "parameters": both,
-            "post": _operation("sendMessage", "Send words or a button's command", replies, 409, *_WITH_A_BODY)
-            | {"requestBody": {"required": True, "content": _content("Message")}, "parameters": [_KEY]},
+            "post": _operation(
+                "sendMessage", "Send words or a button's command", replies, 401, 409, *_WITH_A_BODY
+            )
+            | {"requestBody": {"required": True, "content": _content("Message")}, "parameters": [_KEY]}
+            | {"security": [{}, {"hostKey": []}]},
         },
         "/flows/{flow}/sessions/{session}/transcript": {
             "parameters": both,

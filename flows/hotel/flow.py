@@ -15,6 +15,7 @@ from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
 from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
@@ -96,7 +97,7 @@ class HotelFlow(GuardedFlow[State, Facts]):
 
     def read(self, text: str, scene: HotelScene) -> Reading:
         read = read_message if scene.wording.language.has_rules else read_bare_answer
-        return read(text, scene, self.today(scene.now))
+        return read(mask_cards(text), scene, self.today(scene.now))
 
     def guards(self, command: Command) -> bool:
         return isinstance(command, commands.EVERY)

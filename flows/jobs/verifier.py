@@ -93,7 +93,9 @@ class Verification:
         found = credentials.find_credentials(text, has_order=True)
         if found.order or not credentials.is_postal_number(found.secret or ""):
             return None
-        return Reading((cast(Any, self.verify)(None, found.secret),), sure=True)
+        is_repeat = credentials.digest(found.secret or "") == so_far(scene.state).digest
+        given = (found.secret, None) if is_repeat else (None, found.secret)
+        return Reading((cast(Any, self.verify)(*given),), sure=True)
 
     def choices(self, scene: JobScene) -> Choices:
         return {}

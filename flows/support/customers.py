@@ -91,7 +91,7 @@ _NO_CODE = (
     rf"|{_NOT} (?:get|got|received?) (?:it|one|anything|(?:the|an?|any) (?:code|e-?mail)))\b"
 )
 _ALL_ORDERS = (
-    r"\b(?:(?:show|list|see|view|what are) )?(?:all (?:of )?)?my "
+    r"\b(?:(?:show|list|see|view|what are)(?: me)? )?(?:all (?:of )?)?my "
     r"(?:(?:other|past|previous) orders|orders|order history)\b"
 )
 _OTHER_ORDER = (

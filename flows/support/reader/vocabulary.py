@@ -186,7 +186,10 @@ _REQUESTS: dict[Command, str] = {
         | what (is | was) (in | on) (my | the | this) order""",
     Ask("missing"): """(has | have) not [yet] (arrived | come | been delivered)
         | (never | did not) (arrived | arrive | came | come | showed up | show up) | did not get (my | the)
-        | (not | never) (received | got | receive) | (is | are | was | were) missing""",
+        | (not | never) (received | got | receive) | (is | are | was | were) missing
+        | missing (from | item | items | an item | one) | (item | items) missing | left out of
+        | not (in | inside | included in) (the | my) (box | package | parcel | delivery)
+        | (arrived | came) without | only (received | got | sent) | (box | package | parcel) was empty""",
     Ask("sending"): """(return | shipping | prepaid) label | return address
         | where (do | should | can) i (send | ship)""",
 }

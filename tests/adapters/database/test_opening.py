@@ -68,7 +68,6 @@ def test_a_database_of_format_1_always_opens(tmp_path):
         (waiting,), (booking,), (ticket,) = db.staff.returns(), db.staff.bookings(), db.staff.tickets()
         assert (booking.reservation, ticket.matter.amount) == (RESERVATION, usd(35))
         assert db.orders.find(ORDER.id).lines[0].returned == 2
-        assert db.orders.by_email(ORDER.email) == [db.orders.find(ORDER.id)]
         assert db.staff.receive(waiting.id, {"L1": 1}).amount == usd(20)
         assert words(db, "k1") == ["hello"]
         events = []

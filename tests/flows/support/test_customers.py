@@ -285,7 +285,8 @@ def test_a_code_lets_the_customer_in_while_strangers_keep_the_order_locked(shop,
     assert "too many failed attempts" in kim.says("KS-2001, kim@example.com").text
     kim.presses("Send me a code")
     assert "give me the email" in kim.last.text
-    assert kim.says("kim@example.com", inbox.code, "KS-2001").state["order"] == "KS-2001"
+    kim.says("kim@example.com")
+    assert kim.says(inbox.code, "KS-2001").state["order"] == "KS-2001"
 
 
 def test_one_session_cannot_try_a_postal_code_on_many_orders(shop):
@@ -380,7 +381,7 @@ def test_a_return_is_confirmed_by_one_mail_though_its_turn_is_cut_short(inbox, m
     shop.desk.recover()
     reply = kim.says("thanks")
     [mail] = inbox
-    assert (mail.to, amounts(reply)) == ("kim@example.com", ["80.00"])
+    assert (mail.to, amounts(reply)) == ("kim@example.com", ["$80.00"])
     assert reply.outcomes[0].id in mail.subject
     assert "$80.00" in mail.body
     assert "Dock 4" in mail.body
@@ -393,7 +394,7 @@ def test_a_return_and_a_ticket_are_found_by_number_for_their_own_order_only(shop
         assert "$80.00" in kim.says(asked).text
         assert kim.last.trace.intent == "refund_status"
     assert "is open" in shop.stranger().says(f"ticket {ticket.id[4:]}?", "KS-2001, 04101").text
-    shop.db.staff.close_ticket(ticket.id)
+    shop.db.staff.close(ticket.id)
     assert "closed" in kim.says(f"what's the status of {ticket.id}").text
     assert len({lee.says(one).text for one in (made.id, ticket.id, "RMA-100000", "ESC-10000")}) == 1
 
