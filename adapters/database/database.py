@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from frontdesk.adapters.database.amendments import SqlAmendments
     from frontdesk.adapters.database.orders import SqlOrders
     from frontdesk.adapters.database.outbox import Outbox
-    from frontdesk.adapters.database.products import SqlProducts
     from frontdesk.adapters.database.postbox import SqlPostbox
+    from frontdesk.adapters.database.products import SqlProducts
     from frontdesk.adapters.database.refunds import SqlRefunds
     from frontdesk.adapters.database.staff import Staff
     from frontdesk.ports.mail import Mailer

@@ -16,11 +16,14 @@ from frontdesk.flows.jobs.verifier import FIVE_TRIES, so_far
 from frontdesk.flows.support import replies, upgrades
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.commands import Item, ShowCharges
+from frontdesk.flows.support.customer_flow import CustomerFlow
+from frontdesk.flows.support.customer_verification import CustomerVerification
 from frontdesk.flows.support.jobs.cancel_exchange import CancellingExchange
 from frontdesk.flows.support.jobs.cancel_order import CancellingOrder
 from frontdesk.flows.support.jobs.cancel_return import CancellingReturn
 from frontdesk.flows.support.jobs.change_address import ChangingAddress
 from frontdesk.flows.support.jobs.change_items import ChangingItems
+from frontdesk.flows.support.jobs.check_reference import CheckingReference, read_reference
 from frontdesk.flows.support.jobs.dispute import Disputing
 from frontdesk.flows.support.jobs.exchange import Exchanging
 from frontdesk.flows.support.jobs.questions import Answering
@@ -33,9 +36,6 @@ from frontdesk.flows.text.words import words_of
 from frontdesk.ports.codec import converter
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.lockouts import Lockouts, LockRule
-from frontdesk.flows.support.customer_flow import CustomerFlow
-from frontdesk.flows.support.customer_verification import CustomerVerification
-from frontdesk.flows.support.jobs.check_reference import CheckingReference, read_reference
 from frontdesk.ports.mail import Postbox
 from frontdesk.ports.orders import Amendments, Orders, Refunds
 from frontdesk.ports.tickets import Tickets
@@ -61,7 +61,10 @@ class SupportFlow(CustomerFlow):
     purpose = "return an item or question a charge"
     sections = ("jobs", "support", "terms", "after_sale", "customers")
     templates = {name: text for section in sections for name, text in ENGLISH.sentences(section).items()}
-    steps = steps_for([Returning, CancellingReturn, Disputing, Answering, *_AMENDING, Tracking, CheckingReference], CustomerVerification)
+    steps = steps_for(
+        [Returning, CancellingReturn, Disputing, Answering, *_AMENDING, Tracking, CheckingReference],
+        CustomerVerification,
+    )
     version = 2
     upgrades = {1: upgrades.to_jobs}
     _has_rules = True
@@ -100,7 +103,9 @@ class SupportFlow(CustomerFlow):
         own = {
             name for job in jobs if isinstance(job, Job) and hasattr(job, "command") for name in _names(job)
         }
-        built_in = [job for job in built_in if not (isinstance(job, AmendingJob | Tracking) and own & _names(job))]
+        built_in = [
+            job for job in built_in if not (isinstance(job, AmendingJob | Tracking) and own & _names(job))
+        ]
         super().__init__(
             self.name,
             CustomerVerification(orders, refunds, lockouts, lock, postbox),

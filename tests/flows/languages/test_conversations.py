@@ -42,7 +42,10 @@ class Customer:
     def __init__(self, desk, code):
         names = [(one.name, one.rooms, one.amenities) for one in HOTELS]
         for order in sample_orders():
-            names += [[(one.name, one.options) for one in order.lines], [one.method for one in order.payments]]
+            names += [
+                [(one.name, one.options) for one in order.lines],
+                [one.method for one in order.payments],
+            ]
         ours = vocabulary(ENGLISH) | words("january february march june july october december too")
         self.desk, self.english = desk, ours - vocabulary(open_language(code)) - words(shown(names)) - ALIKE
 
