@@ -36,7 +36,15 @@ def support_with_mail(*, db, clock, **options):
     orders = list(files.sample_orders(clock.now().date()))
     orders.append(evolve(orders[0], id="TR-1999"))
     nowhere = SimpleNamespace(send=lambda key, mail: None, blocking=False)
-    return support_desk(orders, files.sample("policy.toml"), db=db, clock=clock, mail=nowhere, **options)
+    return support_desk(
+        orders,
+        files.sample("policy.toml"),
+        products=files.sample("products.csv"),
+        db=db,
+        clock=clock,
+        mail=nowhere,
+        **options,
+    )
 
 
 # Messages that between them are read at every step.
