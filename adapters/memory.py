@@ -1,6 +1,7 @@
 """Sessions in this process's memory, for tests and for desks that need not outlive it."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from threading import Lock
 
 from frontdesk.ports.store import Entry, Exchange, Record
@@ -42,6 +43,20 @@ class MemoryStore:
     def pending(self, flow: str) -> Sequence[str]:
         with self._lock:
             return [one.session for one in self._records.values() if one.pending and one.flow == flow]
+
+    def needing_a_person(self, flow: str, after: tuple[datetime, str] | None, limit: int) -> Sequence[Record]:
+        with self._lock:
+            found = {
+                (one.person_since, one.session): one
+                for one in self._records.values()
+                if one.person_since and one.flow == flow
+            }
+        return [found[place] for place in sorted(found) if after is None or place > after][:limit]
+
+    def unread(self, flow: str, before: datetime) -> Sequence[str]:
+        with self._lock:
+            records = [one for one in self._records.values() if one.flow == flow]
+        return sorted(one.session for one in records if one.unread_since and one.unread_since <= before)
 
     def delete(self, flow: str, session: str) -> bool:
         with self._lock:

@@ -39,7 +39,13 @@ if TYPE_CHECKING:
         ToolCall as ToolCall,
     )
     from frontdesk.ports.orders import Amendments as Amendments, Orders as Orders, Refunds as Refunds
-    from frontdesk.ports.store import Entry as Entry, Exchange as Exchange, Record as Record, Store as Store
+    from frontdesk.ports.store import (
+        Entry as Entry,
+        Exchange as Exchange,
+        Record as Record,
+        StaffQueue as StaffQueue,
+        Store as Store,
+    )
     from frontdesk.ports.tickets import Matter as Matter, Ticket as Ticket, Tickets as Tickets
 else:
     __all__, __getattr__, __dir__ = lazy_exports()

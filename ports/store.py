@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from attrs import frozen
 
@@ -18,6 +18,9 @@ class Record:
     data: str
     at: datetime
     pending: bool = False  # an effect waits in its outbox
+    # These two repeat what `data` holds, for a `StaffQueue` to index. Any other store may drop them.
+    person_since: datetime | None = None  # a person has it, or its customer waits for one
+    unread_since: datetime | None = None  # staff wrote something that the customer has not seen
 
 
 @frozen
@@ -71,3 +74,14 @@ class Store(Protocol):
         False if there was none, or if it is pending: that effect's outcome would be lost. The check and the
         erasure are one transaction.
         """
+
+
+@runtime_checkable
+class StaffQueue(Protocol):
+    """A `Store` that has this too can list conversations for staff."""
+
+    def needing_a_person(self, flow: str, after: tuple[datetime, str] | None, limit: int) -> Sequence[Record]:
+        """Those with a `person_since`, in the order of `(person_since, session)`, beginning past `after`."""
+
+    def unread(self, flow: str, before: datetime) -> Sequence[str]:
+        """The sessions whose `unread_since` is no later than `before`."""

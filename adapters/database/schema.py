@@ -96,6 +96,15 @@ _SECOND = """
         due BIGINT, at BIGINT NOT NULL)
 
     CREATE INDEX desk_mail_due ON desk_mail (due) WHERE due IS NOT NULL
+
+    ALTER TABLE desk_sessions ADD COLUMN person_since BIGINT
+
+    ALTER TABLE desk_sessions ADD COLUMN unread_since BIGINT
+
+    CREATE INDEX desk_sessions_person ON desk_sessions (flow, person_since, session)
+        WHERE person_since IS NOT NULL
+
+    CREATE INDEX desk_sessions_unread ON desk_sessions (flow, unread_since) WHERE unread_since IS NOT NULL
 """
 MIGRATIONS = (_FIRST, _SECOND)
 

@@ -1,27 +1,24 @@
 """The `Store` port."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from frontdesk.adapters.database.sql import Row, Sql, Table, micros, moment
 from frontdesk.adapters.database.trail import append
 from frontdesk.ports.store import Entry, Exchange, Record
 
+_RECORDS = (
+    "SELECT flow, session, incarnation, version, data, at, pending, person_since, unread_since"
+    " FROM desk_sessions WHERE flow = ?"
+)
 _EXCHANGES = "SELECT version, message_id, at, text, reply FROM desk_exchanges WHERE flow = ? AND session = ?"
 
 
 class SqlStore(Table):
     def load(self, flow: str, session: str) -> Record | None:
         with self._backend.read() as sql:
-            row = sql.row(
-                "SELECT incarnation, version, data, at, pending FROM desk_sessions"
-                " WHERE flow = ? AND session = ?",
-                flow,
-                session,
-            )
-        if row is None:
-            return None
-        incarnation, version, data, at, pending = row
-        return Record(flow, session, incarnation, version, data, moment(at), bool(pending))
+            row = sql.row(f"{_RECORDS} AND session = ?", flow, session)
+        return None if row is None else _record(row)
 
     def save(self, record: Record, exchange: Exchange | None = None, trail: Sequence[Entry] = ()) -> bool:
         with self._backend.write() as sql:
@@ -64,6 +61,23 @@ class SqlStore(Table):
             rows = sql.rows("SELECT session FROM desk_sessions WHERE flow = ? AND pending = 1", flow)
         return sorted(session for (session,) in rows)
 
+    def needing_a_person(self, flow: str, after: tuple[datetime, str] | None, limit: int) -> Sequence[Record]:
+        since, session = (micros(after[0]), after[1]) if after else (0, "")
+        with self._backend.read() as sql:
+            rows = sql.rows(
+                f"{_RECORDS} AND person_since IS NOT NULL AND (person_since, session) > (?, ?)"
+                " ORDER BY person_since, session LIMIT ?",
+                *(flow, since, session, limit),
+            )
+        return [_record(row) for row in rows]
+
+    def unread(self, flow: str, before: datetime) -> Sequence[str]:
+        with self._backend.read() as sql:
+            rows = sql.rows(
+                "SELECT session FROM desk_sessions WHERE flow = ? AND unread_since <= ?", flow, micros(before)
+            )
+        return sorted(session for (session,) in rows)
+
     def delete(self, flow: str, session: str) -> bool:
         with self._backend.write() as sql:
             erased = erase(sql, flow, session, "pending = 0")
@@ -82,22 +96,31 @@ def erase(sql: Sql, flow: str, session: str, only_if: str, *values: int) -> bool
 
 
 def _swap(sql: Sql, record: Record) -> int:
-    new = (record.version, record.data, micros(record.at), int(record.pending))
+    marks = (micros(one) if one else None for one in (record.person_since, record.unread_since))
+    new = (record.version, record.data, micros(record.at), int(record.pending), *marks)
     same = (record.flow, record.session, record.incarnation)
     if record.version == 1:
         return sql.run(
-            "INSERT INTO desk_sessions (version, data, at, pending, flow, session, incarnation)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            "INSERT INTO desk_sessions"
+            " (version, data, at, pending, person_since, unread_since, flow, session, incarnation)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             *new,
             *same,
         )
     return sql.run(
-        "UPDATE desk_sessions SET version = ?, data = ?, at = ?, pending = ?"
+        "UPDATE desk_sessions"
+        " SET version = ?, data = ?, at = ?, pending = ?, person_since = ?, unread_since = ?"
         " WHERE flow = ? AND session = ? AND incarnation = ? AND version = ?",
         *new,
         *same,
         record.version - 1,
     )
+
+
+def _record(row: Row) -> Record:
+    flow, session, incarnation, version, data, at, pending, person, unread = row
+    marks = (bool(pending), person and moment(person), unread and moment(unread))
+    return Record(flow, session, incarnation, version, data, moment(at), *marks)
 
 
 def _exchange(row: Row) -> Exchange:

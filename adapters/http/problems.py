@@ -12,7 +12,14 @@ from frontdesk.ports.errors import MessageError, StoreError
 log = logging.getLogger("frontdesk.http")
 PROBLEM_JSON = "application/problem+json"
 # Any other MessageError is a 400.
-_STATUSES = {"session_erased": 404, "effect_pending": 409, "message_too_long": 413}
+_STATUSES = {
+    "session_erased": 404,
+    "unknown_session": 404,
+    "taken": 409,
+    "not_joined": 409,
+    "effect_pending": 409,
+    "message_too_long": 413,
+}
 
 
 class Problem(Exception):

@@ -99,7 +99,9 @@ SCHEMAS: dict[str, Schema] = {
     "Command": _object({"name": TEXT}, arguments=_FREE),
     "Standing": _object(_STANDING | {"turns": COUNT}),
     "Reply": _object(
-        _STANDING | {"text": TEXT, "parts": _list({"oneOf": [ref(f"{name}Part") for name in _PARTS]})},
+        _STANDING
+        | {"text": TEXT, "parts": _list({"oneOf": [ref(f"{name}Part") for name in _PARTS]})}
+        | {"person": _told(_or_null(TEXT), "Who has the conversation. The desk is silent meanwhile.")},
         usage=_told(_object({"turn": _SPENDS, "session": _SPENDS}), "Only with --inspect."),
         trace=_told(ref("Trace"), "Only with --inspect."),
     ),
@@ -127,7 +129,7 @@ SCHEMAS: dict[str, Schema] = {
     "Turn": _object(
         {
             "at": TIME,
-            "source": {"enum": ["text", "button", "host"]},
+            "source": {"enum": ["text", "button", "host", "staff"]},
             "said": _told(TEXT, "With its secrets masked."),
             "command": _told(_or_null(ref("Command")), "Of the button that was pressed."),
             "reply": ref("Reply"),

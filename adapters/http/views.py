@@ -41,7 +41,7 @@ def turn_view(turn: PastTurn, inspect: bool) -> Json:
     trace = turn.reply.trace
     return {
         "at": turn.at.isoformat(),
-        "source": trace.reader if trace.reader in ("button", "host") else "text",
+        "source": trace.reader if trace.reader in ("button", "host", "staff") else "text",
         "said": turn.said,
         "command": trace.commands[0] if trace.reader == "button" else None,
         "reply": reply_view(turn.reply, inspect),

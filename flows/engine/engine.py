@@ -17,6 +17,7 @@ from frontdesk.flows.engine.recovery import Recovery, recover
 from frontdesk.flows.engine.reply import Outcome, Reply, Trace, Usage
 from frontdesk.flows.engine.session import Session, encode
 from frontdesk.flows.engine.setup import Setup
+from frontdesk.flows.engine.takeover import Takeover
 from frontdesk.flows.engine.tools import from_data
 from frontdesk.flows.engine.turn import Turn
 from frontdesk.flows.engine.turn_state import TurnState
@@ -58,6 +59,7 @@ class Engine:
         self.clock = clock
         self._setup = setup
         self._on_turn = on_turn
+        self.takeover = Takeover(setup, self._now)
 
     def start(self, session: str) -> bool:
         """Make a session exist before its first message. False if it does already. `send` needs no start."""

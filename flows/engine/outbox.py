@@ -13,12 +13,13 @@ from frontdesk.flows.engine.masking import without_private
 from frontdesk.flows.engine.parts import Say, Text, plain
 from frontdesk.flows.engine.records import load, render, save
 from frontdesk.flows.engine.reply import NO_USAGE, Outcome, Reply, Usage
-from frontdesk.flows.engine.session import News, Pending
+from frontdesk.flows.engine.session import News, Pending, Person
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.codec import converter, loads, tagged, to_json
 from frontdesk.ports.errors import MessageError, SetupError
 from frontdesk.ports.store import Entry
+from frontdesk.ports.tickets import Ticket
 
 log = logging.getLogger("frontdesk")
 
@@ -39,6 +40,8 @@ async def drain(
         trace = evolve(pending.trace, faults=(*pending.trace.faults, f"unknown_outcome: {cause}"))
         return evolve(await render(setup, turn, trace), pending=True, usage=usage)
     turn.errand.forget()
+    if isinstance(result, Ticket) and result.matter.kind == "person":
+        turn.person = Person(turn.person.since if turn.person else turn.errand.now, result.id)
     return await _close(
         setup, turn, pending, await _settle(setup, turn, effect, result, pending.key), told, usage
     )

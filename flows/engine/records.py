@@ -46,6 +46,7 @@ async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
         parts,
         session_usage=turn.loaded.usage,
         trace=trace,
+        person=turn.person.name if turn.person else None,
     )
 
 
@@ -68,7 +69,7 @@ async def save(
         session = evolve(
             session, memory=with_question(session.memory, shown.step, shown.parts, setup.flow.mask)
         )
-    record = turn.next_record(encode(session, setup.flow), pending=session.pending is not None, touch=touch)
+    record = turn.next_record(encode(session, setup.flow), session, touch=touch)
     exchange = None
     if answered is not None:
         message_id, said, reply = answered

@@ -33,7 +33,7 @@ NO_USAGE = Usage()
 class Trace:
     """How a turn was read and decided. It is for the engineer, and never for the customer."""
 
-    reader: str = "rules"  # or "model", "button", "host", "tool"
+    reader: str = "rules"  # or "model", "button", "host", "tool", "staff"
     commands: tuple[dict[str, Any], ...] = ()  # with their secrets masked
     verdict: dict[str, Any] | None = None
     faults: tuple[str, ...] = ()  # what went wrong with a model or a port
@@ -55,6 +55,7 @@ class Reply:
     usage: Usage = NO_USAGE
     session_usage: Usage = NO_USAGE
     trace: Trace = field(factory=Trace)
+    person: str | None = None  # the name of the member of staff who has the conversation
 
     @property
     def intent(self) -> str | None:
@@ -74,6 +75,7 @@ class Reply:
             "intent": self.intent,
             "parts": [tagged(part) for part in self.parts],
             "pending": self.pending,
+            "person": self.person,
             "usage": {
                 "turn": converter.unstructure(self.usage),
                 "session": converter.unstructure(self.session_usage),

@@ -39,6 +39,26 @@ class News:
 
 @omitting_defaults
 @frozen
+class Person:
+    """The member of staff who has the conversation. With no `by`, the customer is waiting for one."""
+
+    since: datetime
+    ticket: str | None = None
+    by: str | None = None
+    name: str | None = None  # as the customer sees it
+
+
+@frozen
+class Unread:
+    """The staff's messages that the customer has not seen, by the versions of the first and the last."""
+
+    since: datetime
+    first: int
+    last: int
+
+
+@omitting_defaults
+@frozen
 class Session:
     state: Any
     offer: str | None = None
@@ -49,6 +69,8 @@ class Session:
     memory: dict[str, History] = field(factory=dict)  # by step
     asked: str | None = None  # the template of the sentence that ended the last reply
     buttons: tuple[Button, ...] = ()  # that the last reply numbered
+    person: Person | None = None
+    unread: Unread | None = None
 
 
 def encode(session: Session, flow: Flow[Any, Any]) -> str:

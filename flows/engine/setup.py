@@ -22,6 +22,8 @@ from frontdesk.ports.errors import SetupError
 from frontdesk.ports.model import Model
 from frontdesk.ports.store import Store
 
+_SHARED = ("engine", "takeover")  # the sections that every flow has
+
 
 @frozen
 class Setup:
@@ -56,7 +58,7 @@ def wording_for(flow: Flow[Any, Any], language: Language, overrides: Mapping[str
     english: dict[str, str] = {}
     templates: dict[str, str] = {}
     spare: dict[str, Sequence[str]] = {}
-    for section in ("engine", *sections):
+    for section in (*_SHARED, *sections):
         english |= ENGLISH.sentences(section)
         templates |= language.sentences(section)
         spare |= ENGLISH.spare(section)
@@ -68,7 +70,7 @@ def wording_for(flow: Flow[Any, Any], language: Language, overrides: Mapping[str
             templates["purpose"] = templates.get(name, flow.purpose)
     if not language.is_packaged:
         users = language.users_sentences(flow.name)
-        faults = faults_in(language, ("engine", *sections))
+        faults = faults_in(language, (*_SHARED, *sections))
         refuse([*faults, *sentence_faults(language, flow.name, users, originals, spare)])
         templates |= users
     for name, template in overrides.items():

@@ -8,6 +8,7 @@ Invariants:
 - Every save is a compare-and-swap. A turn that loses decides again, with no second call to a model.
 - An effect is in the outbox before it is made, and stays there, under one key, until its result is saved.
 - While an effect is in the outbox, no other command is applied.
+- While a person has the conversation, a message is only stored.
 """
 
 from collections.abc import Sequence
@@ -76,6 +77,9 @@ class Turn:
             reply = await outbox.drain(setup, turn, pending, told=ours)
             return reply if ours or reply.pending else None
 
+        if turn.person is not None and turn.person.by is not None:
+            return await self._pass_on(turn)
+
         self._gateway.before = turn.loaded.usage
         self._catch_up(turn, message.at)
         step = turn.step
@@ -86,6 +90,31 @@ class Turn:
         return await (
             self._answer(turn, step, trace) if effect is None else self._commit(turn, effect, trace)
         )
+
+    async def _pass_on(self, turn: TurnState) -> Reply | None:
+        """Store the message for the person who has the conversation. The rules read it only to mask it."""
+        setup, message, body = self._setup, self._message, self._message.body
+        if message.from_host:
+            raise MessageError("taken", "A person has this conversation. It must be handed back first.")
+        if isinstance(body, Command):
+            one = Read((body,), "tool" if message.from_tool else "button", confirmed=False)
+            said, trace = (
+                turn.flow.mask(mask_cards(_spoken(body))),
+                Trace(one.reader, (_traced(body, one, turn),)),
+            )
+        else:
+            request = ReadRequest(
+                turn.flow, body, await turn.scene(), History(), self._gateway, setup.settings
+            )
+            said, trace = (
+                mask_secrets(turn.flow.mask(mask_cards(body)), (await read(request)).commands),
+                Trace(),
+            )
+        if expiry := turn.flow.expire(turn.state, message.at, message.at - turn.record.at):
+            turn.apply(expiry)  # or this message would keep an abandoned case verified
+        turn.says, turn.asks = [Say("takeover.attended")] if message.from_tool else [], False
+        reply, session = await render(setup, turn, trace), evolve(turn.session(), news=turn.loaded.news)
+        return reply if await save(setup, turn, session, (message.id, said, reply)) else None
 
     def _check_not_erased(self, record: Record) -> None:
         """A turn that lost its swap to an erasure must not bring the session's words back."""

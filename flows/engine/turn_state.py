@@ -7,6 +7,7 @@ The guards on consent are here, so they hold for every flow and every reader:
 - An effect that needs consent follows only from a confirmed command, the last of its message.
 """
 
+from contextlib import suppress
 from typing import Any
 
 from attrs import evolve
@@ -41,6 +42,7 @@ class TurnState:
         self.said = ""
         self.typed = True
         self.asked, self.buttons = session.asked, session.buttons
+        self.person, self.unread = session.person, session.unread
         self.masked: tuple[Part, ...] | None = None  # the reply as it is stored, where that hides something
         self.verdict: dict[str, Any] | None = None
         self.doubtful = False  # something came between the customer and this message, so it may not spend
@@ -69,6 +71,8 @@ class TurnState:
             memory=memory,
             asked=self.asked,
             buttons=self.buttons,
+            person=self.person,
+            unread=self.unread,
         )
 
     async def scene(self, command: Command | None = None, *, confirmed: bool = False) -> Scene[Any, Any]:
@@ -121,6 +125,18 @@ class TurnState:
             self.verdict = converter.unstructure(decision.verdict)
         return decision
 
+    async def withdraw(self, command: Command) -> None:
+        """Apply a refusal on the customer's behalf, unless the flow would make an effect of it."""
+        if self._admits(command):
+            with suppress(RuleError):
+                decision = self.flow.decide(command, await self.scene(command))
+                if decision is not None and decision.effect is None:
+                    self.apply(decision)
+
+    def renew_offer(self) -> None:
+        """An answer to the offer as it was last shown is stale from now on."""
+        self._offer_moved = True
+
     def worth_applying(self, reread: tuple[Command, ...]) -> tuple[Command, ...]:
         """Words that are read again accept no offer, and if they mean nothing more, that goes unsaid."""
         admitted = self.flow.steps[self.step].commands
@@ -131,10 +147,16 @@ class TurnState:
         self.record, self.loaded, self._offer_moved = record, session, False
         self._owes_question = False
 
-    def next_record(self, data: str, *, pending: bool, touch: bool) -> Record:
+    def next_record(self, data: str, session: Session, *, touch: bool) -> Record:
         last = self.record
         at = self.errand.now if touch else last.at
-        return Record(last.flow, last.session, last.incarnation, last.version + 1, data, at, pending)
+        person, unread = session.person, session.unread
+        marks = (
+            session.pending is not None,
+            person.since if person else None,
+            unread.since if unread else None,
+        )
+        return Record(last.flow, last.session, last.incarnation, last.version + 1, data, at, *marks)
 
     def _admits(self, command: Command) -> bool:
         return type(command) is Aside or type(command) in self.flow.steps[self.step].commands

@@ -28,5 +28,6 @@ if TYPE_CHECKING:
         Review as Review,
         Settings as Settings,
     )
+    from frontdesk.flows.engine.takeover import Takeover as Takeover
 else:
     __all__, __getattr__, __dir__ = lazy_exports()

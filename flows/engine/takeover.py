@@ -1,0 +1,286 @@
+"""Staff in a conversation: joining it, writing in it and handing it back.
+
+Each action is one compare-and-swap of the session, which also writes its line of the transcript and its
+entry in the trail. A customer's turn that races with it either commits first, or loses its swap, reloads the
+session and finds the person there.
+"""
+
+from collections.abc import Awaitable, Callable, Sequence
+from datetime import datetime
+from typing import Literal
+
+from attrs import evolve, frozen
+
+from frontdesk.flows.engine import outbox
+from frontdesk.flows.engine.commands import Aside, Decline
+from frontdesk.flows.engine.driver import call, run_async, run_sync
+from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.gateway import ModelGateway
+from frontdesk.flows.engine.message import Message, check_name
+from frontdesk.flows.engine.parts import Say, Text
+from frontdesk.flows.engine.records import load, render, save
+from frontdesk.flows.engine.reply import Reply, Trace
+from frontdesk.flows.engine.session import Person, Unread, decode
+from frontdesk.flows.engine.setup import Setup
+from frontdesk.flows.engine.turn import MOST_SWAPS
+from frontdesk.flows.engine.turn_state import TurnState
+from frontdesk.ports.codec import loads, to_json
+from frontdesk.ports.errors import MessageError, SetupError, StoreError
+from frontdesk.ports.store import Entry, Record, StaffQueue
+from frontdesk.ports.tickets import TicketLookup
+
+LONGEST_PAGE = 200
+StaffEvent = Literal["joined", "written", "handed_back"]
+
+
+@frozen
+class Attention:
+    """A conversation that a person has, or whose customer waits for one."""
+
+    flow: str
+    session: str  # over HTTP this is the customer's credential, so show it to staff only
+    since: datetime  # when the customer asked for a person, or else when one joined
+    last_message: datetime  # the customer's
+    by: str | None  # who has it, or None while the customer waits
+    ticket: str | None  # that the customer's request opened
+
+
+@frozen
+class StaffTurn:
+    """One thing that staff did, as the customer is shown it."""
+
+    version: int
+    at: datetime
+    event: StaffEvent
+    reply: Reply
+
+
+@frozen
+class Updates:
+    version: int  # pass it as `after` the next time
+    person: str | None  # the name of whoever has the conversation
+    waiting: bool  # the customer has asked for a person, and nobody has joined yet
+    turns: tuple[StaffTurn, ...]
+
+
+class Takeover:
+    """`desk.takeover`. Each method has an async twin, whose name begins with `a`.
+
+    `by` names the member of staff in the trail. A refusal is a `MessageError` and changes nothing. Its code
+    is `unknown_session`, `taken`, `not_joined`, `effect_pending`, `bad_name`, `bad_message` or
+    `message_too_long`.
+
+    In `desk.transcript(session)`, what staff did has an empty `said`, and `reply.trace.reader == "staff"`.
+    Its `reply.trace.commands[0]` is `{"name": event, "arguments": {"by": by}}`, where the event is "joined",
+    "written" or "handed_back". A customer's message to a person has an empty `reply.text`.
+    """
+
+    def __init__(self, setup: Setup, now: Callable[[], datetime]) -> None:
+        self._setup, self._now = setup, now
+
+    def join(self, session: str, *, by: str, name: str | None = None) -> None:
+        """Release any held quote, and silence the desk. The customer sees `name`, and never `by`.
+
+        Joining twice does nothing. It is refused while someone else has the conversation, and while a
+        payment's outcome is unknown.
+        """
+        run_sync(self._join(session, by, name))
+
+    async def ajoin(self, session: str, *, by: str, name: str | None = None) -> None:
+        await run_async(self._join(session, by, name))
+
+    def write(self, session: str, text: str, *, by: str, message_id: str | None = None) -> None:
+        """Write to the customer, as the person who has joined. A `message_id` is written only once."""
+        run_sync(self._write(session, text, by, message_id))
+
+    async def awrite(self, session: str, text: str, *, by: str, message_id: str | None = None) -> None:
+        await run_async(self._write(session, text, by, message_id))
+
+    def hand_back(self, session: str, *, by: str) -> None:
+        """Let the desk answer again. Any member of staff may, so that an absent colleague blocks nobody.
+
+        If nobody has the conversation, this does nothing. It closes no ticket.
+        """
+        run_sync(self._hand_back(session, by))
+
+    async def ahand_back(self, session: str, *, by: str) -> None:
+        await run_async(self._hand_back(session, by))
+
+    def status(self, session: str) -> Attention | None:
+        """None where nobody has the conversation and its customer is not waiting."""
+        return run_sync(self._status(session))
+
+    async def astatus(self, session: str) -> Attention | None:
+        return await run_async(self._status(session))
+
+    def queue(self, *, after: tuple[datetime, str] | None = None, limit: int = 50) -> Sequence[Attention]:
+        """The conversations that a person has or whose customer waits, oldest first, up to 200 at a time.
+
+        For the next page, `after` is the last one's `(since, session)`. A short page is the last. A customer
+        stops waiting when their ticket is closed.
+        """
+        return run_sync(self._queue(after, limit))
+
+    async def aqueue(
+        self, *, after: tuple[datetime, str] | None = None, limit: int = 50
+    ) -> Sequence[Attention]:
+        return await run_async(self._queue(after, limit))
+
+    def updates(self, session: str, after: int = 0) -> Updates:
+        """The customer's side: what staff have done since version `after`. With nothing new, it is one read.
+
+        It records that the customer has seen everything up to `after`, so staff must not call it.
+        """
+        return run_sync(self._updates(session, after))
+
+    async def aupdates(self, session: str, after: int = 0) -> Updates:
+        return await run_async(self._updates(session, after))
+
+    async def _join(self, session: str, by: str, name: str | None) -> None:
+        check_name("member of staff", by)
+        shown = self._setup.wording(Say("takeover.someone")) if name is None else name
+        check_name("name", shown)
+
+        async def attempt(turn: TurnState) -> bool:
+            if (pending := turn.loaded.pending) is not None:
+                if (await outbox.drain(self._setup, turn, pending, told=False)).pending:
+                    message = "The outcome of the customer's last request is not known yet. Join in a moment."
+                    raise MessageError("effect_pending", message)
+                return False
+            person = turn.person or Person(turn.errand.now)
+            if person.by is not None:
+                _check_holder(person, by)
+                return True
+            await _release(turn)
+            turn.person = evolve(person, by=by, name=shown)
+            turn.says, turn.asks = [Say("takeover.joined", name=shown)], False
+            return await self._record(turn, "joined", by)
+
+        await self._change(session, attempt)
+
+    async def _write(self, session: str, text: str, by: str, message_id: str | None) -> None:
+        setup = self._setup
+        if not isinstance(text, str) or not text.strip():
+            raise MessageError("bad_message", "A message to the customer needs some text.")
+        Message(session, text, self._now(), message_id)  # held to a customer's limits
+        key = message_id and f"staff:{message_id}"
+
+        async def attempt(turn: TurnState) -> bool:
+            earlier = await call(setup.store.answered, setup.flow.name, session, key) if key else None
+            if earlier is not None:
+                return True
+            _check_holder(turn.person, by)
+            version = turn.record.version + 1
+            turn.unread = evolve(turn.unread or Unread(turn.errand.now, version, version), last=version)
+            turn.says, turn.asks = [Text(text.strip())], False
+            return await self._record(turn, "written", by, key)
+
+        await self._change(session, attempt)
+
+    async def _hand_back(self, session: str, by: str) -> None:
+        check_name("member of staff", by)
+
+        async def attempt(turn: TurnState) -> bool:
+            if turn.person is None or turn.person.by is None:
+                return True
+            turn.says, turn.person = [Say("takeover.left", name=turn.person.name)], None
+            turn.renew_offer()  # a yes that was typed to the person must not reach the desk
+            now = turn.errand.now
+            if turn.flow.expire(turn.state, now, now - turn.record.at) is not None:
+                turn.asks = False  # the customer has gone, and the next message is told what has ended
+            return await self._record(turn, "handed_back", by)
+
+        await self._change(session, attempt)
+
+    async def _record(self, turn: TurnState, event: StaffEvent, by: str, key: str | None = None) -> bool:
+        record, trace = turn.record, Trace("staff", ({"name": event, "arguments": {"by": by}},))
+        reply = await render(self._setup, turn, trace)
+        detail = to_json({"version": record.version + 1, "by": by})
+        entry = Entry(
+            f"{record.incarnation}:{record.version + 1}:staff",
+            *(turn.errand.now, f"conversation.{event}", record.incarnation),
+            *(detail, record.flow, record.session),
+        )
+        session = evolve(turn.session(), news=turn.loaded.news)
+        return await save(self._setup, turn, session, (key, "", reply), [entry], touch=False)
+
+    async def _change(self, session: str, attempt: Callable[[TurnState], Awaitable[bool]]) -> None:
+        for _ in range(MOST_SWAPS):
+            if await attempt(await self._load(session)):
+                return
+        raise StoreError("session_busy", "Too many messages are racing in this session. Try again.")
+
+    async def _load(self, session: str) -> TurnState:
+        check_name("session", session)
+        setup = self._setup
+        errand = Errand(self._now(), setup.ids.token, ModelGateway(setup.settings, None))
+        turn = await load(setup, session, errand)
+        if not turn.record.version:
+            raise MessageError("unknown_session", f"There is no such {setup.flow.name} session.")
+        return turn
+
+    async def _status(self, session: str) -> Attention | None:
+        return await self._attention((await self._load(session)).record)
+
+    async def _queue(self, after: tuple[datetime, str] | None, limit: int) -> Sequence[Attention]:
+        store, limit = self._setup.store, min(limit, LONGEST_PAGE)
+        if not isinstance(store, StaffQueue):
+            message = f"A {type(store).__name__} cannot list conversations for staff: it is no StaffQueue."
+            raise SetupError("no_staff_queue", message)
+        found: list[Attention] = []
+        while (wanted := limit - len(found)) > 0:
+            records = await call(store.needing_a_person, self._setup.flow.name, after, wanted)
+            found += [one for record in records if (one := await self._attention(record))]
+            if len(records) < wanted:
+                break
+            after = (records[-1].person_since or records[-1].at, records[-1].session)
+        return found
+
+    async def _attention(self, record: Record) -> Attention | None:
+        """Closing a ticket touches no session, so its customer is taken off the queue here."""
+        flow = self._setup.flow
+        if (person := decode(record.data, flow).person) is None:
+            return None
+        if person.by is None and person.ticket and isinstance(flow.tickets, TicketLookup):
+            ticket = await call(flow.tickets.find, person.ticket)
+            if ticket is not None and ticket.status == "closed":
+                turn = await self._load(record.session)
+                if turn.person == person and turn.loaded.pending is None:
+                    await save(self._setup, turn, evolve(turn.loaded, person=None), touch=False)
+                return None
+        return Attention(record.flow, record.session, person.since, record.at, person.by, person.ticket)
+
+    async def _updates(self, session: str, after: int) -> Updates:
+        turn = await self._load(session)
+        version, person = turn.record.version, turn.person
+        if turn.unread is not None and turn.unread.last <= after and turn.loaded.pending is None:
+            # If this loses its swap, the next call records it.
+            await save(self._setup, turn, evolve(turn.loaded, unread=None), touch=False)
+        turns = await staff_turns(self._setup, session, after, version) if after < version else ()
+        return Updates(version, person.name if person else None, bool(person and not person.by), turns)
+
+
+async def staff_turns(setup: Setup, session: str, after: int, until: int) -> tuple[StaffTurn, ...]:
+    exchanges = await call(setup.store.transcript, setup.flow.name, session)
+    replies = [(one, loads(one.reply, Reply)) for one in exchanges if after < one.version <= until]
+    return tuple(
+        StaffTurn(one.version, one.at, reply.trace.commands[0]["name"], reply)
+        for one, reply in replies
+        if reply.trace.reader == "staff"
+    )
+
+
+def _check_holder(person: Person | None, by: str) -> None:
+    if person is None or person.by is None:
+        raise MessageError("not_joined", "Join the conversation before writing in it.")
+    if person.by != by:
+        raise MessageError("taken", f"{person.by} has this conversation. It must be handed back first.")
+
+
+async def _release(turn: TurnState) -> None:
+    """Drop what is under way, as "never mind" and then "no" would. What stays on offer gets a new token."""
+    flow, offer = turn.flow, turn.flow.offer(turn.state)
+    await turn.withdraw(Aside("never_mind"))
+    if offer is not None and flow.offer(turn.state) == offer:
+        await turn.withdraw(Decline())
+    turn.renew_offer()
