@@ -40,4 +40,5 @@ $(BIN)/python:
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e '.[dev]'
+	$(BIN)/python -c 'import frontdesk; frontdesk.support_desk(model="local")'  # fetches it for the tests
 	@touch $@ .venv/.base

@@ -9,8 +9,9 @@ from frontdesk.adapters.database import Database
 from frontdesk.adapters.memory import MemoryStore
 from frontdesk.adapters.system import RandomIdentifiers, SystemClock
 from frontdesk.flows.engine.engine import Engine, TurnEvent
+from frontdesk.flows.engine.example_reader import ALONE, BEFORE_A_MODEL, ExampleReader
 from frontdesk.flows.engine.flow import Flow, ModelSpec
-from frontdesk.flows.engine.language import open_language
+from frontdesk.flows.engine.language import Language, open_language
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.setup import Setup, check_flow, check_rephrasing, wording_for
 from frontdesk.ports.clock import Clock, Identifiers
@@ -26,6 +27,7 @@ class Desk(Engine):
     `flow` may be a function that makes the flow from the `Database` at `db`, which also keeps the sessions.
     `model` is a litellm name, `(openai_client, "name")`, a Pydantic AI or LangChain model, a `Model`, or a
     list of them to fall back through; `base_url` points the first name at an OpenAI-compatible server.
+    "local", alone or first in the list, is a small sentence encoder on the CPU.
     With no model, the rules do all the reading.
     `language` is a packaged language's code, such as "es", or the path of a folder of your own.
     """
@@ -63,29 +65,40 @@ class Desk(Engine):
             decisions = open_decisions(decisions)
         self.wording = wording_for(flow, open_language(language), settings.templates)
         check_rephrasing(self.wording.language, settings)
+        models, local_readers = _readers(flow, model, base_url, self.wording.language)
         setup = Setup(
             flow,
             MemoryStore() if store is None else store,
             ids or RandomIdentifiers(),
-            _models(flow, model, base_url),
+            models,
             decisions,
             settings,
             self.wording,
+            local_readers,
         )
         super().__init__(setup, clock or SystemClock(), on_turn)
 
 
-def _models(flow: Flow[Any, Any], model: ModelSpec | None, base_url: str | None) -> dict[str, Model]:
-    """Each step's model. Steps that name the same one share it, and so share what it knows of an outage."""
+def _readers(
+    flow: Flow[Any, Any], model: ModelSpec | None, base_url: str | None, language: Language
+) -> tuple[dict[str, Model], dict[str, ExampleReader]]:
+    """Each step's chat model and local reader. Steps that name one model share what it knows of an outage."""
     default = model if flow.model is None else flow.model
     specs = {step: spec for step in flow.steps if (spec := flow.step_models.get(step, default)) is not None}
     if not specs:
-        return {}
+        return {}, {}
+    from frontdesk.adapters.local import open_local, split_local
     from frontdesk.adapters.models import open_model
 
-    # A key meant for one provider must never be sent to another's address.
-    distinct = {id(spec): spec for spec in specs.values()}
-    opened = {
-        key: open_model(spec, base_url=base_url if spec is model else None) for key, spec in distinct.items()
-    }
-    return {step: opened[id(spec)] for step, spec in specs.items()}
+    models: dict[str, Model] = {}
+    local_readers: dict[str, ExampleReader] = {}
+    for spec in {id(spec): spec for spec in specs.values()}.values():
+        steps = [step for step in specs if specs[step] is spec]
+        local, chat = split_local(spec)
+        if chat is not None:  # a key meant for one provider must never be sent to another's address
+            models |= dict.fromkeys(steps, open_model(chat, base_url=base_url if spec is model else None))
+        if local is not None:
+            reader = ExampleReader(open_local(local, language), ALONE if chat is None else BEFORE_A_MODEL)
+            reader.prepare(flow, language)
+            local_readers |= dict.fromkeys(steps, reader)
+    return models, local_readers

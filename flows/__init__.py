@@ -4,6 +4,7 @@ from frontdesk.domain.tags import stored_as
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, OneOf, Reading, Secret, Stated
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.examples import Examples
 from frontdesk.flows.engine.flow import Decision, Effect, Flow, Scene, Step
 from frontdesk.flows.engine.parts import Button, Buttons, Card, Cards, Part, Quote, Say, Table, Text
 from frontdesk.flows.engine.reply import Outcome
@@ -20,6 +21,7 @@ __all__ = [
     "Decline",
     "Effect",
     "Errand",
+    "Examples",
     "Flow",
     "OneOf",
     "Outcome",

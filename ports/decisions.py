@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Protocol
 
-from attrs import frozen
+from attrs import field, frozen
 
 from frontdesk.ports.model import ONE_CALL, ModelError, Spend
 
@@ -12,6 +12,8 @@ from frontdesk.ports.model import ONE_CALL, ModelError, Spend
 class Choice:
     question: str
     options: Mapping[str, str]  # each option, and what it means
+    # Situations in which each option is right, for a provider that goes by likeness. Others ignore them.
+    examples: Mapping[str, tuple[str, ...]] = field(factory=dict, kw_only=True, eq=False, repr=False)
 
 
 @frozen
@@ -61,7 +63,10 @@ class DecisionAnswer:
 
 
 class Decisions(Protocol):
-    """Where a provider also has `async def adecide`, `Desk.asend` awaits that instead."""
+    """Where a provider also has `async def adecide`, `Desk.asend` awaits that instead.
+
+    One that has `kinds`, a tuple of classes of question, is asked no other kind.
+    """
 
     def decide(self, request: DecisionRequest) -> DecisionAnswer:
         """Raises `ModelError`."""

@@ -36,10 +36,12 @@ def add_models(parser: argparse.ArgumentParser) -> None:
         "--model",
         action="append",
         metavar="NAME",
-        help="a litellm name, such as ollama/llama3.2; repeat it to list fallbacks",
+        help="local, or a litellm name such as ollama/llama3.2; repeat it to list fallbacks",
     )
     group.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server for the first model")
-    group.add_argument("--decisions", metavar="NAME", help="a provider of typed decisions: jev, or a model")
+    group.add_argument(
+        "--decisions", metavar="NAME", help="a provider of typed decisions: jev, local, or a model"
+    )
     group.add_argument(
         "--model-reads-all", action="store_true", help="call the model even where the rules are sure"
     )

@@ -23,10 +23,12 @@ from frontdesk.adapters.evaluation.results import Result, provider_result, reade
 from frontdesk.adapters.evaluation.situations import load_situations
 from frontdesk.adapters.evaluation.stage import OpenDesk
 from frontdesk.adapters.files.problems import Unreadable, shown
+from frontdesk.adapters.local import is_local, open_local
 from frontdesk.adapters.models import open_model
 from frontdesk.adapters.models.setup import with_urls
 from frontdesk.adapters.wiring import FLOWS, own_flow
 from frontdesk.domain.tariff import Tariff
+from frontdesk.flows.engine.example_reader import ExampleReader
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.errors import SetupError
@@ -126,6 +128,11 @@ def _readers(kinds: Sequence[str], specs: Sequence[str], settings: Settings) -> 
     if "rules" in kinds:
         yield Reader("rules")
     for spec in specs:
+        if is_local(spec):
+            if "model" in kinds:
+                raise SetupError("bad_option", "The local model reads only after the rules: use rules+model.")
+            yield Reader(f"rules+{spec}", None, settings, ExampleReader(open_local(spec)))
+            continue
         name, model = _shown_name(spec), _anew(open_model, spec)
         if "model" in kinds:
             yield Reader(name, model, evolve(settings, rules_first=False))

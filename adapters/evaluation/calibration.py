@@ -36,14 +36,14 @@ class Claim:
 @frozen
 class Judged:
     situation: Situation
-    claim: Claim | None  # None where the provider failed
+    claim: Claim | None  # None where the provider failed, or takes no such question
     cost: Cost
 
     @property
     def missed(self) -> bool:
         """Whether its likeliest answer is not the label."""
         if self.claim is None:
-            return True
+            return self.cost.failure is not None  # or else it was not asked, being of another kind
         likeliest = self.claim.confidence >= 0.5 if self.claim.answer is True else self.claim.answer
         return likeliest != self.situation.answer
 

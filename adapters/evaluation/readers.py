@@ -11,6 +11,7 @@ from frontdesk.adapters.evaluation.consequence import Trial
 from frontdesk.adapters.evaluation.costs import Cost
 from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.driver import run_sync
+from frontdesk.flows.engine.example_reader import ExampleReader
 from frontdesk.flows.engine.gateway import ModelGateway, warm
 from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.model_reader import ModelReader
@@ -42,6 +43,7 @@ class Reader:
     name: str
     open_model: Callable[[], Model] | None = None
     settings: Settings = field(factory=Settings)
+    local: ExampleReader | None = None
 
     def mark(self, case: Case) -> Mark:
         return run_sync(self._mark(case))
@@ -50,6 +52,8 @@ class Reader:
         model = None if self.open_model is None else self.open_model()
         await warm(model)
         trial, gateway = Trial(case.stage.draft(case.row.message)), ModelGateway(self.settings, None)
+        if self.local is not None:
+            self.local.prepare(trial.draft.flow, trial.draft.wording.language)
         started = perf_counter()
         first = await self._read(case.row.message, trial.draft, model, gateway)
         commands, sure = first.commands, first.sure
@@ -67,7 +71,7 @@ class Reader:
     async def _read(self, text: str, draft: TurnState, model: Model | None, gateway: ModelGateway) -> Read:
         alone = not self.settings.rules_first
         request = ReadRequest(draft.flow, text, await draft.scene(), History(), gateway, self.settings)
-        found = await read(request, [ModelReader(model)] if model else [])
+        found = await read(request, [ModelReader(model)] if model else [self.local] if self.local else [])
         # Where a model fails, a desk falls back on the rules. Scored alone, it gets no credit for them.
         return Read((), found.reader, confirmed=False) if alone and found.reader != "model" else found
 

@@ -8,6 +8,7 @@ from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import FilePath, Report, Unreadable, hint, shown
 from frontdesk.adapters.files.shapes import Shape, by_name
 from frontdesk.flows.engine.memory import as_prompt
+from frontdesk.flows.hotel.advice import topic_question
 from frontdesk.ports.decisions import Choice, Question, Score, YesNo
 
 Answer = str | int | bool  # an option, a level, or yes or no
@@ -39,7 +40,11 @@ class _Questions:
         self._definition = Shape(
             self._define,
             {"question": parsers.text, "ask": parsers.text},
-            {"options": by_name(parsers.text, parsers.text), "levels": listed(parsers.text)},
+            {
+                "options": by_name(parsers.text, parsers.text),
+                "levels": listed(parsers.text),
+                "examples": by_name(parsers.text, listed(parsers.text)),
+            },
             extras=True,
         )
         self._situation = Shape(
@@ -58,15 +63,24 @@ class _Questions:
         ask: str,
         options: dict[str, str] | None = None,
         levels: tuple[str, ...] | None = None,
+        examples: dict[str, tuple[str, ...]] | None = None,
     ) -> None:
         if question in self._known:
             raise Unreadable(f"{shown(question)} is defined twice.", "question")
         given = [answers for answers in (options, levels) if answers is not None]
         if len(given) > 1 or any(len(answers) < 2 for answers in given):
             raise Unreadable("Give two or more options, two or more levels, or neither for a yes or no.")
-        self._known[question] = (
-            Choice(ask, options) if options else Score(ask, levels) if levels else YesNo(ask)
-        )
+        for option in examples or ():
+            if option not in (options or ()):
+                raise Unreadable(
+                    f"{shown(option)} is not an option.{hint(option, options or ())}", "examples"
+                )
+        if not options:
+            self._known[question] = Score(ask, levels) if levels else YesNo(ask)
+        elif not examples and Choice(ask, options) == topic_question():
+            self._known[question] = topic_question()  # as the hotel flow asks it, with its examples
+        else:
+            self._known[question] = Choice(ask, options, examples=examples or {})
 
     def _label(self, question: str, situation: str, answer: object) -> tuple[str, Question, str, Answer]:
         if question not in self._known:

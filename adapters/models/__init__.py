@@ -6,6 +6,7 @@ from typing import cast
 from frontdesk.adapters.models.failover import Fallback, Retry
 from frontdesk.adapters.models.litellm import LiteLLM
 from frontdesk.adapters.models.setup import with_urls
+from frontdesk.ports.errors import SetupError
 from frontdesk.ports.model import Model, ModelSpec
 
 __all__ = ["Fallback", "LiteLLM", "Retry", "open_model"]
@@ -20,5 +21,7 @@ def open_model(spec: ModelSpec, *, base_url: str | None = None) -> Model:
     """
     if not isinstance(spec, Sequence) and hasattr(spec, "complete"):
         return cast(Model, spec)
-    entries = with_urls(spec, base_url)
+    entries = list(with_urls(spec, base_url))
+    if any(isinstance(item, str) and item.partition(":")[0] == "local" for item, _ in entries):
+        raise SetupError("bad_model", "The local model is not a chat model, which is what is needed here.")
     return Fallback(*(LiteLLM.named(item, url) if isinstance(item, str) else item for item, url in entries))

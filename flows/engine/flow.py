@@ -11,6 +11,8 @@ from attrs import field, frozen
 
 from frontdesk.flows.engine.commands import Agree, Command, Reading
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.examples import Examples, declared
+from frontdesk.flows.engine.language import Language
 from frontdesk.flows.engine.masking import mask_emails
 from frontdesk.flows.engine.parts import Button, Part, Say
 from frontdesk.flows.engine.reply import Outcome
@@ -146,6 +148,14 @@ class Flow(ABC, Generic[S, F]):
         """What a model must know to read the message, in JSON's own types."""
         return {"today": f"{self.today(scene.now):%a %Y-%m-%d}", **self.view(scene.state)}
 
+    def example_sets(self, language: Language) -> Sequence[Examples]:
+        """What the local reader chooses among. It is asked at every message, so the list may change."""
+        return declared(dict.fromkeys(kind for step in self.steps.values() for kind in step.commands))
+
+    def awaits_answer(self, state: S) -> bool:
+        """Whether a question or an offer is open, so that the local reader must start nothing else."""
+        return self.offer(state) is not None
+
     def admit(self, command: Command, text: str, scene: Scene[S, F]) -> str | None:
         """A further check of what a model read: an objection, which is fed back to it, or None."""
         return None
@@ -189,6 +199,10 @@ class GuardedFlow(Flow[S, F]):
     def commands_in_view(self, state: S) -> Collection[type[Command]]:
         """Those whose own verbs, such as "cancel", must not be read as "never mind"."""
         return ()
+
+    def puts_off(self, command: Command) -> bool:
+        """Whether the command only keeps the message, to be read once the customer is verified."""
+        return False
 
     def intent(self, command: Command) -> str | None:
         return None

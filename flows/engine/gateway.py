@@ -89,6 +89,8 @@ class ModelGateway:
     ) -> Mapping[str, Judgement] | None:
         if (decisions := self._decisions) is None:
             return None
+        if not all(isinstance(one, getattr(decisions, "kinds", Question)) for one in questions.values()):
+            return None
 
         async def ask() -> DecisionAnswer:
             request = DecisionRequest(situation, questions, self._left)

@@ -32,6 +32,9 @@ class ReadRequest:
     def admitted(self) -> tuple[type[Command], ...]:
         return self.flow.steps[self.flow.step(self.scene.state)].commands
 
+    def admits(self, command: Command) -> bool:
+        return type(command) is Aside or type(command) in self.admitted
+
 
 class Reader(Protocol):
     name: str  # for `Trace.reader`

@@ -33,7 +33,7 @@ NO_USAGE = Usage()
 class Trace:
     """How a turn was read and decided. It is for the engineer, and never for the customer."""
 
-    reader: str = "rules"  # or "model", "button", "host", "tool", "staff"
+    reader: str = "rules"  # or "local", "model", "button", "host", "tool", "staff"
     commands: tuple[dict[str, Any], ...] = ()  # with their secrets masked
     verdict: dict[str, Any] | None = None
     faults: tuple[str, ...] = ()  # what went wrong with a model or a port

@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
+from frontdesk.flows.engine.example_reader import ExampleReader
 from frontdesk.flows.engine.flow import Flow, GuardedFlow
 from frontdesk.flows.engine.language import ENGLISH, Language
 from frontdesk.flows.engine.language_check import (
@@ -34,6 +35,7 @@ class Setup:
     decisions: Decisions | None
     settings: Settings
     wording: Wording
+    local_readers: Mapping[str, ExampleReader] = field(factory=dict)  # by step
 
 
 def check_flow(flow: Flow[Any, Any], settings: Settings) -> None:

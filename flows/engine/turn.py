@@ -28,7 +28,7 @@ from frontdesk.flows.engine.memory import History, Remembered, remember
 from frontdesk.flows.engine.message import Message
 from frontdesk.flows.engine.model_reader import ModelReader
 from frontdesk.flows.engine.parts import Buttons, Part, Quote, Say, Text
-from frontdesk.flows.engine.readers import ReadRequest
+from frontdesk.flows.engine.readers import Reader, ReadRequest
 from frontdesk.flows.engine.reading import Read, read
 from frontdesk.flows.engine.records import as_stored, load, render, save
 from frontdesk.flows.engine.rephrasing import reworded
@@ -84,7 +84,8 @@ class Turn:
         self._catch_up(turn, message.at)
         step = turn.step
         reads, effect = await self._hear(turn, message.body)
-        reader = "model" if any(one.reader == "model" for one in reads) else reads[0].reader
+        used = [one.reader for one in reads]
+        reader = next((name for name in ("model", "local") if name in used), used[0])
         commands = tuple(_traced(command, one, turn) for one in reads for command in one.commands)
         trace = Trace(reader, commands, turn.verdict, tuple(self._gateway.faults), _intent(turn.flow, reads))
         return await (
@@ -176,8 +177,9 @@ class Turn:
         if (earlier := self._reads.get(key)) is not None and earlier.reader != "rules":
             rules = await read(request)
             return evolve(earlier, confirmed=rules.confirmed and rules.commands == earlier.commands)
-        model = setup.models.get(turn.step)
-        self._reads[key] = await read(request, [ModelReader(model)] if model else [])
+        local, model = setup.local_readers.get(turn.step), setup.models.get(turn.step)
+        readers: list[Reader] = [local] if local else []
+        self._reads[key] = await read(request, [*readers, ModelReader(model)] if model else readers)
         return self._reads[key]
 
     async def _decide(self, turn: TurnState, one: Read) -> tuple[Effect | None, str | None]:
@@ -237,7 +239,8 @@ class Turn:
 def _intent(flow: Flow[Any, Any], reads: Sequence[Read]) -> str | None:
     if not isinstance(flow, GuardedFlow):
         return None
-    return next(filter(None, (flow.intent(command) for one in reads for command in one.commands)), None)
+    commands = (command for one in reads for command in (*one.commands, *one.meant))
+    return next(filter(None, map(flow.intent, commands)), None)
 
 
 def _shows_an_offer(part: Part) -> bool:

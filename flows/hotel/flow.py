@@ -13,8 +13,9 @@ from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.examples import Examples
 from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
-from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.language import ENGLISH, Language
 from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.engine.reply import Outcome
@@ -122,6 +123,11 @@ class HotelFlow(GuardedFlow[State, Facts]):
         if is_outdated and not isinstance(state.phase, Booked):
             return Decision(self.start, [Say("tariff_changed")], fresh=True)
         return deciding.expire(state, now, self.today(now), idle, self._inventory.tariff.limits)
+
+    def example_sets(self, language: Language) -> Sequence[Examples]:
+        """A guest's wishes have values, which the local reader cannot fill in, so it must leave them be."""
+        wishes = advice.topic_question().examples.values()
+        return [*(Examples(None, one, from_language=True) for one in wishes), *super().example_sets(language)]
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
         facts = Facts(await self._current_inventory(errand))

@@ -16,7 +16,9 @@ from frontdesk.flows.engine.asides import handed_over
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.examples import Examples, packaged
 from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
+from frontdesk.flows.engine.language import Language
 from frontdesk.flows.engine.message import LONGEST_NAME
 from frontdesk.flows.engine.parts import Buttons, Part, Say, Series
 from frontdesk.flows.engine.readers import picked
@@ -154,6 +156,17 @@ class JobFlow(GuardedFlow[State, Facts]):
             if is_answer and (filled := self._work(phase.job, scene).filled_with(typed)):
                 return Reading((filled,), sure=True)
         return Reading()
+
+    def example_sets(self, language: Language) -> Sequence[Examples]:
+        built_in = [job.command for job in self.jobs.values() if isinstance(job, BuiltInJob)]
+        shipped = (one for section in self.sections for one in packaged(language, section, built_in))
+        return [*shipped, *(one for job in self.jobs.values() for one in job.example_sets())]
+
+    def awaits_answer(self, state: State) -> bool:
+        return isinstance(state.phase, Asking | Held)
+
+    def puts_off(self, command: Command) -> bool:
+        return type(command) is self._verification.request
 
     def admit(self, command: Command, text: str, scene: JobScene) -> str | None:
         return self._verification.admit(command, text)

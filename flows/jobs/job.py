@@ -10,6 +10,7 @@ from attrs import asdict, evolve, field, fields, frozen
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.examples import Examples, declared
 from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
@@ -186,6 +187,10 @@ class Job(ABC, Generic[A]):
     def brief(self, case: Case[A]) -> Mapping[str, Any]:
         """What a model must know to fill the command in, in JSON's own types."""
         return {}
+
+    def example_sets(self) -> Sequence[Examples]:
+        """What the local reader goes by: the command's `examples`, or a set for each of several commands."""
+        return declared([self.command], or_docstring=not isinstance(self, BuiltInJob))
 
     def intent(self, command: Any) -> str:
         """`Reply.intent`, for a message that was read as this command."""

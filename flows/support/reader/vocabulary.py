@@ -178,7 +178,8 @@ _REQUESTS: dict[Command, str] = {
         | (not | never) [yet] (received | got | gotten | seen | had) (my | the | a) (refund | money)
         | (has | was | is) my (refund | return) | (did | has) (the | my) (refund | return) (go | gone) through
         | did you (receive | get) (my | the) return | been refunded | (refund | return) status
-        | did not (get | receive) (my | the) refund""",
+        | did not (get | receive) (my | the) refund
+        | (refund | money) [is | was | has] [still] not [yet] (received | arrived | come)""",
     TrackOrder(): """(where is | status of | track) (my | the | this) (order | package | parcel | delivery)
         | (order | delivery) status | tracking [number | link]""",
     Ask("order"): """(show | list | see) [me] (my | the) (order | items)

@@ -1,0 +1,76 @@
+"""The local reader. It picks the command whose example sentences a message is like, and fills no field."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+from attrs import frozen
+
+from frontdesk.flows.engine.commands import Aside, Command, Reading
+from frontdesk.flows.engine.driver import call
+from frontdesk.flows.engine.examples import Examples, merged, packaged
+from frontdesk.flows.engine.flow import Flow
+from frontdesk.flows.engine.language import Language
+from frontdesk.flows.engine.readers import ReadRequest
+from frontdesk.flows.engine.tools import as_data, filled
+
+ALONE, BEFORE_A_MODEL = 0.3, 0.5  # the score at which it reads a message
+CAUTION = 0.2  # more, where the message may answer an open question, or a ticket would be opened at once
+OVERRULING = 0.4  # at which a message that asks for nothing sets aside a guess by the rules
+HEAD_START, FOR_EACH_VALUE, MOST_VALUES = 0.1, 0.15, 2
+UNCLEAR = (Aside("unclear"),)
+
+
+class Scorer(Protocol):
+    def prepare(self, sets: tuple[Examples, ...]) -> None: ...
+
+    def scores(self, text: str, sets: tuple[Examples, ...]) -> Sequence[float]: ...
+
+
+@frozen
+class ExampleReader:
+    scorer: Scorer
+    least: float = ALONE
+    name = "local"
+
+    def prepare(self, flow: Flow[Any, Any], language: Language) -> None:
+        """Encode the examples now, so that no customer waits for that."""
+        self.scorer.prepare(_sets(flow, language))
+
+    async def read(self, request: ReadRequest) -> Reading:
+        flow, scene = request.flow, request.scene
+        by_rules = tuple(one for one in request.by_rules.commands if one not in UNCLEAR)
+        is_waiting = flow.awaits_answer(scene.state)
+        if (is_waiting and by_rules) or not any(map(str.isalpha, request.text)):
+            return Reading()
+        sets = _sets(flow, scene.wording.language)
+        scores = await call(self.scorer.scores, request.text, sets)
+        guessed = [_head_start(by_rules, one.command) for one in sets]
+        place = max(range(len(sets)), key=lambda at: scores[at] + guessed[at])
+        score, best = scores[place], sets[place]
+        if best.command is None:
+            return Reading(UNCLEAR) if score >= OVERRULING and any(guessed) else Reading()
+        least = self.least + CAUTION * (is_waiting or best.command == Aside("person"))
+        if score < least or (is_waiting and not best.keeps_place):
+            return Reading()
+        if guessed[place]:
+            return Reading(by_rules, sure=True)  # with the items and reasons that the rules found
+        # A command that the step does not admit still tells what was meant.
+        return Reading((best.command,), sure=request.admits(best.command))
+
+
+def _sets(flow: Flow[Any, Any], language: Language) -> tuple[Examples, ...]:
+    return merged([*packaged(language, "engine", ()), *flow.example_sets(language)])
+
+
+def _head_start(by_rules: Sequence[Command], command: Command | None) -> float:
+    """The rules' guess counts for something, and for more where they found an item or a reason to go on."""
+    same = [one for one in by_rules if _is_same_request(one, command)]
+    values = [value for one in same if one != command for _, value in filled(one) if type(value) is not bool]
+    return HEAD_START + FOR_EACH_VALUE * min(len(values), MOST_VALUES) if same else 0
+
+
+def _is_same_request(ruled: Command, chosen: Command | None) -> bool:
+    """A bare command stands for any of its kind. One with a value, such as a topic, only for itself."""
+    if chosen is None or type(ruled) is not type(chosen):
+        return False
+    return ruled == chosen or not as_data(chosen)["arguments"]

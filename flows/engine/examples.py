@@ -1,0 +1,75 @@
+"""Example sentences for a command, which are all that the local reader needs in order to recognise it."""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+
+from attrs import field, frozen
+
+from frontdesk.flows.engine.commands import Aside, Command
+from frontdesk.flows.engine.language import ENGLISH, Language
+from frontdesk.flows.engine.schemas import slots
+from frontdesk.flows.engine.tools import examples_of, from_data
+from frontdesk.ports.errors import MessageError, SetupError
+
+
+def _sentences(given: Iterable[str]) -> tuple[str, ...]:
+    return lines_of(given) if isinstance(given, str) else tuple(given)
+
+
+@frozen
+class Examples:
+    """Sentences that ask for this command. With None, they ask for nothing, and their like is left unread.
+
+    While a question or a quote is open, the command is read only if it `keeps_place`: if it is answered in
+    words, and leaves what is under way as it was.
+    """
+
+    command: Command | None
+    sentences: tuple[str, ...] = field(converter=_sentences)
+    keeps_place: bool = field(default=False, kw_only=True)
+    from_language: bool = field(default=False, kw_only=True)  # such a set gives way to a job's own
+
+
+@lru_cache(maxsize=256)
+def lines_of(text: str) -> tuple[str, ...]:
+    return tuple(line.strip() for line in text.splitlines() if line.strip())
+
+
+def declared(kinds: Iterable[type[Command]], *, or_docstring: bool = False) -> list[Examples]:
+    """Those that the commands list themselves. The reader fills no field, so none may be required."""
+    bare = [kind for kind in kinds if not any(slot.required for slot in slots(kind))]
+    said = {kind: examples_of(kind) or (or_docstring and kind.__doc__) for kind in bare}
+    return [Examples(kind(), sentences) for kind, sentences in said.items() if sentences]
+
+
+def packaged(language: Language, section: str, kinds: Collection[type[Command]]) -> Iterator[Examples]:
+    """Those of a language's folder, or else English ones, which a multilingual encoder can go by."""
+    name = f"examples/{section}"
+    for one in (language.file(name) or ENGLISH.file(name)).get("set", ()):
+        if not (isinstance(one, dict) and isinstance(one.get("sentences"), str)):
+            raise SetupError("bad_language", f"{language.path(name)}: A set needs `sentences`, one a line.")
+        try:
+            command = from_data(one.get("command"), one.get("arguments", {}), [*kinds, Aside])
+        except MessageError:  # the desk has no such job, so its like must not be taken for the nearest one
+            command = None
+        yield Examples(
+            command, one["sentences"], keeps_place=bool(one.get("keeps_place")), from_language=True
+        )
+
+
+def merged(sets: Iterable[Examples]) -> tuple[Examples, ...]:
+    """One for each command."""
+    by_command: dict[Command | None, list[Examples]] = {}
+    for one in sets:
+        if one.sentences:
+            by_command.setdefault(one.command, []).append(one)
+    return tuple(
+        Examples(
+            command,
+            tuple(chain.from_iterable(one.sentences for one in parts)),
+            keeps_place=any(one.keeps_place for one in parts),
+            from_language=any(one.from_language for one in parts),
+        )
+        for command, parts in by_command.items()
+    )
