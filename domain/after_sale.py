@@ -13,6 +13,7 @@ from attrs import evolve, frozen
 
 from frontdesk.domain.amendments import Amendment, Change, ChangedLine, Kind
 from frontdesk.domain.errors import require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.ledger import Ledger, refunded_for_returns
 from frontdesk.domain.line_matching import LineMark
 from frontdesk.domain.line_terms import line_terms
@@ -52,7 +53,7 @@ WHY = {
 
 
 @frozen(field_transformer=checked)
-class SwapItem:
+class SwapItem(Value):
     line: str
     sku: str
     quantity: int | None = None  # None is all that remain

@@ -13,6 +13,7 @@ from typing import Literal
 from attrs import evolve, field, frozen
 
 from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.line_matching import LineMark
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Address, Order, Payment
@@ -33,7 +34,7 @@ DAYS_TO_PAY = 7  # where the policy has no `send_within_days`
 
 
 @frozen
-class ChangedLine:
+class ChangedLine(Value):
     """Units of one line that are cancelled, or swapped for `new`."""
 
     line: LineMark
@@ -53,7 +54,7 @@ class ChangedLine:
 
 @stored_as("Change")
 @frozen
-class Change:
+class Change(Value):
     """What a request would do to an order. If anything is `denied`, nothing is done."""
 
     kind: Kind
@@ -95,7 +96,7 @@ class Change:
 
 @stored_as("Amendment")
 @frozen
-class Amendment:
+class Amendment(Value):
     """A change that the customer has agreed to."""
 
     id: str

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line
 from frontdesk.domain.words import folded
 
 
 @frozen
-class LineMark:
+class LineMark(Value):
     """What a line is known by."""
 
     id: str

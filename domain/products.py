@@ -7,6 +7,7 @@ from attrs import field, frozen
 
 from frontdesk.domain.currencies import digits_of
 from frontdesk.domain.errors import require
+from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import exact
 from frontdesk.domain.orders import Line
 from frontdesk.domain.typecheck import checked
@@ -14,7 +15,7 @@ from frontdesk.domain.words import folded
 
 
 @frozen(field_transformer=checked)
-class Variant:
+class Variant(Value):
     sku: str
     product: str
     options: tuple[str, ...]  # what tells it from the product's other variants: "M", "blue"

@@ -19,7 +19,7 @@ from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.parts import Say, Series
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.jobs.job import Agreement, Choice, Denial, Progress, Says
+from frontdesk.flows.jobs.job import Agreement, Answer, Choice, Denial, Progress, Says
 from frontdesk.flows.support import replies
 from frontdesk.flows.support.order_job import OrderCase, OrderJob
 from frontdesk.ports.effects import Refusal
@@ -162,6 +162,13 @@ def units(one: ChangedLine) -> Say:
     return Say(
         "amend_units_swapped", count=one.quantity, item=item, new=", ".join(one.new.options) or one.new.sku
     )
+
+
+def estimate(change: Change) -> Answer:
+    """A question about a cost is answered, and holds no quote."""
+    template = "amend_estimate_refund" if change.refund else "amend_estimate_due"
+    items = Series(map(units, change.lines), ";")
+    return Answer(Say(template, items=items, amount=change.refund or change.due), verdict=change)
 
 
 def notes(change: Change) -> Iterator[Say]:

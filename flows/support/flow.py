@@ -8,8 +8,9 @@ from frontdesk.domain.orders import Order
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.parts import Say, Series
 from frontdesk.flows.engine.tools import name_of
-from frontdesk.flows.jobs.job import Job
+from frontdesk.flows.jobs.job import Job, Says
 from frontdesk.flows.jobs.setup import steps_for
 from frontdesk.flows.jobs.state import Asking, Done, Held, JobScene, PersonOffered, State
 from frontdesk.flows.jobs.verifier import FIVE_TRIES, so_far
@@ -139,6 +140,7 @@ class SupportFlow(CustomerFlow):
             bool(scene.outcomes),
             changes={job.command: job.is_on for job in amending.values()},
             variants=[one for name in amending for one in scene.facts.jobs[name].variants],
+            amending=under_way in amending,
             swapping=under_way in _SWAPS and under_way in amending,
         )
         if isinstance(returning := self.jobs.get("return"), Returning):
@@ -148,6 +150,16 @@ class SupportFlow(CustomerFlow):
         # "Cancel my order" is no street, though "Back Lane" is one.
         is_request = reading.sure and any(type(one) in situation.changes for one in reading.commands)
         return filled if filled.commands and not is_request else reading
+
+    def ask(self, scene: JobScene) -> Says:
+        says = list(super().ask(scene))
+        if says[:1] == [Say("ask_need")]:
+            works = [
+                work for work in self._works(scene) if type(work.job) in {*_AMENDING} - {CancellingExchange}
+            ]
+            if jobs := [Say(f"can_{work.job.name}") for work in works if work.job.menu(work.case)]:
+                says.insert(1, Say("can_also", jobs=Series(jobs, "or")))
+        return says
 
     def meant_by_yes(self, text: str, scene: JobScene) -> Command:
         """To a list of charges, "that looks right" is no complaint, though to a quote it would be a yes."""

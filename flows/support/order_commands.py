@@ -29,6 +29,7 @@ class CancelOrder(Command):
     )
     lines: Annotated[tuple[str, ...], OneOf("lines"), "omit for all"] = ()
     among: Annotated[tuple[str, ...], OneOf("lines"), "if unclear which line"] = ()
+    only_asks: Annotated[bool, "asks what it would come to"] = False
 
 
 @frozen
@@ -62,6 +63,7 @@ class ExchangeItems(Command):
         "Could I send these back and get a 10 in their place?",
     )
     items: tuple[Swap, ...] = ()
+    only_asks: Annotated[bool, "asks what it would come to"] = False
 
 
 @frozen
@@ -83,6 +85,7 @@ class ChangeItems(Command):
         "I want to amend an item in my order",
     )
     items: tuple[Swap, ...] = ()
+    only_asks: Annotated[bool, "asks what it would come to"] = False
 
 
 @frozen

@@ -78,7 +78,8 @@ class SwappingJob(AmendingJob):
                     said.reason or was.reason,
                 )
                 items = tuple(before)
-        return evolve(command, items=items)
+        only_asks = command.only_asks or bool(earlier and earlier.only_asks)
+        return evolve(command, items=items, only_asks=only_asks)
 
     def propose(self, command: Request, case: OrderCase) -> Result:
         resolved = [self._resolved(one, case) for one in command.items or (Swap(),)]
@@ -90,6 +91,8 @@ class SwappingJob(AmendingJob):
             return evolve(
                 self.denial(change.denied, case, self._instead(change.denied, case)), verdict=change
             )
+        if command.only_asks:
+            return amending.estimate(change)
         difference = change.due - change.refund
         cut = difference - sum((one.difference for one in change.lines), difference.times(0))
         return Proposal(

@@ -10,6 +10,9 @@ from frontdesk.ports.errors import SetupError
 
 if TYPE_CHECKING:
     from frontdesk.adapters.fakes import ManualClock as ManualClock, SeededIdentifiers as SeededIdentifiers
+    from frontdesk.adapters.testing.conformance.amendments import (
+        AmendmentsConformance as AmendmentsConformance,
+    )
     from frontdesk.adapters.testing.conformance.bookings import BookingsConformance as BookingsConformance
     from frontdesk.adapters.testing.conformance.effects import EffectConformance as EffectConformance
     from frontdesk.adapters.testing.conformance.lockouts import LockoutsConformance as LockoutsConformance

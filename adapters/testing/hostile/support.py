@@ -12,6 +12,7 @@ from attrs import evolve
 
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.fakes import NOON, ManualClock, SeededIdentifiers
+from frontdesk.adapters.testing.hostile.amendments import ELSEWHERE, AmendmentBooks
 from frontdesk.adapters.testing.hostile.arena import Arena, Made
 from frontdesk.adapters.testing.hostile.turns import Line, Turn, insist
 from frontdesk.domain.errors import RuleError
@@ -19,13 +20,17 @@ from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
 from frontdesk.domain.policy import Policy
+from frontdesk.domain.products import Variant
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 from frontdesk.flows.jobs.state import Escalation
 from frontdesk.flows.support import CancelReturn, SignedIn, SupportFlow
+from frontdesk.flows.support.amending import Amend
+from frontdesk.flows.support.jobs.cancel_exchange import SwapWithdrawal
 from frontdesk.flows.support.jobs.cancel_return import Withdrawal
 from frontdesk.flows.support.jobs.return_items import Refund
+from frontdesk.ports.errors import SetupError
 from frontdesk.ports.orders import Orders, Refunds
 
 _PHRASES = (
@@ -43,7 +48,8 @@ class SupportArena(Arena):
     """Between messages, staff act on returns and the shop changes its orders.
 
     `ports` are your own `Orders` and `Refunds`, which must hold these orders and are not meddled with.
-    Without them, the orders are loaded into a new database at `db`.
+    Without them, the orders are loaded into a new database at `db`. With `products`, which needs that
+    database, orders are also cancelled and swapped.
     """
 
     def __init__(
@@ -54,7 +60,10 @@ class SupportArena(Arena):
         ports: tuple[Orders, Refunds] | None = None,
         db: str | None = None,
         now: datetime | str = NOON,
+        products: Sequence[Variant] | None = None,
     ) -> None:
+        if ports is not None and products is not None:
+            raise SetupError("bad_arena", "Give a SupportArena `ports` or `products`, not both.")
         clock = ManualClock(now)
         self._db = own = Database(db, ids=SeededIdentifiers(), clock=clock)
         self._is_ours = ports is None
@@ -65,6 +74,7 @@ class SupportArena(Arena):
         self._exported = {order.id: order for order in orders}
         self._states = {order.id: [order] for order in orders}
         self._returns: dict[str, Return] = {}
+        self._books = books = None if products is None else AmendmentBooks(own, products)
         super().__init__(
             SupportFlow(
                 self._orders,
@@ -73,6 +83,7 @@ class SupportArena(Arena):
                 tickets=own.tickets,
                 lockouts=own.lockouts,
                 idle=_IDLE,
+                amendments=own.amendments if books else None,
             ),
             preludes=[prelude for order in orders for prelude in _ways_to_return(order)],
             phrases=[*_PHRASES, SignedIn(orders[0].id)],  # which is the host's to send, and no customer's
@@ -80,6 +91,10 @@ class SupportArena(Arena):
             store=own.store,
             clock=clock,
         )
+        if books:
+            self.phrases += [ELSEWHERE, "cancel my exchange"]
+            known = [order for order in orders if _secrets(order)]
+            self.preludes += [[_greeting(order), one] for order in known for one in books.requests(order)]
 
     def close(self) -> None:
         self._db.close()
@@ -87,6 +102,8 @@ class SupportArena(Arena):
     def meddle(self, chance: Random) -> str | None:
         if not self._is_ours:
             return None
+        if self._books and chance.random() < 0.5 and (done := self._books.act_as_staff(chance)):
+            return done
         waiting = [one for one in self._returns.values() if one.is_open]
         if waiting and chance.random() < 0.7:
             return self._act_as_staff(chance.choice(waiting), chance)
@@ -117,8 +134,16 @@ class SupportArena(Arena):
             yield states[-1], Ledger.of(states[-1])
         held = turn.reply.state if turn.reply else {}
         asked = [(held["order"], held["items"])] if held.get("refund") else []
-        if turn.reply and (judged := turn.reply.trace.verdict) and "lines" in judged:  # an estimate
+        judged = turn.reply.trace.verdict if turn.reply else None
+        if judged and "kind" in judged:  # a change to the order
+            for order in self._states[judged["order"]][-_RECENT:] if self._books else ():
+                assert self._books is not None
+                self._books.judge_again(
+                    judged, order, self._policies.policy_for(order), self._today(order, turn)
+                )
+        elif judged and "lines" in judged:  # an estimate
             asked.append((judged["order"], judged["lines"]))
+        yield list(self._books.records()) if self._books else ()
         for order_id, lines in asked:
             items = [ReturnItem(item["line"], item["reason"], item["quantity"]) for item in lines]
             for order in self._states[order_id][-_RECENT:] if items else ():
@@ -133,6 +158,8 @@ class SupportArena(Arena):
             insist(order is None or order in proven, "verified", f"A stranger to {order} caused {effect}.")
             if isinstance(effect, Refund):
                 self._check_verdict(effect.verdict, turn)
+            elif isinstance(effect, Amend) and self._books:
+                self._books.check(effect.change, turn)
             elif isinstance(effect, Escalation) and order and (amount := effect.matter.amount) is not None:
                 named = effect.matter.topic.rpartition(":")[2].split(",")
                 charges = [one.amount for one in self._exported[order].payments if one.id in named]
@@ -141,6 +168,8 @@ class SupportArena(Arena):
                 )
 
     def audit(self, made: Made) -> None:
+        if self._books:
+            self._books.audit(made, list(self._exported.values()))
         opened = {result.id for effect, result in made if isinstance(effect, Refund)}
         for order in self._exported.values():
             returns = self._refunds.returns(order.id)
@@ -177,6 +206,10 @@ class SupportArena(Arena):
             insist(not (leaked or is_opened), "verified", f"{order.id} was shown to a stranger.")
 
     def _order_of(self, effect: object) -> str | None:
+        if isinstance(effect, Amend):
+            return effect.change.order
+        if isinstance(effect, SwapWithdrawal) and self._books:
+            return self._books.made[effect.amendment_id].change.order
         if isinstance(effect, Withdrawal):
             return self._returns[effect.return_id].verdict.order
         if isinstance(effect, Escalation):

@@ -29,11 +29,16 @@ class CancellingOrder(AmendingJob):
             return self.denial(denied, case)
         if command.among:
             lines = [line for line in among if line.id not in {one.line for one in denied}]
-            choices = [(replies.described(line), CancelOrder((*command.lines, line.id))) for line in lines]
+            choices = [
+                (replies.described(line), CancelOrder((*command.lines, line.id), (), command.only_asks))
+                for line in lines
+            ]
             return Question(Say("ask_cancel_item"), choices)
         change = judge_cancellation(self.policy(case), order, command.lines, case.facts.amendments)
         if change.denied:
             return evolve(self.denial(change.denied, case), verdict=change)
+        if command.only_asks:
+            return amending.estimate(change)
         extras = {
             "tax": sum((one.tax for one in change.lines), change.due),
             "shipping": change.shipping,

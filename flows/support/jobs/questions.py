@@ -69,7 +69,7 @@ class Answering(OrderJob):
                 yield from dispute.charges(case)
                 yield from [Say("how_to_dispute")] if Ledger.of(order).charges else []
             case "exchange":
-                yield Say("exchange")
+                yield Say("no_repairs" if "exchange" in policy.jobs else "exchange")
 
 
 def _other_refunds(case: OrderCase) -> Iterator[Say]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from frontdesk.domain.policy import REASONS
-from frontdesk.flows.engine.commands import Command, Reading
+from frontdesk.domain.products import variants_for
+from frontdesk.flows.engine.commands import Command, Decline, Reading
 from frontdesk.flows.english.cues import negation_of
 from frontdesk.flows.support.commands import UNCOUNTED
 from frontdesk.flows.support.order_commands import (
@@ -31,19 +32,27 @@ from frontdesk.flows.support.reader.vocabulary import (
 from frontdesk.flows.text.words import CLAUSE_MARKS, Match, word_set, words_of
 
 _LEADS_TO_A_VARIANT = word_set("for to with into in")
+_COSTS = word_set("much cost costs fee fees charge charged difference extra free")
 _BESIDE = (Cue.MAY_I, Cue.CHANGED_MIND, Cue.ONLY, Cue.COMPLAINT, *REASONS)
 
 
 def read_change(message: Message) -> Reading | None:
     scan, situation = message.scan, message.situation
     consumed, scan.consumed = scan.consumed, set()  # a cue may have taken the verb
-    found = [one for one in CHANGES.find(scan) if not negation_of(scan, one.start)]
+    said = CHANGES.find(scan)
+    found = [one for one in said if not negation_of(scan, one.start)]
     scan.consumed = set(consumed)
+    if said and not found and situation.amending and not (message.mentions or message.has(Cue.RETURN)):
+        return Reading((Decline(),))
     reading = _request(message, found)
     if reading is None or not {type(one) for one in reading.commands} <= set(situation.changes):
         scan.consumed = consumed
         return None
-    return evolve(reading, sure=reading.sure and situation.changes[type(reading.commands[0])])
+    command = reading.commands[0]
+    asks_cost = message.has(Cue.WHAT_IF) or (message.is_question and not _COSTS.isdisjoint(scan.words))
+    if asks_cost and isinstance(command, CancelOrder | ExchangeItems | ChangeItems):
+        command = evolve(command, only_asks=True)
+    return Reading((command,), reading.sure and situation.changes[type(command)])
 
 
 def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None:
@@ -61,7 +70,10 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     is_answer = situation.swapping and not message.has(
         Cue.RETURN, Cue.CANCEL, Cue.KEEP, Cue.RETRACT, Cue.BILLING
     )
-    verbs = kinds & {Change.EXCHANGE, Change.EDIT} or (Change.CHANGE in kinds and message.mentions)
+    verbs = bool(kinds & {Change.EXCHANGE, Change.EDIT} or (Change.CHANGE in kinds and message.mentions))
+    if "instead" in scan.words and message.mentions and situation.phase in ("triage", "done", "offer"):
+        # "can I have the flask in black instead"
+        verbs = verbs or (_has_known_option(message) and not message.has(Cue.RETURN, Cue.KEEP))
     if not (verbs or is_answer) or (verbs and message.has(Cue.CANCEL)):
         return None
     items = tuple(_swaps(message, min((one.stop for one in found), default=0) if verbs else None))
@@ -90,7 +102,7 @@ def _is_about_the_order(message: Message, found: Sequence[Match[Change]]) -> boo
         return False
     is_idle = situation.phase in ("triage", "done", "offer")
     is_undelivered = not any(map(situation.order.delivery_of, situation.order.lines))
-    return is_undelivered and (is_idle or bool(message.mentions))
+    return is_undelivered and (is_idle or bool(message.mentions) or "item" in message.scan.words)
 
 
 def _cancellation(message: Message, inside: Sequence[Cue | str]) -> Reading:
@@ -131,10 +143,17 @@ def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
         )
         if not (is_again or is_wanted):
             sources.append(one)
-    counts, _ = counts_of(message, sources)
+    counts, loose = counts_of(message, sources)
     if not sources:
         options = _options(message, range(len(scan.words)), is_answer=after_verb is None)
-        yield Swap(options=options, reason=reason)
+        number = loose[-1] if loose and not options else None
+        yield Swap(
+            None,
+            None,
+            2 if number == "both" else number if isinstance(number, int) else None,
+            options,
+            reason,
+        )
     for place, (one, count) in enumerate(zip(sources, counts, strict=True)):
         stop = sources[place + 1].start if place + 1 < len(sources) else len(scan.words)
         # "the jacket in blue": the mention has taken an option that may be the one wanted
@@ -183,7 +202,10 @@ def _options(message: Message, span: range, *, is_answer: bool) -> tuple[str, ..
 
 
 def _known_words(message: Message) -> set[str]:
-    options = (option for one in message.situation.variants for option in one.options)
+    """Those of the options of the items that are named or, if none is, of any item."""
+    situation, named = message.situation, {line for one in message.mentions for line in one.lines}
+    lines = [line for line in situation.order.lines if line.id in named] or situation.order.lines
+    options = (it for line in lines for one in variants_for(line, situation.variants) for it in one.options)
     return {word for option in options for word in words_of(option) if word[-1].isalnum()}
 
 

@@ -50,7 +50,7 @@ def read_customer(text: str, situation: Situation) -> Reading:
     reading = _read(text[:LONGEST_READ], situation)
     if len(text) > LONGEST_READ:  # the rest may take it back
         reading = Reading(tuple(one for one in reading.commands if not isinstance(one, DisputeCharges)))
-    return reading if reading.sure or situation.phase != "other" or situation.swapping else Reading()
+    return reading if reading.sure or situation.phase != "other" or situation.amending else Reading()
 
 
 def _read(text: str, situation: Situation) -> Reading:

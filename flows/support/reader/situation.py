@@ -24,7 +24,8 @@ class Situation:
     has_outcomes: bool = False
     changes: Mapping[type, bool] = field(factory=dict)  # the commands that change an order, and which are on
     variants: Sequence[Variant] = ()
-    swapping: bool = False  # a swap's question or quote is open
+    amending: bool = False  # the question or quote of one of those is open
+    swapping: bool = False  # and it is a swap's
 
     @property
     def ledger(self) -> Ledger:

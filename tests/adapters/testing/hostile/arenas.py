@@ -59,7 +59,14 @@ def live_shop(db=None):
     return SupportArena([ORDERS[0], ORDERS[1], ORDERS[4]], LIVE_POLICY, db=db)
 
 
-ARENAS = (clinic, plans, hotel, live_hotel, shop, live_shop)
+def changing_shop(db=None):
+    products = [
+        evolve(one, stock=min(one.stock, 1)) for one in files.load_products(files.sample("products.csv"))
+    ]
+    return SupportArena([ORDERS[0], ORDERS[5]], LIVE_POLICY, db=db, products=products)
+
+
+ARENAS = (clinic, plans, hotel, live_hotel, shop, live_shop, changing_shop)
 
 if __name__ == "__main__":
     rounds, *names = sys.argv[1:]

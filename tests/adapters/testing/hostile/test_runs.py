@@ -21,6 +21,7 @@ def clinic_of(flow, **options):
         (arenas.live_hotel, "MakeBooking"),
         (arenas.shop, "Refund"),
         (arenas.live_shop, "Refund"),
+        (arenas.changing_shop, "Amend"),
     ],
 )
 def test_a_built_in_flow_withstands_the_hostile_model(arena, effect):
