@@ -42,6 +42,7 @@ PRELUDES: dict[tuple[str, str], tuple[Call, ...]] = {
     ("hotel", "cancel"): (*_FOUND, Call("cancel_booking")),
     ("support", "triage"): _TRIAGE,
     ("support", "return"): (*_TRIAGE, Call("return_items")),
+    ("support", "change"): (*_TRIAGE, Call("exchange_items", {"items": [{"line": "L1"}]})),
     ("support", "approval"): _APPROVAL,
     ("support", "billing"): (Call("verify", {"order": "TR-1002", "secret": "02134"}), Call("show_charges")),
     ("support", "done"): (*_APPROVAL, Call("agree"), Call("aside", {"kind": "goodbye"})),

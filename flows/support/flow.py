@@ -22,7 +22,7 @@ from frontdesk.flows.support.customer_verification import CustomerVerification
 from frontdesk.flows.support.jobs.cancel_exchange import CancellingExchange
 from frontdesk.flows.support.jobs.cancel_order import CancellingOrder
 from frontdesk.flows.support.jobs.cancel_return import CancellingReturn
-from frontdesk.flows.support.jobs.change_address import ChangingAddress
+from frontdesk.flows.support.jobs.change_address import ChangingAddress, taken_apart
 from frontdesk.flows.support.jobs.change_items import ChangingItems
 from frontdesk.flows.support.jobs.check_reference import CheckingReference, read_reference
 from frontdesk.flows.support.jobs.dispute import Disputing
@@ -30,6 +30,7 @@ from frontdesk.flows.support.jobs.exchange import Exchanging
 from frontdesk.flows.support.jobs.questions import Answering
 from frontdesk.flows.support.jobs.return_items import Returning
 from frontdesk.flows.support.jobs.track_order import Tracking
+from frontdesk.flows.support.order_commands import ChangeAddress
 from frontdesk.flows.support.reader.message import read_customer, read_stranger
 from frontdesk.flows.support.reader.situation import Phase, Situation
 from frontdesk.flows.support.reader.vocabulary import CONTENT
@@ -149,7 +150,11 @@ class SupportFlow(CustomerFlow):
             reading = read_customer(text, situation)
         # "Cancel my order" is no street, though "Back Lane" is one.
         is_request = reading.sure and any(type(one) in situation.changes for one in reading.commands)
-        return filled if filled.commands and not is_request else reading
+        if is_request or not filled.commands:
+            return reading
+        return Reading(
+            tuple(taken_apart(one) for one in filled.commands if isinstance(one, ChangeAddress)), True
+        )
 
     def ask(self, scene: JobScene) -> Says:
         says = list(super().ask(scene))

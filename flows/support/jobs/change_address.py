@@ -2,7 +2,7 @@
 
 import re
 
-from attrs import asdict, astuple, evolve
+from attrs import asdict, astuple
 
 from frontdesk.domain.after_sale import judge_address_change
 from frontdesk.domain.orders import Address
@@ -20,21 +20,24 @@ _ONE_LINE = re.compile(
 )
 
 
+def taken_apart(command: ChangeAddress) -> ChangeAddress:
+    """With its spaces tidied, and a whole address in `line1` put into its fields."""
+    said = {name: " ".join(value.split()) for name, value in asdict(command).items() if value}
+    if "city" not in said and (whole := _ONE_LINE.fullmatch(said.get("line1", ""))):
+        said |= {name: value.strip() for name, value in whole.groupdict().items() if value}
+    return ChangeAddress(**{name: value for name, value in said.items() if value})
+
+
 class ChangingAddress(AmendingJob):
     name = "change_address"
     kind = "address_change"
     command = ChangeAddress
 
     def merge(self, earlier: ChangeAddress | None, command: ChangeAddress, case: OrderCase) -> Command:
-        said = {
-            name: " ".join(value.split())
-            for name, value in asdict(command).items()
-            if value and value.strip()
-        }
-        if "city" not in said and (whole := _ONE_LINE.fullmatch(said.get("line1", ""))):
-            said |= {name: value.strip() for name, value in whole.groupdict().items() if value}
-        is_new = earlier is None or said.get("line1", earlier.line1) != (earlier.line1 or said.get("line1"))
-        return ChangeAddress(**said) if is_new or earlier is None else evolve(earlier, **said)
+        """Another street begins another address, which must not keep the last one's apartment or city."""
+        command = taken_apart(command)
+        is_another = earlier and earlier.line1 and command.line1 not in (None, earlier.line1)
+        return command if is_another else super().merge(earlier, command, case)
 
     def propose(self, command: ChangeAddress, case: OrderCase) -> Result:
         order, now = case.account, case.account.ship_to or Address()
