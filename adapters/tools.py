@@ -97,7 +97,7 @@ class GuardedTools:
         await turn.decide(self._signed_in, confirmed=False, seen=None, trusted=True)
         if turn.doubtful:
             raise MessageError("unknown_account", "The desk has no account with that id.")
-        if before.account not in (None, turn.state.account):
+        if turn.loaded.state.account not in (None, turn.state.account):  # as stored, even if it went idle
             raise MessageError("other_account", "That session is another account's. Give each its own.")
         if turn.state != before:
             await self._relay.instruct(self._signed_in)

@@ -112,6 +112,15 @@ def test_the_customer_stays_signed_in_after_an_idle_hour(host):
     assert host.paid() == ["$40.00"]
 
 
+def test_an_idle_session_does_not_show_its_receipt_to_another_account(host):
+    token = host.token()
+    receipt = host.tools.confirm(token)
+    host.clock.advance(timedelta(hours=1))
+    with pytest.raises(FrontdeskError, match="another account's"):
+        GuardedTools(host.desk, DOUBLED.id, "kim").confirm(token)
+    assert host.tools.confirm(token) == receipt
+
+
 @pytest.mark.parametrize(("account", "code"), [("KS-9", "unknown_account"), (DOUBLED.id, "other_account")])
 def test_tools_never_act_on_the_account_that_a_session_had_before(host, account, code):
     token = host.token()
