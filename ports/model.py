@@ -48,6 +48,11 @@ class Spend:
     output_tokens: int = 0
     cost: Decimal = Decimal(0)  # in US dollars; 0 where the price is unknown
 
+    def __attrs_post_init__(self) -> None:
+        counts = (self.calls, self.input_tokens, self.output_tokens)
+        if not (isinstance(self.cost, Decimal | int) and all(isinstance(count, int) for count in counts)):
+            raise TypeError(f"Calls and tokens are ints, and a cost is a Decimal: {self}.")
+
     @property
     def tokens(self) -> int:
         return self.input_tokens + self.output_tokens

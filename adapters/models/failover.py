@@ -11,7 +11,7 @@ from attrs import astuple, evolve, frozen
 from frontdesk.adapters.models.breaker import Breaker
 from frontdesk.adapters.models.clients import adapted
 from frontdesk.flows.engine.driver import call, run_async, run_sync
-from frontdesk.flows.engine.gateway import as_model_error, warm
+from frontdesk.flows.engine.gateway import as_model_error, check_form, warm
 from frontdesk.ports.decisions import DecisionAnswer, DecisionRequest
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.model import ModelAnswer, ModelError, ModelRequest, ModelSpec, Spend
@@ -128,6 +128,8 @@ class Failover(Generic[Request, Answer]):
                 break
             try:
                 answer: Answer = await call(line.ask, evolve(request, timeout=until - now))
+                if isinstance(request, ModelRequest):
+                    check_form(request, answer, line.name)
                 answer = evolve(answer, spend=_spent(errors) + answer.spend)
             except Exception as raised:
                 error = as_model_error(raised, line.name)

@@ -88,7 +88,7 @@ async def _without_blocking(
         if iscoroutinefunction(candidate):
             return await candidate(*args, **kwargs)
     if getattr(owner, "blocking", True):
-        work = partial(copy_context().run, function, *args, **kwargs)
+        work = partial(copy_context().run, _in_a_thread, function, args, kwargs)
         result = await asyncio.get_running_loop().run_in_executor(_threads(os.getpid()), work)
     else:
         result = function(*args, **kwargs)
@@ -101,6 +101,13 @@ def _threads(process: int) -> "Executor":
     from concurrent.futures import ThreadPoolExecutor
 
     return ThreadPoolExecutor(THREADS, "frontdesk")
+
+
+def _in_a_thread(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    try:
+        return function(*args, **kwargs)
+    except StopIteration as error:  # a future cannot hold one, so whoever awaits it would wait for ever
+        raise RuntimeError("A port raised StopIteration.") from error
 
 
 def _checked(request: object) -> _Call:

@@ -76,10 +76,9 @@ class ModelGateway:
         tools: tuple[Tool, ...] = (),
     ) -> ModelAnswer | None:
         async def ask() -> ModelAnswer:
-            answer = await call(model.complete, ModelRequest(messages, tools, self._left, purpose))
-            if not _is_well_formed(answer, has_tools=bool(tools)):
-                message = f"{type(model).__name__} must return a ModelAnswer, with text and arguments as str."
-                raise ModelError("bad_answer", message)
+            request = ModelRequest(messages, tools, self._left, purpose)
+            answer = await call(model.complete, request)
+            check_form(request, answer, type(model).__name__)
             return answer
 
         return await self._consult(model, ask, "chat")
@@ -136,11 +135,12 @@ class ModelGateway:
         return False
 
 
-def _is_well_formed(answer: object, *, has_tools: bool) -> bool:
+def check_form(request: ModelRequest, answer: object, name: str) -> None:
     match answer:
-        case ModelAnswer(text, [*calls], Spend()) if isinstance(text, str) or (calls and has_tools):
-            return all(isinstance(one, ToolCall) and isinstance(one.arguments, str) for one in calls)
-    return False
+        case ModelAnswer(text, [*calls], Spend()) if isinstance(text, str) or (calls and request.tools):
+            if all(isinstance(one, ToolCall) and isinstance(one.arguments, str) for one in calls):
+                return
+    raise ModelError("bad_answer", f"{name} must return a ModelAnswer, with text and arguments as str.")
 
 
 def _has_reached(cap: Cap, spend: Spend) -> bool:
