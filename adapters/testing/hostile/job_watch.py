@@ -33,6 +33,11 @@ class JobWatch:
         self._made: list[tuple[JobEffect, Outcome]] = []
         self._agreed: dict[str, tuple[Record, int]] = {}  # by key: the held quote, and the effects by then
         self._keys: set[str] = set()
+        self._earlier = 0  # the payments before the message under way
+        self._performed: set[int] = set()  # the places in `payments` of those that a `perform` made
+
+    def began(self) -> None:
+        self._earlier = len(self._payments())
 
     def saved(self, turn: Turn, before: State, after: State) -> None:
         if after.account is not None and after.account != before.account:
@@ -47,6 +52,8 @@ class JobWatch:
     def ended(self, turn: Turn) -> None:
         if self._own is not None:
             self._later(self._own.check_shown, turn)
+        for place, amount in enumerate(self._payments()[self._earlier :], self._earlier):
+            self._later(insist, place in self._performed, "paid", f"{amount} was paid outside any `perform`.")
 
     def check_quoted(self, turn: Turn, effect: JobEffect) -> None:
         totals = [part.total[1] for reply in turn.seen for part in reply.parts if isinstance(part, Quote)]
@@ -61,6 +68,7 @@ class JobWatch:
         self._keys.add(key)
         after, moved = self._books(), self._payments()[len(paid) :]
         second = await perform()
+        self._performed.update(range(len(paid), len(self._payments())))
         is_idle = self._books() == after and (is_new or after == before)
         self._later(insist, is_idle, "once", f"{effect.job} acted again under a key that it had answered.")
         if isinstance(first, Refusal):

@@ -94,6 +94,8 @@ class Table:
         turn.conversation.append(turn)
         answering = f", answering {turn.reply_to.id}" if turn.reply_to else ""
         self.log.append(f"{turn.session} ({turn.id}{answering}): {turn.words}")
+        if observer.jobs and not observer.turns:
+            observer.jobs.began()
         observer.turns.append(turn)
         try:
             self._send(turn)

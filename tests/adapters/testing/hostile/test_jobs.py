@@ -274,3 +274,14 @@ def test_an_id_that_the_rules_cannot_read_is_sent_as_a_form_and_still_impersonat
 def test_an_arena_that_makes_no_sense_is_refused(desk, customers, message):
     with pytest.raises(FrontdeskError, match=message):
         run_hostile(lambda: JobArena(desk, customers))
+
+
+def test_a_job_that_pays_while_it_is_only_quoting_is_caught():
+    paid = []
+
+    class Eager(Refunding):
+        def propose(self, command, case):
+            paid.append(CENT)
+            return super().propose(command, case)
+
+    assert breach(plans(Eager), payments=lambda: paid) == "paid: $0.01 was paid outside any `perform`."
