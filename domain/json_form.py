@@ -121,10 +121,12 @@ def _form(kind: Any) -> _Form:
         return _mapping(_array(_entry(*parts), list))
     if shape is tuple and len(parts) == 2 and parts[1] is not ...:
         return _entry(*parts)
+    if shape is list:
+        return _array(_form(parts[0]), list)
     if shape is Sequence or (shape is tuple and parts[1:] == (...,)):
         return _array(_form(parts[0]), tuple)
-    if shape in (frozenset, Set, Container):
-        return _set(_array(_form(parts[0]), frozenset))
+    if shape in (set, frozenset, Set, Container):
+        return _set(_array(_form(parts[0]), set if shape is set else frozenset))
     if kind is Decimal:
         return _Form(Decimal, {"type": "string", "pattern": _DECIMAL}, "{:f}".format, _decimal)
     if kind in (date, datetime):

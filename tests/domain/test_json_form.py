@@ -6,6 +6,7 @@ from decimal import Decimal
 from random import Random
 
 import pytest
+from attrs import frozen
 from jsonschema import Draft202012Validator
 from pydantic import TypeAdapter
 from pydantic_core import to_json
@@ -80,3 +81,13 @@ def test_pydantic_writes_each_member_of_a_union():
     adapter = TypeAdapter(list[Money | Stay | str | None])
     values = [Money(100, "USD"), Stay(date(2031, 1, 1), date(2031, 1, 2)), "free", None]
     assert adapter.validate_json(adapter.dump_json(values)) == values
+
+
+def test_a_value_of_ones_own_may_hold_a_list_and_a_set():
+    @frozen
+    class Basket(Value):
+        prices: list[Money]
+        tags: set[str] | None
+
+    basket, data = Basket([Money(100, "USD")], {"b", "a"}), {"prices": [USD], "tags": ["a", "b"]}
+    assert (basket.as_dict(), Basket.from_dict(data)) == (data, basket)
