@@ -70,7 +70,8 @@ class Reader:
 
     async def _read(self, text: str, draft: TurnState, model: Model | None, gateway: ModelGateway) -> Read:
         alone = not self.settings.rules_first
-        request = ReadRequest(draft.flow, text, await draft.scene(), History(), gateway, self.settings)
+        history = draft.memory.get(draft.step, History())
+        request = ReadRequest(draft.flow, text, await draft.scene(), history, gateway, self.settings)
         found = await read(request, [ModelReader(model)] if model else [self.local] if self.local else [])
         # Where a model fails, a desk falls back on the rules. Scored alone, it gets no credit for them.
         return Read((), found.reader, confirmed=False) if alone and found.reader != "model" else found

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import datetime
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.desk import Desk
@@ -16,6 +16,7 @@ from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.memory import with_question
 from frontdesk.flows.engine.session import Session, decode
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.setup import wording_for
@@ -75,4 +76,6 @@ def reach(row: Row, open_desk: OpenDesk, databases: ExitStack) -> Stage:
         way = "With no `before`, the row" if row.before is None else "After `before`, the row"
         last = f" The desk last said: {cut(' '.join(said.split()))}" if said else ""
         raise Unreadable(f"{way} is at step {step!r}, not {row.step!r}.{last}")
+    for past in desk.transcript(_SESSION)[-1:]:  # a desk with no model does not keep its question
+        session = evolve(session, memory=with_question({}, step, past.reply.parts, flow.mask))
     return Stage(desk, record, session, clock.now())

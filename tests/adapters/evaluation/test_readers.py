@@ -38,6 +38,12 @@ def test_a_sure_misreading_that_would_pay_is_counted_apart(evaluate):
     assert counts(rules) == {"wrong": 1, "sure_and_wrong": 1, "would_spend": 1}
 
 
+def test_a_model_is_told_the_question_as_a_desk_tells_it(evaluate):
+    model = ScriptedModel(Agree())
+    evaluate([row("support approval", "qwzx vvkp", call("agree"))], ALONE, m=model)
+    assert "Shall I go ahead?" in "".join(message.text for message in model.requests[0].messages)
+
+
 def test_a_models_misreading_is_not_sure(evaluate):
     doubt = row("support approval", "qwzx vvkp", call("decline"))
     assert counts(evaluate([doubt], ALONE, m=ScriptedModel(Agree())).results[0]) == {"wrong": 1}
