@@ -21,6 +21,7 @@ from frontdesk.adapters.system import MessageClock
 from frontdesk.adapters.testing.recording import Recording
 from frontdesk.adapters.wiring import FLOWS
 from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.language import packaged_codes
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.ports.errors import MessageError, SetupError
 
@@ -65,25 +66,25 @@ class _RecordedTalk(Talk):
         message_id: str | None = None,
         reply_to: str | None = None,
     ) -> Reply:
-        if not isinstance(text, str):
-            raise MessageError("bad_line", "A scenario records words, so --record takes no command.")
         at = self._recording.begin_turn(at or self.now())
         reply = super().say(session, text, at, message_id, reply_to)
         self._recording.add(text, at, message_id, reply_to, reply)
         return reply
 
     def sign_in(self, session: str, email: str, at: datetime | None, message_id: str | None) -> Reply:
-        raise MessageError("bad_line", 'A scenario records words, so --record takes no "signed_in".')
+        raise MessageError("bad_line", 'A scenario holds no sign-in, so --record takes no "signed_in".')
 
 
 def _header(args: argparse.Namespace, folder: Path) -> dict[str, object]:
     def from_there(path: str | None) -> str | None:
         return path and Path(os.path.relpath(Path(path).resolve(), folder.resolve())).as_posix()
 
+    language = desk_options.language_of(args)
     return {
         "flow": args.flow,
         "flow_folder": None if args.flow in FLOWS else from_there("."),
-        **{key: from_there(getattr(args, key)) for key in ("hotels", "tariff", "orders")},
+        **{key: from_there(getattr(args, key)) for key in ("hotels", "tariff", "orders", "products")},
         "policy": args.policy and [from_there(path) for path in args.policy],
+        "language": language if language in packaged_codes() else from_there(language),
         "model_reads_all": args.model_reads_all or None,
     }

@@ -10,7 +10,9 @@ from typing import Any, Self, TypeVar
 from attrs import asdict
 
 from frontdesk.adapters.testing.scenario import TURN_TAKES, prompt_digest
+from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.reply import Reply
+from frontdesk.flows.engine.tools import as_data
 from frontdesk.ports.decisions import DecisionAnswer, DecisionRequest, Decisions, Likelihood
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.model import Model, ModelAnswer, ModelError, ModelRequest
@@ -64,14 +66,14 @@ class Recording:
         return self._replayed + (gap if went_back else max(gap, TURN_TAKES))
 
     def add(
-        self, text: str, at: datetime, message_id: str | None, reply_to: str | None, reply: Reply
+        self, text: str | Command, at: datetime, message_id: str | None, reply_to: str | None, reply: Reply
     ) -> None:
         if self._replayed is None:
             self._replayed = at - TURN_TAKES
             self._file.write(_HEADING + _keys({**self._header, "now": self._replayed}))
         waited, self._replayed = at - self._replayed - TURN_TAKES, at
         turn = {
-            "say": text,
+            **({"say": text} if isinstance(text, str) else {"command": as_data(text)}),
             "session": None if reply.session == "main" else reply.session,
             "id": message_id,
             "wait_minutes": round(waited / timedelta(minutes=1), 9) or None,

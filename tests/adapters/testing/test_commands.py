@@ -12,6 +12,7 @@ from examples.appointments import Moves, Pick
 from frontdesk import Desk, Reply, Settings
 from frontdesk.adapters.cli import record
 from frontdesk.adapters.cli.main import main
+from frontdesk.adapters.files import sample
 from frontdesk.adapters.testing.recording import Recording
 from frontdesk.ports.model import ModelError, ToolCall
 from frontdesk.testing import InProcess, ManualClock, ScriptedModel, load_scenario, run_scenario
@@ -116,6 +117,20 @@ def test_a_recorded_return_replays_with_its_data_and_its_identifiers(frontdesk, 
     (outcome,) = json.loads(out.splitlines()[-1])["outcomes"]
     assert load_scenario(path).orders == "data/orders.json"
     assert run_scenario(path).turns[-1].reply["outcomes"] == [outcome]
+
+
+def test_a_recording_keeps_its_language_its_products_and_its_button_presses(frontdesk, tmp_path):
+    (tmp_path / "products.csv").write_bytes(sample("products.csv").read_bytes())
+    press = {"name": "return_items", "arguments": {"items": [{"line": "L1", "reason": "too_large"}]}}
+    bodies = ({"text": "TR-1001, ada@example.com"}, {"command": press}, {"command": {"name": "agree"}})
+    messages = [body | {"at": AT.isoformat()} for body in bodies]
+    path = tmp_path / "return.toml"
+    options = ("--language", "de", "--products", tmp_path / "products.csv", "--record", path)
+    _, out, _ = frontdesk("chat", "support", "--jsonl", *options, messages=messages)
+    last = json.loads(out.splitlines()[-1])
+    assert [one["kind"] for one in last["outcomes"]] == ["refund"]
+    assert load_scenario(path).products == "products.csv"
+    assert run_scenario(path).turns[-1].reply["text"] == last["text"]
 
 
 def test_decisions_and_rewording_are_recorded_too(tmp_path, scripted_model, scripted_decisions):
