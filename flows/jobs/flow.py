@@ -27,7 +27,7 @@ from frontdesk.flows.engine.schemas import Choices, slots
 from frontdesk.flows.engine.tools import as_data
 from frontdesk.flows.jobs import outcomes
 from frontdesk.flows.jobs.checks import check_jobs
-from frontdesk.flows.jobs.job import BuiltInJob, Job, Says
+from frontdesk.flows.jobs.job import BuiltInJob, Job, Says, facts_for
 from frontdesk.flows.jobs.secrets import without_secrets
 from frontdesk.flows.jobs.setup import steps_for, templates_of
 from frontdesk.flows.jobs.state import (
@@ -102,7 +102,7 @@ class JobFlow(GuardedFlow[State, Facts]):
                 ticket = await errand.fetch(self.tickets.find, outcome.id)
                 closed += [outcome.id] if ticket and ticket.status == "closed" else []
         jobs = self._look_ups if facts.account is not None else ()
-        found = {job.name: await _look_up(job, command, facts.account, errand) for job in jobs}
+        found = {job.name: await facts_for(job, command, facts.account, errand) for job in jobs}
         return evolve(facts, jobs=found, closed=frozenset(closed), senders=errand.senders)
 
     # Reading
@@ -351,12 +351,6 @@ class JobFlow(GuardedFlow[State, Facts]):
 
     def _works(self, scene: JobScene) -> Iterator[Work]:
         return (self._work(name, scene) for name in self.jobs if scene.facts.account is not None)
-
-
-async def _look_up(job: Job[Any], command: Command | None, account: Any, errand: Errand) -> object:
-    if isinstance(job, BuiltInJob):
-        return await job.look_up_for(command, account, errand)
-    return await job.look_up(account, errand)
 
 
 def _opens_with_yes(text: str, consent: Consent) -> bool:

@@ -227,5 +227,11 @@ class BuiltInJob(Job[A]):
         return await self.look_up(account, errand)
 
 
+async def facts_for(job: Job[Any], command: Command | None, account: Any, errand: Errand) -> object:
+    if isinstance(job, BuiltInJob):
+        return await job.look_up_for(command, account, errand)
+    return await job.look_up(account, errand)
+
+
 def bad_job(job: Job[Any], what: str) -> SetupError:
     return SetupError("bad_job", f"{type(job).__name__} {what}.")

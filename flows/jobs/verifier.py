@@ -151,6 +151,7 @@ class Verification:
         known = so_far(scene.state)
         match command:
             case Decline() | Aside("never_mind"):
+                known = Verifying() if scene.state.owned else known  # back to their own accounts
                 return Decision(
                     anew(scene.state, evolve(known, carried="", wants_code=False)), [Say("never_mind")]
                 )

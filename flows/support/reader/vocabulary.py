@@ -180,7 +180,8 @@ _REQUESTS: dict[Command, str] = {
         | did you (receive | get) (my | the) return | been refunded | (refund | return) status
         | did not (get | receive) (my | the) refund
         | (refund | money) [is | was | has] [still] not [yet] (received | arrived | come)""",
-    TrackOrder(): """(where is | status of | track) (my | the | this) (order | package | parcel | delivery)
+    TrackOrder(): """(where is | status of | track | (update | updates | news) on) (my | the | this)
+        (order | package | parcel | delivery | shipment | stuff)
         | (order | delivery) status | tracking [number | link]""",
     Ask("order"): """(show | list | see) [me] (my | the) (order | items)
         | what did i (order | buy) | how much (did i pay | did (it | they | that) cost)

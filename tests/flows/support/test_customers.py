@@ -118,6 +118,7 @@ def test_another_customers_order_is_answered_as_an_unknown_one(shop):
 
 def test_an_order_opened_by_its_postal_code_is_not_proven_by_anothers_sign_in(shop, inbox):
     kim = signed_in(shop)
+    assert kim.says("order 10418", "never mind").step == "orders"
     assert kim.says("order 10418, zip 97205").state["order"] == "10418"
     assert kim.says(Redirect()).step == "code"
     assert [mail.to for mail in inbox] == ["Lee@Example.com"]
@@ -354,7 +355,8 @@ def test_tracking_is_shown_once(shop):
     kim = shop.stranger()
     text = kim.says("hi where is my order??", "KS-3001, kim@example.com").text
     assert [text.count(one) for one in ("UPS", "1Z999", PARCEL.url, "July 17")] == [1] * 4
-    assert kim.says("when will it arrive?").trace.intent == "status"
+    for asked in ("when will it arrive?", "where's my stuff", "any update on my delivery?"):
+        assert (kim.says(asked).trace.intent, "UPS" in kim.last.text) == ("status", True)
     shop.clock.advance(timedelta(days=3))
     assert kim.says("KS-3001, 04101", "tracking number please", "yes").outcomes[0].kind == "ticket"
 
