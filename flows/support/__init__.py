@@ -18,6 +18,7 @@ from frontdesk.flows.support.order_commands import (
     CancelOrder,
     ChangeAddress,
     ChangeItems,
+    CheckExchange,
     ExchangeItems,
     Swap,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "CancelReturn",
     "ChangeAddress",
     "ChangeItems",
+    "CheckExchange",
     "CustomerSignedIn",
     "DisputeCharges",
     "ExchangeItems",

@@ -27,6 +27,7 @@ from frontdesk.flows.support.jobs.change_items import ChangingItems
 from frontdesk.flows.support.jobs.check_reference import CheckingReference, read_reference
 from frontdesk.flows.support.jobs.dispute import Disputing
 from frontdesk.flows.support.jobs.exchange import Exchanging
+from frontdesk.flows.support.jobs.exchange_status import CheckingExchange
 from frontdesk.flows.support.jobs.questions import Answering
 from frontdesk.flows.support.jobs.return_items import Returning
 from frontdesk.flows.support.jobs.track_order import Tracking
@@ -42,7 +43,8 @@ from frontdesk.ports.mail import Postbox
 from frontdesk.ports.orders import Amendments, Orders, Refunds
 from frontdesk.ports.tickets import Tickets
 
-_AMENDING = (Exchanging, CancellingOrder, ChangingItems, ChangingAddress, CancellingExchange)
+_CHANGES = (Exchanging, CancellingOrder, ChangingItems, ChangingAddress)
+_AMENDING = (*_CHANGES, CancellingExchange, CheckingExchange)
 _SWAPS = (Exchanging.name, ChangingItems.name)
 _PHASES: Mapping[tuple[type, str], Phase] = {
     (Asking, "return"): "return",
@@ -159,9 +161,7 @@ class SupportFlow(CustomerFlow):
     def ask(self, scene: JobScene) -> Says:
         says = list(super().ask(scene))
         if says[:1] == [Say("ask_need")]:
-            works = [
-                work for work in self._works(scene) if type(work.job) in {*_AMENDING} - {CancellingExchange}
-            ]
+            works = [work for work in self._works(scene) if type(work.job) in _CHANGES]
             if jobs := [Say(f"can_{work.job.name}") for work in works if work.job.menu(work.case)]:
                 says.insert(1, Say("can_also", jobs=Series(jobs, "or")))
         return says

@@ -14,6 +14,7 @@ from frontdesk.flows.support.order_commands import (
     CancelOrder,
     ChangeAddress,
     ChangeItems,
+    CheckExchange,
     ExchangeItems,
     Swap,
 )
@@ -33,6 +34,11 @@ from frontdesk.flows.text.words import CLAUSE_MARKS, Match, word_set, words_of
 
 _LEADS_TO_A_VARIANT = word_set("for to with into in")
 _COSTS = word_set("much cost costs fee fees charge charged difference extra free")
+_WHOLE_COMMANDS = {
+    Change.WITHDRAW: CancelExchange(),
+    Change.STATUS: CheckExchange(),
+    Change.ADDRESS: ChangeAddress(),
+}
 _BESIDE = (Cue.MAY_I, Cue.CHANGED_MIND, Cue.ONLY, Cue.COMPLAINT, *REASONS)
 
 
@@ -62,7 +68,7 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     inside = [
         cue.value for cue in message.cues if any(cue.start < it.stop and it.start < cue.stop for it in found)
     ]
-    for kind, command in ((Change.WITHDRAW, CancelExchange()), (Change.ADDRESS, ChangeAddress())):
+    for kind, command in _WHOLE_COMMANDS.items():
         if kind in kinds:
             return Reading((command,), message.is_explained(*_BESIDE, *inside, words=SWAP_WORDS))
     if Change.CANCEL_ORDER in kinds or (Change.CANCEL in kinds and _is_about_the_order(message, found)):

@@ -43,6 +43,7 @@ class Change(StrEnum):
     CHANGE = auto()  # a swap only where an item is named
     ADDRESS = auto()
     WITHDRAW = auto()
+    STATUS = auto()
 
 
 _TERMS = {
@@ -235,6 +236,8 @@ CHANGES: Grammar[Change] = Grammar(
         Change.ADDRESS: """(change | update | edit | correct | fix | wrong | incorrect | new | different)
             [the | my | our] [shipping | delivery] address
             | [shipping | delivery] address (is wrong | change)""",
+        Change.STATUS: """(where is | status of | update on | news on | waiting (for | on)
+            | (check | checking) on) (my | the) (exchange | swap | replacement) | exchange status""",
         Change.WITHDRAW: """(cancel | withdraw | undo | call off) [my | the | that | this]
             (exchange | swap | replacement | change)""",
     }

@@ -146,3 +146,10 @@ def test_a_product_list_is_read_as_a_spreadsheet_saves_it(tmp_path):
     path.write_text("sku,product,options,price,stock\nA,Sofa,red,1,1\na,Sofa,blue,1,1\n")
     with pytest.raises(files.FileProblems, match="already on row 2"):
         files.load_products(path)
+
+
+def test_a_later_conversation_is_told_how_an_exchange_stands_but_not_its_id():
+    shop = sample_shop()
+    shop.customer(DELIVERED).says("swap the jacket for the orange one", "yes")
+    told = shop.customer(DELIVERED).says("where is my exchange?").text
+    assert ("$10.00 is due" in told, "EXC-" in told) == (True, False)

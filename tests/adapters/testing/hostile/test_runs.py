@@ -2,9 +2,11 @@ from functools import partial
 from itertools import count
 
 import pytest
+from attrs import evolve
 
 from examples.appointments import FEE, Diary, Moves
 from frontdesk import Database, FrontdeskError
+from frontdesk.domain import Variant
 from frontdesk.flows import Say
 from frontdesk.testing import Arena, BreachError, HotelArena, SupportArena, run_hostile
 from tests.adapters.testing.hostile import arenas
@@ -161,3 +163,22 @@ def test_a_model_that_the_flow_names_is_never_called(scripted_model):
 def test_a_run_that_makes_no_sense_is_refused(options, message):
     with pytest.raises(FrontdeskError, match=message):
         run_hostile(arenas.clinic, **options)
+
+
+def test_a_swap_that_takes_no_stock_is_caught(monkeypatch):
+    monkeypatch.setattr("frontdesk.adapters.database.amendment_rows.hold_stock", lambda *_: None)
+    twins = [
+        evolve(
+            arenas.ORDERS[5],
+            id=f"TR-200{n}",
+            email=f"t{n}@example.com",
+            postal_code=None,
+            lines=arenas.ORDERS[5].lines[:1],
+            stage="shipped",
+            delivered=arenas.ORDERS[5].placed,
+        )
+        for n in (1, 2)
+    ]
+    tents = [Variant(f"TENT-{n}", "Ridgeline tent", (f"{n} person",), 229, 1) for n in (1, 2)]
+    with pytest.raises(BreachError, match="below zero"):
+        run_hostile(lambda: SupportArena(twins, arenas.POLICY, products=tents), rounds=8, shrink=False)
