@@ -65,7 +65,7 @@ class AmendmentBooks:
             for it in lines
             if it["new"]
         ]
-        if quoted["kind"] == "cancellation":
+        if lines and quoted["kind"] == "cancellation":
             self._judged.append(judge_cancellation(policy, order, [one["line"]["id"] for one in lines]))
         elif items and quoted["kind"] == "exchange":
             self._judged.append(judge_exchange(policy, order, items, self._variants, today))

@@ -1,11 +1,12 @@
 """The support flow's arena: its own invariants, over any orders, policy and `Refunds`."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
 from itertools import pairwise
 from random import Random
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from attrs import evolve
@@ -24,6 +25,7 @@ from frontdesk.domain.products import Variant
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import ReturnItem, Verdict
+from frontdesk.flows.engine.masking import without_private
 from frontdesk.flows.jobs.state import Escalation
 from frontdesk.flows.support import CancelReturn, SignedIn, SupportFlow
 from frontdesk.flows.support.amending import Amend
@@ -135,12 +137,8 @@ class SupportArena(Arena):
         held = turn.reply.state if turn.reply else {}
         asked = [(held["order"], held["items"])] if held.get("refund") else []
         judged = turn.reply.trace.verdict if turn.reply else None
-        if judged and "kind" in judged:  # a change to the order
-            for order in self._states[judged["order"]][-_RECENT:] if self._books else ():
-                assert self._books is not None
-                self._books.judge_again(
-                    judged, order, self._policies.policy_for(order), self._today(order, turn)
-                )
+        if judged and "undoes" in judged:  # a change to the order
+            self._judge_again(judged, turn)
         elif judged and "lines" in judged:  # an estimate
             asked.append((judged["order"], judged["lines"]))
         yield list(self._books.records()) if self._books else ()
@@ -153,12 +151,15 @@ class SupportArena(Arena):
     def check(self, turn: Turn) -> None:
         proven = self._proven(turn)
         self._check_shown(turn, proven)
+        if turn.reply and "undoes" in (judged := turn.reply.trace.verdict or {}):
+            self._judge_again(judged, turn)  # a later reply may show this quote again
         for effect in turn.effects:
             order = self._order_of(effect)
             insist(order is None or order in proven, "verified", f"A stranger to {order} caused {effect}.")
             if isinstance(effect, Refund):
                 self._check_verdict(effect.verdict, turn)
             elif isinstance(effect, Amend) and self._books:
+                self._judge_again(without_private(effect.change), turn)
                 self._books.check(effect.change, turn)
             elif isinstance(effect, Escalation) and order and (amount := effect.matter.amount) is not None:
                 named = effect.matter.topic.rpartition(":")[2].split(",")
@@ -181,6 +182,12 @@ class SupportArena(Arena):
                     self.preludes += [[_greeting(order), CancelReturn(one.id)]] * 2
                 self._returns[one.id] = one
             _check_books(order, [one for one in returns if one.status not in UNPAID_ENDS])
+
+    def _judge_again(self, change: Mapping[str, Any], turn: Turn) -> None:
+        for order in self._states[change["order"]][-_RECENT:]:
+            if self._books:
+                policy = self._policies.policy_for(order)
+                self._books.judge_again(change, order, policy, self._today(order, turn))
 
     def _proven(self, turn: Turn) -> set[str]:
         """The orders whose secret the customer has typed since last falling idle."""

@@ -2,11 +2,10 @@ from functools import partial
 from itertools import count
 
 import pytest
-from attrs import evolve
 
 from examples.appointments import FEE, Diary, Moves
 from frontdesk import Database, FrontdeskError
-from frontdesk.domain import Variant
+from frontdesk.adapters.database.payouts import pay_out
 from frontdesk.flows import Say
 from frontdesk.testing import Arena, BreachError, HotelArena, SupportArena, run_hostile
 from tests.adapters.testing.hostile import arenas
@@ -165,20 +164,12 @@ def test_a_run_that_makes_no_sense_is_refused(options, message):
         run_hostile(arenas.clinic, **options)
 
 
-def test_a_swap_that_takes_no_stock_is_caught(monkeypatch):
-    monkeypatch.setattr("frontdesk.adapters.database.amendment_rows.hold_stock", lambda *_: None)
-    twins = [
-        evolve(
-            arenas.ORDERS[5],
-            id=f"TR-200{n}",
-            email=f"t{n}@example.com",
-            postal_code=None,
-            lines=arenas.ORDERS[5].lines[:1],
-            stage="shipped",
-            delivered=arenas.ORDERS[5].placed,
+def test_a_cancellation_that_is_paid_out_twice_is_caught(monkeypatch):
+    def twice(sql, subject, order_id, parts):
+        pay_out(sql, subject, order_id, [*parts, *parts])
+
+    monkeypatch.setattr("frontdesk.adapters.database.amendment_rows.pay_out", twice)
+    with pytest.raises(BreachError, match="repaid too much"):
+        run_hostile(
+            partial(SupportArena, arenas.ORDERS[5:], arenas.POLICY, products=[]), rounds=8, shrink=False
         )
-        for n in (1, 2)
-    ]
-    tents = [Variant(f"TENT-{n}", "Ridgeline tent", (f"{n} person",), 229, 1) for n in (1, 2)]
-    with pytest.raises(BreachError, match="below zero"):
-        run_hostile(lambda: SupportArena(twins, arenas.POLICY, products=tents), rounds=8, shrink=False)
