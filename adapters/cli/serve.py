@@ -38,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--port", type=int, default=8000, help="0 takes any free one (default: %(default)s)")
     add("--workers", type=int, default=1, metavar="N", help="processes, which share --db (default: 1)")
     add("--cors", action="append", metavar="ORIGIN", help="a site whose pages may call the API; repeats")
+    add("--widget-origin", action="append", metavar="ORIGIN", help="a site that may show the chat; repeats")
     add("--allow-host", action="append", metavar="NAME", help="a name to answer to, behind a proxy; repeats")
     add(
         "--webhook",
@@ -94,6 +95,7 @@ def _app(args: argparse.Namespace, address: str, db: Database) -> "ASGIApp":
         webhook=Webhook.from_environment(args.webhook),
         limits=Limits(**{name: value for name in _LIMITS if (value := getattr(args, name)) is not None}),
         cors=args.cors or (),
+        widget_origins=args.widget_origin or (),
         allowed_hosts=(*_LOOPBACK, address, args.host, *(args.allow_host or ())) if checks_host else None,
         hints=hints,
         inspect=args.inspect,

@@ -23,6 +23,8 @@ from frontdesk.adapters.http.limits import Limits
 from frontdesk.adapters.http.page import Hint, Page
 from frontdesk.adapters.http.problems import Problem, log, unavailable
 from frontdesk.adapters.http.sweep import Sweep, chores
+from frontdesk.adapters.http.updates import Updates
+from frontdesk.adapters.http.widget import Widget
 from frontdesk.adapters.system import MessageClock
 from frontdesk.flows.engine.engine import Engine
 from frontdesk.ports.errors import SetupError
@@ -62,12 +64,14 @@ def create_app(
     hints: Mapping[str, Sequence[Hint]] | None = None,
     inspect: bool = False,
     test_clock: bool = False,
+    widget_origins: Collection[str] = (),
 ) -> App:
     """The API and the web chat for these desks, to run or to mount under a prefix.
 
     With the desks' `db`, the sweep also keeps it tidy, and gives its events to `webhook`. `host_key` defaults
     to $FRONTDESK_HOST_KEY. `inspect` shows traces and costs to every client, and `test_clock` lets any
     set the time of a desk that has a `MessageClock`: neither is for production.
+    `widget_origins` are the sites that may show the chat with `widget.js`.
     """
     named = _by_name(desks)
     if webhook is not None and db is None:
@@ -82,8 +86,17 @@ def create_app(
     api = Api(named, HostKey(host_key), limits, hints or {}, inspect=inspect, test_clock=test_clock)
     middleware = [*_cors(cors), Middleware(Gate, named, allowed_hosts)]
     seconds = limits.answer_seconds + max(desk.settings.deadline for desk in desks)
+    page, updates = Page(desks), Updates(named, HostKey(host_key), limits, inspect)
+    routes = _routes(api, page, seconds, limits.health_seconds)
+    routes.append(_route("/flows/{flow}/sessions/{session}/updates", seconds, GET=updates.get))
+    if widget_origins:
+        widget = Widget(page, widget_origins)
+        routes += [
+            _route("/widget.js", seconds, GET=widget.script),
+            _route("/widget", seconds, GET=widget.frame),
+        ]
     return App(
-        _routes(api, Page(desks), seconds, limits.health_seconds),
+        routes,
         middleware,
         Sweep(chores(desks, db, webhook)),
     )

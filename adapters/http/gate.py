@@ -10,12 +10,17 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from frontdesk.adapters.http.problems import Problem, log, problem_for
 from frontdesk.adapters.http.telemetry import request_span, session_tag
 
-_POLICY = (
-    b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    b"base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
-)
+
+def policy(framed_by: str) -> str:
+    return (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        f"base-uri 'none'; form-action 'none'; frame-ancestors {framed_by}"
+    )
+
+
+# Each is added unless the response has its own, as the widget's frame has a policy.
 _SAFETY = [
-    (b"content-security-policy", _POLICY),
+    (b"content-security-policy", policy("'self'").encode()),
     (b"cache-control", b"no-store"),
     (b"x-content-type-options", b"nosniff"),
     (b"referrer-policy", b"no-referrer"),
@@ -38,7 +43,8 @@ class Gate:
         async def send_safely(message: Message) -> None:
             if message["type"] == "http.response.start":
                 facts["status"] = message["status"]
-                message["headers"] = [*message["headers"], *_SAFETY]
+                own = dict(message["headers"])
+                message["headers"] = [*message["headers"], *(one for one in _SAFETY if one[0] not in own)]
             await send(message)
 
         with request_span(scope, facts):

@@ -10,7 +10,7 @@ _PROBLEMS = {
     401: "The host's key is missing or wrong, or the server has none.",
     404: "There is no such flow or session.",
     408: "The body did not arrive in time.",
-    409: "The Idempotency-Key was used for another message, or the session to erase has an effect pending.",
+    409: "The Idempotency-Key was used for another message, or the session's state does not allow this.",
     413: "The body or the text is too long.",
     415: "The body is not plain application/json.",
     429: "The client or the session is over its rate.",
@@ -69,6 +69,7 @@ def _about_sessions(flows: Sequence[str]) -> Schema:
     }
     standing = {200: _answer("Where it stood after the last reply.", "Standing", _TIME)}
     turns = {200: _answer("The turns, oldest first.", "Transcript", _TIME)}
+    updates = {200: _answer("What staff have done since `after`, oldest first.", "Updates")}
     erased = {204: {"description": "Its words and state are gone. What it committed stays."}}
     return {
         "/flows/{flow}/sessions": {
@@ -88,6 +89,10 @@ def _about_sessions(flows: Sequence[str]) -> Schema:
             )
             | {"requestBody": {"required": True, "content": _content("Message")}, "parameters": [_KEY]}
             | {"security": [{}, {"hostKey": []}]},
+        },
+        "/flows/{flow}/sessions/{session}/updates": {
+            "parameters": [*both, {"name": "after", "in": "query", "schema": COUNT}],
+            "get": _operation("readUpdates", "Poll for the staff's messages", updates, *_ON_A_DESK),
         },
         "/flows/{flow}/sessions/{session}/transcript": {
             "parameters": both,

@@ -37,8 +37,14 @@ class Page:
             refuse(faults_in(language, ["page"]))
         words = language.sentences("page") | {"lang": language.locale.replace("_", "-")}
         words |= {f"purpose.{name}": wording.purpose for name, wording in wordings.items()}
+        self.words = words
+        self._files = static_files() | {"index.html": self.index()}
+
+    def index(self, **more: str) -> bytes:
+        """`more` reaches the page's scripts among its words."""
+        words = self.words | more
         values = {name: escape(text) for name, text in (words | {"words": json.dumps(words)}).items()}
-        self._files = _files() | {"index.html": _files()["index.html"].decode().format_map(values).encode()}
+        return static_files()["index.html"].decode().format_map(values).encode()
 
     async def get(self, request: Request) -> Response:
         name = request.path_params.get("file", "index.html")
@@ -48,6 +54,6 @@ class Page:
 
 
 @cache
-def _files() -> dict[str, bytes]:
+def static_files() -> dict[str, bytes]:
     folder = Path(__file__).with_name("static")
     return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix in _TYPES}

@@ -126,10 +126,20 @@ SCHEMAS: dict[str, Schema] = {
         }
     ),
     "Transcript": _object({"session": SESSION, "turns": _list(ref("Turn"))}),
+    "Updates": _object(
+        {
+            "version": _told(COUNT, "Send it as `after` once the customer has seen these turns."),
+            "person": _told(_or_null(TEXT), "Who has the conversation."),
+            "waiting": _told(_FLAG, "The customer has asked for a person, and nobody has joined yet."),
+            "turns": _list(ref("Turn")),
+        }
+    ),
     "Turn": _object(
         {
             "at": TIME,
             "source": {"enum": ["text", "button", "host", "staff"]},
+            "version": COUNT,
+            "event": _told({"enum": ["joined", "written", "handed_back", None]}, "What staff did."),
             "said": _told(TEXT, "With its secrets masked."),
             "command": _told(_or_null(ref("Command")), "Of the button that was pressed."),
             "reply": ref("Reply"),

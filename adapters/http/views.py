@@ -42,6 +42,8 @@ def turn_view(turn: PastTurn, inspect: bool) -> Json:
     return {
         "at": turn.at.isoformat(),
         "source": trace.reader if trace.reader in ("button", "host", "staff") else "text",
+        "version": turn.version,
+        "event": trace.commands[0]["name"] if trace.reader == "staff" else None,
         "said": turn.said,
         "command": trace.commands[0] if trace.reader == "button" else None,
         "reply": reply_view(turn.reply, inspect),

@@ -49,6 +49,7 @@ class PastTurn:
     at: datetime
     said: str  # with its secrets masked
     reply: Reply
+    version: int = 0  # of the session, once this turn was saved
 
 
 class Engine:
@@ -175,7 +176,7 @@ class Engine:
     async def _transcript(self, session: str) -> Sequence[PastTurn]:
         check_name("session", session)
         exchanges = await call(self.store.transcript, self.flow.name, session)
-        return [PastTurn(one.at, one.text, loads(one.reply, Reply)) for one in exchanges]
+        return [PastTurn(one.at, one.text, loads(one.reply, Reply), one.version) for one in exchanges]
 
     async def _exists(self, session: str) -> bool:
         check_name("session", session)

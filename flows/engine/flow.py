@@ -189,6 +189,9 @@ class GuardedFlow(Flow[S, F]):
     async def confirm(self, effect: Effect, decision: Decision[S], scene: Scene[S, F], key: str) -> None:
         """Tell the customer of a settled effect by other means. It may be repeated under the effect's key."""
 
+    async def forward(self, written: str, scene: Scene[S, F], key: str) -> None:
+        """Send what staff wrote to a customer who has left. It may be repeated under that key."""
+
     async def resume(self) -> None:
         """Take up whatever `confirm` left unfinished. `recover` calls it."""
 

@@ -15,6 +15,7 @@ from frontdesk.flows.engine.records import load
 from frontdesk.flows.engine.session import Pending
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.turn_state import TurnState
+from frontdesk.flows.engine.unread import mail_unread
 
 log = logging.getLogger("frontdesk")
 _Remedy = Callable[[Setup, TurnState, Pending], Awaitable[bool]]
@@ -37,6 +38,7 @@ async def recover(setup: Setup, now: datetime, older_than: timedelta) -> Recover
             _give_up, setup, name, now, max(older_than, setup.settings.escalate_after)
         )
         found[settled].append(name)
+    await mail_unread(setup, now)
     if isinstance(setup.flow, GuardedFlow):
         await setup.flow.resume()
     return Recovery(tuple(found[True]), tuple(found[False]))

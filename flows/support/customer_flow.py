@@ -36,5 +36,8 @@ class CustomerFlow(JobFlow):
             told = plain(scene.wording.parts(decision.says if is_ours else map(masked, decision.says)))
             await self._verification.confirm(key, decision.outcome, told, scene)
 
+    async def forward(self, written: str, scene: JobScene, key: str) -> None:
+        await self._verification.forward(key, written, scene)
+
     async def resume(self) -> None:
         await self._verification.resume()

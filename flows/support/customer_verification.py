@@ -240,6 +240,13 @@ class CustomerVerification(OrderVerification):
             body = scene.wording(Say("confirmation_mail", order=order.id, told=told))
             await call(self._postbox.post, key, Mail(order.email, subject, body), scene.now)
 
+    async def forward(self, key: str, written: str, scene: JobScene) -> None:
+        order = scene.facts.account
+        if self._postbox and order is not None and order.email:
+            subject = scene.wording(Say("takeover.mail_subject", order=order.id))
+            body = scene.wording(Say("takeover.mail", order=order.id, written=written))
+            await call(self._postbox.post, key, Mail(order.email, subject, body), scene.now)
+
     async def resume(self) -> None:
         if self._postbox:
             await call(self._postbox.wake)

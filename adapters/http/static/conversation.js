@@ -4,49 +4,77 @@
 // until it is answered. So a reload or a lost connection sends the very same message, and it counts once.
 
 import { newKey, request } from "./api.js";
+import { isSeen, keep, recall, signIn } from "./host.js";
 import { word } from "./words.js";
 
 const WAITS = [0.5, 1, 2, 4, 8, 15]; // seconds before each retry; after the last, the customer is asked
+const POLL_SECONDS = { withPerson: 2, alone: 10 };
+
+const isOwn = (turn) => turn.source !== "staff";
 
 export class Conversation {
   turns = [];
   notice = null; // { text, retry, unsent }
   busy = false;
-  #kept = {}; // { session, outgoing }
+  person = null; // the name of whoever has the conversation
+  waiting = false; // for a person
+  unread = 0; // of the staff's messages, while the widget is closed
+  #kept; // { session, outgoing, queued, seen }
   #closed = false;
+  #timer;
 
   constructor(flow, changed) {
     this.flow = flow;
     this.changed = () => this.#closed || changed();
-    try {
-      this.#kept = JSON.parse(sessionStorage.getItem(this.#slot)) ?? {};
-    } catch {
-      // Where storage is forbidden, the conversation lasts as long as the page.
-    }
+    this.#kept = recall(flow.name);
   }
 
+  // The message on its way, once the turns before it are known.
   get outgoing() {
-    return this.#kept.outgoing;
+    const { outgoing } = this.#kept;
+    return outgoing?.after === this.turns.filter(isOwn).length ? outgoing : undefined;
+  }
+
+  // Those written while it was on its way.
+  get queued() {
+    return this.#kept.queued ?? [];
   }
 
   async resume() {
     this.busy = true;
-    if (this.#kept.session) {
-      const past = await this.#persist(() => request("GET", `${this.#path}/transcript`));
-      // The outgoing message may be in the transcript already. It is shown when its reply comes again.
-      if (past) this.turns = past.turns.slice(0, this.outgoing?.after);
-    }
+    this.changed();
+    if (!this.#kept.session) this.#keep({ session: await signIn() });
+    if (this.#kept.session) await this.#catchUp();
     await this.#deliver();
   }
 
   // `body` is { text } or { command }, and `offer` is that of the reply which the customer is answering.
   async send(said, body, offer) {
-    if (this.busy) return;
-    const outgoing = { said, body: { ...body, reply_to: offer }, key: newKey(), after: this.turns.length };
+    if (this.busy && body.command) return;
+    this.#keep({ queued: [...this.queued, { said, body: { ...body, reply_to: offer } }] });
+    if (this.busy) return this.changed();
     this.busy = true;
     this.notice = null;
-    this.#keep({ ...this.#kept, outgoing });
     await this.#deliver();
+  }
+
+  // Ask what staff have done. The version sent is the last that the customer has had in view.
+  async poll() {
+    clearTimeout(this.#timer);
+    if (this.#closed) return;
+    let wait = 0;
+    if (this.#kept.session && !this.busy && !document.hidden) {
+      try {
+        const news = await request("GET", `${this.#path}/updates?after=${this.#kept.seen ?? 0}`);
+        if (!this.busy) this.#take(news);
+      } catch (failure) {
+        wait = Math.max(failure.wait ?? 0, POLL_SECONDS.alone);
+        if (failure.status === 404) return; // the next message is told that the conversation has ended
+      }
+    }
+    const seconds = this.person || this.waiting ? POLL_SECONDS.withPerson : POLL_SECONDS.alone;
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.poll(), Math.max(seconds, wait) * 1000);
   }
 
   close() {
@@ -54,11 +82,8 @@ export class Conversation {
   }
 
   forget() {
+    this.#kept = {};
     this.#keep({});
-  }
-
-  get #slot() {
-    return `frontdesk:${location.pathname}:${this.flow.name}`;
   }
 
   get #sessions() {
@@ -69,19 +94,49 @@ export class Conversation {
     return `${this.#sessions}/${encodeURIComponent(this.#kept.session)}`;
   }
 
+  #take({ version, person, waiting, turns }) {
+    const fresh = turns.filter((turn) => !this.turns.some((known) => known.version === turn.version));
+    const unread = isSeen() ? 0 : turns.filter((turn) => turn.event === "written").length;
+    const isNews = fresh.length || person !== this.person || waiting !== this.waiting || unread !== this.unread;
+    Object.assign(this, { person, waiting, unread }).turns.push(...fresh);
+    if (isSeen() && version > (this.#kept.seen ?? 0)) this.#keep({ seen: version });
+    if (isNews) this.changed();
+  }
+
+  async #catchUp() {
+    const past = await this.#persist(() => request("GET", `${this.#path}/transcript`));
+    if (!past) return;
+    // The outgoing message may be in the transcript already. It is shown when its reply comes again.
+    const repeated = past.turns.filter(isOwn)[this.#kept.outgoing?.after];
+    this.turns = past.turns.slice(0, repeated && past.turns.indexOf(repeated));
+    this.person = this.turns.at(-1)?.reply.person ?? null;
+  }
+
   async #deliver() {
-    if (this.outgoing && !this.#closed) {
-      const { said, body, key } = this.outgoing;
+    while (!this.#closed && (this.#kept.outgoing || this.#dequeue())) {
+      const { said, body, key } = this.#kept.outgoing;
       const reply = await this.#persist(async () => {
-        if (!this.#kept.session) this.#keep({ ...this.#kept, ...(await request("POST", this.#sessions)) });
+        if (!this.#kept.session) this.#keep(await request("POST", this.#sessions));
         if (this.#closed) return null; // the session was not kept, so the message waits for another
         return request("POST", `${this.#path}/messages`, body, key);
       });
       if (reply) this.turns.push({ said, source: body.command ? "button" : "text", reply });
-      this.#keep({ session: this.#kept.session });
+      if (reply) this.person = reply.person;
+      this.#keep({ outgoing: undefined });
     }
     this.busy = false;
     this.changed();
+    this.poll();
+  }
+
+  // A yes that was typed before an offer appeared must not accept it, so it answers one that does not exist.
+  #dequeue() {
+    const [next, ...queued] = this.queued;
+    if (!next) return false;
+    const offer = next.body.reply_to ?? (this.turns.at(-1)?.reply.offer ? "unseen" : next.body.reply_to);
+    const body = { ...next.body, reply_to: offer };
+    this.#keep({ queued, outgoing: { ...next, body, key: newKey(), after: this.turns.filter(isOwn).length } });
+    return true;
   }
 
   // The call's answer, however many tries it takes; or nothing, if it is refused for good.
@@ -109,22 +164,20 @@ export class Conversation {
     });
   }
 
+  // What was written after a refused message goes back to the customer with it.
   #refused(failure) {
-    this.notice = { text: failure.message, unsent: this.outgoing?.body.text };
+    const unsent = [this.#kept.outgoing, ...this.queued].map((one) => one?.body.text).filter(Boolean);
+    this.notice = { text: failure.message, unsent: unsent.join("\n") };
+    this.#keep({ queued: [] });
     if (failure.status === 404) {
-      this.notice.text = word("ended");
-      this.turns = [];
+      Object.assign(this, { turns: [], person: null, waiting: false }).notice.text = word("ended");
       this.forget();
     }
   }
 
-  #keep(kept) {
+  #keep(changes) {
     if (this.#closed) return;
-    this.#kept = kept;
-    try {
-      sessionStorage.setItem(this.#slot, JSON.stringify(kept));
-    } catch {
-      // As in the constructor.
-    }
+    this.#kept = { ...this.#kept, ...changes };
+    keep(this.flow.name, this.#kept);
   }
 }

@@ -1,13 +1,14 @@
 // Keeping the messages on the page in step with a conversation. They are only added to, so that a screen
 // reader reads each one once.
 
+import { isAddress } from "./address.js";
 import { byId, el } from "./dom.js";
-import { buttonsOf, countDown, drawReply } from "./parts.js";
+import { buttonsOf, countDown, drawTurn } from "./parts.js";
 import { word } from "./words.js";
 
 export class Log {
   #node = byId("log");
-  #said = []; // a node for each turn, and one for a message on its way; null where the host spoke
+  #said = []; // a node for each turn, and one for a message on its way; null where the host or staff spoke
   #replies = [];
 
   constructor(conversation, press) {
@@ -17,15 +18,16 @@ export class Log {
   }
 
   update() {
-    const { turns, outgoing } = this.conversation;
-    const waiting = outgoing && turns.length === outgoing.after ? [outgoing] : [];
-    const messages = [...turns, ...waiting];
+    const { turns, outgoing, queued } = this.conversation;
+    const messages = outgoing ? [...turns, outgoing] : turns;
+    const isQueueLonger = queued.length > byId("queued").childElementCount;
+    byId("queued").replaceChildren(...queued.map(({ said }) => el("p", { class: "said", dir: "auto" }, said)));
     for (const node of [...this.#said.splice(messages.length), ...this.#replies.splice(turns.length)]) node?.remove();
     const before = this.#node.childElementCount;
     messages.forEach((message, index) => this.#add(message, index, turns[index - 1]?.reply));
     this.#replies.slice(0, -1).forEach(retire);
     this.tick();
-    if (this.#node.childElementCount > before) this.#reveal();
+    if (this.#node.childElementCount > before || isQueueLonger) this.reveal();
   }
 
   // False if the last reply's hold has ended.
@@ -42,16 +44,17 @@ export class Log {
   #add(message, index, before) {
     if (index >= this.#said.length) {
       const bubble = el("p", { class: "said", dir: "auto" }, el("span", { class: "unseen" }, word("you")), spoken(message, before));
-      this.#said.push(message.source === "host" ? null : this.#node.appendChild(bubble));
+      this.#said.push(["host", "staff"].includes(message.source) ? null : this.#node.appendChild(bubble));
     }
     if (message.reply && index >= this.#replies.length) {
-      const drawn = drawReply(message.reply, before, (button) => this.press(button, message.reply));
+      const drawn = drawTurn(message, before, (button) => this.press(button, message.reply));
       this.#replies.push(this.#node.appendChild(drawn));
     }
   }
 
   // The end of the log, unless that would push the start of a long reply out of sight.
-  #reveal() {
+  reveal() {
+    if (!this.#node.lastElementChild) return;
     const scroller = byId("scroller");
     const start = this.#said.at(-1) ?? this.#node.lastElementChild;
     const isSent = this.#said.length > this.#replies.length;
@@ -61,11 +64,13 @@ export class Log {
 
 function retire(reply) {
   reply.querySelector(".hold")?.remove();
+  reply.querySelector("form")?.remove();
   for (const button of reply.querySelectorAll("button")) button.disabled = true;
 }
 
 // The transcript holds a button's command. Its label is found in the reply that offered it.
 function spoken({ said, command }, before) {
+  if (isAddress(command)) return word("address.title");
   const isPressed = (button) => JSON.stringify(button.command) === JSON.stringify(command);
   return (command && before && buttonsOf(before).find(isPressed)?.label) || said.replaceAll("***", "•••");
 }

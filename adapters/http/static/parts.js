@@ -1,5 +1,6 @@
 // Drawing a reply from its typed parts.
 
+import { addressForm, asksForAddress } from "./address.js";
 import { deskTime } from "./api.js";
 import { el, once } from "./dom.js";
 import { named, word } from "./words.js";
@@ -7,15 +8,19 @@ import { named, word } from "./words.js";
 const DRAW = { Text: text, Buttons: buttons, Cards: cards, Table: table, Quote: quote };
 
 // `press(button)` is called for a button of this reply. `before` is the reply that it follows, if any.
-export function drawReply(reply, before, press) {
+export function drawTurn({ reply, event }, before, press) {
+  if (event === "written") {
+    return el("article", { class: "reply staff" }, el("strong", {}, reply.person), el("p", { dir: "auto" }, reply.text));
+  }
   const drawn = shown(reply).map((part) => DRAW[part.type]?.(part, press));
   const isNew = (one) => !before?.outcomes.some((old) => old.id === one.id && old.status === one.status);
   return el(
     "article",
-    { class: "reply" },
+    { class: event === "joined" ? "reply joined" : "reply", hidden: !reply.text },
     el("span", { class: "unseen" }, word("desk")),
     reply.outcomes.filter(isNew).map(receipt),
     drawn,
+    asksForAddress(reply) && addressForm(press),
   );
 }
 
@@ -38,9 +43,10 @@ export function countDown(node) {
 }
 
 // A reply that is only sentences may have been reworded, and then its `text` is what was meant to be read.
+// One with numbered buttons is never reworded, and its `text` would list them a second time.
 function shown({ parts, text }) {
   const others = parts.filter((part) => part.type !== "Text");
-  return others.every((part) => part.type === "Buttons") ? [{ type: "Text", text }, ...others] : parts;
+  return others.every((part) => part.type === "Buttons" && !part.numbered) ? [{ type: "Text", text }, ...others] : parts;
 }
 
 // A line that is underlined with dashes, for a terminal's sake, is a title.
@@ -57,7 +63,11 @@ function button(one, press, face = one.label) {
 }
 
 function buttons(part, press) {
-  return el("div", { class: "buttons" }, part.buttons.map((one) => button(one, press)));
+  const areCounts = part.buttons.every((one, index) => one.label === String(index + 1));
+  if (!part.numbered || areCounts) return el("div", { class: "buttons" }, part.buttons.map((one) => button(one, press)));
+  const face = (one, index) => [el("span", { class: "number" }, String(index + 1)), el("span", {}, one.label)];
+  const choices = part.buttons.map((one, index) => el("li", {}, button(one, press, face(one, index))));
+  return el("ol", { class: "choices", role: "list" }, choices);
 }
 
 function cards(part, press) {
@@ -78,11 +88,19 @@ function table({ header, rows, figures }) {
   const head = header.map((words, column) => cell(words ? "th" : "td", words ? "col" : null, words, column));
   const row = (cells) =>
     el("tr", {}, cells.map((words, column) => cell(column ? "td" : "th", column ? null : "row", words, column)));
-  return el(
+  const sheet = el(
     "div",
-    { class: "sheet", tabindex: "0", role: "group", "aria-label": word("table") },
+    { class: "sheet", tabindex: "0", role: "group", "aria-label": word("table"), scroll: () => markOverflow(sheet) },
     el("table", {}, el("thead", {}, el("tr", {}, head)), el("tbody", {}, rows.map(row))),
   );
+  new ResizeObserver(() => markOverflow(sheet)).observe(sheet);
+  return el("div", { class: "wide" }, sheet, el("small", { "aria-hidden": "true" }, word("scrolls")));
+}
+
+// A phone draws no scroll bar, so the table shows for itself that it goes on.
+function markOverflow({ parentNode, scrollLeft, scrollWidth, clientWidth }) {
+  parentNode.classList.toggle("scrolls", scrollWidth > clientWidth + 1);
+  parentNode.classList.toggle("more", scrollWidth > clientWidth + Math.abs(scrollLeft) + 1);
 }
 
 function quote({ lines, total, expires }) {
@@ -97,6 +115,6 @@ function quote({ lines, total, expires }) {
   );
 }
 
-function receipt({ kind, id, status }) {
+export function receipt({ kind, id, status }) {
   return el("div", { class: "receipt" }, el("strong", {}, `${named("kind", kind)} ${id}`), el("span", {}, named("status", status)));
 }

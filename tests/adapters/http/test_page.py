@@ -1,18 +1,14 @@
 """The web chat in Chromium, mounted under a prefix. The desk's clock stands in 2027, unlike the browser's."""
 
 import json
-from threading import Thread
 
 import pytest
-import uvicorn
 from attrs import evolve
-from starlette.applications import Starlette
 from starlette.routing import Mount
 
 from frontdesk import Database, hotel_desk, support_desk
 from frontdesk.adapters.files.samples import sample_orders
 from frontdesk.adapters.http import Hint, create_app
-from frontdesk.adapters.http.server import listen
 from frontdesk.testing import ManualClock
 from tests.adapters.http.service import AS_HOST, HOST_KEY
 
@@ -31,20 +27,6 @@ SETTLED = """async () => {
     }
     throw new Error("The page is still waiting for the desk.");
 }"""
-
-
-@pytest.fixture(scope="module")
-def site():
-    """One server, on which each test mounts desks of its own."""
-    host = Starlette()
-    server = uvicorn.Server(uvicorn.Config(host, log_config=None, ws="none"))
-    with listen("127.0.0.1", 0) as listener:
-        host.state.url = f"http://127.0.0.1:{listener.getsockname()[1]}/help/"
-        running = Thread(target=server.run, args=([listener],))
-        running.start()
-        yield host
-        server.should_exit = True
-        running.join()
 
 
 class Chat:
@@ -69,6 +51,13 @@ class Chat:
             self.page.keyboard.insert_text(text)
             self.page.keyboard.press("Enter")
             self.settle()
+
+    def sign_in(self, order):
+        url = f"{self.site.state.url}flows/support/sessions"
+        session = self.page.request.post(url, data={"order": order}, headers=AS_HOST).json()["session"]
+        kept = json.dumps({"session": session})
+        self.page.evaluate("kept => sessionStorage.setItem('frontdesk:/help/:support', kept)", kept)
+        self.reload(replies=1)
 
     def settle(self):
         self.page.evaluate(SETTLED)
@@ -202,6 +191,80 @@ def test_a_conversation_that_was_erased_gives_the_words_back(chat):
     assert chat.texts(".reply") == []
 
 
+def test_a_message_typed_during_a_reply_follows_it_and_accepts_nothing_unseen(chat):
+    chat.open()
+    chat.say(ADA)
+    held = []
+    chat.page.route(MESSAGES, lambda route: held.append(route), times=1)
+    for text in (JACKET, "yes"):
+        chat.page.keyboard.insert_text(text)
+        chat.page.keyboard.press("Enter")
+    assert (chat.texts("#queued .said"), chat.page.input_value("#message")) == (["yes"], "")
+    while not held:
+        chat.page.wait_for_timeout(5)
+    held[0].continue_()
+    chat.settle()
+    assert [body["text"] for _, body in chat.sent] == [ADA, JACKET, "yes"]
+    assert (len(chat.texts(".quote")), chat.texts(".receipt")) == (2, [])
+
+
+def test_each_flow_has_its_own_draft(chat):
+    chat.open()
+    chat.page.keyboard.insert_text("about my jacket")
+    for flow, draft in (("Hotel", ""), ("Support", "about my jacket")):
+        chat.page.get_by_role("link", name=flow).click()
+        chat.page.wait_for_selector(f"nav [aria-current=page]:text('{flow}')")
+        assert chat.page.input_value("#message") == draft
+
+
+def test_a_new_chat_first_shows_the_numbers_that_it_would_drop(chat):
+    chat.page.set_viewport_size({"width": 360, "height": 400})
+    chat.open("hotel", hints={"hotel": [Hint(STAY)] * 3})
+    chat.say(STAY, "search", "book 1")
+    chat.button("New chat").click()
+    assert chat.texts("dialog[open] .receipt") == chat.texts("#log .receipt") != []
+    chat.page.keyboard.press("Enter")
+    assert (chat.texts("dialog[open]"), len(chat.texts(".reply"))) == ([], 3)
+    chat.button("New chat").click()
+    chat.button("Start a new one").click()
+    chat.settle()
+    assert (chat.texts(".reply"), chat.page.evaluate("scroller.scrollTop")) == ([], 0)
+
+
+def test_numbered_choices_are_listed_once_and_an_address_is_one_command(chat):
+    chat.open()
+    chat.say(ADA, "exchange the jacket")
+    assert chat.texts(".choices button") == ["1M, blue", "2M, orange"]
+    assert "orange" not in chat.texts(".reply p")[-1]
+    chat.sign_in("TR-1006")
+    chat.say("change my address")
+    for label, value in (("Street", "5 Back Lane"), ("Town", "Salem"), ("Postal", "97301")):
+        chat.page.get_by_label(label).fill(value)
+    chat.page.keyboard.press("Enter")
+    chat.settle()
+    assert ("5 Back Lane, Salem" in chat.texts(".reply")[-1], chat.texts("#log form")) == (True, [])
+
+
+def test_a_person_joins_writes_and_hands_back(chat):
+    chat.open()
+    with chat.page.expect_response(MESSAGES) as answered:
+        chat.say(ADA)
+    chat.say(JACKET)
+    session, takeover = answered.value.json()["session"], chat.support.takeover
+    takeover.join(session, by="ana@shop", name="Ana")
+    takeover.write(session, "<b>Hello</b>", by="ana@shop")
+    chat.say("yes")
+    chat.page.wait_for_selector(".staff")
+    for _ in range(2):
+        assert (chat.texts(".staff"), chat.texts(".receipt")) == (["Ana<b>Hello</b>"], [])
+        assert chat.texts("#presence") == ["You are talking to Ana"]
+        assert chat.button("Yes").is_disabled()
+        chat.reload(replies=5)
+    takeover.hand_back(session, by="ana@shop")
+    chat.page.get_by_text("Ana has left").wait_for()  # by polling alone
+    assert chat.texts("#presence") == [""]
+
+
 def test_markup_from_a_customer_or_a_record_stays_text(chat):
     markup = "<img src=x onerror=alert(1)><b>bold</b>"
     order = sample_orders()[0]
@@ -230,6 +293,8 @@ def test_nothing_overflows_a_phone(chat):
     overflowing = "nodes => nodes.filter(node => node.scrollWidth > node.clientWidth).length"
     assert chat.page.locator("html, #scroller, .bar").evaluate_all(overflowing) == 0
     assert chat.page.locator(".sheet").evaluate_all(overflowing) == 1  # it scrolls by itself
+    chat.page.get_by_text("Scroll sideways").wait_for()
+    assert chat.page.locator("nav a").first.bounding_box()["height"] >= 44
     assert chat.page.locator("#send").bounding_box()["y"] < 568 - 40
 
 
@@ -247,11 +312,7 @@ def test_the_inspector_explains_each_turn(chat):
 
 def test_a_host_hands_over_a_signed_in_customer(chat):
     chat.open()
-    url = f"{chat.site.state.url}flows/support/sessions"
-    session = chat.page.request.post(url, data={"order": "TR-1001"}, headers=AS_HOST).json()["session"]
-    kept = json.dumps({"session": session})
-    chat.page.evaluate("kept => sessionStorage.setItem('frontdesk:/help/:support', kept)", kept)
-    chat.reload(replies=1)
+    chat.sign_in("TR-1001")
     assert (chat.texts(".said"), "Storm Shell" in chat.texts(".sheet")[0]) == ([], True)
 
 

@@ -12,6 +12,7 @@ from frontdesk.ports import MessageError
 from frontdesk.testing import ManualClock
 from tests.flows.engine.desks import Careless, RacedStore
 from tests.flows.support.shop import CLOTHES, ORDERS, POLICY, Shop
+from tests.flows.support.test_customers import Inbox
 
 JACKET = "I want to return the rain jacket, it is too small"
 
@@ -161,3 +162,28 @@ def test_the_queue_is_paged_oldest_first(database, in_memory):
     desk.takeover.hand_back("c", by="ana")
     desk.erase("d")
     assert [one.session for one in desk.takeover.queue()] == ["a", "b"]
+
+
+@pytest.mark.parametrize(("is_known", "has_seen"), [(True, False), (True, True), (False, False)])
+def test_what_a_customer_has_not_seen_is_mailed_once_to_the_orders_address(is_known, has_seen):
+    inbox = Inbox()
+    shop = Shop(mail=inbox)
+    customer, takeover = shop.customer() if is_known else shop.stranger(), shop.desk.takeover
+    customer.says("I am someone@example.com, get me a person")
+    shop.clock.advance(timedelta(hours=3))
+    takeover.join(customer.session, by="ana@shop", name="Ana")
+    for text in ("It ships today.", "Sorry {order}!"):
+        takeover.write(customer.session, text, by="ana@shop")
+    takeover.hand_back(customer.session, by="ana@shop")
+    if has_seen:
+        takeover.updates(customer.session, takeover.updates(customer.session).version)
+    shop.desk.recover()
+    assert inbox == []
+    for _ in range(2):
+        shop.clock.advance(timedelta(minutes=2))
+        shop.desk.recover()
+    expected = [("kim@example.com", "Ana:\nIt ships today.\n\nAna:\nSorry {order}!")]
+    assert [(one.to, one.body.partition("\n\n")[2]) for one in inbox] == expected * (
+        is_known and not has_seen
+    )
+    assert not shop.db.store.unread("support", shop.clock.now())
