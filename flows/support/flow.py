@@ -166,6 +166,10 @@ class SupportFlow(CustomerFlow):
                 says.insert(1, Say("can_also", jobs=Series(jobs, "or")))
         return says
 
+    def acts(self, state: State) -> Collection[str]:
+        is_swap = isinstance(state.phase, Held) and state.phase.job in _SWAPS
+        return [*super().acts(state), *["swap"] * is_swap]
+
     def meant_by_yes(self, text: str, scene: JobScene) -> Command:
         """To a list of charges, "that looks right" is no complaint, though to a quote it would be a yes."""
         words = set(words_of(text))

@@ -153,3 +153,12 @@ def test_a_later_conversation_is_told_how_an_exchange_stands_but_not_its_id():
     shop.customer(DELIVERED).says("swap the jacket for the orange one", "yes")
     told = shop.customer(DELIVERED).says("where is my exchange?").text
     assert ("$10.00 is due" in told, "EXC-" in told) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("answer", "made"), [("yes, swap it", 1), ("swap it for the orange one", 0), ("yes, return it", 0)]
+)
+def test_a_yes_may_restate_the_swap_and_nothing_else(answer, made):
+    assert (
+        len(sample_shop().customer(DELIVERED).says("swap the jacket for a medium", answer).outcomes) == made
+    )
