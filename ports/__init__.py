@@ -39,6 +39,11 @@ if TYPE_CHECKING:
         ToolCall as ToolCall,
     )
     from frontdesk.ports.orders import Amendments as Amendments, Orders as Orders, Refunds as Refunds
+    from frontdesk.ports.payments import (
+        PaymentRequest as PaymentRequest,
+        PaymentResult as PaymentResult,
+        Payments as Payments,
+    )
     from frontdesk.ports.store import (
         Entry as Entry,
         Exchange as Exchange,

@@ -1,0 +1,64 @@
+"""Sending money back to the charge that it came from.
+
+Each payout of a refund, a cancellation or a difference is stored in the transaction that orders it, and is
+given to this port afterwards, with no transaction open. An adapter promises:
+
+1. One key moves money at most once, however often `send` is called, from however many processes, and however
+   long ago the first call was. A gateway forgets its idempotency keys, so look for the key before sending.
+2. `failed` means that the money has not moved and never will under this key. Staff may then pay it again.
+3. An exception means "unknown": a timeout, a lost answer, throttling, a server's error, bad credentials. The
+   desk asks again later, under the same key. The exception's text is stored, so it must hold no secret.
+4. `look_up` changes nothing, and gives the state of the payment now.
+
+A payment can fail weeks after it was paid. The desk calls `look_up` at widening intervals for 35 days, so an
+adapter need do nothing more. A gateway's webhook can call `db.payments.refresh(key)` to hasten that.
+"""
+
+from typing import Literal, Protocol, runtime_checkable
+
+from attrs import field, frozen
+
+from frontdesk.domain.amendments import Amendment
+from frontdesk.domain.money import Money
+from frontdesk.domain.return_life import Return
+
+
+@frozen
+class PaymentRequest:
+    """One attempt at one payout. When staff retry a failed payout, it has a new key."""
+
+    key: str  # at most 64 characters: ASCII letters, digits and "-_/"
+    payout: str  # the id of the return or the amendment, and a number: "RMA-123456/1"
+    order: str
+    charge: str  # the id of the order's payment that the money goes back to
+    amount: Money
+    reference: str | None = None  # the gateway's id for this attempt, once an answer has given one
+    # What is being paid for, for a shop that records the lines too. Its payouts may be several.
+    record: Return | Amendment | None = field(default=None, repr=False)
+
+
+@frozen
+class PaymentResult:
+    status: Literal["pending", "paid", "failed"]
+    reference: str | None = None  # the gateway's id for the refund, as the shop's orders will show it
+    reason: str = ""  # why it failed, for staff. A customer is never shown it.
+
+
+class Payments(Protocol):
+    def send(self, request: PaymentRequest) -> PaymentResult:
+        """Refund the amount to the charge. If this key has been sent before, give that payment's state."""
+
+    def look_up(self, request: PaymentRequest) -> PaymentResult | None:
+        """The state of the payment of this key, or None if the gateway has none."""
+
+
+@runtime_checkable
+class CheckedPayments(Protocol):
+    """A `Payments` port that has this too is tried by `frontdesk check`, and kept from the sample orders."""
+
+    @property
+    def is_live(self) -> bool:
+        """Whether it moves real money."""
+
+    def check(self) -> str:
+        """Try the credentials, changing nothing. Say in a line what was found, or raise `SetupError`."""
