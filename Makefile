@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
+FETCH_MODEL := $(BIN)/python -c 'import frontdesk; frontdesk.support_desk(model="local")'
 # Many tests start a process, and each would compile the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench demo test test-live test-long lint
+.PHONY: bench demo model test test-live test-long lint
 
 demo: .venv/.base  ## Talk to the desk in this terminal
 	@$(BIN)/frontdesk demo
 
 test: lint  ## Lint, check types and run the offline suite
 	$(BIN)/pytest -q -n 2 --dist loadgroup
+
+model: .venv/.dev  ## Fetch the local model again, if its cache has been emptied; the tests run it
+	$(FETCH_MODEL)
 
 test-live: .venv/.dev  ## Run the live tests against FRONTDESK_LIVE_MODEL, or else a tiny local model
 	$(BIN)/python scripts/local_model/serve.py $(BIN)/pytest -q -m live
@@ -40,5 +44,5 @@ $(BIN)/python:
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e '.[dev]'
-	$(BIN)/python -c 'import frontdesk; frontdesk.support_desk(model="local")'  # fetches it for the tests
+	$(FETCH_MODEL)
 	@touch $@ .venv/.base

@@ -6,6 +6,7 @@ between the sets matter. Unlike a linear model, it scores low on a text that is 
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,13 @@ _LEAST_COSINE = 0.35  # a set scores nothing unless one of its examples is this 
 _SAME_SUBJECT, _SAME_MEANING = 0.55, 0.8
 
 
+class _Fit(NamedTuple):
+    vectors: Vectors  # of the examples
+    labels: np.ndarray  # the set of each
+    weights: Vectors
+    centres: Vectors  # of each set; zero for one from a language's folder
+
+
 class Classifier:
     def __init__(self, encoder: Encoder) -> None:
         self._encoder = encoder
@@ -31,12 +39,14 @@ class Classifier:
 
     def scores(self, text: str, sets: Sets) -> Sequence[float]:
         """One for each set: about 1 on its own examples, and about 0 on the others'."""
-        vectors, labels, weights = self._fitted(sets)
-        cosines = vectors @ self._encoder.encode(text)
-        is_near = np.isin(np.arange(len(sets)), labels[cosines >= _LEAST_COSINE])
-        return [float(score) for score in (_kernel(cosines) @ weights) * is_near]
+        fit, vector = self._fitted(sets), self._encoder.encode(text)
+        cosines = fit.vectors @ vector
+        is_near = np.isin(np.arange(len(sets)), fit.labels[cosines >= _LEAST_COSINE])
+        # A few examples cover little ground, so a user's set also gains by nearness to its centre.
+        gains = np.maximum(fit.centres @ vector - _LEAST_COSINE, 0)
+        return [float(score) for score in (_kernel(cosines) @ fit.weights + gains) * is_near]
 
-    def _fit(self, sets: Sets) -> tuple[Vectors, np.ndarray, Vectors]:
+    def _fit(self, sets: Sets) -> _Fit:
         sizes = [len(one.sentences) for one in sets]
         if (count := sum(sizes)) > MOST_SENTENCES:
             message = f"The local model takes at most {MOST_SENTENCES:,} example sentences, not {count:,}."
@@ -49,7 +59,10 @@ class Classifier:
         slack = _RIDGE * np.sqrt(np.bincount(labels)[labels] / _USUAL_SIZE, dtype=np.float32)
         targets = np.eye(len(sets), dtype=np.float32)[labels]
         weights = np.linalg.solve(_kernel(vectors @ vectors.T) + np.diag(slack), targets)
-        return vectors, labels, weights.astype(np.float32)
+        centres = targets.T @ vectors
+        centres[[one.from_language for one in sets]] = 0
+        centres /= np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-6)
+        return _Fit(vectors, labels, weights.astype(np.float32), centres)
 
 
 def _kernel(cosines: Vectors) -> Vectors:
