@@ -15,7 +15,7 @@ from frontdesk.flows.engine.tools import as_data, filled
 
 ALONE, BEFORE_A_MODEL = 0.3, 0.5  # the score at which it reads a message
 CAUTION = 0.2  # more, where the message may answer an open question, or a ticket would be opened at once
-OVERRULING = 0.4  # at which a message that asks for nothing sets aside a guess by the rules
+OVERRULING = 0.4  # at which a message that asks for nothing sets aside a weak guess by the rules
 HEAD_START, FOR_EACH_VALUE, MOST_VALUES = 0.1, 0.15, 2
 UNCLEAR = (Aside("unclear"),)
 
@@ -48,7 +48,8 @@ class ExampleReader:
         place = max(range(len(sets)), key=lambda at: scores[at] + guessed[at])
         score, best = scores[place], sets[place]
         if best.command is None:
-            return Reading(UNCLEAR) if score >= OVERRULING and any(guessed) else Reading()
+            is_weak_guess = 0 < max(guessed) < HEAD_START + FOR_EACH_VALUE * MOST_VALUES
+            return Reading(UNCLEAR) if is_weak_guess and score >= OVERRULING else Reading()
         least = self.least + CAUTION * (is_waiting or best.command == Aside("person"))
         if score < least or (is_waiting and not best.keeps_place):
             return Reading()

@@ -163,7 +163,7 @@ class JobFlow(GuardedFlow[State, Facts]):
         return [*shipped, *(one for job in self.jobs.values() for one in job.example_sets())]
 
     def awaits_answer(self, state: State) -> bool:
-        return isinstance(state.phase, Asking | Held)
+        return isinstance(state.phase, Asking | Held) or state.challenge is not None
 
     def puts_off(self, command: Command) -> bool:
         return type(command) is self._verification.request

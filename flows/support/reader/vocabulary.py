@@ -183,6 +183,7 @@ _REQUESTS: dict[Command, str] = {
         | (refund | money) [is | was | has] [still] not [yet] (received | arrived | come)""",
     TrackOrder(): """(where is | status of | track | (update | updates | news) on) (my | the | this)
         (order | package | parcel | delivery | shipment | stuff)
+        | when (will | do | would | can) i (get | receive) (my | the | this) (order | product | item | parcel)
         | (order | delivery) status | tracking [number | link]""",
     Ask("order"): """(show | list | see) [me] (my | the) (order | items)
         | what did i (order | buy) | how much (did i pay | did (it | they | that) cost)

@@ -68,6 +68,7 @@ class SendInvoice(Command):
         ("nine days now and the courier has not brought it", "status"),
         ("which of your tents is best for winter?", None),
         ("is there a store near me", None),
+        ("oh wait, the base layers are too small too", "return"),
         ("what is the capital of Peru", None),
         ("\N{PILE OF POO} ... 42", None),
     ],
