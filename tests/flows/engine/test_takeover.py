@@ -9,7 +9,7 @@ from frontdesk import Database, Desk, MemoryStore, hotel_desk, support_desk
 from frontdesk.flows import Agree
 from frontdesk.flows.support import SignedIn
 from frontdesk.ports import MessageError
-from frontdesk.testing import ManualClock
+from frontdesk.testing import ManualClock, ScriptedModel
 from tests.flows.engine.desks import Careless, RacedStore
 from tests.flows.support.shop import CLOTHES, ORDERS, POLICY, Shop
 from tests.flows.support.test_customers import Inbox
@@ -42,6 +42,16 @@ def test_a_held_quote_is_released_and_nothing_is_answered_or_paid():
     assert not customer.says("yes").outcomes
     assert not shop.db.staff.returns()
     assert customer.says(JACKET, "yes").outcomes
+
+
+def test_no_model_reads_a_message_to_a_person():
+    asked = []
+    shop = Shop(model=ScriptedModel(asked.append))
+    customer = shop.customer()
+    shop.desk.takeover.join(customer.session, by="ana")
+    shop.desk.takeover.write(customer.session, "What happened?", by="ana")
+    assert customer.says("well, it is a long story").text == ""
+    assert not asked
 
 
 def test_a_hotels_hold_is_released():
