@@ -240,7 +240,7 @@ def test_a_key_that_was_stored_with_its_quotes_is_still_known():
 
 
 def test_reading_a_sessions_state_does_not_read_its_transcript(database, monkeypatch):
-    monkeypatch.delattr(type(database.store), "transcript")
+    monkeypatch.setattr(type(database.store), "transcript", None)
     client = serving(Desk(Moves(), db=database))
     session, other = client.start(), client.start()
     assert client.get(session).json()["turns"] == 0
