@@ -4,7 +4,7 @@ FETCH_MODEL := $(BIN)/python -c 'import frontdesk; frontdesk.support_desk(model=
 # Many tests start a process, and each would compile the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench demo model test test-live test-long lint
+.PHONY: bench demo model test test-live test-long test-lowest lint
 
 demo: .venv/.base  ## Talk to the desk in this terminal
 	@$(BIN)/frontdesk demo
@@ -20,6 +20,15 @@ test-live: .venv/.dev  ## Run the live tests against FRONTDESK_LIVE_MODEL, or el
 
 test-long: .venv/.dev  ## Try the domain's properties on new random examples; EXAMPLES=2000 for each
 	FRONTDESK_EXAMPLES=$(EXAMPLES) $(BIN)/pytest -q tests/domain -m hypothesis --hypothesis-profile long
+
+test-lowest: .venv-lowest/.ready  ## Run the suite on the oldest versions that pyproject.toml allows; TESTS picks files
+	.venv-lowest/bin/pytest -q $(or $(TESTS),-n 2 --dist loadgroup)
+
+.venv-lowest/.ready: pyproject.toml
+	$(PYTHON) -m venv .venv-lowest
+	grep -oE '"[a-z0-9-]+(\[[a-z,]+\])?>=[0-9.]+' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > .venv-lowest/pins.txt
+	.venv-lowest/bin/python -m pip install -q --disable-pip-version-check --no-compile -e '.[dev]' -c .venv-lowest/pins.txt
+	@touch $@
 
 bench: .venv-bench/.ready  ## Measure against LangGraph; ROWS="memory sqlite" picks rows
 	@.venv-bench/bin/python -m benchmarks.compare $(ROWS)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from threading import Event
+from threading import Event, Timer
 
 import pytest
 
@@ -91,10 +91,13 @@ def frozen(url):
     ((data,),) = run_sql(url, "SHOW data_directory")
     pids = [int(Path(data, "postmaster.pid").read_text().split()[0])]
     pids += [pid for (pid,) in run_sql(url, f"SELECT pid FROM pg_stat_activity WHERE {clients}")]
+    thaw = Timer(PATIENCE, signal_each, (pids, signal.SIGCONT))  # a missing deadline must fail, not hang
+    thaw.start()
     try:
         signal_each(pids, signal.SIGSTOP)
         yield
     finally:
+        thaw.cancel()
         signal_each(pids, signal.SIGCONT)
 
 
