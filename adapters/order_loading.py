@@ -47,10 +47,7 @@ def load_export(
     allow_backwards: bool = False,
 ) -> Loaded | None:
     """None for a file that was loaded before: a restarted worker must not undo a newer export."""
-    if db.orders.holds(_SAMPLES):  # their secrets are published, so anyone could have them refunded
-        raise SetupError(
-            "holds_samples", "This database holds the sample orders. Give your own a new database."
-        )
+    refuse_samples(db)
     fingerprint = None
     if isinstance(source, str | os.PathLike):
         fingerprint = files.fingerprint(source, options)
@@ -76,15 +73,22 @@ def load_product_list(
         db.products.load(files.load_products(source, options), fingerprint=fingerprint)
 
 
-def warnings_of(loaded: Loaded) -> Iterator[str]:
+def warnings_of(loaded: Loaded, kept: str = _KEPT) -> Iterator[str]:
     older = set(loaded.older)
     for order_id, how in loaded.backwards.items():
-        done = _KEPT if order_id in older else "It was loaded as it is."
+        done = kept if order_id in older else "It was loaded as it is."
         yield f"Order {order_id} has moved backwards: {'; '.join(how)}. {done}"
     for one in loaded.unmatched:
         yield (
             f"Order {one.verdict.order} may already count {one.id} without naming it. "
             "It is counted again, so less may be paid."
+        )
+
+
+def refuse_samples(db: Database) -> None:
+    if db.orders.holds(_SAMPLES):  # their secrets are published, so anyone could have them refunded
+        raise SetupError(
+            "holds_samples", "This database holds the sample orders. Give your own a new database."
         )
 
 

@@ -46,27 +46,21 @@ class SqlOrders(Table):
         So is a refund, a returned unit or a failed charge that they forget, unless `allow_backwards`.
         """
         rows = _rows(orders)  # before the transaction, so that a slow file keeps no conversation waiting
-        older, backwards = [], {}
         with self._backend.write("orders") as sql:
-            for key, stored, exported in _changed(sql, rows):
-                if how := setbacks(stored, exported):
-                    backwards[stored.id] = how
-                if not allow_backwards:
-                    if (kept := to_store(stored, exported)) is not exported:
-                        older.append(stored.id)
-                    if (kept := with_failed_charges(stored, kept)) is not exported:
-                        rows[key] = dumps(kept)
-            sql.run_each(
-                "INSERT INTO desk_orders VALUES (?, ?) ON CONFLICT (order_key)"
-                " DO UPDATE SET body = excluded.body WHERE desk_orders.body <> excluded.body",
-                rows.items(),
-            )
-            index_emails(sql, rows.items())
+            older, backwards = _store(sql, rows, allow_backwards)
             if last := fact(sql, "orders"):
                 set_fact(sql, _earlier(last), "")
             set_fact(sql, "orders", fingerprint)
             returns = returns_where(sql, "TRUE")
-        return Loaded(len(rows), tuple(one for one in returns if one.unmatched), tuple(older), backwards)
+        return Loaded(len(rows), tuple(one for one in returns if one.unmatched), older, backwards)
+
+    def update(self, orders: Iterable[Order], *, allow_backwards: bool = False) -> Loaded:
+        """As `load`, for a few orders that are no export. It reads no other order's returns."""
+        rows = _rows(orders)
+        with self._backend.write("orders") as sql:
+            older, backwards = _store(sql, rows, allow_backwards)
+            returns = [one for key in rows for one in returns_where(sql, "order_key = ?", key)]
+        return Loaded(len(rows), tuple(one for one in returns if one.unmatched), older, backwards)
 
     def is_empty(self) -> bool:
         with self._backend.read() as sql:
@@ -120,6 +114,28 @@ def _stored(
         exported, *rest = group
         ours = {seq: (loads(body, Return), loads(base, Baseline)) for _, _, seq, body, base in rest if base}
         yield loads(exported[3], Order), ours, [loads(row[3], Amendment) for row in rest if not row[4]]
+
+
+def _store(
+    sql: Sql, rows: dict[str, str], allow_backwards: bool
+) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
+    """Gives the orders that were not taken as they are, and how each order moved backwards."""
+    older, backwards = [], {}
+    for key, stored, exported in _changed(sql, rows):
+        if how := setbacks(stored, exported):
+            backwards[stored.id] = how
+        if not allow_backwards:
+            if (kept := to_store(stored, exported)) is not exported:
+                older.append(stored.id)
+            if (kept := with_failed_charges(stored, kept)) is not exported:
+                rows[key] = dumps(kept)
+    sql.run_each(
+        "INSERT INTO desk_orders VALUES (?, ?) ON CONFLICT (order_key)"
+        " DO UPDATE SET body = excluded.body WHERE desk_orders.body <> excluded.body",
+        rows.items(),
+    )
+    index_emails(sql, rows.items())
+    return tuple(older), backwards
 
 
 def _changed(sql: Sql, rows: Mapping[str, str]) -> Iterator[tuple[str, Order, Order]]:

@@ -23,10 +23,7 @@ class SqlProducts(Table):
         A count that differs from the last is taken to allow for the completed swaps; with `recount`, every
         count is. An open swap holds its units whatever the count.
         """
-        rows: dict[str, Variant] = {}
-        for one in variants:
-            if rows.setdefault(folded(one.sku), one) is not one:
-                raise DataError("repeated_id", f"Two variants have the sku {one.sku!r}, case aside.")
+        rows = _by_sku(variants)
         with self._backend.write("products") as sql:
             lock_stock(sql)
             counts = sql.rows("SELECT sku, stock FROM desk_products")
@@ -42,6 +39,29 @@ class SqlProducts(Table):
             )
             if fingerprint is not None:
                 set_fact(sql, f"products {digest(fingerprint)}", "")
+        return len(rows)
+
+    def update(self, variants: Iterable[Variant], *, whole_products: bool = False) -> int:
+        """Add these variants or replace them, counting as `load` does, and keep the others.
+
+        With `whole_products`, their products have no other variants from now on.
+        """
+        rows = _by_sku(variants)
+        with self._backend.write("products") as sql:
+            lock_stock(sql)
+            last = sql.value("SELECT COALESCE(MAX(place), 0) FROM desk_products")
+            for place, (sku, one) in enumerate(rows.items(), last + 1):
+                if sql.value("SELECT stock FROM desk_products WHERE sku = ?", sku) not in (None, one.stock):
+                    sql.run("DELETE FROM desk_stock_holds WHERE sku = ? AND completed = 1", sku)
+                sql.run(
+                    "INSERT INTO desk_products VALUES (?, ?, ?, ?, ?) ON CONFLICT (sku) DO UPDATE"
+                    " SET product = excluded.product, stock = excluded.stock, body = excluded.body",
+                    *(sku, place, folded(one.product), one.stock, dumps(one)),
+                )
+            for product in {folded(one.product) for one in rows.values()} if whole_products else ():
+                listed = sql.rows("SELECT sku FROM desk_products WHERE product = ?", product)
+                gone = [(sku,) for (sku,) in listed if sku not in rows]
+                sql.run_each("DELETE FROM desk_products WHERE sku = ?", gone)
         return len(rows)
 
     def has_loaded(self, fingerprint: str) -> bool:
@@ -76,6 +96,14 @@ def hold_stock(sql: Sql, one: Amendment) -> None:
             "INSERT INTO desk_stock_holds VALUES (?, ?, ?, ?, ?)",
             *(folded(sku), one.id, units, int(one.status == "completed"), yields_to),
         )
+
+
+def _by_sku(variants: Iterable[Variant]) -> dict[str, Variant]:
+    rows: dict[str, Variant] = {}
+    for one in variants:
+        if rows.setdefault(folded(one.sku), one) is not one:
+            raise DataError("repeated_id", f"Two variants have the sku {one.sku!r}, case aside.")
+    return rows
 
 
 def _variants(sql: Sql, for_order: str, where: str, *values: Value) -> list[Variant]:

@@ -36,6 +36,16 @@ def is_json(text: str, path: FilePath) -> bool:
     )
 
 
+def json_value(text: str, report: Report) -> Any:
+    """A text that is one value, with its numbers as they were written."""
+    cursor = _Cursor(text, report)
+    cursor.ended()
+    value = cursor.value()
+    if not cursor.ended():
+        raise report.fatal("It is not valid JSON: there is more after its end.", cursor.place())
+    return value
+
+
 def json_orders(text: str, report: Report, file_options: FileOptions) -> Iterator[tuple[str, Order]]:
     def figures() -> Iterator[str]:
         return (figure for record in _records(text, report) for figure in ORDER.figures(record))

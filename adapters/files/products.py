@@ -18,9 +18,9 @@ def load_products(path: FilePath, file_options: FileOptions = AS_SAVED) -> tuple
 
 
 def read_products(report: Report, file_options: FileOptions) -> tuple[Variant, ...]:
-    layout = Layout(_SHAPE.parser_of, ("sku", "product", "options", "price", "stock"))
+    layout = Layout(VARIANT.parser_of, ("sku", "product", "options", "price", "stock"))
     variants, rows = [], dict[str, int]()
-    for row, variant in Table(read_bytes(report), report, file_options, layout).records(_SHAPE):
+    for row, variant in Table(read_bytes(report), report, file_options, layout).records(VARIANT):
         variants.append(variant)
         if (first := rows.setdefault(folded(variant.sku), row.number)) != row.number:
             report.refuse(row.place(("sku",)), f"{shown(variant.sku)} is already on row {first}.")
@@ -34,7 +34,7 @@ def _variant(stock: int, options: tuple[str, ...] = (), **columns: Any) -> Varia
     return Variant(options=options, stock=max(stock, 0), **columns)  # a shop that has oversold counts below 0
 
 
-_SHAPE = Shape(
+VARIANT = Shape(
     _variant,
     {"sku": parsers.text, "product": parsers.text, "price": parsers.list_price, "stock": parsers.whole},
     {"options": Many(parsers.text), "currency": parsers.currency},

@@ -22,6 +22,7 @@ from frontdesk.adapters.http.host import HostKey
 from frontdesk.adapters.http.limits import Limits
 from frontdesk.adapters.http.page import Hint, Page
 from frontdesk.adapters.http.problems import Problem, log, unavailable
+from frontdesk.adapters.http.shop_data import ShopData
 from frontdesk.adapters.http.sweep import Sweep, chores
 from frontdesk.adapters.http.updates import Updates
 from frontdesk.adapters.http.widget import Widget
@@ -89,6 +90,8 @@ def create_app(
     page, updates = Page(desks), Updates(named, HostKey(host_key), limits, inspect)
     routes = _routes(api, page, seconds, limits.health_seconds)
     routes.append(_route("/flows/{flow}/sessions/{session}/updates", seconds, GET=updates.get))
+    shop = ShopData(db, HostKey(host_key), limits)
+    routes += [_route("/orders", seconds, POST=shop.orders), _route("/products", seconds, POST=shop.products)]
     if widget_origins:
         widget = Widget(page, widget_origins)
         routes += [

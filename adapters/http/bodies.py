@@ -21,16 +21,9 @@ _BRACKET = re.compile(rb"[][{}]")
 
 async def read_object(request: Request, limits: Limits) -> dict[str, Any]:
     """No body is an empty object."""
-    raw = await _bounded(request, limits)
+    raw = await read_json(request, limits)
     if not raw:
         return {}
-    # Another site's form can post any text, but cannot call it JSON without the browser asking first.
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        raise Problem(415, "not_json", "Send the body with Content-Type: application/json.")
-    if request.headers.get("content-encoding", "identity").lower() != "identity":
-        raise Problem(415, "compressed", "Send the body without a Content-Encoding.")
-    if _is_deeper(raw, limits.nesting):
-        raise _too_deep(limits)
     try:
         data = json.loads(raw.decode("utf-8-sig"), parse_float=Decimal)
     except RecursionError:
@@ -40,6 +33,21 @@ async def read_object(request: Request, limits: Limits) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise Problem(400, "bad_body", "The body must be a JSON object.")
     return data
+
+
+async def read_json(request: Request, limits: Limits) -> bytearray:
+    """Not yet parsed."""
+    raw = await _bounded(request, limits)
+    if not raw:
+        return raw
+    # Another site's form can post any text, but cannot call it JSON without the browser asking first.
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise Problem(415, "not_json", "Send the body with Content-Type: application/json.")
+    if request.headers.get("content-encoding", "identity").lower() != "identity":
+        raise Problem(415, "compressed", "Send the body without a Content-Encoding.")
+    if _is_deeper(raw, limits.nesting):
+        raise _too_deep(limits)
+    return raw
 
 
 def fields(data: Mapping[str, Any], kinds: Mapping[str, type], where: str = "the body") -> dict[str, Any]:

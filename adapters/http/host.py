@@ -36,9 +36,9 @@ class HostKey:
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         return scheme.lower() == "bearer" and hmac.compare_digest(_digest(given.strip()), self._digest)
 
-    def require(self, request: Request) -> None:
+    def require(self, request: Request, what: str = "Signing a customer in") -> None:
         if not self.is_in(request):
-            detail = f"Signing a customer in needs Authorization: Bearer and the server's {KEY_VARIABLE}."
+            detail = f"{what} needs Authorization: Bearer and the server's {KEY_VARIABLE}."
             raise Problem(401, "host_key_needed", detail, {"WWW-Authenticate": "Bearer"})
 
 

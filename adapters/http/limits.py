@@ -11,6 +11,8 @@ from attrs import asdict, frozen
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.ports.errors import SetupError
 
+MOST_PUSHED = 500  # orders, or variants, in one request
+
 
 @frozen(kw_only=True)
 class Limits:
@@ -20,6 +22,7 @@ class Limits:
     body_seconds: float = 10  # for the body to arrive
     answer_seconds: float = 40  # for a request to be answered, on top of the time that its models are given
     health_seconds: float = 5
+    push_bytes: int = 1024 * 1024  # of the orders or the products that the host sends at once
     nesting: int = 10
     client_per_minute: int = 300
     session_per_minute: int = 60

@@ -10,7 +10,8 @@ _PROBLEMS = {
     401: "The host's key is missing or wrong, or the server has none.",
     404: "There is no such flow or session.",
     408: "The body did not arrive in time.",
-    409: "The Idempotency-Key was used for another message, or the session's state does not allow this.",
+    409: "The Idempotency-Key was used for another message, or the session's state does not allow this."
+    " For a push, the database holds the samples, or there is none.",
     413: "The body or the text is too long.",
     415: "The body is not plain application/json.",
     429: "The client or the session is over its rate.",
@@ -39,7 +40,7 @@ def document(flows: Sequence[str], prefix: str) -> Schema:
         "openapi": "3.1.0",
         "info": {"title": "frontdesk", "version": version("frontdesk")},
         "servers": [{"url": prefix or "/"}],
-        "paths": _about_the_server() | _about_sessions(flows),
+        "paths": _about_the_server() | _about_sessions(flows) | _about_the_shop(),
         "components": {
             "schemas": SCHEMAS,
             "securitySchemes": {"hostKey": {"type": "http", "scheme": "bearer"}},
@@ -98,6 +99,22 @@ def _about_sessions(flows: Sequence[str]) -> Schema:
             "parameters": both,
             "get": _operation("readTranscript", "Read the transcript", turns, *_ON_A_DESK),
         },
+    }
+
+
+def _about_the_shop() -> Schema:
+    def push(name: str, what: str, shape: str) -> Schema:
+        taken = {200: _answer("All were stored, and every worker sees them.", "Pushed")}
+        return _operation(name, f"Add or replace {what}", taken, 401, 408, 409, 413, 415, 503) | {
+            "requestBody": {"required": True, "content": _content(shape)},
+            "security": [{"hostKey": []}],
+        }
+
+    correction = {"name": "allow_backwards", "in": "query", "schema": {"type": "boolean"}}
+    correction["description"] = "Take the orders as they are, even if they forget a refund or a shipment."
+    return {
+        "/orders": {"post": push("pushOrders", "orders", "Orders") | {"parameters": [correction]}},
+        "/products": {"post": push("pushProducts", "variants", "Products")},
     }
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from frontdesk.adapters.http.conversation import SESSION_ID
+from frontdesk.adapters.http.limits import MOST_PUSHED
 from frontdesk.flows.engine.message import LONGEST_MESSAGE, LONGEST_NAME
 
 Schema = dict[str, Any]
@@ -152,6 +153,24 @@ SCHEMAS: dict[str, Schema] = {
             "status": COUNT,
             "code": _told(TEXT, "Stable, for programs."),
             "detail": _told(TEXT, "For people."),
+        }
+    ),
+    "Orders": _object({"orders": _list(ref("Order")) | {"minItems": 1, "maxItems": MOST_PUSHED}}),
+    "Order": _told(
+        _FREE | {"required": ["id", "currency", "placed", "lines", "payments"]},
+        "The whole order, with the keys that it has in an orders file.",
+    ),
+    "Products": _object({"products": _list(ref("Variant")) | {"minItems": 1, "maxItems": MOST_PUSHED}}),
+    "Variant": _object(
+        {"sku": TEXT, "product": TEXT, "price": {"type": ["string", "number"]}, "stock": {"type": "integer"}},
+        options=_list(TEXT),
+        currency=TEXT,
+    ),
+    "Pushed": _object(
+        {
+            "stored": COUNT,
+            "older": _told(_list(TEXT), "The orders that moved backwards, and kept what they forgot."),
+            "warnings": _list(TEXT),
         }
     ),
     "OpenApi": _FREE,

@@ -1,0 +1,59 @@
+"""The routes by which the host's own server pushes orders and products."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from typing import Any
+
+from attrs import evolve
+from starlette.requests import Request
+from starlette.responses import Response
+
+from frontdesk.adapters.database import Database
+from frontdesk.adapters.http.bodies import read_json
+from frontdesk.adapters.http.host import HostKey
+from frontdesk.adapters.http.limits import MOST_PUSHED, Limits
+from frontdesk.adapters.http.problems import Problem
+from frontdesk.ports.errors import DataError, SetupError
+
+_FLAGS = {"true": True, "false": False}
+
+
+class ShopData:
+    """The readers of orders are imported at the first push, which a hotel's server never gets."""
+
+    def __init__(self, db: Database | None, host_key: HostKey, limits: Limits) -> None:
+        self._db = db
+        self._host_key = host_key
+        self._limits = evolve(limits, body_bytes=limits.push_bytes)
+
+    async def orders(self, request: Request) -> Response:
+        self._host_key.require(request, "Pushing orders")
+        from frontdesk.adapters.pushing import push_orders
+
+        backwards = _FLAGS.get(request.query_params.get("allow_backwards", "false"))
+        if backwards is None:
+            raise Problem(400, "bad_query", "allow_backwards is true or false.")
+        return await self._push(request, lambda db, text: push_orders(db, text, MOST_PUSHED, backwards))
+
+    async def products(self, request: Request) -> Response:
+        self._host_key.require(request, "Pushing products")
+        from frontdesk.adapters.pushing import push_products
+
+        return await self._push(request, lambda db, text: push_products(db, text, MOST_PUSHED))
+
+    async def _push(self, request: Request, store: Callable[[Database, str], dict[str, Any]]) -> Response:
+        if self._db is None:
+            raise Problem(
+                409, "no_database", "This app was made without `db`, so it has nowhere to store that."
+            )
+        raw = await read_json(request, self._limits)
+        try:
+            pushed = await asyncio.to_thread(store, self._db, raw.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise Problem(400, "bad_json", "The body is not JSON in UTF-8.") from None
+        except DataError as error:
+            raise Problem(413 if error.code == "too_many" else 400, error.code, error.message) from None
+        except SetupError as error:
+            raise Problem(409, error.code, error.message) from None
+        return Response(json.dumps(pushed), media_type="application/json")
