@@ -13,12 +13,13 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import contract
 from benchmarks.report import Target, table
-from benchmarks.rows import domain, mishaps, startup, storage, tokens, turns
+from benchmarks.rows import domain, mishaps, shares, startup, storage, tokens, turns
 
 Row = Callable[[Path], Iterator[str | Target]]
 ROWS: dict[str, Row] = {
     "memory": turns.in_memory,
     "sqlite": turns.on_sqlite,
+    "shares": shares.run,
     "bytes": storage.run,
     "start": startup.run,
     "mishaps": mishaps.run,

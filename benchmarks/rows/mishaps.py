@@ -105,14 +105,14 @@ def _race(name: str, path: Path, *texts: str) -> list[Reply]:
     both_loaded = Barrier(len(texts), timeout=30)
 
     def send(side: Side, text: str) -> Reply:
-        read, waits = side.flow.read, [both_loaded]
+        look_up, waits = side.flow.look_up, [both_loaded]
 
-        def read_together(*arguments: Any) -> Any:
-            if waits:  # a turn that loses its swap reads again, alone
+        def look_up_together(*arguments: Any) -> Any:
+            if waits:  # only the first look-up waits: a turn that loses its swap goes on alone
                 waits.pop().wait()
-            return read(*arguments)
+            return look_up(*arguments)
 
-        with patch.object(side.flow, "read", read_together):
+        with patch.object(side.flow, "look_up", look_up_together):
             return side.send("main", text, text)
 
     with ThreadPoolExecutor(len(texts)) as workers:

@@ -35,7 +35,7 @@ def in_memory(folder: Path) -> Iterator[str | Target]:
         f"{median(graph) / median(engine):.1f}× as much. An engine that took no time at all would be "
         f"{times(ratios(taken[TUNED], shared))} faster than the tuned graph."
     )
-    yield _against_the_fastest("A turn in memory", taken, 20)
+    yield _against_the_fastest("A turn in memory", taken, 5)
 
     takers = {name: _conversing(World(model=scripted_model()).open(name)) for name in (SHARED, OURS, TUNED)}
     yield "With a scripted model, which answers at once, reading every message:"
@@ -48,7 +48,7 @@ def on_sqlite(folder: Path) -> Iterator[str | Target]:
         taken = interleaved({BARE: _committing(connection, folder), **takers}, ROUNDS)
     yield "### A turn on SQLite"
     yield _table(taken)
-    yield _against_the_fastest("A turn on SQLite", taken, 5)
+    yield _against_the_fastest("A turn on SQLite", taken, 4)
     over = ratios(taken[OURS], taken[BARE])
     yield Target(
         "A turn on SQLite, to a bare commit", f"{times(over)} as long", "within 2×", median(over) <= 2
