@@ -100,7 +100,7 @@ class Shipment(Value):
     expected: date | None = None
 
 
-@frozen(field_transformer=checked)
+@frozen(field_transformer=checked, cache_hash=True)
 class Order(Value):
     id: str
     currency: str

@@ -1,13 +1,14 @@
 """The `Orders` port. An order is stored as the shop exported it; what we did is folded in as it is read."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import groupby
 
 from attrs import field, frozen
 
 from frontdesk.adapters.database.order_emails import index_emails, keys_of
 from frontdesk.adapters.database.schema import fact, set_fact
-from frontdesk.adapters.database.sql import Sql, Table, Value, digest
+from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.reconciliation import Baseline, Reconciled
@@ -78,30 +79,34 @@ class SqlOrders(Table):
 
 
 def standing(sql: Sql, order_id: str) -> Reconciled | None:
-    return next((found for found, _ in _reconciled(sql, "= ?", order_key(order_id))), None)
+    return _standing(_selected(sql, "= ?", order_key(order_id)))
+
+
+@lru_cache(maxsize=32)
+def _standing(rows: tuple[Row, ...]) -> Reconciled | None:
+    """Each turn asks for an order and for its returns. The rows are the key, so no answer is ever stale."""
+    return next((found for found, _ in _reconciled(rows)), None)
 
 
 def returns_where(sql: Sql, where: str, *values: Value) -> list[Return]:
     """Oldest first: the returns that meet a condition, and the other returns of their orders."""
-    orders = _reconciled(sql, f"IN (SELECT order_key FROM desk_returns WHERE {where})", *values)
+    orders = _reconciled(_selected(sql, f"IN (SELECT order_key FROM desk_returns WHERE {where})", *values))
     by_age = {seq: one for found, seqs in orders for seq, one in zip(seqs, found.returns, strict=True)}
     return [by_age[seq] for seq in sorted(by_age)]
 
 
 def history(sql: Sql, order_id: str) -> tuple[Order, list[tuple[Return, Baseline]]]:
     """A stored order as it was exported, and its returns."""
-    exported, ours, _ = next(_stored(sql, "= ?", order_key(order_id)))
+    exported, ours, _ = next(_stored(_selected(sql, "= ?", order_key(order_id))))
     return exported, list(ours.values())
 
 
-def _reconciled(sql: Sql, keys: str, *values: Value) -> Iterator[tuple[Reconciled, list[int]]]:
-    for exported, ours, amendments in _stored(sql, keys, *values):
+def _reconciled(rows: Iterable[Row]) -> Iterator[tuple[Reconciled, list[int]]]:
+    for exported, ours, amendments in _stored(rows):
         yield standing_order(exported, list(ours.values()), amendments), list(ours)
 
 
-def _stored(
-    sql: Sql, keys: str, *values: Value
-) -> Iterator[tuple[Order, dict[int, tuple[Return, Baseline]], list[Amendment]]]:
+def _selected(sql: Sql, keys: str, *values: Value) -> tuple[Row, ...]:
     """The orders whose key meets the condition. One statement, so that it sees one state."""
     rows = sql.rows(
         f"SELECT order_key, 0, 0, body, NULL FROM desk_orders WHERE order_key {keys}"
@@ -110,6 +115,12 @@ def _stored(
         " ORDER BY 1, 2, 3",
         *values * 3,
     )
+    return tuple(map(tuple, rows))
+
+
+def _stored(
+    rows: Iterable[Row],
+) -> Iterator[tuple[Order, dict[int, tuple[Return, Baseline]], list[Amendment]]]:
     for _, group in groupby(rows, key=lambda row: row[0]):
         exported, *rest = group
         ours = {seq: (loads(body, Return), loads(base, Baseline)) for _, _, seq, body, base in rest if base}

@@ -1,6 +1,7 @@
 """The product list. A variant keeps the shop's own count; what swaps hold is taken off as it is read."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from attrs import evolve
 
@@ -115,4 +116,10 @@ def _variants(sql: Sql, for_order: str, where: str, *values: Value) -> list[Vari
         *values,
     )
     # The shop may have counted fewer than the open swaps hold.
-    return [evolve(loads(body, Variant), stock=max(int(left), 0)) for body, left in rows]
+    return [_variant(body, max(int(left), 0)) for body, left in rows]
+
+
+@lru_cache(maxsize=1024)
+def _variant(body: str, stock: int) -> Variant:
+    """Each turn about an order reads its variants again."""
+    return evolve(loads(body, Variant), stock=stock)

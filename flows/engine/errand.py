@@ -10,6 +10,7 @@ from frontdesk.flows.engine.reply import Outcome
 from frontdesk.ports.decisions import Judgement, Question
 
 T = TypeVar("T")
+_UNASKED: Any = object()
 
 
 class Errand:
@@ -30,9 +31,9 @@ class Errand:
 
     async def fetch(self, function: Callable[..., T], *args: Hashable) -> T:
         """Call a port, unless this turn already has the answer."""
-        if (function, args) not in self._fetched:
-            self._fetched[function, args] = await call(function, *args)
-        return self._fetched[function, args]  # type: ignore[no-any-return]
+        if (answer := self._fetched.get((function, args), _UNASKED)) is _UNASKED:
+            answer = self._fetched[function, args] = await call(function, *args)
+        return answer  # type: ignore[no-any-return]
 
     async def judge(
         self, situation: str, questions: Mapping[str, Question]

@@ -8,7 +8,7 @@ from frontdesk.domain.orders import Order
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.engine.parts import Say, Series
+from frontdesk.flows.engine.parts import Buttons, Say, Series
 from frontdesk.flows.engine.tools import name_of
 from frontdesk.flows.jobs.job import Job, Says
 from frontdesk.flows.jobs.setup import steps_for
@@ -161,8 +161,9 @@ class SupportFlow(CustomerFlow):
     def ask(self, scene: JobScene) -> Says:
         says = list(super().ask(scene))
         if says[:1] == [Say("ask_need")]:
-            works = [work for work in self._works(scene) if type(work.job) in _CHANGES]
-            if jobs := [Say(f"can_{work.job.name}") for work in works if work.job.menu(work.case)]:
+            menu = {one.command["name"] for part in says if isinstance(part, Buttons) for one in part.buttons}
+            changes = [job for job in self.jobs.values() if type(job) in _CHANGES]
+            if jobs := [Say(f"can_{job.name}") for job in changes if name_of(job.command) in menu]:
                 says.insert(1, Say("can_also", jobs=Series(jobs, "or")))
         return says
 
