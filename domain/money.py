@@ -70,7 +70,8 @@ class Money(Value):
 
     @classmethod
     def sum(cls, amounts: Iterable["Money"], currency: str) -> "Money":
-        return sum(amounts, cls(0, currency))
+        zero = cls(0, currency)
+        return cls(sum(map(zero._minor_of, amounts)), currency)
 
     @classmethod
     def _json_fields(cls) -> tuple[Mapping[str, type], Callable[..., "Money"]]:
@@ -89,7 +90,8 @@ class Money(Value):
         return Money(half_up(self.minor * numerator, denominator), self.currency)
 
     def percent(self, percent: Decimal | int) -> "Money":
-        return self.times(Fraction(exact(percent)) / 100)
+        numerator, denominator = exact(percent).as_integer_ratio()
+        return Money(half_up(self.minor * numerator, denominator * 100), self.currency)
 
     def prorate(self, part: Decimal | int, whole: Decimal | int) -> "Money":
         """The share for `part` out of `whole`, rounded half up: `price.prorate(days_left, 30)`."""
@@ -136,8 +138,10 @@ class Money(Value):
         return bool(self.minor)
 
     def __str__(self) -> str:
-        sign = "-" if self.minor < 0 else ""
-        return f"{sign}{SYMBOLS.get(self.currency) or self.currency + ' '}{self.amount.copy_abs():,}"
+        sign, digits = "-" if self.minor < 0 else "", DIGITS[self.currency]
+        whole, rest = divmod(abs(self.minor), 10**digits)
+        decimals = "." + str(rest).zfill(digits) if digits else ""
+        return f"{sign}{SYMBOLS.get(self.currency) or self.currency + ' '}{whole:,}{decimals}"
 
     def __format__(self, spec: str) -> str:
         return format(str(self), spec)

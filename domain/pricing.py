@@ -52,7 +52,9 @@ class Calendar:
         expect(tariff, Tariff, "tariff")
         self._tariff = tariff
         days = stay.days(with_checkout=tariff.billing == "days")
-        self._factors = {day: _factors(day, room, tariff) for day in days}
+        seasons = {month: _season(month, tariff) for month in {day.month for day in days}}
+        of_room = tariff.room_factor(room)
+        self._factors = {day: (seasons[day.month], of_room, *_surcharges(day, tariff)) for day in days}
         alike = Counter(self._factors.values())
         self._ratios = {factors: _ratio(factors) for factors in alike}
         self._weighted = [(*self._ratios[factors], nights) for factors, nights in alike.items()]
@@ -62,7 +64,7 @@ class Calendar:
         rates = {factors: self._rate(base_rate, factors) for factors in self._ratios}
         nights = tuple(Night(day, *factors, rates[factors]) for day, factors in self._factors.items())
         taxes = tuple((tax.name, self._tax(tax, base_rate, room_total)) for tax in self._tariff.taxes)
-        return Price(base_rate, nights, room_total, taxes, self.total(base_rate))
+        return Price(base_rate, nights, room_total, taxes, sum((tax for _, tax in taxes), room_total))
 
     def total(self, base_rate: Money) -> Money:
         room_total = self._room_total(base_rate)
@@ -101,11 +103,13 @@ class Calendar:
         return Money(minor, base_rate.currency)
 
 
-def _factors(day: date, room: str, tariff: Tariff) -> _Factors:
+def _season(month: int, tariff: Tariff) -> Decimal:
+    return next((season.factor for season in tariff.seasons if month in season.months), _ONE)
+
+
+def _surcharges(day: date, tariff: Tariff) -> tuple[Decimal, Decimal]:
     weekend, holidays = tariff.weekend, tariff.holidays
     return (
-        next((season.factor for season in tariff.seasons if day.month in season.months), _ONE),
-        tariff.room_factor(room),
         weekend.factor if weekend and day.weekday() in weekend.days else _ONE,
         holidays.factor if holidays and day in holidays.dates else _ONE,
     )
@@ -113,5 +117,5 @@ def _factors(day: date, room: str, tariff: Tariff) -> _Factors:
 
 def _ratio(factors: _Factors) -> tuple[int, int]:
     """Their product as whole numbers, which no decimal context can round."""
-    numerators, denominators = zip(*(factor.as_integer_ratio() for factor in factors), strict=True)
+    numerators, denominators = zip(*map(Decimal.as_integer_ratio, factors), strict=True)
     return prod(numerators), prod(denominators)

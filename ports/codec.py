@@ -1,7 +1,7 @@
 """Values to JSON and back. A union of attrs classes is tagged (see `stored_as`) under "type"."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from decimal import Decimal
 from types import NoneType, UnionType
@@ -9,6 +9,7 @@ from typing import Any, TypeVar, Union, get_args, get_origin
 
 import attrs
 from cattrs import Converter
+from cattrs.fns import identity
 from cattrs.gen import make_dict_unstructure_fn
 
 from frontdesk.domain.money import Money
@@ -27,10 +28,13 @@ def _is_tagged(kind: Any) -> bool:
     return len(members) > 1 and all(map(attrs.has, members))
 
 
+def _is_scalar_union(kind: Any) -> bool:
+    return get_origin(kind) in (Union, UnionType) and set(get_args(kind)) <= _SCALARS
+
+
 def _is_mixed(kind: Any) -> bool:
     """Such as `str | int`, which JSON tells apart by itself."""
-    members = set(get_args(kind)) if get_origin(kind) in (Union, UnionType) else set()
-    return len(members - {NoneType}) > 1 and members <= _SCALARS
+    return _is_scalar_union(kind) and len(set(get_args(kind)) - {NoneType}) > 1
 
 
 def _tagging(_: Any) -> Callable[[Any], Any]:
@@ -44,6 +48,13 @@ def _untagging(union: Any) -> Callable[[Any, Any], Any]:
 
 def _by_its_class(value: Any) -> Any:
     return value if type(value) in _SCALARS else converter.unstructure(value)
+
+
+def _each_by_its_class(data: Mapping[Any, Any]) -> dict[Any, Any]:
+    return {
+        key if type(key) is str else _by_its_class(key): one if type(one) in _SCALARS else _by_its_class(one)
+        for key, one in data.items()
+    }
 
 
 def _is_words(kind: Any) -> bool:
@@ -63,6 +74,8 @@ converter.register_structure_hook_factory(_is_tagged, _untagging)
 converter.register_structure_hook_func(_is_mixed, lambda value, _: value)
 # The commonest shapes, for which cattrs would look a hook up or call one for each element.
 converter.register_unstructure_hook_func(lambda kind: kind is Any, _by_its_class)
+converter.register_unstructure_hook_func(lambda kind: kind in (dict, dict[str, Any]), _each_by_its_class)
+converter.register_unstructure_hook_func(_is_scalar_union, identity)
 converter.register_unstructure_hook_func(_is_words, list)
 converter.register_structure_hook_func(_is_words, lambda words, _: tuple(map(str, words)))
 

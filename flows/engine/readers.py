@@ -51,8 +51,7 @@ class RuleReader:
         flow, text, scene, admitted = request.flow, request.text, request.scene, request.admitted
         if choice := picked(flow, text, scene):
             return Reading((choice,), sure=True)
-        agrees = is_yes(flow, text, scene)
-        if agrees and Agree in admitted:
+        if Agree in admitted and is_yes(flow, text, scene):
             return Reading(
                 (flow.meant_by_yes(text, scene) if isinstance(flow, GuardedFlow) else Agree(),), True
             )
@@ -65,9 +64,9 @@ class RuleReader:
             return shared
         if reading.commands:
             return reading
-        return (
-            Reading((Agree(),), sure=True) if agrees else Reading((Aside("unclear"),), sure=not text.strip())
-        )
+        if is_yes(flow, text, scene):  # though the step asks for none
+            return Reading((Agree(),), sure=True)
+        return Reading((Aside("unclear"),), sure=not text.strip())
 
 
 def _aside_or_no(request: ReadRequest, own: Reading) -> Reading | None:

@@ -41,41 +41,49 @@ class Wording:
     def parts(self, says: Iterable[Say | Part]) -> tuple[Part, ...]:
         """Sentences in a row become one paragraph."""
         parts: list[Part] = []
+        paragraph = ""
         for said in says:
-            part = Text(self(said)) if isinstance(said, Say) else said
-            if not isinstance(part, Text):
-                parts.append(part)
-            elif part.text and parts and isinstance(last := parts[-1], Text):
-                gap = "\n" if "\n" in last.text or "\n" in part.text else " "
-                parts[-1] = Text(last.text + gap + part.text)
-            elif part.text:
-                parts.append(part)
-        return tuple(parts)
+            if isinstance(said, Say):
+                paragraph = _continued(paragraph, self._filled(said.template, said.values))
+            elif isinstance(said, Text):
+                paragraph = _continued(paragraph, said.text)
+            else:
+                parts += (Text(paragraph), said) if paragraph else (said,)
+                paragraph = ""
+        return (*parts, Text(paragraph)) if paragraph else tuple(parts)
 
     def _worded(self, value: object) -> object:
+        """The commonest kinds come first."""
+        if isinstance(value, str):
+            return value
+        if isinstance(value, Say):
+            return self._filled(value.template, value.values)
         language = self.language
-        match value:
-            case str():
-                return value
-            case Say(template, values):
-                return self._templates[template].format_map(
-                    {key: self._worded(one) for key, one in values.items()}
-                )
-            case Series(items, ";"):
-                return "; ".join(map(self, items))
-            case Series(items, last):
-                return language.series([self(item) for item in items], last)
-            case Count(count, noun):
-                form = f"{noun}.{language.plural_form(count)}"
-                return self(Say(form if form in self else f"{noun}.other", count=language.number(count)))
-            case RuleError():
-                name = f"error.{value.code}"
-                is_known = name in self and values_given(self._templates[name]) <= value.values.keys()
-                return self(Say(name, **value.values)) if is_known else value.message
-            case Money() if self._formats_dates or language is not ENGLISH:
-                return language.money(value)
-            case date() if self._formats_dates:
-                return language.day(value)
-            case Decimal() if self._formats_dates:
-                return language.number(value)
+        if isinstance(value, Money):
+            return language.money(value) if self._formats_dates or language is not ENGLISH else value
+        if isinstance(value, Count):
+            form = f"{value.noun}.{language.plural_form(value.count)}"
+            template = self._templates[form if form in self._templates else f"{value.noun}.other"]
+            return template.format(count=language.number(value.count))
+        if isinstance(value, Series):
+            items = [self(item) for item in value.items]
+            return "; ".join(items) if value.last == ";" else language.series(items, value.last)
+        if isinstance(value, date) and self._formats_dates:
+            return language.day(value)
+        if isinstance(value, Decimal) and self._formats_dates:
+            return language.number(value)
+        if isinstance(value, RuleError):
+            name = f"error.{value.code}"
+            is_known = name in self and values_given(self._templates[name]) <= value.values.keys()
+            return self._filled(name, value.values) if is_known else value.message
         return value
+
+    def _filled(self, template: str, values: Mapping[str, object]) -> str:
+        worded = {key: self._worded(one) for key, one in values.items()} if values else values
+        return self._templates[template].format_map(worded)
+
+
+def _continued(paragraph: str, text: str) -> str:
+    if not (paragraph and text):
+        return paragraph or text
+    return paragraph + ("\n" if "\n" in paragraph or "\n" in text else " ") + text
