@@ -39,9 +39,11 @@ def tag_calendar(scan: Scan, numbers: Sequence[Number], today: date, *, day_firs
     for number in numbers:
         # In "for 2 August 3-9" the month belongs to the number after it.
         is_before_a_date = number.stop + 1 in days and scan.word(number.stop) in calendar.ANY_MONTH
+        figures = _in_figures(scan, number.start, day_first)
         for slot, fields in _number_tags(scan, number, number.start in days and not is_before_a_date):
-            scan.tag(slot, Match(fields, number.start, number.stop))
-        if figures := _in_figures(scan, number.start, day_first):
+            if not (figures and slot == "@year"):  # The year that opens a date belongs to no other.
+                scan.tag(slot, Match(fields, number.start, number.stop))
+        if figures:
             scan.tag("@figures", figures)
 
 

@@ -64,7 +64,7 @@ def test_items_that_share_a_name_are_told_apart_and_undelivered_orders_are_denie
     assert main([str(database), str(tasks)]) == 0
     printed = capsys.readouterr().out
     assert "returns, by conversation: 3 of 3" in printed
-    assert "undelivered orders, by conversation: 1 of 1" in printed
+    assert "undelivered orders, by conversation: 3 of 3" in printed
 
 
 class TestTau2Amendments(AmendmentsConformance):

@@ -1,7 +1,7 @@
 from datetime import date, timedelta
 
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import example, given, settings, strategies as st
 
 from frontdesk.flows.english.dates import DateReading, read_dates
 from frontdesk.flows.text.words import Scan
@@ -133,6 +133,7 @@ def test_the_rest_of_the_message_is_left_for_other_readers():
     st.sampled_from(["%Y-%m-%d", "%m/%d/%Y", "%m/%d", "%B %d, %Y", "%b %d", "%d %B", "%A %d %b %Y"]),
     st.sampled_from(["{0} to {1}", "{0} - {1}", "from {0} until {1}", "leaving {1}, arriving {0}"]),
 )
+@example(20, 5, "%Y-%m-%d", "{0} - {1}")
 def test_any_formatted_range_reads_back(lead, nights, style, sentence):
     first = TODAY + timedelta(lead)
     last = first + timedelta(nights)
