@@ -3,35 +3,47 @@
 import base64
 import json
 import os
+import socket
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from concurrent.futures import Future
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from threading import Event, Thread
 from typing import Any, Self
 from urllib.parse import SplitResult, urlsplit
 
 import standardwebhooks
 
-from frontdesk.domain.errors import FrontdeskError
+from frontdesk.adapters.database.outbox import HostError
 from frontdesk.ports.errors import SetupError
 
 URL_VARIABLE = "FRONTDESK_WEBHOOK_URL"
 SECRET_VARIABLE = "FRONTDESK_WEBHOOK_SECRET"
+OLD_SECRET_VARIABLE = "FRONTDESK_WEBHOOK_OLD_SECRET"
 _SHORTEST_KEY = 24  # bytes
 
 
 __all__ = ["Webhook", "WebhookError"]
 
 
-class WebhookError(FrontdeskError):
+class WebhookError(HostError):
     """The host did not take an event. The message is saved, so it holds neither the URL nor the secret."""
 
 
 class Webhook:
-    """Posts an event to one URL. Only a 2xx status is a delivery: a redirect is not followed."""
+    """Posts an event to one URL. Only a 2xx status is a delivery: a redirect is not followed.
 
-    def __init__(self, url: str, secret: str, *, timeout: float = 15.0) -> None:
+    `timeout` is for the whole delivery. While a secret is replaced, `old_secret` signs each event too.
+    """
+
+    def __init__(
+        self, url: str, secret: str, *, timeout: float = 15.0, old_secret: str | None = None
+    ) -> None:
         self._url = _address(url)
-        self._signer = standardwebhooks.Webhook(_key(secret))
+        keys = [_key(secret, "secret"), *([_key(old_secret, "old secret")] if old_secret else [])]
+        self._signers = [standardwebhooks.Webhook(key) for key in keys]
         self._timeout = timeout
 
     @classmethod
@@ -42,17 +54,20 @@ class Webhook:
             return None
         if not os.environ.get(SECRET_VARIABLE):
             raise SetupError("no_webhook_secret", f"A webhook needs its secret in {SECRET_VARIABLE}.")
-        return cls(url, os.environ[SECRET_VARIABLE])
+        return cls(url, os.environ[SECRET_VARIABLE], old_secret=os.environ.get(OLD_SECRET_VARIABLE))
 
     def __call__(self, event: Mapping[str, Any]) -> None:
         body = json.dumps(event, separators=(",", ":")).encode()
         try:
-            status = self._post(body, self._headers(event["id"], body))
+            status, retry_after = self._post(body, self._headers(event["id"], body))
         except (OSError, HTTPException) as error:
             cause = getattr(error, "strerror", None) or type(error).__name__
             raise WebhookError("no_answer", f"The host gave no answer ({cause}).") from error
         if not 200 <= status < 300:
-            raise WebhookError("refused", f"The host answered with status {status}.")
+            code = "gone" if status == 410 else "refused"
+            refusal = WebhookError(code, f"The host answered with status {status}.")
+            refusal.retry_after = _delay(retry_after)
+            raise refusal
 
     def _headers(self, event_id: str, body: bytes) -> dict[str, str]:
         sent = datetime.now(UTC)  # of this attempt: the host refuses an old one as a replay
@@ -61,19 +76,50 @@ class Webhook:
             "user-agent": "frontdesk",
             "webhook-id": event_id,
             "webhook-timestamp": str(int(sent.timestamp())),
-            "webhook-signature": self._signer.sign(event_id, sent, body.decode()),
+            "webhook-signature": " ".join(one.sign(event_id, sent, body.decode()) for one in self._signers),
         }
 
-    def _post(self, body: bytes, headers: dict[str, str]) -> int:
+    def _post(self, body: bytes, headers: dict[str, str]) -> tuple[int, str]:
+        """The status and Retry-After. A socket's timeout restarts with each byte, and leaves out the name's
+        look-up, so the call is made in a thread that is waited for only once."""
         url = self._url
         kind = HTTPSConnection if url.scheme == "https" else HTTPConnection
         connection = kind(url.netloc, timeout=self._timeout)
+        answer, abandoned = Future[tuple[int, str]](), Event()
+
+        def call() -> None:
+            try:
+                connection.connect()
+                if not abandoned.is_set():
+                    connection.request(
+                        "POST", (url.path or "/") + (url.query and f"?{url.query}"), body, headers
+                    )
+                    with connection.getresponse() as response:
+                        answer.set_result((response.status, response.getheader("retry-after", "")))
+            except Exception as error:
+                answer.set_exception(error)
+            finally:
+                connection.close()
+
+        Thread(target=call, name="frontdesk-webhook", daemon=True).start()
         try:
-            connection.request("POST", (url.path or "/") + (url.query and f"?{url.query}"), body, headers)
-            with connection.getresponse() as response:
-                return response.status
+            return answer.result(self._timeout)
         finally:
-            connection.close()
+            abandoned.set()
+            if not answer.done() and (open_socket := connection.sock) is not None:
+                with suppress(OSError):  # beneath TLS, whose state belongs to the other thread
+                    socket.socket.shutdown(open_socket, socket.SHUT_RDWR)
+
+
+def _delay(retry_after: str) -> timedelta | None:
+    """Retry-After is seconds or a date. One that is neither, or is past, asks for nothing."""
+    try:
+        if retry_after.strip().isdecimal():
+            return timedelta(seconds=min(int(retry_after), 10**9))
+        at = parsedate_to_datetime(retry_after)
+        return max(at.replace(tzinfo=at.tzinfo or UTC) - datetime.now(UTC), timedelta(0))
+    except (ValueError, OverflowError):
+        return None
 
 
 def _address(url: str) -> SplitResult:
@@ -88,7 +134,7 @@ def _address(url: str) -> SplitResult:
     raise SetupError("bad_webhook_url", message)
 
 
-def _key(secret: str) -> bytes:
+def _key(secret: str, what: str) -> bytes:
     encoded = secret.strip().removeprefix("whsec_")
     try:
         key = base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
@@ -97,7 +143,7 @@ def _key(secret: str) -> bytes:
     if len(key) < _SHORTEST_KEY:
         raise SetupError(
             "bad_webhook_secret",
-            f"A webhook's secret is whsec_ and {_SHORTEST_KEY} or more random bytes in base64. "
+            f"A webhook's {what} is whsec_ and {_SHORTEST_KEY} or more random bytes in base64. "
             "Make one with: echo whsec_$(openssl rand -base64 32)",
         )
     return key

@@ -2,12 +2,14 @@
 
 import argparse
 import sys
+from datetime import timedelta
 
 from attrs import asdict
 
 from frontdesk.adapters.cli.database_options import add_actions, print_list, run_action, when
 from frontdesk.adapters.cli.output import print_json
 from frontdesk.adapters.database import Database
+from frontdesk.adapters.database.outbox import Backlog
 from frontdesk.adapters.events import SECRET_VARIABLE, URL_VARIABLE, Webhook
 from frontdesk.ports.errors import SetupError
 
@@ -24,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _deliver(db: Database, args: argparse.Namespace) -> int:
-    """send the events that are due to a webhook; exits 1 if any fails"""
+    """send the events that are due to a webhook; exits 1 if any fails or is held back"""
     webhook = Webhook.from_environment(args.url)
     if webhook is None:
         raise SetupError("no_webhook", f"Name the webhook with --url, or in {URL_VARIABLE}.")
@@ -40,24 +42,40 @@ def _deliver(db: Database, args: argparse.Namespace) -> int:
         print(f"Delivered {delivered:,}, failed {failed:,}.")
     if failed:
         print("frontdesk: `frontdesk events list --failing` says why some failed.", file=sys.stderr)
-    return 1 if failed else 0
+    if paused := _why_paused(db.events.backlog()):
+        print(f"frontdesk: {paused}", file=sys.stderr)
+    return 1 if failed or paused else 0
 
 
 def _list(db: Database, args: argparse.Namespace) -> None:
     """list the events that the host has not taken yet"""
-    waiting = db.events.list(failing=args.failing)
+    waiting, backlog = db.events.list(failing=args.failing), db.events.backlog()
     if args.json:
-        print_json({"events": [asdict(one) for one in waiting]})
+        summary = {"backlog": asdict(backlog)} if backlog.waiting else {}
+        print_json({"events": [asdict(one) for one in waiting], **summary})
         return
     rows = [
         (one.id, one.type, one.subject, one.attempts, when(one.due) if one.due else "set aside", one.error)
         for one in waiting
     ]
     print_list("events", ("Event", "Type", "Subject", "Attempts", "Due", "Last error"), rows)
+    if backlog.oldest_seconds is not None:
+        age = timedelta(seconds=backlog.oldest_seconds)
+        print(f"\nWaiting in all: {backlog.waiting:,}. The oldest has waited {age}.")
+    if paused := _why_paused(backlog):
+        print(paused)
+
+
+def _why_paused(backlog: Backlog) -> str | None:
+    if backlog.gone:
+        return "The webhook answered 410 Gone, so nothing is sent until `frontdesk events retry`."
+    return (
+        backlog.paused_until and f"The webhook asked to be sent nothing until {when(backlog.paused_until)}."
+    )
 
 
 def _retry(db: Database, args: argparse.Namespace) -> None:
-    """make failed events due again"""
+    """make failed events due again, and end a pause that the webhook asked for"""
     count = db.events.retry(args.id)
     if args.json:
         print_json({"due": count})

@@ -1,23 +1,26 @@
 """Telling the host of each entry in the trail, at least once.
 
 A deliverer claims an event by counting the attempt and putting its next one off. If it dies, the event falls
-due again. No transaction is open while the host is being called.
+due again. No transaction is open while the host is being called. A host that asks for a pause gets it
+from every deliverer, since the pause is kept in the database.
 """
 
 import inspect
 import json
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
+from random import Random
 from typing import Any, get_args
 
 from attrs import frozen
 
 from frontdesk.adapters.database.effects import OWN_ACTION, read_answer
+from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Backend, Row, Sql, Table, micros, moment
 from frontdesk.adapters.database.tickets import find_ticket
 from frontdesk.adapters.database.trail import COLUMNS, entry_of
 from frontdesk.adapters.database.views import Outcome, view
-from frontdesk.domain.errors import require
+from frontdesk.domain.errors import FrontdeskError, require
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.errors import SetupError
@@ -29,10 +32,22 @@ Handler = Callable[[Event], object]
 BACKOFF = tuple(timedelta(seconds=wait) for wait in (5, 60, 300, 1800, 7200, 18_000, 36_000, 86_400, 86_400))
 _CLAIM_LASTS = timedelta(minutes=2)
 _LONGEST_ERROR = 300
+_LONGEST_PAUSE = timedelta(days=1)
+_JITTER = 0.2  # the largest part of a wait that is taken off it
+_PAUSE, _GONE = "events_paused", "gone"  # a fact, which holds the end of the pause or else this word
 _WAITING = (
-    f"SELECT o.id, o.attempts, o.due, o.error, t.seq, {COLUMNS}"
-    " FROM desk_outbox o JOIN desk_trail t ON t.id = o.entry"
+    f"SELECT o.id, o.attempts, o.due, o.error, t.seq, {COLUMNS} FROM {{}} o"
+    " JOIN desk_trail t ON t.id = o.entry"
 )
+# Both read a short run of one index, however many events are waiting.
+_NEW = _WAITING.format("(SELECT * FROM desk_outbox WHERE due = 0 ORDER BY due, seq LIMIT ?)")
+_AGAIN = _WAITING.format("(SELECT * FROM desk_outbox WHERE due > 0 AND due <= ? ORDER BY due, seq LIMIT ?)")
+
+
+class HostError(FrontdeskError):
+    """A failure of a host on the network. With the code "gone", nothing is sent until a retry by hand."""
+
+    retry_after: timedelta | None = None  # how long the host asks to be sent nothing
 
 
 @frozen
@@ -45,6 +60,17 @@ class Waiting:
     attempts: int
     due: datetime | None  # None when it has been set aside
     error: str | None
+    since: datetime
+
+
+@frozen
+class Backlog:
+    """All the events that the host has not taken yet, and what holds them back."""
+
+    waiting: int
+    oldest_seconds: int | None  # the age of the oldest
+    paused_until: datetime | None  # as the host asked with Retry-After
+    gone: bool  # the host answered 410
 
 
 @frozen
@@ -60,31 +86,46 @@ class Outbox(Table):
 
     def deliver(self, handler: Handler, *, limit: int = 100) -> Delivery:
         """Give the handler the events that are due, oldest first. It refuses one by raising an exception."""
+        limit = max(limit, 0)
         with self._backend.read() as sql:
-            due = sql.rows(f"{_WAITING} WHERE o.due <= ? ORDER BY t.seq LIMIT ?", self._now(), max(limit, 0))
+            if any(self._pause(sql)):
+                return Delivery()
+            rows = [*sql.rows(_NEW, limit), *sql.rows(_AGAIN, self._now(), limit)]
+        due = sorted(rows, key=lambda row: row[4])[:limit]
         results = [self._attempt(row, handler) for row in due]
         return Delivery(results.count(True), results.count(False))
 
     def list(self, *, failing: bool = False) -> Sequence[Waiting]:
+        where = "o.error IS NOT NULL" if failing else "TRUE"
         with self._backend.read() as sql:
-            rows = sql.rows(f"{_WAITING} WHERE {'o.error IS NOT NULL' if failing else 'TRUE'} ORDER BY t.seq")
+            rows = sql.rows(f"{_WAITING.format('desk_outbox')} WHERE {where} ORDER BY t.seq")
         return [_waiting(row) for row in rows]
 
+    def backlog(self) -> Backlog:
+        with self._backend.read() as sql:
+            ((count, oldest),) = sql.rows(
+                "SELECT COUNT(*), MIN(t.at) FROM desk_outbox o JOIN desk_trail t ON t.id = o.entry"
+            )
+            age = None if oldest is None else max(self._now() - oldest, 0) // 1_000_000
+            return Backlog(count, age, *self._pause(sql))
+
     def retry(self, event_id: str | None = None) -> int:
-        """Make one event due now, or all that have failed, with a fresh round of attempts."""
+        """Make one event due now, or all that have failed, with a fresh round of attempts. Ends a pause."""
         again = "UPDATE desk_outbox SET attempts = 0, due = 0 WHERE"
         with self._backend.write() as sql:
             if event_id is None:
-                return sql.run(f"{again} error IS NOT NULL")
-            found = sql.run(f"{again} id = ?", event_id)
-        require(found, "unknown_event", f"No event {event_id} is waiting.")
+                found = sql.run(f"{again} error IS NOT NULL")
+            else:
+                found = sql.run(f"{again} id = ?", event_id)
+                require(found, "unknown_event", f"No event {event_id} is waiting.")
+            set_fact(sql, _PAUSE, None)
         return found
 
     def _attempt(self, row: Row, handler: Handler) -> bool | None:
-        """None if another deliverer has it."""
+        """None if another deliverer has it, or the host has asked for a pause."""
         event_id, attempts, due = row[:3]
         with self._backend.write() as sql:
-            if not sql.run(
+            if any(self._pause(sql)) or not sql.run(
                 "UPDATE desk_outbox SET attempts = attempts + 1, due = ?"
                 " WHERE id = ? AND attempts = ? AND due = ?",
                 *(self._now(_CLAIM_LASTS), event_id, attempts, due),
@@ -96,22 +137,49 @@ class Outbox(Table):
             if error is None:
                 sql.run("DELETE FROM desk_outbox WHERE id = ?", event_id)
             else:
-                next_due = self._now(BACKOFF[attempts]) if attempts < len(BACKOFF) else None
+                wait = _wait(event_id, attempts, error)
+                why = f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]
                 sql.run(
                     "UPDATE desk_outbox SET due = ?, error = ? WHERE id = ? AND attempts = ?",
-                    *(next_due, error, event_id, attempts + 1),
+                    *(None if wait is None else self._now(wait), why, event_id, attempts + 1),
                 )
+        if isinstance(error, HostError):
+            self._heed(error)
         return error is None
+
+    def _heed(self, error: HostError) -> None:
+        """A pause is only ever made longer, since several deliverers may each be told of one."""
+        if error.code == _GONE or error.retry_after:
+            with self._backend.write(_PAUSE) as sql:
+                until, gone = self._pause(sql)
+                asked = self._now(min(error.retry_after or timedelta(0), _LONGEST_PAUSE))
+                ends = max(asked, micros(until) if until else 0)
+                set_fact(sql, _PAUSE, _GONE if gone or error.code == _GONE else str(ends))
+
+    def _pause(self, sql: Sql) -> tuple[datetime | None, bool]:
+        """When the pause ends, if there is one, and whether the host is gone."""
+        kept = fact(sql, _PAUSE) or "0"
+        if kept == _GONE:
+            return None, True
+        return moment(int(kept)) if int(kept) > self._now() else None, False
 
     def _now(self, later: timedelta = timedelta(0)) -> int:
         return micros(self._clock.now() + later)
 
 
-def _refusal(handler: Handler, event: Event) -> str | None:
+def _wait(event_id: str, attempts: int, error: Exception) -> timedelta | None:
+    """Events that a host failed together are spread out, so that they do not all come back at once."""
+    if attempts >= len(BACKOFF):
+        return None
+    jitter = Random(f"{event_id} {attempts}").uniform(0, _JITTER) if isinstance(error, HostError) else 0
+    return BACKOFF[attempts] * (1 - jitter)
+
+
+def _refusal(handler: Handler, event: Event) -> Exception | None:
     try:
         result = handler(event)
     except Exception as error:
-        return f"{type(error).__name__}: {error}"[:_LONGEST_ERROR]
+        return error
     if inspect.iscoroutine(result):  # it has not run, and must not pass for a delivery
         result.close()
         raise SetupError("async_handler", "An event handler must be a plain function, not `async def`.")
@@ -137,7 +205,7 @@ def _waiting(row: Row) -> Waiting:
     event_id, attempts, due, error = row[:4]
     entry = entry_of(row[5:])
     when = None if due is None else moment(due) if due else entry.at
-    return Waiting(event_id, entry.event, entry.subject, attempts, when, error)
+    return Waiting(event_id, entry.event, entry.subject, attempts, when, error, entry.at)
 
 
 def _outcome_of(sql: Sql, key: str, subject: str) -> Outcome | None:

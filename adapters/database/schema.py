@@ -105,6 +105,12 @@ _SECOND = """
         WHERE person_since IS NOT NULL
 
     CREATE INDEX desk_sessions_unread ON desk_sessions (flow, unread_since) WHERE unread_since IS NOT NULL
+
+    ALTER TABLE desk_outbox ADD COLUMN seq BIGINT
+
+    UPDATE desk_outbox SET seq = (SELECT t.seq FROM desk_trail t WHERE t.id = desk_outbox.entry)
+
+    CREATE INDEX desk_outbox_due ON desk_outbox (due, seq)
 """
 MIGRATIONS = (_FIRST, _SECOND)
 

@@ -15,7 +15,11 @@ def append(sql: Sql, entry: Entry) -> None:
     )
     if is_new:
         # Due from the beginning of time, since a conversation's clock need not be the deliverer's.
-        sql.run("INSERT INTO desk_outbox VALUES (?, ?, 0, 0, NULL)", f"evt_{digest(entry.id)}", entry.id)
+        sql.run(
+            "INSERT INTO desk_outbox (id, entry, attempts, due, seq)"
+            " VALUES (?, ?, 0, 0, (SELECT seq FROM desk_trail WHERE id = ?))",
+            *(f"evt_{digest(entry.id)}", entry.id, entry.id),
+        )
 
 
 def entries(sql: Sql, where: str, *values: Value) -> list[Entry]:

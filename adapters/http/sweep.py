@@ -17,6 +17,8 @@ from frontdesk.flows.engine.engine import Engine
 
 RECOVER_SECONDS = 15
 DELIVER_SECONDS = 1
+WATCH_SECONDS = 60
+LATE_SECONDS = 60  # an event that has waited this long is worth a warning
 TIDY_SECONDS = 3600
 LEFT_PENDING = timedelta(seconds=30)  # a younger effect is probably still being made by its own turn
 
@@ -35,6 +37,7 @@ def chores(desks: Iterable[Engine], db: Database | None, webhook: Handler | None
         found.append(Chore("tidy", TIDY_SECONDS, partial(_tidy, db)))
     if db is not None and webhook is not None:
         found.append(Chore("deliver", DELIVER_SECONDS, partial(_deliver, db, webhook)))
+        found.append(Chore("watch events", WATCH_SECONDS, partial(_watch, db)))
     return found
 
 
@@ -79,6 +82,15 @@ async def _recover(desk: Engine) -> dict[str, int]:
 
 async def _tidy(db: Database) -> dict[str, int]:
     return {"lapsed": len((await asyncio.to_thread(db.sweep)).lapsed)}
+
+
+async def _watch(db: Database) -> dict[str, int]:
+    """A chore of its own, so that it still speaks while a delivery is stuck."""
+    backlog = await asyncio.to_thread(db.events.backlog)
+    if (backlog.oldest_seconds or 0) >= LATE_SECONDS:
+        facts = {"waiting": backlog.waiting, "oldest_seconds": backlog.oldest_seconds, "gone": backlog.gone}
+        log.warning("events_waiting", extra={"fields": facts})
+    return {}
 
 
 async def _deliver(db: Database, webhook: Handler) -> dict[str, int]:

@@ -40,11 +40,21 @@ async def drain(
         trace = evolve(pending.trace, faults=(*pending.trace.faults, f"unknown_outcome: {cause}"))
         return evolve(await render(setup, turn, trace), pending=True, usage=usage)
     turn.errand.forget()
+    is_repeat = isinstance(result, Ticket) and _is_raised_already(turn, result)
     if isinstance(result, Ticket) and result.matter.kind == "person":
         turn.person = Person(turn.person.since if turn.person else turn.errand.now, result.id)
-    return await _close(
-        setup, turn, pending, await _settle(setup, turn, effect, result, pending.key), told, usage
+    decision = await _settle(setup, turn, effect, result, pending.key)
+    return await _close(setup, turn, pending, decision, told, usage, is_repeat=is_repeat)
+
+
+def _is_raised_already(turn: TurnState, ticket: Ticket) -> bool:
+    """Asking again adds nothing to the trail, unless staff have since handed the conversation back."""
+    in_outcomes = any(
+        (one.kind, one.id, one.status) == ("ticket", ticket.id, ticket.status) for one in turn.outcomes
     )
+    if ticket.matter.kind == "person":
+        return turn.person is not None and (in_outcomes or turn.person.ticket == ticket.id)
+    return in_outcomes
 
 
 async def escalate(setup: Setup, turn: TurnState, pending: Pending) -> None:
@@ -64,14 +74,21 @@ async def escalate(setup: Setup, turn: TurnState, pending: Pending) -> None:
 
 
 async def _close(
-    setup: Setup, turn: TurnState, pending: Pending, decision: Decision[Any], told: bool, usage: Usage
+    setup: Setup,
+    turn: TurnState,
+    pending: Pending,
+    decision: Decision[Any],
+    told: bool,
+    usage: Usage,
+    *,
+    is_repeat: bool = False,
 ) -> Reply:
     """The second commit: empty the outbox, with the reply and the trail's entry."""
     turn.apply(decision)
     trace = evolve(pending.trace, verdict=turn.verdict or pending.trace.verdict)
     reply = evolve(await render(setup, turn, trace), usage=usage)
     news = None if told else News(pending.message_id, _news(setup, decision))
-    trail = [] if decision.outcome is None else [_entry(setup, turn, pending, decision.outcome)]
+    trail = [] if decision.outcome is None or is_repeat else [_entry(setup, turn, pending, decision.outcome)]
     answered = (pending.message_id, pending.said, reply)
     if await save(setup, turn, evolve(turn.session(), news=news), answered, trail, touch=told):
         return reply

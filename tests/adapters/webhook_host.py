@@ -20,6 +20,8 @@ class _Handler(BaseHTTPRequestHandler):
         except standardwebhooks.WebhookVerificationError:
             self.send_response(401)
         self.send_header("location", "/elsewhere")
+        if self.server.retry_after is not None:
+            self.send_header("retry-after", self.server.retry_after)
         self.end_headers()
 
     def log_message(self, *_):
@@ -27,9 +29,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def webhook_host(status=204):
+def webhook_host(status=204, retry_after=None):
     with HTTPServer(("127.0.0.1", 0), _Handler) as host:
         host.status, host.taken, host.url = status, [], f"http://127.0.0.1:{host.server_port}/hook?shop=1"
+        host.retry_after = retry_after
         Thread(target=host.serve_forever, args=[0.01]).start()
         try:
             yield host

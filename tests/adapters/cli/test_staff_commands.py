@@ -119,6 +119,19 @@ def test_a_failed_event_is_listed_and_then_delivered(db, run, monkeypatch):
     assert run("events", "list", "--json") == {"events": []}
 
 
+def test_an_operator_sees_how_long_events_have_waited_and_why(db, run, monkeypatch):
+    book(db)
+    monkeypatch.setenv("FRONTDESK_WEBHOOK_SECRET", SECRET)
+    with webhook_host(410) as host:
+        for _ in range(2):
+            assert "410 Gone" in run("events", "deliver", "--url", host.url, status=1)
+    assert len(host.taken) == 1
+    listed = run("events", "list")
+    assert "Waiting in all: 1. The oldest has waited" in listed
+    assert "410 Gone" in listed
+    assert run("events", "list", "--json")["backlog"]["gone"]
+
+
 @pytest.mark.parametrize("records", ["bookings", "refunds", "tickets"])
 def test_both_forms_of_an_export_hold_the_same_fields(db, run, tmp_path, records):
     made = {"bookings": book(db), "refunds": open_return(db), "tickets": open_ticket(db)}[records]

@@ -1,10 +1,14 @@
+from datetime import timedelta
+
 import pytest
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.outbox import BACKOFF, Delivery
+from frontdesk.adapters.database.outbox import BACKOFF, Backlog, Delivery
+from frontdesk.adapters.events import Webhook
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.store import Entry
 from tests.adapters.database.shop import NOON, book, open_return, say
+from tests.adapters.webhook_host import SECRET, webhook_host
 from tests.domain.builders import refused
 
 
@@ -70,6 +74,63 @@ def test_an_event_whose_deliverer_died_falls_due_again(db, clock):
         db.events.deliver(die)
     clock.wait(minutes=2)
     assert db.events.deliver(lambda _: None) == Delivery(delivered=1)
+
+
+def parcels(db, count):
+    say(db, "s", trail=[Entry(f"k{n}", NOON, "parcel.sent", f"P{n}", "{}") for n in range(count)])
+
+
+def test_an_event_that_is_due_again_goes_before_newer_ones(db, clock):
+    parcels(db, 3)
+    assert db.events.deliver(lambda _: 1 / 0, limit=1) == Delivery(failed=1)
+    clock.wait(seconds=5)
+    events = []
+    while db.events.deliver(events.append, limit=1).delivered:
+        pass
+    assert [event["subject"] for event in events] == ["P0", "P1", "P2"]
+
+
+def test_the_backlog_has_the_age_of_the_oldest_event(db, clock):
+    assert db.events.backlog() == Backlog(0, None, None, False)
+    parcels(db, 2)
+    clock.wait(minutes=3)
+    assert db.events.backlog() == Backlog(2, 180, None, False)
+
+
+def test_a_host_that_is_gone_is_sent_nothing_until_a_retry(db, clock):
+    parcels(db, 3)
+    with webhook_host(410) as host:
+        webhook = Webhook(host.url, SECRET)
+        assert db.events.deliver(webhook) == Delivery(failed=1)
+        host.status = 200
+        clock.wait(days=30)
+        assert db.events.deliver(webhook) == Delivery()
+        assert db.events.backlog().gone
+        db.events.retry()
+        assert db.events.deliver(webhook) == Delivery(delivered=3)
+
+
+@pytest.mark.parametrize(("header", "seconds"), [("600", 600), ("9" * 30, 86_400)])
+def test_retry_after_holds_back_every_event_for_a_day_at_most(db, clock, header, seconds):
+    parcels(db, 3)
+    with webhook_host(503, header) as host:
+        webhook = Webhook(host.url, SECRET)
+        assert db.events.deliver(webhook) == Delivery(failed=1)
+        assert db.events.backlog().paused_until == NOON + timedelta(seconds=seconds)
+        host.status = 200
+        clock.wait(seconds=seconds - 1)
+        assert db.events.deliver(webhook) == Delivery()
+        clock.wait(seconds=1)
+        assert db.events.deliver(webhook) == Delivery(delivered=3)
+
+
+def test_events_that_a_host_failed_together_fall_due_apart(db):
+    parcels(db, 8)
+    with webhook_host(500) as host:
+        assert db.events.deliver(Webhook(host.url, SECRET)) == Delivery(failed=8)
+    waits = {(one.due - NOON).total_seconds() for one in db.events.list()}
+    assert len(waits) == 8
+    assert all(4 <= wait <= 5 for wait in waits)
 
 
 def test_a_handler_that_would_never_run_is_refused():
