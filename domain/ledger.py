@@ -1,5 +1,6 @@
 """What an order should have cost and what was taken for it, recomputed from its payments."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
 from typing import Literal
@@ -61,9 +62,12 @@ class Ledger(Value):
         total = lines - order.discount + order.shipping + order.tip + order.adjustment
         captured = sum((charge.amount for charge in charges), nothing)
 
+        taken_back: Counter[str | None] = Counter()
+        for refund in refunds:
+            taken_back[refund.reverses] += refund.amount.minor
         duplicates, given_back = [], nothing
         for charge in _repeats(charges, total):
-            reversed_ = sum((refund.amount for refund in refunds if refund.reverses == charge.id), nothing)
+            reversed_ = Money(taken_back[charge.id], order.currency)
             given_back += min(reversed_, charge.amount)
             if reversed_ < charge.amount:
                 duplicates.append(charge.id)
@@ -80,12 +84,12 @@ class Ledger(Value):
     def dispute(self, charge_ids: Iterable[str], bands: ImpactBands | None = None) -> Dispute:
         """The amount is that of the distinct, known charges selected, whatever anyone says it is."""
         expect_many(charge_ids, "charge_ids")
-        wanted = set(charge_ids)
+        wanted, duplicates = set(charge_ids), set(self.duplicates)
         selected = [charge for charge in self.charges if charge.id in wanted]
         require(selected, "unknown_charge", "None of those is a charge on this order.")
         amount = Money.sum((charge.amount for charge in selected), self.total.currency)
         # A customer who was charged twice may point at either of the two.
-        doubled = {(one.amount, one.method) for one in self.charges if one.id in self.duplicates}
+        doubled = {(one.amount, one.method) for one in self.charges if one.id in duplicates}
         twice = any((charge.amount, charge.method) in doubled for charge in selected)
         return Dispute(
             "duplicate_charge" if twice else "wrong_amount",

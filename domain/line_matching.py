@@ -1,5 +1,6 @@
 """Finding an order's lines again in a later export, where their ids may have shifted."""
 
+from collections import deque
 from collections.abc import Sequence
 
 from attrs import frozen
@@ -46,13 +47,13 @@ def match_lines(earlier: Sequence[LineMark], lines: Sequence[Line]) -> dict[str,
         if len(found) == len(earlier):
             break
         taken = set(found.values())
-        free: dict[tuple[object, ...], list[str]] = {}
+        free: dict[tuple[object, ...], deque[str]] = {}
         for line, traits in zip(lines, now, strict=True):
             if line.id not in taken:
-                free.setdefault(tuple(traits[name] for name in names), []).append(line.id)
+                free.setdefault(tuple(traits[name] for name in names), deque()).append(line.id)
         for mark, traits in zip(earlier, before, strict=True):
             if mark.id not in found and (alike := free.get(tuple(traits[name] for name in names))):
-                found[mark.id] = alike.pop(0)
+                found[mark.id] = alike.popleft()
     # Two rows of one item may have been merged into one.
     items = {(traits["name"], traits["options"]): line.id for line, traits in zip(lines, now, strict=True)}
     for mark, traits in zip(earlier, before, strict=True):

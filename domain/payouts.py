@@ -1,7 +1,8 @@
 """Where a refund goes: back to the original charges, never more to one than it has left."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from frontdesk.domain.errors import require
 from frontdesk.domain.ledger import Ledger
@@ -13,7 +14,7 @@ from frontdesk.domain.verdicts import Payout
 def split_refund(order: Order, refund: Money, methods: Sequence[str] = ()) -> tuple[Payout, ...]:
     """`methods` names those to repay first ("gift card"); the rest follow as they were charged."""
     require(refund.minor >= 0, "negative_amount", "A refund cannot be negative.")
-    left, duplicates = left_on_charges(order), Ledger.of(order).duplicates
+    left, duplicates = left_on_charges(order), set(Ledger.of(order).duplicates)
     payouts = []
     # A duplicate comes last: goods refunded to it would pass for its reversal, and hide what is still owed.
     for charge in sorted(left, key=lambda charge: (charge.id in duplicates, _rank(charge, methods))):
@@ -26,14 +27,34 @@ def split_refund(order: Order, refund: Money, methods: Sequence[str] = ()) -> tu
 
 def left_on_charges(order: Order) -> dict[Payment, Money]:
     """A past refund counts against the charge that it names, then against its own method, then any."""
-    left = {charge: charge.amount for charge in Ledger.of(order).charges}
+    charges = Ledger.of(order).charges
     refunds = [one for one in order.payments if one.kind == "refund" and one.status != "failed"]
-    for refund in sorted(refunds, key=lambda refund: refund.reverses is None):
-        amount = refund.amount
-        for charge in sorted(left, key=lambda one: (one.id != refund.reverses, one.method != refund.method)):
-            share = min(amount, left[charge])
-            left[charge] -= share
-            amount -= share
+    refunds.sort(key=lambda refund: refund.reverses is None)
+    left = left_after([Payout(one.id, one.method, one.amount) for one in charges], refunds)
+    return {charge: Money(minor, order.currency) for charge, minor in zip(charges, left, strict=True)}
+
+
+def left_after(parts: Sequence[Payout], refunds: Iterable[Payment]) -> list[int]:
+    """What each part has left, in minor units, once each refund is set against the parts most like it."""
+    left = [part.amount.minor for part in parts]
+    # Places in `left`, with the earliest on top. One that is used up is dropped, and not looked at again.
+    stacks: defaultdict[tuple[str, str | None], list[int]] = defaultdict(list)
+    for place, part in reversed(list(enumerate(parts))):
+        for likeness in (("charge", part.charge), ("method", part.method), ("any", None)):
+            stacks[likeness].append(place)
+    for refund in refunds:
+        amount = refund.amount.minor
+        for stack in (
+            stacks["charge", refund.reverses],
+            stacks["method", refund.method],
+            stacks["any", None],
+        ):
+            while amount and stack:
+                share = min(amount, left[stack[-1]])
+                left[stack[-1]] -= share
+                amount -= share
+                if not left[stack[-1]]:
+                    stack.pop()
     return left
 
 

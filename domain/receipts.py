@@ -7,7 +7,7 @@ from fractions import Fraction
 from attrs import evolve
 
 from frontdesk.domain.money import Money
-from frontdesk.domain.orders import Order
+from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.returns import part
 from frontdesk.domain.verdicts import Payout, RefundedLine, Verdict
 
@@ -17,10 +17,11 @@ def lines_received(
 ) -> tuple[RefundedLine, ...]:
     """Where one line was returned for several reasons, its units are taken in the verdict's order."""
     left, received = Counter(units), []
+    lines, goods = {line.id: line for line in order.lines}, order.goods()
     for line in authorised:
         if count := min(line.quantity, left[line.line]):
             left[line.line] -= count
-            received.append(_first_units(line, count, order))
+            received.append(_first_units(line, count, order, lines.get(line.line), goods.get(line.line)))
     return tuple(received)
 
 
@@ -42,16 +43,17 @@ def payouts_of(amount: Money, authorised: Sequence[Payout]) -> tuple[Payout, ...
     return tuple(payouts)
 
 
-def _first_units(asked: RefundedLine, count: int, order: Order) -> RefundedLine:
+def _first_units(
+    asked: RefundedLine, count: int, order: Order, line: Line | None, worth: Money | None
+) -> RefundedLine:
     """Rounded as a return of just these units is, so that they and the rest add up to the line."""
-    line = order.line(asked.line)
 
     def share(authorised: Money, value: Money | None) -> Money:
         if line and value and part(value, asked.quantity, asked.after, line.quantity) == authorised:
             return part(value, count, asked.after, line.quantity)
         return authorised.times(Fraction(count, asked.quantity))  # the order has changed since the verdict
 
-    goods = share(asked.goods, order.goods().get(asked.line))
+    goods = share(asked.goods, worth)
     tax = share(asked.tax, order.added_tax(line) if line else None)
     if asked.fee_each:
         fee = min(asked.fee_each.times(count), goods)

@@ -22,6 +22,7 @@ from attrs import evolve, field, frozen
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.line_matching import LineMark, match_lines
 from frontdesk.domain.orders import Line, Order, Payment
+from frontdesk.domain.payouts import left_after
 from frontdesk.domain.return_life import UNPAID_ENDS, Return, less_refunded, line_marks
 from frontdesk.domain.returns import part
 from frontdesk.domain.verdicts import Payout
@@ -59,6 +60,7 @@ class _Claim:
     line_ids: Mapping[str, str]  # by the id that the line had when the return was opened
     units: Counter[str]
     listed: tuple[Payment, ...]  # the refunds that name it
+    earlier: frozenset[str]  # the ids of the baseline's refunds
     seen: bool = False  # the export counts it without naming it
     strangers: int = 0  # the new refunds that are not known as ours, in minor units
 
@@ -71,7 +73,7 @@ class _Claim:
         """How much of these refunds is new since the return was opened, in minor units."""
         was = self.baseline
         return sum(
-            max(one.amount.minor - was.amounts.get(one.id, one.amount.minor * (one.id in was.refunds)), 0)
+            max(one.amount.minor - was.amounts.get(one.id, one.amount.minor * (one.id in self.earlier)), 0)
             for one in refunds
         )
 
@@ -188,7 +190,8 @@ def _names(payment: Payment, ours: Return) -> bool:
 
 
 def _unnamed(exported: Order, claims: Sequence[_Claim]) -> list[Payment]:
-    return [one for one in _refunds(exported) if not any(one in claim.listed for claim in claims)]
+    named = {one.id for claim in claims for one in claim.listed}
+    return [one for one in _refunds(exported) if one.id not in named]
 
 
 def _claims(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> list[_Claim]:
@@ -211,9 +214,8 @@ def _claim(exported: Order, ours: Return, baseline: Baseline) -> _Claim:
     )
     ids = match_lines(baseline.lines or line_marks(ours), exported.lines)
     # A line that the baseline did not describe is taken to have kept its id.
-    known = (
-        ids if baseline.lines else {one: one for one in baseline.returned if one not in ids.values()} | ids
-    )
+    taken = set(ids.values())
+    known = ids if baseline.lines else {one: one for one in baseline.returned if one not in taken} | ids
 
     def renumbered(counts: Mapping[str, int]) -> Counter[str]:
         moved: Counter[str] = Counter()
@@ -223,7 +225,7 @@ def _claim(exported: Order, ours: Return, baseline: Baseline) -> _Claim:
 
     baseline = evolve(baseline, returned=renumbered(baseline.returned), others=renumbered(baseline.others))
     listed = tuple(refund for refund in _refunds(exported) if _names(refund, ours))
-    return _Claim(ours, baseline, ids, renumbered(ours.units), listed)
+    return _Claim(ours, baseline, ids, renumbered(ours.units), listed, frozenset(baseline.refunds))
 
 
 def _seen_again(exported: Order, unnamed: Sequence[Payment], claims: Sequence[_Claim]) -> list[_Claim]:
@@ -248,24 +250,30 @@ def _seen_again(exported: Order, unnamed: Sequence[Payment], claims: Sequence[_C
         risen = (_rise(lines[one], claim, rise_taken[one]) >= units for one, units in claim.units.items())
         return all(risen) and any(excess[one] > 0 for one in claim.units)
 
-    seen: list[_Claim] = []
-    spare = list(unnamed)
-    for refunds in (*([one] for one in unnamed), spare):  # each by itself, then what is left as one
-        found = _adding_up_to(refunds, [one for one in paid if one not in seen and units_agree(one)])
+    seen: dict[str, _Claim] = {}
+    agreeing = list(filter(units_agree, paid))
+
+    def explains(refunds: Sequence[Payment]) -> bool:
+        found = _adding_up_to(refunds, agreeing)
         for claim in found:
             if units_agree(claim):
-                seen.append(claim)
+                seen[claim.ours.id] = claim
                 rise_taken.update(claim.units)
-                excess |= {one: excess[one] - units for one, units in claim.units.items()}
-        if found and refunds is not spare:
-            spare.remove(refunds[0])
-    return seen
+                excess.update({one: excess[one] - units for one, units in claim.units.items()})
+        if found:
+            agreeing[:] = [one for one in agreeing if one.ours.id not in seen and units_agree(one)]
+        return bool(found)
+
+    explains([one for one in unnamed if not explains([one])])  # each by itself, then what is left as one
+    return list(seen.values())
 
 
 def _adding_up_to(refunds: Sequence[Payment], claims: Sequence[_Claim]) -> list[_Claim]:
     """The first run of returns that add up to exactly what these refunds have grown by since it began."""
     for start, first in enumerate(claims):
         left = first.growth(refunds)
+        if not left:
+            continue
         run = []
         for claim in claims[start:]:
             if claim.ours.amount.minor <= min(left, claim.growth(refunds)):
@@ -319,16 +327,9 @@ def _may_be_in(line: Line, claim: _Claim, recognised: int) -> bool:
 
 def _unlisted(claim: _Claim) -> list[Payout]:
     """What is left of the payouts, once each listed refund is set against the ones most like it."""
-    left = Counter({payout: payout.amount.minor for payout in claim.ours.payouts})
-    for refund in claim.listed:
-        amount = refund.amount.minor
-        for payout in sorted(
-            left, key=lambda one: (one.charge != refund.reverses, one.method != refund.method)
-        ):
-            share = min(amount, left[payout])
-            left[payout] -= share
-            amount -= share
-    return [evolve(payout, amount=evolve(payout.amount, minor=minor)) for payout, minor in (+left).items()]
+    payouts = claim.ours.payouts
+    left = zip(payouts, left_after(payouts, claim.listed), strict=True)
+    return [evolve(payout, amount=evolve(payout.amount, minor=minor)) for payout, minor in left if minor]
 
 
 def _as_payments(ours: Return, payouts: Sequence[Payout], used: set[str]) -> Iterator[Payment]:

@@ -1,0 +1,159 @@
+"""Work whose cost must grow no faster than its input. Each function sets it up at a size, and gives it."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from functools import partial
+
+from attrs import evolve
+
+from frontdesk import support_desk
+from frontdesk.adapters.database import Database
+from frontdesk.domain import Line, Money, Order, Payment, Policy, PolicyEngine, ReturnItem
+from frontdesk.domain.after_sale import SwapItem, change_objection, judge_cancellation, judge_exchange
+from frontdesk.domain.policy_rules import PolicyRule, When
+from frontdesk.domain.products import Variant
+from frontdesk.domain.reconciliation import Baseline, reconcile
+from frontdesk.domain.return_life import Return
+from frontdesk.ports.store import Entry, Exchange, Record
+from frontdesk.testing import ManualClock
+
+Work = Callable[[], object]
+NOW = datetime(2027, 7, 15, 12, tzinfo=UTC)
+TODAY, PRICE = NOW.date(), Money(1000, "USD")
+POLICY = Policy("standard", window_days={"default": 30}, jobs=("return", "cancel", "exchange"))
+
+
+def order_of(lines: int, payments: Sequence[Payment] = (), units: int = 2) -> Order:
+    return Order(
+        "TR-1001",
+        "USD",
+        date(2027, 7, 1),
+        tuple(Line(f"L{n}", f"Lamp {n}", units, PRICE, f"kind {n % 7}", sku=f"S{n}") for n in range(lines)),
+        tuple(payments) or (Payment("C", "charge", PRICE.times(units * lines), "visa"),),
+        delivered=date(2027, 7, 5),
+        email="ada@example.com",
+        discount=Money(lines, "USD"),
+    )
+
+
+def _everything(order: Order) -> list[ReturnItem]:
+    return [ReturnItem(line.id, "too_small") for line in order.lines]
+
+
+def _refunded(db: Database, policy: Policy) -> Return:
+    order = db.orders.find("TR-1001")
+    assert order is not None
+    made = db.refunds.refund(
+        "k", PolicyEngine(policy).adjudicate(order, _everything(order), TODAY), TODAY, NOW
+    )
+    assert isinstance(made, Return)
+    return made
+
+
+def _holding(order: Order) -> Database:
+    db = Database(clock=ManualClock(NOW))
+    db.orders.load([order])
+    return db
+
+
+def refund(payments: int) -> Work:
+    charges = [Payment(f"C{n}", "charge", PRICE, "visa") for n in range(payments // 2)]
+    refunds = [Payment(f"R{one.id}", "refund", Money(1, "USD"), "visa", reverses=one.id) for one in charges]
+    return partial(_refunded, _holding(order_of(1, charges + refunds)), POLICY)
+
+
+def receipt(lines: int) -> Work:
+    db = _holding(order_of(lines))
+    opened = _refunded(db, evolve(POLICY, refund_on="receipt"))
+    return partial(db.staff.receive, opened.id, dict.fromkeys(opened.units, 1))
+
+
+def rules(lines: int) -> Work:
+    many = [PolicyRule(f"rule {n}", When(category=(f"kind {n}",)), window_days=40 + n) for n in range(20)]
+    order = order_of(lines)
+    return partial(
+        PolicyEngine(evolve(POLICY, rules=tuple(many))).adjudicate, order, _everything(order), TODAY
+    )
+
+
+def cancellation(lines: int) -> Work:
+    order = evolve(order_of(lines), delivered=None, stage="open")
+
+    def work() -> None:
+        assert change_objection(order, judge_cancellation(POLICY, order)) is None
+
+    return work
+
+
+def exchange(lines: int) -> Work:
+    order = order_of(lines)
+    variants = [
+        Variant(f"{size}{n}", f"Lamp {n}", (size,), Decimal(10), 9) for n in range(lines) for size in "SM"
+    ]
+    items = [SwapItem(f"L{n}", f"M{n}") for n in range(lines)]
+
+    def work() -> None:
+        assert (
+            change_objection(order, judge_exchange(POLICY, order, items, variants, TODAY), variants) is None
+        )
+
+    return work
+
+
+def reconciliation(refunds: int) -> Work:
+    """Five paid returns, against an export that has since gained the shop's own refunds."""
+    order, returns = order_of(5), list[tuple[Return, Baseline]]()
+    for number, item in enumerate(_everything(order)):
+        now = reconcile(order, returns)
+        verdict = PolicyEngine(POLICY).adjudicate(now.order, [item], TODAY)
+        returns.append((Return.open(f"RMA-{number}", verdict, TODAY), now.baseline))
+    theirs = (Payment(f"R{n}", "refund", Money(1, "USD"), "visa") for n in range(refunds))
+    lines = tuple(evolve(line, returned=2) for line in order.lines)
+    return partial(reconcile, evolve(order, lines=lines, payments=(*order.payments, *theirs)), returns)
+
+
+def turn(lines: int) -> Work:
+    desk = support_desk([order_of(lines)], POLICY, clock=ManualClock(NOW))
+    desk.send("ada", "order TR-1001, ada@example.com")
+
+    def work() -> None:
+        assert desk.send("ada", "I want to return everything, it is too small").step == "confirm"
+
+    return work
+
+
+def drain(events: int) -> Work:
+    """One at a time, as the service delivers them."""
+    db = Database()
+    trail = [Entry(f"k{n}", NOW, "parcel.sent", f"P{n}", "{}") for n in range(events)]
+    db.store.save(Record("support", "s", "first", 1, "{}", NOW, False), None, trail)
+
+    def work() -> None:
+        assert all(db.events.deliver(lambda _: None, limit=1).delivered for _ in range(events))
+
+    return work
+
+
+def state(turns: int) -> Work:
+    db = Database()
+    desk = support_desk(db=db, clock=ManualClock(NOW))
+    desk.send("ada", "hello")
+    record, (said,) = desk.store.load("support", "ada"), desk.store.transcript("support", "ada")
+    assert record is not None
+    for version in range(record.version + 1, record.version + turns):
+        desk.store.save(evolve(record, version=version), Exchange(version, None, NOW, said.text, said.reply))
+    return partial(db.store.latest, "support", "ada")
+
+
+CASES: tuple[tuple[str, int, Callable[[int], Work]], ...] = (
+    ("A refund, by the order's payments", 200, refund),
+    ("A partial receipt, by lines", 50, receipt),
+    ("A verdict under 20 rules, by lines", 50, rules),
+    ("A cancellation, judged and checked, by lines", 50, cancellation),
+    ("An exchange of every line, judged and checked, by lines", 50, exchange),
+    ("Reconciling five returns, by the export's refunds", 200, reconciliation),
+    ("The support turn that quotes a whole order, by lines", 50, turn),
+    ("Draining the outbox, by events", 10_000, drain),
+    ("Reading a session's state, by turns", 200, state),
+)
