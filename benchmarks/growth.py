@@ -118,7 +118,7 @@ def turn(lines: int) -> Work:
     desk.send("ada", "order TR-1001, ada@example.com")
 
     def work() -> None:
-        assert desk.send("ada", "I want to return everything, it is too small").step == "confirm"
+        assert desk.send("ada", "I want to return everything, it is too small").step == "approval"
 
     return work
 

@@ -1,5 +1,6 @@
-"""How loading and searching grow with a shop's data: `python -m benchmarks.size`. Prints Markdown."""
+"""How the work grows with a shop's data: `python -m benchmarks.size [TABLE ...]`, in Markdown."""
 
+import gc
 import json
 import os
 import subprocess
@@ -11,8 +12,9 @@ from pathlib import Path
 from random import Random
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 
+from benchmarks.growth import CASES, Work
 from frontdesk import hotel_desk
 from frontdesk.adapters.files import load_tariff, sample
 from frontdesk.domain import Criteria, Hotel, Money, Stay, search_hotels
@@ -86,6 +88,24 @@ def hotels() -> None:
     )
 
 
+def cpu_milliseconds(work: Work) -> float:
+    gc.collect()
+    started = process_time()
+    work()
+    return (process_time() - started) * 1000
+
+
+def growth() -> None:
+    print("\n| Work | Size | CPU time | At ten times the size | Ratio |\n|---|---:|---:|---:|---:|")
+    for name, size, prepare in CASES:
+        runs = 3 if size < 10_000 else 1
+        usual, large = (min(cpu_milliseconds(prepare(n)) for _ in range(runs)) for n in (size, 10 * size))
+        print(f"| {name} | {size:,} | {usual:,.1f} ms | {large:,.1f} ms | {large / usual:.1f} |", flush=True)
+
+
 if __name__ == "__main__":
-    orders()
-    hotels()
+    tables = {table.__name__: table for table in (orders, hotels, growth)}
+    if not tables.keys() >= set(sys.argv[1:]):
+        sys.exit(f"The tables are: {', '.join(tables)}.")
+    for name in sys.argv[1:] or tables:
+        tables[name]()

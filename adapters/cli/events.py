@@ -69,9 +69,9 @@ def _list(db: Database, args: argparse.Namespace) -> None:
 def _why_paused(backlog: Backlog) -> str | None:
     if backlog.gone:
         return "The webhook answered 410 Gone, so nothing is sent until `frontdesk events retry`."
-    return (
-        backlog.paused_until and f"The webhook asked to be sent nothing until {when(backlog.paused_until)}."
-    )
+    if backlog.paused_until:
+        return f"The webhook asked to be sent nothing until {when(backlog.paused_until)}."
+    return None
 
 
 def _retry(db: Database, args: argparse.Namespace) -> None:
