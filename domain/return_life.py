@@ -53,6 +53,7 @@ class Return(Value):
     send_by: date | None = None
     unmatched: bool = False  # the shop's export may already count it, so it may be counted twice
     cuts: tuple[str, ...] = ()  # why `capped` made it smaller, as keys of CUTS
+    deduction: Money | None = None  # what staff kept back on receipt; `amount` is already less it
 
     @classmethod
     def open(cls, return_id: str, verdict: Verdict, today: date) -> "Return":
@@ -133,9 +134,19 @@ class Return(Value):
             payouts = split_refund(order, amount, [payout.method for payout in self.payouts])
         return evolve(cut, amount=amount, payouts=payouts, cuts=tuple(dict.fromkeys(cuts)))
 
-    def pay(self) -> "Return":
+    def pay(self, deduction: Money | None = None) -> "Return":
+        """A deduction, as for wear or a missing part, comes off what would otherwise be paid."""
         require(self.status in ("received", "refunded"), "not_received", f"{self.id} has not been received.")
-        return evolve(self, status="refunded")
+        if not deduction or deduction == self.deduction:
+            return evolve(self, status="refunded")
+        if self.status == "refunded":
+            raise self._too_late("paid less another deduction")
+        fits = deduction.currency == self.amount.currency and 0 < deduction.minor < self.amount.minor
+        message = f"A deduction from {self.id} is above zero and below the {self.amount} that is due."
+        require(fits, "bad_deduction", message)
+        amount = self.amount - deduction
+        payouts = payouts_of(amount, self.payouts)
+        return evolve(self, status="refunded", amount=amount, payouts=payouts, deduction=deduction)
 
     def reject(self) -> "Return":
         return self._end("rejected")

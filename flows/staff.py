@@ -7,18 +7,23 @@ Approving and receiving judge the order again under its lock, and cut the return
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
+from zoneinfo import ZoneInfo
 
 from attrs import evolve
 
 from frontdesk.domain.amendments import Amendment
-from frontdesk.domain.errors import RuleError
+from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
 from frontdesk.domain.reconciliation import baseline_when_paid, payable
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
+from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.standing import before_returns, still_possible, with_exchanges
+from frontdesk.domain.verdicts import ReturnItem
+from frontdesk.domain.waivers import repeated_exception, waived
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import to_json
-from frontdesk.ports.staff import StaffRecords, UnitOfWork
+from frontdesk.ports.staff import OrderWork, StaffRecords, UnitOfWork
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Ticket
 
@@ -46,12 +51,41 @@ class StaffActions:
         return_id: str,
         units: Mapping[str, int] | None = None,
         *,
+        deduction: Money | None = None,
         by: str | None = None,
         note: str | None = None,
     ) -> Return:
-        """Refund what came: all of it, or `units` of each line named. The rest is freed."""
-        steps: list[Step] = [lambda one, order: one.receive(order, units), lambda one, _: one.pay()]
+        """Refund what came: all of it, or `units` of each line named. The rest is freed.
+
+        A `deduction` is kept back from that refund, and needs a note.
+        """
+        if deduction:
+            _require_note(note, "A deduction")
+        steps: list[Step] = [lambda one, order: one.receive(order, units), lambda one, _: one.pay(deduction)]
         return self._take(return_id, steps, self._clock.now(), by, note)
+
+    def make_exception(
+        self,
+        order_id: str,
+        items: Sequence[ReturnItem],
+        policies: PolicyEngine,
+        *,
+        note: str,
+        by: str | None = None,
+        after: str | None = None,
+    ) -> Return:
+        """Open a return that the policy denies. If the order has an exception already, `after` names it."""
+        _require_note(note, "An exception")
+        now = self._clock.now()
+        with self._records.for_order(order_id) as work:
+            order = known_order(work, order_id)
+            returns = [one for one, _ in work.history(order.id)[1]]
+            if repeated := repeated_exception(returns, items, after):
+                return repeated
+            today = shop_day(policies, order, now)
+            opened = work.open_return(waived(policies, order, items, today), today)
+            _record(work, opened, now, {"was": None, "by": by, "note": note, "codes": opened.verdict.codes})
+            return opened
 
     def lapse(self, now: datetime | None = None) -> list[Return]:
         """End the returns whose last day to send is over in every time zone."""
@@ -149,6 +183,14 @@ class StaffActions:
             return before
 
 
+def shop_day(policies: PolicyEngine, order: Order, now: datetime) -> date:
+    return now.astimezone(ZoneInfo(policies.policy_for(order).timezone)).date()
+
+
+def _require_note(note: str | None, what: str) -> None:
+    require(note and note.strip(), "note_needed", f"{what} needs a note that says why.")
+
+
 def _earliest_day(now: datetime) -> date:
     return (now.astimezone(UTC) - _LAST_TIME_ZONE).date()
 
@@ -175,7 +217,15 @@ def _record(work: UnitOfWork, changed: Return | Ticket, at: datetime, detail: di
         detail |= {"amount": str(changed.amount.amount), "units": changed.units}
         if changed.cuts:
             detail["cuts"] = changed.cuts
+        if changed.deduction:
+            detail["deduction"] = str(changed.deduction.amount)
     work.record(Entry(key, at, f"{kind}.{changed.status}", changed.id, to_json(detail)), changed)
+
+
+def known_order(work: OrderWork, order_id: str) -> Order:
+    if found := work.find_order(order_id):
+        return found
+    raise RuleError("unknown_order", f"There is no order {order_id}.")
 
 
 def known_return(work: UnitOfWork, return_id: str) -> Return:

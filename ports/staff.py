@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from datetime import date
 from typing import Protocol
 
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.orders import Order
 from frontdesk.domain.reconciliation import Baseline
 from frontdesk.domain.return_life import Return
+from frontdesk.domain.verdicts import Verdict
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Ticket
 
@@ -39,12 +41,24 @@ class UnitOfWork(Protocol):
         """Add to the audit trail, and queue an event that carries the record as it is now."""
 
 
+class OrderWork(UnitOfWork, Protocol):
+    """A unit of work that can also open a return."""
+
+    def find_order(self, order_id: str) -> Order | None:
+        """As it stands, with its returns and amendments counted."""
+
+    def open_return(self, verdict: Verdict, today: date) -> Return:
+        """Under a new id."""
+
+
 class StaffRecords(Protocol):
     def returns(self, status: str | None = None) -> Sequence[Return]:
         """Oldest first."""
 
     def for_return(self, return_id: str) -> AbstractContextManager[UnitOfWork]:
         """It holds the lock of the return's order, as every refund on that order does."""
+
+    def for_order(self, order_id: str) -> AbstractContextManager[OrderWork]: ...
 
     def amendments(self, status: str | None = None) -> Sequence[Amendment]:
         """Oldest first."""

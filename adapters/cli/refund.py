@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
     today = data_options.today(args, policy.timezone)
     asked = args.line or [line.id for line in order.lines]
     reason = _reason(args.reason, policy)
-    request = [evolve(_item(line, reason, order), opened=args.opened) for line in asked]
+    request = [evolve(return_item(line, reason, order), opened=args.opened) for line in asked]
     verdict = engine.adjudicate(order, request, today)
     if args.json:
         print_json(_as_json(verdict, today))
@@ -73,7 +73,7 @@ def _reason(typed: str | None, policy: Policy) -> str:
     return reason
 
 
-def _item(typed: str, reason: str, order: Order) -> ReturnItem:
+def return_item(typed: str, reason: str, order: Order) -> ReturnItem:
     # A line's own id may hold a colon, as gid://shop/LineItem/1 does.
     line, colon, quantity = (
         (typed, "", "") if order.line(typed) or ":" not in typed else typed.rpartition(":")

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from datetime import UTC, datetime, time
 
-from frontdesk.adapters.cli.data_options import add_today
+from frontdesk.adapters.cli.data_options import add_today, policy_engine, typed
 from frontdesk.adapters.cli.database_options import (
     add_actions,
     add_signature,
@@ -14,9 +14,13 @@ from frontdesk.adapters.cli.database_options import (
     run_action,
 )
 from frontdesk.adapters.cli.output import print_json, print_table, printable
+from frontdesk.adapters.cli.refund import return_item
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.staff import RETURN_STATUSES
 from frontdesk.adapters.database.views import entry_view, view
+from frontdesk.adapters.files.policy import reason_code
+from frontdesk.domain.errors import RuleError
+from frontdesk.domain.money import Money
 from frontdesk.domain.return_life import CUTS, UNPAID_ENDS, Return
 from frontdesk.ports.errors import SetupError
 
@@ -27,7 +31,9 @@ run = run_action
 
 def configure(parser: argparse.ArgumentParser) -> None:
     changes = {"approve": _approve, "reject": _reject, "receive": _receive}
-    actions = add_actions(parser, {"list": _list, "show": _show, **changes, "lapse": _lapse})
+    actions = add_actions(
+        parser, {"list": _list, "show": _show, **changes, "exception": _exception, "lapse": _lapse}
+    )
     actions["list"].add_argument("--status", choices=RETURN_STATUSES, help="only those with this status")
     actions["list"].add_argument("--unmatched", action="store_true", help="only the unmatched")
     for name in ("show", *changes):
@@ -41,6 +47,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="L1[:QTY]",
         help="what came, if not everything (repeats; no quantity means all of that line)",
     )
+    actions["receive"].add_argument("--deduct", metavar="AMOUNT", help="keep this much back; needs --note")
+    add = actions["exception"].add_argument
+    add("order", help="the order's id")
+    add("--line", action="append", required=True, metavar="L1[:QTY]", help="repeats; no quantity means all")
+    add("--reason", required=True, type=typed(reason_code), help="the customer's reason, such as too_small")
+    add("--policy", action="append", required=True, metavar="FILE", help="the shop's policy; repeats")
+    add("--after", type=str.upper, metavar="ID", help="the order's last exception, if this is a further one")
+    add_signature(actions["exception"])
 
 
 def _list(db: Database, args: argparse.Namespace) -> None:
@@ -70,8 +84,19 @@ def _reject(db: Database, args: argparse.Namespace) -> None:
 
 def _receive(db: Database, args: argparse.Namespace) -> None:
     """record that the goods came, and refund those that did"""
-    units = _units(args.line, db.staff.show_return(args.id)) if args.line else None
-    _print_one(db.staff.receive(args.id, units, by=args.by, note=args.note), args)
+    expected = db.staff.show_return(args.id)
+    units = _units(args.line, expected) if args.line else None
+    deduction = None if args.deduct is None else Money.of(args.deduct, expected.amount.currency)
+    _print_one(db.staff.receive(args.id, units, deduction=deduction, by=args.by, note=args.note), args)
+
+
+def _exception(db: Database, args: argparse.Namespace) -> None:
+    """open a return that the policy denies; it needs --note"""
+    if (order := db.orders.find(args.order)) is None:
+        raise RuleError("unknown_order", f"There is no order {args.order}.")
+    items = [return_item(line, args.reason, order) for line in args.line]
+    signed = {"by": args.by, "note": args.note, "after": args.after}
+    _print_one(db.staff.make_exception(order.id, items, policy_engine(args.policy), **signed), args)
 
 
 def _lapse(db: Database, args: argparse.Namespace) -> None:
@@ -125,6 +150,8 @@ def _print_one(one: Return, args: argparse.Namespace) -> None:
     for payout in one.payouts:
         print(printable(f"  {payout.amount} to {payout.method} ({payout.charge})"))
     _print_shortfall(one)
+    if one.deduction:
+        print(f"Staff deducted {one.deduction}.")
     if one.cuts:
         print(f"Cut from {one.verdict.refund}: {'; '.join(CUTS[code] for code in one.cuts)}.")
     if one.unmatched:

@@ -26,6 +26,7 @@ from frontdesk.ports.effects import Outcome, Refusal
 from frontdesk.ports.errors import SetupError
 
 if TYPE_CHECKING:
+    from frontdesk.adapters.database.accounts import Accounts
     from frontdesk.adapters.database.amendments import SqlAmendments
     from frontdesk.adapters.database.orders import SqlOrders
     from frontdesk.adapters.database.outbox import Outbox
@@ -102,7 +103,13 @@ class Database:
     def staff(self) -> "Staff":
         from frontdesk.adapters.database.staff import Staff
 
-        return Staff(self._backend, self._clock)
+        return Staff(self._backend, self._clock, self._ids)
+
+    @cached_property
+    def accounts(self) -> "Accounts":
+        from frontdesk.adapters.database.accounts import Accounts
+
+        return Accounts(self._backend, self._clock)
 
     @cached_property
     def events(self) -> "Outbox":

@@ -30,10 +30,14 @@ class Effects(Table):
         return once(self._backend, key, action, lock, act, self._makes)
 
     def _identifiers(self, prefix: str, digits: int) -> Iterator[str]:
-        """Candidates to insert until one is free. They grow longer as a length fills up."""
-        for length in range(digits, _MOST_DIGITS + 1):
-            for _ in range(_TRIES_AT_A_LENGTH):
-                yield f"{prefix}{self._ids.number(length)}"
+        return identifiers(self._ids, prefix, digits)
+
+
+def identifiers(ids: Identifiers, prefix: str, digits: int) -> Iterator[str]:
+    """Candidates to insert until one is free. They grow longer as a length fills up."""
+    for length in range(digits, _MOST_DIGITS + 1):
+        for _ in range(_TRIES_AT_A_LENGTH):
+            yield f"{prefix}{ids.number(length)}"
 
 
 def once(backend: Backend, key: str, action: str, lock: str, act: Callable[[Sql], A], makes: type) -> A:

@@ -5,13 +5,15 @@ from datetime import date, datetime
 
 from attrs import evolve
 
-from frontdesk.adapters.database.effects import Effects, out_of_identifiers
+from frontdesk.adapters.database.effects import Effects, identifiers, out_of_identifiers
 from frontdesk.adapters.database.orders import returns_where, standing
 from frontdesk.adapters.database.payouts import pay_out
 from frontdesk.adapters.database.sql import Backend, Sql
 from frontdesk.domain.orders import order_key
+from frontdesk.domain.reconciliation import Baseline
 from frontdesk.domain.return_life import Return, objection
 from frontdesk.domain.verdicts import Verdict
+from frontdesk.ports.clock import Identifiers
 from frontdesk.ports.codec import dumps
 from frontdesk.ports.effects import Refusal
 
@@ -28,15 +30,7 @@ class SqlRefunds(Effects):
                 return Refusal("unknown_order")
             if code := objection(now.order, verdict):
                 return Refusal(code)
-            for return_id in self._identifiers("RMA-", 6):
-                opened = Return.open(return_id, verdict, today)
-                if sql.run(
-                    "INSERT INTO desk_returns (id, order_key, status, baseline, body) VALUES (?, ?, ?, ?, ?)"
-                    " ON CONFLICT DO NOTHING",
-                    *(return_id, order, opened.status, dumps(now.baseline), dumps(opened)),
-                ):
-                    return _paid(sql, opened)
-            raise out_of_identifiers()
+            return open_return(sql, self._ids, verdict, today, now.baseline)
 
         return self._once(key, "refund", f"order {order}", act)
 
@@ -53,6 +47,18 @@ class SqlRefunds(Effects):
             return save_return(sql, found.cancel()) if found.is_open else Refusal("not_open")
 
         return self._once(key, "cancel return", lock_of(self._backend, return_id), act)
+
+
+def open_return(sql: Sql, ids: Identifiers, verdict: Verdict, today: date, baseline: Baseline) -> Return:
+    for return_id in identifiers(ids, "RMA-", 6):
+        opened = Return.open(return_id, verdict, today)
+        if sql.run(
+            "INSERT INTO desk_returns (id, order_key, status, baseline, body) VALUES (?, ?, ?, ?, ?)"
+            " ON CONFLICT DO NOTHING",
+            *(return_id, order_key(verdict.order), opened.status, dumps(baseline), dumps(opened)),
+        ):
+            return _paid(sql, opened)
+    raise out_of_identifiers()
 
 
 def lock_of(backend: Backend, return_id: str) -> str:

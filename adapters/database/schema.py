@@ -87,6 +87,14 @@ _SECOND = """
         seq {serial}, id TEXT NOT NULL UNIQUE, subject TEXT NOT NULL, order_id TEXT NOT NULL,
         charge TEXT NOT NULL, method TEXT NOT NULL, minor BIGINT NOT NULL, currency TEXT NOT NULL)
 
+    CREATE TABLE desk_staff (name TEXT PRIMARY KEY, hash TEXT NOT NULL, added BIGINT NOT NULL)
+
+    CREATE TABLE desk_staff_sessions (token TEXT PRIMARY KEY, name TEXT NOT NULL, ends BIGINT NOT NULL)
+
+    CREATE INDEX desk_returns_queue ON desk_returns (status, seq)
+
+    CREATE INDEX desk_trail_time ON desk_trail (at, event)
+
     CREATE TABLE desk_order_emails (order_key TEXT PRIMARY KEY, email TEXT NOT NULL, placed TEXT NOT NULL)
 
     CREATE INDEX desk_order_emails_email ON desk_order_emails (email, placed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from typing import get_args
 
 from frontdesk.adapters.database.amendment_rows import (
@@ -12,22 +13,23 @@ from frontdesk.adapters.database.amendment_rows import (
     save_amendment,
 )
 from frontdesk.adapters.database.effects import remember
-from frontdesk.adapters.database.orders import history, returns_where
+from frontdesk.adapters.database.orders import history, returns_where, standing
 from frontdesk.adapters.database.payouts import PayoutRecord, payouts
-from frontdesk.adapters.database.refunds import find_return, lock_of, save_return
+from frontdesk.adapters.database.refunds import find_return, lock_of, open_return, save_return
 from frontdesk.adapters.database.sql import Backend, Sql, Table
 from frontdesk.adapters.database.tickets import find_ticket
 from frontdesk.adapters.database.trail import append, entries
 from frontdesk.domain.amendments import Amendment, Status as AmendmentStatus
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.errors import require
-from frontdesk.domain.orders import Order
+from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.reconciliation import Baseline
 from frontdesk.domain.return_life import Return, Status
+from frontdesk.domain.verdicts import Verdict
 from frontdesk.flows.staff import StaffActions, known_amendment, known_return, known_ticket
-from frontdesk.ports.clock import Clock
+from frontdesk.ports.clock import Clock, Identifiers
 from frontdesk.ports.codec import dumps, loads
-from frontdesk.ports.staff import UnitOfWork
+from frontdesk.ports.staff import OrderWork, UnitOfWork
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Ticket
 
@@ -74,7 +76,31 @@ class SqlUnitOfWork:
         append(self._sql, entry)
 
 
+class SqlOrderWork(SqlUnitOfWork):
+    def __init__(self, sql: Sql, ids: Identifiers) -> None:
+        super().__init__(sql)
+        self._ids = ids
+
+    def find_order(self, order_id: str) -> Order | None:
+        found = standing(self._sql, order_id)
+        return found.order if found else None
+
+    def open_return(self, verdict: Verdict, today: date) -> Return:
+        found = standing(self._sql, verdict.order)
+        assert found is not None  # it was judged under the same lock
+        return open_return(self._sql, self._ids, verdict, today, found.baseline)
+
+
 class SqlStaffRecords(Table):
+    def __init__(self, backend: Backend, ids: Identifiers) -> None:
+        super().__init__(backend)
+        self._ids = ids
+
+    @contextmanager
+    def for_order(self, order_id: str) -> Iterator[OrderWork]:
+        with self._backend.write(f"order {order_key(order_id)}") as sql:
+            yield SqlOrderWork(sql, self._ids)
+
     def returns(self, status: str | None = None) -> list[Return]:
         with self._backend.read() as sql:
             found = returns_where(sql, "status = ?", status) if status else returns_where(sql, "TRUE")
@@ -101,8 +127,8 @@ class SqlStaffRecords(Table):
 
 
 class Staff(StaffActions):
-    def __init__(self, backend: Backend, clock: Clock) -> None:
-        super().__init__(SqlStaffRecords(backend), clock)
+    def __init__(self, backend: Backend, clock: Clock, ids: Identifiers) -> None:
+        super().__init__(SqlStaffRecords(backend, ids), clock)
         self._backend = backend
         self.blocking = backend.blocking
 
