@@ -9,7 +9,7 @@ from datetime import date
 from fractions import Fraction
 from itertools import product
 
-from attrs import evolve, frozen
+from attrs import converters, evolve, field, frozen
 
 from frontdesk.domain.amendments import Amendment, Change, ChangedLine, Kind
 from frontdesk.domain.errors import require
@@ -57,7 +57,7 @@ class SwapItem(Value):
     line: str
     sku: str
     quantity: int | None = None  # None is all that remain
-    reason: str | None = None
+    reason: str | None = field(default=None, converter=converters.optional(folded))
 
     def __attrs_post_init__(self) -> None:
         some = self.quantity is None or self.quantity > 0

@@ -122,9 +122,12 @@ class StaffActions:
         note: str | None = None,
     ) -> Amendment:
         """The difference has been paid. `charge` is that payment's id, to which any refund of it will go."""
-        return self._amend(
-            amendment_id, lambda one: one.mark_paid(charge, method), self._clock.now(), by, note
+        now = self._clock.now()
+        today = _earliest_day(now)  # money that is overdue is refused, whether or not a sweep has run
+        self._amend(
+            amendment_id, lambda one: one.lapse(today) if one.status == "due" else one, now, None, None
         )
+        return self._amend(amendment_id, lambda one: one.mark_paid(charge, method), now, by, note)
 
     def lapse_amendments(self, now: datetime | None = None) -> list[Amendment]:
         """End the swaps whose last day to pay, or to send the goods, is over in every time zone."""

@@ -39,7 +39,9 @@ def run(args: argparse.Namespace) -> None:
 def _talk(args: argparse.Namespace, clock: MessageClock) -> Iterator[Talk]:
     if args.record is None:
         with open_db(args) as db:
-            yield Talk(desk_options.open_desk(args.flow, args, db, clock), clock, args.today)
+            desk = desk_options.open_desk(args.flow, args, db, clock)
+            lapse = db.staff.lapse_amendments if desk.flow.name == "support" else None
+            yield Talk(desk, clock, args.today, lapse=lapse)
     else:
         from frontdesk.adapters.cli.record import recorded_talk
 

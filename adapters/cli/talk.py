@@ -1,5 +1,6 @@
 """A desk as the command line talks to it: each message may bring its own time."""
 
+from collections.abc import Callable
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
@@ -11,7 +12,17 @@ from frontdesk.ports.errors import MessageError
 
 
 class Talk:
-    def __init__(self, desk: Desk, clock: MessageClock, today: date | None = None) -> None:
+    def __init__(
+        self,
+        desk: Desk,
+        clock: MessageClock,
+        today: date | None = None,
+        *,
+        lapse: Callable[[datetime], object] | None = None,
+    ) -> None:
+        """No sweep runs beside a chat, so it calls `lapse` before the first message of each hour."""
+        self._lapse = lapse
+        self._hour: datetime | None = None
         self.desk = desk
         self._clock = clock
         # With --today the conversation starts at noon on that day, and time passes as usual.
@@ -26,7 +37,7 @@ class Talk:
         message_id: str | None = None,
         reply_to: str | None = None,
     ) -> Reply:
-        with self._clock.at(at or self.now()):
+        with self._clock.at(self._arrive(at)):
             return self.desk.send(session, text, message_id, reply_to)
 
     def sign_in(self, session: str, email: str, at: datetime | None, message_id: str | None) -> Reply:
@@ -34,8 +45,16 @@ class Talk:
 
         if not isinstance(self.desk.flow, SupportFlow):
             raise MessageError("no_orders", f"The {self.desk.flow.name} flow cannot sign a customer in.")
-        with self._clock.at(at or self.now()):
+        with self._clock.at(self._arrive(at)):
             return self.desk.instruct(session, CustomerSignedIn(email), message_id)
+
+    def _arrive(self, at: datetime | None) -> datetime:
+        now = at or self.now()
+        hour = now.replace(minute=0, second=0, microsecond=0)
+        if self._lapse and hour != self._hour:
+            self._lapse(now)
+            self._hour = hour
+        return now
 
     def now(self) -> datetime:
         return datetime.now(UTC) + self._shift if self._shift else datetime.now(UTC)

@@ -1,8 +1,9 @@
-"""Which of a customer's messages pay for a return: the order and the quote, put to the grammar of consent."""
+"""Which of a customer's messages agree to a return or a change, by the grammar of consent."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import lru_cache, partial
 
+from frontdesk.domain.amendments import Change
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.verdicts import Verdict
@@ -24,15 +25,32 @@ def agrees(text: str, verdict: Verdict, order: Order, consent: Consent) -> bool:
     named = consent.plain_yes(text, ["return"])
     if named is None:
         named = consent.plain_yes(text, ["return"], _names(consent, order.lines, amount=verdict.refund))
-    if named is None:
-        return False
+    return named is not None and _names_only(named, {one.line: one.quantity for one in verdict.lines}, order)
+
+
+def agrees_to_change(
+    text: str, change: Change, order: Order, consent: Consent, verbs: Collection[str]
+) -> bool:
+    """A yes may name exactly the goods quoted, the address, or an order that is cancelled whole."""
+    quoted = {one.line.id: one.quantity for one in change.lines}
+    names = Names((), (named for line in order.lines for named in _names_of(line)))
+    whole: Collection[str] = ()
+    if change.address:
+        whole = consent.wordings("the_address")
+    elif change.kind == "cancellation" and quoted == {one.id: one.left for one in order.lines if one.left}:
+        whole = (*consent.wordings("the_order"), *consent.wordings("everything"))
+    if consent.plain_yes(text, (), Names((one, _EVERYTHING) for one in whole), verbs=verbs) is not None:
+        return True
+    named = consent.plain_yes(text, (), names, verbs=verbs)
+    return named is not None and len(quoted) == len(change.lines) and _names_only(named, quoted, order)
+
+
+def _names_only(named: Collection[Mention], quoted: Mapping[str, int], order: Order) -> bool:
     goods, left = [one for one in named if one != AMOUNT], {line.id: line.left for line in order.lines}
     said = {
         one.thing: 1 if one.count == UNCOUNTED else one.count or left.get(one.thing or "") for one in goods
     }
-    return not said or (
-        said == {line.line: line.quantity for line in verdict.lines} and len(said) == len(goods)
-    )
+    return not said or (said == quoted and len(said) == len(goods))
 
 
 def instruction(

@@ -6,7 +6,7 @@ from typing import Any
 
 from frontdesk.domain.orders import Order
 from frontdesk.domain.returns import PolicyEngine
-from frontdesk.flows.engine.commands import Command, Reading
+from frontdesk.flows.engine.commands import Agree, Command, Reading
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.parts import Buttons, Say, Series
 from frontdesk.flows.engine.tools import name_of
@@ -15,8 +15,9 @@ from frontdesk.flows.jobs.setup import steps_for
 from frontdesk.flows.jobs.state import Asking, Done, Held, JobScene, PersonOffered, State
 from frontdesk.flows.jobs.verifier import FIVE_TRIES, so_far
 from frontdesk.flows.support import replies, upgrades
-from frontdesk.flows.support.amending import AmendingJob
-from frontdesk.flows.support.commands import Item, ShowCharges
+from frontdesk.flows.support.amending import Amend, AmendingJob
+from frontdesk.flows.support.commands import Item, ReturnItems, ShowCharges
+from frontdesk.flows.support.consent import agrees_to_change
 from frontdesk.flows.support.customer_flow import CustomerFlow
 from frontdesk.flows.support.customer_verification import CustomerVerification
 from frontdesk.flows.support.jobs.cancel_exchange import CancellingExchange
@@ -145,6 +146,8 @@ class SupportFlow(CustomerFlow):
             variants=[one for name in amending for one in scene.facts.jobs[name].variants],
             amending=under_way in amending,
             swapping=under_way in _SWAPS and under_way in amending,
+            cancelling=under_way == "cancel" and under_way in amending,
+            swapped=_swapped(state) if under_way in _SWAPS and under_way in amending else (),
         )
         if isinstance(returning := self.jobs.get("return"), Returning):
             reading = returning.read(text, situation, self._work("return", scene).case)
@@ -167,6 +170,14 @@ class SupportFlow(CustomerFlow):
                 says.insert(1, Say("can_also", jobs=Series(jobs, "or")))
         return says
 
+    def consented(self, text: str, scene: JobScene) -> Command | None:
+        phase, order = scene.state.phase, scene.facts.account
+        if order and isinstance(phase, Held) and self.jobs[phase.job].terms is Amend:
+            change, grammar = converter.structure(phase.terms, Amend).change, scene.wording.language.consent
+            if agrees_to_change(text, change, order, grammar, self.acts(scene.state)):
+                return Agree()
+        return super().consented(text, scene)
+
     def acts(self, state: State) -> Collection[str]:
         is_swap = isinstance(state.phase, Held) and state.phase.job in _SWAPS
         return [*super().acts(state), *["swap"] * is_swap]
@@ -176,6 +187,8 @@ class SupportFlow(CustomerFlow):
         words = set(words_of(text))
         if _phase(scene.state) == "billing" and words & CONTENT and "dispute" not in words:
             return ShowCharges()
+        if "refund" in words and getattr(scene.state.phase, "job", None) in _SWAPS and "return" in self.jobs:
+            return ReturnItems(_swapped(scene.state))
         return super().meant_by_yes(text, scene)
 
     def view(self, state: State) -> dict[str, Any]:
@@ -204,6 +217,13 @@ def _phase(state: State) -> Phase:
     if isinstance(phase := state.phase, Asking | Held):
         return _PHASES.get((type(phase), phase.job), "other")
     return "offer" if isinstance(phase, PersonOffered) else "done" if isinstance(phase, Done) else "triage"
+
+
+def _swapped(state: State) -> tuple[Item, ...]:
+    swaps = (
+        state.phase.request["arguments"].get("items", ()) if isinstance(state.phase, Asking | Held) else ()
+    )
+    return tuple(Item(one.get("line"), one.get("reason"), one.get("quantity")) for one in swaps)
 
 
 def _items(state: State) -> tuple[Item, ...]:

@@ -68,6 +68,9 @@ class SwappingJob(AmendingJob):
             fitting.sort(key=lambda n: isinstance(self._resolved(before[n], case), SwapItem))
             if fitting:
                 was, picks = before[fitting[0]], bool(said.sku or said.options)
+                both = (*was.options, *said.options)  # "medium", and then "red"
+                if said.options and variants_named(both, case.facts.variants, None):
+                    said = evolve(said, options=tuple(dict.fromkeys(both)))
                 before[fitting[0]] = Swap(
                     said.line or was.line,
                     said.sku if picks else was.sku,

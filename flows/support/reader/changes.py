@@ -1,5 +1,6 @@
 """Reading a request to cancel an order, swap an item or change the address, and a swap's answers."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from attrs import evolve
@@ -8,7 +9,8 @@ from frontdesk.domain.policy import REASONS
 from frontdesk.domain.products import variants_for
 from frontdesk.flows.engine.commands import Command, Decline, Reading
 from frontdesk.flows.english.cues import negation_of
-from frontdesk.flows.support.commands import UNCOUNTED
+from frontdesk.flows.support.commands import UNCOUNTED, Item, ReturnItems
+from frontdesk.flows.support.jobs.change_address import taken_apart
 from frontdesk.flows.support.order_commands import (
     CancelExchange,
     CancelOrder,
@@ -22,6 +24,7 @@ from frontdesk.flows.support.reader.parsing import Mention, Message
 from frontdesk.flows.support.reader.returns import counts_of, one_reason, reasons_in
 from frontdesk.flows.support.reader.vocabulary import (
     CHANGES,
+    DETERMINERS,
     FILLER,
     PARTS_AND_QUALITIES,
     PLAIN,
@@ -34,6 +37,16 @@ from frontdesk.flows.text.words import CLAUSE_MARKS, Match, word_set, words_of
 
 _LEADS_TO_A_VARIANT = word_set("for to with into in")
 _COSTS = word_set("much cost costs fee fees charge charged difference extra free")
+_WISHES = word_set("need want wanted like prefer rather get have make send meant")
+_BEFORE_A_WISHED_OPTION = word_set("in a an the size it them that those these")
+_BEFORE_AN_OLD_OPTION = word_set("ordered bought picked chose selected received from than")
+_REMOVES = word_set("take taken remove removed drop delete leave")
+_NEW_ADDRESS = re.compile(  # a whole one, which ends in a region and a postal code
+    r"(?:\bto|\bis|:)\s+(\d[^,]*(?:,[^,]+){1,2}?,\s*[a-z]{2,3},?\s+"
+    r"(?:\d{4,5}(?:-\d{4})?|[a-z]\d[a-z] ?\d[a-z]\d))\b",
+    re.IGNORECASE,
+)
+_SENDS = word_set("send ship deliver redirect moved")
 _WHOLE_COMMANDS = {
     Change.WITHDRAW: CancelExchange(),
     Change.STATUS: CheckExchange(),
@@ -50,6 +63,10 @@ def read_change(message: Message) -> Reading | None:
     scan.consumed = set(consumed)
     if said and not found and situation.amending and not (message.mentions or message.has(Cue.RETURN)):
         return Reading((Decline(),))
+    if _prefers_a_refund(message):
+        reason = one_reason(message, reasons_in(message))
+        items = tuple(evolve(one, reason=reason or one.reason) for one in situation.swapped)
+        return Reading((ReturnItems(items or (Item(),)),))
     reading = _request(message, found)
     if reading is None or not {type(one) for one in reading.commands} <= set(situation.changes):
         scan.consumed = consumed
@@ -61,6 +78,17 @@ def read_change(message: Message) -> Reading | None:
     return Reading((command,), reading.sure and situation.changes[type(command)])
 
 
+def _prefers_a_refund(message: Message) -> bool:
+    """At a swap, "return it instead" gives the swap up, though "I'll send it back" does not."""
+    words = {*message.scan.words}
+    if not (message.situation.swapping and message.has(Cue.RETURN)) or message.mentions:
+        return False
+    if message.has(Cue.WHAT_IF, Cue.RETRACT) or _has_known_option(message):
+        return False
+    wants_money = bool(words & {"refund", "money"}) and not message.only_asks()
+    return wants_money or bool(words & {"instead", "rather", "prefer"})
+
+
 def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None:
     scan, situation = message.scan, message.situation
     kinds = {one.value for one in found}
@@ -68,11 +96,24 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     inside = [
         cue.value for cue in message.cues if any(cue.start < it.stop and it.start < cue.stop for it in found)
     ]
+    address = _NEW_ADDRESS.search(scan.text)
+    before = {*words_of(scan.text[: address.start()])} if address else set()
+    sends = before & _SENDS and not (before & {"return", "refund", "back"} or kinds - {Change.CHANGE})
+    if address and (Change.ADDRESS in kinds or sends):
+        return Reading((taken_apart(ChangeAddress(address[1])),))
     for kind, command in _WHOLE_COMMANDS.items():
         if kind in kinds:
             return Reading((command,), message.is_explained(*_BESIDE, *inside, words=SWAP_WORDS))
     if Change.CANCEL_ORDER in kinds or (Change.CANCEL in kinds and _is_about_the_order(message, found)):
-        return _cancellation(message, inside)
+        return _cancellation(message, found, inside)
+    is_removal = Change.REMOVE in kinds and bool(_REMOVES & {*scan.words})
+    if situation.order.stage == "open" and situation.phase in ("triage", "done", "offer"):
+        is_removal = is_removal or any(_follows_remove(message, one) for one in message.mentions)
+    if is_removal and _is_about_the_order(message, ()):
+        return _cancellation(message, found, inside, is_part=True)
+    narrows = situation.cancelling and message.mentions and message.has(Cue.ONLY) and not kinds
+    if narrows and not message.has(Cue.RETURN, Cue.WHAT_IF) and _WISHES.isdisjoint(scan.words):
+        return _cancellation(message, found, inside)  # "yes, but only the lamp"
     is_answer = situation.swapping and not message.has(
         Cue.RETURN, Cue.CANCEL, Cue.KEEP, Cue.RETRACT, Cue.BILLING
     )
@@ -80,15 +121,66 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     if "instead" in scan.words and message.mentions and situation.phase in ("triage", "done", "offer"):
         # "can I have the flask in black instead"
         verbs = verbs or (_has_known_option(message) and not message.has(Cue.RETURN, Cue.KEEP))
+    verbs = verbs or (not situation.amending and _wishes_for_a_variant(message))
     if not (verbs or is_answer) or (verbs and message.has(Cue.CANCEL)):
         return None
     items = tuple(_swaps(message, min((one.stop for one in found), default=0) if verbs else None))
     if not verbs and (message.command or all(one == Swap() for one in items)):
         return None
+    if len(items) == len(situation.items) == 1 and not message.mentions:  # it replaces the return under way
+        was = situation.items[0]
+        items = (
+            evolve(
+                items[0],
+                line=was.line,
+                quantity=items[0].quantity or was.quantity,
+                reason=items[0].reason or was.reason,
+            ),
+        )
     sure = message.is_explained(*_BESIDE, *inside, words=SWAP_WORDS)
     if not verbs and not sure and not any(one.line for one in items) and not _has_known_option(message):
         return None
     return Reading((_swap_command(message, items, Change.EXCHANGE in kinds),), sure)
+
+
+def _wishes_for_a_variant(message: Message) -> bool:
+    """As in "I need the shoes in a 10": a wish, and then an option that the item does not have."""
+    scan, situation = message.scan, message.situation
+    if situation.phase not in ("triage", "done", "offer", "return", "quote"):
+        return False
+    if message.has(Cue.RETURN, Cue.KEEP, Cue.RETRACT, Cue.BILLING):
+        return False
+    named = {line for one in message.mentions for line in one.lines}
+    lines = [line for line in situation.order.lines if line.id in named] or situation.order.lines
+    others = _known_words(message) - {word for line in lines for it in line.options for word in words_of(it)}
+    after_a_name = {one.stop for one in message.mentions}
+    for clause in scan.clauses():
+        wishes = [n for n in range(clause.start, clause.stop) if scan.words[n] in _WISHES]
+        wishes = [n for n in wishes if not negation_of(scan, n) and scan.word(n - 1) not in ("not", "never")]
+        for index in range(wishes[0] + 1, clause.stop) if wishes else ():
+            word, before = scan.words[index], scan.word(index - 1)
+            is_placed = before in _BEFORE_A_WISHED_OPTION or index in after_a_name
+            is_option = {word, SIZES.get(word)} & others and not _describes_another_thing(message, index)
+            if is_option and is_placed and not _is_old(message, index):
+                return True
+    return False
+
+
+def _describes_another_thing(message: Message, index: int) -> bool:
+    """As in "10 days" or "a small hole"."""
+    after = message.scan.word(index + 1)
+    is_named = any(one.start <= index + 1 < one.stop for one in message.mentions)
+    ends = after in FILLER | SWAP_WORDS | _known_words(message) or after in ("not", "if", "though", "then")
+    return after.isalpha() and not (ends or is_named or after in SIZES)
+
+
+def _is_old(message: Message, index: int) -> bool:
+    """Whether an option is the one to be given up: "instead of a 9", "I ordered the blue"."""
+    scan, known = message.scan, _known_words(message)
+    while (word := scan.word(index - 1)) in DETERMINERS or word == "size" or {word, SIZES.get(word)} & known:
+        index -= 1
+    meant = scan.word(index - 2) == "have" and scan.word(index - 3) in ("should", "to")
+    return (word in _BEFORE_AN_OLD_OPTION and not meant) or (scan.word(index - 2), word) == ("instead", "of")
 
 
 def _swap_command(message: Message, items: tuple[Swap, ...], says_exchange: bool) -> Command:
@@ -111,24 +203,39 @@ def _is_about_the_order(message: Message, found: Sequence[Match[Change]]) -> boo
     return is_undelivered and (is_idle or bool(message.mentions) or "item" in message.scan.words)
 
 
-def _cancellation(message: Message, inside: Sequence[Cue | str]) -> Reading:
+def _follows_remove(message: Message, mention: Mention) -> bool:
+    verb = mention.start - 1 - (message.scan.word(mention.start - 1) in DETERMINERS)
+    return message.scan.word(verb) in ("remove", "delete", "drop") and not negation_of(message.scan, verb)
+
+
+def _cancellation(
+    message: Message, found: Sequence[Match[Change]], inside: Sequence[Cue | str], *, is_part: bool = False
+) -> Reading:
     scan, order = message.scan, message.situation.order
     keeps = [one for one in message.find(Cue.KEEP) if scan.word(one.start).startswith("keep")]
 
     def is_kept(one: Mention) -> bool:
-        excepted = {"except", "apart", "but"} & {*scan.words[max(one.start - 3, 0) : one.start]}
+        before = {*scan.words[max(one.start - 3, 0) : one.start]}
+        excepted = before & {"except", "apart", "but"} and not before & {"only", "just"}
+        if message.has(Cue.ONLY) and any(one.stop <= it.start for it in message.find(Cue.THE_OTHER)):
+            return True  # "I only want the shoes, cancel the rest"
         return bool(negation_of(scan, one.start) or excepted) or any(
             0 <= one.start - it.stop <= 1 for it in keeps
         )
 
+    def is_swapped(one: Mention) -> bool:
+        """As the shoes are in "cancel the lamp and change the shoes"."""
+        verbs = [it.value for it in found if it.stop <= one.start]
+        return len(message.mentions) > 1 and verbs[-1:] in ([Change.CHANGE], [Change.EXCHANGE])
+
     kept = {line for one in message.mentions if is_kept(one) for line in one.lines}
-    named = [one for one in message.mentions if not is_kept(one)]
+    named = [one for one in message.mentions if not (is_kept(one) or is_swapped(one))]
     lines = {line for one in named if len(one.lines) == 1 for line in one.lines}
     among = {line for one in named if len(one.lines) > 1 for line in one.lines} - lines
     if not named and kept:
         lines = {line.id for line in order.lines if line.left} - kept
-    is_part = not named and {"item", "one", "part", "something"} & {*scan.words} and len(order.lines) > 1
-    if is_part or (kept and not lines and not among):
+    is_part = is_part or bool({"item", "one", "part", "something"} & {*scan.words})
+    if (is_part and not named and len(order.lines) > 1) or (kept and not lines and not among):
         among = {line.id for line in order.lines}
     cues = (*_BESIDE, Cue.CANCEL, Cue.EVERYTHING, *inside)
     sure = not kept and message.is_explained(*cues, words=("order", "from"))  # type: ignore[arg-type]
@@ -199,7 +306,9 @@ def _options(message: Message, span: range, *, is_answer: bool) -> tuple[str, ..
         )
         if index in cues or (word in FILLER and word in known and len(word) > 1) or word in ("a", "i"):
             continue
-        if word in known and not negation_of(scan, index):
+        if word in known and _is_old(message, index):
+            scan.consume(range(index, index + 1))
+        elif word in known and not negation_of(scan, index):
             options.append(word)
             scan.consume(range(index, index + 1))
         elif is_wanted and word.isalnum() and index not in scan.consumed:

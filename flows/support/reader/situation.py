@@ -26,6 +26,8 @@ class Situation:
     variants: Sequence[Variant] = ()
     amending: bool = False  # the question or quote of one of those is open
     swapping: bool = False  # and it is a swap's
+    cancelling: bool = False  # or a cancellation's
+    swapped: tuple[Item, ...] = ()  # what the swap would take back
 
     @property
     def ledger(self) -> Ledger:

@@ -38,6 +38,7 @@ class Change(StrEnum):
 
     CANCEL_ORDER = auto()
     CANCEL = auto()  # does not say what to cancel
+    REMOVE = auto()  # cancels only beside a verb such as "take"
     EXCHANGE = auto()
     EDIT = auto()
     CHANGE = auto()  # a swap only where an item is named
@@ -228,15 +229,20 @@ CHANGES: Grammar[Change] = Grammar(
             [my | the | this | that | our] [whole | entire] (order | purchase | package | parcel | delivery)
             | order cancellation""",
         Change.CANCEL: "cancel",
+        Change.REMOVE: "(off | off of | from | out of) (my | the | this | our) order",
         Change.EXCHANGE: """exchange | exchanged | swap | swapped | replace | replaced | replacement
-            | send [me] (a new | another | new) (one | ones | pair)""",
+            | send [me | us] (a new | another | new | the right | the correct)
+            (one | ones | pair | size | item)""",
         Change.EDIT: """(change | modify | edit | amend | update) (my | the | this | an)
             (order | item | items) | (change | switch) [the | my] (size | colour | color)
             | (different | another) (size | colour | color)""",
         Change.CHANGE: "change | switch",
         Change.ADDRESS: """(change | update | edit | correct | fix | wrong | incorrect | new | different)
             [the | my | our] [shipping | delivery] address
-            | [shipping | delivery] address (is wrong | change)""",
+            | [shipping | delivery] address (is wrong | change)
+            | (send | ship | deliver | redirect) (it | them | (my | the) (order | parcel | package))
+            (somewhere else | elsewhere | to (another | a different | a new | my new | our new) address
+            | to my (office | work))""",
         Change.STATUS: """(where is | status of | update on | news on | waiting (for | on)
             | (check | checking) on) (my | the) (exchange | swap | replacement) | exchange status""",
         Change.WITHDRAW: """(cancel | withdraw | undo | call off) [my | the | that | this]

@@ -143,6 +143,20 @@ def test_an_exchange_refunds_on_receipt_and_does_not_cut_a_return_beside_it(db):
     assert paid_out(db) == [("C1", "$13.04"), ("C1", "$9.00")]
 
 
+def test_overdue_money_is_refused_before_any_sweep(db, clock):
+    stocked(db, SHIPPED)
+    unpaid = amend(db, swap(db, "TWO-B", line="L2"))
+    clock.wait(days=8)
+    with refused("not_open", "undone"):
+        db.staff.mark_paid(unpaid.id)
+    assert stock(db) == {one.sku: one.stock for one in VARIANTS}
+
+
+def test_a_replacement_takes_its_reason_in_any_case():
+    item = SwapItem("L1", "MID", 1, "Damaged")
+    assert judge_exchange(SHOP, SHIPPED, [item], VARIANTS, TODAY).codes == ()
+
+
 def test_an_unpaid_swap_is_undone_and_a_paid_one_that_lapses_is_paid_back(db, clock):
     stocked(db, SHIPPED)
     unpaid, paid = amend(db, swap(db, "TWO-B", line="L2")), amend(db, swap(db, "TOP", 1, ON_RECEIPT))

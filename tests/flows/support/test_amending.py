@@ -1,5 +1,6 @@
 """On the packaged samples: TR-1001 is delivered, TR-1004 has shipped, and TR-1006 is open."""
 
+import io
 import json
 
 import pytest
@@ -29,6 +30,18 @@ def sample_shop(policy=POLICY, **options):
         (OPEN, "change the tent from a 2 person to a 3 person", "item_change", "$50.00"),
         (OPEN, "can I get the flask in black instead", "item_change", "$0.00"),
         (OPEN, "I'd like to change my order|the tent|1 person", "item_change", "-$50.00"),
+        (OPEN, "I don't need the flask, can you take it off my order?", "cancellation", "$32.00"),
+        (OPEN, "remove the flask", "cancellation", "$32.00"),
+        (OPEN, "I only want the tent, cancel the rest", "cancellation", "$32.00"),
+        (OPEN, "cancel my order|yes but only the flask", "cancellation", "$32.00"),
+        (OPEN, "cancel the flask and change the tent to a 3 person", "cancellation", "$32.00"),
+        (OPEN, "I need the tent in a 3 person", "item_change", "$50.00"),
+        (OPEN, "can I get a 3 person instead of a 2 person?", "item_change", "$50.00"),
+        (DELIVERED, "the jacket is too big, I need a medium|blue", "exchange", "$0.00"),
+        (DELIVERED, "return the jacket|can I have it in orange instead", "exchange", "$10.00"),
+        (DELIVERED, "you sent the wrong jacket, please send the right one", "exchange", "$0.00"),
+        (DELIVERED, "swap the jacket for a medium|return it instead|too big", "refund", "$289.00"),
+        (DELIVERED, "exchange the jacket, it's too big|just refund it", "refund", "$289.00"),
         (DELIVERED, "can I swap the jacket for a blue M? it is too big", "exchange", "$0.00"),
         (DELIVERED, "swap the jacket for a medium|orange", "exchange", "$10.00"),
         (DELIVERED, "exchange the jacket for a green one|2", "exchange", "$10.00"),
@@ -40,6 +53,49 @@ def test_each_change_is_quoted_and_then_made(order, said, kind, amount):
     quoted = customer.says(*said.split("|"))
     assert (quoted.step, quoted.outcomes) == ("approval", ())
     assert amounts(customer.says("yes"), kind) == [amount]
+
+
+@pytest.mark.parametrize(
+    ("order", "said"),
+    [
+        (OPEN, "I need it in 3 days"),
+        (OPEN, "don't take the flask off my order"),
+        (DELIVERED, "I have a small hole in the jacket"),
+        (DELIVERED, "I don't want the jacket in medium"),
+    ],
+)
+def test_an_option_or_a_removal_that_is_not_wished_for_changes_nothing(order, said):
+    shop = sample_shop()
+    shop.customer(order).says(said, "yes")
+    assert shop.db.staff.amendments() == []
+
+
+@pytest.mark.parametrize(
+    ("order", "said", "answer", "made"),
+    [
+        (OPEN, "cancel my order", "yes, cancel the order", 1),
+        (OPEN, "cancel my order", "yes, cancel the flask", 0),
+        (OPEN, "cancel my order", "cancel my order", 0),
+        (OPEN, "cancel the flask", "yes please cancel the flask", 1),
+        (OPEN, "cancel the flask", "yes, cancel the order", 0),
+        (OPEN, "send it to 5 Back Lane, Salem, OR 97301", "yes, change the address", 1),
+        (DELIVERED, "swap the jacket for a medium", "yes, exchange the jacket", 1),
+        (DELIVERED, "swap the jacket for a medium", "yes, cancel the jacket", 0),
+    ],
+)
+def test_a_yes_may_name_what_is_quoted_and_nothing_else(order, said, answer, made):
+    assert len(sample_shop().customer(order).says(said, answer).outcomes) == made
+
+
+def test_a_chat_undoes_an_overdue_swap_with_no_sweep(monkeypatch, capsys):
+    swap = ("Order TR-1006, fay@example.com", "change the tent to a 3 person", "yes")
+    messages = [{"text": text, "at": "2027-07-15T09:00:00Z"} for text in swap]
+    messages += [{"text": text, "at": "2027-08-15T09:00:00Z"} for text in (swap[0], "where is my swap?")]
+    lines = "".join(json.dumps(one) + "\n" for one in messages)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
+    assert main(["chat", "support", "--jsonl"]) == 0
+    told = json.loads(capsys.readouterr().out.splitlines()[-1])["text"]
+    assert ("undone" in told, "is due" in told) == (True, False)
 
 
 def test_a_quantity_is_asked_for_and_can_be_changed():
@@ -91,11 +147,19 @@ def test_a_denial_says_why_and_offers_a_person(policy, order, said, intent, why)
     assert [one.kind for one in customer.says("yes").outcomes] == ["ticket"]
 
 
-@pytest.mark.parametrize("typed", ["5 Back Lane|Salem|OR|97301", "5 Back Lane, Salem, OR 97301"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "change my address|5 Back Lane|Salem|OR|97301",
+        "change my address|5 Back Lane, Salem, OR 97301",
+        "please change my address to 5 Back Lane, Salem, OR 97301, thanks",
+        "I moved, send it to 5 Back Lane, Salem, OR 97301",
+    ],
+)
 def test_an_address_is_typed_with_no_model_and_kept_out_of_the_trail(typed):
     shop = sample_shop()
     customer = shop.customer(OPEN)
-    assert "5 Back Lane, Salem, OR, 97301" in customer.says("change my address", *typed.split("|")).text
+    assert "5 Back Lane, Salem, OR, 97301" in customer.says(*typed.split("|")).text
     [made] = customer.says("yes").outcomes
     assert shop.db.orders.find(OPEN.id).ship_to.line1 == "5 Back Lane"
     assert "Back Lane" not in repr(shop.db.staff.trail(made.id))
