@@ -4,7 +4,7 @@ FETCH_MODEL := $(BIN)/python -c 'import frontdesk; frontdesk.support_desk(model=
 # Many tests start a process, and each would compile the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench demo model test test-live test-long test-lowest lint
+.PHONY: bench demo model stripe-mock test test-live test-long test-lowest lint
 
 demo: .venv/.base  ## Talk to the desk in this terminal
 	@$(BIN)/frontdesk demo
@@ -17,6 +17,9 @@ model: .venv/.dev  ## Fetch the local model again, if its cache has been emptied
 
 test-live: .venv/.dev  ## Run the live tests against FRONTDESK_LIVE_MODEL, or else a tiny local model
 	$(BIN)/python scripts/local_model/serve.py $(BIN)/pytest -q -m live
+
+stripe-mock:  ## Install the outside stand-in for Stripe, which needs Node.js
+	npm install --prefix tests/stripe_mock --no-package-lock --no-audit --no-fund --ignore-scripts
 
 test-long: .venv/.dev  ## Try the domain's properties on new random examples; EXAMPLES=2000 for each
 	FRONTDESK_EXAMPLES=$(EXAMPLES) $(BIN)/pytest -q tests/domain -m hypothesis --hypothesis-profile long

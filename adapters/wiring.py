@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from frontdesk.flows.jobs import Job
     from frontdesk.ports.mail import Mailer, Postbox
     from frontdesk.ports.orders import Orders
+    from frontdesk.ports.payments import Payments
 
 log = logging.getLogger("frontdesk")
 File = str | os.PathLike[str]
@@ -88,12 +89,15 @@ def support_desk(
     jobs: Sequence[Job[Order]] = (),
     without: Collection[str] = (),
     mail: File | Mailer | None = None,
+    payments: str | Payments | None = None,
     **options: Unpack[DeskOptions],
 ) -> Desk:
     """A desk for orders. With no `orders` or `products`, it uses those in `db`, or else the samples.
 
     `mail` sends codes and confirmations: a folder, an `smtp://` or `smtps://` URL, or a `Mailer`.
+    `payments` sends the money: "stripe", or a `Payments` port. With none, the host pays from the events.
     """
+    from frontdesk.adapters.gateways import connect
     from frontdesk.adapters.order_loading import load_product_list, orders_in, uses_samples
     from frontdesk.domain import Policy, PolicyEngine
     from frontdesk.flows.support import SupportFlow
@@ -111,6 +115,8 @@ def support_desk(
     source: Orders = orders_in(database, orders, file_options, clock, policy.policies[-1].timezone)
     if products is not None:
         load_product_list(database, products, file_options)
+    is_sample_file = isinstance(orders, str | os.PathLike) and Path(orders) == files.sample("orders.json")
+    connect(database, payments, has_samples=is_sample_file or (orders is None and uses_samples(database)))
     flow = SupportFlow(
         source,
         policy,
@@ -120,6 +126,7 @@ def support_desk(
         jobs=jobs,
         without=without,
         amendments=database.amendments,
+        payouts=database.payments,
         postbox=None if mail is None else _postbox(database, mail),
     )
     return Desk(flow, store=None if db is None else database.store, **options)

@@ -7,13 +7,14 @@ given to this port afterwards, with no transaction open. An adapter promises:
    long ago the first call was. A gateway forgets its idempotency keys, so look for the key before sending.
 2. `failed` means that the money has not moved and never will under this key. Staff may then pay it again.
 3. An exception means "unknown": a timeout, a lost answer, throttling, a server's error, bad credentials. The
-   desk asks again later, under the same key. The exception's text is stored, so it must hold no secret.
+   desk asks again later, under the same key. A `FrontdeskError`'s text is stored: keep secrets out of it.
 4. `look_up` changes nothing, and gives the state of the payment now.
 
 A payment can fail weeks after it was paid. The desk calls `look_up` at widening intervals for 35 days, so an
 adapter need do nothing more. A gateway's webhook can call `db.payments.refresh(key)` to hasten that.
 """
 
+from collections.abc import Mapping
 from typing import Literal, Protocol, runtime_checkable
 
 from attrs import field, frozen
@@ -62,3 +63,11 @@ class CheckedPayments(Protocol):
 
     def check(self) -> str:
         """Try the credentials, changing nothing. Say in a line what was found, or raise `SetupError`."""
+
+
+@runtime_checkable
+class NotifyingPayments(Protocol):
+    """A `Payments` port that has this too gets the gateway's webhook, at `POST /payments/webhook`."""
+
+    def key_in(self, body: bytes, headers: Mapping[str, str]) -> str | None:
+        """The key of the payment that an event is about, if any. A bad signature raises `MessageError`."""

@@ -12,7 +12,7 @@ from frontdesk.domain.tags import stored_as
 
 @frozen
 class Matter:
-    kind: str  # "duplicate_charge", "wrong_amount", "person" or "unknown_outcome"
+    kind: str  # "duplicate_charge", "wrong_amount", "person", "unknown_outcome", "failed_payment" and so on
     topic: str  # a matter with the topic of an open ticket is that ticket
     case: Mapping[str, str] = field(factory=dict)  # facts from the records, never the customer's words
     amount: Money | None = None

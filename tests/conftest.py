@@ -2,8 +2,9 @@ import os
 
 from hypothesis import HealthCheck, settings
 
-pytest_plugins = ["tests.browsers", "tests.databases", "tests.offline", "tests.pace"]
+pytest_plugins = ["tests.browsers", "tests.databases", "tests.offline", "tests.pace", "tests.stripes"]
 
+os.environ.pop("FRONTDESK_PAYMENTS", None)  # a test must not pay through the developer's gateway
 os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")
 
 settings.register_profile(

@@ -48,6 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     data_options.add_hotel_data(parser)
     data_options.add_shop_data(parser)
     data_options.add_products(parser)
+    desk_options.add_payments(parser)
     desk_options.add_language(parser, "a language to check")
     parser.add_argument("--strict", action="store_true", help="fail on a warning too")
     add_json(parser)
@@ -67,6 +68,8 @@ def run(args: argparse.Namespace) -> int:
         checker.note_unchecked(args.orders, "--orders")
     if args.products:
         checker.check_products(args.products)
+    if gateway := desk_options.payments_of(args):
+        checker.check_payments(gateway, has_samples=args.orders == sample("orders.json"))
 
     problems = [problem for report in checker.reports for problem in report.problems]
     warnings = [warning for report in checker.reports for warning in report.warnings]
@@ -145,6 +148,15 @@ class _Checker:
         report.warnings = [Problem(str(file), key, message) for file, key, message in strays_in(language)]
         if not report.problems:
             self.read[where] = f"a complete language, in the locale {language.locale}"
+
+    def check_payments(self, name: str, *, has_samples: bool) -> None:
+        from frontdesk.adapters.gateways import check_gateway
+
+        self.reports.append(report := Report("--payments"))
+        try:
+            self.read[name] = check_gateway(name, has_samples=has_samples)
+        except SetupError as error:
+            report.problems = [Problem("--payments", "", error.message)]
 
     def note_unchecked(self, path: FilePath | None, option: str) -> None:
         if path is None:

@@ -14,6 +14,7 @@ from frontdesk.ports.clock import Clock
 from frontdesk.ports.errors import SetupError
 
 MAIL_VARIABLE = "FRONTDESK_MAIL"
+PAYMENTS_VARIABLE = "FRONTDESK_PAYMENTS"
 FLOW_HELP = "hotel, support, or module:name for a flow of your own"
 
 
@@ -26,8 +27,19 @@ def add_data(parser: argparse.ArgumentParser) -> None:
         metavar="WHERE",
         help=f"where to send mail: a folder, or smtp://HOST?from=ADDRESS (default: ${MAIL_VARIABLE})",
     )
+    add_payments(parser)
     data_options.add_reading(parser)
     add_language(parser)
+
+
+def add_payments(parser: argparse.ArgumentParser) -> None:
+    meaning = f"the gateway that sends refunds: stripe, with $STRIPE_API_KEY (default: ${PAYMENTS_VARIABLE})"
+    parser.add_argument("--payments", metavar="NAME", help=meaning)
+
+
+def payments_of(args: argparse.Namespace) -> str | None:
+    """A command that lacks the option moves no money, whatever the environment says."""
+    return (args.payments or os.environ.get(PAYMENTS_VARIABLE) or None) if "payments" in args else None
 
 
 def add_models(parser: argparse.ArgumentParser) -> None:
@@ -89,6 +101,7 @@ def open_desk(
             policy,
             db=db,
             products=args.products,
+            payments=payments_of(args),
             mail=getattr(args, "mail", None) or os.environ.get(MAIL_VARIABLE) or None,
             file_options=data_options.reading(args),
             **options,

@@ -24,6 +24,7 @@ COMMANDS = {
     "orders": "load an order export into the database",
     "returns": "list, approve, reject and receive returns, and make an exception to a denial",
     "amendments": "list cancellations, exchanges and changes; approve, receive or mark them paid",
+    "payments": "list payouts, send those that are pending, and retry or settle those that failed",
     "products": "load the product list, and list the stock that is left",
     "tickets": "list, show and close tickets",
     "staff": "add and remove the accounts that may use the staff console",

@@ -24,8 +24,11 @@ def run(args: argparse.Namespace) -> int:
         desks = [desk_options.open_desk(flow, args, db) for flow in args.flows or FLOWS]
         found = {desk.flow.name: desk.recover() for desk in desks}
         lapsed = db.sweep().lapsed
+        if db.payments.port is not None:
+            db.payments.send(all_pending=True)
+        unpaid = [one.id for one in db.payments.page("pending")]
     settled = [f"{flow}/{session}" for flow, one in found.items() for session in one.settled]
-    pending = [f"{flow}/{session}" for flow, one in found.items() for session in one.pending]
+    pending = [f"{flow}/{session}" for flow, one in found.items() for session in one.pending] + unpaid
     if args.json:
         print_json({"settled": settled, "pending": pending, "lapsed": lapsed})
     else:

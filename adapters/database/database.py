@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from frontdesk.adapters.database.amendments import SqlAmendments
     from frontdesk.adapters.database.orders import SqlOrders
     from frontdesk.adapters.database.outbox import Outbox
+    from frontdesk.adapters.database.payments import SqlPayments
     from frontdesk.adapters.database.postbox import SqlPostbox
     from frontdesk.adapters.database.products import SqlProducts
     from frontdesk.adapters.database.refunds import SqlRefunds
@@ -110,6 +111,12 @@ class Database:
         from frontdesk.adapters.database.accounts import Accounts
 
         return Accounts(self._backend, self._clock)
+
+    @cached_property
+    def payments(self) -> "SqlPayments":
+        from frontdesk.adapters.database.payments import SqlPayments
+
+        return SqlPayments(self._backend, self._ids, self._clock)
 
     @cached_property
     def events(self) -> "Outbox":

@@ -11,6 +11,7 @@ from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.payout_life import PayoutRecord, recognised
 from frontdesk.domain.reconciliation import Baseline, Reconciled
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.setbacks import setbacks, to_store, with_failed_charges
@@ -112,8 +113,9 @@ def _selected(sql: Sql, keys: str, *values: Value) -> tuple[Row, ...]:
         f"SELECT order_key, 0, 0, body, NULL FROM desk_orders WHERE order_key {keys}"
         f" UNION ALL SELECT order_key, 1, seq, body, baseline FROM desk_returns WHERE order_key {keys}"
         f" UNION ALL SELECT order_key, 2, seq, body, NULL FROM desk_amendments WHERE order_key {keys}"
+        f" UNION ALL SELECT order_key, 3, seq, body, NULL FROM desk_payouts WHERE order_key {keys}"
         " ORDER BY 1, 2, 3",
-        *values * 3,
+        *values * 4,
     )
     return tuple(map(tuple, rows))
 
@@ -124,7 +126,9 @@ def _stored(
     for _, group in groupby(rows, key=lambda row: row[0]):
         exported, *rest = group
         ours = {seq: (loads(body, Return), loads(base, Baseline)) for _, _, seq, body, base in rest if base}
-        yield loads(exported[3], Order), ours, [loads(row[3], Amendment) for row in rest if not row[4]]
+        payouts = [loads(row[3], PayoutRecord) for row in rest if row[1] == 3]
+        order = recognised(loads(exported[3], Order), payouts)
+        yield order, ours, [loads(row[3], Amendment) for row in rest if row[1] == 2]
 
 
 def _store(

@@ -1,38 +1,54 @@
-"""Every payout passes through `pay_out`: a return's refund, a cancellation's, and a swap's difference."""
+"""Every payout passes through `pay_out`: a return's refund, a cancellation's, and a swap's difference.
+
+The table is also the outbox of the payments port: `due` says when the gateway is next to be asked.
+"""
 
 from collections.abc import Sequence
 
-from attrs import frozen
-
-from frontdesk.adapters.database.sql import Sql
-from frontdesk.domain.money import Money
+from frontdesk.adapters.database.sql import Sql, Value
+from frontdesk.domain.orders import order_key
+from frontdesk.domain.payout_life import PayoutRecord as PayoutRecord
+from frontdesk.domain.return_life import Return
 from frontdesk.domain.verdicts import Payout
+from frontdesk.ports.codec import dumps, loads
 
-
-@frozen
-class PayoutRecord:
-    id: str  # the subject's id and a number: "RMA-123456/1"
-    subject: str  # the return or the amendment
-    order: str
-    charge: str
-    method: str
-    amount: Money
+GATEWAY = "payments"  # the fact that names the payments port, while there is one
 
 
 def pay_out(sql: Sql, subject: str, order_id: str, parts: Sequence[Payout]) -> None:
-    """Call it in the transaction that makes the money payable. A subject pays only once."""
+    """Call it in the transaction that makes the money payable. A subject pays only once.
+
+    Who pays is settled here for good, so a port that is turned on later never sends this payout.
+    """
+    by_gateway = bool(parts) and gateway(sql) is not None
     for number, one in enumerate(parts, 1):
+        record = PayoutRecord(
+            *(f"{subject}/{number}", subject, order_id, one.charge, one.method, one.amount),
+            status="pending" if by_gateway else "ordered",
+            by_gateway=by_gateway,
+        )
+        # Due from the beginning of time, since a conversation's clock need not be the sender's.
         sql.run(
-            "INSERT INTO desk_payouts (id, subject, order_id, charge, method, minor, currency)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
-            *(f"{subject}/{number}", subject, order_id, one.charge, one.method),
-            *(one.amount.minor, one.amount.currency),
+            "INSERT INTO desk_payouts (id, order_key, status, due, body) VALUES (?, ?, ?, ?, ?)"
+            " ON CONFLICT (id) DO NOTHING",
+            *(record.id, order_key(order_id), record.status, 0 if by_gateway else None, dumps(record)),
         )
 
 
-def payouts(sql: Sql) -> list[PayoutRecord]:
+def gateway(sql: Sql) -> str | None:
+    name: str | None = sql.value("SELECT value FROM desk_facts WHERE name = ?", GATEWAY)
+    return name
+
+
+def payouts(sql: Sql, where: str = "TRUE", *values: Value, limit: int | None = None) -> list[PayoutRecord]:
     """Oldest first."""
-    rows = sql.rows(
-        "SELECT id, subject, order_id, charge, method, minor, currency FROM desk_payouts ORDER BY seq"
-    )
-    return [PayoutRecord(row[0], row[1], row[2], row[3], row[4], Money(row[5], row[6])) for row in rows]
+    most = "" if limit is None else f" LIMIT {limit:d}"
+    rows = sql.rows(f"SELECT body FROM desk_payouts WHERE {where} ORDER BY seq{most}", *values)
+    return [loads(body, PayoutRecord) for (body,) in rows]
+
+
+def record_earlier_refunds(sql: Sql) -> None:
+    """Format 1 kept no payouts. Its refunds were the host's to pay, and the host can still report on them."""
+    for (body,) in sql.rows("SELECT body FROM desk_returns WHERE status = 'refunded' ORDER BY seq"):
+        one = loads(body, Return)
+        pay_out(sql, one.id, one.verdict.order, one.payouts)

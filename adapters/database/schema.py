@@ -84,8 +84,14 @@ _SECOND = """
     CREATE INDEX desk_stock_holds_amendment ON desk_stock_holds (amendment)
 
     CREATE TABLE desk_payouts (
-        seq {serial}, id TEXT NOT NULL UNIQUE, subject TEXT NOT NULL, order_id TEXT NOT NULL,
-        charge TEXT NOT NULL, method TEXT NOT NULL, minor BIGINT NOT NULL, currency TEXT NOT NULL)
+        seq {serial}, id TEXT NOT NULL UNIQUE, order_key TEXT NOT NULL, status TEXT NOT NULL, due BIGINT,
+        body TEXT NOT NULL)
+
+    CREATE INDEX desk_payouts_order ON desk_payouts (order_key)
+
+    CREATE INDEX desk_payouts_status ON desk_payouts (status, seq)
+
+    CREATE INDEX desk_payouts_due ON desk_payouts (status, due) WHERE due IS NOT NULL
 
     CREATE TABLE desk_staff (name TEXT PRIMARY KEY, hash TEXT NOT NULL, added BIGINT NOT NULL)
 
@@ -138,7 +144,10 @@ def migrate(backend: Backend, *, create: bool) -> None:
                 if statement.strip():
                     sql.run(statement)
         if version == 1:
+            from frontdesk.adapters.database.payouts import record_earlier_refunds
+
             index_stored_orders(sql)
+            record_earlier_refunds(sql)
         set_fact(sql, "schema", str(len(MIGRATIONS)))
 
 

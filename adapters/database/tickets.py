@@ -1,5 +1,6 @@
 """The `Tickets` port."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from frontdesk.adapters.database.effects import Effects, out_of_identifiers
@@ -12,25 +13,29 @@ class SqlTickets(Effects):
     _makes = Ticket
 
     def open(self, key: str, matter: Matter, at: datetime) -> Ticket:
-        topic = digest(matter.topic)
-
         def act(sql: Sql) -> Ticket:
-            if body := sql.value("SELECT body FROM desk_tickets WHERE open_topic = ?", topic):
-                return loads(body, Ticket)
-            for ticket_id in self._identifiers("ESC-", 5):
-                ticket = Ticket(ticket_id, matter, at)
-                if sql.run(
-                    "INSERT INTO desk_tickets (id, open_topic, body) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-                    *(ticket_id, topic, dumps(ticket)),
-                ):
-                    return ticket
-            raise out_of_identifiers()
+            return open_ticket(sql, matter, at, self._identifiers("ESC-", 5))
 
-        return self._once(key, "open ticket", f"topic {topic}", act)
+        return self._once(key, "open ticket", f"topic {digest(matter.topic)}", act)
 
     def find(self, ticket_id: str) -> Ticket | None:
         with self._backend.read() as sql:
             return find_ticket(sql, ticket_id)
+
+
+def open_ticket(sql: Sql, matter: Matter, at: datetime, ids: Iterable[str]) -> Ticket:
+    """The caller holds a lock that covers the matter's topic."""
+    topic = digest(matter.topic)
+    if body := sql.value("SELECT body FROM desk_tickets WHERE open_topic = ?", topic):
+        return loads(body, Ticket)
+    for ticket_id in ids:
+        ticket = Ticket(ticket_id, matter, at)
+        if sql.run(
+            "INSERT INTO desk_tickets (id, open_topic, body) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+            *(ticket_id, topic, dumps(ticket)),
+        ):
+            return ticket
+    raise out_of_identifiers()
 
 
 def find_ticket(sql: Sql, ticket_id: str) -> Ticket | None:

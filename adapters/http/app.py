@@ -21,6 +21,7 @@ from frontdesk.adapters.http.gate import Gate
 from frontdesk.adapters.http.host import HostKey
 from frontdesk.adapters.http.limits import Limits
 from frontdesk.adapters.http.page import Hint, Page
+from frontdesk.adapters.http.payments import PaymentRoutes
 from frontdesk.adapters.http.problems import Problem, log, unavailable
 from frontdesk.adapters.http.shop_data import ShopData
 from frontdesk.adapters.http.sweep import Sweep, chores
@@ -92,6 +93,9 @@ def create_app(
     routes.append(_route("/flows/{flow}/sessions/{session}/updates", seconds, GET=updates.get))
     shop = ShopData(db, HostKey(host_key), limits)
     routes += [_route("/orders", seconds, POST=shop.orders), _route("/products", seconds, POST=shop.products)]
+    payments = PaymentRoutes(db, HostKey(host_key), limits)
+    routes.append(_route("/payments/reports", seconds, POST=payments.report))
+    routes.append(_route("/payments/webhook", seconds, POST=payments.webhook))
     if widget_origins:
         widget = Widget(page, widget_origins)
         routes += [

@@ -14,7 +14,7 @@ from frontdesk.adapters.http.limits import Limits
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.domain.typecheck import is_a
 
-_KINDS: dict[type, str] = {str: "a string", dict: "an object"}
+_KINDS: dict[type, str] = {str: "a string", dict: "an object", int: "a whole number"}
 _STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _BRACKET = re.compile(rb"[][{}]")
 
@@ -37,7 +37,7 @@ async def read_object(request: Request, limits: Limits) -> dict[str, Any]:
 
 async def read_json(request: Request, limits: Limits) -> bytearray:
     """Not yet parsed."""
-    raw = await _bounded(request, limits)
+    raw = await read_bytes(request, limits)
     if not raw:
         return raw
     # Another site's form can post any text, but cannot call it JSON without the browser asking first.
@@ -61,7 +61,7 @@ def fields(data: Mapping[str, Any], kinds: Mapping[str, type], where: str = "the
     return {key: value for key, value in data.items() if value is not None}
 
 
-async def _bounded(request: Request, limits: Limits) -> bytearray:
+async def read_bytes(request: Request, limits: Limits) -> bytearray:
     declared = request.headers.get("content-length", "")
     if declared.isdecimal() and Decimal(declared) > limits.body_bytes:
         raise _too_large(limits)

@@ -8,9 +8,9 @@ from frontdesk.adapters.http.shapes import COUNT, NAME, SCHEMAS, SESSION, TEXT, 
 _PROBLEMS = {
     400: "The request is malformed, or names a Host that the server does not answer to.",
     401: "The host's key is missing or wrong, or the server has none.",
-    404: "There is no such flow or session.",
+    404: "There is no such flow, session, payment or gateway.",
     408: "The body did not arrive in time.",
-    409: "The Idempotency-Key was used for another message, or the session's state does not allow this."
+    409: "The Idempotency-Key was used for another message, or the record's state does not allow this."
     " For a push, the database holds the samples, or there is none.",
     413: "The body or the text is too long.",
     415: "The body is not plain application/json.",
@@ -40,7 +40,7 @@ def document(flows: Sequence[str], prefix: str) -> Schema:
         "openapi": "3.1.0",
         "info": {"title": "frontdesk", "version": version("frontdesk")},
         "servers": [{"url": prefix or "/"}],
-        "paths": _about_the_server() | _about_sessions(flows) | _about_the_shop(),
+        "paths": _about_the_server() | _about_sessions(flows) | _about_the_shop() | _about_payments(),
         "components": {
             "schemas": SCHEMAS,
             "securitySchemes": {"hostKey": {"type": "http", "scheme": "bearer"}},
@@ -56,6 +56,23 @@ def _about_the_server() -> Schema:
         "/health": {"get": _operation("checkHealth", "Check the server", health, 503)},
         "/openapi.json": {
             "get": _operation("describe", "Describe the API", {200: _answer("This document.", "OpenApi")})
+        },
+    }
+
+
+def _about_payments() -> Schema:
+    reported = {200: _answer("The payment as it now stands.", "Payment")}
+    heard = {204: {"description": "The signature is good. An event about anything else is ignored."}}
+    return {
+        "/payments/reports": {
+            "post": _operation(
+                "reportPayment", "Say how a payment went", reported, 401, 404, 408, 409, 413, 415, 503
+            )
+            | {"requestBody": {"required": True, "content": _content("PaymentReport")}}
+            | {"security": [{"hostKey": []}]}
+        },
+        "/payments/webhook": {
+            "post": _operation("hearGateway", "Take the gateway's signed event", heard, 404, 408, 413, 503)
         },
     }
 

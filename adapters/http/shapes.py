@@ -73,6 +73,17 @@ _STEP = _object({"name": TEXT, "leads_to": _list(TEXT), "final": _FLAG})
 
 SCHEMAS: dict[str, Schema] = {
     "Health": _object({"status": {"const": "ok"}}),
+    "PaymentReport": _object(
+        {"payment": TEXT, "status": {"enum": ["paid", "failed"]}},
+        reference=_told(_or_null(TEXT), "The refund's id, as the shop's orders will show it."),
+        reason=_or_null(TEXT),
+        attempt=_told(_or_null(COUNT), "That of the `payment.retried` event; otherwise 1."),
+    ),
+    "Payment": _object(
+        dict.fromkeys(("id", "status", "subject", "order", "charge", "method", "amount", "currency"), TEXT)
+        | dict.fromkeys(("reference", "reason", "ticket"), _or_null(TEXT))
+        | {"attempt": COUNT}
+    ),
     "Flows": _object({"flows": _list(ref("Flow")), "inspect": _FLAG}),
     "Flow": _object(
         {

@@ -22,6 +22,7 @@ from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.jobs.job import Agreement, Answer, Choice, Denial, Progress, Says
 from frontdesk.flows.support import replies
 from frontdesk.flows.support.order_job import OrderCase, OrderJob
+from frontdesk.flows.support.payment_status import payment_says, payouts_in, status_with
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.orders import Amendments, Refunds
 
@@ -75,7 +76,10 @@ class AmendingJob(OrderJob):
 
     def progress(self, outcome: Outcome, case: OrderCase) -> Progress | None:
         made = next((one for one in case.facts.amendments if one.id == outcome.id), None)
-        return made and Progress(made.status, list(status(made, self.policy(case))), made.amount)
+        if made is None:
+            return None
+        says = list(status(made, self.policy(case), case))
+        return Progress(status_with(made.status, payouts_in(case, made.id)), says, made.amount)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
         has_policy = case.account.placed >= self.policies.policies[0].effective
@@ -188,7 +192,7 @@ def notes(change: Change) -> Iterator[Say]:
         yield Say("amend_will_wait")
 
 
-def status(made: Amendment, policy: Policy, *, by_id: bool = True) -> Iterator[Say]:
+def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = True) -> Iterator[Say]:
     """A reply may name only the ids of its own case, so another amendment is told by its date."""
     change, items = made.change, Series(map(units, made.change.lines), ";")
     if made.kind == "address_change":
@@ -207,6 +211,7 @@ def status(made: Amendment, policy: Policy, *, by_id: bool = True) -> Iterator[S
         amount = made.refund if made.stands else change.due
         template = "amend_refund_waits" if made.is_open else "amend_refunded"
         yield Say(template, amount=amount, payouts=replies.payouts(payouts))
+    yield from payment_says(payouts_in(case, made.id))
     if made.kind == "exchange" and made.stands and made.status != "in_review" and not made.received:
         yield Say("amend_send_by", day=made.send_by) if made.send_by else Say("amend_send")
         if policy.return_instructions:

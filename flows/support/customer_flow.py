@@ -1,20 +1,38 @@
-"""What a desk of jobs gains from knowing the customer's email: codes, and confirmations."""
+"""What a desk of jobs gains from knowing the customer's email: codes, and confirmations. It also sends
+the money that a job has ordered, so that the reply can say how that went."""
 
 from datetime import datetime
 from typing import Any
 
+from attrs import evolve
+
+from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.driver import call
+from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Effect
 from frontdesk.flows.engine.parts import masked, plain
 from frontdesk.flows.jobs.flow import JobFlow
 from frontdesk.flows.jobs.job import BuiltInJob
-from frontdesk.flows.jobs.state import JobEffect, JobScene, State
+from frontdesk.flows.jobs.state import Facts, JobEffect, JobScene, State
 from frontdesk.flows.support.codes import MailCode
 from frontdesk.flows.support.customer_verification import CustomerVerification
+from frontdesk.ports.effects import Outcome
+from frontdesk.ports.payouts import Payouts
 
 
 class CustomerFlow(JobFlow):
     effects = (*JobFlow.effects, MailCode)
     _verification: CustomerVerification
+    _payouts: Payouts | None = None
+
+    async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
+        facts = await super().look_up(state, command, errand)
+        payouts, order = self._payouts, facts.account
+        if payouts is None or order is None or not await errand.fetch(payouts.of_order, order.id):
+            return facts
+        if command is not None and self.intent(command) == "refund_status":
+            await errand.fetch(payouts.hasten, order.id)
+        return evolve(facts, shared=await call(payouts.of_order, order.id))  # they may just have moved
 
     def withholds(self, text: str, scene: JobScene) -> bool:
         return self._verification.withholds(text, scene)
@@ -22,7 +40,10 @@ class CustomerFlow(JobFlow):
     async def perform(self, effect: Any, key: str, now: datetime) -> Any:
         if isinstance(effect, MailCode):
             return await self._verification.perform(effect, key, now)
-        return await super().perform(effect, key, now)
+        result = await super().perform(effect, key, now)
+        if self._payouts is not None and isinstance(effect, JobEffect) and isinstance(result, Outcome):
+            await call(self._payouts.hasten, effect.account, result.id)
+        return result
 
     def settle(self, effect: Any, result: Any, scene: JobScene) -> Decision[State]:
         if isinstance(effect, MailCode):
@@ -41,3 +62,5 @@ class CustomerFlow(JobFlow):
 
     async def resume(self) -> None:
         await self._verification.resume()
+        if self._payouts is not None:
+            await call(self._payouts.wake)

@@ -42,6 +42,7 @@ from frontdesk.ports.errors import SetupError
 from frontdesk.ports.lockouts import Lockouts, LockRule
 from frontdesk.ports.mail import Postbox
 from frontdesk.ports.orders import Amendments, Orders, Refunds
+from frontdesk.ports.payouts import Payouts
 from frontdesk.ports.tickets import Tickets
 
 _CHANGES = (Exchanging, CancellingOrder, ChangingItems, ChangingAddress)
@@ -64,7 +65,7 @@ class SupportFlow(CustomerFlow):
 
     name = "support"
     purpose = "return an item or question a charge"
-    sections = ("jobs", "support", "terms", "after_sale", "customers")
+    sections = ("jobs", "support", "terms", "after_sale", "customers", "payments")
     templates = {name: text for section in sections for name, text in ENGLISH.sentences(section).items()}
     steps = steps_for(
         [Returning, CancellingReturn, Disputing, Answering, *_AMENDING, Tracking, CheckingReference],
@@ -89,7 +90,9 @@ class SupportFlow(CustomerFlow):
         without: Collection[str] = (),
         amendments: Amendments | None = None,
         postbox: Postbox | None = None,
+        payouts: Payouts | None = None,
     ) -> None:
+        self._payouts = payouts
         self.orders, self.policies, self.refunds = orders, policies, refunds
         self.lockouts, self.lock = lockouts, lock
         built_in: list[Job[Order]] = [

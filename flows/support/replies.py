@@ -15,6 +15,7 @@ from frontdesk.flows.engine.parts import Say, Series, Table
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.jobs.job import Progress
 from frontdesk.flows.support.order_job import OrderCase
+from frontdesk.flows.support.payment_status import payment_says, payouts_in, status_with
 from frontdesk.ports.effects import Refusal
 
 Word = Callable[[object], str]
@@ -129,8 +130,9 @@ def payouts(parts: Sequence[Payout]) -> object:
     return Series(Say("payout", method=part.method, amount=part.amount) for part in parts)
 
 
-def return_status(made: Return, order: Order, *, by_id: bool, overdue: bool = False) -> Iterator[Say]:
+def return_status(made: Return, case: OrderCase, *, by_id: bool, overdue: bool = False) -> Iterator[Say]:
     """A reply may name only the ids of its own case, so another return is told by its date."""
+    order = case.account
     items = contents(made.lines, made.shipping, order)
     yield (
         Say("this_return", id=made.id, items=items)
@@ -145,6 +147,7 @@ def return_status(made: Return, order: Order, *, by_id: bool, overdue: bool = Fa
         yield Say("order_changed_since")
     else:
         yield Say(made.status, amount=made.amount, payouts=payouts(made.payouts))
+    yield from payment_says(payouts_in(case, made.id))
     if made.status == "authorised" and made.send_by:
         yield Say("was_due" if overdue else "send_by", day=made.send_by)
     if awaits_goods(made) and made.verdict.return_instructions:
@@ -160,7 +163,7 @@ def statuses(returns: Iterable[Return], case: OrderCase, today: date) -> Iterato
     made_here = {outcome.id for outcome in case.outcomes}
     for made in returns:
         overdue = made.is_overdue(today)  # it lapses only at the next sweep
-        yield from return_status(made, case.account, by_id=made.id in made_here, overdue=overdue)
+        yield from return_status(made, case, by_id=made.id in made_here, overdue=overdue)
 
 
 def unmatched(returns: Iterable[Return]) -> list[Say]:
@@ -178,5 +181,7 @@ def progress(outcome: Outcome, case: OrderCase) -> Progress | None:
     if made is None:
         return None
     return Progress(
-        made.status, [*return_status(made, case.account, by_id=True), *unmatched(case.facts)], made.amount
+        status_with(made.status, payouts_in(case, made.id)),
+        [*return_status(made, case, by_id=True), *unmatched(case.facts)],
+        made.amount,
     )

@@ -48,7 +48,7 @@ class CancellingExchange(AmendingJob):
             ]
             return Question(Say("ask_which"), choices)
         by_id = any(outcome.id == meant[0].id for outcome in case.outcomes)
-        told = list(amending.status(meant[0], self.policy(case), by_id=by_id))
+        told = list(amending.status(meant[0], self.policy(case), case, by_id=by_id))
         return Proposal(told, terms=SwapWithdrawal(meant[0].id), ask=Say("amend_ask_withdraw"))
 
     async def perform(self, agreement: Agreement[Any], key: str) -> Outcome | Refusal:

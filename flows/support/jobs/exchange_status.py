@@ -28,7 +28,7 @@ class CheckingExchange(AmendingJob):
         says = [
             said
             for one in _swaps(case)
-            for said in amending.status(one, self.policy(case), by_id=one.id in made_here)
+            for said in amending.status(one, self.policy(case), case, by_id=one.id in made_here)
         ]
         return Answer(says) if says else Answer(Say("amend_no_swaps"), offer_person="exchange")
 

@@ -9,6 +9,7 @@ from frontdesk.flows.support import replies, terms
 from frontdesk.flows.support.commands import Ask, Topic
 from frontdesk.flows.support.jobs import dispute
 from frontdesk.flows.support.order_job import OrderCase, OrderJob
+from frontdesk.flows.support.payment_status import payment_says, payouts_in
 
 _INTENTS = {
     "order": "status",
@@ -54,6 +55,8 @@ class Answering(OrderJob):
                 yield from (Say(f"paid_on_{policy.refund_on}"), Say("bank_time"))
             case "refund_status":
                 yield from replies.statuses(returns, case, today) if returns else _other_refunds(case)
+                told = {made.id for made in returns}
+                yield from payment_says(one for one in payouts_in(case) if one.subject not in told)
             case "sending":
                 waiting = [made for made in returns if made.status == "authorised"]
                 yield from replies.statuses(waiting, case, today)
@@ -74,6 +77,7 @@ class Answering(OrderJob):
 
 def _other_refunds(case: OrderCase) -> Iterator[Say]:
     yield Say("no_returns")
+    told = tuple(f"{one.subject}/" for one in payouts_in(case) if one.status != "ordered")
     for one in case.account.payments:
-        if one.kind == "refund" and one.status != "failed":
+        if one.kind == "refund" and one.status != "failed" and not one.id.startswith(told):
             yield Say("other_refunds", amount=one.amount, method=one.method)

@@ -1,0 +1,217 @@
+"""`db.payments`: the payouts' use cases on this database, their lists, and sending those that are due."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from threading import Lock, Thread
+from typing import get_args
+
+from attrs import evolve
+
+from frontdesk.adapters.database.amendment_rows import find_amendment
+from frontdesk.adapters.database.effects import Effects, remember
+from frontdesk.adapters.database.orders import standing
+from frontdesk.adapters.database.payouts import GATEWAY, gateway, payouts
+from frontdesk.adapters.database.refunds import find_return
+from frontdesk.adapters.database.schema import set_fact
+from frontdesk.adapters.database.sql import Backend, Sql, Value, micros, moment
+from frontdesk.adapters.database.staff import SqlUnitOfWork
+from frontdesk.adapters.database.tickets import find_ticket, open_ticket
+from frontdesk.adapters.database.trail import append
+from frontdesk.domain.amendments import Amendment
+from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.payout_life import PayoutRecord, Status
+from frontdesk.domain.return_life import Return
+from frontdesk.flows.payments import PaymentActions
+from frontdesk.ports.clock import Clock, Identifiers
+from frontdesk.ports.codec import dumps, to_json
+from frontdesk.ports.errors import SetupError
+from frontdesk.ports.payments import Payments
+from frontdesk.ports.store import Entry
+from frontdesk.ports.tickets import Matter
+
+log = logging.getLogger("frontdesk")
+PAYMENT_STATUSES = get_args(Status)
+LONGEST_PAGE = 1000
+
+
+class _Work:
+    def __init__(self, sql: Sql, payout_id: str, ticket_ids: Iterator[str]) -> None:
+        self._sql, self._ticket_ids = sql, ticket_ids
+        self.payout = _known(sql, payout_id)
+        due = sql.value("SELECT due FROM desk_payouts WHERE id = ?", self.payout.id)
+        self.due = None if due is None else moment(due)
+
+    def has_gateway(self) -> bool:
+        return gateway(self._sql) is not None
+
+    def order(self) -> Order:
+        found = standing(self._sql, self.payout.order)
+        assert found is not None  # an order is never deleted
+        return found.order
+
+    def subject(self) -> Return | Amendment:
+        found = find_amendment(self._sql, self.payout.subject) or find_return(self._sql, self.payout.subject)
+        assert found is not None
+        return found
+
+    def save(self, changed: PayoutRecord, due: datetime | None) -> None:
+        self._sql.run(
+            "UPDATE desk_payouts SET status = ?, due = ?, body = ? WHERE id = ?",
+            *(changed.status, None if due is None else micros(due), dumps(changed), changed.id),
+        )
+
+    def record(self, entry: Entry) -> None:
+        remember(self._sql, entry.id, "staff", self.subject())
+        append(self._sql, entry)
+
+    def open_ticket(self, matter: Matter, at: datetime) -> str:
+        ticket = open_ticket(self._sql, matter, at, self._ticket_ids)
+        detail = to_json({"payment": self.payout.id})
+        append(self._sql, Entry(f"{ticket.id}:open", at, "ticket.open", ticket.id, detail))
+        return ticket.id
+
+    def close_ticket(self, ticket_id: str, at: datetime) -> None:
+        if (ticket := find_ticket(self._sql, ticket_id)) and ticket.status == "open":
+            SqlUnitOfWork(self._sql).save_ticket(evolve(ticket, status="closed"))
+            detail = to_json({"was": "open", "payment": self.payout.id})
+            append(self._sql, Entry(f"{ticket_id}:closed", at, "ticket.closed", ticket_id, detail))
+
+
+class _Store(Effects):
+    @contextmanager
+    def for_payout(self, payout_id: str) -> Iterator[_Work]:
+        with self._backend.read() as sql:
+            order = _known(sql, payout_id).order
+        with self._backend.write(f"order {order_key(order)}") as sql:
+            yield _Work(sql, payout_id, self._identifiers("ESC-", 5))
+
+
+class SqlPayments(PaymentActions):
+    def __init__(self, backend: Backend, ids: Identifiers, clock: Clock) -> None:
+        super().__init__(_Store(backend, ids), clock)
+        self._backend = backend
+        self.blocking = backend.blocking
+        self.port: Payments | None = None
+        self._seconds = 0.0
+        self._is_waking = Lock()
+
+    def connect(self, port: Payments, *, seconds: float = 3) -> None:
+        """From now on every new payout goes through a port, whichever process orders it.
+
+        A turn waits that many `seconds` for the gateway, and then says that the payment is pending.
+        """
+        if not all(callable(getattr(port, name, None)) for name in ("send", "look_up")):
+            message = f"A {type(port).__name__} is not a Payments port: it needs `send` and `look_up`."
+            raise SetupError("bad_payments", message)
+        with self._backend.write() as sql:
+            set_fact(sql, GATEWAY, type(port).__name__)
+        self.port, self._seconds, self.blocking = port, seconds, True
+
+    def disconnect(self) -> None:
+        """New payouts are the host's to pay again. Those that are pending stay so, until it reports them."""
+        with self._backend.write() as sql:
+            set_fact(sql, GATEWAY, None)
+        self.port = None
+
+    def gateway(self) -> str | None:
+        """The name of the port that this database pays through, if it has one."""
+        with self._backend.read() as sql:
+            return gateway(sql)
+
+    def show(self, payout_id: str) -> PayoutRecord:
+        with self._backend.read() as sql:
+            return _known(sql, payout_id)
+
+    def of_order(self, order_id: str) -> Sequence[PayoutRecord]:
+        return self._where("order_key = ?", order_key(order_id))
+
+    def page(
+        self, status: str | None = None, *, after: str | None = None, limit: int = 100
+    ) -> Sequence[PayoutRecord]:
+        """Oldest first. `after` is the id of the last one of the page before."""
+        message = f"{status!r} is not a status. There are: {', '.join(PAYMENT_STATUSES)}."
+        require(status is None or status in PAYMENT_STATUSES, "unknown_status", message)
+        require(1 <= limit <= LONGEST_PAGE, "bad_limit", f"A page has 1 to {LONGEST_PAGE:,} payments.")
+        with self._backend.read() as sql:
+            last = after and sql.value("SELECT seq FROM desk_payouts WHERE id = ?", _known(sql, after).id)
+            if status is None:
+                return payouts(sql, "seq > ?", last or 0, limit=limit)
+            return payouts(sql, "status = ? AND seq > ?", status, last or 0, limit=limit)
+
+    def count(self, status: str) -> int:
+        with self._backend.read() as sql:
+            return int(sql.value("SELECT COUNT(*) FROM desk_payouts WHERE status = ?", status))
+
+    def send(self, *, all_pending: bool = False) -> Counter[str]:
+        """Send the payouts that are due, then look up the paid ones that are. Counts them by new status."""
+        port, now = self._connected(), micros(self._clock.now())
+        pending = self._where("status = 'pending' AND (due <= ? OR 1 = ?)", now, int(all_pending))
+        asked = (
+            self._ask(port, one.id, if_due=not (all_pending and one.status == "pending"))
+            for one in (*pending, *self._where("status = 'paid' AND due <= ?", now))
+        )
+        return Counter(one.status for one in asked if one)
+
+    def refresh(self, key: str) -> None:
+        """Ask the gateway about the payment of this key, as its webhook suggests. Another key is ignored."""
+        port = self._connected()
+        for one in self._where("id = ? AND status IN ('pending', 'paid')", key.rpartition("/")[0]):
+            if one.key == key and one.by_gateway:
+                with self._backend.write() as sql:  # so that it is asked again if this process dies
+                    sql.run("UPDATE desk_payouts SET due = 0 WHERE id = ? AND status = ?", one.id, one.status)
+                self._briefly(lambda: self._ask(port, key.rpartition("/")[0], if_due=False))
+
+    def hasten(self, order_id: str, subject: str | None = None) -> None:
+        def ask(port: Payments) -> None:
+            for one in self._where("order_key = ? AND due IS NOT NULL", order_key(order_id)):
+                if subject in (None, one.subject):
+                    self._ask(port, one.id, if_due=False)
+
+        if (port := self.port) is not None:
+            self._briefly(lambda: ask(port))
+
+    def wake(self) -> None:
+        def send() -> None:
+            try:
+                self.send()
+            finally:
+                self._is_waking.release()
+
+        if self.port is not None and self._is_waking.acquire(blocking=False):
+            self._briefly(send)
+
+    def _briefly(self, work: Callable[[], object]) -> None:
+        """Wait until the deadline, and leave the work running. Cut off, its payout falls due again."""
+
+        def logged() -> None:
+            try:
+                work()
+            except Exception:
+                log.exception("The waiting payments could not be read or saved.")
+
+        thread = Thread(target=logged, name="frontdesk-payments", daemon=True)
+        thread.start()
+        thread.join(self._seconds)
+
+    def _connected(self) -> Payments:
+        if self.port is None:
+            raise SetupError("no_payments", "There is no payments port. Name one with --payments.")
+        return self.port
+
+    def _where(self, where: str, *values: Value) -> Sequence[PayoutRecord]:
+        with self._backend.read() as sql:
+            return payouts(sql, where, *values)
+
+
+def _known(sql: Sql, payout_id: str) -> PayoutRecord:
+    """The id of a return or an amendment will do, where it has only one payout."""
+    found = payouts(sql, "id IN (?, ?, ?)", payout_id, f"{payout_id}/1", f"{payout_id}/2")
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise RuleError("several_payments", f"{payout_id} has several payments. Name one, as {found[0].id}.")
+    raise RuleError("unknown_payment", f"There is no payment {payout_id[:80]}.")

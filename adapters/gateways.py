@@ -1,0 +1,47 @@
+"""Choosing a payments port by name, and joining it to a database."""
+
+from frontdesk.adapters.database import Database
+from frontdesk.ports.errors import SetupError
+from frontdesk.ports.payments import CheckedPayments, Payments
+
+GATEWAYS = ("stripe",)
+
+
+def open_gateway(gateway: str | Payments) -> Payments:
+    if not isinstance(gateway, str):
+        return gateway
+    if gateway == "stripe":
+        from frontdesk.adapters.stripe import StripePayments
+
+        return StripePayments.from_environment()
+    # What was given is not quoted, as it may be the key.
+    raise SetupError("unknown_payments", f"--payments takes one of: {', '.join(GATEWAYS)}.")
+
+
+def connect(db: Database, gateway: str | Payments | None, *, has_samples: bool) -> None:
+    port = db.payments.port if gateway is None else open_gateway(gateway)
+    if port is None:
+        # Its payouts would wait for the gateway, and be sent one day, after the host had paid them too.
+        if name := db.payments.gateway():
+            raise SetupError(
+                "payments_needed",
+                f"This database pays through {name}. Add --payments (`payments=` in Python), or run "
+                "`frontdesk payments off` to have your own system pay from the events again.",
+            )
+        return
+    _keep_from_samples(port, has_samples)
+    if port is not db.payments.port:
+        db.payments.connect(port)
+
+
+def check_gateway(name: str, *, has_samples: bool) -> str:
+    port = open_gateway(name)
+    _keep_from_samples(port, has_samples)
+    return port.check() if isinstance(port, CheckedPayments) else "nothing to try"
+
+
+def _keep_from_samples(port: Payments, has_samples: bool) -> None:
+    """Their secrets are published, so anyone could ask for their refunds."""
+    if has_samples and isinstance(port, CheckedPayments) and port.is_live:
+        message = "A live key cannot be used with the sample orders. Give your own orders, or a test key."
+        raise SetupError("live_key_with_samples", message)

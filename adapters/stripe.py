@@ -1,0 +1,212 @@
+"""The `Payments` port on Stripe's refunds, through its own SDK.
+
+Two things keep a refund single. Its idempotency key covers calls that overlap. Stripe may forget that key
+after a day, so it is also in the refund's metadata, and the charge's refunds are searched first.
+"""
+
+import json
+import logging
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Literal, Self
+from urllib.parse import urlsplit
+
+from frontdesk.domain.errors import FrontdeskError
+from frontdesk.domain.money import Money
+from frontdesk.ports.errors import MessageError, SetupError
+from frontdesk.ports.payments import PaymentRequest, PaymentResult
+
+try:
+    import stripe
+except ImportError as error:
+    raise SetupError("missing_extra", "Stripe needs an extra: pip install 'frontdesk[stripe]'") from error
+
+KEY_VARIABLE, BASE_VARIABLE, SECRET_VARIABLE = "STRIPE_API_KEY", "STRIPE_API_BASE", "STRIPE_WEBHOOK_SECRET"
+_MARK = "frontdesk_key"  # in a refund's metadata
+_SECRETS = re.compile(r"(?:[sr]k_(?:test|live)|whsec)_[\w*]+")
+_FIELDS = {"ch": "charge", "py": "charge", "pi": "payment_intent"}  # py_ is a charge that used no card
+_STATUSES: Mapping[str | None, Literal["paid", "failed"]] = {
+    "succeeded": "paid",
+    "failed": "failed",
+    "canceled": "failed",
+}
+# Stripe counts hundredths of every other currency, ISK among them, whatever ISO 4217 says.
+_DECIMALS = {
+    **dict.fromkeys(("BIF", "CLP", "DJF", "GNF", "JPY", "KMF", "KRW", "MGA"), 0),
+    **dict.fromkeys(("PYG", "RWF", "VND", "VUV", "XAF", "XOF", "XPF"), 0),
+    **dict.fromkeys(("BHD", "JOD", "KWD", "OMR", "TND"), 3),
+}
+
+
+class StripePayments:
+    """`base` is the address of a stand-in. `retries` are the SDK's own, within one call."""
+
+    def __init__(
+        self,
+        api_key: str,
+        *,
+        base: str | None = None,
+        webhook_secret: str | None = None,
+        seconds: float = 10,
+        retries: int = 1,
+    ) -> None:
+        if not (found := re.fullmatch(r"[sr]k_(test|live)_\w+", api_key.strip(), re.ASCII)):
+            message = f"{KEY_VARIABLE} must be a secret or restricted key: sk_test_..., sk_live_... or rk_..."
+            raise SetupError("bad_stripe_key", message)
+        self.is_live = found[1] == "live"
+        if base is not None:
+            _check_base(base, self.is_live)
+        self._secret = (webhook_secret or "").strip()
+        self._api = stripe.StripeClient(
+            found[0],
+            base_addresses={"api": base.rstrip("/")} if base else None,
+            max_network_retries=retries,
+            http_client=stripe.RequestsClient(timeout=seconds),
+        ).v1
+        logging.getLogger("stripe").addFilter(_without_secrets)
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        if not (key := os.environ.get(KEY_VARIABLE)):
+            raise SetupError("no_stripe_key", f"Stripe needs its secret key in {KEY_VARIABLE}.")
+        base, secret = os.environ.get(BASE_VARIABLE), os.environ.get(SECRET_VARIABLE)
+        return cls(key, base=base or None, webhook_secret=secret)
+
+    def send(self, request: PaymentRequest) -> PaymentResult:
+        if (field := _field(request.charge)) is None:
+            return _failed(f"{request.charge} is not the id of a Stripe charge (ch_...) or payment (pi_...).")
+        if found := self.look_up(request):
+            return found
+        with _unknown():
+            units = stripe_units(request.amount)
+            if isinstance(units, str):
+                return _failed(units)
+            if (currency := self._currency_of(request.charge)) not in (None, request.amount.currency):
+                return _failed(f"{request.charge} was paid in {currency}, not {request.amount.currency}.")
+            metadata = {_MARK: request.key, "frontdesk_payment": request.payout}
+            params: Any = {field: request.charge, "amount": units, "metadata": metadata}
+            try:
+                return _result(self._api.refunds.create(params, {"idempotency_key": request.key}))
+            except (stripe.InvalidRequestError, stripe.CardError) as error:
+                refusal = _failed(_described(error))
+        return self.look_up(request) or refusal  # "already refunded" may be the work of a call beside this
+
+    def look_up(self, request: PaymentRequest) -> PaymentResult | None:
+        if (field := _field(request.charge)) is None:
+            return None
+        with _unknown():
+            try:
+                if request.reference:
+                    return _result(self._api.refunds.retrieve(request.reference))
+                params: Any = {field: request.charge, "limit": 100}
+                refunds = self._api.refunds.list(params).auto_paging_iter()
+                return next((_result(one) for one in refunds if _key_of(one.to_dict()) == request.key), None)
+            except stripe.InvalidRequestError as error:
+                if error.code != "resource_missing":
+                    raise
+                return None
+
+    def check(self) -> str:
+        try:
+            self._api.refunds.list({"limit": 1})
+            self._api.charges.list({"limit": 1})
+        except stripe.StripeError as error:
+            raise SetupError("stripe_refused", f"Stripe could not be used. {_described(error)}") from None
+        webhook = "a webhook secret is set" if self._secret else f"no {SECRET_VARIABLE}, so no webhook"
+        return f"a {'live' if self.is_live else 'test'} key that can read refunds and charges; {webhook}"
+
+    def key_in(self, body: bytes, headers: Mapping[str, str]) -> str | None:
+        """Only the key is taken from an event: events come in any order, so the refund is read afresh."""
+        if not self._secret:
+            raise MessageError("no_webhook_secret", f"The server has no {SECRET_VARIABLE}.")
+        try:
+            signature = headers.get("stripe-signature")
+            stripe.WebhookSignature.verify_header(
+                body, signature, self._secret, stripe.Webhook.DEFAULT_TOLERANCE
+            )
+            event = json.loads(body)
+        except (stripe.SignatureVerificationError, ValueError, TypeError):  # its words may quote the secret
+            message = "Stripe-Signature is missing, wrong, or over five minutes old."
+            raise MessageError("bad_signature", message) from None
+        match event:
+            case {"data": {"object": {"object": "refund"} as refund}}:
+                return _key_of(refund)
+        return None
+
+    def _currency_of(self, charge: str) -> str | None:
+        """A refund names no currency, so 4500 meant as yen would be taken as cents of a dollar charge."""
+        service = self._api.charges if _field(charge) == "charge" else self._api.payment_intents
+        try:
+            return service.retrieve(charge).currency.upper()
+        except stripe.InvalidRequestError:  # there is no such charge, so its refund will be refused too
+            return None
+
+
+def stripe_units(amount: Money) -> int | str:
+    """The amount as Stripe counts it, or why it cannot be sent. Nothing is rounded."""
+    if amount.currency == "UGX":
+        return "Stripe documents UGX both with and without decimals, so refund it by hand."
+    decimals = _DECIMALS.get(amount.currency, 2)
+    units = amount.amount.scaleb(decimals)
+    if units % (10 if decimals == 3 else 1):
+        return f"Stripe cannot refund exactly {amount}, as it has no unit that small."
+    return int(units)
+
+
+def _field(charge: str) -> str | None:
+    found = re.fullmatch(r"([a-z]{2})_\w+", charge, re.ASCII)
+    return _FIELDS.get(found[1]) if found else None
+
+
+def _key_of(refund: Mapping[str, Any]) -> str | None:
+    match refund:
+        case {"metadata": {"frontdesk_key": str(key)}}:
+            return key
+    return None
+
+
+def _result(refund: stripe.Refund) -> PaymentResult:
+    """`requires_action`, and any status that Stripe may add, is pending."""
+    status = _STATUSES.get(refund.status)
+    reason = getattr(refund, "failure_reason", None) or refund.status if status == "failed" else ""
+    return PaymentResult(status or "pending", refund.id, reason or "")
+
+
+def _failed(reason: str) -> PaymentResult:
+    return PaymentResult("failed", reason=reason)
+
+
+@contextmanager
+def _unknown() -> Iterator[None]:
+    try:
+        yield
+    except stripe.StripeError as error:
+        raise FrontdeskError("stripe_unknown", _described(error)) from None
+
+
+def _described(error: stripe.StripeError) -> str:
+    if isinstance(error, stripe.APIConnectionError):
+        return "Stripe did not answer."
+    said = f"Stripe answered {error.code or error.http_status}: {error.user_message or 'no message'}"
+    return _SECRETS.sub("[key]", said)
+
+
+def _without_secrets(record: logging.LogRecord) -> bool:
+    """The SDK logs Stripe's error messages, and one of those quotes the key."""
+    record.msg, record.args = _SECRETS.sub("[key]", record.getMessage()), None
+    return True
+
+
+def _check_base(base: str, is_live: bool) -> None:
+    """It is never quoted, as it may hold a password."""
+    try:
+        parts = urlsplit(base)
+        is_address = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_address = False
+    if not is_address:
+        raise SetupError("bad_stripe_base", f"{BASE_VARIABLE} is an address such as http://127.0.0.1:8000.")
+    if is_live and parts.scheme != "https":
+        raise SetupError("bad_stripe_base", f"A live key is sent only over https. Unset {BASE_VARIABLE}.")

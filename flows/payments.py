@@ -1,0 +1,176 @@
+"""The use cases of a payout: sending it, hearing how it went, and what staff do when it has failed.
+
+A change, its entry in the trail, its event and its ticket are one transaction. None is open while the gateway
+is being called, and a crash at any point leaves the payout due again under the same key.
+"""
+
+import logging
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from attrs import evolve
+
+from frontdesk.domain.errors import FrontdeskError, require
+from frontdesk.domain.ledger import Ledger
+from frontdesk.domain.payout_life import PayoutRecord
+from frontdesk.ports.clock import Clock
+from frontdesk.ports.codec import to_json
+from frontdesk.ports.payments import PaymentRequest, PaymentResult, Payments
+from frontdesk.ports.payouts import PayoutStore, PayoutWork
+from frontdesk.ports.store import Entry
+from frontdesk.ports.tickets import Matter
+
+log = logging.getLogger("frontdesk")
+LONGEST_TEXT = 300  # of a reason or a reference
+_CLAIM_LASTS = timedelta(minutes=2)
+_UNKNOWN_FOR = timedelta(hours=1)  # then a ticket is opened
+
+
+class PaymentActions:
+    """`by` and `note` go to the trail, which is never erased."""
+
+    def __init__(self, store: PayoutStore, clock: Clock) -> None:
+        self._store, self._clock = store, clock
+
+    def retry(
+        self, payout_id: str, *, attempt: int | None = None, by: str | None = None, note: str | None = None
+    ) -> PayoutRecord:
+        """Order a failed payout again, under a new key. A form gives the `attempt` that it showed, so that
+        sending it twice retries once."""
+        with self._store.for_payout(payout_id) as work:
+            before, now = work.payout, self._clock.now()
+            if attempt is not None and attempt < before.attempt:
+                return before
+            after, ledger = before.retried(by_gateway=work.has_gateway()), Ledger.of(work.order())
+            message = (
+                f"Payment {before.id} cannot be retried: with it, order {before.order} has {ledger.refunded} "
+                f"of refunds against {ledger.captured} charged. If it has been paid another way, settle it."
+            )
+            require(ledger.refunded <= ledger.captured, "nothing_left_to_refund", message)
+            if before.ticket:
+                work.close_ticket(before.ticket, now)
+            work.save(after, now if after.by_gateway else None)
+            _record(work, after, "retried", now, {"by": by, "note": note})
+            return after
+
+    def settle(
+        self, payout_id: str, *, reference: str | None = None, by: str | None = None, note: str | None = None
+    ) -> PayoutRecord:
+        """A failed payout has been paid another way. `reference` is that refund's id in the shop's orders."""
+        _check_reference(reference)
+        with self._store.for_payout(payout_id) as work:
+            if work.payout.status == "settled":
+                return work.payout
+            now = self._clock.now()
+            return _move(work, work.payout.settled(reference, now), now, {"by": by, "note": note})
+
+    def report(
+        self,
+        payout_id: str,
+        status: Literal["paid", "failed"],
+        *,
+        reference: str | None = None,
+        reason: str = "",
+        attempt: int = 1,
+    ) -> PayoutRecord:
+        """The host's word on a payout that it was to pay. A repeat, or word of an earlier attempt, changes
+        nothing."""
+        require(status in ("paid", "failed"), "bad_status", 'A payment is reported as "paid" or "failed".')
+        _check_reference(reference)
+        with self._store.for_payout(payout_id) as work:
+            before, now = work.payout, self._clock.now()
+            name = f"Payment {before.id}"
+            require(1 <= attempt <= before.attempt, "bad_attempt", f"{name} has had no such attempt.")
+            if attempt < before.attempt:
+                return before
+            message = f"{name} goes through the gateway, so only the gateway can say how it went."
+            require(not (before.by_gateway and work.has_gateway()), "sent_by_gateway", message)
+            message = f"{name} has failed. If it has been paid since, settle it."
+            require((before.status, status) != ("failed", "paid"), "has_failed", message)
+            after = before.answered(status, reference, reason[:LONGEST_TEXT], now)
+            return _move(work, after, now, {"by": "host"})
+
+    def _ask(self, port: Payments, payout_id: str, *, if_due: bool) -> PayoutRecord | None:
+        """Send it, or look it up once the gateway is known to have it. None if there was nothing to ask."""
+        with self._store.for_payout(payout_id) as work:
+            one, now = work.payout, self._clock.now()
+            is_open = one.by_gateway and one.status in ("pending", "paid")
+            if not is_open or (if_due and (work.due is None or work.due > now)):
+                return None
+            work.save(evolve(one, since=one.since or now), now + _CLAIM_LASTS)
+            request = PaymentRequest(
+                one.key, one.id, one.order, one.charge, one.amount, one.reference, work.subject()
+            )
+        answer = _answer(port, request, is_known=one.status == "paid" or one.reference is not None)
+        with self._store.for_payout(payout_id) as work:
+            one, now = work.payout, self._clock.now()
+            if one.key != request.key or one.status not in ("pending", "paid"):
+                return one
+            if isinstance(answer, PaymentResult):
+                after = one.answered(answer.status, answer.reference, answer.reason[:LONGEST_TEXT], now)
+            else:
+                log.warning("The outcome of payment %s is unknown: %s", one.id, answer)
+                after = evolve(one, reason=answer)
+            return _move(work, after, now, {})
+
+
+def _answer(port: Payments, request: PaymentRequest, *, is_known: bool) -> PaymentResult | str:
+    """The gateway's answer, or why there is none."""
+    try:
+        result = port.look_up(request) if is_known else port.send(request)
+    except Exception as error:  # another program's message may hold a key
+        return str(error)[:LONGEST_TEXT] if isinstance(error, FrontdeskError) else type(error).__name__
+    if isinstance(result, PaymentResult) and result.status in ("pending", "paid", "failed"):
+        return result
+    if result is None and is_known:
+        return "The gateway no longer shows it. Has its account changed?"
+    return f"{type(port).__name__} gave no valid PaymentResult."
+
+
+def _move(work: PayoutWork, after: PayoutRecord, now: datetime, detail: dict[str, Any]) -> PayoutRecord:
+    has_moved = after.status != work.payout.status
+    is_stuck = after.status == "pending" and after.reason and now - (after.since or now) >= _UNKNOWN_FOR
+    if has_moved and after.ticket:
+        work.close_ticket(after.ticket, now)
+    if has_moved and after.status == "failed":
+        after = evolve(after, ticket=work.open_ticket(_matter("failed_payment", after), now))
+    elif is_stuck and not after.ticket:
+        after = evolve(after, ticket=work.open_ticket(_matter("unknown_payment", after), now))
+    work.save(after, after.next_check(now))
+    if has_moved:
+        _record(work, after, after.status, now, detail)
+    return after
+
+
+def _matter(kind: str, one: PayoutRecord) -> Matter:
+    case = {"order": one.order, "payment": one.id, "charge": one.charge, "reason": one.reason}
+    return Matter(kind, f"{kind}:{one.id}", case, one.amount, "high")
+
+
+def _record(work: PayoutWork, one: PayoutRecord, step: str, at: datetime, detail: dict[str, Any]) -> None:
+    """No attempt takes a step twice, so the two make a stable id."""
+    said = to_json({"payment": payout_view(one), **detail})
+    work.record(Entry(f"{one.id}:{one.attempt}:{step}", at, f"payment.{step}", one.subject, said))
+
+
+def _check_reference(reference: str | None) -> None:
+    fits = reference is None or (0 < len(reference) <= LONGEST_TEXT and reference.isprintable())
+    require(fits, "bad_reference", f"A reference is 1 to {LONGEST_TEXT} printable characters.")
+
+
+def payout_view(one: PayoutRecord) -> dict[str, Any]:
+    """In JSON's own types, as `--json`, the HTTP API and events show it. These names are kept for good."""
+    return {
+        "id": one.id,
+        "status": one.status,
+        "subject": one.subject,
+        "order": one.order,
+        "charge": one.charge,
+        "method": one.method,
+        "amount": str(one.amount.amount),
+        "currency": one.amount.currency,
+        "attempt": one.attempt,
+        "reference": one.reference,
+        "reason": one.reason or None,
+        "ticket": one.ticket,
+    }

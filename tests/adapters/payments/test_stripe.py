@@ -1,0 +1,171 @@
+"""The adapter, through the real SDK. Nothing here reaches Stripe."""
+
+import json
+import logging
+import time
+
+import pytest
+import stripe
+from attrs import evolve
+
+from benchmarks.faults.payments import FAULTS, run
+from frontdesk import FrontdeskError, Money, support_desk
+from frontdesk.adapters import files
+from frontdesk.adapters.cli.main import main
+from frontdesk.adapters.stripe import StripePayments
+from frontdesk.ports import PaymentRequest, SetupError
+from frontdesk.testing import PaymentsConformance
+from tests.adapters.http.service import serving
+from tests.adapters.payments.shop import ThroughTheApi
+from tests.domain.builders import usd
+from tests.stripe_stand_in import KEY, SECRET
+
+
+class TestOurStandIn(PaymentsConformance):
+    @pytest.fixture(params=["ch", "pi"])
+    def payments(self, gateway, request):
+        self.charge = lambda amount: ("A-1", gateway.charge(amount, request.param))
+        self.refunded, self.forget_keys = gateway.refunded, gateway.forget_keys
+        return gateway.port()
+
+
+@pytest.mark.stripe_mock
+@pytest.mark.xdist_group("stripe_mock")
+class TestStripeStatefulMock(ThroughTheApi):
+    @pytest.fixture
+    def payments(self, stripe_mock_url):
+        self.connect(KEY, stripe_mock_url)
+        return StripePayments(KEY, base=stripe_mock_url)
+
+
+def asking(charge, amount, key="RMA-1/1/1-a"):
+    return PaymentRequest(key, "RMA-1/1", "A-1", charge, amount)
+
+
+@pytest.mark.parametrize(
+    ("amount", "currency", "units"),
+    [
+        ("12.34", "EUR", 1234),
+        ("4500", "JPY", 4500),
+        ("500", "ISK", 50000),
+        ("500", "HUF", 50000),
+        ("500", "MGA", 500),
+        ("5.120", "KWD", 5120),
+        ("5.124", "KWD", None),
+        ("500.40", "MGA", None),
+        ("500", "UGX", None),
+    ],
+)
+def test_an_amount_is_sent_in_stripes_units_or_not_at_all(gateway, amount, currency, units):
+    money = Money.of(amount, currency)
+    charge = gateway.charge(money, units=10**7)
+    assert gateway.port().send(asking(charge, money)).status == ("paid" if units else "failed")
+    assert list(gateway.standing(charge).values()) == [units] * bool(units)
+
+
+@pytest.mark.parametrize("charge", ["CH-5001", "ch_../refunds", ""])
+def test_an_id_that_is_not_stripes_fails_unsent(gateway, charge):
+    assert gateway.port().send(asking(charge, usd(5))).status == "failed"
+    assert gateway.requests == []
+
+
+def test_a_refund_is_found_beyond_the_first_page(gateway):
+    port, request = gateway.port(), asking(gateway.charge(usd(500)), usd(1))
+    first = port.send(request)
+    for number in range(100):
+        gateway.refunds[f"re_{number}"] = gateway.refunds[first.reference] | {
+            "id": f"re_{number}",
+            "metadata": {},
+        }
+    gateway.forget_keys()
+    assert port.send(request) == first
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [("requires_action", "pending"), ("canceled", "failed"), ("something_new", "pending")],
+)
+def test_stripes_statuses(gateway, theirs, ours):
+    port, request = gateway.port(), asking(gateway.charge(usd(5)), usd(1))
+    reference = port.send(request).reference
+    gateway.refunds[reference]["status"] = theirs
+    assert port.look_up(evolve(request, reference=reference)).status == ours
+
+
+def test_a_wrong_key_leaves_the_outcome_unknown_and_reaches_no_log(gateway, caplog):
+    caplog.set_level(logging.DEBUG)
+    with pytest.raises(FrontdeskError, match="401") as caught:
+        gateway.port("sk_test_Revoked99").send(asking(gateway.charge(usd(5)), usd(1)))
+    assert "Invalid API Key" in caplog.text
+    assert "Revoked99" not in f"{caplog.text} {caught.value}"
+
+
+@pytest.mark.parametrize(
+    ("key", "base"),
+    [
+        ("pk_test_Hidden", None),
+        ("sk_test_Hid\nden", None),
+        (KEY, "Hidden"),
+        ("sk_live_Hidden", "http://127.0.0.1:1"),
+    ],
+)
+def test_a_bad_key_or_address_is_refused_unquoted(key, base):
+    with pytest.raises(SetupError) as caught:
+        StripePayments(key, base=base)
+    assert "Hid" not in str(caught.value)
+
+
+@pytest.mark.parametrize("orders", [None, files.sample("orders.json")])
+def test_a_live_key_is_refused_with_the_samples(gateway, orders):
+    live = StripePayments("sk_live_abc", base=gateway.url.replace("http", "https"))
+    with pytest.raises(SetupError, match="sample orders"):
+        support_desk(orders, payments=live)
+
+
+def test_check_tries_the_key_and_changes_nothing(gateway, monkeypatch, capsys):
+    command = ["check", "--products", str(files.sample("products.csv")), "--payments", "stripe"]
+    assert main(command) == 0
+    assert "a test key" in capsys.readouterr().out
+    monkeypatch.setenv("STRIPE_API_KEY", "sk_test_Revoked99")
+    assert main(command) == 1
+    said = "".join(capsys.readouterr())
+    assert "401" in said and "Revoked99" not in said
+    assert {method for method, _ in gateway.requests} == {"GET"}
+
+
+def test_only_a_fresh_signed_event_is_heard_and_then_stripe_is_asked(shop):
+    shop.open().returns()
+    refund = shop.gateway.refunds[shop.payout.reference]
+    client = serving(shop.desk, db=shop.db)
+
+    def post(about, secret=SECRET, age=0):
+        body = json.dumps({"type": "refund.failed", "data": {"object": about}})
+        signature = stripe.WebhookSignature.generate_signature_header(body, secret, int(time.time()) - age)
+        return client.post("/payments/webhook", content=body, headers={"Stripe-Signature": signature})
+
+    assert post(refund | {"status": "failed"}).status_code == 204
+    assert shop.payout.status == "paid"
+    shop.gateway.fail(refund["id"])
+    refused = [post(refund, "whsec_other"), post(refund, age=301), client.post("/payments/webhook")]
+    assert [one.status_code for one in refused] == [400] * 3
+    assert [post(other).status_code for other in ({"object": "charge"}, refund | {"metadata": None})] == [
+        204
+    ] * 2
+    assert shop.payout.status == "paid"
+    assert [post(refund).status_code for _ in range(2)] == [204] * 2
+    assert (shop.payout.status, len(shop.db.staff.tickets())) == ("failed", 1)
+
+
+def test_under_faults_no_payment_is_made_twice_and_none_is_lost(gateway, tmp_path):
+    counts, violations = run(gateway, str(tmp_path / "desk.db"), orders=10, rounds=2)
+    assert violations == []
+    assert counts["payouts"] == 10 and counts["kill -9"] and counts["late failures"]
+    assert sum(bool(counts[one]) for one in FAULTS) >= 4
+
+
+def test_the_fault_run_catches_an_adapter_that_trusts_the_idempotency_key(gateway, tmp_path, monkeypatch):
+    port = gateway.port()
+    monkeypatch.setattr(port, "look_up", lambda request: None)
+    gateway.port = lambda: (gateway.stage("500 after", "500 after"), port)[1]
+    _, violations = run(gateway, str(tmp_path / "desk.db"), orders=1, rounds=0)
+    assert violations[0].startswith("Paid twice")
