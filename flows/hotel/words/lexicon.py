@@ -86,6 +86,7 @@ class Lexicon:
 _shared = lru_cache(maxsize=16)(Lexicon)
 
 
+@lru_cache(maxsize=1024)  # building a lexicon comes back to each phrase several times
 def _plain(phrase: str) -> str:
     return " ".join(words_of(phrase.replace("_", " ").strip()))
 
