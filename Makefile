@@ -1,15 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SHOPIFY_SCHEMA := admin_2026-10.json.gz
 FETCH_MODEL := $(BIN)/python -c 'import frontdesk; frontdesk.support_desk(model="local")'
 # Many tests start a process, and each would compile the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench demo model stripe-mock test test-live test-long test-lowest lint
+.PHONY: bench demo model shopify-schema stripe-mock test test-live test-long test-lowest lint
 
 demo: .venv/.base  ## Talk to the desk in this terminal
 	@$(BIN)/frontdesk demo
 
-test: lint  ## Lint, check types and run the offline suite
+test: lint $(if $(shell command -v npm),shopify-schema)  ## Lint, check types and run the offline suite
 	$(BIN)/pytest -q -n 2 --dist loadgroup
 
 model: .venv/.dev  ## Fetch the local model again, if its cache has been emptied; the tests run it
@@ -20,6 +21,14 @@ test-live: .venv/.dev  ## Run the live tests against FRONTDESK_LIVE_MODEL, or el
 
 stripe-mock:  ## Install the outside stand-in for Stripe, which needs Node.js
 	npm install --prefix tests/stripe_mock --no-package-lock --no-audit --no-fund --ignore-scripts
+
+shopify-schema: .shopify/$(SHOPIFY_SCHEMA)  ## Fetch Shopify's published schema, once; it is not ours to commit
+
+.shopify/$(SHOPIFY_SCHEMA):
+	mkdir -p .shopify
+	cd .shopify && tar -xzOf "$$(npm pack --silent @shopify/dev-mcp@1.16.0)" package/dist/data/$(SHOPIFY_SCHEMA) >part
+	rm .shopify/*.tgz
+	mv .shopify/part $@
 
 test-long: .venv/.dev  ## Try the domain's properties on new random examples; EXAMPLES=2000 for each
 	FRONTDESK_EXAMPLES=$(EXAMPLES) $(BIN)/pytest -q tests/domain -m hypothesis --hypothesis-profile long

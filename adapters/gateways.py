@@ -4,7 +4,7 @@ from frontdesk.adapters.database import Database
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.payments import CheckedPayments, Payments
 
-GATEWAYS = ("stripe",)
+GATEWAYS = ("stripe", "shopify")
 
 
 def open_gateway(gateway: str | Payments) -> Payments:
@@ -14,6 +14,11 @@ def open_gateway(gateway: str | Payments) -> Payments:
         from frontdesk.adapters.stripe import StripePayments
 
         return StripePayments.from_environment()
+    if gateway == "shopify":
+        from frontdesk.adapters.shopify.client import Client
+        from frontdesk.adapters.shopify.payments import ShopifyPayments
+
+        return ShopifyPayments(Client.from_environment())
     # What was given is not quoted, as it may be the key.
     raise SetupError("unknown_payments", f"--payments takes one of: {', '.join(GATEWAYS)}.")
 
@@ -36,7 +41,7 @@ def connect(db: Database, gateway: str | Payments | None, *, has_samples: bool) 
 
 def check_gateway(name: str, *, has_samples: bool) -> str:
     port = open_gateway(name)
-    _keep_from_samples(port, has_samples)
+    _keep_from_samples(port, has_samples and name != "shopify")  # which brings its own orders
     return port.check() if isinstance(port, CheckedPayments) else "nothing to try"
 
 

@@ -25,6 +25,7 @@ from frontdesk.ports.decisions import Decisions
 from frontdesk.ports.errors import SetupError
 
 if TYPE_CHECKING:
+    from frontdesk.adapters.shopify.shop import ShopifyShop
     from frontdesk.domain import Order, Policy, PolicyEngine, Variant
     from frontdesk.flows.jobs import Job
     from frontdesk.ports.mail import Mailer, Postbox
@@ -96,6 +97,7 @@ def support_desk(
 
     `mail` sends codes and confirmations: a folder, an `smtp://` or `smtps://` URL, or a `Mailer`.
     `payments` sends the money: "stripe", or a `Payments` port. With none, the host pays from the events.
+    With "shopify", the orders are read from that store too, and changes are written back to it.
     """
     from frontdesk.adapters.gateways import connect
     from frontdesk.adapters.order_loading import load_product_list, orders_in, uses_samples
@@ -103,7 +105,9 @@ def support_desk(
     from frontdesk.flows.support import SupportFlow
 
     database = _opened(db, options)
-    if policy is None and not (orders is None and uses_samples(database)):
+    is_shopify = payments == "shopify"
+    has_samples = orders is None and not is_shopify and uses_samples(database)
+    if policy is None and not has_samples:
         log.warning("No policy was given, so these orders are judged under the sample policy.")
     if not isinstance(policy, PolicyEngine):
         policy = files.sample("policy.toml") if policy is None else policy
@@ -112,20 +116,28 @@ def support_desk(
             *(one if isinstance(one, Policy) else files.load_policy(one) for one in versions)
         )
     clock = options.get("clock") or SystemClock()
-    source: Orders = orders_in(database, orders, file_options, clock, policy.policies[-1].timezone)
+    shop = None
+    if is_shopify:
+        if orders is not None or products is not None:
+            raise SetupError(
+                "two_shops", "Shopify has the orders and products: leave out --orders and --products."
+            )
+        shop = _shopify(database, clock, file_options)
+        payments = shop.payments
+    source: Orders = shop or orders_in(database, orders, file_options, clock, policy.policies[-1].timezone)
     if products is not None:
         load_product_list(database, products, file_options)
     is_sample_file = isinstance(orders, str | os.PathLike) and Path(orders) == files.sample("orders.json")
-    connect(database, payments, has_samples=is_sample_file or (orders is None and uses_samples(database)))
+    connect(database, payments, has_samples=is_sample_file or has_samples)
     flow = SupportFlow(
         source,
         policy,
-        database.refunds,
+        shop or database.refunds,
         tickets=database.tickets,
         lockouts=database.lockouts,
         jobs=jobs,
         without=without,
-        amendments=database.amendments,
+        amendments=shop or database.amendments,
         payouts=database.payments,
         postbox=None if mail is None else _postbox(database, mail),
     )
@@ -153,6 +165,15 @@ def own_flow(reference: str, folder: File = ".", db: Database | None = None) -> 
     if not isinstance(flow, Flow):
         raise SetupError("unknown_flow", f"{reference} gives a {type(flow).__name__}, not a Flow.")
     return flow
+
+
+def _shopify(database: Database, clock: Clock, file_options: FileOptions) -> ShopifyShop:
+    from frontdesk.adapters.order_loading import refuse_samples
+    from frontdesk.adapters.shopify.client import Client
+    from frontdesk.adapters.shopify.shop import ShopifyShop
+
+    refuse_samples(database)
+    return ShopifyShop(Client.from_environment(), database, clock, file_options.delivery_days)
 
 
 def _postbox(database: Database, mail: File | Mailer) -> Postbox:

@@ -3,6 +3,7 @@ import os
 from hypothesis import HealthCheck, settings
 
 pytest_plugins = ["tests.browsers", "tests.databases", "tests.offline", "tests.pace", "tests.stripes"]
+pytest_plugins += ["tests.shopify_schema"]
 
 os.environ.pop("FRONTDESK_PAYMENTS", None)  # a test must not pay through the developer's gateway
 os.environ.setdefault("LITELLM_LOCAL_MODEL_COST_MAP", "True")

@@ -33,7 +33,9 @@ def add_data(parser: argparse.ArgumentParser) -> None:
 
 
 def add_payments(parser: argparse.ArgumentParser) -> None:
-    meaning = f"the gateway that sends refunds: stripe, with $STRIPE_API_KEY (default: ${PAYMENTS_VARIABLE})"
+    meaning = (
+        f"what sends refunds: stripe, or shopify, which has the orders too (default: ${PAYMENTS_VARIABLE})"
+    )
     parser.add_argument("--payments", metavar="NAME", help=meaning)
 
 

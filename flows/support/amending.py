@@ -26,7 +26,14 @@ from frontdesk.flows.support.payment_status import payment_says, payouts_in, sta
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.orders import Amendments, Refunds
 
-_REFUSALS = ("out_of_stock", "too_late", "already_cancelled", "already_returned", "nothing_left_to_refund")
+_REFUSALS = (
+    "out_of_stock",
+    "too_late",
+    "already_cancelled",
+    "already_returned",
+    "nothing_left_to_refund",
+    "address_refused",
+)
 _ABOUT_THE_ORDER = ("too_late", "other_country", "nothing_left_to_refund")
 
 
@@ -44,7 +51,7 @@ class Amend:
 
 
 class AmendingJob(OrderJob):
-    """With no port, the job is off whatever the policy says."""
+    """With no port, or one whose `kinds` lacks it, the job is off whatever the policy says."""
 
     step = "change"
     kind: ClassVar[Kind]
@@ -55,7 +62,8 @@ class AmendingJob(OrderJob):
         self.port = port
         listed = [policy.jobs for policy in policies.policies]
         listed += [rule.jobs or () for policy in policies.policies for rule in policy.rules]
-        self.is_on = port is not None and any(JOB_OF[self.kind] in jobs for jobs in listed)
+        can = port is not None and self.kind in getattr(port, "kinds", [self.kind])
+        self.is_on = can and any(JOB_OF[self.kind] in jobs for jobs in listed)
 
     async def look_up(self, account: Order, errand: Errand) -> Any:
         if self.port is None or not self.is_on:
