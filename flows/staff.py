@@ -19,7 +19,7 @@ from frontdesk.domain.reconciliation import baseline_when_paid, payable
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.standing import before_returns, still_possible, with_exchanges
-from frontdesk.domain.verdicts import ReturnItem
+from frontdesk.domain.verdicts import ReturnItem, Verdict
 from frontdesk.domain.waivers import repeated_exception, waived
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import to_json
@@ -64,6 +64,12 @@ class StaffActions:
         steps: list[Step] = [lambda one, order: one.receive(order, units), lambda one, _: one.pay(deduction)]
         return self._take(return_id, steps, self._clock.now(), by, note)
 
+    def quote_exception(self, order_id: str, items: Sequence[ReturnItem], policies: PolicyEngine) -> Verdict:
+        """What `make_exception` would grant now. It changes nothing."""
+        with self._records.for_order(order_id) as work:
+            order = known_order(work, order_id)
+        return waived(policies, order, items, _shop_day(policies, order, self._clock.now()))
+
     def make_exception(
         self,
         order_id: str,
@@ -82,7 +88,7 @@ class StaffActions:
             returns = [one for one, _ in work.history(order.id)[1]]
             if repeated := repeated_exception(returns, items, after):
                 return repeated
-            today = shop_day(policies, order, now)
+            today = _shop_day(policies, order, now)
             opened = work.open_return(waived(policies, order, items, today), today)
             _record(work, opened, now, {"was": None, "by": by, "note": note, "codes": opened.verdict.codes})
             return opened
@@ -186,7 +192,7 @@ class StaffActions:
             return before
 
 
-def shop_day(policies: PolicyEngine, order: Order, now: datetime) -> date:
+def _shop_day(policies: PolicyEngine, order: Order, now: datetime) -> date:
     return now.astimezone(ZoneInfo(policies.policy_for(order).timezone)).date()
 
 

@@ -28,8 +28,10 @@ from frontdesk.ports.errors import SetupError
 if TYPE_CHECKING:
     from frontdesk.adapters.database.accounts import Accounts
     from frontdesk.adapters.database.amendments import SqlAmendments
+    from frontdesk.adapters.database.console import ConsoleLists
     from frontdesk.adapters.database.orders import SqlOrders
     from frontdesk.adapters.database.outbox import Outbox
+    from frontdesk.adapters.database.overview import Overview
     from frontdesk.adapters.database.payments import SqlPayments
     from frontdesk.adapters.database.postbox import SqlPostbox
     from frontdesk.adapters.database.products import SqlProducts
@@ -117,6 +119,18 @@ class Database:
         from frontdesk.adapters.database.payments import SqlPayments
 
         return SqlPayments(self._backend, self._ids, self._clock)
+
+    @cached_property
+    def console(self) -> "ConsoleLists":
+        from frontdesk.adapters.database.console import ConsoleLists
+
+        return ConsoleLists(self._backend)
+
+    @cached_property
+    def overview(self) -> "Overview":
+        from frontdesk.adapters.database.overview import Overview
+
+        return Overview(self._backend)
 
     @cached_property
     def events(self) -> "Outbox":

@@ -17,6 +17,8 @@ from starlette.types import Receive, Scope, Send
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.outbox import Handler
 from frontdesk.adapters.http.api import TIME_HEADER, Api
+from frontdesk.adapters.http.console.access import StaffCheck
+from frontdesk.adapters.http.console.routes import console_routes
 from frontdesk.adapters.http.gate import Gate
 from frontdesk.adapters.http.host import HostKey
 from frontdesk.adapters.http.limits import Limits
@@ -67,13 +69,15 @@ def create_app(
     inspect: bool = False,
     test_clock: bool = False,
     widget_origins: Collection[str] = (),
+    staff_check: StaffCheck | None = None,
 ) -> App:
     """The API and the web chat for these desks, to run or to mount under a prefix.
 
     With the desks' `db`, the sweep also keeps it tidy, and gives its events to `webhook`. `host_key` defaults
     to $FRONTDESK_HOST_KEY. `inspect` shows traces and costs to every client, and `test_clock` lets any
     set the time of a desk that has a `MessageClock`: neither is for production.
-    `widget_origins` are the sites that may show the chat with `widget.js`.
+    `widget_origins` are the sites that may show the chat with `widget.js`. `staff_check` names the member
+    of staff who made a request to the console, or gives None; it takes the place of the console's accounts.
     """
     named = _by_name(desks)
     if webhook is not None and db is None:
@@ -96,6 +100,8 @@ def create_app(
     payments = PaymentRoutes(db, HostKey(host_key), limits)
     routes.append(_route("/payments/reports", seconds, POST=payments.report))
     routes.append(_route("/payments/webhook", seconds, POST=payments.webhook))
+    console = console_routes(named, db, staff_check, limits)
+    routes += [_route(path, seconds, **handlers) for path, handlers in console.items()]
     if widget_origins:
         widget = Widget(page, widget_origins)
         routes += [

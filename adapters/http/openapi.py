@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from frontdesk.adapters.http.console import operations as console
 from frontdesk.adapters.http.problems import PROBLEM_JSON
 from frontdesk.adapters.http.shapes import COUNT, NAME, SCHEMAS, SESSION, TEXT, TIME, Schema, ref
 
@@ -40,10 +41,14 @@ def document(flows: Sequence[str], prefix: str) -> Schema:
         "openapi": "3.1.0",
         "info": {"title": "frontdesk", "version": version("frontdesk")},
         "servers": [{"url": prefix or "/"}],
-        "paths": _about_the_server() | _about_sessions(flows) | _about_the_shop() | _about_payments(),
+        "paths": _about_the_server()
+        | _about_sessions(flows)
+        | _about_the_shop()
+        | _about_payments()
+        | console.paths(),
         "components": {
             "schemas": SCHEMAS,
-            "securitySchemes": {"hostKey": {"type": "http", "scheme": "bearer"}},
+            "securitySchemes": {"hostKey": {"type": "http", "scheme": "bearer"}} | console.SECURITY,
         },
     }
 

@@ -71,4 +71,8 @@ def check_against_document(response):
             promised = operation["responses"][str(response.status_code)]
             assert all(name in response.headers for name in promised.get("headers", ()))
             if response.read() or "content" in promised:
-                check(response.json(), promised["content"][response.headers["content-type"]]["schema"])
+                kind = response.headers["content-type"]
+                check(
+                    response.json() if kind.endswith("json") else response.text,
+                    promised["content"][kind]["schema"],
+                )

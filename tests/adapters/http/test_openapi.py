@@ -23,7 +23,8 @@ def test_every_route_of_the_api_is_described_and_no_other(client):
     paths = client.get("/openapi.json").json()["paths"]
     described = {(path, key.upper()) for path, item in paths.items() for key in item if key != "parameters"}
     routed = {(route.path, method) for route in client.app.routes for method in route.methods - {"HEAD"}}
-    assert described == routed - {("/", "GET"), ("/static/{file}", "GET")}
+    pages = ("/", "/static/{file}", "/staff", "/staff/", "/staff/static/{file}")
+    assert described == routed - {(path, "GET") for path in pages}
 
 
 def test_results_and_comparisons_are_as_described():

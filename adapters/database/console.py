@@ -1,0 +1,127 @@
+"""What the staff console lists. A page is found from the last row of the one before, however deep it is."""
+
+from datetime import UTC, datetime, time
+
+from attrs import frozen
+
+from frontdesk.adapters.database.order_emails import keys_of
+from frontdesk.adapters.database.sql import Sql, Table, Value, moment
+from frontdesk.domain.amendments import Amendment
+from frontdesk.domain.ledger import Ledger
+from frontdesk.domain.money import Money
+from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.payout_life import PayoutRecord
+from frontdesk.domain.return_life import Return
+from frontdesk.ports.codec import loads, to_json
+from frontdesk.ports.tickets import Ticket
+
+# A waiting customer and a failed payment are listed as such, and not a second time by their ticket.
+_NOT_A_PAYMENT = """body NOT LIKE '%"kind":"failed_payment"%'"""
+_NOT_IN_A_CHAT = """NOT (body LIKE '%"kind":"person"%' AND EXISTS (SELECT 1 FROM desk_trail t
+    JOIN desk_sessions s ON s.flow = t.flow AND s.session = t.session
+    WHERE t.subject = r.id AND s.person_since IS NOT NULL))"""
+QUEUES = {
+    "review": ("desk_returns", "status = 'in_review'"),
+    "receive": ("desk_returns", "status = 'authorised'"),
+    "exchange": ("desk_amendments", "status IN ('in_review', 'due', 'authorised')"),
+    "payment": ("desk_payouts", "status = 'failed'"),
+    "ticket": ("desk_tickets", f"open_topic IS NOT NULL AND {_NOT_IN_A_CHAT} AND {_NOT_A_PAYMENT}"),
+}
+_RECORDS: dict[str, type[Return | Amendment | PayoutRecord | Ticket]] = {
+    "desk_returns": Return,
+    "desk_amendments": Amendment,
+    "desk_payouts": PayoutRecord,
+    "desk_tickets": Ticket,
+}
+_UNPAID = "status IN ('pending', 'failed')"
+_MOST_RELATED = 200
+
+
+@frozen
+class Listed:
+    """A row of a list. `kind`, `id` and a conversation's `flow` name its case."""
+
+    kind: str  # "return", "amendment", "payment", "ticket", "conversation" or "order"
+    id: str
+    status: str
+    about: str
+    since: datetime | None  # None for a payment that has not been sent yet
+    order: str | None = None
+    amount: Money | None = None
+    flow: str | None = None
+    place: int = 0  # in its table
+
+
+class ConsoleLists(Table):
+    def queue(self, name: str, after: int, limit: int) -> list[Listed]:
+        """Oldest first."""
+        table, waits = QUEUES[name]
+        with self._backend.read() as sql:
+            return _listed(sql, table, f"{waits} AND seq > ? ORDER BY seq LIMIT ?", after, limit)
+
+    def counts(self) -> dict[str, int]:
+        chats = {"chat": ("desk_sessions", "person_since IS NOT NULL")}
+        with self._backend.read() as sql:
+            return {
+                name: sql.value(f"SELECT COUNT(*) FROM {table} r WHERE {waits}")
+                for name, (table, waits) in (QUEUES | chats).items()
+            }
+
+    def returns(self, status: str | None, before: int, limit: int) -> list[Listed]:
+        """Newest first."""
+        where, values = ("status = ?", [status]) if status else ("TRUE", [])
+        with self._backend.read() as sql:
+            page = f"{where} AND seq < ? ORDER BY seq DESC LIMIT ?"
+            return _listed(sql, "desk_returns", page, *values, before, limit)
+
+    def search(self, text: str) -> list[Listed]:
+        """By a whole id or email, whatever its case. An order comes with its returns, swaps and tickets."""
+        with self._backend.read() as sql:
+            found = [row for table in _RECORDS for row in _listed(sql, table, "id = ?", text.strip().upper())]
+            for key in keys_of(sql, text) if "@" in text else [order_key(text)]:
+                if body := sql.value("SELECT body FROM desk_orders WHERE order_key = ?", key):
+                    order = loads(body, Order)
+                    found += [_order_row(order), *_of_order(sql, order.id)]
+            return found
+
+    def of_order(self, order_id: str) -> list[Listed]:
+        with self._backend.read() as sql:
+            return _of_order(sql, order_id)
+
+
+def _of_order(sql: Sql, order_id: str) -> list[Listed]:
+    newest = f"ORDER BY seq DESC LIMIT {_MOST_RELATED}"
+    named = to_json({"order": order_id})[1:-1]  # as a ticket's case holds it
+    return [
+        *_listed(sql, "desk_returns", f"order_key = ? {newest}", order_key(order_id)),
+        *_listed(sql, "desk_amendments", f"order_key = ? {newest}", order_key(order_id)),
+        *_listed(sql, "desk_payouts", f"order_key = ? AND {_UNPAID} {newest}", order_key(order_id)),
+        *_listed(sql, "desk_tickets", f"REPLACE(body, ?, '') <> body {newest}", named),
+    ]
+
+
+def _listed(sql: Sql, table: str, where: str, *values: Value) -> list[Listed]:
+    first_entry = "(SELECT at FROM desk_trail t WHERE t.subject = r.id ORDER BY t.seq LIMIT 1)"
+    rows = sql.rows(f"SELECT seq, body, {first_entry} FROM {table} r WHERE {where}", *values)
+    return [_row(loads(body, _RECORDS[table]), at, seq) for seq, body, at in rows]
+
+
+def _row(one: Return | Amendment | PayoutRecord | Ticket, at: int | None, seq: int) -> Listed:
+    if isinstance(one, PayoutRecord):
+        return Listed("payment", one.id, one.status, one.method, one.since, one.order, one.amount, place=seq)
+    if isinstance(one, Ticket):
+        matter = one.matter
+        order = matter.case.get("order")
+        return Listed("ticket", one.id, one.status, matter.kind, one.opened, order, matter.amount, place=seq)
+    since = datetime.combine(one.opened, time(), UTC) if at is None else moment(at)
+    if isinstance(one, Return):
+        goods = ", ".join(dict.fromkeys(line.name for line in one.lines))
+        return Listed("return", one.id, one.status, goods, since, one.verdict.order, one.amount, place=seq)
+    return Listed("amendment", one.id, one.status, one.kind, since, one.change.order, one.amount, place=seq)
+
+
+def _order_row(order: Order) -> Listed:
+    status = "delivered" if order.delivered else order.stage or "placed"
+    goods = ", ".join(line.name for line in order.lines)
+    placed = datetime.combine(order.placed, time(12), UTC)
+    return Listed("order", order.id, status, goods, placed, order.id, Ledger.of(order).total)

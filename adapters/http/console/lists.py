@@ -1,0 +1,126 @@
+"""The console's lists: the queue, all returns, a search, and the overview."""
+
+import heapq
+import json
+from asyncio import to_thread
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any
+
+from frontdesk.adapters.database import Database
+from frontdesk.adapters.database.console import QUEUES, Listed
+from frontdesk.adapters.http.console.views import Json, row_view
+from frontdesk.adapters.http.problems import Problem
+from frontdesk.domain.money import Money
+from frontdesk.flows.engine.engine import Engine
+
+PAGE = 50
+MOST_EXPORTED = 5000
+KINDS = (*QUEUES, "chat")
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+_NEWEST = 2**62
+
+
+class Lists:
+    def __init__(self, db: Database, desks: Mapping[str, Engine]) -> None:
+        self._db = db
+        self._desks = desks
+
+    async def queue(self, kind: str | None = None, after: str | None = None) -> Json:
+        """Several lists, each oldest first, merged. `after` holds how far each one has been read."""
+        places, sources = _places(after), {}
+        for name in QUEUES:
+            if kind in (None, name):
+                sources[name] = await to_thread(self._db.console.queue, name, places.get(name, 0), PAGE + 1)
+        for flow, desk in self._desks.items() if kind in (None, "chat") else ():
+            sources[f"chat {flow}"] = [
+                Listed(
+                    "conversation",
+                    one.session,
+                    "joined" if one.by else "waiting",
+                    one.by or "",
+                    one.since,
+                    flow=flow,
+                )
+                for one in await desk.takeover.aqueue(after=places.get(f"chat {flow}"), limit=PAGE + 1)
+            ]
+        named = ([(name, row) for row in rows] for name, rows in sources.items())
+        merged = list(islice(heapq.merge(*named, key=lambda pair: pair[1].since or _LONG_AGO), PAGE + 1))
+        for name, row in merged[:PAGE]:
+            places[name] = (row.since, row.id) if row.flow else row.place
+        return {
+            "rows": [row_view(row) for _, row in merged[:PAGE]],
+            "next": _cursor(places) if len(merged) > PAGE else None,
+            "counts": await to_thread(self._db.console.counts),
+        }
+
+    async def returns(self, status: str | None = None, after: str | None = None) -> Json:
+        before = _places(after).get("place", _NEWEST)
+        rows = await to_thread(self._db.console.returns, status, before, PAGE + 1)
+        following = _cursor({"place": rows[PAGE - 1].place}) if len(rows) > PAGE else None
+        return {"rows": [row_view(row) for row in rows[:PAGE]], "next": following}
+
+    async def search(self, q: str) -> Json:
+        return {"rows": [row_view(row) for row in await to_thread(self._db.console.search, q)], "next": None}
+
+    async def not_understood(self, after: str | None = None) -> Json:
+        before = _places(after).get("place", _NEWEST)
+        missed = await to_thread(self._db.overview.not_understood, before, PAGE + 1)
+        rows = [
+            {name: getattr(one, name) for name in ("flow", "session", "step", "message")}
+            | {"at": one.at.isoformat()}
+            for one in missed[:PAGE]
+        ]
+        return {
+            "rows": rows,
+            "next": _cursor({"place": missed[PAGE - 1].place}) if len(missed) > PAGE else None,
+        }
+
+    async def export_not_understood(self) -> str:
+        """Rows for `frontdesk eval`, each message once for its step. Their `commands` need labelling."""
+        missed = await to_thread(self._db.overview.not_understood, _NEWEST, MOST_EXPORTED)
+        rows = (
+            {"flow": one.flow, "step": one.step, "message": one.message, "commands": []} for one in missed
+        )
+        return "".join(dict.fromkeys(json.dumps(row) + "\n" for row in rows))
+
+    async def overview(self, days: str = "30") -> Json:
+        now = next(iter(self._desks.values())).clock.now()
+        found = await to_thread(self._db.overview.figures, now, int(days))
+        return {
+            "days": [day.isoformat() for day in found.days],
+            "outcomes": found.outcomes,
+            "money": [
+                {
+                    "currency": currency,
+                    "total": str(Money.sum(amounts, currency).amount),
+                    "amounts": [str(one.amount) for one in amounts],
+                }
+                for currency, amounts in found.money.items()
+            ],
+            "conversations": found.conversations,
+            "needed_a_person": found.needed_a_person,
+        }
+
+
+def _cursor(places: Mapping[str, object]) -> str:
+    return urlsafe_b64encode(json.dumps(places, default=datetime.isoformat).encode()).decode()
+
+
+def _places(cursor: str | None) -> dict[str, Any]:
+    try:
+        stored = json.loads(urlsafe_b64decode(cursor)) if cursor else {}
+        return {name: _place(name, place) for name, place in stored.items()}
+    except (ValueError, AttributeError, RecursionError):
+        raise Problem(400, "bad_cursor", '"after" must be the "next" of the page before.') from None
+
+
+def _place(name: str, place: object) -> int | tuple[datetime, str]:
+    match place, name.startswith("chat "):
+        case int(seq), False if 0 <= seq <= _NEWEST:
+            return int(seq)
+        case [str(since), str(session)], True if datetime.fromisoformat(since).tzinfo:
+            return datetime.fromisoformat(since), session
+    raise ValueError(name)

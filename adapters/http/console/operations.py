@@ -1,0 +1,195 @@
+"""The console's JSON routes, as one table that checks each request and describes it in OpenAPI."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import field, frozen
+
+from frontdesk.adapters.database.accounts import LONGEST_PASSWORD
+from frontdesk.adapters.database.staff import RETURN_STATUSES
+from frontdesk.adapters.http.console import cases, lists, shapes
+from frontdesk.adapters.http.console.access import COOKIE, HEADER
+from frontdesk.adapters.http.problems import PROBLEM_JSON, Problem
+from frontdesk.adapters.http.shapes import COUNT, NAME, TEXT, Schema, ref
+from frontdesk.flows.engine.message import LONGEST_MESSAGE
+
+PREFIX = "/staff/api/"
+_NOTE = TEXT | {"maxLength": 1000, "description": "Why, for the trail, which is never erased."}
+_UNITS = {"type": "object", "additionalProperties": COUNT, "description": "How many units, by line."}
+_AFTER = TEXT | {"maxLength": 4000, "description": "The `next` of the page before."}
+_CHAT = {"flow": NAME, "session": NAME}
+_EXCEPTION = {"order": NAME, "units": _UNITS, "reason": NAME}
+
+
+@frozen
+class Operation:
+    """A GET takes its arguments in the query, and a POST in a JSON body."""
+
+    method: str
+    path: str
+    summary: str
+    answer: Schema | None  # None is a 204
+    required: Schema = field(factory=dict)
+    optional: Schema = field(factory=dict)
+    media_type: str = "application/json"
+
+    def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        known = self.required | self.optional
+        for key in given.keys() - known.keys():
+            raise Problem(
+                400, "unknown_key", f"{key[:40]!r} is not known here. There are: {', '.join(known)}."
+            )
+        present = {key: value for key, value in given.items() if value is not None}
+        for key, schema in known.items():
+            if (key in present or key in self.required) and (wanted := _misfit(present.get(key), schema)):
+                raise Problem(400, "bad_arguments", f'"{key}" must be {wanted}.')
+        return present
+
+
+def _one_of(*values: str) -> Schema:
+    return TEXT | {"enum": list(values)}
+
+
+def _change(path: str, summary: str, **optional: Schema) -> Operation:
+    return Operation("POST", path, summary, shapes.RECORD, {"id": NAME}, {"note": _NOTE, **optional})
+
+
+OPERATIONS = {
+    "whoAmI": Operation("GET", "session", "See who is signed in", shapes.SESSION),
+    "signIn": Operation(
+        *("POST", "session", "Sign in, and get the cookie", shapes.SESSION),
+        {"name": NAME, "password": TEXT | {"maxLength": LONGEST_PASSWORD}},
+    ),
+    "signOut": Operation("DELETE", "session", "End this session", None),
+    "listQueue": Operation(
+        *("GET", "queue", "List what needs a person, oldest first", shapes.QUEUE),
+        optional={"kind": _one_of(*lists.KINDS), "after": _AFTER},
+    ),
+    "listReturns": Operation(
+        *("GET", "returns", "List returns, newest first", shapes.PAGE),
+        optional={"status": _one_of(*RETURN_STATUSES), "after": _AFTER},
+    ),
+    "search": Operation(
+        "GET", "search", "Search by order, email or id", shapes.PAGE, {"q": TEXT | {"maxLength": 320}}
+    ),
+    "showCase": Operation(
+        *("GET", "case", "Show a case", shapes.CASE),
+        {"kind": _one_of(*cases.KINDS), "id": NAME},
+        {"flow": NAME},
+    ),
+    "showOverview": Operation(
+        "GET",
+        "overview",
+        "Count outcomes, money and conversations",
+        shapes.OVERVIEW,
+        {},
+        {"days": _one_of("7", "30")},
+    ),
+    "listNotUnderstood": Operation(
+        "GET",
+        "not-understood",
+        "List the messages that were not understood",
+        shapes.MISSED,
+        {},
+        {"after": _AFTER},
+    ),
+    "exportNotUnderstood": Operation(
+        "GET",
+        "not-understood.jsonl",
+        "Export them for `frontdesk eval`",
+        TEXT,
+        media_type="application/jsonl",
+    ),
+    "approveReturn": _change("returns/approve", "Approve a return that is in review"),
+    "rejectReturn": _change("returns/reject", "End an open return unpaid"),
+    "receiveReturn": _change(
+        "returns/receive", "Refund what came, less any deduction", units=_UNITS, deduction=NAME
+    ),
+    "quoteException": Operation(
+        "POST", "returns/quote-exception", "See what an exception would pay", shapes.VERDICT, _EXCEPTION
+    ),
+    "makeException": Operation(
+        *("POST", "returns/exception", "Open a return that the policy denies", shapes.RECORD),
+        _EXCEPTION | {"note": _NOTE},
+        {"after": NAME | {"description": "The order's last exception, if it has one."}},
+    ),
+    "approveAmendment": _change("amendments/approve", "Approve a swap that is in review"),
+    "rejectAmendment": _change("amendments/reject", "End an open swap"),
+    "receiveExchange": _change("amendments/receive", "Record that an exchange's goods came"),
+    "markPaid": _change("amendments/paid", "Record that a difference was paid", charge=NAME, method=NAME),
+    "retryPayment": Operation(
+        *("POST", "payments/retry", "Order a failed payment again", shapes.RECORD),
+        {
+            "id": NAME,
+            "attempt": COUNT | {"description": "The one that failed, so that a repeat retries once."},
+        },
+        {"note": _NOTE},
+    ),
+    "settlePayment": _change("payments/settle", "Record that it was paid another way", reference=NAME),
+    "closeTicket": _change("tickets/close", "Close a ticket"),
+    "joinConversation": Operation("POST", "conversations/join", "Take over", None, _CHAT, {"name": NAME}),
+    "writeInConversation": Operation(
+        *("POST", "conversations/write", "Write to the customer, once for each key", None),
+        _CHAT | {"text": TEXT | {"maxLength": LONGEST_MESSAGE}},
+        {"key": NAME | {"maxLength": 100}},
+    ),
+    "handBack": Operation("POST", "conversations/hand-back", "Let the desk answer again", None, _CHAT),
+}
+_PROBLEMS = {
+    400: "The request is malformed.",
+    401: "There is no session, or the password is wrong.",
+    403: "The request is from another site, or the host's check names nobody.",
+    404: "The console is off, or there is no such record.",
+    408: "The body did not arrive in time.",
+    409: "The rules refuse it, and nothing was changed.",
+    413: "The body is too long.",
+    415: "The body is not plain application/json.",
+    429: "There have been too many attempts to sign in.",
+    500: "A fault in the server.",
+    503: "The database cannot be used, or did not answer in time.",
+}
+SECURITY = {"staffSession": {"type": "apiKey", "in": "cookie", "name": COOKIE}}
+
+
+def paths() -> Schema:
+    described: Schema = {}
+    for name, one in OPERATIONS.items():
+        described.setdefault(PREFIX + one.path, {})[one.method.lower()] = _described(name, one)
+    return described
+
+
+def _described(name: str, one: Operation) -> Schema:
+    problem = {PROBLEM_JSON: {"schema": ref("Problem")}}
+    done: Schema = {"204": {"description": "Done."}}
+    if one.answer:
+        done = {"200": {"description": "Done.", "content": {one.media_type: {"schema": one.answer}}}}
+    described: Schema = {
+        **{"operationId": name, "summary": one.summary, "tags": ["staff"]},
+        "security": [] if name == "signIn" else [{"staffSession": []}],
+        "responses": done
+        | {str(code): {"description": why, "content": problem} for code, why in _PROBLEMS.items()},
+        "parameters": [{"name": HEADER, "in": "header", "required": True, "schema": TEXT}],
+    }
+    if one.method == "GET":
+        described["parameters"] = [
+            {"name": key, "in": "query", "required": key in one.required, "schema": schema}
+            for key, schema in (one.required | one.optional).items()
+        ]
+    elif one.method == "POST":
+        body = shapes.record(one.required, **one.optional)
+        described["requestBody"] = {"required": True, "content": {"application/json": {"schema": body}}}
+    return described
+
+
+def _misfit(value: object, schema: Schema) -> str | None:
+    """What the value should be, unless it is."""
+    if schema["type"] == "object":
+        fits = isinstance(value, dict) and all(type(count) is int and count >= 0 for count in value.values())
+        return None if fits else "an object of whole numbers, 0 or more"
+    if schema["type"] == "integer":
+        return None if type(value) is int and value >= 0 else "a whole number, 0 or more"
+    if "enum" in schema:
+        return None if value in schema["enum"] else f"one of: {', '.join(schema['enum'])}"
+    least, most = schema.get("minLength", 0), schema["maxLength"]
+    fits = isinstance(value, str) and least <= len(value) <= most
+    return None if fits else f"a string of {least} to {most:,} characters"

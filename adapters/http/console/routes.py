@@ -1,0 +1,138 @@
+"""What every request to the console passes, and what answers it."""
+
+from asyncio import to_thread
+from collections.abc import Awaitable, Callable, Mapping
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from frontdesk.adapters.database import Database
+from frontdesk.adapters.database.views import Outcome, view
+from frontdesk.adapters.http.bodies import read_object
+from frontdesk.adapters.http.console.access import Access, StaffCheck, console_off, refuse_other_sites
+from frontdesk.adapters.http.console.actions import Actions
+from frontdesk.adapters.http.console.cases import Cases
+from frontdesk.adapters.http.console.lists import Lists
+from frontdesk.adapters.http.console.operations import OPERATIONS, PREFIX
+from frontdesk.adapters.http.console.views import Json
+from frontdesk.adapters.http.gate import policy
+from frontdesk.adapters.http.limits import Limits
+from frontdesk.adapters.http.problems import Problem
+from frontdesk.domain.errors import RuleError
+from frontdesk.flows.engine.engine import Engine
+from frontdesk.ports.codec import to_json
+from frontdesk.ports.errors import SetupError
+
+Endpoint = Callable[[Request], Awaitable[Response]]
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_MISSING = ("return", "amendment", "payment", "ticket", "order", "session")
+_STATUSES = {"wrong_password": 401, "account_locked": 429} | {f"unknown_{what}": 404 for what in _MISSING}
+
+
+def console_routes(
+    desks: Mapping[str, Engine], db: Database | None, check: StaffCheck | None, limits: Limits
+) -> dict[str, dict[str, Endpoint]]:
+    """The endpoints, by path and method. The console serves the desks that keep their sessions in `db`."""
+    ours = {name: desk for name, desk in desks.items() if db and desk.store is db.store}
+    if check is not None and not (ours and callable(check)):
+        raise SetupError(
+            "no_console", "`staff_check` is a function, and needs `db`, the desks' own database."
+        )
+    console = Console(db, ours, check, limits) if db and ours else None
+    pages = ("/staff", "/staff/", "/staff/static/{file}")
+    routes: dict[str, dict[str, Endpoint]] = {
+        path: {"GET": console.page if console else _off} for path in pages
+    }
+    for name, one in OPERATIONS.items():
+        routes.setdefault(PREFIX + one.path, {})[one.method] = (
+            partial(console.answer, name) if console else _off
+        )
+    return routes
+
+
+class Console:
+    def __init__(
+        self, db: Database, desks: Mapping[str, Engine], check: StaffCheck | None, limits: Limits
+    ) -> None:
+        self._access, self._limits = Access(db, check, limits), limits
+        lists, cases, staff = Lists(db, desks), Cases(db, desks), db.staff
+        actions = Actions(db, cases)
+        self._handlers: dict[str, Callable[..., Awaitable[Json | str | None]]] = {
+            "listQueue": lists.queue,
+            "listReturns": lists.returns,
+            "search": lists.search,
+            "showOverview": lists.overview,
+            "listNotUnderstood": lists.not_understood,
+            "exportNotUnderstood": lists.export_not_understood,
+            "showCase": cases.show,
+            "approveReturn": partial(_change, staff.approve),
+            "rejectReturn": partial(_change, staff.reject),
+            "receiveReturn": actions.receive,
+            "quoteException": actions.quote_exception,
+            "makeException": actions.make_exception,
+            "approveAmendment": partial(_change, staff.approve_amendment),
+            "rejectAmendment": partial(_change, staff.reject_amendment),
+            "receiveExchange": partial(_change, staff.receive_exchange),
+            "markPaid": partial(_change, staff.mark_paid),
+            "retryPayment": actions.retry,
+            "settlePayment": actions.settle,
+            "closeTicket": partial(_change, staff.close),
+            "joinConversation": actions.join,
+            "writeInConversation": actions.write,
+            "handBack": actions.hand_back,
+        }
+
+    async def page(self, request: Request) -> Response:
+        """The files hold no data, so they need no session."""
+        await self._access.require_on()
+        name = request.path_params.get("file")
+        if name is None and not request.url.path.endswith("/"):
+            return RedirectResponse("staff/")
+        if (name := name or "index.html") not in _files():
+            raise Problem(404, "not_found", "There is no such file.")
+        unframed = {"Content-Security-Policy": policy("'none'")}
+        return Response(_files()[name], headers=unframed, media_type=_TYPES[Path(name).suffix])
+
+    async def answer(self, name: str, request: Request) -> Response:
+        refuse_other_sites(request)
+        try:
+            return await self._answer(name, request)
+        except RuleError as error:
+            raise Problem(_STATUSES.get(error.code, 409), error.code, error.message) from None
+
+    async def _answer(self, name: str, request: Request) -> Response:
+        if name == "signIn":
+            return await self._access.sign_in(request, **await self._arguments(name, request))
+        by = await self._access.author(request)
+        if name == "signOut":
+            return await self._access.sign_out(request)
+        answer: Json | str | None = {"name": by, "can_sign_out": self._access.has_passwords}
+        if name != "whoAmI":
+            signed = {"by": by} if request.method == "POST" else {}
+            answer = await self._handlers[name](**await self._arguments(name, request), **signed)
+        if answer is None:
+            return Response(status_code=204)
+        return Response(
+            answer if isinstance(answer, str) else to_json(answer), media_type=OPERATIONS[name].media_type
+        )
+
+    async def _arguments(self, name: str, request: Request) -> dict[str, Any]:
+        given = await read_object(request, self._limits) if request.method == "POST" else request.query_params
+        return OPERATIONS[name].arguments(dict(given))
+
+
+async def _change(use_case: Callable[..., Outcome], id: str, **more: str) -> Json:
+    return view(await to_thread(use_case, id, **more))
+
+
+async def _off(request: Request) -> Response:
+    raise console_off()
+
+
+@cache
+def _files() -> dict[str, bytes]:
+    folder = Path(__file__).with_name("static")
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix in _TYPES}

@@ -1,0 +1,90 @@
+"""What the console shows, beside the records of the exports. An amount is a string, as it is there."""
+
+from typing import Any
+
+from attrs import asdict
+
+from frontdesk.adapters.database.console import Listed
+from frontdesk.domain.ledger import Ledger
+from frontdesk.domain.orders import Order
+from frontdesk.domain.verdicts import Verdict
+from frontdesk.flows.engine.engine import PastTurn
+
+Json = dict[str, Any]
+
+
+def row_view(row: Listed) -> Json:
+    return {
+        **{name: getattr(row, name) for name in ("kind", "id", "flow", "status", "about", "order")},
+        "since": row.since and row.since.isoformat(),
+        "amount": None if row.amount is None else str(row.amount.amount),
+        "currency": None if row.amount is None else row.amount.currency,
+    }
+
+
+def order_view(order: Order) -> Json:
+    ledger = Ledger.of(order)
+    return {
+        **{name: getattr(order, name) for name in ("id", "email", "stage", "currency")},
+        "placed": order.placed.isoformat(),
+        "delivered": order.delivered and order.delivered.isoformat(),
+        **{
+            name: str(getattr(ledger, name).amount)
+            for name in ("total", "captured", "refunded", "refundable")
+        },
+        "lines": [
+            {
+                **{
+                    name: getattr(line, name)
+                    for name in ("id", "name", "options", "quantity", "left", "final_sale")
+                },
+                "unit_price": str(line.unit_price.amount),
+            }
+            for line in order.lines
+        ],
+        "payments": [
+            {
+                **{name: getattr(one, name) for name in ("id", "kind", "method", "status")},
+                "amount": str(one.amount.amount),
+                "duplicate": one.id in ledger.duplicates,
+            }
+            for one in order.payments
+        ],
+    }
+
+
+def verdict_view(verdict: Verdict) -> Json:
+    return {
+        **{
+            name: getattr(verdict, name)
+            for name in ("decision", "order", "policy", "codes", "paid_on_receipt")
+        },
+        "currency": verdict.refund.currency,
+        "refund": str(verdict.refund.amount),
+        "shipping": str(verdict.shipping.amount),
+        "lines": [
+            {
+                **{name: getattr(line, name) for name in ("line", "name", "quantity", "reason")},
+                **{name: str(getattr(line, name).amount) for name in ("goods", "tax", "fee", "refund")},
+            }
+            for line in verdict.lines
+        ],
+        "denied": [
+            {"line": one.line, "name": one.name, "code": one.code, "why": one.why} for one in verdict.denied
+        ],
+        "rules": [asdict(setting) for setting in verdict.settings],
+    }
+
+
+def turn_view(turn: PastTurn) -> Json:
+    trace = turn.reply.trace
+    command = trace.commands[0] if trace.commands else {}
+    by_staff = trace.reader == "staff"
+    return {
+        "at": turn.at.isoformat(),
+        "said": turn.said,
+        "pressed": command.get("name") if trace.reader in ("button", "host") else None,
+        "reply": turn.reply.text,
+        "event": command["name"] if by_staff else None,
+        "by": command["arguments"]["by"] if by_staff else None,
+    }

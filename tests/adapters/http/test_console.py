@@ -1,0 +1,210 @@
+"""The console's JSON routes. `Client` holds each response to the OpenAPI document."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from argon2 import PasswordHasher, profiles
+
+from frontdesk.adapters.database import accounts
+from frontdesk.adapters.http import create_app
+from frontdesk.adapters.http.console import lists
+from frontdesk.adapters.http.console.operations import OPERATIONS
+from frontdesk.ports import SetupError
+from tests.adapters.http.service import Client, problem
+from tests.adapters.http.shop import ADA, CLEO, JACKET, LAYERS, PARKA, PASSWORD, Shop
+
+
+class Staff(Client):
+    """Named by the host's check, unless `staff_check=None`."""
+
+    def __init__(self, shop, **options):
+        options = {"staff_check": lambda request: request.headers.get("x-user")} | options
+        headers = {"Frontdesk-Staff": "1", "X-User": "kim"}
+        super().__init__(create_app(shop.desk, db=shop.db, **options), headers=headers)
+
+    def read(self, path, **query):
+        response = self.get(f"/staff/api/{path}", params=query)
+        assert response.status_code == 200, response.text
+        return response.json()
+
+    def do(self, path, by="kim", **body):
+        return self.post(f"/staff/api/{path}", json=body, headers={"X-User": by})
+
+    def pages(self, path, **query):
+        page = self.read(path, **query)
+        return page["rows"] + (self.pages(path, **query | {"after": page["next"]}) if page["next"] else [])
+
+
+@pytest.fixture(autouse=True)
+def cheap_hashes(monkeypatch):
+    monkeypatch.setattr(accounts, "_hasher", lambda: PasswordHasher.from_parameters(profiles.CHEAPEST))
+
+
+@pytest.fixture
+def shop(database_url):
+    with (made := Shop(database_url)).db:
+        yield made
+
+
+def every_route(client, *but):
+    routes = (one for name, one in OPERATIONS.items() if name not in but)
+    return {problem(client.request(one.method, f"/staff/api/{one.path}")) for one in routes}
+
+
+def test_it_is_off_until_there_is_an_account_and_then_needs_a_session():
+    staff = Staff(shop := Shop(), staff_check=None)
+    assert every_route(staff, "signIn") == {problem(staff.get("/staff/"))} == {(404, "console_off")}
+    shop.db.accounts.add("kim", PASSWORD)
+    assert "frame-ancestors 'none'" in staff.get("/staff").headers["content-security-policy"]
+    assert every_route(staff, "signIn") == {(401, "sign_in_needed")}
+    assert problem(staff.do("session", name="kim", password="wrong")) == (401, "wrong_password")
+    cookie = staff.do("session", name="Kim", password=PASSWORD).headers["set-cookie"]
+    assert "HttpOnly" in cookie and "SameSite=strict" in cookie
+    assert staff.read("session") == {"name": "kim", "can_sign_out": True}
+    staff.delete("/staff/api/session")
+    stale = staff.get("/staff/api/queue", headers={"Cookie": cookie.partition(";")[0]})
+    assert problem(stale) == (401, "sign_in_needed")
+
+
+def test_one_client_may_try_ten_names_a_minute():
+    staff = Staff(shop := Shop(), staff_check=None)
+    shop.db.accounts.add("kim", PASSWORD)
+    tries = [problem(staff.do("session", name=f"n{number}", password="x")) for number in range(11)]
+    assert tries[9:] == [(401, "wrong_password"), (429, "too_many_requests")]
+
+
+@pytest.mark.parametrize("answer", [None, "", True])
+def test_the_hosts_check_must_name_someone(answer):
+    async def check(request):
+        return answer
+
+    assert every_route(Staff(Shop(), staff_check=check), "signIn") == {(403, "not_staff")}
+    with pytest.raises(SetupError, match="needs `db`"):
+        create_app(Shop().desk, staff_check=check)
+
+
+def test_another_site_can_neither_read_nor_change():
+    staff = Staff(Shop())
+    for site in ("cross-site", "same-site"):
+        staff.headers["Sec-Fetch-Site"] = site
+        assert every_route(staff) == {(403, "cross_site")}
+    del staff.headers["Sec-Fetch-Site"], staff.headers["Frontdesk-Staff"]
+    reads = [name for name, one in OPERATIONS.items() if one.method == "GET"]
+    assert every_route(staff, *reads) == {(403, "cross_site")}
+
+
+def test_one_queue_is_paged_oldest_first_and_searched(shop, monkeypatch):
+    monkeypatch.setattr(lists, "PAGE", 2)
+    talks = [
+        ("TR-1002, ben@example.com", "I was charged twice", "2"),
+        (ADA, LAYERS),
+        (CLEO, "I want a person"),
+        (ADA, "swap the jacket for a medium orange", "yes"),
+        ("TR-1005, eve@example.com", "The backpack is too small, I'd like to return it", "yes"),
+    ]
+    made = []
+    for number, messages in enumerate(talks):
+        shop.clock.advance(minutes=1)
+        made.append(shop.talk(f"s{number}", *messages))
+    staff = Staff(shop)
+    assert [row["id"] for row in staff.pages("queue")] == [*made[:2], "s2", *made[3:]]
+    counts = staff.read("queue")["counts"]
+    assert {kind: len(staff.pages("queue", kind=kind)) for kind in counts} == counts
+    monkeypatch.setattr(lists, "PAGE", 1)
+    assert [row["id"] for row in staff.pages("returns")] == [made[4], made[1]]
+    for text in ("#tr 1001", " ADA@example.com"):
+        assert [row["id"] for row in staff.pages("search", q=text)] == ["TR-1001", made[1], made[3]]
+    assert [row["id"] for row in staff.pages("search", q=made[0].lower())] == [made[0]]
+    assert staff.pages("search", q="%' OR 1=1 --\0") == []
+    for row in (*staff.pages("queue"), {"kind": "order", "id": "TR-1001", "flow": None}):
+        case = staff.read("case", kind=row["kind"], id=row["id"], flow=row["flow"] or "support")
+        assert case["order"] and case["trail"] and case["conversation"]["turns"]
+
+
+def test_two_people_at_once_pay_once_and_the_overview_counts_it(shop):
+    staff, rma = Staff(shop), shop.talk("ada", ADA, JACKET, "yes")
+    shop.talk("cleo", CLEO, "I want a person")
+    assert problem(staff.do("returns/receive", id=rma)) == (409, "in_review")
+    assert staff.do("returns/approve", id=rma, note="fine").json()["status"] == "authorised"
+    with ThreadPoolExecutor(2) as pool:
+        both = list(
+            pool.map(lambda by: staff.do("returns/receive", by, id=rma, deduction="9", note="worn"), "ab")
+        )
+    (paid,) = shop.db.staff.payouts()
+    assert [one.json()["amount"] for one in both] == [str(paid.amount.amount)] * 2
+    case = staff.read("case", kind="return", id=rma)
+    assert [one["detail"].get("by") for one in case["trail"]] in ([None, "kim", by, by] for by in "ab")
+    assert case["verdict"]["rules"][0]["rule"] == "free returns on apparel"
+    overview = staff.read("overview", days="7")
+    assert overview["money"][0]["amounts"] == ["0.00"] * 6 + [str(paid.amount.amount)]
+    assert (overview["conversations"][-1], overview["needed_a_person"][-1]) == (2, 1)
+    assert overview["outcomes"]["refund.refunded"] == 1
+    shop.clock.advance(days=7)
+    assert staff.read("overview", days="7")["money"] == []
+
+
+def test_a_failed_payment_is_listed_once_and_retried_once_or_settled(shop):
+    staff = Staff(shop)
+    payout = shop.talk("fay", "TR-1006, fay@example.com", "please cancel the flask", "yes") + "/1"
+    assert staff.read("overview")["money"][0]["total"] == "32.00"
+    shop.db.payments.report(payout, "failed", reason="card closed")
+    assert ([row["id"] for row in staff.pages("queue")], staff.read("overview")["money"]) == ([payout], [])
+    assert staff.read("case", kind="payment", id=payout)["record"]["reason"] == "card closed"
+    assert [staff.do("payments/retry", by, id=payout, attempt=1).json()["attempt"] for by in "ab"] == [2, 2]
+    shop.db.payments.report(payout, "failed", attempt=2)
+    assert staff.do("payments/settle", id=payout, reference="cheque 7").json()["status"] == "settled"
+    assert staff.pages("queue") == []
+
+
+def test_a_denial_is_shown_and_can_be_given_an_exception():
+    staff = Staff(shop := Shop())
+    ticket = shop.talk("cleo", CLEO, PARKA, "I want a person")
+    assert staff.read("case", kind="ticket", id=ticket)["verdict"]["codes"] == ["window_expired"]
+    asked = {"order": "TR-1003", "units": {"L1": 1}, "reason": "too_small"}
+    quote = staff.do("returns/quote-exception", **asked).json()
+    assert not shop.db.staff.returns()
+    assert problem(staff.do("returns/exception", **asked, note=" ")) == (409, "note_needed")
+    assert staff.do("returns/exception", **asked, note="ill").json()["amount"] == quote["refund"]
+    assert staff.do("tickets/close", id=ticket).json()["status"] == "closed"
+    assert [row["kind"] for row in staff.pages("queue")] == ["return"]
+
+
+def test_only_the_one_who_joined_writes_and_a_retry_writes_once():
+    staff, chat = Staff(shop := Shop()), {"flow": "support", "session": "a/b"}
+    shop.talk("a/b", ADA)
+    staff.do("conversations/join", **chat)
+    assert problem(staff.do("conversations/write", "lee", **chat, text="Hi")) == (409, "taken")
+    for _ in range(2):
+        staff.do("conversations/write", **chat, text="Hi", key="k")
+    staff.do("conversations/hand-back", "lee", **chat)
+    turns = staff.read("case", kind="conversation", flow="support", id="a/b")["conversation"]["turns"]
+    assert [(one["event"], one["by"]) for one in turns[1:]] == [
+        ("joined", "kim"),
+        ("written", "kim"),
+        ("handed_back", "lee"),
+    ]
+
+
+def test_bad_input_is_named():
+    staff = Staff(shop := Shop())
+    rma = shop.talk("ada", ADA, LAYERS)
+    for body, code in [
+        ({"id": "RMA-0"}, "unknown_return"),
+        ({"id": [rma]}, "bad_arguments"),
+        ({"id": rma, "by_": "lee"}, "unknown_key"),
+        ({"id": rma, "units": {"L2": True}}, "bad_arguments"),
+        ({"id": rma, "units": {"L2": 3}}, "bad_quantity"),
+        ({"id": rma, "deduction": 5, "note": "x"}, "bad_arguments"),
+        ({"id": rma, "deduction": "5,00", "note": "x"}, "not_a_number"),
+        ({"id": rma, "note": "x" * 1001}, "bad_arguments"),
+    ]:
+        assert problem(staff.do("returns/receive", **body))[1] == code
+    for query in (
+        "queue?after=x",
+        "queue?after=W10=",
+        "returns?after=eyJwbGFjZSI6Ii0ifQ==",
+        "overview?days=9",
+        "case",
+    ):
+        assert staff.get(f"/staff/api/{query}").status_code == 400
+    assert not shop.db.staff.payouts()
