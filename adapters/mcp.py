@@ -24,7 +24,7 @@ _CANNOT_ASK = "This client cannot ask the customer (it lacks form elicitation), 
 
 
 def create_server(desk: Desk, account: str, session: str | None = None) -> "MCPServer[Any]":
-    """A server for one customer: whoever can reach it acts as the owner of `account`."""
+    """An MCP server of the guarded tools. Whoever can reach it acts as the owner of `account`."""
     if find_spec("mcp") is None:
         raise SetupError("missing_extra", "The MCP server needs an extra: pip install 'frontdesk[mcp]'")
     from mcp.server.mcpserver import MCPServer

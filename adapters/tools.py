@@ -34,10 +34,18 @@ _ASIDES = {
 
 
 class GuardedTools:
-    """The tools for one customer, whom the host has signed in as the owner of `account`.
+    """A desk's jobs as tools for an agent, for one customer whom you have signed in as `account`.
 
     Give a model `functions` or `async_functions`, and nothing else of this object. To confirm in a later
     request or another process, make it again with the same `session`, which is as secret as a login cookie.
+    An unknown account, or a session of another account, raises `MessageError` on first use.
+
+    Besides a tool for each command, there are `show_account`, `drop_request` and `ask_for_person`. Each
+    returns a dictionary. Its `status` is `needs_confirmation` with a quote, `invalid` for bad arguments,
+    `pending` while an effect's outcome is unknown, or else `ok`. `text` is the desk's reply, `quote` holds
+    a `token`, `amount`, `currency` and `expires`, `choices` lists calls that could come next, and
+    `outcomes` is what the case has committed. `show_account` adds `facts`, and under `allowed` the ids that
+    the other tools take.
     """
 
     def __init__(self, desk: Engine, account: str, session: str | None = None) -> None:
@@ -63,10 +71,12 @@ class GuardedTools:
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
+        """The tools, each with a typed signature and a docstring."""
         return [spec.function(is_async=False) for spec in self._specs]
 
     @property
     def async_functions(self) -> list[Callable[..., Any]]:
+        """The same tools as coroutine functions, for async ports and jobs."""
         return [spec.function(is_async=True) for spec in self._specs]
 
     def quote(self) -> Reply | None:

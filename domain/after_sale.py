@@ -54,6 +54,8 @@ WHY = {
 
 @frozen(field_transformer=checked)
 class SwapItem(Value):
+    """A request to swap units of one line for the variant `sku`."""
+
     line: str
     sku: str
     quantity: int | None = None  # None is all that remain
@@ -67,7 +69,7 @@ class SwapItem(Value):
 def judge_cancellation(
     policy: Policy, order: Order, lines: Iterable[str] = (), amendments: Sequence[Amendment] = ()
 ) -> Change:
-    """With no `lines`, all that is left of the order."""
+    """Judge the cancellation of some lines of an open order or, with no `lines`, of all that is left."""
     expect_many(lines, "lines")
     asked = list(lines) or [line.id for line in order.lines if line.left] or [one.id for one in order.lines]
     change = _nothing("cancellation", policy, order, amendments)
@@ -91,7 +93,7 @@ def judge_exchange(
     amendments: Sequence[Amendment] = (),
     rules: Sequence[Rule] = (),
 ) -> Change:
-    """Delivered units go back, and a variant is sent. The shop's own `rules` see them as a return."""
+    """Judge an exchange of delivered units for a variant. The shop's own `rules` see them as a return."""
     change = _swap("exchange", policy, order, items, variants, today, amendments)
     if change.denied:
         return change
@@ -116,12 +118,15 @@ def judge_item_change(
     variants: Sequence[Variant],
     amendments: Sequence[Amendment] = (),
 ) -> Change:
-    """Units of an open order become another variant of the same product."""
+    """Judge a change of an open order's units to another variant of the same product."""
     return _swap("item_change", policy, order, items, variants, date.min, amendments)
 
 
 def judge_address_change(policy: Policy, order: Order, address: Address) -> Change:
-    """An address with no country is in the order's. Who may ask for this is the caller's to check."""
+    """Judge a change of an open order's address. An address with no country is in the order's.
+
+    The caller must check that the customer is allowed to ask for this.
+    """
     change = _nothing("address_change", policy, order, ())
     lines = [line for line in order.lines if line.left] or order.lines
     denied = [one for line in lines if (one := obstacle("address_change", policy, order, line))]

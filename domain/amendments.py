@@ -55,7 +55,14 @@ class ChangedLine(Value):
 @stored_as("Change")
 @frozen
 class Change(Value):
-    """What a request would do to an order. If anything is `denied`, nothing is done."""
+    """The verdict on a cancellation, change or exchange. If anything is `denied`, nothing is done.
+
+    Besides a return's denial codes, there are `too_late` (the order is not open, or the line was
+    delivered), `already_cancelled`, `other_product` (the sku is no variant of the line's product),
+    `same_variant` (it is what was bought, and no replacement), `out_of_stock`, `other_currency` (the two
+    prices differ in currency) and `other_country` (the address is in another country, or the order names
+    none).
+    """
 
     kind: Kind
     order: str
@@ -97,7 +104,11 @@ class Change(Value):
 @stored_as("Amendment")
 @frozen
 class Amendment(Value):
-    """A change that the customer has agreed to."""
+    """A cancellation, change or exchange that the customer has agreed to, and how far it has got.
+
+    Each step gives a new value. One that does not fit the status or the kind of change raises `denied`,
+    `in_review`, `not_open`, `no_goods` or `nothing_due`.
+    """
 
     id: str
     status: Status

@@ -26,6 +26,8 @@ class Reservation(Value):
 @stored_as("Booking")
 @frozen
 class Booking(Value):
+    """A reservation that has been made, with its id and status."""
+
     id: str
     reservation: Reservation
     status: Literal["booked", "cancelled"] = "booked"

@@ -16,6 +16,12 @@ MOST_DAYS = 3650
 
 @frozen(field_transformer=checked)
 class CancellationRule(Value):
+    """Cancelling is free until `free_days` before check-in, and then costs `fee_percent` of the total.
+
+    Days outside 0 to 3,650, or a fee outside 0 to 100, raise `bad_cancellation`. After the day of check-in,
+    `fee` raises `stay_begun`.
+    """
+
     free_days: int  # free up to and including this many days before check-in
     fee_percent: Decimal = field(converter=exact)  # of the total, after that
 

@@ -29,6 +29,10 @@ class Row:
 def compare_hotels(
     hotels: Sequence[Hotel], aspect: Aspect, room: str, stay: Stay, tariff: Tariff
 ) -> list[Row]:
+    """Rows that compare hotels on one aspect: price by night, rooms, amenities or distance.
+
+    No hotel raises `nothing_to_compare`, and another aspect `unknown_aspect`.
+    """
     require(hotels, "nothing_to_compare", "There is no hotel to compare.")
     require(aspect in ASPECTS, "unknown_aspect", f"Hotels are compared on one of: {', '.join(ASPECTS)}.")
     match aspect:

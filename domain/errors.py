@@ -2,7 +2,7 @@
 
 
 class FrontdeskError(Exception):
-    """Base of them all. `code` is stable, for programs; the message is for people."""
+    """The base of frontdesk's errors. `code` is stable, for programs; `message` is for people."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(code, message)
@@ -14,7 +14,11 @@ class FrontdeskError(Exception):
 
 
 class RuleError(FrontdeskError, ValueError):
-    """A value breaks a business rule. With its `values`, it can be worded in another language."""
+    """A value breaks a business rule. With its `values`, it can be worded in another language.
+
+    Any class or function of the domain raises `wrong_type` for an argument of the wrong type. A list will
+    do for a tuple, but a `datetime` will not do for a `date`.
+    """
 
     def __init__(self, code: str, message: str, **values: object) -> None:
         super().__init__(code, message)

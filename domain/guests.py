@@ -24,6 +24,12 @@ def is_email(text: str) -> bool:
 
 @frozen(field_transformer=checked)
 class Guest(Value):
+    """Whom a booking is for.
+
+    A name is one line of at most 100 characters (`bad_name`), an email has at most 254 (`bad_email`), and a
+    party is one person or more (`bad_party`).
+    """
+
     name: str | None = None
     email: str | None = None
     party: int | None = None

@@ -23,6 +23,12 @@ class Stock(Value):
 
 @frozen(field_transformer=checked)
 class Hotel(Value):
+    """One hotel of the catalog.
+
+    Impossible values raise `no_name`, `negative_rate`, `negative_distance`, `negative_room_count` or
+    `unknown_room`.
+    """
+
     name: str
     base_rate: Money
     rooms: tuple[str, ...]

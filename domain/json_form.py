@@ -24,7 +24,11 @@ _SCALARS = {str: "string", int: "integer", bool: "boolean", NoneType: "null"}
 
 
 class Value:
-    """The base of the domain's attrs classes. Pydantic, and whatever is built on it, uses their JSON form."""
+    """The base class that gives the domain's values their JSON form, which Pydantic also uses.
+
+    Your own attrs class can extend it, if it holds only types that have this form and never its own class.
+    Data in another form raises `bad_json`, and a value that has none raises `no_json_form`.
+    """
 
     __slots__ = ()
 

@@ -18,7 +18,10 @@ Impact = Literal["low", "medium", "high"]
 
 @frozen(field_transformer=checked)
 class ImpactBands(Value):
-    """In whole units of the order's currency."""
+    """The amounts at which a dispute's impact is medium or high, in whole units of the order's currency.
+
+    Bands out of order raise `bad_impact`.
+    """
 
     medium_from: Decimal = field(default=Decimal(50), converter=exact)
     high_above: Decimal = field(default=Decimal(250), converter=exact)
@@ -35,7 +38,10 @@ class ImpactBands(Value):
 
 @frozen
 class Dispute(Value):
-    """Charges that a customer questions. It promises no credit."""
+    """Charges that a customer questions. It promises no credit.
+
+    Its kind is `duplicate_charge` if they include a duplicate or its original, else `wrong_amount`.
+    """
 
     kind: Literal["duplicate_charge", "wrong_amount"]
     charges: tuple[str, ...]
@@ -45,6 +51,13 @@ class Dispute(Value):
 
 @frozen
 class Ledger(Value):
+    """What an order should have cost, beside what was captured and refunded.
+
+    `total` is the goods after discounts, added tax, shipping and tip. `captured` counts successful charges,
+    and `refunded` counts successful and pending refunds. `overcharged` is what was captured above the
+    total, less refunds of duplicates. `dispute` raises `unknown_charge` if it is given no captured charge.
+    """
+
     total: Money
     captured: Money
     refunded: Money  # pending refunds too

@@ -40,7 +40,13 @@ def half_up(numerator: int, denominator: int) -> int:
 @total_ordering
 @frozen(repr=False)
 class Money(Value):
-    """`Money.of("12.30", "USD")` is `Money(1230, "USD")`, and prints as $12.30."""
+    """An exact amount of one currency. `Money.of("12.30", "USD")` is `Money(1230, "USD")`.
+
+    It refuses a float (`not_exact`), text or NaN (`not_a_number`), more decimals than the currency has
+    (`too_precise`), over 18 digits on either side of the point (`number_too_long`), a code outside ISO 4217
+    (`unknown_currency`), and a sum of two currencies (`mixed_currencies`). `*` takes only an int, so it
+    never rounds. `allocate` and `prorate` raise `bad_weights` for impossible shares.
+    """
 
     minor: int
     currency: str

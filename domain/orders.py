@@ -25,6 +25,11 @@ def _nothing_for_order(order: "Order") -> Money:
 
 @frozen(field_transformer=checked)
 class Line(Value):
+    """Some units of one item on an order. `discount` and `tax` are for the whole line.
+
+    Impossible values raise `bad_quantity`, `negative_amount` or `discount_too_large`.
+    """
+
     id: str
     name: str
     quantity: int
@@ -64,6 +69,11 @@ class Line(Value):
 
 @frozen(field_transformer=checked)
 class Payment(Value):
+    """A charge or a refund on an order. A refund may name the charge that it `reverses`.
+
+    An unknown kind or status raises `bad_payment`, and an amount below zero `negative_amount`.
+    """
+
     id: str
     kind: Literal["charge", "refund"]
     amount: Money
@@ -94,6 +104,8 @@ class Address(Value):
 
 @frozen(field_transformer=checked)
 class Shipment(Value):
+    """A parcel of an order, with what is known of its carrier, tracking and expected day."""
+
     carrier: str | None = None
     tracking: str | None = None
     url: str | None = None
@@ -102,6 +114,12 @@ class Shipment(Value):
 
 @frozen(field_transformer=checked, cache_hash=True)
 class Order(Value):
+    """A shop's order, with its lines and payments.
+
+    Impossible values raise `no_lines`, `repeated_id`, `bad_stage`, `negative_amount`, `discount_too_large`,
+    `delivered_before_placed` or `mixed_currencies`.
+    """
+
     id: str
     currency: str
     placed: date
@@ -156,5 +174,5 @@ class Order(Value):
 
 
 def order_key(order_id: str) -> str:
-    """What is left of an id once case, spaces and punctuation are set aside: "#tr 1001" is TR-1001."""
+    """An order id without case, spaces or punctuation, so that "#tr 1001" matches TR-1001."""
     return "".join(filter(str.isalnum, order_id.casefold()))

@@ -17,6 +17,7 @@ from frontdesk.domain.typecheck import checked
 from frontdesk.domain.words import folded
 
 Reason = Literal["damaged", "wrong_item", "too_small", "too_large", "not_as_described", "no_longer_needed"]
+"""The built-in reasons for a return. A policy can add its own."""
 REASONS: tuple[Reason, ...] = get_args(Reason)
 NO_REASON = "not_given"  # stands for a reason, under a policy that asks for none
 MOST_RULES = 200
@@ -40,6 +41,13 @@ def _labels(reasons: Mapping[str, str]) -> Mapping[str, str]:
 
 @frozen(field_transformer=checked)
 class Policy(Value):
+    """One version of a shop's return policy. Its fields are the keys of the policy file.
+
+    It needs a default window (`no_default_window`), days from 0 to 36,500 (`bad_window`) and fees from 0 to
+    100 percent (`bad_percent`). Other faults raise `bad_refund_on`, `bad_rule`, `unknown_reason`,
+    `unknown_job` or `negative_amount`.
+    """
+
     name: str
     window_days: Mapping[str, int]  # by category, with a "default"
     effective: date = date.min  # governs orders placed on or after this day

@@ -69,7 +69,11 @@ def _listed(wanted: tuple[str, ...] | None, *words: str | None) -> bool:
 
 @frozen(field_transformer=checked)
 class PolicyRule(Value):
-    """Settings for the lines that meet `when`. One that is left out is left to later rules, or the policy."""
+    """Settings for the lines that meet `when`. An unset one comes from later rules, or the policy.
+
+    Settings that are impossible or contradict each other raise `bad_rule`, `bad_window`, `bad_percent`,
+    `bad_fee` or `unknown_job`.
+    """
 
     name: str
     when: When = field(factory=When)

@@ -20,6 +20,8 @@ _Factors = tuple[Decimal, Decimal, Decimal, Decimal]  # season, room, weekend, h
 
 @frozen
 class Night(Value):
+    """One night's rate, and the factors that made it."""
+
     day: date
     season: Decimal
     room: Decimal
@@ -30,6 +32,8 @@ class Night(Value):
 
 @frozen
 class Price(Value):
+    """What a stay costs: each night, each tax, and the total with tax."""
+
     base_rate: Money
     nights: tuple[Night, ...]
     room_total: Money

@@ -16,6 +16,11 @@ from frontdesk.domain.words import folded
 
 @frozen(field_transformer=checked)
 class Variant(Value):
+    """One variant of a product, with its list price and stock.
+
+    One with no sku or no product raises `bad_variant`.
+    """
+
     sku: str
     product: str
     options: tuple[str, ...]  # what tells it from the product's other variants: "M", "blue"

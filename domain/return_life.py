@@ -41,7 +41,13 @@ CUTS = {
 @stored_as("Return")
 @frozen
 class Return(Value):
-    """What the shop has agreed to. `lines`, `amount` and `payouts` shrink on a short receipt or a cut."""
+    """An accepted verdict, and how far the return has got.
+
+    `lines`, `amount` and `payouts` shrink if fewer units arrive, or if `capped` cuts them. A step taken too
+    early or after the end raises `in_review`, `not_received` or `not_open`, and a receipt of no units
+    raises `nothing_received`. If the order has changed so that nothing can be paid, `capped` raises
+    `unknown_line`, `already_returned`, `nothing_left_to_refund` or `already_refunded`.
+    """
 
     id: str
     status: Status
@@ -217,7 +223,10 @@ def less_refunded(ours: Return, by_shop: Money) -> Return:
 def objection(order: Order, verdict: Verdict) -> str | None:
     """Why a verdict can no longer be paid on the order as it stands now, as a code; None if it can.
 
-    Whatever pays a refund calls this in the same transaction, so that two conversations cannot both be paid.
+    Whatever pays a refund calls this in the same transaction, so that two conversations cannot both be
+    paid. The codes are `denied`, `unknown_line`, `already_returned`, `nothing_left_to_refund` and
+    `order_changed`. The last also covers a line id that now names another item, and another return that has
+    since taken the order over `review_above`.
     """
     if verdict.decision == "deny":
         return "denied"

@@ -47,7 +47,11 @@ class _Asked(NamedTuple):
 
 
 class PolicyEngine:
-    """Judges returns under one or more versions of a policy."""
+    """Judges returns under one or more versions of a policy, and under the shop's own `rules`.
+
+    Two versions that take effect on one day raise `policies_overlap`. `adjudicate` raises `no_policy` if
+    none was in force on the order's day, and `empty_request` or `unknown_reason` for a faulty request.
+    """
 
     def __init__(self, *policies: Policy, rules: Iterable[Rule] = ()) -> None:
         _check_versions(policies)

@@ -22,7 +22,11 @@ Taken = Mapping[tuple[str, str], int]
 
 @frozen(field_transformer=checked)
 class Criteria(Value):
-    """Every bound includes its end. A budget bounds each night's rate, before tax."""
+    """What a guest is searching for. Bounds are inclusive, and distances are in miles.
+
+    A budget applies to each night's rate before tax. Impossible bounds raise `negative_budget`,
+    `minimum_above_maximum` or `negative_distance`.
+    """
 
     stay: Stay
     room: str
@@ -110,7 +114,7 @@ def _by_folded_names(taken: Taken) -> Taken:
 def relaxations(
     hotels: Sequence[Hotel], criteria: Criteria, tariff: Tariff, taken: Taken | None = None
 ) -> list[Relaxation]:
-    """Each single change that would give results, the most fruitful first."""
+    """Each single change to the criteria that would give results, and how many, the most first."""
     found = [
         Relaxation(
             criterion, value, len(search_hotels(hotels, evolve(criteria, **{criterion: to}), tariff, taken))

@@ -31,6 +31,12 @@ def calendar_day(year: int, month: int, day: int) -> date:
 
 @frozen
 class Stay(Value):
+    """The calendar days of check-in and checkout.
+
+    Impossible dates raise `not_a_date` or `checkout_not_after_check_in`, and a day such as February 30
+    raises `no_such_day`.
+    """
+
     check_in: date
     check_out: date
 
@@ -57,7 +63,12 @@ class Stay(Value):
 
 @frozen(field_transformer=checked)
 class StayLimits(Value):
-    """Which stays a hotel takes bookings for. `today` is the hotel's own."""
+    """Which stays a hotel takes bookings for. `today` is the hotel's own.
+
+    `check` raises `check_in_not_after_today` (with `same_day`, `check_in_before_today`), `too_few_nights`,
+    `too_many_nights` or `too_far_ahead`. A limit below 1, or a minimum above the maximum, raises
+    `bad_limit`.
+    """
 
     max_nights: int = 90
     max_years_ahead: int = 2

@@ -37,6 +37,8 @@ def _set(numbers: Iterable[int]) -> frozenset[int]:
 
 @frozen(field_transformer=checked)
 class Season(Value):
+    """A factor on the rate of nights in certain months, numbered 1 to 12 (`bad_month`)."""
+
     months: frozenset[int] = field(converter=_set)
     factor: Decimal = field(converter=_factor)
 
@@ -46,6 +48,8 @@ class Season(Value):
 
 @frozen(field_transformer=checked)
 class Weekend(Value):
+    """A factor on the rate of certain weekdays, numbered 0 (Monday) to 6 (`bad_weekday`)."""
+
     days: frozenset[int] = field(converter=_set)  # Monday is 0, as in date.weekday()
     factor: Decimal = field(converter=_factor)
 
@@ -55,13 +59,22 @@ class Weekend(Value):
 
 @frozen(field_transformer=checked)
 class Holidays(Value):
+    """A factor on the rate of certain nights.
+
+    `dates` is a set of dates, or a calendar such as `holidays.country_holidays("US")`.
+    """
+
     dates: Container[date]  # a set, or a calendar of the `holidays` package
     factor: Decimal = field(converter=_factor)
 
 
 @frozen(field_transformer=checked)
 class Tax(Value):
-    """Either a percentage of the room total, or an amount for each night billed."""
+    """Either a percentage of the room total, or an amount for each night billed.
+
+    With `max_nights`, only the first so many nights are taxed. A tax that is negative, or not of exactly
+    one kind, raises `bad_tax`.
+    """
 
     name: str
     percent: Decimal | None = field(default=None, converter=_percent)
@@ -86,6 +99,13 @@ class Tax(Value):
 
 @frozen(field_transformer=checked)
 class Tariff(Value):
+    """How a city's hotels price and limit stays. Its fields follow the keys of the tariff file.
+
+    Impossible values raise `no_rooms`, `bad_billing`, `bad_factor` (0 or less), `seasons_overlap`,
+    `bad_capacity`, `bad_guest_detail` or `mixed_currencies`. A room type that it lacks raises
+    `unknown_room`, and a party too large for the room `over_capacity`.
+    """
+
     currency: str
     rooms: Mapping[str, Decimal] = field(converter=_factors)  # the factor of each room type
     city: str = ""

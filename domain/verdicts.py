@@ -20,6 +20,11 @@ Units = dict[str, int]
 
 @frozen(field_transformer=checked)
 class ReturnItem(Value):
+    """A request to return units of one line for one reason. With no `quantity`, it takes all that remain.
+
+    A quantity below 1 raises `bad_quantity`.
+    """
+
     line: str
     reason: str = field(converter=folded)  # a `Reason`, or one of the policy's own
     quantity: int | None = None  # None is all that remain
@@ -54,6 +59,11 @@ def _units(items: list[ReturnItem], left: int) -> Units:
 
 @frozen(field_transformer=checked)
 class Denial(Value):
+    """The answer of a shop's own rule that refuses an item: a code, and a sentence for the customer.
+
+    A rule's answer must be this, a `Review` or None. Any other, False included, raises `wrong_type`.
+    """
+
     code: str
     why: str  # the rule and its figures, in words for the customer
 
@@ -83,6 +93,8 @@ class RuleSetting(Value):
 
 @frozen
 class RefundedLine(Value):
+    """The units of one line that go back for one reason, with their goods, tax and fee."""
+
     line: str
     name: str
     reason: str
@@ -104,6 +116,8 @@ class RefundedLine(Value):
 
 @frozen
 class DeniedLine(Value):
+    """A line that was refused, with the code, the reason in words, and its `window` if that has ended."""
+
     line: str
     name: str
     code: str
@@ -122,6 +136,8 @@ class Payout(Value):
 
 @frozen
 class Verdict(Value):
+    """The decision on a return request: what is refunded, what is denied, and the `codes` that say why."""
+
     decision: Literal["approve", "confirm", "deny"]
     refund: Money
     codes: tuple[str, ...]

@@ -17,7 +17,7 @@ _REQUIRED = ("name", "base_rate", "rooms", "amenities", "airport_miles", "centre
 
 
 def load_hotels(path: FilePath, tariff: Tariff, file_options: FileOptions = AS_SAVED) -> tuple[Hotel, ...]:
-    """Rates are in the tariff's currency, and every room type must be one of its own."""
+    """Read a catalog. Rates are in the tariff's currency, and every room type must be in the tariff."""
     return read_hotels(Report(path), tariff, file_options)
 
 

@@ -1,4 +1,4 @@
-"""The choices that a file cannot make for itself."""
+"""Options for reading a file whose content is ambiguous."""
 
 import os
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ _REVISION = 2  # raise it when the same bytes come to be read differently, so th
 
 @frozen(kw_only=True)
 class FileOptions:
-    """What is left as None is worked out from the file, which is refused if it does not show."""
+    """How to read an ambiguous file. An option left as None is inferred, or else the file is refused."""
 
     decimal_mark: Literal[".", ","] | None = None  # whether 1.289 is a thousand and more
     day_first: bool | None = None  # whether 01/02/2027 is in February
@@ -48,7 +48,7 @@ def warn_of_patterns(unmatched: Iterable[str], report: Report) -> None:
 
 
 def fingerprint(path: FilePath, file_options: FileOptions = AS_SAVED) -> str:
-    """Changes with the file's bytes and with the way they are read, but not with its name or its times."""
+    """A digest that changes with a file's bytes and options, but not with its name or times."""
     import hashlib  # slow to import, and only a database asks
 
     if Path(path).is_fifo():

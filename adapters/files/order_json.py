@@ -30,7 +30,7 @@ _SPACE = re.compile(r"\s*")
 
 
 def is_json(text: str, path: FilePath) -> bool:
-    """A table's title may begin with a bracket too: "[TurnState] orders"."""
+    """A table's title may begin with a bracket too: "[Draft] orders"."""
     return Path(path).suffix.lower() in (".json", ".jsonl") or bool(
         re.match(r"\s*(\{|\[\s*([\[\]{\"'\d/]|$))", text)
     )

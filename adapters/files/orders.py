@@ -11,14 +11,20 @@ from frontdesk.domain.orders import Order, order_key
 
 
 def load_orders(path: FilePath, file_options: FileOptions = AS_SAVED, progress: bool = False) -> list[Order]:
-    """Every order, or none. With `progress`, a large file shows a count on stderr, if that is a terminal."""
+    """Read every order of a file, or raise `FileProblems`.
+
+    With `progress`, a large file shows a count on stderr, if that is a terminal.
+    """
     return list(read_orders(path, file_options, progress))
 
 
 def read_orders(
     path: FilePath, file_options: FileOptions = AS_SAVED, progress: bool = False
 ) -> Iterator[Order]:
-    """The sound orders, one at a time. The error for the others comes last: commit nothing before the end."""
+    """Yield a file's valid orders one at a time.
+
+    The error for the invalid ones is raised last, so commit nothing before the end.
+    """
     return reported_orders(Report(path), file_options, progress)
 
 

@@ -23,6 +23,7 @@ _WORDS = Many(parsers.word, ",")
 
 
 def load_policy(path: FilePath) -> Policy:
+    """Read a return policy from a TOML file."""
     return load_settings(path, _read_policy)
 
 

@@ -17,6 +17,8 @@ LONGEST_QUOTE = 60
 
 
 class Problem(NamedTuple):
+    """One fault in a file: the file's name, the place in it, and what is wrong."""
+
     file: str
     place: str  # a row and column, or a key; empty for the file as a whole
     message: str
@@ -26,7 +28,7 @@ class Problem(NamedTuple):
 
 
 class FileProblems(DataError):
-    """Every problem found. The message shows the first twenty."""
+    """The error for a faulty file. `problems` lists what was found; the message shows the first twenty."""
 
     def __init__(self, problems: Sequence[Problem]) -> None:
         lines = [str(problem) for problem in problems[:MOST_SHOWN]]

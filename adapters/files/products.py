@@ -13,7 +13,7 @@ from frontdesk.domain.words import folded
 
 
 def load_products(path: FilePath, file_options: FileOptions = AS_SAVED) -> tuple[Variant, ...]:
-    """A table of `sku, product, options, price, stock`, and optionally `currency`."""
+    """Read a product list: a table of `sku, product, options, price, stock` and optionally `currency`."""
     return read_products(Report(path), file_options)
 
 

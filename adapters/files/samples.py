@@ -25,7 +25,10 @@ _FOLDER = Path(__file__).parent.with_name("samples")
 
 
 def sample(name: str) -> Path:
-    """hotels.csv, tariff.toml, tariff-days.toml, orders.json, products.csv or policy.toml."""
+    """The path of a packaged sample file.
+
+    The names are hotels.csv, tariff.toml, tariff-days.toml, orders.json, products.csv and policy.toml.
+    """
     names = sorted(path.name for path in _FOLDER.iterdir() if path.is_file())
     if name not in names:
         raise SetupError("unknown_sample", f"There is no sample {name!r}.{hint(name, names)}")
@@ -33,7 +36,7 @@ def sample(name: str) -> Path:
 
 
 def sample_orders(today: date = SAMPLE_DAY) -> list["Order"]:
-    """The sample orders, with their dates moved to stand to `today` as they do to July 15, 2027."""
+    """The sample orders. They are written for July 15, 2027, and their dates move with `today`."""
     from frontdesk.adapters.files.orders import load_orders  # a hotel's chat asks only for `sample`
 
     shift = today - SAMPLE_DAY

@@ -31,7 +31,7 @@ def plain(key: str) -> str:
 
 @lru_cache(4096)
 def near_miss(key: str, known: tuple[str, ...]) -> str | None:
-    """The key of ours that a foreign one may be a slip for. One that begins with "_" is foreign by choice."""
+    """The known key that an unknown one may be a typo for. A key that begins with "_" is never a typo."""
     if key.startswith("_"):
         return None
     ours, theirs = {plain(one): one for one in known}, plain(key)

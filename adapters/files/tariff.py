@@ -39,6 +39,7 @@ _MONTH_FIRST = (
 
 
 def load_tariff(path: FilePath) -> Tariff:
+    """Read a tariff from a TOML file."""
     return load_settings(path, _TARIFF)
 
 

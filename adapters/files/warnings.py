@@ -75,7 +75,11 @@ class OrderWarnings:
         self.orders += 1
         self._delivered += any(map(order.delivery_of, order.lines))
         self._methods.update(one.method for one in order.payments if one.kind == "charge")
-        for message in (*_payment_doubts(order), *_secret_doubts(order), *self._policy_warnings(order)):
+        for message in (
+            *_payment_warnings(order),
+            *_verification_warnings(order),
+            *self._policy_warnings(order),
+        ):
             yield order.id, message
 
     def of_all(self) -> Iterator[FileWarning]:
@@ -121,7 +125,7 @@ class OrderWarnings:
             self._unlimited[policy.name, order.currency] += 1
 
 
-def _payment_doubts(order: Order) -> Iterator[str]:
+def _payment_warnings(order: Order) -> Iterator[str]:
     ledger = Ledger.of(order)
     if ledger.overcharged or ledger.captured < ledger.total:
         twice = f" Duplicates: {', '.join(ledger.duplicates)}." if ledger.duplicates else ""
@@ -134,7 +138,7 @@ def _payment_doubts(order: Order) -> Iterator[str]:
             yield f"{payment.id} reverses {payment.reverses}, which is no charge of this order."
 
 
-def _secret_doubts(order: Order) -> Iterator[str]:
+def _verification_warnings(order: Order) -> Iterator[str]:
     code = order.postal_code or ""
     if not order.email and not code:
         yield "It has neither an email nor a postal code, so no customer can verify it."
