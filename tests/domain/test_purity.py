@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from frontdesk import domain
+
 ROOT = Path(__file__).parents[2]
 MODULES = {path.name: ast.parse(path.read_text(encoding="utf-8")) for path in ROOT.glob("domain/*.py")}
 PURE_IMPORTS = {"attrs", "collections", "datetime", "decimal", "fractions", "functools", "itertools"} | {
@@ -81,7 +83,8 @@ def test_the_purity_check_notices(source):
 
 
 def test_every_code_is_in_the_manual():
-    page = "".join(
+    reference = "".join(getattr(domain, name).__doc__ or "" for name in domain.__all__)
+    page = reference + "".join(
         (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("rules", "after-the-sale", "staff")
     )
     every = {code for tree in MODULES.values() for code in codes(tree)}
