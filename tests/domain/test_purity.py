@@ -12,7 +12,7 @@ from frontdesk import domain
 ROOT = Path(__file__).parents[2]
 MODULES = {path.name: ast.parse(path.read_text(encoding="utf-8")) for path in ROOT.glob("domain/*.py")}
 PURE_IMPORTS = {"attrs", "collections", "datetime", "decimal", "fractions", "functools", "itertools"} | {
-    *("copy", "math", "operator", "re", "types", "typing", "unicodedata")
+    *("copy", "hashlib", "math", "operator", "re", "types", "typing", "unicodedata")
 }
 IMPURE_NAMES = {
     "now",
