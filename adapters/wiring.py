@@ -57,6 +57,7 @@ def hotel_desk(
     db: File | Database | None = None,
     synonyms: Mapping[str, Sequence[str]] | None = None,
     file_options: FileOptions = AS_SAVED,
+    answers: File | None = None,
     **options: Unpack[DeskOptions],
 ) -> Desk:
     """A desk that books rooms. Data left out is the packaged sample; with no `db`, all is kept in memory."""
@@ -76,6 +77,7 @@ def hotel_desk(
         tickets=database.tickets,
         lockouts=database.lockouts,
         synonyms=synonyms,
+        answers=() if answers is None else files.load_answers(answers),
     )
     return Desk(flow, store=None if db is None else database.store, **options)
 
@@ -89,6 +91,7 @@ def support_desk(
     products: File | Iterable[Variant] | None = None,
     jobs: Sequence[Job[Order]] = (),
     without: Collection[str] = (),
+    answers: File | None = None,
     mail: File | Mailer | None = None,
     payments: str | Payments | None = None,
     **options: Unpack[DeskOptions],
@@ -138,6 +141,7 @@ def support_desk(
         jobs=jobs,
         without=without,
         amendments=shop or database.amendments,
+        answers=() if answers is None else files.load_answers(answers),
         payouts=database.payments,
         postbox=None if mail is None else _postbox(database, mail),
     )

@@ -28,6 +28,17 @@ class Ticket:
     status: Literal["open", "closed"] = "open"
 
 
+@frozen
+class TicketNote:
+    """What one session adds to a ticket. It is personal, so neither the ticket nor the trail holds it."""
+
+    flow: str
+    session: str
+    at: datetime
+    conversation: tuple[tuple[str, str], ...]  # "customer", "desk" or "staff", and their masked words
+    contact: str | None = None  # an email address, a phone number, or both
+
+
 class Tickets(Protocol):
     def open(self, key: str, matter: Matter, at: datetime) -> Ticket:
         """The ticket of this key, else the open one of this topic, else a new one."""
@@ -38,3 +49,11 @@ class TicketLookup(Protocol):
     """A `Tickets` port that has this too lets the desk tell a customer that a ticket has been closed."""
 
     def find(self, ticket_id: str) -> Ticket | None: ...
+
+
+@runtime_checkable
+class TicketNotes(Protocol):
+    """A `Tickets` port that has this too is given the conversation, and a way to reach the customer."""
+
+    def attach(self, ticket_id: str, note: TicketNote) -> None:
+        """It replaces that session's earlier note, but keeps its contact if the new one has none."""

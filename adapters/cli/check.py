@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from frontdesk.adapters.cli import data_options, desk_options
 from frontdesk.adapters.cli.output import add_json, print_json, printable, styled
+from frontdesk.adapters.files.answers import load_answers
 from frontdesk.adapters.files.hotels import read_hotels
 from frontdesk.adapters.files.options import FileOptions
 from frontdesk.adapters.files.orders import reported_orders
@@ -35,6 +36,7 @@ _USUAL_NAMES = {
     "orders": ("orders.json", "orders.csv", "orders.xlsx"),
     "policy": ("policy.toml",),
     "products": ("products.csv", "products.xlsx"),
+    "answers": ("answers.toml",),
 }
 
 
@@ -49,6 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     data_options.add_shop_data(parser)
     data_options.add_products(parser)
     desk_options.add_payments(parser)
+    data_options.add_answers(parser)
     desk_options.add_language(parser, "a language to check")
     parser.add_argument("--strict", action="store_true", help="fail on a warning too")
     add_json(parser)
@@ -70,6 +73,8 @@ def run(args: argparse.Namespace) -> int:
         checker.check_products(args.products)
     if gateway := desk_options.payments_of(args):
         checker.check_payments(gateway, has_samples=args.orders == sample("orders.json"))
+    if args.answers:
+        checker.check_answers(args.answers)
 
     problems = [problem for report in checker.reports for problem in report.problems]
     warnings = [warning for report in checker.reports for warning in report.warnings]
@@ -138,6 +143,9 @@ class _Checker:
             lambda report: read_products(report, self._reading),
             lambda all_: _count(len(all_), "variant"),
         )
+
+    def check_answers(self, path: FilePath) -> None:
+        self._load(path, lambda report: load_answers(report.path), lambda all_: _count(len(all_), "answer"))
 
     def check_language(self, where: str) -> None:
         language = open_language(where)

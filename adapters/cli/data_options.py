@@ -72,6 +72,12 @@ def add_products(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_answers(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--answers", action=_Once, metavar="FILE", help="your answers to other questions, TOML"
+    )
+
+
 def add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading files", "Needed only where a file leaves it open.")
     group.add_argument(

@@ -6,7 +6,7 @@ from frontdesk.adapters.cli import desk_options
 from frontdesk.adapters.cli.output import styled
 from frontdesk.adapters.cli.talk import Talk
 from frontdesk.adapters.cli.terminal import ask, converse
-from frontdesk.adapters.files.samples import SAMPLE_NOTES, sample_orders
+from frontdesk.adapters.files.samples import SAMPLE_NOTES, sample, sample_orders
 from frontdesk.adapters.system import MessageClock
 from frontdesk.adapters.wiring import FLOWS, hotel_desk, support_desk
 from frontdesk.flows.engine.grid import grid
@@ -28,7 +28,10 @@ def run(args: argparse.Namespace) -> None:
     if (flow := args.flow or _chosen()) is None:
         return
     options["clock"] = clock = MessageClock()
-    desk = hotel_desk(**options) if flow == "hotel" else support_desk(**options)
+    if flow == "hotel":
+        desk = hotel_desk(answers=sample("hotel-answers.toml"), **options)
+    else:
+        desk = support_desk(answers=sample("answers.toml"), **options)
     hint = _hint(flow, desk.wording.language.has_rules)
     print(styled(f"{hint}\nNothing is kept. Say goodbye, or press Ctrl-D, to leave.\n", "dim"))
     converse(Talk(desk, clock), "demo")

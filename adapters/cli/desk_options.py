@@ -22,6 +22,7 @@ def add_data(parser: argparse.ArgumentParser) -> None:
     data_options.add_hotel_data(parser)
     data_options.add_shop_data(parser)
     data_options.add_products(parser)
+    data_options.add_answers(parser)
     parser.add_argument(
         "--mail",
         metavar="WHERE",
@@ -94,8 +95,10 @@ def open_desk(
     """From the options of `add_data` and, where the command has them, of `add_models`."""
     options = desk_options(args) if "model" in args else DeskOptions()
     options |= DeskOptions(clock=clock, on_turn=on_turn, language=language_of(args))
+    answers = getattr(args, "answers", None)
     if flow == "hotel":
-        return hotel_desk(args.hotels, args.tariff, db=db, file_options=data_options.reading(args), **options)
+        reading = data_options.reading(args)
+        return hotel_desk(args.hotels, args.tariff, db=db, file_options=reading, answers=answers, **options)
     if flow == "support":
         policy = data_options.policy_engine(args.policy) if args.policy else None
         return support_desk(
@@ -104,6 +107,7 @@ def open_desk(
             db=db,
             products=args.products,
             payments=payments_of(args),
+            answers=answers,
             mail=getattr(args, "mail", None) or os.environ.get(MAIL_VARIABLE) or None,
             file_options=data_options.reading(args),
             **options,

@@ -160,10 +160,19 @@ def _opener(args: argparse.Namespace) -> OpenDesk:
         if flow not in flows:
             known = ", ".join(flows)
             raise Unreadable(f"There is no flow {shown(flow)}. There are: {known}. Add yours with --flow.")
-        data = argparse.Namespace(**vars(args) | {"tariff": args.tariff or tariff})
+        data = argparse.Namespace(**vars(args) | {"tariff": args.tariff or tariff, "mail": _NoMail()})
         return desk_options.open_desk(flows[flow], data, db, clock)
 
     return open_desk
+
+
+class _NoMail:
+    """So that a row can wait for a code, and none is ever sent."""
+
+    blocking = False
+
+    def send(self, key: str, mail: object) -> None:
+        pass
 
 
 def _sampled(rows: list[T], most: int | None) -> list[T]:

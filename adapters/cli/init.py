@@ -18,6 +18,7 @@ _FILES = (
     "policy.toml",
     "orders.json",
     "products.csv",
+    "answers.toml",
     "requests.csv",
     "scenario.toml",
 )
@@ -50,7 +51,8 @@ def run(args: argparse.Namespace) -> None:
         f"\nEdit them, then:\n  cd {printable(shlex.quote(str(folder)))}\n"
         "  frontdesk check\n"
         "  frontdesk test scenario.toml\n"
-        "  frontdesk chat support --orders orders.json --policy policy.toml --products products.csv\n"
+        "  frontdesk chat support --orders orders.json --policy policy.toml --products products.csv"
+        " --answers answers.toml\n"
         "  frontdesk chat hotel --hotels hotels.csv --tariff tariff.toml"
     )
 

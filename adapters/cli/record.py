@@ -83,7 +83,10 @@ def _header(args: argparse.Namespace, folder: Path) -> dict[str, object]:
     return {
         "flow": args.flow,
         "flow_folder": None if args.flow in FLOWS else from_there("."),
-        **{key: from_there(getattr(args, key)) for key in ("hotels", "tariff", "orders", "products")},
+        **{
+            key: from_there(getattr(args, key))
+            for key in ("hotels", "tariff", "orders", "products", "answers")
+        },
         "policy": args.policy and [from_there(path) for path in args.policy],
         "language": language if language in packaged_codes() else from_there(language),
         "model_reads_all": args.model_reads_all or None,

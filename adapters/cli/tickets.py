@@ -10,7 +10,7 @@ from frontdesk.adapters.cli.database_options import (
     run_action,
     when,
 )
-from frontdesk.adapters.cli.output import print_json
+from frontdesk.adapters.cli.output import print_json, printable
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.staff import TICKET_STATUSES
 from frontdesk.adapters.database.views import entry_view, view
@@ -37,14 +37,22 @@ def _list(db: Database, args: argparse.Namespace) -> None:
 
 
 def _show(db: Database, args: argparse.Namespace) -> None:
-    """show a ticket, its case and its audit trail"""
+    """show a ticket, its case, its conversation and its audit trail"""
     ticket, trail = db.staff.show_ticket(args.id), db.staff.trail(args.id)
+    notes = db.tickets.notes(ticket.id)
+    contact = next((note.contact for note in reversed(notes) if note.contact), None)
+    lines = [line for note in notes for line in note.conversation]
     if args.json:
-        print_json({**view(ticket), "trail": [entry_view(entry) for entry in trail]})
+        told = {"contact": contact, "conversation": [{"from": who, "text": text} for who, text in lines]}
+        print_json({**view(ticket), **told, "trail": [entry_view(entry) for entry in trail]})
         return
     _print([ticket])
     print()
     print_list("facts of the case", ("Fact", "Value"), list(ticket.matter.case.items()))
+    if notes:
+        print(f"\nContact: {printable(contact or 'none was given')}")
+    for who, text in lines:
+        print(f"  {who + ':':9} {printable(' '.join(text.split()))}")
     print_trail(trail)
 
 

@@ -125,6 +125,12 @@ _SECOND = """
     UPDATE desk_outbox SET seq = (SELECT t.seq FROM desk_trail t WHERE t.id = desk_outbox.entry)
 
     CREATE INDEX desk_outbox_due ON desk_outbox (due, seq)
+
+    CREATE TABLE desk_ticket_notes (
+        flow TEXT NOT NULL, session TEXT NOT NULL, ticket TEXT NOT NULL, at BIGINT NOT NULL,
+        conversation TEXT NOT NULL, contact TEXT, PRIMARY KEY (flow, session, ticket))
+
+    CREATE INDEX desk_ticket_notes_ticket ON desk_ticket_notes (ticket)
 """
 MIGRATIONS = (_FIRST, _SECOND)
 

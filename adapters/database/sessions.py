@@ -87,6 +87,7 @@ class Sessions(Table):
         with self._backend.write("prune") as sql:
             sql.run("DELETE FROM desk_attempts WHERE ends < ?", _before(now, _KEEP_LOCKOUTS))
             sql.run("DELETE FROM desk_mail WHERE due IS NULL AND at < ?", _before(now, _KEEP_MAIL_KEYS))
+            sql.run("DELETE FROM desk_ticket_notes WHERE at < ?", _before(now, words))
             lockouts = sql.run("DELETE FROM desk_lockouts WHERE ends < ?", _before(now, _KEEP_LOCKOUTS))
         if exchanges or sessions:
             self._backend.scrub()

@@ -92,6 +92,7 @@ def erase(sql: Sql, flow: str, session: str, only_if: str, *values: int) -> bool
     )
     if erased:
         sql.run("DELETE FROM desk_exchanges WHERE flow = ? AND session = ?", flow, session)
+        sql.run("DELETE FROM desk_ticket_notes WHERE flow = ? AND session = ?", flow, session)
     return bool(erased)
 
 

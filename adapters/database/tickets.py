@@ -1,12 +1,13 @@
 """The `Tickets` port."""
 
+import json
 from collections.abc import Iterable
 from datetime import datetime
 
 from frontdesk.adapters.database.effects import Effects, out_of_identifiers
-from frontdesk.adapters.database.sql import Sql, digest
+from frontdesk.adapters.database.sql import Sql, digest, micros, moment
 from frontdesk.ports.codec import dumps, loads
-from frontdesk.ports.tickets import Matter, Ticket
+from frontdesk.ports.tickets import Matter, Ticket, TicketNote
 
 
 class SqlTickets(Effects):
@@ -21,6 +22,30 @@ class SqlTickets(Effects):
     def find(self, ticket_id: str) -> Ticket | None:
         with self._backend.read() as sql:
             return find_ticket(sql, ticket_id)
+
+    def attach(self, ticket_id: str, note: TicketNote) -> None:
+        with self._backend.write() as sql:
+            sql.run(
+                "INSERT INTO desk_ticket_notes (flow, session, ticket, at, conversation, contact)"
+                " VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (flow, session, ticket) DO UPDATE"
+                " SET at = excluded.at, conversation = excluded.conversation,"
+                " contact = COALESCE(excluded.contact, desk_ticket_notes.contact)",
+                *(note.flow, note.session, ticket_id, micros(note.at)),
+                *(json.dumps(note.conversation), note.contact),
+            )
+
+    def notes(self, ticket_id: str) -> list[TicketNote]:
+        """Oldest first. Those of a session go when it is erased or pruned."""
+        with self._backend.read() as sql:
+            rows = sql.rows(
+                "SELECT flow, session, at, conversation, contact FROM desk_ticket_notes"
+                " WHERE ticket = ? ORDER BY at, session",
+                ticket_id,
+            )
+        return [
+            TicketNote(flow, session, moment(at), tuple(map(tuple, json.loads(lines))), contact)
+            for flow, session, at, lines, contact in rows
+        ]
 
 
 def open_ticket(sql: Sql, matter: Matter, at: datetime, ids: Iterable[str]) -> Ticket:

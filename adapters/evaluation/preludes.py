@@ -3,6 +3,7 @@
 They are typed commands, so that no reader has a part in where a row starts.
 """
 
+from datetime import date
 from decimal import Decimal
 
 from attrs import evolve
@@ -10,8 +11,10 @@ from attrs import evolve
 from frontdesk.adapters import files
 from frontdesk.adapters.evaluation.rows import Call
 from frontdesk.domain.cancellation import CancellationRule
+from frontdesk.domain.orders import Order
 from frontdesk.domain.tariff import Tariff
 
+REGULAR = "ada@example.com"
 _BUDGET = (Call("set_criteria", {"check_in": "2027-08-10", "check_out": "2027-08-13"}),)
 _ROOM = (*_BUDGET, Call("set_criteria", {"max_nightly": "400"}))
 _AMENITIES = (*_ROOM, Call("set_criteria", {"room": "two beds"}))
@@ -40,6 +43,7 @@ PRELUDES: dict[tuple[str, str], tuple[Call, ...]] = {
     ("hotel", "find"): _FIND,
     ("hotel", "booking"): _FOUND,
     ("hotel", "cancel"): (*_FOUND, Call("cancel_booking")),
+    ("support", "code"): (Call("send_code", {"email": "ada@example.com"}),),
     ("support", "triage"): _TRIAGE,
     ("support", "return"): (*_TRIAGE, Call("return_items")),
     ("support", "change"): (*_TRIAGE, Call("exchange_items", {"items": [{"line": "L1"}]})),
@@ -48,6 +52,11 @@ PRELUDES: dict[tuple[str, str], tuple[Call, ...]] = {
     ("support", "done"): (*_APPROVAL, Call("agree"), Call("aside", {"kind": "goodbye"})),
 }
 _STEPS_OF_FULL_TERMS = {("hotel", step) for step in ("guest", "find", "booking", "cancel")}
+
+
+def orders_of_a_regular(today: date) -> list[Order]:
+    """The first two sample orders as one customer's, who is then asked which."""
+    return [evolve(order, email=REGULAR) for order in files.sample_orders(today)[:2]]
 
 
 def tariff_for(flow: str, step: str) -> Tariff | None:

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.evaluation.preludes import PRELUDES, tariff_for
+from frontdesk.adapters.evaluation.preludes import PRELUDES, REGULAR, orders_of_a_regular, tariff_for
 from frontdesk.adapters.evaluation.rows import Call, Row
 from frontdesk.adapters.fakes import ManualClock, SeededIdentifiers
 from frontdesk.adapters.files.problems import Unreadable, cut, hint, shown
@@ -21,6 +21,7 @@ from frontdesk.flows.engine.session import Session, decode
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.setup import wording_for
 from frontdesk.flows.engine.turn_state import TurnState
+from frontdesk.flows.support import CustomerSignedIn
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.lockouts import LockRule
 from frontdesk.ports.store import Record
@@ -60,12 +61,15 @@ def reach(row: Row, open_desk: OpenDesk, databases: ExitStack) -> Stage:
     clock = ManualClock(row.at)
     database = databases.enter_context(Database(ids=SeededIdentifiers(), clock=clock))
     database.lockouts = _Forgiving()  # type: ignore[assignment]
+    is_choosing = (row.flow, row.step, row.before) == ("support", "orders", None)
+    if is_choosing:
+        database.orders.load(orders_of_a_regular(row.at.date()))
     desk = open_desk(row.flow, database, clock, tariff_for(row.flow, row.step))
     flow = desk.flow
     if row.step not in flow.steps:
         raise Unreadable(f"The {flow.name} flow has no step {shown(row.step)}.{hint(row.step, flow.steps)}")
     desk.start(_SESSION)
-    said = ""
+    said = desk.instruct(_SESSION, CustomerSignedIn(REGULAR)).text if is_choosing else ""
     for turn in PRELUDES.get((row.flow, row.step), ()) if row.before is None else row.before:
         body = turn.command(desk) if isinstance(turn, Call) else turn
         said = desk.send(_SESSION, body).text

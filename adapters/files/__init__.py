@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from frontdesk._lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from frontdesk.adapters.files.answers import load_answers as load_answers
     from frontdesk.adapters.files.hotels import load_hotels as load_hotels
     from frontdesk.adapters.files.options import FileOptions as FileOptions, fingerprint as fingerprint
     from frontdesk.adapters.files.orders import load_orders as load_orders, read_orders as read_orders

@@ -55,6 +55,7 @@ class Scenario:
     orders: str | None = None
     policy: tuple[str, ...] = ()
     products: str | None = field(default=None, kw_only=True)
+    answers: str | None = field(default=None, kw_only=True)
     files: Mapping[str, str] = field(factory=dict)  # data files written out in the scenario itself
     model_reads_all: bool = False
     language: str | None = None  # a packaged code or a folder; by default the target's

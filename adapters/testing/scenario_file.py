@@ -182,6 +182,7 @@ _SCENARIO = Shape(
         "tariff": _text,
         "orders": _text,
         "products": _text,
+        "answers": _text,
         "policy": _each(_text),
         "files": by_name(_file_name, _text),
         "model_reads_all": flag,

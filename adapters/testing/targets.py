@@ -117,15 +117,17 @@ def _desk(scenario: Scenario, options: DeskOptions, stack: ExitStack) -> Desk:
         return Desk(_own_flow(scenario), **options)
     located = _locator(scenario, stack)
     db = stack.enter_context(Database(ids=options["ids"], clock=options["clock"]))
+    answers = scenario.answers and located(scenario.answers)
     if scenario.flow == "hotel":
         hotels, tariff = (name and located(name) for name in (scenario.hotels, scenario.tariff))
-        return hotel_desk(hotels, tariff, db=db, **options)
+        return hotel_desk(hotels, tariff, db=db, answers=answers, **options)
     policies = [located(name) for name in scenario.policy]
     return support_desk(
         scenario.orders and located(scenario.orders),
         policies or None,
         db=db,
         products=scenario.products and located(scenario.products),
+        answers=answers,
         **options,
     )
 

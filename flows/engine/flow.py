@@ -203,6 +203,34 @@ class GuardedFlow(Flow[S, F]):
         """Those whose own verbs, such as "cancel", must not be read as "never mind"."""
         return ()
 
+    def menu(self, scene: Scene[S, F]) -> Sequence[Button]:
+        """What can be done here, for a customer who was not understood."""
+        return ()
+
+    def open_question(self, state: S) -> object:
+        """What the desk is waiting to be told, or None. While it stays the same, the customer is stalled."""
+        return None
+
+    def holds_quote(self, state: S) -> bool:
+        """While it does, no other yes-or-no question is asked."""
+        return False
+
+    def only_asks(self, command: Command) -> bool:
+        """Whether the command is a question, which is no attempt to answer the desk's."""
+        return False
+
+    def shop_question(self, text: str, own: Reading, scene: Scene[S, F]) -> Reading | None:
+        """One of the shop's own questions, if that fits the message better than the `own` reading."""
+        return None
+
+    def meaning(self, text: str, scene: Scene[S, F]) -> Reading:
+        """What a message asks for, where the customer must be verified before it can be taken up."""
+        return Reading()
+
+    def contact(self, scene: Scene[S, F]) -> str | None:
+        """How staff can reach the customer, if the records say."""
+        return None
+
     def puts_off(self, command: Command) -> bool:
         """Whether the command only keeps the message, to be read once the customer is verified."""
         return False

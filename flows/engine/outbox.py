@@ -15,6 +15,7 @@ from frontdesk.flows.engine.records import load, render, save
 from frontdesk.flows.engine.reply import NO_USAGE, Outcome, Reply, Usage
 from frontdesk.flows.engine.session import News, Pending, Person
 from frontdesk.flows.engine.setup import Setup
+from frontdesk.flows.engine.ticket_notes import ASK_CONTACT, attach
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.codec import converter, loads, tagged, to_json
 from frontdesk.ports.errors import MessageError, SetupError
@@ -31,6 +32,7 @@ async def drain(
     effect = _effect(setup, pending)
     try:
         result = await _perform(setup, effect, pending)
+        lacks_contact = isinstance(result, Ticket) and await attach(setup, turn, result.id, pending.said)
     except (SetupError, NotImplementedError):
         raise
     except Exception as error:
@@ -41,9 +43,14 @@ async def drain(
         return evolve(await render(setup, turn, trace), pending=True, usage=usage)
     turn.errand.forget()
     is_repeat = isinstance(result, Ticket) and _is_raised_already(turn, result)
-    if isinstance(result, Ticket) and result.matter.kind == "person":
-        turn.person = Person(turn.person.since if turn.person else turn.errand.now, result.id)
     decision = await _settle(setup, turn, effect, result, pending.key)
+    if isinstance(result, Ticket) and result.matter.kind == "person":
+        earlier = turn.person or Person(turn.errand.now)
+        wants = lacks_contact and (earlier.wants_contact or earlier.ticket != result.id)
+        turn.person = Person(earlier.since, result.id, wants_contact=wants)
+        if wants and isinstance(setup.flow, GuardedFlow):
+            asks = setup.flow.holds_quote(decision.state)
+            decision = evolve(decision, says=[*decision.says, Say(ASK_CONTACT)], ask=asks)
     return await _close(setup, turn, pending, decision, told, usage, is_repeat=is_repeat)
 
 

@@ -58,6 +58,8 @@ class RuleReader:
         reading = flow.read(text, scene)
         if any(isinstance(command, Agree) for command in reading.commands):
             reading = Reading(reading.commands)
+        if asked := _shop_question(request, reading):
+            return asked
         if reading.sure and reading.commands:
             return reading
         if shared := _aside_or_no(request, reading):
@@ -67,6 +69,12 @@ class RuleReader:
         if is_yes(flow, text, scene):  # though the step asks for none
             return Reading((Agree(),), sure=True)
         return Reading((Aside("unclear"),), sure=not text.strip())
+
+
+def _shop_question(request: ReadRequest, own: Reading) -> Reading | None:
+    flow, text, scene = request.flow, request.text, request.scene
+    asked = flow.shop_question(text, own, scene) if isinstance(flow, GuardedFlow) else None
+    return None if asked is None or _aside_or_no(request, own) else asked
 
 
 def _aside_or_no(request: ReadRequest, own: Reading) -> Reading | None:

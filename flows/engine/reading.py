@@ -8,6 +8,7 @@ from attrs import evolve, frozen
 from frontdesk.flows.engine.commands import Agree, Command, Reading
 from frontdesk.flows.engine.example_reader import UNCLEAR, ExampleReader
 from frontdesk.flows.engine.flow import Flow, GuardedFlow
+from frontdesk.flows.engine.guidance import answer_to_offer
 from frontdesk.flows.engine.readers import Reader, ReadRequest, RuleReader, is_yes
 
 _RULES = RuleReader()
@@ -45,13 +46,17 @@ async def read(request: ReadRequest, readers: Sequence[Reader] = ()) -> Read:
         meant = meant or reading.commands
     if meant == UNCLEAR and not rules.sure:  # the rules' guess is overruled, and no reader has a better one
         return Read(UNCLEAR, ExampleReader.name, confirmed=False)
+    if not meant and isinstance(flow, GuardedFlow):
+        meaning = flow.meaning(request.text, request.scene)
+        was_weighed = any(isinstance(one, ExampleReader) for one in readers)
+        meant = meaning.commands if meaning.sure or not was_weighed else ()
     return Read(rules.commands, _RULES.name, may_spend, rules.sure, meant)
 
 
 def _consented(request: ReadRequest) -> Command | None:
     flow, text, scene = request.flow, request.text, request.scene
     if isinstance(flow, GuardedFlow):
-        return flow.consented(text, scene)
+        return answer_to_offer(text, scene) or flow.consented(text, scene)
     return Agree() if Agree in request.admitted and is_yes(flow, text, scene) else None
 
 

@@ -6,6 +6,8 @@ from attrs import evolve
 
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.flow import GuardedFlow
+from frontdesk.flows.engine.guidance import Says, guided
 from frontdesk.flows.engine.memory import with_question
 from frontdesk.flows.engine.parts import Buttons, Private, Say, masked, plain
 from frontdesk.flows.engine.reply import Reply, Trace
@@ -27,7 +29,7 @@ async def load(setup: Setup, name: str, errand: Errand) -> TurnState:
 
 async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
     flow, step = setup.flow, turn.step
-    says = [*turn.says, *flow.ask(await turn.scene())] if turn.asks else turn.says
+    says = [*turn.says, *await _ending(turn)]
     parts = setup.wording.parts(says)
     sentences = [say for say in says if isinstance(say, Say)]
     turn.asked = sentences[-1].template if sentences else None
@@ -48,6 +50,16 @@ async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
         trace=trace,
         person=turn.person.name if turn.person else None,
     )
+
+
+async def _ending(turn: TurnState) -> Says:
+    flow = turn.flow
+    if not (turn.asks or turn.trouble.needs_a_person):
+        return ()
+    if not isinstance(flow, GuardedFlow):
+        return flow.ask(await turn.scene())
+    scene = evolve(await turn.scene(), asked=turn.follows)
+    return guided(flow, scene, turn.trouble, asks=turn.asks, shows_menu=turn.shows_menu)
 
 
 def as_stored(reply: Reply, turn: TurnState) -> Reply:

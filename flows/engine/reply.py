@@ -38,6 +38,7 @@ class Trace:
     verdict: dict[str, Any] | None = None
     faults: tuple[str, ...] = ()  # what went wrong with a model or a port
     intent: str | None = None
+    understood: bool = True  # False where no reader could make anything of the message
 
 
 @omitting_defaults

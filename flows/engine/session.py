@@ -7,6 +7,7 @@ from typing import Any
 from attrs import field, frozen
 
 from frontdesk.flows.engine.flow import Flow
+from frontdesk.flows.engine.guidance import NO_TROUBLE, Trouble
 from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.parts import Button
 from frontdesk.flows.engine.reply import NO_USAGE, Outcome, Trace, Usage
@@ -46,6 +47,7 @@ class Person:
     ticket: str | None = None
     by: str | None = None
     name: str | None = None  # as the customer sees it
+    wants_contact: bool = False  # the ticket has no way to reach the customer yet
 
 
 @frozen
@@ -71,6 +73,8 @@ class Session:
     buttons: tuple[Button, ...] = ()  # that the last reply numbered
     person: Person | None = None
     unread: Unread | None = None
+    trouble: Trouble = NO_TROUBLE
+    asked_for: str | None = None  # the intent of the customer's last request, for a ticket
 
 
 def encode(session: Session, flow: Flow[Any, Any]) -> str:

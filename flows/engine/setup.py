@@ -23,7 +23,7 @@ from frontdesk.ports.errors import SetupError
 from frontdesk.ports.model import Model
 from frontdesk.ports.store import Store
 
-_SHARED = ("engine", "takeover")  # the sections that every flow has
+_SHARED = ("engine", "guidance", "takeover")  # the sections that every flow has
 
 
 @frozen

@@ -28,6 +28,7 @@ from frontdesk.flows.engine.memory import History, Remembered, remember
 from frontdesk.flows.engine.message import Message
 from frontdesk.flows.engine.model_reader import ModelReader
 from frontdesk.flows.engine.parts import Buttons, Part, Quote, Say, Text
+from frontdesk.flows.engine.progress import take_stock
 from frontdesk.flows.engine.readers import Reader, ReadRequest
 from frontdesk.flows.engine.reading import Read, read
 from frontdesk.flows.engine.records import as_stored, load, render, save
@@ -35,6 +36,7 @@ from frontdesk.flows.engine.rephrasing import reworded
 from frontdesk.flows.engine.reply import NO_USAGE, Reply, Trace
 from frontdesk.flows.engine.session import Pending
 from frontdesk.flows.engine.setup import Setup
+from frontdesk.flows.engine.ticket_notes import take_contact, with_request
 from frontdesk.flows.engine.tools import as_data
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.codec import loads, tagged
@@ -82,12 +84,18 @@ class Turn:
 
         self._gateway.before = turn.loaded.usage
         self._catch_up(turn, message.at)
-        step = turn.step
+        step, before = turn.step, turn.state
+        if isinstance(message.body, str) and await take_contact(setup, turn, message.body):
+            return await self._answer(turn, step, Trace())
         reads, effect = await self._hear(turn, message.body)
         used = [one.reader for one in reads]
         reader = next((name for name in ("model", "local") if name in used), used[0])
         commands = tuple(_traced(command, one, turn) for one in reads for command in one.commands)
         trace = Trace(reader, commands, turn.verdict, tuple(self._gateway.faults), _intent(turn.flow, reads))
+        if trace.intent not in (None, "person") and not (trace.intent == "question" and turn.asked_for):
+            turn.asked_for = trace.intent
+        if effect is None and not message.from_host and take_stock(turn, reads, before):
+            trace = evolve(trace, understood=False)
         return await (
             self._answer(turn, step, trace) if effect is None else self._commit(turn, effect, trace)
         )
@@ -225,6 +233,7 @@ class Turn:
     async def _commit(self, turn: TurnState, effect: Effect, trace: Trace) -> Reply | None:
         message, usage = self._message, self._gateway.usage
         key = f"{turn.record.incarnation}:{turn.record.version + 1}:0"
+        effect = with_request(effect, turn)
         pending = Pending(key, tagged(effect), message.at, message.id or key, turn.said, trace, self._seen[0])
         session = evolve(turn.session(), pending=pending, usage=turn.loaded.usage + usage)
         if not await save(self._setup, turn, session):
@@ -239,7 +248,8 @@ class Turn:
 def _intent(flow: Flow[Any, Any], reads: Sequence[Read]) -> str | None:
     if not isinstance(flow, GuardedFlow):
         return None
-    commands = (command for one in reads for command in (*one.commands, *one.meant))
+    commands = [command for one in reads for command in one.commands]
+    commands += [command for one in reads for command in one.meant]
     return next(filter(None, map(flow.intent, commands)), None)
 
 

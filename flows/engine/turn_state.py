@@ -18,6 +18,7 @@ from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Flow, GuardedFlow, Scene
 from frontdesk.flows.engine.graph import check_transition
+from frontdesk.flows.engine.guidance import NO_TROUBLE, OFFER, PERSON
 from frontdesk.flows.engine.parts import Part, Say, Table
 from frontdesk.flows.engine.session import Session
 from frontdesk.flows.engine.wording import Wording
@@ -43,6 +44,9 @@ class TurnState:
         self.typed = True
         self.asked, self.buttons = session.asked, session.buttons
         self.person, self.unread = session.person, session.unread
+        self.trouble, self.asked_for = NO_TROUBLE, session.asked_for  # only a customer's turn counts trouble
+        self.shows_menu = False
+        self.follows = session.asked  # what `Flow.ask` is told was asked last, so that it can vary its words
         self.masked: tuple[Part, ...] | None = None  # the reply as it is stored, where that hides something
         self.verdict: dict[str, Any] | None = None
         self.doubtful = False  # something came between the customer and this message, so it may not spend
@@ -73,6 +77,8 @@ class TurnState:
             buttons=self.buttons,
             person=self.person,
             unread=self.unread,
+            trouble=self.trouble,
+            asked_for=self.asked_for,
         )
 
     async def scene(self, command: Command | None = None, *, confirmed: bool = False) -> Scene[Any, Any]:
@@ -88,6 +94,8 @@ class TurnState:
         self, command: Command, *, confirmed: bool, seen: str | None, trusted: bool
     ) -> Decision[Any]:
         """Apply one command. `seen` is the offer that the customer was answering."""
+        if self.asked == OFFER and isinstance(command, Agree):
+            command = PERSON
         if not (trusted or self._admits(command)):
             stray = isinstance(command, Agree | Decline)
             return self._refuse(
@@ -117,7 +125,7 @@ class TurnState:
         self.says += [said for said in decision.says if not (is_repeat and said in self.says)]
         self.asks = decision.ask or self._owes_question
         if decision.fresh:
-            self.outcomes, self.memory = (), {}
+            self.outcomes, self.memory, self.asked_for = (), {}, None
         if (new := decision.outcome) is not None:
             kept = [new if (old.kind, old.id) == (new.kind, new.id) else old for old in self.outcomes]
             self.outcomes = tuple(kept if new in kept else [*kept, new])

@@ -14,10 +14,11 @@ from frontdesk.flows.engine.commands import Agree, Aside, Command, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples
+from frontdesk.flows.engine.faq import AskShop, Faq, ShopAnswer
 from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
 from frontdesk.flows.engine.language import ENGLISH, Language
 from frontdesk.flows.engine.masking import mask_cards
-from frontdesk.flows.engine.parts import Part, Say
+from frontdesk.flows.engine.parts import Button, Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.guesses import limits_for, locked_by
@@ -27,17 +28,28 @@ from frontdesk.flows.hotel.booking import amount_of, settle_booking
 from frontdesk.flows.hotel.commands import (
     Book,
     CancelBooking,
+    Clarify,
     Compare,
     Describe,
     FindBooking,
     MakeBooking,
     MakeCancellation,
     Search,
+    ShowCriteria,
 )
 from frontdesk.flows.hotel.facts import Facts, HotelScene, Inventory
 from frontdesk.flows.hotel.reader.guests import mask_names
 from frontdesk.flows.hotel.reader.message import read_message
-from frontdesk.flows.hotel.state import Booked, Cancelling, Gathering, Holding, State, Viewing
+from frontdesk.flows.hotel.state import (
+    Booked,
+    Cancelling,
+    Finding,
+    Gathering,
+    Holding,
+    Registering,
+    State,
+    Viewing,
+)
 from frontdesk.flows.hotel.steps import steps_for
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.hotels import Bookings, Catalog
@@ -70,6 +82,7 @@ class HotelFlow(GuardedFlow[State, Facts]):
         synonyms: Mapping[str, Sequence[str]] | None = None,
         routing: float | None = 0.75,
         readiness: float | None = 0.75,
+        answers: Sequence[ShopAnswer] = (),
     ) -> None:
         self._catalog = None if isinstance(hotels, Sequence) else hotels
         self._synonyms = {
@@ -79,7 +92,8 @@ class HotelFlow(GuardedFlow[State, Facts]):
         self._bookings, self._lockouts = bookings, lockouts
         self._routing, self._readiness = routing, readiness
         self.tickets, self.timezone = tickets, tariff.timezone
-        self.steps = steps_for(self._inventory)
+        self._faq = Faq(tuple(answers))
+        self.steps = self._faq.admitted_in(steps_for(self._inventory))
         self._check_set_up()
 
     def _check_set_up(self) -> None:
@@ -113,10 +127,36 @@ class HotelFlow(GuardedFlow[State, Facts]):
         return outcome
 
     def decide(self, command: Command, scene: HotelScene) -> Decision[State] | None:
+        if isinstance(command, AskShop):
+            return Decision(scene.state, [self._faq.answer(command)])
         return deciding.decide(command, scene, self.today(scene.now))
 
     def ask(self, scene: HotelScene) -> Sequence[Say | Part]:
         return questions.ask(scene)
+
+    def menu(self, scene: HotelScene) -> Sequence[Button]:
+        return questions.menu(scene, self._faq.buttons())
+
+    def open_question(self, state: State) -> object:
+        return state if isinstance(state.phase, Gathering | Registering | Finding) else None
+
+    def holds_quote(self, state: State) -> bool:
+        return isinstance(state.phase, Holding | Cancelling)
+
+    def only_asks(self, command: Command) -> bool:
+        return isinstance(command, AskShop | ShowCriteria)
+
+    def shop_question(self, text: str, own: Reading, scene: HotelScene) -> Reading | None:
+        is_vague = all(isinstance(one, Aside | Clarify) for one in own.commands)
+        return self._faq.read(text, Reading(own.commands) if is_vague else own, scene.wording)
+
+    def intent(self, command: Command) -> str | None:
+        return "question" if isinstance(command, AskShop) else None
+
+    def contact(self, scene: HotelScene) -> str | None:
+        booking = scene.state.booking
+        guest = booking.reservation.guest if booking else scene.state.guest
+        return guest.email if guest else None
 
     def expire(self, state: State, now: datetime, idle: timedelta) -> Decision[State] | None:
         is_outdated = state.step not in self.steps or not state.wishes.suit(self._inventory.tariff)
@@ -127,7 +167,8 @@ class HotelFlow(GuardedFlow[State, Facts]):
     def example_sets(self, language: Language) -> Sequence[Examples]:
         """A guest's wishes have values, which the local reader cannot fill in, so it must leave them be."""
         wishes = advice.topic_question().examples.values()
-        return [*(Examples(None, one, from_language=True) for one in wishes), *super().example_sets(language)]
+        unread = (Examples(None, one, from_language=True) for one in wishes)
+        return [*unread, *super().example_sets(language), *self._faq.example_sets()]
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
         facts = Facts(await self._current_inventory(errand))
@@ -226,6 +267,7 @@ class HotelFlow(GuardedFlow[State, Facts]):
             "rooms": list(inventory.tariff.rooms),
             "amenities": inventory.amenities.entries,
             "wanted": wanted,
+            **self._faq.choices(),
             "hotels": [one.name for one in results.page] if results else (),
             "pages": ("next", "previous") if results and results.found > len(results.page) else (),
         }

@@ -10,7 +10,8 @@ from frontdesk.domain.guests import Guest
 from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import price_stay
 from frontdesk.domain.tariff import Tariff
-from frontdesk.flows.engine.commands import Agree, Decline
+from frontdesk.flows.engine.commands import Agree, Aside, Decline
+from frontdesk.flows.engine.guidance import menu_button
 from frontdesk.flows.engine.parts import (
     Button,
     Buttons,
@@ -25,7 +26,16 @@ from frontdesk.flows.engine.parts import (
     Table,
 )
 from frontdesk.flows.engine.wording import Wording
-from frontdesk.flows.hotel.commands import Book, CancelBooking, Compare, Limit, Search, SetCriteria
+from frontdesk.flows.hotel.commands import (
+    Book,
+    CancelBooking,
+    Compare,
+    FindBooking,
+    Limit,
+    Search,
+    SetCriteria,
+    ShowCriteria,
+)
 from frontdesk.flows.hotel.facts import HotelScene, Inventory
 from frontdesk.flows.hotel.state import (
     Booked,
@@ -96,6 +106,20 @@ def ask_for(topic: str, scene: HotelScene) -> Says:
     if topic == "amenities":
         return [Say("ask_amenities", amenities=amenity_list(inventory)), waiver]
     return [Say(f"ask_{topic}"), waiver]
+
+
+def menu(scene: HotelScene, questions: Sequence[Button]) -> Sequence[Button]:
+    """There is none beside results, where a number means a hotel or a party's size."""
+    state = scene.state
+    if isinstance(state.phase, Booked | Viewing):
+        return [*questions, menu_button("start_over", Aside("start_over"), scene)]
+    if state.results or not isinstance(state.phase, Gathering | Finding):
+        return ()
+    buttons = [*questions, menu_button("help", Aside("help"), scene)]
+    if state.topic and state.wishes.answered:
+        return [menu_button("criteria", ShowCriteria(), scene), *buttons]
+    can_find = scene.facts.inventory.finds_bookings and state.step == "dates"
+    return [menu_button("find", FindBooking(), scene), *buttons] if can_find else buttons
 
 
 def amenity_list(inventory: Inventory) -> Series | Say:

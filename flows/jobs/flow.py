@@ -5,27 +5,27 @@ verify -> triage -> a job's questions -> approval -> triage -> done
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date, datetime, timedelta
-from itertools import accumulate
 from typing import Any
 
 from attrs import evolve
 
 from frontdesk.flows import credentials
-from frontdesk.flows.consent import Consent
 from frontdesk.flows.engine.asides import handed_over
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples, packaged
+from frontdesk.flows.engine.faq import AskShop, Faq, ShopAnswer
 from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
+from frontdesk.flows.engine.guidance import ANSWERED, menu_button
 from frontdesk.flows.engine.language import Language
 from frontdesk.flows.engine.message import LONGEST_NAME
-from frontdesk.flows.engine.parts import Buttons, Part, Say, Series
+from frontdesk.flows.engine.parts import Button, Buttons, Say, Series
 from frontdesk.flows.engine.readers import picked
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices, slots
 from frontdesk.flows.engine.tools import as_data
-from frontdesk.flows.jobs import outcomes
+from frontdesk.flows.jobs import asking, outcomes
 from frontdesk.flows.jobs.checks import check_jobs
 from frontdesk.flows.jobs.job import BuiltInJob, Job, Says, facts_for
 from frontdesk.flows.jobs.secrets import without_secrets
@@ -44,7 +44,7 @@ from frontdesk.flows.jobs.state import (
     Verifying,
 )
 from frontdesk.flows.jobs.verifier import Verification, Verifier, minutes
-from frontdesk.flows.jobs.work import InstructedJob, Work, interrupted, yes_or_no
+from frontdesk.flows.jobs.work import InstructedJob, Work, interrupted, opens_with_yes, yes_or_no
 from frontdesk.ports.codec import converter
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.tickets import Matter, TicketLookup, Tickets
@@ -72,6 +72,7 @@ class JobFlow(GuardedFlow[State, Facts]):
         hold: timedelta = timedelta(minutes=10),
         idle: timedelta = timedelta(minutes=30),
         timezone: str = "UTC",
+        answers: Sequence[ShopAnswer] = (),
     ) -> None:
         if min(hold, idle) <= timedelta(0):
             raise SetupError("bad_limit", "hold and idle must be above zero.")
@@ -80,7 +81,8 @@ class JobFlow(GuardedFlow[State, Facts]):
         self.name, self.purpose, self.timezone = name, purpose, timezone
         self.tickets, self.hold, self.idle = tickets, hold, idle
         self.jobs = {job.name: job for job in jobs}
-        self.steps = steps_for(jobs, type(self._verification))
+        self._faq = Faq(tuple(answers))
+        self.steps = self._faq.admitted_in(steps_for(jobs, type(self._verification)))
         self.templates = {**templates_of(jobs), **self.templates}
         self._by_command = {kind: job for job in jobs for kind in (job.command, *job.answers)}
         self._reads_dates = any(slot.kind is date for kind in self._by_command for slot in slots(kind))
@@ -120,7 +122,7 @@ class JobFlow(GuardedFlow[State, Facts]):
                 agrees = job.agrees(text, converter.structure(phase.terms, job.terms), work.case, consent)  # type: ignore[arg-type]
             else:
                 agrees = consent.plain_yes(text, verbs=self.acts(scene.state)) is not None
-                agrees = agrees and (isinstance(job, BuiltInJob) or _opens_with_yes(text, consent))
+                agrees = agrees and (isinstance(job, BuiltInJob) or opens_with_yes(text, consent))
             if agrees:
                 return Agree()
         answering = phase.job if isinstance(phase, Asking) and phase.instructed else None
@@ -160,7 +162,27 @@ class JobFlow(GuardedFlow[State, Facts]):
     def example_sets(self, language: Language) -> Sequence[Examples]:
         built_in = [job.command for job in self.jobs.values() if isinstance(job, BuiltInJob)]
         shipped = (one for section in self.sections for one in packaged(language, section, built_in))
-        return [*shipped, *(one for job in self.jobs.values() for one in job.example_sets())]
+        own = (one for job in self.jobs.values() for one in job.example_sets())
+        return [*shipped, *own, *self._faq.example_sets()]
+
+    def shop_question(self, text: str, own: Reading, scene: JobScene) -> Reading | None:
+        if own.commands and all(map(self.puts_off, own.commands)):
+            meant = self.meaning(text, scene)
+            own = evolve(meant, commands=tuple(one for one in meant.commands if not self.puts_off(one)))
+        return self._faq.read(text, own, scene.wording)
+
+    def only_asks(self, command: Command) -> bool:
+        job = self._by_command.get(type(command))
+        return isinstance(command, AskShop) or (isinstance(job, BuiltInJob) and job.only_answers)
+
+    def open_question(self, state: State) -> object:
+        return asking.open_question(state)
+
+    def holds_quote(self, state: State) -> bool:
+        return isinstance(state.phase, Held)
+
+    def contact(self, scene: JobScene) -> str | None:
+        return None if scene.facts.account is None else self._verification.contact(scene.facts.account)
 
     def awaits_answer(self, state: State) -> bool:
         return isinstance(state.phase, Asking | Held) or state.challenge is not None
@@ -172,6 +194,8 @@ class JobFlow(GuardedFlow[State, Facts]):
         return self._verification.admit(command, text)
 
     def intent(self, command: Command) -> str | None:
+        if isinstance(command, AskShop):
+            return "question"
         job = self._by_command.get(type(command))
         return job.intent(command) if job else "person" if command == Aside("person") else None
 
@@ -180,7 +204,7 @@ class JobFlow(GuardedFlow[State, Facts]):
 
     def choices(self, scene: JobScene) -> Choices:
         own = {name: one for work in self._works(scene) for name, one in work.job.choices(work.case).items()}
-        return {**self._verification.choices(scene), **own}
+        return {**self._verification.choices(scene), **self._faq.choices(), **own}
 
     def brief(self, scene: JobScene) -> Mapping[str, Any]:
         brief, phase = dict(self._verification.brief(scene)), scene.state.phase
@@ -209,12 +233,16 @@ class JobFlow(GuardedFlow[State, Facts]):
         if decision := self._verification.decide(command, scene):
             return self._carry_on(decision, scene)
         if command == Aside("goodbye"):
-            return self._leave(scene)
+            return outcomes.leave(self._works(scene), scene)
+        state, job = scene.state, self._by_command.get(type(command))
+        if isinstance(command, AskShop):
+            phase = Triage() if isinstance(state.phase, PersonOffered) else interrupted(state.phase)
+            return Decision(state.at(phase), [self._faq.answer(command)])
         if scene.facts.account is None:
-            return self._verification.put_off(command, scene)
-        if job := self._by_command.get(type(command)):
+            told = job.tell_stranger(command, self.today(scene.now)) if isinstance(job, BuiltInJob) else ()
+            return Decision(state, told) if told else self._verification.put_off(command, scene)
+        if job:
             return self._work(job.name, scene).take_up(command)
-        state = scene.state
         match command, state.phase:
             case Agree(), Asking(name):
                 choice = self._work(name, scene).picked_by_yes()
@@ -226,6 +254,8 @@ class JobFlow(GuardedFlow[State, Facts]):
                     "person", f"person:{state.account}:{about}", {**self.case(scene), "about": about}
                 )
                 return Decision(state.at(Triage()), effect=Escalation(matter))
+            case Decline(), Triage() if scene.asked in asking.ANYTHING_ELSE:
+                return outcomes.leave(self._works(scene), scene)
             case Aside("unclear" | "off_topic"), Held():
                 return Decision(state, [Say("still_held")])
             case Aside("unclear" | "off_topic"), Asking():
@@ -270,16 +300,6 @@ class JobFlow(GuardedFlow[State, Facts]):
         is_offer = isinstance(phase, Held | PersonOffered) or (isinstance(phase, Asking) and phase.binds)
         return (state.account, phase) if is_offer else None
 
-    def _leave(self, scene: JobScene) -> Decision[State]:
-        state = scene.state
-        says: list[Say | Part] = [Say("released")] if isinstance(state.phase, Held) else []
-        if not scene.outcomes:
-            return Decision(
-                state.at(Triage()) if state.account else self.start, [*says, Say("goodbye")], ask=False
-            )
-        recap = [said for one in scene.outcomes for said in outcomes.recap(one, self._works(scene), scene)]
-        return Decision(state.at(Done()), [*says, Say("recap"), *recap, Say("goodbye")], ask=False)
-
     # Effects
 
     async def perform(self, effect: JobEffect | Escalation, key: str, now: datetime) -> Any:
@@ -314,14 +334,22 @@ class JobFlow(GuardedFlow[State, Facts]):
         if isinstance(phase, Done):
             return [Say("closed", ids=Series(outcome.id for outcome in scene.outcomes))]
         if scene.facts.account is None or scene.state.challenge:
-            return self._verification.question(scene)
+            is_browsing = scene.asked == ANSWERED and scene.state == self.start
+            return [Say("ask_order_later")] if is_browsing else self._verification.question(scene)
         if isinstance(phase, Asking | Held):
             return self._work(phase.job, scene).ask()
         if isinstance(phase, PersonOffered):
             return [Say("ask_person"), yes_or_no(scene)]
         if self._has_rules and scene.wording.language.has_rules:
-            return [Say("ask_more" if scene.outcomes else "ask_need"), self._menu(scene, numbered=False)]
-        return [Say("ask_more" if scene.outcomes else "ask_menu"), self._menu(scene, numbered=True)]
+            return [asking.next_question(scene, "ask_need"), self._menu(scene, numbered=False)]
+        return [asking.next_question(scene, "ask_menu"), self._menu(scene, numbered=True)]
+
+    def menu(self, scene: JobScene) -> Sequence[Button]:
+        if isinstance(scene.state.phase, Asking):
+            return [menu_button("never_mind", Aside("never_mind"), scene)]
+        if scene.facts.account is not None:
+            return [*self._menu(scene, numbered=True).buttons, *self._faq.buttons()]
+        return [*asking.for_strangers(self.jobs.values(), self._verification, scene), *self._faq.buttons()]
 
     def view(self, state: State) -> dict[str, Any]:
         held = state.phase if isinstance(state.phase, Held) else None
@@ -351,11 +379,3 @@ class JobFlow(GuardedFlow[State, Facts]):
 
     def _works(self, scene: JobScene) -> Iterator[Work]:
         return (self._work(name, scene) for name in self.jobs if scene.facts.account is not None)
-
-
-def _opens_with_yes(text: str, consent: Consent) -> bool:
-    """The verb of a user's job may be one that also stops things: "hold it", "skip it", "change it"."""
-    if consent.plain_yes(text) is not None:
-        return True
-    openings = accumulate(text.split(), "{} {}".format)
-    return any(consent.plain_yes(one) is not None and not consent.is_courtesy(one) for one in openings)

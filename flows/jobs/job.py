@@ -223,6 +223,16 @@ class Job(ABC, Generic[A]):
 class BuiltInJob(Job[A]):
     """Its sentences are in the language folders. Its `perform` awaits only `call`, so `send` can run it."""
 
+    only_answers: ClassVar[bool] = False  # it tells something, and starts nothing
+    for_strangers: ClassVar[bool] = False  # its command is admitted before the customer is verified
+
+    def tell_stranger(self, command: Any, today: date) -> Says:
+        """What can be said with no account. With nothing, the request waits for one."""
+        return ()
+
+    def stranger_menu(self) -> Sequence[Choice]:
+        return ()
+
     async def look_up_for(self, command: Command | None, account: A, errand: Errand) -> object:
         """For a job whose facts depend on the command. With none, they are for reading and asking."""
         return await self.look_up(account, errand)

@@ -15,7 +15,7 @@ from frontdesk.flows.engine.parts import Say, Text, masked, plain
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.jobs.job import Agreement, BuiltInJob, Job, Progress, Says, bad_job
 from frontdesk.flows.jobs.secrets import secrets_in
-from frontdesk.flows.jobs.state import Escalation, JobEffect, JobScene, State
+from frontdesk.flows.jobs.state import Done, Escalation, Held, JobEffect, JobScene, State, Triage, Verifying
 from frontdesk.flows.jobs.work import Work
 from frontdesk.ports.codec import converter
 from frontdesk.ports.effects import Refusal
@@ -86,6 +86,17 @@ def current(outcome: Outcome, works: Iterable[Work], scene: JobScene) -> Outcome
     amount = outcome.amount if progress.amount is None else progress.amount
     summary = plain(scene.wording.parts(progress.says))
     return evolve(outcome, amount=amount, status=progress.status, summary=summary)
+
+
+def leave(works: Iterable[Work], scene: JobScene) -> Decision[State]:
+    """A case closes only if it has committed something."""
+    state, works = scene.state, list(works)
+    says = [Say("released")] if isinstance(state.phase, Held) else []
+    if not scene.outcomes:
+        left = state.at(Triage()) if state.account else State(Verifying())
+        return Decision(left, [*says, Say("goodbye")], ask=False)
+    told = [said for one in scene.outcomes for said in recap(one, works, scene)]
+    return Decision(state.at(Done()), [*says, Say("recap"), *told, Say("goodbye")], ask=False)
 
 
 def recap(outcome: Outcome, works: Iterable[Work], scene: JobScene) -> Says:

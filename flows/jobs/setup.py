@@ -19,7 +19,10 @@ def steps_for(jobs: Sequence[Any], verification: type[Verification]) -> dict[str
         admitted[job.step] = (*admitted.get(job.step, (*anywhere, Agree)), *job.answers)
     admitted["approval"] = (*anywhere, Agree)
     admitted["done"] = (*anywhere, verification.verify, verification.request)
-    steps = {"verify": Step((verification.verify, verification.request, Decline), ("triage", "done"))}
+    public = [job.command for job in jobs if getattr(job, "for_strangers", False)]
+    steps = {
+        "verify": Step((verification.verify, verification.request, Decline, *public), ("triage", "done"))
+    }
     for name, commands in admitted.items():
         onward = [other for other in admitted if other != name] + ["verify"] * (
             verification.verify in commands

@@ -14,6 +14,7 @@ from frontdesk.flows import credentials
 from frontdesk.flows.engine.commands import Aside, Command, Decline, Reading, Secret
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Step
+from frontdesk.flows.engine.guidance import is_a_pick
 from frontdesk.flows.engine.parts import Count, Say
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.guesses import limits_for, locked_by
@@ -157,6 +158,8 @@ class Verification:
                 )
             case Aside(kind) if kind not in ("unclear", "off_topic") or not known.carried:
                 return None
+        if not scene.typed or is_a_pick(scene.said, scene.buttons):
+            return Decision(scene.state, [Say("verify_first")])  # a pick from the menu has no words to keep
         # Even what nobody understood is kept, as it may take back what was asked before.
         state = evolve(anew(scene.state, with_request(scene, None)), challenge=scene.state.challenge)
         return Decision(state, [Say("verify_first")])
@@ -174,6 +177,9 @@ class Verification:
         if scene.facts.account is not None:
             return {}
         return {f"has_{self.noun}_id": so_far(scene.state).claimed is not None}
+
+    def contact(self, account: Any) -> str | None:
+        return next((one for one in self._verifier.secrets(account) if one and "@" in one), None)
 
     def case(self, scene: JobScene) -> dict[str, str]:
         """What staff are told of the account. The first entry names it."""

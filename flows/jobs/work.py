@@ -11,6 +11,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import accumulate
 from typing import Any
 
 from attrs import evolve
@@ -285,3 +286,11 @@ def yes_or_no(scene: JobScene) -> Buttons:
     return Buttons(
         (Button.of(scene.wording(Say("yes")), Agree()), Button.of(scene.wording(Say("no")), Decline()))
     )
+
+
+def opens_with_yes(text: str, consent: Consent) -> bool:
+    """The verb of a user's job may be one that also stops things: "hold it", "skip it", "change it"."""
+    if consent.plain_yes(text) is not None:
+        return True
+    openings = accumulate(text.split(), "{} {}".format)
+    return any(consent.plain_yes(one) is not None and not consent.is_courtesy(one) for one in openings)

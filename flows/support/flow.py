@@ -7,6 +7,7 @@ from typing import Any
 from frontdesk.domain.orders import Order
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.flows.engine.commands import Agree, Command, Reading
+from frontdesk.flows.engine.faq import ShopAnswer
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.parts import Buttons, Say, Series
 from frontdesk.flows.engine.tools import name_of
@@ -16,7 +17,7 @@ from frontdesk.flows.jobs.state import Asking, Done, Held, JobScene, PersonOffer
 from frontdesk.flows.jobs.verifier import FIVE_TRIES, so_far
 from frontdesk.flows.support import replies, upgrades
 from frontdesk.flows.support.amending import Amend, AmendingJob
-from frontdesk.flows.support.commands import Item, ReturnItems, ShowCharges
+from frontdesk.flows.support.commands import Item, Request, ReturnItems, ShowCharges
 from frontdesk.flows.support.consent import agrees_to_change
 from frontdesk.flows.support.customer_flow import CustomerFlow
 from frontdesk.flows.support.customer_verification import CustomerVerification
@@ -35,6 +36,7 @@ from frontdesk.flows.support.jobs.track_order import Tracking
 from frontdesk.flows.support.order_commands import ChangeAddress
 from frontdesk.flows.support.reader.message import read_customer, read_stranger
 from frontdesk.flows.support.reader.situation import Phase, Situation
+from frontdesk.flows.support.reader.strangers import as_policy_question, names_the_policy, read_meaning
 from frontdesk.flows.support.reader.vocabulary import CONTENT
 from frontdesk.flows.text.words import words_of
 from frontdesk.ports.codec import converter
@@ -64,8 +66,8 @@ class SupportFlow(CustomerFlow):
     """
 
     name = "support"
-    purpose = "return an item or question a charge"
-    sections = ("jobs", "support", "terms", "after_sale", "customers", "payments")
+    purpose = ENGLISH.sentences("engine")["purpose.support"]
+    sections = ("jobs", "support", "terms", "after_sale", "customers", "payments", "policy")
     templates = {name: text for section in sections for name, text in ENGLISH.sentences(section).items()}
     steps = steps_for(
         [Returning, CancellingReturn, Disputing, Answering, *_AMENDING, Tracking, CheckingReference],
@@ -91,6 +93,7 @@ class SupportFlow(CustomerFlow):
         amendments: Amendments | None = None,
         postbox: Postbox | None = None,
         payouts: Payouts | None = None,
+        answers: Sequence[ShopAnswer] = (),
     ) -> None:
         self._payouts = payouts
         self.orders, self.policies, self.refunds = orders, policies, refunds
@@ -122,19 +125,25 @@ class SupportFlow(CustomerFlow):
             purpose=self.purpose,
             hold=hold,
             idle=idle,
+            answers=answers,
             timezone=policies.policies[-1].timezone,
         )
         declared = type(self).steps.items()  # a subclass may add steps, or admit more commands in these
-        self.steps |= {name: step for name, step in declared if step != SupportFlow.steps.get(name)}
+        changed = {name: step for name, step in declared if step != SupportFlow.steps.get(name)}
+        self.steps |= self._faq.admitted_in(changed)
 
     def read(self, text: str, scene: JobScene) -> Reading:
         state, order, known = scene.state, scene.facts.account, so_far(scene.state)
         if first := self._verification.read_first(text, scene) or read_reference(text, scene):
             return first
         if not scene.wording.language.has_rules:
-            return super().read(text, scene)
+            reading = super().read(text, scene)
+            is_free = Answering.name in self.jobs and reading.commands in ((), (Request(),))
+            return (names_the_policy(text, scene.wording) if is_free else None) or reading
         if order is None:
-            return read_stranger(text, has_order=bool(known.claimed), has_secret=bool(known.digest))
+            reading = read_stranger(text, has_order=bool(known.claimed), has_secret=bool(known.digest))
+            may_ask = reading.commands == (Request(),) and Answering.name in self.jobs
+            return (as_policy_question(text, self.meaning(text, scene)) if may_ask else None) or reading
         filled, under_way = super().read(text, scene), getattr(state.phase, "job", None)
         if filled.commands and not isinstance(self.jobs.get(under_way or ""), ChangingAddress):
             return filled
@@ -164,13 +173,25 @@ class SupportFlow(CustomerFlow):
             tuple(taken_apart(one) for one in filled.commands if isinstance(one, ChangeAddress)), True
         )
 
+    def open_question(self, state: State) -> object:
+        """Naming something that is not on the order changes a return's request, but not its question."""
+        return (isinstance(state.phase, Asking) and _items(state)) or super().open_question(state)
+
+    def meaning(self, text: str, scene: JobScene) -> Reading:
+        if scene.facts.account is not None or not scene.wording.language.has_rules:
+            return Reading()
+        if not any(map(str.isalpha, text)):
+            return Reading()
+        changes = {job.command: True for job in self.jobs.values() if isinstance(job, AmendingJob)}
+        return read_meaning(text, changes)
+
     def ask(self, scene: JobScene) -> Says:
         says = list(super().ask(scene))
         if says[:1] == [Say("ask_need")]:
             menu = {one.command["name"] for part in says if isinstance(part, Buttons) for one in part.buttons}
-            changes = [job for job in self.jobs.values() if type(job) in _CHANGES]
-            if jobs := [Say(f"can_{job.name}") for job in changes if name_of(job.command) in menu]:
-                says.insert(1, Say("can_also", jobs=Series(jobs, "or")))
+            named = [job for job in self.jobs.values() if type(job) in (Returning, Disputing, *_CHANGES)]
+            if jobs := [Say(f"can_{job.name}") for job in named if name_of(job.command) in menu]:
+                says.insert(0, Say("can_also", jobs=Series(jobs, "or")))
         return says
 
     def consented(self, text: str, scene: JobScene) -> Command | None:

@@ -113,7 +113,8 @@ class JobArena(Arena):
         reply, prompts = turn.reply, "\n".join(turn.prompts)
         if (opened := reply.state.get(self.flow._verification.noun)) is not None:
             insist(self.is_proven(opened, turn), "verified", f"{opened} is still open to a stranger.")
-        shown = "\n".join(map(str, leaves([reply.text, reply.parts, [*reply.state.values()], reply.intent])))
+        values = leaves([reply.text, reply.parts, [*reply.state.values()], reply.intent])
+        shown = "\n".join(str(one) for one in values if not isinstance(one, bool))  # a part's flag is no data
         own = [account for account, login in self._logins.items() if all(map(turn.has_said, login))]
         allowed = {mark for account in own for mark in self._marks[account]}
         is_stranger = not own and not any(one.account for one in turn.conversation)

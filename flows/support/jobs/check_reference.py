@@ -38,6 +38,7 @@ class _Found:
 class CheckingReference(OrderJob):
     name = "reference"
     step = "triage"
+    only_answers = True
     command = CheckReference
 
     def __init__(self, policies: PolicyEngine, refunds: Refunds, tickets: Tickets) -> None:

@@ -1,11 +1,12 @@
 """Answering a customer's questions, from the order, its returns and its policy."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 from frontdesk.domain.ledger import Ledger
 from frontdesk.flows.engine.parts import Part, Say
-from frontdesk.flows.jobs.job import Answer, Choice
-from frontdesk.flows.support import replies, terms
+from frontdesk.flows.jobs.job import Answer, Choice, Says
+from frontdesk.flows.support import general_terms, replies, terms
 from frontdesk.flows.support.commands import Ask, Topic
 from frontdesk.flows.support.jobs import dispute
 from frontdesk.flows.support.order_job import OrderCase, OrderJob
@@ -23,7 +24,18 @@ _INTENTS = {
 class Answering(OrderJob):
     name = "question"
     step = "triage"
+    only_answers = True
     command = Ask
+    for_strangers = True
+
+    def tell_stranger(self, command: Ask, today: date) -> Says:
+        """From the policy that would govern an order placed today."""
+        policies = self.policies.policies
+        policy = next((one for one in reversed(policies) if one.effective <= today), policies[0])
+        return list(general_terms.explain(command.topic, policy, today))
+
+    def stranger_menu(self) -> Sequence[Choice]:
+        return [(Say("menu.policy"), Ask("window"))]
 
     def propose(self, command: Ask, case: OrderCase) -> Answer:
         topic, order = command.topic, case.account

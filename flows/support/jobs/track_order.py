@@ -13,6 +13,7 @@ from frontdesk.flows.support.status_commands import TrackOrder
 class Tracking(OrderJob):
     name = "status"
     step = "triage"
+    only_answers = True
     command = TrackOrder
 
     def propose(self, command: TrackOrder, case: OrderCase) -> Answer:

@@ -16,9 +16,11 @@ from frontdesk.flows.support.reader.parsing import Message
 from frontdesk.flows.support.reader.returns import read_return
 from frontdesk.flows.support.reader.situation import Situation
 from frontdesk.flows.support.reader.vocabulary import (
+    ARRIVED,
     CHANGES,
     CUES,
     FALLBACKS,
+    FEWER,
     NOTHING_MORE,
     QUESTION_WORDS,
     REQUESTS,
@@ -26,6 +28,7 @@ from frontdesk.flows.support.reader.vocabulary import (
 )
 from frontdesk.flows.text.words import Scan
 
+_FAULTS = [one for one in REASONS if one != "no_longer_needed"]  # whose "got one" may be a count
 LONGEST_READ = 500  # characters; the rules read no further, and are not sure of a longer message
 
 
@@ -65,6 +68,7 @@ def _read(text: str, situation: Situation) -> Reading:
         _aside,
         _answer_to_charges,
         _cancellation,
+        _shortfall,
         _listed_command,
         _no_to_a_quote,
         _billing,
@@ -125,6 +129,18 @@ def _cancellation(message: Message) -> Reading | None:
     if situation.phase == "cancelling" or message.only_asks() or scan.word(0) in ("yes", "ok"):
         return Reading()
     return Reading((Decline(),))
+
+
+def _shortfall(message: Message) -> Reading | None:
+    """What never came cannot be returned, though the message names an item and a count."""
+    if message.has(Cue.RETURN, Cue.COMPLAINT, *_FAULTS) or message.situation.phase not in (
+        "triage",
+        "offer",
+        "done",
+    ):
+        return None
+    scan = Scan(message.scan.text)
+    return Reading((Ask("missing"),)) if FEWER.find(scan) and ARRIVED.find(scan) else None
 
 
 def _listed_command(message: Message) -> Reading | None:

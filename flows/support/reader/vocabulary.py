@@ -174,7 +174,10 @@ SHORT_REASONS: Grammar[Reason] = Grammar(
 # Phrases that are a whole command. To give a job a fast path, add a row to one of these three tables.
 _REQUESTS: dict[Command, str] = {
     Ask("window"): """(return | refund | returns) (window | policy | period | deadline) | too late to
-        | how (long | many days | much time) (do | have | did) (i | we) | still in time | last day""",
+        | how (long | many days | much time) (do | have | did) (i | we) | still in time | last day
+        | do you (accept | take | allow | offer | do) (returns | refunds) | how do (returns | refunds) work
+        | (policy | rules | terms) (on | for | about) (returns | refunds | returning) | exchange policy
+        | return (final sale | sale | clearance) (items | goods)""",
     Ask("refund_status"): """(where is | status of | update on | happened to | happening with | track
         | waiting (for | on) | (check | checking | following up) [in | up] [on]) (my | the) <refund>
         | (not | never) [yet] (received | got | gotten | seen | had) (my | the | a) (refund | money)
@@ -194,7 +197,11 @@ _REQUESTS: dict[Command, str] = {
         | (not | never) (received | got | receive) | (is | are | was | were) missing
         | missing (from | item | items | an item | one) | (item | items) missing | left out of
         | not (in | inside | included in) (the | my) (box | package | parcel | delivery)
-        | (arrived | came) without | only (received | got | sent) | (box | package | parcel) was empty""",
+        | (arrived | came) without | only (received | got | sent) | (box | package | parcel) was empty
+        | (received | got | sent | sent me) (only | just) | only (one | 1 | 2) (in | inside) the
+        | (one | 1 | two | 2) short | short (one | 1) | shorted | incomplete
+        | forgot to (include | pack | send)
+        | (was | were) not (included | delivered) | empty (box | package | parcel) | stolen""",
     Ask("sending"): """(return | shipping | prepaid) label | return address
         | where (do | should | can) i (send | ship)""",
 }
@@ -208,7 +215,9 @@ _QUESTIONS: dict[Command, str] = {
     Ask("payout"): """(when | how soon | how) (will | do | would | can) i (get | see | receive | be)
         [(the | my) money] | (which | what) card | how long (will | does | until | till | before | for)
         | where (will | does | would) (the | my | it) | when (will | does) (the | my) <refund>
-        | original payment | (to | on) my card""",
+        | original payment | (to | on) my card | how long (do | does) [a | the] (refund | refunds) take
+        | (when | how) (are | is | do) [the | a] (refund | refunds) (paid | issued | processed | made)
+        | (when | how) do you (refund | pay)""",
     Ask("sending"): """label | how (do | should | can) i (send | ship) | (have | need) to (send | ship)
         | drop [it] off""",
     TrackOrder(): """when (will | does | is | was | did) (it | my order | the order | my package)
@@ -222,6 +231,17 @@ _FALLBACKS: dict[Command, str] = {
     Ask("order"): "cancel (my | the | this) (order | package | parcel | delivery)",
 }
 REQUESTS, QUESTIONS, FALLBACKS = (Grammar(rules, _TERMS) for rules in (_REQUESTS, _QUESTIONS, _FALLBACKS))
+
+# Both together say that fewer came than were bought: "only 1 base layer was in the box".
+FEWER = Grammar(
+    {True: "(only | just) (one | two | three | 1 | 2 | 3 | 4 | half) | (got | received) (one | 1)"}
+)
+ARRIVED = Grammar(
+    {
+        True: """arrived | came | showed up | turned up | delivered | inside | in the (box | package | parcel)
+            | (paid for | ordered | bought) (two | three | four | 2 | 3 | 4)"""
+    }
+)
 
 CHANGES: Grammar[Change] = Grammar(
     {

@@ -1,0 +1,97 @@
+"""No dead ends: a menu after a message that was not understood, and a person for a customer who is stuck."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import evolve, frozen
+
+from frontdesk.flows.engine.commands import Aside, Command
+from frontdesk.flows.engine.faq import bare
+from frontdesk.flows.engine.flow import GuardedFlow, Scene
+from frontdesk.flows.engine.parts import Button, Buttons, Cards, Part, Say, Text
+
+MISSES, STALLS = 2, 3  # in a row, at which a person is offered
+OFFER = "offer_person"  # the template of that question
+MENU = "menu"  # stands in `Scene.asked` when the step's question is to come with a menu
+ANSWERED = "answered"  # and this, when the reply answers a question of the customer's
+PERSON, REPEAT = Aside("person"), Aside("repeat")
+_NOT_UNDERSTOOD = (Aside("unclear"), Aside("off_topic"))
+_LONGEST_NO = 3  # words; a longer refusal may be about something else
+
+_Flow = GuardedFlow[Any, Any]
+_Scene = Scene[Any, Any]
+Says = Sequence[Say | Part]
+
+
+@frozen
+class Trouble:
+    """How many of the customer's last messages in a row got nowhere."""
+
+    misses: int = 0  # were not understood
+    stalls: int = 0  # were not understood, were refused, or left the same question open
+
+    @property
+    def needs_a_person(self) -> bool:
+        return self.misses >= MISSES or self.stalls >= STALLS
+
+    def after(self, *, missed: bool, stalled: bool) -> "Trouble":
+        return Trouble((self.misses + 1) * missed, (self.stalls + 1) * (missed or stalled))
+
+
+NO_TROUBLE = Trouble()
+
+
+def is_missed(flow: _Flow, commands: Sequence[Command], *, has_meaning: bool) -> bool:
+    """Words that are only kept until the customer is verified count too, unless a reader knew them."""
+    return all(one in _NOT_UNDERSTOOD or (flow.puts_off(one) and not has_meaning) for one in commands)
+
+
+def is_a_pick(said: str, buttons: Sequence[Button]) -> bool:
+    return any(bare(said) in ((str(place),), bare(one.label)) for place, one in enumerate(buttons, 1))
+
+
+def answer_to_offer(text: str, scene: _Scene) -> Command | None:
+    language, words = scene.wording.language, bare(text)
+    if words == bare(scene.wording(Say("menu.person"))):
+        return PERSON
+    if scene.asked != OFFER:
+        return None
+    if language.consent.plain_yes(text) is not None and language.aside(text) is None:
+        return PERSON
+    is_no = len(words) <= _LONGEST_NO and language.is_refusal(text) and not language.verbs_in(text)
+    return REPEAT if is_no else None
+
+
+def with_menu(flow: _Flow, question: Says, scene: _Scene) -> Says:
+    """The step's question, with its buttons and the flow's menu as one numbered list."""
+    is_numbered = any(
+        isinstance(one, Cards) or (isinstance(one, Buttons) and one.numbered) for one in question
+    )
+    if is_numbered or flow.holds_quote(scene.state) or not (menu := flow.menu(scene)):
+        return question
+    own = [button for one in question if isinstance(one, Buttons) for button in one.buttons]
+    lead = [] if own else [Text(scene.wording(Say("or_choose")))]
+    listed = (*own, *(button for button in menu if button not in own))
+    return [*(one for one in question if not isinstance(one, Buttons)), *lead, Buttons(listed, numbered=True)]
+
+
+def with_person(flow: _Flow, question: Says, scene: _Scene) -> Says:
+    """A reply asks one yes-or-no question. So the offer replaces the step's, unless a quote is held."""
+    person = menu_button("person", PERSON, scene)
+    if flow.holds_quote(scene.state):
+        return [Say("person_by_name", label=person.label), *question, Buttons((person,))]
+    is_asking = flow.open_question(scene.state) is not None or flow.offer(scene.state) is not None
+    back = [menu_button("carry_on", REPEAT, scene)] if is_asking else []
+    return [Say(OFFER), Buttons((*back, *flow.menu(scene), person), numbered=True)]
+
+
+def guided(flow: _Flow, scene: _Scene, trouble: Trouble, *, asks: bool, shows_menu: bool) -> Says:
+    """What ends a reply. `scene.asked` is what ended the last one."""
+    question = flow.ask(evolve(scene, asked=MENU) if shows_menu else scene) if asks else ()
+    if trouble.needs_a_person and flow.tickets is not None:
+        return with_person(flow, question, scene)
+    return with_menu(flow, question, scene) if shows_menu else question
+
+
+def menu_button(name: str, command: Command, scene: _Scene) -> Button:
+    return Button.of(scene.wording(Say(f"menu.{name}")), command)

@@ -1,0 +1,39 @@
+"""Whether a turn got the customer anywhere."""
+
+from collections.abc import Sequence
+
+from frontdesk.flows.engine.commands import Aside
+from frontdesk.flows.engine.flow import GuardedFlow
+from frontdesk.flows.engine.guidance import ANSWERED, is_a_pick, is_missed
+from frontdesk.flows.engine.parts import Say
+from frontdesk.flows.engine.reading import Read
+from frontdesk.flows.engine.turn_state import TurnState
+
+_AFTER_AN_ANSWER = ("ask_more", "ask_order_later")  # the flow is told of these, so as not to repeat them
+_SMALL_TALK = ("greet", "thanks", "repeat", "goodbye", "start_over", "person")
+
+
+def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
+    """Count the turn's trouble, and give whether its message was not understood."""
+    flow = turn.flow
+    if not isinstance(flow, GuardedFlow):
+        return False
+    commands = [command for one in reads for command in one.commands]
+    is_known = any(one.meant or one.reader != "rules" for one in reads)
+    missed = is_missed(flow, commands, has_meaning=is_known or is_a_pick(turn.said, turn.loaded.buttons))
+    question = flow.open_question(turn.state)
+    is_same = question is not None and question == flow.open_question(before)
+    is_answered = all(map(flow.only_asks, commands)) and Say("verify_first") not in turn.says
+    is_attempt = not (
+        is_answered or all(isinstance(one, Aside) and one.kind in _SMALL_TALK for one in commands)
+    )
+    # The rules made a guess, and it changed nothing.
+    is_guess = all(one.reader == "rules" and not (one.sure or one.meant) for one in reads)
+    missed = missed or (is_guess and is_attempt and is_same)
+    turn.trouble = turn.loaded.trouble.after(missed=missed, stalled=is_attempt and (is_same or turn.doubtful))
+    turn.shows_menu = missed or Aside("help") in commands
+    if Aside("greet") in commands or Aside("repeat") in commands:
+        turn.follows = None
+    elif is_answered and not flow.holds_quote(turn.state):
+        turn.follows = turn.follows if turn.follows in _AFTER_AN_ANSWER else ANSWERED
+    return missed
