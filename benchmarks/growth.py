@@ -151,7 +151,7 @@ CASES: tuple[tuple[str, int, Callable[[int], Work]], ...] = (
     ("A partial receipt, by lines", 50, receipt),
     ("A verdict under 20 rules, by lines", 50, rules),
     ("A cancellation, judged and checked, by lines", 50, cancellation),
-    ("An exchange of every line, judged and checked, by lines", 10, exchange),
+    ("An exchange of every line, judged and checked, by lines", 50, exchange),
     ("Reconciling five returns, by the export's refunds", 200, reconciliation),
     ("The support turn that quotes a whole order, by lines", 50, turn),
     ("Draining the outbox, by events", 10_000, drain),

@@ -4,7 +4,7 @@
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
 from fractions import Fraction
 from itertools import product
@@ -21,7 +21,7 @@ from frontdesk.domain.money import Money, half_up
 from frontdesk.domain.orders import Address, Line, Order
 from frontdesk.domain.payouts import split_refund
 from frontdesk.domain.policy import Policy
-from frontdesk.domain.products import Variant, find_variant, variant_of, variants_for
+from frontdesk.domain.products import Variant, find_variant, variant_of, variants_by_line
 from frontdesk.domain.return_life import overdraws
 from frontdesk.domain.returns import Rule, part
 from frontdesk.domain.typecheck import checked, expect_many
@@ -73,12 +73,13 @@ def judge_cancellation(
     expect_many(lines, "lines")
     asked = list(lines) or [line.id for line in order.lines if line.left] or [one.id for one in order.lines]
     change = _nothing("cancellation", policy, order, amendments)
-    chosen = [line for line in order.lines if line.id in asked]
+    wanted, goods = set(asked), order.goods()
+    chosen = [line for line in order.lines if line.id in wanted]
     denied = [_denied(one, "unknown_line") for one in asked if order.line(one) is None]
     denied += [one for line in chosen if (one := obstacle("cancellation", policy, order, line))]
     if denied:
         return evolve(change, denied=tuple(denied))
-    cancelled = tuple(_units(order, line, line.left, line.returned) for line in chosen)
+    cancelled = tuple(_units(order, goods, line, line.left, line.returned) for line in chosen)
     shipping = _shipping(order, asked)
     refund = sum((one.paid for one in cancelled), shipping)
     return _refunding(evolve(change, lines=cancelled, shipping=shipping), refund, policy, order)
@@ -169,13 +170,16 @@ def change_objection(
         code = next(filter(None, (_stage_code(change.kind, order, line) for line in lines)), None)
         return code or (None if _is_in_country(order, change.address) else "other_country")
     used: Counter[str] = Counter()
+    goods, family = order.goods(), variants_by_line(variants)
     for quoted in change.lines:
-        if code := _line_objection(order, change, quoted, used[quoted.line.id], variants):
+        if (line := order.line(quoted.line.id)) is None:
+            return "unknown_line"
+        if code := _line_objection(order, goods, line, change.kind, quoted, used[line.id], family(line)):
             return code
         used[quoted.line.id] += quoted.quantity
-    for sku, units in change.stock.items():
-        if not (variant := find_variant(variants, sku)) or variant.stock < units:
-            return "out_of_stock"
+    stock = {folded(one.sku): one.stock for one in reversed(variants)}
+    if any(stock.get(folded(sku), 0) < units for sku, units in change.stock.items()):
+        return "out_of_stock"
     if change.refund > Ledger.of(order).refundable:
         return "nothing_left_to_refund"
     other_shipping = change.kind == "cancellation" and change.shipping != _shipping(order, used)
@@ -184,20 +188,23 @@ def change_objection(
 
 
 def _line_objection(
-    order: Order, change: Change, quoted: ChangedLine, used: int, variants: Sequence[Variant]
+    order: Order,
+    goods: Mapping[str, Money],
+    line: Line,
+    kind: Kind,
+    quoted: ChangedLine,
+    used: int,
+    variants: Sequence[Variant],
 ) -> str | None:
-    line = order.line(quoted.line.id)
-    if line is None:
-        return "unknown_line"
-    if code := _stage_code(change.kind, order, line):
+    if code := _stage_code(kind, order, line):
         return code
     if used + quoted.quantity > line.left:
         return "already_returned"
-    now: ChangedLine | None = _units(order, line, line.left, line.returned)
+    now: ChangedLine | None = _units(order, goods, line, line.left, line.returned)
     if quoted.new is not None:
-        if (new := find_variant(variants_for(line, variants), quoted.new.sku)) is None:
+        if (new := find_variant(variants, quoted.new.sku)) is None:
             return "out_of_stock"
-        units = _units(order, line, quoted.quantity, line.returned + used)
+        units = _units(order, goods, line, quoted.quantity, line.returned + used)
         now = _priced(evolve(units, reason=quoted.reason), line, new, variants)
     return None if now == quoted else "order_changed"
 
@@ -228,19 +235,24 @@ def _swap(
     change = _nothing(kind, policy, order, amendments)
     unpaid = {it.line.id for one in amendments if one.id in change.undoes for it in one.change.lines}
     swapped, denied, used = list[ChangedLine](), list[DeniedLine](), Counter[str]()
+    goods, family, taken = order.goods(), variants_by_line(variants), Counter[str]()
     for item in asked:
         line = order.line(item.line)
         if line is None:
             denied.append(_denied(item.line, "unknown_line"))
             continue
         found = obstacle(kind, policy, order, line, today, item.reason)
-        one = found or _swapped(order, line, item, used[line.id], variants)
+        one = found or _swapped(order, goods, line, item, used[line.id], family(line))
         if isinstance(one, ChangedLine) and one.new:
+            sku = one.new.sku
             is_replacement = kind == "exchange" and item.reason in (None, *policy.seller_fault)
-            if one.new.sku == one.sku and not (is_replacement or line.id in unpaid):
+            if sku == one.sku and not (is_replacement or line.id in unpaid):
                 one = _denied(line.id, "same_variant", line.name)
-            elif _lacks_stock(evolve(change, lines=(*swapped, one)), variants):
-                one = _denied(line.id, "out_of_stock", line.name)
+            elif units := evolve(change, lines=(one,)).stock.total():
+                if any(taken[sku] + units > it.stock for it in family(line) if it.sku == sku):
+                    one = _denied(line.id, "out_of_stock", line.name)
+                else:
+                    taken[sku] += units
         if isinstance(one, DeniedLine):
             denied.append(one)
         else:
@@ -256,14 +268,19 @@ def _swap(
 
 
 def _swapped(
-    order: Order, line: Line, item: SwapItem, used: int, variants: Sequence[Variant]
+    order: Order,
+    goods: Mapping[str, Money],
+    line: Line,
+    item: SwapItem,
+    used: int,
+    variants: Sequence[Variant],
 ) -> ChangedLine | DeniedLine:
     quantity = item.quantity or line.left - used
     if not 0 < quantity <= line.left - used:
         return _denied(line.id, "already_returned", line.name)
-    if (new := find_variant(variants_for(line, variants), item.sku)) is None:
+    if (new := find_variant(variants, item.sku)) is None:
         return _denied(line.id, "other_product", line.name)
-    units = evolve(_units(order, line, quantity, line.returned + used), reason=item.reason)
+    units = evolve(_units(order, goods, line, quantity, line.returned + used), reason=item.reason)
     return _priced(units, line, new, variants) or _denied(line.id, "other_currency", line.name)
 
 
@@ -291,12 +308,8 @@ def in_currency(variant: Variant, currency: str) -> Money:
     )
 
 
-def _lacks_stock(change: Change, variants: Sequence[Variant]) -> bool:
-    return any(change.stock[one.sku] > one.stock for one in variants if one.sku in change.stock)
-
-
-def _units(order: Order, line: Line, quantity: int, after: int) -> ChangedLine:
-    values = (order.goods()[line.id], order.added_tax(line))
+def _units(order: Order, worth: Mapping[str, Money], line: Line, quantity: int, after: int) -> ChangedLine:
+    values = (worth[line.id], order.added_tax(line))
     goods, tax = (part(value, quantity, after, line.quantity) for value in values)
     nothing = Money(0, order.currency)
     return ChangedLine(LineMark.of(line), line.sku, quantity, line.quantity, goods, tax, nothing)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from datetime import date
+from functools import cached_property
 from typing import Literal, get_args
 
 from attrs import Factory, field, frozen
@@ -158,7 +159,11 @@ class Order(Value):
         require(in_order, "delivered_before_placed", "Delivery must be on or after the day of the order.")
 
     def line(self, line_id: str) -> Line | None:
-        return next((line for line in self.lines if line.id == line_id), None)
+        return self._lines_by_id.get(line_id)
+
+    @cached_property
+    def _lines_by_id(self) -> dict[str, Line]:
+        return {line.id: line for line in self.lines}
 
     def delivery_of(self, line: Line) -> date | None:
         """The line's own day, or else the order's. An order with a line still to come has no day."""

@@ -1,6 +1,6 @@
 """The product list: each variant of a product, its price and its stock."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from attrs import field, frozen
@@ -52,10 +52,23 @@ def variant_of(line: Line, variants: Iterable[Variant]) -> Variant | None:
 
 def variants_for(line: Line, variants: Iterable[Variant]) -> tuple[Variant, ...]:
     """Every variant of the line's product. If its own is gone from the list, its name gives the product."""
-    variants = tuple(variants)
-    own = variant_of(line, variants)
-    product = folded(own.product if own else line.name)
-    return tuple(one for one in variants if folded(one.product) == product)
+    return variants_by_line(variants)(line)
+
+
+def variants_by_line(variants: Iterable[Variant]) -> Callable[[Line], tuple[Variant, ...]]:
+    """`variants_for`, with the list read once for any number of lines."""
+    families: dict[str, list[Variant]] = {}
+    products: dict[str, str] = {}  # by sku
+    for one in variants:
+        product = folded(one.product)
+        families.setdefault(product, []).append(one)
+        products.setdefault(folded(one.sku), product)
+
+    def family(line: Line) -> tuple[Variant, ...]:
+        name = folded(line.name)
+        return tuple(families.get(products.get(folded(line.sku), name) if line.sku else name, ()))
+
+    return family
 
 
 def _traits(name: str, options: Iterable[str]) -> tuple[str, list[str]]:

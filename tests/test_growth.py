@@ -18,7 +18,18 @@ def calls(work):
     return sum(entry.callcount for entry in profile.getstats())
 
 
-@pytest.mark.parametrize("case", [growth.refund, growth.receipt, growth.rules, growth.reconciliation])
+@pytest.mark.parametrize(
+    "case",
+    [
+        growth.refund,
+        growth.receipt,
+        growth.rules,
+        growth.reconciliation,
+        growth.cancellation,
+        growth.exchange,
+        growth.turn,
+    ],
+)
 def test_four_times_the_input_takes_at_most_four_times_the_work(case):
     case(2)()  # fills the caches
     assert calls(case(120)) < 4.4 * calls(case(30))

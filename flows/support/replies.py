@@ -112,8 +112,8 @@ def _why(denied: DeniedLine, order: Order) -> Say | str:
 
 def units(line: RefundedLine, order: Order) -> Say:
     """A return outlives its line, should the shop's records drop that."""
-    bought = next((one for one in order.lines if (one.id, one.name) == (line.line, line.name)), None)
-    item = described(bought) if bought else line.name
+    bought = order.line(line.line)
+    item = described(bought) if bought and bought.name == line.name else line.name
     if line.reason == NO_REASON:
         return Say("units_alone", count=line.quantity, item=item)
     return Say("units", count=line.quantity, item=item, reason=reason(line.reason, line.label))
