@@ -35,6 +35,9 @@ def connect(db: Database, gateway: str | Payments | None, *, has_samples: bool) 
             )
         return
     _keep_from_samples(port, has_samples)
+    if _is_live(port) and not db.blocking:
+        message = "A live key needs a database that lasts, or a restart would forget what was paid. Add --db."
+        raise SetupError("live_key_in_memory", message)
     if port is not db.payments.port:
         db.payments.connect(port)
 
@@ -45,8 +48,12 @@ def check_gateway(name: str, *, has_samples: bool) -> str:
     return port.check() if isinstance(port, CheckedPayments) else "nothing to try"
 
 
+def _is_live(port: Payments) -> bool:
+    return isinstance(port, CheckedPayments) and port.is_live
+
+
 def _keep_from_samples(port: Payments, has_samples: bool) -> None:
     """Their secrets are published, so anyone could ask for their refunds."""
-    if has_samples and isinstance(port, CheckedPayments) and port.is_live:
+    if has_samples and _is_live(port):
         message = "A live key cannot be used with the sample orders. Give your own orders, or a test key."
         raise SetupError("live_key_with_samples", message)

@@ -26,6 +26,7 @@ except ImportError as error:
 KEY_VARIABLE, BASE_VARIABLE, SECRET_VARIABLE = "STRIPE_API_KEY", "STRIPE_API_BASE", "STRIPE_WEBHOOK_SECRET"
 _MARK = "frontdesk_key"  # in a refund's metadata
 _SECRETS = re.compile(r"(?:[sr]k_(?:test|live)|whsec)_[\w*]+")
+_ATTEMPT = re.compile(r"/\d+(?=-\w+$)")  # in a key
 _FIELDS = {"ch": "charge", "py": "charge", "pi": "payment_intent"}  # py_ is a charge that used no card
 _STATUSES: Mapping[str | None, Literal["paid", "failed"]] = {
     "succeeded": "paid",
@@ -102,7 +103,7 @@ class StripePayments:
                     return _result(self._api.refunds.retrieve(request.reference))
                 params: Any = {field: request.charge, "limit": 100}
                 refunds = self._api.refunds.list(params).auto_paging_iter()
-                return next((_result(one) for one in refunds if _key_of(one.to_dict()) == request.key), None)
+                return next((_result(one) for one in refunds if _answers(one, request.key)), None)
             except stripe.InvalidRequestError as error:
                 if error.code != "resource_missing":
                     raise
@@ -165,6 +166,14 @@ def _key_of(refund: Mapping[str, Any]) -> str | None:
         case {"metadata": {"frontdesk_key": str(key)}}:
             return key
     return None
+
+
+def _answers(refund: stripe.Refund, key: str) -> bool:
+    """An earlier attempt's refund answers too, if it stands. That attempt can have passed for failed: its
+    answer was lost, and it was then sent with the key of another account, which has no such charge."""
+    theirs = _key_of(refund.to_dict()) or ""
+    is_standing = _STATUSES.get(refund.status) != "failed"
+    return theirs == key or (is_standing and _ATTEMPT.sub("", theirs) == _ATTEMPT.sub("", key))
 
 
 def _result(refund: stripe.Refund) -> PaymentResult:

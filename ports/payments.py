@@ -28,7 +28,7 @@ from frontdesk.domain.return_life import Return
 class PaymentRequest:
     """One attempt at one payout. When staff retry a failed payout, it has a new key."""
 
-    key: str  # at most 64 characters: ASCII letters, digits and "-_/"
+    key: str  # at most 64 characters: ASCII letters, digits and "-_/"; "PAYOUT/ATTEMPT-DIGEST"
     payout: str  # the id of the return or the amendment, and a number: "RMA-123456/1"
     order: str
     charge: str  # the id of the order's payment that the money goes back to

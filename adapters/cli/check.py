@@ -59,6 +59,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    has_samples = args.orders is not None and Path(args.orders) == sample("orders.json")
     _find_files(args)
     checker = _Checker(data_options.reading(args))
     if args.language:
@@ -72,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
     if args.products:
         checker.check_products(args.products)
     if gateway := desk_options.payments_of(args):
-        checker.check_payments(gateway, has_samples=args.orders == sample("orders.json"))
+        checker.check_payments(gateway, has_samples=has_samples)
     if args.answers:
         checker.check_answers(args.answers)
 

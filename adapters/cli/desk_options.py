@@ -18,7 +18,7 @@ PAYMENTS_VARIABLE = "FRONTDESK_PAYMENTS"
 FLOW_HELP = "hotel, support, or module:name for a flow of your own"
 
 
-def add_data(parser: argparse.ArgumentParser) -> None:
+def add_data(parser: argparse.ArgumentParser, *, pays: bool = True) -> None:
     data_options.add_hotel_data(parser)
     data_options.add_shop_data(parser)
     data_options.add_products(parser)
@@ -28,7 +28,8 @@ def add_data(parser: argparse.ArgumentParser) -> None:
         metavar="WHERE",
         help=f"where to send mail: a folder, or smtp://HOST?from=ADDRESS (default: ${MAIL_VARIABLE})",
     )
-    add_payments(parser)
+    if pays:
+        add_payments(parser)
     data_options.add_reading(parser)
     add_language(parser)
 

@@ -71,7 +71,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--deadline", type=float, default=Settings().deadline, metavar="SECONDS", help="for one row's calls")
     add("--show", action="store_true", help="list the misses")
     add_json(parser)
-    desk_options.add_data(parser)
+    desk_options.add_data(parser, pays=False)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -160,7 +160,7 @@ class SqlPayments(PaymentActions):
         """Ask the gateway about the payment of this key, as its webhook suggests. Another key is ignored."""
         port = self._connected()
         for one in self._where("id = ? AND status IN ('pending', 'paid')", key.rpartition("/")[0]):
-            if one.key == key and one.by_gateway:
+            if one.by_gateway:
                 with self._backend.write() as sql:  # so that it is asked again if this process dies
                     sql.run("UPDATE desk_payouts SET due = 0 WHERE id = ? AND status = ?", one.id, one.status)
                 self._briefly(lambda: self._ask(port, key.rpartition("/")[0], if_due=False))

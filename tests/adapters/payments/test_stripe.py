@@ -17,7 +17,7 @@ from frontdesk.ports import PaymentRequest, SetupError
 from frontdesk.testing import PaymentsConformance
 from tests.adapters.http.service import serving
 from tests.adapters.payments.shop import ThroughTheApi
-from tests.domain.builders import usd
+from tests.domain.builders import POLICY, order, usd
 from tests.stripe_stand_in import KEY, SECRET
 
 
@@ -120,6 +120,29 @@ def test_a_live_key_is_refused_with_the_samples(gateway, orders):
     live = StripePayments("sk_live_abc", base=gateway.url.replace("http", "https"))
     with pytest.raises(SetupError, match="sample orders"):
         support_desk(orders, payments=live)
+
+
+def test_a_live_key_is_refused_with_a_database_in_memory(gateway):
+    live = StripePayments("sk_live_abc", base=gateway.url.replace("http", "https"))
+    with pytest.raises(SetupError, match="database that lasts"):
+        support_desk([order()], POLICY, payments=live)
+
+
+def test_a_retry_takes_up_a_refund_that_only_seemed_to_fail(shop):
+    shop.gateway.stage("lost")
+    shop.open().returns()
+    charge = shop.gateway.charges.pop(shop.charge)  # as another account's key would see it
+    shop.gateway.forget_keys()
+    assert shop.after(days=1).status == "failed"
+    shop.gateway.charges[shop.charge] = charge
+    shop.db.payments.retry(shop.payout.id)
+    assert (shop.after().status, shop.refunded) == ("paid", usd(20))
+
+
+def test_an_evaluation_cannot_be_given_a_gateway(capsys):
+    with pytest.raises(SystemExit):
+        main(["eval", "--help"])
+    assert "--payments" not in capsys.readouterr().out
 
 
 def test_check_tries_the_key_and_changes_nothing(gateway, monkeypatch, capsys):
