@@ -31,6 +31,8 @@ def recorded_talk(args: argparse.Namespace, clock: MessageClock) -> Iterator[Tal
     """It starts as a replay will, from an empty database and seeded identifiers, so the prompts agree."""
     if args.db is not None:
         raise SetupError("bad_option", "A scenario starts from an empty database, so --record takes no --db.")
+    if args.payments is not None:
+        raise SetupError("bad_option", "A recording is a rehearsal, so --record takes no --payments.")
     if data_options.reading(args) != AS_SAVED:
         raise SetupError(
             "bad_option", "A scenario cannot hold the options for reading files: leave them out."
@@ -38,6 +40,7 @@ def recorded_talk(args: argparse.Namespace, clock: MessageClock) -> Iterator[Tal
     path = Path(args.record)
     with Recording(path, _header(args, path.parent)) as recording, Database(ids=SeededIdentifiers()) as db:
         overheard = argparse.Namespace(**vars(args))
+        del overheard.payments  # or the environment could name a gateway
         if args.model:
             overheard.model = recording.model(open_model(args.model, base_url=args.base_url))
         if args.decisions:

@@ -1,5 +1,6 @@
 """The adapter, through the real SDK. Nothing here reaches Stripe."""
 
+import io
 import json
 import logging
 import time
@@ -143,6 +144,16 @@ def test_an_evaluation_cannot_be_given_a_gateway(capsys):
     with pytest.raises(SystemExit):
         main(["eval", "--help"])
     assert "--payments" not in capsys.readouterr().out
+
+
+def test_a_recording_pays_nothing(gateway, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("FRONTDESK_PAYMENTS", "stripe")
+    monkeypatch.setattr("sys.stdin", io.StringIO("TR-1001 ada@example.com, the jacket is too small\nyes\n"))
+    command = ["chat", "support", "--record", str(tmp_path / "rehearsal.toml")]
+    assert main([*command, "--payments", "stripe"]) == 1
+    assert main(command) == 0
+    said = capsys.readouterr().out
+    assert "RMA-" in said and "payment" not in said
 
 
 def test_check_tries_the_key_and_changes_nothing(gateway, monkeypatch, capsys):
