@@ -23,7 +23,10 @@ def open_gateway(gateway: str | Payments) -> Payments:
     raise SetupError("unknown_payments", f"--payments takes one of: {', '.join(GATEWAYS)}.")
 
 
-def connect(db: Database, gateway: str | Payments | None, *, has_samples: bool) -> None:
+def connect(
+    db: Database, gateway: str | Payments | None, *, has_samples: bool, is_shop: bool = False
+) -> None:
+    """`is_shop` says that the orders are read from the gateway too, so they show what it has paid."""
     port = db.payments.port if gateway is None else open_gateway(gateway)
     if port is None:
         # Its payouts would wait for the gateway, and be sent one day, after the host had paid them too.
@@ -35,7 +38,7 @@ def connect(db: Database, gateway: str | Payments | None, *, has_samples: bool) 
             )
         return
     _keep_from_samples(port, has_samples)
-    if _is_live(port) and not db.blocking:
+    if _is_live(port) and not (db.blocking or is_shop):
         message = "A live key needs a database that lasts, or a restart would forget what was paid. Add --db."
         raise SetupError("live_key_in_memory", message)
     if port is not db.payments.port:

@@ -131,7 +131,7 @@ def support_desk(
     if products is not None:
         load_product_list(database, products, file_options)
     is_sample_file = isinstance(orders, str | os.PathLike) and Path(orders) == files.sample("orders.json")
-    connect(database, payments, has_samples=is_sample_file or has_samples)
+    connect(database, payments, has_samples=is_sample_file or has_samples, is_shop=is_shopify)
     flow = SupportFlow(
         source,
         policy,
