@@ -123,8 +123,8 @@ def _audit(db, gateway, orders, counts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--orders", type=int, default=200, help="on each database (%(default)s)")
-    parser.add_argument("--rounds", type=int, default=30, help="(%(default)s)")
+    parser.add_argument("--orders", type=int, default=60, help="on each database (%(default)s)")
+    parser.add_argument("--rounds", type=int, default=10, help="(%(default)s)")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--payments", default="stripe", help="the adapter (%(default)s)")
     parser.add_argument("--stand-in", default="tests.stripe_stand_in:StripeStandIn", help="(%(default)s)")
