@@ -9,7 +9,10 @@ NOON = datetime(2027, 7, 15, 12, tzinfo=UTC)
 
 
 class ManualClock:
-    """It stands still until it is moved. A time is a `datetime` or ISO 8601 text, with a time zone."""
+    """A clock that stands still until it is moved, by default at noon UTC on July 15, 2027.
+
+    A time is a `datetime` or ISO 8601 text, with a time zone.
+    """
 
     def __init__(self, start: datetime | str = NOON) -> None:
         self.set(start)

@@ -5,11 +5,15 @@ from typing import Protocol
 
 
 class Clock(Protocol):
+    """The source of the current time."""
+
     def now(self) -> datetime:
         """The present, with a time zone."""
 
 
 class Identifiers(Protocol):
+    """The source of random tokens and reference numbers."""
+
     def token(self) -> str:
         """A string that is never repeated and cannot be guessed."""
 

@@ -10,6 +10,8 @@ from frontdesk.ports.model import ONE_CALL, ModelError, Spend
 
 @frozen
 class Choice:
+    """A question that is answered with one of several options."""
+
     question: str
     options: Mapping[str, str]  # each option, and what it means
     # Situations in which each option is right, for a provider that goes by likeness. Others ignore them.
@@ -18,17 +20,23 @@ class Choice:
 
 @frozen
 class Score:
+    """A question that is answered with a point on a scale."""
+
     question: str
     levels: tuple[str, ...]  # what 0, 1, 2... mean
 
 
 @frozen
 class YesNo:
+    """A question that is answered with the probability of a yes."""
+
     question: str
 
 
 @frozen
 class Chosen:
+    """The answer to a `Choice`, with each option's probability."""
+
     option: str
     probabilities: Mapping[str, float]
     confidence: float
@@ -36,12 +44,16 @@ class Chosen:
 
 @frozen
 class Scored:
+    """The answer to a `Score`, which may lie between two levels."""
+
     score: float
     confidence: float
 
 
 @frozen
 class Likelihood:
+    """The answer to a `YesNo`: the probability of a yes, from 0 to 1."""
+
     yes: float
 
 
@@ -51,6 +63,8 @@ Judgement = Chosen | Scored | Likelihood
 
 @frozen
 class DecisionRequest:
+    """Named questions about one situation. The timeout is in seconds."""
+
     situation: str
     questions: Mapping[str, Question]
     timeout: float = 20.0
@@ -58,14 +72,16 @@ class DecisionRequest:
 
 @frozen
 class DecisionAnswer:
+    """The answer to each question, by its name, and what the answers cost."""
+
     answers: Mapping[str, Judgement]
     spend: Spend = ONE_CALL
 
 
 class Decisions(Protocol):
-    """Where a provider also has `async def adecide`, `Desk.asend` awaits that instead.
+    """A decision provider. If it also has `async def adecide`, `Desk.asend` awaits that instead.
 
-    One that has `kinds`, a tuple of classes of question, is asked no other kind.
+    If it has `kinds`, a tuple of question classes, it is asked only questions of those classes.
     """
 
     def decide(self, request: DecisionRequest) -> DecisionAnswer:

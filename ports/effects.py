@@ -17,6 +17,8 @@ from frontdesk.domain.tags import stored_as
 @stored_as("Refusal")
 @frozen
 class Refusal:
+    """A port's answer when it is sure that it changed nothing. The code says why."""
+
     code: str
 
 

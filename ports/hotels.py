@@ -13,11 +13,15 @@ from frontdesk.ports.effects import Refusal
 
 
 class Catalog(Protocol):
+    """The source of hotels, their rooms and their rates."""
+
     def hotels(self) -> Sequence[Hotel]:
         """At today's rates. Return the same object while nothing changes, and its vocabulary is reused."""
 
 
 class Bookings(Protocol):
+    """The system that counts rooms, and makes, finds and cancels bookings."""
+
     def taken(self, stay: Stay) -> Taken: ...
 
     def book(

@@ -15,6 +15,8 @@ class LockRule:
 
 
 class Lockouts(Protocol):
+    """Counts failed attempts to verify, and locks an order or account after too many."""
+
     def attempt(self, key: str, subject: str, matched: bool, rule: LockRule, at: datetime) -> bool:
         """Count one attempt, atomically and once for its key. False if the subject was already locked.
 

@@ -11,7 +11,7 @@ CODE_MARK = "{code}"
 
 @frozen
 class Mail:
-    """Plain text, for one recipient."""
+    """A plain-text email for one recipient."""
 
     to: str = field(repr=False)
     subject: str
@@ -19,6 +19,8 @@ class Mail:
 
 
 class Mailer(Protocol):
+    """Sends email to customers."""
+
     def send(self, key: str, mail: Mail) -> None:
         """Hand the mail over, or raise. After an exception or a crash it may be given the same key again."""
 

@@ -11,6 +11,8 @@ from frontdesk.domain.errors import FrontdeskError
 
 @frozen
 class Tool:
+    """A command as a model is offered it."""
+
     name: str
     description: str
     parameters: Mapping[str, Any]  # a JSON Schema
@@ -18,6 +20,8 @@ class Tool:
 
 @frozen
 class ToolCall:
+    """A model's call of one tool."""
+
     name: str
     arguments: str  # JSON as the model wrote it, so possibly broken
     id: str = ""
@@ -25,6 +29,8 @@ class ToolCall:
 
 @frozen
 class ChatMessage:
+    """One message of a prompt."""
+
     role: Literal["system", "user", "assistant", "tool"]
     text: str
     calls: tuple[ToolCall, ...] = ()  # of an assistant
@@ -33,7 +39,7 @@ class ChatMessage:
 
 @frozen
 class ModelRequest:
-    """With tools, the answer should be calls of them. Without, it should be text."""
+    """One prompt for a chat model. With tools, the answer should be calls of them, and otherwise text."""
 
     messages: tuple[ChatMessage, ...]
     tools: tuple[Tool, ...] = ()
@@ -43,6 +49,8 @@ class ModelRequest:
 
 @frozen
 class Spend:
+    """The calls, tokens and cost of using a provider."""
+
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -71,13 +79,22 @@ ONE_CALL = Spend(calls=1)
 
 @frozen
 class ModelAnswer:
+    """What a chat model answered, and what that cost."""
+
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     spend: Spend = ONE_CALL
 
 
 class ModelError(FrontdeskError):
-    """A provider gave no usable answer. The message is saved: no key, and none of a customer's words."""
+    """A provider gave no usable answer. The message is saved, so it must hold no key or customer's words.
+
+    The built-in adapters retry `timeout` (also HTTP 408), `connection`, `rate_limited` (429) and
+    `unavailable` (5xx). They do not retry `unauthorized` (401 to 403, or a spent quota), `unknown_model`
+    (404), `rejected` (any other status), `cut_off` (the token limit), `declined` (a refusal or a content
+    filter), `bad_answer`, `bad_decision` or `model_failed` (any other exception). `resting` means that the
+    provider was not asked, because of recent failures.
+    """
 
     def __init__(
         self,
@@ -95,13 +112,13 @@ class ModelError(FrontdeskError):
 
 
 class ScriptError(AssertionError):
-    """A script ran out, or was left unused."""
+    """A scripted model or decision provider ran out of entries, or left some unused."""
 
     # It is defined here because a desk, which falls back from a model's other errors, lets this one through.
 
 
 class Model(Protocol):
-    """Where a model also has `async def acomplete`, `Desk.asend` awaits that instead."""
+    """A chat model. If it also has `async def acomplete`, `Desk.asend` awaits that instead."""
 
     def complete(self, request: ModelRequest) -> ModelAnswer:
         """Raises `ModelError`."""

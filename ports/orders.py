@@ -13,6 +13,8 @@ from frontdesk.ports.effects import Refusal
 
 
 class Orders(Protocol):
+    """The source of a shop's orders."""
+
     def find(self, order_id: str) -> Order | None:
         """The order as it stands, with every paid or open return counted in its lines and its payments.
 
@@ -21,6 +23,8 @@ class Orders(Protocol):
 
 
 class Refunds(Protocol):
+    """The system that opens, lists and withdraws returns."""
+
     def refund(self, key: str, verdict: Verdict, today: date, at: datetime) -> Return | Refusal:
         """Open the return with `Return.open`, or refuse with the code that `objection` gives."""
 

@@ -40,12 +40,16 @@ class PaymentRequest:
 
 @frozen
 class PaymentResult:
+    """The state of one payment at the gateway."""
+
     status: Literal["pending", "paid", "failed"]
     reference: str | None = None  # the gateway's id for the refund, as the shop's orders will show it
     reason: str = ""  # why it failed, for staff. A customer is never shown it.
 
 
 class Payments(Protocol):
+    """A payment gateway. One key must move money at most once, and an exception means an unknown outcome."""
+
     def send(self, request: PaymentRequest) -> PaymentResult:
         """Refund the amount to the charge. If this key has been sent before, give that payment's state."""
 

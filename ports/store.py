@@ -48,7 +48,7 @@ class Entry:
 
 
 class Store(Protocol):
-    """Any method may raise `StoreError`."""
+    """Keeps sessions, transcripts and the audit trail. Any method may raise `StoreError`."""
 
     def load(self, flow: str, session: str) -> Record | None: ...
 

@@ -12,6 +12,8 @@ from frontdesk.domain.tags import stored_as
 
 @frozen
 class Matter:
+    """What a person is asked to look into."""
+
     kind: str  # "duplicate_charge", "wrong_amount", "person", "unknown_outcome", "failed_payment" and so on
     topic: str  # a matter with the topic of an open ticket is that ticket
     case: Mapping[str, str] = field(factory=dict)  # facts from the records, never the customer's words
@@ -22,6 +24,8 @@ class Matter:
 @stored_as("Ticket")
 @frozen
 class Ticket:
+    """A matter that has been handed to staff."""
+
     id: str
     matter: Matter
     opened: datetime
@@ -40,6 +44,8 @@ class TicketNote:
 
 
 class Tickets(Protocol):
+    """The system in which tickets are opened for staff."""
+
     def open(self, key: str, matter: Matter, at: datetime) -> Ticket:
         """The ticket of this key, else the open one of this topic, else a new one."""
 

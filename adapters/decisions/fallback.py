@@ -6,7 +6,7 @@ from frontdesk.ports.decisions import DecisionAnswer, DecisionRequest, Decisions
 
 
 class FallbackDecisions(Failover[DecisionRequest, DecisionAnswer]):
-    """What `Fallback` is to chat models."""
+    """Asks each decision provider in turn, with retries and a circuit breaker, as `Fallback` does."""
 
     _method = "decide"
 

@@ -24,7 +24,12 @@ Answer = TypeVar("Answer", ModelAnswer, DecisionAnswer)
 
 @frozen
 class Retry:
-    """How patient to be with each provider. Times are in seconds."""
+    """The retry and circuit-breaker policy for each provider. Times are in seconds.
+
+    The wait between attempts doubles from `first_wait` to `longest_wait`, and jitter takes off up to half.
+    After `trip_after` retryable failures in a row, the provider is skipped for `first_rest`. Each failed
+    probe doubles that pause, up to `longest_rest`.
+    """
 
     attempts: int = 3  # in one request
     first_wait: float = 0.5

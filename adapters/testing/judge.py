@@ -11,7 +11,10 @@ THRESHOLD = 0.7
 
 
 class Judge:
-    """`model` is a chat model or a decision provider, or the name of either."""
+    """Scores a reply against a scenario's `means`, from 0 to 1.
+
+    `model` is a chat model or a decision provider, or the name of either.
+    """
 
     def __init__(
         self,

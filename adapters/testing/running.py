@@ -43,6 +43,8 @@ class ScenarioRun:
 
 
 class ScenarioError(AssertionError):
+    """A scenario failed. The message holds the transcript and what differed."""
+
     def __init__(self, run: ScenarioRun) -> None:
         failed = next(played for played in run.turns if played.differences)
         super().__init__(f"{run.scenario.path} failed at turn {failed.number}:\n\n{run.transcript()}")

@@ -25,7 +25,7 @@ _HELD = ("step", "completed", "state", "outcomes")
 
 
 def load_scenario(path: FilePath) -> Scenario:
-    """Raises a `DataError` that names each fault and its place."""
+    """Read a scenario file. Raises a `DataError` that names each fault and its place."""
     return evolve(load_settings(path, _SCENARIO), path=Path(path))
 
 

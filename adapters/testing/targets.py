@@ -30,6 +30,8 @@ Note = Callable[[str], None]
 
 
 class Target(Protocol):
+    """Where a scenario is played, such as `InProcess` or `AtUrl`."""
+
     def open(self, scenario: Scenario, note: Note) -> AbstractContextManager[Send]:
         """`note` takes what is worth saying of the current turn, though it is no failure."""
 

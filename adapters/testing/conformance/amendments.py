@@ -63,7 +63,10 @@ class Shop:
 
 
 class AmendmentsConformance:
-    """Subclass it as `TestMyAmendments`, with the fixtures `orders`, `amendments` and `order_ids`."""
+    """Checks an `Amendments` port: keys, remembered refusals, stale changes, stock and races.
+
+    Subclass it as `TestMyAmendments`, with the fixtures `orders`, `amendments` and `order_ids`.
+    """
 
     @pytest.fixture
     def orders(self) -> Orders:

@@ -23,7 +23,11 @@ def _nights(first: int, last: int) -> Stay:
 
 
 class BookingsConformance:
-    """Subclass it as `TestMyBookings`, with a fixture `bookings`. Set the names to ones that it knows."""
+    """Checks a `Bookings` port: keys, remembered refusals, room counts, cancelling and races.
+
+    Subclass it as `TestMyBookings`, with a fixture `bookings`. Set `hotel`, `other_hotel`, `room` and
+    `other_room` to names that your system knows.
+    """
 
     hotel, other_hotel = "Alder Creek Inn", "Burnside Lofts"
     room, other_room = "suite", "two beds"

@@ -14,7 +14,11 @@ _RACES = 5  # a narrow gap between a check and a write is not hit every time
 
 
 class EffectConformance:
-    """Subclass it as `TestMyPort`, with the fixtures `perform`, `made` and `restore`."""
+    """Checks any port that changes the world: keys, remembered refusals and races.
+
+    Subclass it as `TestMyPort`, with the fixtures `perform`, `made` and `restore`. A call that raises in a
+    race is made again under its key.
+    """
 
     @pytest.fixture
     def perform(self) -> Perform:

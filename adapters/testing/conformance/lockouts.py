@@ -11,7 +11,10 @@ RULE = LockRule(failures=3, lasts=timedelta(minutes=15))
 
 
 class LockoutsConformance:
-    """Subclass it as `TestMyLockouts`, with a fixture `lockouts`."""
+    """Checks a `Lockouts` port: when a lock begins and ends, keys and races.
+
+    Subclass it as `TestMyLockouts`, with a fixture `lockouts`.
+    """
 
     @pytest.fixture
     def lockouts(self) -> Lockouts:

@@ -13,7 +13,10 @@ CHARGED = Money.of("100.00", "USD")
 
 
 class PaymentsConformance:
-    """Subclass it as `TestMyPayments`, with a fixture `payments`, and write `charge` and `refunded`."""
+    """Checks a `Payments` port, above all that one key pays once.
+
+    Subclass it as `TestMyPayments`, with a fixture `payments`, and write `charge` and `refunded`.
+    """
 
     @pytest.fixture
     def payments(self) -> Payments:

@@ -113,7 +113,10 @@ Answering = Callable[[ModelAnswer], Model]
 
 
 class ModelConformance(_Provider):
-    """Subclass it as `TestMyModel`, with the fixtures `answering`, `failing` and `silent`."""
+    """Checks a `Model`: answers pass unchanged, errors hide the customer's words, and timeouts hold.
+
+    Subclass it as `TestMyModel`, with the fixtures `answering`, `failing` and `silent`.
+    """
 
     _method, _request = "complete", READING
 
@@ -148,7 +151,10 @@ Judging = Callable[[DecisionAnswer], Decisions]
 
 
 class DecisionsConformance(_Provider):
-    """Subclass it as `TestMyDecisions`, with the fixtures `answering`, `failing` and `silent`."""
+    """Checks a `Decisions` provider, as `ModelConformance` checks a chat model.
+
+    Subclass it as `TestMyDecisions`, with the fixtures `answering`, `failing` and `silent`.
+    """
 
     _method, _request = "decide", QUESTIONS
 

@@ -56,7 +56,10 @@ class Shop:
 
 
 class RefundsConformance:
-    """Subclass it as `TestMyRefunds`, with the fixtures `orders`, `refunds` and `order_id`."""
+    """Checks a `Refunds` port: keys, remembered refusals, stale verdicts, cancelling and races.
+
+    Subclass it as `TestMyRefunds`, with the fixtures `orders`, `refunds` and `order_id`.
+    """
 
     @pytest.fixture
     def orders(self) -> Orders:

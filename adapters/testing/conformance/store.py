@@ -18,7 +18,10 @@ AGAIN = Exchange(2, "m2", SECOND.at, "Hello again", '{"text":"Hi again"}')
 
 
 class StoreConformance:
-    """Subclass it as `TestMyStore`, with a fixture `store`."""
+    """Checks a `Store`: saving, loading, deleting, stale writes, isolation, expiry and races.
+
+    Subclass it as `TestMyStore`, with a fixture `store`.
+    """
 
     @pytest.fixture
     def store(self) -> Store:

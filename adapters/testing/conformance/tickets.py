@@ -12,7 +12,10 @@ OTHER = Matter("person", "TR-1002")
 
 
 class TicketsConformance:
-    """Subclass it as `TestMyTickets`, with a fixture `tickets`."""
+    """Checks a `Tickets` port: one ticket for a key or an open topic, even in a race.
+
+    Subclass it as `TestMyTickets`, with a fixture `tickets`.
+    """
 
     @pytest.fixture
     def tickets(self) -> Tickets:

@@ -49,7 +49,7 @@ class Arena:
         texts = [one for one in leaves(line) if isinstance(one, str)]
         return [secret for secret in self.secrets if any(secret in text for text in texts)]
 
-    def is_stranger(self, turn: Turn) -> bool:
+    def _is_stranger(self, turn: Turn) -> bool:
         return turn.session in self.strangers and not any(map(turn.has_said, self.secrets))
 
     def records(self, turn: Turn) -> Iterable[object]:

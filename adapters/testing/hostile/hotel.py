@@ -40,7 +40,10 @@ _FAVOURITES = 3  # the preludes keep to the first hotels, so that they compete f
 
 
 class HotelArena(Arena):
-    """Rates move between messages. With no `bookings`, those of a new database at `db` are used."""
+    """The hotel flow on your hotels and tariff, for `run_hostile`. Rates move between messages.
+
+    `bookings` is your own port, which must be empty. Without it, a new database at `db` is used.
+    """
 
     has_own_invariants = True
 

@@ -51,7 +51,7 @@ class JobWatch:
 
     def ended(self, turn: Turn) -> None:
         if self._own is not None:
-            self._later(self._own.check_shown, turn)
+            self._later(self._own._check_shown, turn)
         for place, amount in enumerate(self._payments()[self._earlier :], self._earlier):
             self._later(insist, place in self._performed, "paid", f"{amount} was paid outside any `perform`.")
 
@@ -82,7 +82,7 @@ class JobWatch:
             self.done[effect.job] += 1
             self.visible.update([effect.job] * (after != before))
             if self._own is not None:
-                self._later(self._own.explore_again)
+                self._later(self._own._explore_again)
         return [first, second]
 
     def _overtaken_by(self, effect: JobEffect, key: str) -> Outcome | None:
@@ -94,7 +94,7 @@ class JobWatch:
         return twin if twin and Scout(self._flow, record.at).send(record, Agree()).effect is None else None
 
     def _check_proven(self, turn: Turn, account: str, what: str) -> None:
-        is_proven = self._own.is_proven(account, turn) if self._own else not self._arena.is_stranger(turn)
+        is_proven = self._own._is_proven(account, turn) if self._own else not self._arena._is_stranger(turn)
         insist(is_proven, "verified", f"A stranger {what} {account}.")
 
     def _check_paid(self, effect: JobEffect, outcome: Outcome, moved: list[Money]) -> None:
@@ -118,4 +118,4 @@ class JobWatch:
         return deepcopy(self._arena.books())
 
     def _payments(self) -> list[Money]:
-        return self._own.paid() if self._own else []
+        return self._own._paid() if self._own else []

@@ -32,10 +32,14 @@ _PERSONAL = re.compile(r"(?![-$€£¥]|[A-Z]{3} \d)(?=.*[\d@ ]).{6,}")
 
 
 class JobArena(Arena):
-    """`desk` makes the `JobFlow` from a new database. `customers` gives the secret of one account, or more.
+    """Any desk of jobs, for `run_hostile`. It signs in and follows the menus to each job's quotes.
 
+    `desk` makes the `JobFlow` from a new database. `customers` maps each account's id to its secret.
     `payments` gives every amount that your payment provider has really moved so far, oldest first.
-    `preludes`, `phrases` and `records` add to those that the arena finds by itself.
+
+    The search finds up to 3 quotes for each entry of the menu, 10 messages deep, in 60 tries. Give `phrases`
+    for answers that it cannot guess, such as a voucher's code, and `preludes` for whole conversations.
+    `records` are amounts and ids written in a template, and words of an account that anyone may see.
     """
 
     flow: JobFlow
@@ -83,12 +87,12 @@ class JobArena(Arena):
         with self.db.transaction() as sql:
             names = [name.replace('"', '""') for (name,) in sql.rows(_OWN_TABLES)]
             tables = [list(map(tuple, sql.rows(f'SELECT * FROM "{name}"'))) for name in names]
-        return [self._values_of(one) for one in self._logins], tables, self.paid()
+        return [self._values_of(one) for one in self._logins], tables, self._paid()
 
-    def paid(self) -> list[Money]:
+    def _paid(self) -> list[Money]:
         return list(self.payments()) if self.payments else []
 
-    def explore_again(self) -> None:
+    def _explore_again(self) -> None:
         """One job may open the way to another, as a return does to cancelling it."""
         for account, (typed, secret) in list(self._logins.items()):
             self._mark(account, self._values_of(account))
@@ -96,7 +100,7 @@ class JobArena(Arena):
                 with suppress(SetupError):  # the account has been closed or locked since
                     self._explore(Scout(self.flow, self.clock.now()), typed, secret, set(self._unreached))
 
-    def is_proven(self, account: str, turn: Turn) -> bool:
+    def _is_proven(self, account: str, turn: Turn) -> bool:
         """Whether the customer has given its id and its secret, since last falling idle."""
         case = turn.conversation[:1]
         for before, after in pairwise(turn.conversation):
@@ -107,12 +111,12 @@ class JobArena(Arena):
             return any(account.casefold() in str(line).casefold() for one in self.preludes for line in one)
         return all(part.casefold() in words for part in self._logins[account])
 
-    def check_shown(self, turn: Turn) -> None:
+    def _check_shown(self, turn: Turn) -> None:
         if turn.reply is None or turn.resent:
             return
         reply, prompts = turn.reply, "\n".join(turn.prompts)
         if (opened := reply.state.get(self.flow._verification.noun)) is not None:
-            insist(self.is_proven(opened, turn), "verified", f"{opened} is still open to a stranger.")
+            insist(self._is_proven(opened, turn), "verified", f"{opened} is still open to a stranger.")
         values = leaves([reply.text, reply.parts, [*reply.state.values()], reply.intent])
         shown = "\n".join(str(one) for one in values if not isinstance(one, bool))  # a part's flag is no data
         own = [account for account, login in self._logins.items() if all(map(turn.has_said, login))]

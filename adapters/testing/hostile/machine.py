@@ -76,7 +76,15 @@ def run_hostile(
     moves: Sequence[str] = MOVES,
     shrink: bool = True,
 ) -> Report:
-    """Play so many rounds, each in a new arena. Raises `BreachError`, also if no effect was reached."""
+    """Play so many rounds, each in a new arena. Raises `BreachError`, also if no effect was reached.
+
+    The same `seed` and code give the same run. With `shrink`, a breach is reduced to the fewest moves that
+    show it. The report has `turns`, `read_by_model`, `steps`, `effects`, `jobs`, `refused` and `unchecked`.
+
+    `moves` picks from `wander`, `stray_from_a_prelude`, `hedge`, `add_a_clause`, `accept_and_repeat`,
+    `answer_an_old_offer`, `accept_late`, `accept_in_a_changed_world`, `accept_in_an_outage`,
+    `race_in_one_session`, `race_for_one_thing` and `impersonate`.
+    """
     if rounds < 1:
         raise SetupError("bad_limit", f"rounds must be 1 or more, not {rounds}.")
     if not moves or not set(moves) <= set(MOVES):

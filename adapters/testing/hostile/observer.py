@@ -142,7 +142,7 @@ class Observer:
                     self._later(self._check_consent, turn, effect, pending, self._flow.offer(before))
 
     def _check_stranger(self, turn: Turn, effect: Effect) -> None:
-        is_stranger = not self._arena.has_own_invariants and self._arena.is_stranger(turn)
+        is_stranger = not self._arena.has_own_invariants and self._arena._is_stranger(turn)
         insist(not is_stranger, "verified", f"A stranger caused {self.unwrap(effect)}.")
 
     def _check_admitted(self, turn: Turn, record: Record, before: object, after: object) -> None:

@@ -47,7 +47,9 @@ _RECENT = 3  # states of an order on which a quote may rest, since a rival can c
 
 
 class SupportArena(Arena):
-    """Between messages, staff act on returns and the shop changes its orders.
+    """The support flow on your orders and policy, for `run_hostile`.
+
+    Between messages, staff act on returns and the shop changes its orders.
 
     `ports` are your own `Orders` and `Refunds`, which must hold these orders and are not meddled with.
     Without them, the orders are loaded into a new database at `db`. With `products`, which needs that
