@@ -97,7 +97,7 @@ class StaffActions:
         """End the returns whose last day to send is over in every time zone."""
         now = now or self._clock.now()
         today = _earliest_day(now)
-        overdue = [one.id for one in self._records.returns("authorised") if one.is_overdue(today)]
+        overdue = self._records.overdue(today)
         after = (self._take(one, [lambda one, _: one.lapse(today)], now, None, None) for one in overdue)
         return [one for one in after if one.status == "lapsed"]  # the others were received meanwhile
 

@@ -55,6 +55,9 @@ class StaffRecords(Protocol):
     def returns(self, status: str | None = None) -> Sequence[Return]:
         """Oldest first."""
 
+    def overdue(self, today: date) -> Sequence[str]:
+        """The ids of the authorised returns whose `send_by` is before that day, oldest first."""
+
     def for_return(self, return_id: str) -> AbstractContextManager[UnitOfWork]:
         """It holds the lock of the return's order, as every refund on that order does."""
 

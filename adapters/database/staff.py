@@ -1,5 +1,6 @@
 """`db.staff`: the staff's use cases on this database, and the lists that staff read."""
 
+import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import date
@@ -36,6 +37,7 @@ from frontdesk.ports.tickets import Ticket
 RETURN_STATUSES = get_args(Status)
 AMENDMENT_STATUSES = get_args(AmendmentStatus)
 TICKET_STATUSES = ("open", "closed")
+_BATCH = 500
 
 
 class SqlUnitOfWork:
@@ -105,6 +107,22 @@ class SqlStaffRecords(Table):
         with self._backend.read() as sql:
             found = returns_where(sql, "status = ?", status) if status else returns_where(sql, "TRUE")
         return [one for one in found if status in (None, one.status)]
+
+    def overdue(self, today: date) -> list[str]:
+        """In batches, and without their orders, so that a long list keeps no conversation waiting."""
+        found, after = [], 0
+        while True:
+            with self._backend.read() as sql:
+                rows = sql.rows(
+                    "SELECT seq, id, body FROM desk_returns WHERE status = 'authorised' AND seq > ?"
+                    " ORDER BY seq LIMIT ?",
+                    *(after, _BATCH),
+                )
+            last_days = ((return_id, json.loads(body).get("send_by")) for _, return_id, body in rows)
+            found += [return_id for return_id, day in last_days if day and date.fromisoformat(day) < today]
+            if len(rows) < _BATCH:
+                return found
+            after = rows[-1][0]
 
     @contextmanager
     def for_return(self, return_id: str) -> Iterator[UnitOfWork]:

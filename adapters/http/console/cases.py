@@ -82,7 +82,9 @@ class Cases:
                 return payout_view(payout), payout.order, None, staff.trail(payout.subject)
             case "ticket":
                 ticket = staff.show_ticket(name)
-                return view(ticket), ticket.matter.case.get("order"), None, staff.trail(name)
+                contacts = (note.contact for note in reversed(self._db.tickets.notes(name)))
+                shown = view(ticket) | {"contact": next(filter(None, contacts), None)}
+                return shown, ticket.matter.case.get("order"), None, staff.trail(name)
             case "order":
                 order = self.order(name)
                 trail = [
@@ -96,7 +98,9 @@ class Cases:
             status = await desk.takeover.astatus(session)
         except MessageError:  # it has been erased
             return None
+        notes = await to_thread(self._db.tickets.notes, status.ticket) if status and status.ticket else []
         return {
+            "contact": next((note.contact for note in notes if note.session == session), None),
             "flow": desk.flow.name,
             "session": session,
             "waiting": bool(status and not status.by),

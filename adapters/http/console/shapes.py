@@ -40,7 +40,7 @@ _ORDER = _texts("id currency placed total captured refunded refundable", "email 
     "payments": _list(record(_texts("id kind method status amount") | {"duplicate": _FLAG})),
 }
 _TURN = record(_texts("said reply", "pressed event by") | {"at": TIME})
-_CONVERSATION = _texts("flow session", "by ticket") | {"waiting": _FLAG, "turns": _list(_TURN)}
+_CONVERSATION = _texts("flow session", "by ticket contact") | {"waiting": _FLAG, "turns": _list(_TURN)}
 _ENTRY = record(_texts("event subject", "flow session") | {"at": TIME, "detail": {"type": "object"}})
 
 SESSION = record({"name": TEXT, "can_sign_out": _FLAG})

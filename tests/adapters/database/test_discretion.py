@@ -2,7 +2,7 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from attrs import evolve
@@ -10,7 +10,7 @@ from attrs import evolve
 from frontdesk import Database
 from frontdesk.adapters.cli.main import main
 from frontdesk.domain import Denial, Money, Payment, Policy, PolicyEngine, PolicyRule, ReturnItem, RuleError
-from tests.adapters.database.shop import ORDER, Clock, open_return
+from tests.adapters.database.shop import NOON, ORDER, Clock, open_return
 from tests.domain.builders import usd
 
 POLICY = Policy("strict", {"default": 30})
@@ -113,3 +113,11 @@ def test_both_are_commands(tmp_path, capsys):
     made = json.loads(capsys.readouterr().out)
     assert main(["returns", "receive", made["id"], "--deduct", "2.50", *common]) == 0
     assert "Refunded: $37.50" in (out := capsys.readouterr().out) and "deducted $2.50" in out
+
+
+def test_overdue_returns_are_found_across_batches(db, monkeypatch):
+    monkeypatch.setattr("frontdesk.adapters.database.staff._BATCH", 2)
+    opened = [
+        open_return(db, 1, f"k{days}", refund_on="receipt", send_within_days=days) for days in (1, 9, 2)
+    ]
+    assert [one.id for one in db.staff.lapse(NOON + timedelta(3))] == [opened[0].id, opened[2].id]

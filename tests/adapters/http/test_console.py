@@ -1,10 +1,12 @@
 """The console's JSON routes. `Client` holds each response to the OpenAPI document."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from argon2 import PasswordHasher, profiles
 
+from frontdesk.adapters.cli.main import main
 from frontdesk.adapters.database import accounts
 from frontdesk.adapters.http import create_app
 from frontdesk.adapters.http.console import lists
@@ -183,6 +185,32 @@ def test_only_the_one_who_joined_writes_and_a_retry_writes_once():
         ("written", "kim"),
         ("handed_back", "lee"),
     ]
+
+
+def test_a_ticket_shows_the_contact_that_was_left():
+    staff = Staff(shop := Shop())
+    ticket = shop.talk("zoe", "I want a person", "zoe@example.org")
+    case = staff.read("case", kind="ticket", id=ticket)
+    assert case["record"]["contact"] == case["conversation"]["contact"] == "zoe@example.org"
+
+
+def test_what_was_not_understood_is_listed_and_exported_for_eval(shop, monkeypatch, tmp_path):
+    monkeypatch.setattr(lists, "PAGE", 1)
+    staff, odd = Staff(shop), "the flibber is quite zonked"
+    for session in "ab":
+        shop.talk(session, ADA, odd, JACKET)
+    assert [(row["session"], row["message"]) for row in staff.pages("not-understood")] == [
+        ("b", odd),
+        ("a", odd),
+    ]
+    (path := tmp_path / "missed.jsonl").write_text(staff.get("/staff/api/not-understood.jsonl").text)
+    assert json.loads(path.read_text()) == {
+        "flow": "support",
+        "step": "triage",
+        "message": odd,
+        "commands": [],
+    }
+    assert main(["eval", str(path), "--json"]) == 0
 
 
 def test_bad_input_is_named():

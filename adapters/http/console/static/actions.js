@@ -42,7 +42,7 @@ export const action = (id, label, path, explanation, { fields = () => [noteField
     async (body) => changed(outcome(await post(path, { id, ...more, ...body })))), kind);
 
 export const closeTicket = (id, kind) =>
-  action(id, "Close", "tickets/close", "It leaves the queue. The same matter can then open a new ticket.", { kind });
+  action(id, "Close ticket", "tickets/close", "It leaves the queue. The same matter can then open a new ticket.", { kind });
 
 function ofReturn({ id, record, verdict }) {
   const amount = money(record.amount, record.currency), lines = new Map();

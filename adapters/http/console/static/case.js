@@ -35,7 +35,7 @@ const RECORDS = {
     record.reason && el("p", { class: "notice" }, record.reason),
     facts([["For", record.subject], ["Charge", record.charge], ["Attempt", `${record.attempt}`], ["Reference", record.reference], ["Ticket", record.ticket]])),
   ticket: (record, cash) => card(ticketName(record.kind), record.amount && el("p", { class: "figure" }, cash(record.amount)),
-    facts([["Opened", moment(record.opened)], ["Impact", record.impact], ...Object.entries(record.case).map(([name, value]) => [titled(name), value])])),
+    facts([["Opened", moment(record.opened)], ["Contact", record.contact], ["Impact", record.impact], ...Object.entries(record.case).map(([name, value]) => [titled(name), value])])),
 };
 
 function verdictCard(verdict) {

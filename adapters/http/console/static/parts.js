@@ -39,10 +39,10 @@ function age(at) {
 
 export function row(one) {
   const [title, ...details] = {
-    return: [one.about, "Return", one.id, one.order],
-    amendment: [titled(one.about), one.id, one.order],
-    payment: [`Refund to ${one.about}`, one.id, one.order],
-    ticket: [ticketName(one.about), "Ticket", one.id, one.order],
+    return: [one.about, one.order, one.id],
+    amendment: [titled(one.about), one.order, one.id],
+    payment: [`Refund to ${one.about}`, one.order, one.id],
+    ticket: [ticketName(one.about), one.order, one.id],
     order: [`Order ${one.id}`, one.about],
     conversation: [one.about ? `Customer with ${one.about}` : "A customer is waiting", `${titled(one.flow ?? "")} chat`, one.order],
   }[one.kind];

@@ -8,12 +8,15 @@ import { badge, button, card, faint, field, form, moment, toast } from "./parts.
 const EVENTS = { joined: "joined", handed_back: "handed back to the desk" };
 const drafts = new Map(); // by session. The key stays with its text, so that sending it again writes it once
 
+// The desk lays a table out in spaces, which line up only in a fixed-width font.
+const withTables = (text) => text?.split(/((?:^.*\S {2}.*\n?){2,})/m).map((part, index) => (index % 2 ? el("pre", {}, part) : part));
+
 function bubbles(turn) {
   const bubble = (kind, who, text) => text && el("p", { class: `bubble ${kind}`, title: moment(turn.at) }, el("b", {}, who), text);
   if (EVENTS[turn.event]) return [el("p", { class: "faint" }, `${turn.by} ${EVENTS[turn.event]} · ${moment(turn.at)}`)];
   if (turn.event) return [bubble("person", turn.by, turn.reply)];
   const said = turn.said || (turn.pressed && `[${titled(turn.pressed)}]`);
-  return [bubble("customer", "Customer", said), bubble("desk", "Desk", turn.reply)].filter(Boolean);
+  return [bubble("customer", "Customer", said), turn.reply && bubble("desk", "Desk", withTables(turn.reply))].filter(Boolean);
 }
 
 function composer(place, refresh) {
@@ -62,7 +65,7 @@ export function talk(conversation, me, refresh) {
   update(conversation);
   const control = by ? button("Hand back", handBack) : button("Join", () => join(place), waiting && "primary");
   const node = card("Conversation", el("div", { class: "head" }, (by || waiting) && badge(by ? "joined" : "waiting"), control),
-    !conversation.turns.length && faint("No messages are kept."), log,
+    conversation.contact && faint(`Contact: ${conversation.contact}`), !conversation.turns.length && faint("No messages are kept."), log,
     by === me ? composer(place, refresh) : by && el("p", { class: "notice" }, `${by} has this conversation.`));
   return { node, update };
 }
