@@ -135,6 +135,7 @@ SCHEMAS: dict[str, Schema] = {
             "verdict": _or_null(_FREE),
             "faults": _list(TEXT),
             "intent": _or_null(TEXT),
+            "understood": _FLAG,
         }
     ),
     "Transcript": _object({"session": SESSION, "turns": _list(ref("Turn"))}),
