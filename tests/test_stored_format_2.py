@@ -1,0 +1,85 @@
+"""A database in format 2 opens whole, and goes on, on both databases. Each session is named for its step."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from frontdesk import Database, support_desk
+from frontdesk.adapters.database.database import _connect
+from frontdesk.adapters.database.schema import MIGRATIONS
+from frontdesk.domain import Policy, PolicyRule, When
+from frontdesk.ports import PaymentResult
+from frontdesk.testing import ManualClock
+
+POLICY = Policy(
+    "fixture",
+    {"default": 60},
+    refund_on="receipt",
+    jobs=("return", "exchange", "cancel", "change_items", "change_address"),
+    rules=(PolicyRule("bulky", When(reason=("too_large",)), fee_percent=10),),
+)
+
+
+class Outside:
+    """A gateway and a mail server."""
+
+    def __init__(self):
+        self.sent = []
+
+    def send(self, request, mail=None):
+        self.sent.append(mail or request)
+        return PaymentResult("paid", f"re_{len(self.sent)}")
+
+    def look_up(self, request):
+        return None
+
+
+def desk_on(db, **options):
+    options = {"payments": Outside(), "mail": Outside(), "clock": ManualClock()} | options
+    return support_desk(policy=POLICY, db=db, **options)
+
+
+@pytest.fixture
+def db(database_url):
+    """The fixture's rows, in the tables that the first two migrations make."""
+    with closing(sqlite3.connect(":memory:")) as old, closing(_connect(database_url, True)) as backend:
+        old.executescript(Path(__file__).with_name("format-2.sql").read_text(encoding="utf-8"))
+        with backend.write("schema") as sql:
+            for statement in "\n\n".join(MIGRATIONS[:2]).format_map(backend.dialect).split("\n\n"):
+                if statement.strip():
+                    sql.run(statement)
+            for (table,) in old.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+                columns = [
+                    (name, key and kind == "INTEGER")
+                    for _, name, kind, _, _, key in old.execute(f"PRAGMA table_info({table})")
+                ]
+                names = ", ".join(name for name, is_key in columns if not (is_key and name == "seq"))
+                marks = ", ".join("?" * len(names.split()))
+                rows = old.execute(f"SELECT {names} FROM {table}").fetchall()
+                sql.run_each(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
+    with Database(database_url, clock=ManualClock()) as db:
+        yield db
+
+
+def test_every_session_resumes_at_its_step_with_its_stored_replies(db):
+    desk, stored = desk_on(db), [one.session for one in db.sessions.list() if not one.pending]
+    assert len(stored) == 14
+    for session in stored:
+        first = desk.transcript(session)[0]
+        assert desk.send(session, "anything", "m0") == first.reply
+        assert desk.send(session, "repeat").step == session.split()[0]
+
+
+def test_quotes_pending_effects_and_records_go_on(db):
+    gateway = Outside()
+    desk = desk_on(db, payments=gateway)
+    assert list(desk.recover().settled) == ["pending refund"]
+    assert str(desk.send("approval return", "yes").outcomes[0].amount) == "$429.00"
+    assert desk.send("approval exchange", "yes").outcomes[0].kind == "exchange"
+    assert desk.send("triage taken over", "hello?").person == "Ana"
+    [ruled] = [one for one in db.staff.returns() if one.verdict.rules]
+    assert str(db.staff.receive(ruled.id).amount) == "$260.10"
+    db.payments.send()
+    assert [str(request.amount) for request in gateway.sent] == ["$260.10"]  # and not the one paid before
