@@ -1,17 +1,27 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SHOPIFY_SCHEMA := admin_2026-10.json.gz
+MERMAID := mermaid@11.6.0
 FETCH_MODEL := $(BIN)/python -c 'import frontdesk; frontdesk.support_desk(model="local")'
 # Many tests start a process, and each would compile the whole package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: bench demo model shopify-schema stripe-mock test test-live test-long test-lowest lint
+.PHONY: bench demo docs model shopify-schema stripe-mock test test-live test-long test-lowest lint
 
 demo: .venv/.base  ## Talk to the desk in this terminal
 	@$(BIN)/frontdesk demo
 
 test: lint $(if $(shell command -v npm),shopify-schema)  ## Lint, check types and run the offline suite
 	$(BIN)/pytest -q -n 2 --dist loadgroup
+
+docs: .venv/.docs .mermaid/mermaid.min.js  ## Build the manual in site/, strictly; MKDOCS=serve serves it
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs $(or $(MKDOCS),build)
+
+.mermaid/mermaid.min.js:
+	mkdir -p .mermaid
+	cd .mermaid && tar -xzOf "$$(npm pack --silent $(MERMAID))" package/dist/mermaid.min.js >part
+	rm .mermaid/*.tgz
+	mv .mermaid/part $@
 
 model: .venv/.dev  ## Fetch the local model again, if its cache has been emptied; the tests run it
 	$(FETCH_MODEL)
@@ -62,6 +72,10 @@ $(BIN)/python:
 .venv/.base: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e .
 	@touch $@
+
+.venv/.docs: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q --disable-pip-version-check -e '.[docs]'
+	@touch $@ .venv/.base
 
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e '.[dev]'

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -12,7 +13,12 @@ from frontdesk.adapters.cli.main import main
 from frontdesk.flows.engine.graph import mermaid
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIALS = ROOT / "docs" / "tutorials"
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def name(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def blocks(page, kind):
@@ -21,7 +27,7 @@ def blocks(page, kind):
 
 def pages_with(kind):
     return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, kind)], ids=lambda page: page.name
+        "page", [page for page in PAGES if blocks(page, kind)], ids=name
     )
 
 
@@ -31,6 +37,25 @@ def test_every_sample_runs(page, tmp_path, monkeypatch):
     names = {"__name__": "__main__"}
     for number, block in enumerate(blocks(page, "python"), 1):
         exec(compile(block, f"{page.name}, sample {number}", "exec"), names)
+    for test in [value for key, value in names.items() if key.startswith("test_")]:
+        test()
+
+
+def test_the_tutorials_scenario_passes(tmp_path):
+    (scenario,) = blocks(TUTORIALS / "testing.md", "toml")
+    (tmp_path / "jacket.scenario.toml").write_text(scenario, encoding="utf-8")
+    assert main(["test", str(tmp_path / "jacket.scenario.toml")]) == 0
+
+
+@pytest.mark.parametrize("page", [TUTORIALS / "embed.md", TUTORIALS / "live.md"], ids=name)
+def test_a_tutorials_first_commands_succeed(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in blocks(page, "sh")[0].splitlines():
+        program, *arguments = shlex.split(line)
+        if program == "cd":
+            monkeypatch.chdir(*arguments)
+        else:
+            assert (program, main(arguments)) == ("frontdesk", 0)
 
 
 @pages_with("python excerpt")
@@ -39,7 +64,7 @@ def test_every_excerpt_stands_in_an_example(page):
     assert [block for block in blocks(page, "python excerpt") if block not in examples] == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name)
 def test_every_link_leads_to_a_file(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
