@@ -13,7 +13,7 @@ __all__ = ["Fallback", "LiteLLM", "Retry", "open_model"]
 
 
 def open_model(spec: ModelSpec, *, base_url: str | None = None) -> Model:
-    """The model that "[json:]provider/model[?options][@URL]" names, or a fallback list.
+    """The model that `[json:]provider/model[?options][@URL]` names, or a fallback list.
 
     In place of a name may stand `(openai_client, "name")`, a Pydantic AI model or a LangChain chat model.
     A `Model` is returned as it is. `base_url` belongs to the first name alone, so that no other provider's
