@@ -18,7 +18,7 @@ validation:
   anchors: warn
 
 markdown_extensions:
-  - toc: {permalink: true}
+  - toc: {permalink: true, toc_depth: 3}
   - pymdownx.highlight
   - pymdownx.superfences:
       custom_fences:
@@ -32,11 +32,11 @@ plugins:
           paths: [src]
           options:
             docstring_style: null
-            filters: ["!^_", "!^test_"]
             heading_level: 3
-            members_order: source
+            inherited_members: true
             merge_init_into_class: true
             separate_signature: true
+            show_labels: false
             show_root_full_path: false
             show_root_heading: true
             show_if_no_docstring: true

@@ -26,9 +26,7 @@ def blocks(page, kind):
 
 
 def pages_with(kind):
-    return pytest.mark.parametrize(
-        "page", [page for page in PAGES if blocks(page, kind)], ids=name
-    )
+    return pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, kind)], ids=name)
 
 
 @pages_with("python")
