@@ -16,6 +16,7 @@ from frontdesk.flows.jobs.setup import steps_for
 from frontdesk.flows.jobs.state import Asking, Done, Held, JobScene, PersonOffered, State
 from frontdesk.flows.jobs.verifier import FIVE_TRIES, so_far
 from frontdesk.flows.support import replies, upgrades
+from frontdesk.flows.support.addresses import taken_apart
 from frontdesk.flows.support.amending import Amend, AmendingJob
 from frontdesk.flows.support.commands import Item, Request, ReturnItems, ShowCharges
 from frontdesk.flows.support.consent import agrees_to_change
@@ -24,7 +25,7 @@ from frontdesk.flows.support.customer_verification import CustomerVerification
 from frontdesk.flows.support.jobs.cancel_exchange import CancellingExchange
 from frontdesk.flows.support.jobs.cancel_order import CancellingOrder
 from frontdesk.flows.support.jobs.cancel_return import CancellingReturn
-from frontdesk.flows.support.jobs.change_address import ChangingAddress, taken_apart
+from frontdesk.flows.support.jobs.change_address import ChangingAddress
 from frontdesk.flows.support.jobs.change_items import ChangingItems
 from frontdesk.flows.support.jobs.check_reference import CheckingReference, read_reference
 from frontdesk.flows.support.jobs.dispute import Disputing

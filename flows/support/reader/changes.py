@@ -9,8 +9,8 @@ from frontdesk.domain.policy import REASONS
 from frontdesk.domain.products import variants_for
 from frontdesk.flows.engine.commands import Command, Decline, Reading
 from frontdesk.flows.english.cues import negation_of
+from frontdesk.flows.support.addresses import taken_apart
 from frontdesk.flows.support.commands import UNCOUNTED, Item, ReturnItems
-from frontdesk.flows.support.jobs.change_address import taken_apart
 from frontdesk.flows.support.order_commands import (
     CancelExchange,
     CancelOrder,
