@@ -3,31 +3,26 @@
 verify -> triage -> a job's questions -> approval -> triage -> done
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any
 
 from attrs import evolve
 
-from frontdesk.flows import credentials
 from frontdesk.flows.engine.asides import handed_over
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading
+from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.examples import Examples, packaged
 from frontdesk.flows.engine.faq import AskShop, Faq, ShopAnswer
-from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
+from frontdesk.flows.engine.flow import Decision, Effect
 from frontdesk.flows.engine.guidance import ANSWERED, menu_button
-from frontdesk.flows.engine.language import Language
-from frontdesk.flows.engine.message import LONGEST_NAME
 from frontdesk.flows.engine.parts import Button, Buttons, Say, Series
-from frontdesk.flows.engine.readers import picked
 from frontdesk.flows.engine.reply import Outcome
-from frontdesk.flows.engine.schemas import Choices, slots
-from frontdesk.flows.engine.tools import as_data
+from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.jobs import asking, outcomes
 from frontdesk.flows.jobs.checks import check_jobs
 from frontdesk.flows.jobs.job import BuiltInJob, Job, Says, facts_for
+from frontdesk.flows.jobs.reading import JobReading
 from frontdesk.flows.jobs.secrets import without_secrets
 from frontdesk.flows.jobs.setup import steps_for, templates_of
 from frontdesk.flows.jobs.state import (
@@ -44,15 +39,14 @@ from frontdesk.flows.jobs.state import (
     Verifying,
 )
 from frontdesk.flows.jobs.verifier import Verification, Verifier, minutes
-from frontdesk.flows.jobs.work import InstructedJob, Work, interrupted, opens_with_yes, yes_or_no
-from frontdesk.ports.codec import converter
+from frontdesk.flows.jobs.work import interrupted, yes_or_no
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.tickets import Matter, TicketLookup, Tickets
 
 _STEPS = {Verifying: "verify", Triage: "triage", PersonOffered: "triage", Held: "approval", Done: "done"}
 
 
-class JobFlow(GuardedFlow[State, Facts]):
+class JobFlow(JobReading):
     """`hold` is how long a quote waits for its yes, and `idle` how long a case waits for a message."""
 
     start = State(Verifying())
@@ -106,115 +100,6 @@ class JobFlow(GuardedFlow[State, Facts]):
         jobs = self._look_ups if facts.account is not None else ()
         found = {job.name: await facts_for(job, command, facts.account, errand) for job in jobs}
         return evolve(facts, jobs=found, closed=frozenset(closed), senders=errand.senders)
-
-    # Reading
-
-    def guards(self, command: Command) -> bool:
-        return type(command) in self._by_command
-
-    def consented(self, text: str, scene: JobScene) -> Command | None:
-        phase, consent = scene.state.phase, scene.wording.language.consent
-        if scene.facts.account is None:
-            return None
-        if isinstance(phase, Held):
-            work = self._work(phase.job, scene)
-            if isinstance(job := work.job, InstructedJob):
-                agrees = job.agrees(text, converter.structure(phase.terms, job.terms), work.case, consent)  # type: ignore[arg-type]
-            else:
-                agrees = consent.plain_yes(text, verbs=self.acts(scene.state)) is not None
-                agrees = agrees and (isinstance(job, BuiltInJob) or opens_with_yes(text, consent))
-            if agrees:
-                return Agree()
-        answering = phase.job if isinstance(phase, Asking) and phase.instructed else None
-        if answering and (choice := picked(self, text, scene)):
-            return choice
-        for job in self.jobs.values():
-            # Beside another job's quote, "refund it" may be about that quote.
-            if isinstance(job, InstructedJob) and not (isinstance(phase, Held) and phase.job != job.name):
-                work = self._work(job.name, scene)
-                request = work.request if answering == job.name else None
-                if command := job.instruction(text, request, work.case, consent):
-                    return command
-        return None
-
-    def acts(self, state: State) -> Collection[str]:
-        """The first word of the name of the job under way: "cancel", for `cancel_plan`."""
-        return [state.phase.job.partition("_")[0]] if isinstance(state.phase, Asking | Held) else ()
-
-    def meant_by_yes(self, text: str, scene: JobScene) -> Command:
-        kind = scene.wording.language.aside(text) if isinstance(scene.state.phase, Triage) else None
-        return Aside("thanks") if kind == "thanks" else Agree()
-
-    def commands_in_view(self, state: State) -> Collection[type[Command]]:
-        phase = state.phase
-        return [self.jobs[phase.job].command] if isinstance(phase, Asking | Held) else self._by_command
-
-    def read(self, text: str, scene: JobScene) -> Reading:
-        if scene.facts.account is None:
-            return self._verification.read_first(text, scene) or self._verification.read(text, scene)
-        phase, language, typed = scene.state.phase, scene.wording.language, " ".join(text.split())
-        if isinstance(phase, Asking) and 0 < len(typed) <= LONGEST_NAME and typed.isprintable():
-            is_answer = "?" not in typed and not (language.aside(text) or language.is_refusal(text))
-            if is_answer and (filled := self._work(phase.job, scene).filled_with(typed)):
-                return Reading((filled,), sure=True)
-        return Reading()
-
-    def example_sets(self, language: Language) -> Sequence[Examples]:
-        built_in = [job.command for job in self.jobs.values() if isinstance(job, BuiltInJob)]
-        shipped = (one for section in self.sections for one in packaged(language, section, built_in))
-        own = (one for job in self.jobs.values() for one in job.example_sets())
-        return [*shipped, *own, *self._faq.example_sets()]
-
-    def shop_question(self, text: str, own: Reading, scene: JobScene) -> Reading | None:
-        if own.commands and all(map(self.puts_off, own.commands)):
-            meant = self.meaning(text, scene)
-            own = evolve(meant, commands=tuple(one for one in meant.commands if not self.puts_off(one)))
-        return self._faq.read(text, own, scene.wording)
-
-    def only_asks(self, command: Command) -> bool:
-        job = self._by_command.get(type(command))
-        return isinstance(command, AskShop) or (isinstance(job, BuiltInJob) and job.only_answers)
-
-    def open_question(self, state: State) -> object:
-        return asking.open_question(state)
-
-    def holds_quote(self, state: State) -> bool:
-        return isinstance(state.phase, Held)
-
-    def contact(self, scene: JobScene) -> str | None:
-        return None if scene.facts.account is None else self._verification.contact(scene.facts.account)
-
-    def awaits_answer(self, state: State) -> bool:
-        return isinstance(state.phase, Asking | Held) or state.challenge is not None
-
-    def puts_off(self, command: Command) -> bool:
-        return type(command) is self._verification.request
-
-    def admit(self, command: Command, text: str, scene: JobScene) -> str | None:
-        return self._verification.admit(command, text)
-
-    def intent(self, command: Command) -> str | None:
-        if isinstance(command, AskShop):
-            return "question"
-        job = self._by_command.get(type(command))
-        return job.intent(command) if job else "person" if command == Aside("person") else None
-
-    def mask(self, text: str) -> str:
-        return credentials.mask(text)
-
-    def choices(self, scene: JobScene) -> Choices:
-        own = {name: one for work in self._works(scene) for name, one in work.job.choices(work.case).items()}
-        return {**self._verification.choices(scene), **self._faq.choices(), **own}
-
-    def brief(self, scene: JobScene) -> Mapping[str, Any]:
-        brief, phase = dict(self._verification.brief(scene)), scene.state.phase
-        for work in self._works(scene):
-            brief |= work.job.brief(work.case)
-        if self._reads_dates:
-            brief["today"] = f"{self.today(scene.now):%a %Y-%m-%d}"
-        if isinstance(phase, Asking | Held):
-            brief["under_way"] = as_data(self._work(phase.job, scene).request, masked=True)
-        return brief
 
     # Deciding
 
@@ -373,9 +258,3 @@ class JobFlow(GuardedFlow[State, Facts]):
     def _menu(self, scene: JobScene, *, numbered: bool) -> Buttons:
         menus = [work.buttons(work.job.menu(work.case), numbered=numbered) for work in self._works(scene)]
         return Buttons(tuple(button for menu in menus for button in menu.buttons), numbered)
-
-    def _work(self, name: str, scene: JobScene) -> Work:
-        return Work(self.jobs[name], scene, self.today(scene.now), self.hold)
-
-    def _works(self, scene: JobScene) -> Iterator[Work]:
-        return (self._work(name, scene) for name in self.jobs if scene.facts.account is not None)
