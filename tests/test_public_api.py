@@ -26,7 +26,7 @@ def parameters(function):
     bare = [
         one.replace(annotation=one.empty, default=one.empty if one.default is one.empty else ...)
         for one in inspect.signature(function).parameters.values()
-        if one.name != "self"
+        if one.name != "self" and not one.name.startswith("_")
     ]
     return str(inspect.Signature(bare, __validate_parameters__=False)).replace("Ellipsis", "")
 

@@ -60,7 +60,7 @@ class Classifier:
         targets = np.eye(len(sets), dtype=np.float32)[labels]
         weights = np.linalg.solve(_kernel(vectors @ vectors.T) + np.diag(slack), targets)
         centres = targets.T @ vectors
-        centres[[one.from_language for one in sets]] = 0
+        centres[[one._from_language for one in sets]] = 0
         centres /= np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-6)
         return _Fit(vectors, labels, weights.astype(np.float32), centres)
 
@@ -75,7 +75,7 @@ def _uncontested(sets: Sets, vectors: Vectors, labels: np.ndarray) -> np.ndarray
 
     A shop that adds a job for gift wrapping must not have "Can you gift wrap?" count as asking for nothing.
     """
-    is_own = np.array([not one.from_language for one in sets])[labels]
+    is_own = np.array([not one._from_language for one in sets])[labels]
     limits = np.array([_SAME_SUBJECT if one.command is None else _SAME_MEANING for one in sets])[labels]
     kept: np.ndarray = is_own | ((vectors @ vectors[is_own].T).max(axis=1, initial=0) < limits)
     return kept

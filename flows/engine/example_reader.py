@@ -8,7 +8,7 @@ from attrs import frozen
 from frontdesk.flows.engine.commands import Aside, Command, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.examples import Examples, merged, packaged
-from frontdesk.flows.engine.flow import Flow
+from frontdesk.flows.engine.flow import Flow, GuardedFlow, declared_in
 from frontdesk.flows.engine.language import Language
 from frontdesk.flows.engine.readers import ReadRequest
 from frontdesk.flows.engine.tools import as_data, filled
@@ -39,7 +39,7 @@ class ExampleReader:
     async def read(self, request: ReadRequest) -> Reading:
         flow, scene = request.flow, request.scene
         by_rules = tuple(one for one in request.by_rules.commands if one not in UNCLEAR)
-        is_waiting = flow.awaits_answer(scene.state)
+        is_waiting = _awaits_answer(flow, scene.state)
         if (is_waiting and by_rules) or not any(map(str.isalpha, request.text)):
             return Reading()
         sets = _sets(flow, scene.wording.language)
@@ -60,7 +60,12 @@ class ExampleReader:
 
 
 def _sets(flow: Flow[Any, Any], language: Language) -> tuple[Examples, ...]:
-    return merged([*packaged(language, "engine", ()), *flow.example_sets(language)])
+    own = flow.example_sets(language) if isinstance(flow, GuardedFlow) else declared_in(flow)
+    return merged([*packaged(language, "engine", ()), *own])
+
+
+def _awaits_answer(flow: Flow[Any, Any], state: object) -> bool:
+    return flow.awaits_answer(state) if isinstance(flow, GuardedFlow) else flow.offer(state) is not None
 
 
 def _head_start(by_rules: Sequence[Command], command: Command | None) -> float:

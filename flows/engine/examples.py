@@ -28,7 +28,8 @@ class Examples:
     command: Command | None
     sentences: tuple[str, ...] = field(converter=_sentences)
     keeps_place: bool = field(default=False, kw_only=True)
-    from_language: bool = field(default=False, kw_only=True)  # such a set gives way to a job's own
+    # A set from a language's folder gives way to a job's own.
+    _from_language: bool = field(default=False, kw_only=True, alias="_from_language")
 
 
 @lru_cache(maxsize=256)
@@ -54,7 +55,7 @@ def packaged(language: Language, section: str, kinds: Collection[type[Command]])
         except MessageError:  # the desk has no such job, so its like must not be taken for the nearest one
             command = None
         yield Examples(
-            command, one["sentences"], keeps_place=bool(one.get("keeps_place")), from_language=True
+            command, one["sentences"], keeps_place=bool(one.get("keeps_place")), _from_language=True
         )
 
 
@@ -69,7 +70,7 @@ def merged(sets: Iterable[Examples]) -> tuple[Examples, ...]:
             command,
             tuple(chain.from_iterable(one.sentences for one in parts)),
             keeps_place=any(one.keeps_place for one in parts),
-            from_language=any(one.from_language for one in parts),
+            _from_language=any(one._from_language for one in parts),
         )
         for command, parts in by_command.items()
     )

@@ -55,7 +55,7 @@ class Scene(Generic[S, F]):
     asked: str | None = None  # the template of the sentence that ended the last reply
     typed: bool = True  # False where the command came from a button or the host
     wording: Wording = field(factory=Wording, eq=False, repr=False)  # words a label in the desk's language
-    buttons: tuple[Button, ...] = ()  # that the last reply numbered
+    _buttons: tuple[Button, ...] = field(default=(), alias="_buttons")  # that the last reply numbered
 
 
 @frozen
@@ -148,14 +148,6 @@ class Flow(ABC, Generic[S, F]):
         """What a model must know to read the message, in JSON's own types."""
         return {"today": f"{self.today(scene.now):%a %Y-%m-%d}", **self.view(scene.state)}
 
-    def example_sets(self, language: Language) -> Sequence[Examples]:
-        """What the local reader chooses among. It is asked at every message, so the list may change."""
-        return declared(dict.fromkeys(kind for step in self.steps.values() for kind in step.commands))
-
-    def awaits_answer(self, state: S) -> bool:
-        """Whether a question or an offer is open, so that the local reader must start nothing else."""
-        return self.offer(state) is not None
-
     def admit(self, command: Command, text: str, scene: Scene[S, F]) -> str | None:
         """A further check of what a model read: an objection, which is fed back to it, or None."""
         return None
@@ -181,6 +173,14 @@ class GuardedFlow(Flow[S, F]):
     @abstractmethod
     def consented(self, text: str, scene: Scene[S, F]) -> Command | None:
         """The command, where the whole message is a plain yes to the quote or an instruction."""
+
+    def example_sets(self, language: Language) -> Sequence[Examples]:
+        """What the local reader chooses among. It is asked at every message, so the list may change."""
+        return declared_in(self)
+
+    def awaits_answer(self, state: S) -> bool:
+        """Whether a question or an offer is open, so that the local reader must start nothing else."""
+        return self.offer(state) is not None
 
     def withholds(self, text: str, scene: Scene[S, F]) -> bool:
         """Whether the message holds something that no model may see, so that only the rules read it."""
@@ -245,3 +245,8 @@ class GuardedFlow(Flow[S, F]):
     def current(self, outcome: Outcome, scene: Scene[S, F]) -> Outcome:
         """An outcome as it stands now. Staff, or another conversation, may have moved it on."""
         return outcome
+
+
+def declared_in(flow: Flow[Any, Any]) -> list[Examples]:
+    """The examples that a flow's commands list themselves."""
+    return declared(dict.fromkeys(kind for step in flow.steps.values() for kind in step.commands))

@@ -117,12 +117,12 @@ def is_yes(flow: _Flow, text: str, scene: _Scene) -> bool:
 
 def picked(flow: _Flow, text: str, scene: _Scene) -> Command | None:
     """The choice in the last reply's numbered list whose number or label is the whole message."""
-    if not scene.buttons:
+    if not scene._buttons:
         return None
     if number := _NUMBER.fullmatch(text):
-        chosen = [button for place, button in enumerate(scene.buttons, 1) if place == int(number[1])]
+        chosen = [button for place, button in enumerate(scene._buttons, 1) if place == int(number[1])]
     else:
-        chosen = [button for button in scene.buttons if words_of(button.label) == words_of(text.strip(" ."))]
+        chosen = [button for button in scene._buttons if words_of(button.label) == words_of(text.strip(" ."))]
     if len(chosen) != 1:
         return None
     kinds = [kind for step in flow.steps.values() for kind in step.commands]

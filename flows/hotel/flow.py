@@ -167,7 +167,7 @@ class HotelFlow(GuardedFlow[State, Facts]):
     def example_sets(self, language: Language) -> Sequence[Examples]:
         """A guest's wishes have values, which the local reader cannot fill in, so it must leave them be."""
         wishes = advice.topic_question().examples.values()
-        unread = (Examples(None, one, from_language=True) for one in wishes)
+        unread = (Examples(None, one, _from_language=True) for one in wishes)
         return [*unread, *super().example_sets(language), *self._faq.example_sets()]
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:

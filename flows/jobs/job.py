@@ -49,7 +49,8 @@ class Case(Generic[A]):
     # True only if the host signed the customer in, or they gave a code that was emailed to them. An email or
     # a postal code typed in the chat is not enough. See `ProofNeeded`.
     proven: bool = False
-    shared: Any = None  # what the desk looked up for all its jobs: at the support desk, the order's payouts
+    # What the desk looked up for all its built-in jobs: at the support desk, the order's payouts.
+    _shared: Any = field(default=None, alias="_shared")
 
 
 @frozen

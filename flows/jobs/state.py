@@ -116,7 +116,7 @@ class Facts:
     either: str | None = None  # for `Verifying.either`
     senders: tuple[str, ...] = ()  # as in `Errand`
     customer: Any = None  # what the verifier looked up about the customer
-    shared: Any = None  # for `Case.shared`
+    shared: Any = None  # for `Case._shared`
 
 
 @stored_as("JobEffect")

@@ -158,7 +158,7 @@ class Verification:
                 )
             case Aside(kind) if kind not in ("unclear", "off_topic") or not known.carried:
                 return None
-        if not scene.typed or is_a_pick(scene.said, scene.buttons):
+        if not scene.typed or is_a_pick(scene.said, scene._buttons):
             return Decision(scene.state, [Say("verify_first")])  # a pick from the menu has no words to keep
         # Even what nobody understood is kept, as it may take back what was asked before.
         state = evolve(anew(scene.state, with_request(scene, None)), challenge=scene.state.challenge)

@@ -254,7 +254,7 @@ class Work:
         under_way = scene.state.phase.job if isinstance(scene.state.phase, Asking | Held) else None
         facts = scene.facts.jobs.get(job.name)
         about = (scene.now, self._today, scene.outcomes, under_way, self._word, scene.state.proven)
-        return Case(scene.facts.account, facts, own, *about, shared=scene.facts.shared)
+        return Case(scene.facts.account, facts, own, *about, _shared=scene.facts.shared)
 
     def _word(self, value: object) -> str:
         return self._scene.wording(self._scoped(value))

@@ -8,7 +8,7 @@ from frontdesk.flows.support.order_job import OrderCase
 
 
 def payouts_in(case: OrderCase, subject: str | None = None) -> Sequence[PayoutRecord]:
-    return [one for one in case.shared or () if subject in (None, one.subject)]
+    return [one for one in case._shared or () if subject in (None, one.subject)]
 
 
 def payment_says(payouts: Iterable[PayoutRecord]) -> Iterator[Say]:

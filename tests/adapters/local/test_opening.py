@@ -70,7 +70,7 @@ def test_too_many_examples_are_refused():
 def test_every_packaged_set_names_a_command_of_the_desk():
     named = [one for one in ENGLISH.file("examples/support")["set"] if "command" in one]
     sets = support_desk().flow.example_sets(ENGLISH)
-    assert sum(one.from_language and one.command is not None for one in sets) == len(named) > 10
+    assert sum(one._from_language and one.command is not None for one in sets) == len(named) > 10
 
 
 def test_it_answers_a_choice_and_leaves_other_questions_to_the_next_provider():
