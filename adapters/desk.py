@@ -22,7 +22,7 @@ from frontdesk.ports.store import Store
 
 
 class Desk(Engine):
-    """`Desk(flow, model="anthropic/...")`. Safe to share between threads and tasks.
+    """Answers customers' messages by running a flow. It is safe to share between threads and tasks.
 
     `flow` may be a function that makes the flow from the `Database` at `db`, which also keeps the sessions.
     `model` is a litellm name, `(openai_client, "name")`, a Pydantic AI or LangChain model, a `Model`, or a

@@ -96,7 +96,7 @@ def support_desk(
     payments: str | Payments | None = None,
     **options: Unpack[DeskOptions],
 ) -> Desk:
-    """A desk for orders. With no `orders` or `products`, it uses those in `db`, or else the samples.
+    """A desk for returns, changes and disputes. With no `orders`, it uses those in `db`, or else the samples.
 
     `mail` sends codes and confirmations: a folder, an `smtp://` or `smtps://` URL, or a `Mailer`.
     `payments` sends the money: "stripe", or a `Payments` port. With none, the host pays from the events.

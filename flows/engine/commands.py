@@ -14,21 +14,27 @@ from attrs import frozen
 
 @frozen
 class OneOf:
-    """The value is one of those that `Flow.choices` lists under this name."""
+    """Marks a field whose value a model must pick from those that `choices` lists under this name."""
 
     choices: str
 
 
 class Stated:
-    """A number that a model reads must stand in the customer's message."""
+    """Marks a number that is accepted from a model only if it appears in the customer's message."""
 
 
 class Secret:
-    """The value must stand in the customer's message, and is masked wherever the turn is stored."""
+    """Marks a value that must appear in the customer's message, and is masked wherever the turn is stored."""
 
 
 @frozen
 class Command:
+    """What a customer asks for, as a typed value. A subclass's name, docstring and fields are a model's tool.
+
+    Set `spends` if it can lead straight to an effect. A message may hold one such command, which must come
+    last. Set `accepts` if it takes up the offer shown, so that it is refused once that offer has changed.
+    """
+
     spends: ClassVar[bool] = False  # it can lead straight to an effect that needs consent
     accepts: ClassVar[bool] = False  # it takes up the offer shown, so it is bound to that offer
 
@@ -48,7 +54,7 @@ class Decline(Command):
 
 @frozen
 class Aside(Command):
-    """Anything else."""
+    """Small talk, or anything else."""
 
     kind: Literal[
         "greet",

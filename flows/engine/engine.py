@@ -46,6 +46,8 @@ class TurnEvent:
 
 @frozen
 class PastTurn:
+    """One message of a transcript, with the reply that it got."""
+
     at: datetime
     said: str  # with its secrets masked
     reply: Reply
@@ -67,6 +69,7 @@ class Engine:
         return run_sync(self._start(session))
 
     async def astart(self, session: str) -> bool:
+        """The async form of `start`."""
         return await run_async(self._start(session))
 
     def send(
@@ -95,6 +98,7 @@ class Engine:
         *,
         client: str | None = None,
     ) -> Reply:
+        """The async form of `send`."""
         message = Message(session, text, self._now(), message_id, reply_to, client=client)
         return await run_async(self._turn(message))
 
@@ -103,6 +107,7 @@ class Engine:
         return run_sync(self._turn(Message(session, command, self._now(), message_id, from_host=True)))
 
     async def ainstruct(self, session: str, command: Command, message_id: str | None = None) -> Reply:
+        """The async form of `instruct`."""
         return await run_async(self._turn(Message(session, command, self._now(), message_id, from_host=True)))
 
     def command(self, name: str, arguments: object) -> Command:
@@ -120,18 +125,23 @@ class Engine:
         return run_sync(recover(self._setup, self._now(), older_than))
 
     async def arecover(self, older_than: timedelta = timedelta(0)) -> Recovery:
+        """The async form of `recover`."""
         return await run_async(recover(self._setup, self._now(), older_than))
 
     def transcript(self, session: str) -> Sequence[PastTurn]:
+        """The session's stored turns, oldest first, with their secrets masked."""
         return run_sync(self._transcript(session))
 
     async def atranscript(self, session: str) -> Sequence[PastTurn]:
+        """The async form of `transcript`."""
         return await run_async(self._transcript(session))
 
     def exists(self, session: str) -> bool:
+        """Whether the session is stored."""
         return run_sync(self._exists(session))
 
     async def aexists(self, session: str) -> bool:
+        """The async form of `exists`."""
         return await run_async(self._exists(session))
 
     def erase(self, session: str) -> bool:
@@ -139,6 +149,7 @@ class Engine:
         return run_sync(self._erase(session))
 
     async def aerase(self, session: str) -> bool:
+        """The async form of `erase`."""
         return await run_async(self._erase(session))
 
     def _now(self) -> datetime:

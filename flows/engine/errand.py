@@ -14,6 +14,11 @@ _UNASKED: Any = object()
 
 
 class Errand:
+    """A turn's access to the outside world, which `look_up` is given.
+
+    It calls ports and the decision provider, and keeps their answers for the rest of the turn.
+    """
+
     def __init__(self, now: datetime, key: Callable[[], str], counsel: ModelGateway) -> None:
         self.now = now
         self.said: tuple[str, ...] = ()  # the customer's remembered messages, masked; the last is this one
@@ -26,7 +31,7 @@ class Errand:
 
     @property
     def key(self) -> str:
-        """The same however often this message is decided, for a look-up that counts something."""
+        """An idempotency key for a look-up that counts something. A retry of the message has the same one."""
         return self._key()
 
     async def fetch(self, function: Callable[..., T], *args: Hashable) -> T:
@@ -38,12 +43,12 @@ class Errand:
     async def judge(
         self, situation: str, questions: Mapping[str, Question]
     ) -> Mapping[str, Judgement] | None:
-        """Validated answers; None where the desk has no decision provider, or it failed."""
+        """Ask the decision provider. The result is None if the desk has none, or if it failed."""
         asked = (situation, *questions)
         if asked not in self._judged:
             self._judged[asked] = await self._counsel.judge(situation, questions)
         return self._judged[asked]
 
     def forget(self) -> None:
-        """The world has changed, so what was fetched is stale."""
+        """Drop the answers that `fetch` has kept, because an effect has made them stale."""
         self._fetched.clear()

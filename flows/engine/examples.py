@@ -19,10 +19,10 @@ def _sentences(given: Iterable[str]) -> tuple[str, ...]:
 
 @frozen
 class Examples:
-    """Sentences that ask for this command. With None, they ask for nothing, and their like is left unread.
+    """Example sentences by which the local reader recognises a command.
 
-    While a question or a quote is open, the command is read only if it `keeps_place`: if it is answered in
-    words, and leaves what is under way as it was.
+    With None for the command, messages like them are left unread. While a question or a quote is open, the
+    command is read only if it `keeps_place`: it is answered in words, and leaves the open request as it was.
     """
 
     command: Command | None

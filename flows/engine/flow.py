@@ -28,6 +28,8 @@ _NONE: Mapping[Any, Any] = MappingProxyType({})
 
 @frozen
 class Step:
+    """A point in a conversation, with the commands that are accepted there."""
+
     commands: tuple[type[Command], ...] = ()  # what it admits, besides `Aside`
     leads_to: tuple[str, ...] = ()  # for the diagram
     final: bool = False  # the conversation is completed
@@ -42,7 +44,7 @@ class Effect:
 
 @frozen
 class Scene(Generic[S, F]):
-    """All that a flow's pure functions can see."""
+    """The context that a flow's pure functions are given: the state, the facts looked up, and the time."""
 
     state: S
     facts: F
@@ -60,6 +62,8 @@ class Scene(Generic[S, F]):
 
 @frozen
 class Decision(Generic[S]):
+    """The result of deciding a command: the next state, what to say, and at most one effect."""
+
     state: S
     says: Sequence[Say | Part] = ()
     effect: Effect | None = None
@@ -71,7 +75,7 @@ class Decision(Generic[S]):
 
 
 class Flow(ABC, Generic[S, F]):
-    """Subclass it, set the data, and write `step`, `read`, `decide` and `ask`."""
+    """One kind of conversation. Set the attributes, and write `step`, `read`, `decide` and `ask`."""
 
     name: str
     purpose: str  # completes "I can help you ..."
@@ -91,7 +95,8 @@ class Flow(ABC, Generic[S, F]):
     step_models: Mapping[str, ModelSpec] = _NONE  # before the flow's
 
     @abstractmethod
-    def step(self, state: S) -> str: ...
+    def step(self, state: S) -> str:
+        """The name of the step that this state is at, which is a key of `steps`."""
 
     @abstractmethod
     def read(self, text: str, scene: Scene[S, F]) -> Reading:
@@ -99,7 +104,10 @@ class Flow(ABC, Generic[S, F]):
 
     @abstractmethod
     def decide(self, command: Command, scene: Scene[S, F]) -> Decision[S] | None:
-        """None leaves the command to the shared repairs. A `RuleError` is told, and changes nothing."""
+        """Apply a command, with no side effects. Return None to have the engine answer it.
+
+        A `RuleError` is explained to the customer, and changes nothing.
+        """
 
     @abstractmethod
     def ask(self, scene: Scene[S, F]) -> Sequence[Say | Part]:
@@ -114,10 +122,11 @@ class Flow(ABC, Generic[S, F]):
         raise NotImplementedError(f"{type(self).__name__} has effects, so it needs `perform`.")
 
     def settle(self, effect: Any, result: Any, scene: Scene[S, F]) -> Decision[S]:
-        """What follows from the result of `perform`."""
+        """Turn the result of `perform` into the next state and the reply."""
         raise NotImplementedError(f"{type(self).__name__} has effects, so it needs `settle`.")
 
     def today(self, now: datetime) -> date:
+        """The date in the flow's time zone."""
         return now.astimezone(ZoneInfo(self.timezone)).date()
 
     def offer(self, state: S) -> object:
@@ -125,7 +134,7 @@ class Flow(ABC, Generic[S, F]):
         return None
 
     def expire(self, state: S, now: datetime, idle: timedelta) -> Decision[S] | None:
-        """What time has done to a stored state, if anything."""
+        """End holds and cases that have timed out, or return None if none has."""
         return None
 
     def view(self, state: S) -> dict[str, Any]:

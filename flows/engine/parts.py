@@ -16,24 +16,29 @@ from frontdesk.flows.engine.tools import MASK, as_data
 @stored_as("Text")
 @frozen
 class Text:
+    """A paragraph of a reply."""
+
     text: str
 
 
 @frozen
 class Button:
-    """Sends a typed command, so it needs no reader."""
+    """A button that sends a typed command, so that no reader is needed."""
 
     label: str
     command: dict[str, Any]  # {"name": ..., "arguments": {...}}
 
     @classmethod
     def of(cls, label: str, command: Command) -> "Button":
+        """The button with this label that sends this command."""
         return cls(label, as_data(command))
 
 
 @stored_as("Buttons")
 @frozen
 class Buttons:
+    """A group of buttons in a reply."""
+
     buttons: tuple[Button, ...]
     numbered: bool = False  # plain text lists them too, and a number or a label picks one
 
@@ -41,6 +46,8 @@ class Buttons:
 @stored_as("Table")
 @frozen
 class Table:
+    """A table in a reply, such as a comparison of hotels."""
+
     header: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
     figures: tuple[int, ...] = ()  # the columns to align right
@@ -48,6 +55,8 @@ class Table:
 
 @frozen
 class Card:
+    """One numbered search result, with its price."""
+
     number: int
     title: str
     price: str
@@ -58,13 +67,15 @@ class Card:
 @stored_as("Cards")
 @frozen
 class Cards:
+    """A list of search results in a reply."""
+
     cards: tuple[Card, ...]
 
 
 @stored_as("Quote")
 @frozen
 class Quote:
-    """What a yes would commit, item by item."""
+    """An itemised statement of what a yes would commit."""
 
     lines: tuple[tuple[str, str], ...]  # a label and its amount
     total: tuple[str, str]

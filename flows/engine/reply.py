@@ -14,6 +14,8 @@ NO_SPEND = Spend()
 
 @frozen
 class Usage:
+    """The calls, tokens and cost spent on chat models and on decision providers."""
+
     chat: Spend = NO_SPEND
     decisions: Spend = NO_SPEND
 
@@ -22,6 +24,7 @@ class Usage:
 
     @property
     def total(self) -> Spend:
+        """Both together."""
         return self.chat + self.decisions
 
 
@@ -44,6 +47,8 @@ class Trace:
 @omitting_defaults
 @frozen
 class Reply:
+    """The desk's answer to one message, as plain `text` and as typed `parts`, with the case's outcomes."""
+
     session: str
     text: str
     step: str

@@ -1,4 +1,4 @@
-"""The knobs of a desk. None of them loosens the check of consent."""
+"""The settings of a desk."""
 
 from collections.abc import Collection, Mapping
 from datetime import timedelta
@@ -20,7 +20,7 @@ class Memory:
 
 @frozen(kw_only=True)
 class Cap:
-    """Once a session has used this much, no model is called for it, and the rules read alone."""
+    """A limit on one session's use of models. Once it is reached, the rules read alone."""
 
     calls: int | None = None
     tokens: int | None = None
@@ -29,7 +29,7 @@ class Cap:
 
 @frozen(kw_only=True)
 class Review:
-    """What a decision provider must find in a model's wording, or code's own is sent."""
+    """The scores that a model's rewording needs from a decision provider, or the original is sent."""
 
     grounded: float = 0.85
     score: float = 1.5  # completeness and clarity, from 0 to 2
@@ -38,12 +38,14 @@ class Review:
 
 @frozen(kw_only=True)
 class Settings:
+    """How a desk uses models and words its replies. No setting loosens the check of consent."""
+
     rules_first: bool = True  # False has the model read every message, even where the rules are sure
-    attempts: int = 3  # that a model gets at one message
+    attempts: int = 3  # how many times the model may try to read one message
     deadline: float = 20.0  # seconds, for all of a turn's model calls
     memory: Memory = field(factory=Memory)
     cap: Cap | None = None
-    templates: Mapping[str, str] = field(factory=dict)  # over the flow's own
+    templates: Mapping[str, str] = field(factory=dict)  # these replace the flow's own
     rephrase: Collection[str] = ()  # the steps whose replies a model may reword
     review: Review | None = field(factory=Review)  # of that wording, where the desk has a decision provider
     escalate_after: timedelta = timedelta(hours=1)  # an outcome unknown for so long goes to a person

@@ -87,6 +87,7 @@ class Takeover:
         run_sync(self._join(session, by, name))
 
     async def ajoin(self, session: str, *, by: str, name: str | None = None) -> None:
+        """The async form of `join`."""
         await run_async(self._join(session, by, name))
 
     def write(self, session: str, text: str, *, by: str, message_id: str | None = None) -> None:
@@ -94,6 +95,7 @@ class Takeover:
         run_sync(self._write(session, text, by, message_id))
 
     async def awrite(self, session: str, text: str, *, by: str, message_id: str | None = None) -> None:
+        """The async form of `write`."""
         await run_async(self._write(session, text, by, message_id))
 
     def hand_back(self, session: str, *, by: str) -> None:
@@ -104,6 +106,7 @@ class Takeover:
         run_sync(self._hand_back(session, by))
 
     async def ahand_back(self, session: str, *, by: str) -> None:
+        """The async form of `hand_back`."""
         await run_async(self._hand_back(session, by))
 
     def status(self, session: str) -> Attention | None:
@@ -111,6 +114,7 @@ class Takeover:
         return run_sync(self._status(session))
 
     async def astatus(self, session: str) -> Attention | None:
+        """The async form of `status`."""
         return await run_async(self._status(session))
 
     def queue(self, *, after: tuple[datetime, str] | None = None, limit: int = 50) -> Sequence[Attention]:
@@ -124,6 +128,7 @@ class Takeover:
     async def aqueue(
         self, *, after: tuple[datetime, str] | None = None, limit: int = 50
     ) -> Sequence[Attention]:
+        """The async form of `queue`."""
         return await run_async(self._queue(after, limit))
 
     def updates(self, session: str, after: int = 0) -> Updates:
@@ -134,6 +139,7 @@ class Takeover:
         return run_sync(self._updates(session, after))
 
     async def aupdates(self, session: str, after: int = 0) -> Updates:
+        """The async form of `updates`."""
         return await run_async(self._updates(session, after))
 
     async def _join(self, session: str, by: str, name: str | None) -> None:

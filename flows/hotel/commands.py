@@ -68,7 +68,7 @@ class SetCriteria(Command):
 
 @frozen
 class ShowCriteria(Command):
-    pass
+    """Show the criteria."""
 
 
 @frozen
@@ -81,6 +81,8 @@ class Search(Command):
 
 @frozen
 class Compare(Command):
+    """Compare hotels."""
+
     hotels: Annotated[tuple[str, ...], OneOf("hotels")] = ()  # none: those last compared, else all
     on: Aspect | None = None
 
@@ -95,6 +97,8 @@ class Describe(Command):
 
 @frozen
 class Book(Command):
+    """Book a hotel."""
+
     spends = True
     accepts = True
     hotel: Annotated[str, OneOf("hotels")]  # its name, or its number in the results
@@ -110,6 +114,8 @@ class Clarify(Command):
 
 @frozen
 class SetGuest(Command):
+    """Guest details."""
+
     name: Annotated[str | None, Secret] = None
     email: Annotated[str | None, Secret] = None
     party: Annotated[int | None, Stated] = None

@@ -58,10 +58,18 @@ from frontdesk.ports.tickets import Tickets
 
 
 class HotelFlow(GuardedFlow[State, Facts]):
-    """Books a room from a catalog.
+    """The flow that searches a catalog of hotels and books a room.
 
+    `hotels` may be a `Catalog`, which is asked on every turn. It should return the same object while nothing
+    changes, because names are indexed once for each. A tariff that requires an email needs `lockouts`.
     `synonyms` adds words for the catalog's rooms and amenities: `{"free wifi": ["the web"]}`.
-    `routing` and `readiness` are the thresholds for a decision provider's two uses; None turns one off.
+
+    `routing` is the confidence at which a decision provider may route an unclear message to a criterion.
+    `readiness` is the likelihood that the criteria match the guest's words, below which they are shown once
+    more before a search. None turns either off, and a provider that fails changes nothing.
+
+    `Reply.state` holds `check_in`, `check_out`, `min_nightly`, `max_nightly`, `room`, `amenities`,
+    `airport_miles` and `centre_miles`. Dates and numbers are strings, and what is unset is None.
     """
 
     name = "hotel"

@@ -47,7 +47,10 @@ _STEPS = {Verifying: "verify", Triage: "triage", PersonOffered: "triage", Held: 
 
 
 class JobFlow(JobReading):
-    """`hold` is how long a quote waits for its yes, and `idle` how long a case waits for a message."""
+    """A flow made of a way to verify the customer and a list of jobs.
+
+    `hold` is how long a quote waits for its yes, and `idle` how long a case waits for a message.
+    """
 
     start = State(Verifying())
     effects: tuple[type[Effect], ...] = (JobEffect, Escalation)

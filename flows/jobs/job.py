@@ -36,7 +36,7 @@ def as_says(says: Say | Iterable[Say | Part]) -> Says:
 
 @frozen
 class Case(Generic[A]):
-    """All that a job can see. The customer has proved that the account is theirs."""
+    """The context that a job is given: the verified account, the time, and the outcomes so far."""
 
     account: A
     facts: Any  # what the job's `look_up` gave
@@ -62,7 +62,11 @@ class _Result:
 
 @frozen
 class Proposal(_Result):
-    """What a yes would do. The desk quotes it, holds it, and judges it again when the yes comes."""
+    """What a yes would do. The desk quotes it, holds it, and judges it again when the yes comes.
+
+    `lines` itemises the amount, `notes` follow it, and `ask` replaces "Shall I go ahead?". `terms` is what
+    `perform` will get: a value of the job's `terms` class, or by default the command.
+    """
 
     amount: Money | None = None
     terms: object = field(default=None, kw_only=True)  # a value of the job's `terms`; by default the command
@@ -74,7 +78,11 @@ class Proposal(_Result):
 
 @frozen
 class Question(_Result):
-    """Something is missing. The choices are shown as buttons, which a number picks in plain text."""
+    """A question for something that is missing. Its choices are buttons, or numbers in plain text.
+
+    `yes` is the command that a bare yes picks. With `fills`, the next message becomes that field of the
+    command, if it is of the field's type: any text, a number, or an ISO date. Other wordings need a model.
+    """
 
     choices: Sequence[Choice] = ()
     yes: Command | None = field(default=None, kw_only=True)  # what a bare yes picks
@@ -83,14 +91,14 @@ class Question(_Result):
 
 @frozen
 class Answer(_Result):
-    """Only words. Whatever was under way stays so, a held quote too."""
+    """A reply that changes nothing. An open question or a held quote stays open."""
 
     offer_person: str | None = field(default=None, kw_only=True)  # about this, if nothing is under way
 
 
 @frozen
 class Denial(_Result):
-    """It cannot be done. Whatever was under way is dropped."""
+    """The request cannot be granted. The desk says why, drops any open request, and offers a person."""
 
     offer_person: str | None = field(default="denied", kw_only=True)  # what the ticket would be about
 
@@ -104,10 +112,11 @@ class Referral(_Result):
 
 @frozen
 class ProofNeeded(_Result):
-    """Begin `propose` with `if not case.proven: return ProofNeeded()` where a postal code must not be enough.
+    """A request for stronger proof than a typed email or postal code. Return it if not `case.proven`.
 
     The desk emails a code, keeps the command, and gives it to `propose` again once the code is right. With no
-    mail set up, it offers a person. Whatever was under way is dropped.
+    mail set up, it offers a person. Any open request is dropped. Only the support desk sends codes: with a
+    `Verifier` of your own, `proven` is true after `SignedIn`.
     """
 
     says: Says = field(default=(), converter=as_says)
@@ -136,7 +145,14 @@ class Progress:
 
 
 class Job(ABC, Generic[A]):
-    """Set `command` and `templates`, and write `propose` and `perform`. The rest is optional."""
+    """One thing that a customer can get done. Set `command` and `templates`; write `propose` and `perform`.
+
+    The desk itself uses three templates if they exist: `label` in the menu; `done`, with `id`, `amount` and
+    each field of the terms; and `refused`, with `code`.
+
+    For state of its own, a job sets `start` to a frozen attrs value, reads `case.state`, and passes the next
+    value as any result's `state=`. That takes effect when the result is shown, even if the customer says no.
+    """
 
     command: ClassVar[type[Command]]  # its docstring and its `examples` are all that a reader needs
     terms: ClassVar[type | None] = None  # the attrs class of `Proposal.terms`
@@ -147,6 +163,7 @@ class Job(ABC, Generic[A]):
 
     @property
     def name(self) -> str:
+        """The command's name in snake case, which also prefixes the job's templates."""
         return name_of(self.command)
 
     @property
@@ -156,7 +173,10 @@ class Job(ABC, Generic[A]):
 
     @abstractmethod
     def propose(self, command: Any, case: Case[A]) -> Result:
-        """Pure. It is called again to repeat a question or a quote, and before a yes is acted on."""
+        """Decide what to do with the command, with no side effects.
+
+        It is called again to repeat a question or a quote, and before a yes is acted on.
+        """
 
     def perform(self, agreement: Agreement[Any], key: str) -> Any:
         """Make the change, once for this key, and give an `Outcome` or a `Refusal`.

@@ -52,7 +52,7 @@ class SignedIn(Command):
 
 @frozen
 class Verifier(Generic[A]):
-    """The customer proves an account to be theirs with its id and one of its `secrets`.
+    """How a customer proves that an account is theirs: with its id and one of its `secrets`.
 
     `find` is given the id as it was typed, and `identify` gives an account's own id. A secret is an email or
     a postal code. So many wrong ones `lock` that id, in every conversation.

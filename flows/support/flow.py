@@ -61,9 +61,14 @@ _PHASES: Mapping[tuple[type, str], Phase] = {
 
 
 class SupportFlow(CustomerFlow):
-    """Returns, changes to an order, disputes and questions.
+    """The flow for returns, changes to an order, disputes and questions.
 
-    `jobs` adds your own, and `without` names those to leave out. Changes need `amendments`.
+    `jobs` adds your own, and `without` names those to leave out. Changes need `amendments`. `hold` is how
+    long a quote waits for its yes, `idle` how long a case waits for a message, and `lock` how many failed
+    verifications lock an order.
+
+    `Reply.state` holds the verified `order`, the `job` under way, the `items` of a return, and a held quote's
+    `amount`, `currency` and `expires`. For a return, `refund` is that amount too.
     """
 
     name = "support"
