@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from frontdesk import hotel_desk, support_desk
+from frontdesk import hotel_desk
 from frontdesk.adapters.cli.main import main
 from frontdesk.flows.engine.graph import mermaid
 
@@ -68,8 +68,8 @@ def test_every_link_leads_to_a_file(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_diagrams_are_drawn_from_the_flows():
-    drawn = [mermaid(desk().flow) + "\n" for desk in (hotel_desk, support_desk)]
+def test_the_diagram_is_drawn_from_the_flow():
+    drawn = [mermaid(hotel_desk().flow) + "\n"]
     assert blocks(ROOT / "docs" / "architecture.md", "mermaid") == drawn
 
 
