@@ -33,9 +33,11 @@ class WebhookError(HostError):
 
 
 class Webhook:
-    """Posts an event to one URL. Only a 2xx status is a delivery: a redirect is not followed.
+    """Posts each event to one URL, signed in the Standard Webhooks format.
 
-    `timeout` is for the whole delivery. While a secret is replaced, `old_secret` signs each event too.
+    Only a 2xx status is a delivery. Redirects are not followed, and proxy variables are ignored. `timeout`
+    covers the whole delivery. The secret is `whsec_` and at least 24 bytes in base64. While it is being
+    replaced, `old_secret` signs each event too.
     """
 
     def __init__(
@@ -48,7 +50,7 @@ class Webhook:
 
     @classmethod
     def from_environment(cls, url: str | None = None) -> Self | None:
-        """None if no URL is given or set."""
+        """Make one from the `FRONTDESK_WEBHOOK_*` variables. Returns None if no URL is given or set."""
         url = url or os.environ.get(URL_VARIABLE)
         if not url:
             return None

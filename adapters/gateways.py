@@ -56,7 +56,7 @@ def _is_live(port: Payments) -> bool:
 
 
 def _keep_from_samples(port: Payments, has_samples: bool) -> None:
-    """Their secrets are published, so anyone could ask for their refunds."""
+    """The sample orders' emails are published, so anyone could ask for their refunds."""
     if has_samples and _is_live(port):
         message = "A live key cannot be used with the sample orders. Give your own orders, or a test key."
         raise SetupError("live_key_with_samples", message)

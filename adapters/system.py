@@ -18,14 +18,14 @@ class SystemClock:
 
 
 class MessageClock:
-    """The machine's time, except for a message that brings its own."""
+    """A clock for tests. It gives the machine's time, except for a message that brings its own."""
 
     def now(self) -> datetime:
         return _override.get() or datetime.now(UTC)
 
     @contextmanager
     def at(self, time: datetime | None) -> Iterator[None]:
-        """Holds for this thread or task alone."""
+        """Set the time within a `with` block, for this thread or task alone."""
         token = _override.set(time)
         try:
             yield

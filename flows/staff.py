@@ -33,17 +33,19 @@ Step = Callable[[Return, Order], Return]
 
 
 class StaffActions:
-    """`by` and `note` go to the trail, which is never erased."""
+    """What staff can do to returns, amendments and tickets. The trail keeps `by` and `note` for good."""
 
     def __init__(self, records: StaffRecords, clock: Clock) -> None:
         self._records = records
         self._clock = clock
 
     def approve(self, return_id: str, *, by: str | None = None, note: str | None = None) -> Return:
+        """End a return's review. It is then refunded, or waits for its goods, as its policy says."""
         now = self._clock.now()
         return self._take(return_id, [lambda one, _: one.approve(now.date())], now, by, note)
 
     def reject(self, return_id: str, *, by: str | None = None, note: str | None = None) -> Return:
+        """End an open return unpaid, and free its units and its money."""
         return self._take(return_id, [lambda one, _: one.reject()], self._clock.now(), by, note)
 
     def receive(
@@ -104,6 +106,7 @@ class StaffActions:
     def approve_amendment(
         self, amendment_id: str, *, by: str | None = None, note: str | None = None
     ) -> Amendment:
+        """Agree to an exchange that is in review."""
         now = self._clock.now()
         return self._amend(amendment_id, lambda one: one.approve(now.date()), now, by, note)
 
@@ -116,6 +119,7 @@ class StaffActions:
     def receive_exchange(
         self, amendment_id: str, *, by: str | None = None, note: str | None = None
     ) -> Amendment:
+        """Record that all of an exchange's goods came. If only some did, reject it instead."""
         return self._amend(amendment_id, Amendment.receive, self._clock.now(), by, note)
 
     def mark_paid(
@@ -144,6 +148,7 @@ class StaffActions:
         return [one for one in after if one.status in ("lapsed", "undone")]
 
     def close(self, ticket_id: str, *, by: str | None = None, note: str | None = None) -> Ticket:
+        """Close a ticket. The same matter can then open a new one."""
         with self._records.for_ticket(ticket_id) as work:
             ticket = known_ticket(work, ticket_id)
             closed = evolve(ticket, status="closed")

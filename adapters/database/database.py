@@ -47,10 +47,24 @@ class Swept:
 
 
 class Database:
-    """In memory with no argument; a SQLite file by path or `sqlite:///` URL; or a `postgresql://` URL.
+    """The built-in storage for every port, on SQLite or PostgreSQL.
 
-    Any thread may use it, and any number of processes may open the same one. With `create=False`, a database
-    that does not exist yet is an error.
+    `where` is a SQLite file's path, a `sqlite:///` URL or a `postgresql://` URL. Without it, the database is
+    in memory. With `create=False`, one that does not exist yet is an error. Any thread may use it, and
+    several processes may open the same one.
+
+    On PostgreSQL it waits 5 seconds for a connection, and 35 for a silent server, which
+    `?answer_timeout=SECONDS` in the URL changes. Once a queue for a lock has stood still for a second, only
+    16 threads go on waiting. If a connection drops during a commit, the commit may have been made.
+
+    A failure raises `StoreError`, which never holds a password. Its `code` is one of these:
+
+    - `no_database`: the folder is missing, or the database must exist and does not.
+    - `newer_database`: a later version of frontdesk wrote it.
+    - `database_unreachable`: it cannot be opened, the login was refused, or the server did not answer.
+    - `database_busy`: a lock was held for 30 seconds, or too many threads are waiting for one.
+    - `database_full`, `database_io`, `database_read_only` or `database_damaged`.
+    - `database_error`: anything else, with the driver's message.
     """
 
     def __init__(
@@ -80,79 +94,103 @@ class Database:
 
     @cached_property
     def orders(self) -> "SqlOrders":
+        """The stored orders. `load` takes a whole export, and `update` takes a few changed orders."""
         from frontdesk.adapters.database.orders import SqlOrders
 
         return SqlOrders(self._backend)
 
     @cached_property
     def refunds(self) -> "SqlRefunds":
+        """The `Refunds` port, which opens and cancels returns."""
         from frontdesk.adapters.database.refunds import SqlRefunds
 
         return SqlRefunds(self._backend, self._ids)
 
     @cached_property
     def amendments(self) -> "SqlAmendments":
+        """The `Amendments` port, which makes cancellations, swaps and address changes."""
         from frontdesk.adapters.database.amendments import SqlAmendments
 
         return SqlAmendments(self._backend, self._ids)
 
     @cached_property
     def products(self) -> "SqlProducts":
+        """The variants and their stock. `load` replaces the list, and `update` changes some of it."""
         from frontdesk.adapters.database.products import SqlProducts
 
         return SqlProducts(self._backend)
 
     @cached_property
     def staff(self) -> "Staff":
+        """Lists returns, amendments and tickets, and takes the staff's actions on them."""
         from frontdesk.adapters.database.staff import Staff
 
         return Staff(self._backend, self._clock, self._ids)
 
     @cached_property
     def accounts(self) -> "Accounts":
+        """The console's accounts, which `frontdesk staff` manages."""
         from frontdesk.adapters.database.accounts import Accounts
 
         return Accounts(self._backend, self._clock)
 
     @cached_property
     def payments(self) -> "SqlPayments":
+        """The payouts, which `frontdesk payments` manages.
+
+        If you build `SupportFlow` yourself, call `db.payments.connect(port)` and pass `payouts=db.payments`.
+        """
         from frontdesk.adapters.database.payments import SqlPayments
 
         return SqlPayments(self._backend, self._ids, self._clock)
 
     @cached_property
-    def console(self) -> "ConsoleLists":
+    def _console(self) -> "ConsoleLists":
         from frontdesk.adapters.database.console import ConsoleLists
 
         return ConsoleLists(self._backend)
 
     @cached_property
-    def overview(self) -> "Overview":
+    def _overview(self) -> "Overview":
         from frontdesk.adapters.database.overview import Overview
 
         return Overview(self._backend)
 
     @cached_property
     def events(self) -> "Outbox":
+        """The events that wait for your system.
+
+        `deliver(handler)` passes on up to 100 that are due, and several processes may call it at once. The
+        handler refuses an event by raising an exception. That event is tried again after 5 seconds, 1, 5 and
+        30 minutes, 2, 5 and 10 hours, and twice after a day. An event also falls due again if its deliverer
+        takes over 2 minutes.
+        """
         from frontdesk.adapters.database.outbox import Outbox
 
         return Outbox(self._backend, self._clock)
 
     def postbox(self, mailer: "Mailer") -> "SqlPostbox":
-        """Keeps mail here until the mailer has taken it. `close` waits for the mail that is due."""
+        """Make a queue that stores mail until the mailer has taken it. `close` waits for due mail."""
         from frontdesk.adapters.database.postbox import SqlPostbox
 
         self._postboxes.append(postbox := SqlPostbox(self._backend, self._clock, mailer))
         return postbox
 
     def transaction(self, *, lock: str = "") -> AbstractContextManager[Sql]:
-        """One transaction on your own tables. Those that name the same lock run one after another."""
+        """Open a transaction on your own tables. Those that name the same lock run one after another.
+
+        It yields `sql`, whose `run` gives the number of rows changed, and whose `rows`, `row` and `value`
+        read. Mark values with `?` on both databases. A value is text, a whole number or None. Transactions
+        block and do not nest. Do not start a table's name with `desk_`.
+        """
         return self._backend.write(f"own {lock}")
 
     def once(self, key: str, act: Callable[[Sql], Outcome | Refusal], *, lock: str = "") -> Outcome | Refusal:
-        """Run `act(sql)` in a transaction that also stores its answer. A key that has one gets it again.
+        """Run `act(sql)` and store its answer in one transaction. A repeated key gets the stored answer.
 
         A refusal is stored, and what `act` wrote before it is undone. After an exception nothing is stored.
+        Always use the same lock with the same key. In async code, use `await call(db.once, key, act)`, with
+        `call` from `frontdesk.flows`.
         """
         if not isinstance(key, str) or not key:
             raise SetupError("bad_key", f"`once` needs the effect's key, as text, not {key!r}.")
@@ -183,6 +221,7 @@ class Database:
             fact(sql, "schema")
 
     def close(self) -> None:
+        """Wait for the mail that is due, and close the connections."""
         for postbox in self._postboxes:
             postbox.close()
         self._backend.close()

@@ -57,7 +57,7 @@ class SqlOrders(Table):
         return Loaded(len(rows), tuple(one for one in returns if one.unmatched), older, backwards)
 
     def update(self, orders: Iterable[Order], *, allow_backwards: bool = False) -> Loaded:
-        """As `load`, for a few orders that are no export. It reads no other order's returns."""
+        """As `load`, for a few orders rather than an export. It reads no other order's returns."""
         rows = _rows(orders)
         with self._backend.write("orders") as sql:
             older, backwards = _store(sql, rows, allow_backwards)

@@ -71,13 +71,17 @@ def create_app(
     widget_origins: Collection[str] = (),
     staff_check: StaffCheck | None = None,
 ) -> App:
-    """The API and the web chat for these desks, to run or to mount under a prefix.
+    """Make a Starlette app with the API, the web chat and the console for these desks.
 
-    With the desks' `db`, the sweep also keeps it tidy, and gives its events to `webhook`. `host_key` defaults
-    to $FRONTDESK_HOST_KEY. `inspect` shows traces and costs to every client, and `test_clock` lets any
-    set the time of a desk that has a `MessageClock`: neither is for production.
-    `widget_origins` are the sites that may show the chat with `widget.js`. `staff_check` names the member
-    of staff who made a request to the console, or gives None; it takes the place of the console's accounts.
+    - `db` is the desks' database. The console, `webhook` and the sweep's housekeeping need it.
+    - `webhook` is a `Webhook`, or any plain function that takes an event.
+    - `host_key` is your own server's bearer token. It defaults to $FRONTDESK_HOST_KEY.
+    - `cors` lists the origins that may call the API, and `widget_origins` those that may show the widget.
+    - `allowed_hosts` lists each `Host` to answer to. By default that check is left to your app.
+    - `hints` gives each flow's name the first messages that the chat offers.
+    - `staff_check` replaces the console's accounts. It takes a request, and returns a name or None.
+    - `inspect` shows traces and costs to every client. It is not for production.
+    - `test_clock` lets any client set the time of a desk that has a `MessageClock`. It is not for production.
     """
     named = _by_name(desks)
     if webhook is not None and db is None:

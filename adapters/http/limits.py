@@ -16,7 +16,20 @@ MOST_PUSHED = 500  # orders, or variants, in one request
 
 @frozen(kw_only=True)
 class Limits:
-    """A rate is counted in each process, and a minute's worth may come at once. A rate of 0 is no limit."""
+    """How much a client may send to the HTTP service, and how often.
+
+    Each worker counts rates for itself, and a minute's worth of requests may come at once. A rate of 0 is no
+    limit. The page's files, `/health` and `/openapi.json` are not counted, polls are counted apart from
+    messages, and a request with the host's key is held only to the session's rate. `tracked` is how many
+    clients, and how many sessions, have their rate remembered.
+
+    `answer_seconds` comes on top of the models' deadline. A request that outlasts it gets a 503, though its
+    turn may have been saved.
+
+    `frontdesk serve` also closes a connection that has over 32 pipelined requests waiting, or over 32,768
+    bytes of headers, trailers or a chunk's size line. Headers or trailers that share a packet with earlier
+    bytes may reach twice that size first.
+    """
 
     body_bytes: int = 64 * 1024  # room for the longest message, with every character escaped
     body_seconds: float = 10  # for the body to arrive

@@ -85,7 +85,7 @@ async def _tidy(db: Database) -> dict[str, int]:
 
 
 async def _watch(db: Database) -> dict[str, int]:
-    """A chore of its own, so that it still speaks while a delivery is stuck."""
+    """A chore of its own, so that the warning is logged even while a delivery is stuck."""
     backlog = await asyncio.to_thread(db.events.backlog)
     if (backlog.oldest_seconds or 0) >= LATE_SECONDS:
         facts = {"waiting": backlog.waiting, "oldest_seconds": backlog.oldest_seconds, "gone": backlog.gone}

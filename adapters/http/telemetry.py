@@ -34,12 +34,12 @@ _ATTRIBUTES = {
 
 
 def session_tag(session: str) -> str:
-    """Enough to follow one conversation through a log, and of no use for entering it."""
+    """A digest of the session's id, which identifies it in a log without giving access to it."""
     return sha256(session.encode(errors="replace")).hexdigest()[:12]
 
 
 def log_turn(event: TurnEvent) -> None:
-    """An `on_turn` hook: logs the turn, and describes it on the current span."""
+    """An `on_turn` hook that logs the turn, and adds `frontdesk.*` attributes to the current span."""
     spend = event.usage.total
     facts: dict[str, Any] = {
         "flow": event.flow,

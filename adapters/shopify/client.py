@@ -30,7 +30,7 @@ class ShopifyError(StoreError):
 
 
 class Client:
-    """With a `token`, or with an app's id and secret, which it trades for a token that lasts a day."""
+    """A GraphQL client. It uses a `token`, or trades an app's id and secret for one that lasts a day."""
 
     def __init__(
         self,

@@ -45,7 +45,7 @@ def status_of(transaction: Node) -> Literal["succeeded", "pending", "failed"]:
 
 
 def stage_of(node: Node) -> Stage | None:
-    """Open only where nobody has begun on any of it. An order on hold has no stage."""
+    """An order is open only while nobody has begun to fulfil it. An order on hold has no stage."""
     if node["cancelledAt"]:
         return "cancelled"
     if any(one["status"] == "SUCCESS" for one in node["fulfillments"]):
@@ -59,7 +59,7 @@ def stage_of(node: Node) -> Stage | None:
 
 
 def lines_of(node: Node) -> Iterator[Line]:
-    """With no day of delivery. A tip is a line at Shopify, and is none here."""
+    """The order's lines, without delivery dates. Shopify lists a tip as a line, and it is left out."""
     currency = node["presentmentCurrencyCode"]
     has_tip = _money(node["totalTipReceivedSet"], currency)
     for one in node["lines"]:

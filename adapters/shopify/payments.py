@@ -36,7 +36,7 @@ _REFUSABLE = {"transactions", "refundLineItems", "shipping", "currency", "orderI
 
 
 class Unpayable(Exception):
-    """The order at Shopify no longer bears the refund. The text is for staff."""
+    """The order at Shopify no longer allows the refund. The text is for staff."""
 
 
 class ShopifyPayments:

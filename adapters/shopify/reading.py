@@ -28,7 +28,7 @@ def order_named(client: Client, name: str) -> Node | None:
 
 
 def orders_of(client: Client, email: str) -> list[Node]:
-    """The id, name and email of the newest, newest first."""
+    """The id, name and email of the newest matching orders, newest first."""
     if not (key := email_key(email)):
         return []
     found = _search(client, f"email:{_quoted(key)}")
@@ -56,7 +56,7 @@ def variants_at(client: Client, product_id: str) -> Iterator[Variant]:
 
 
 def whole(client: Client, value: Any) -> Any:
-    """The same, with each connection in it replaced by the list of all its nodes."""
+    """The node, with each connection in it replaced by the list of all its nodes."""
     if isinstance(value, list):
         return [whole(client, one) for one in value]
     if not isinstance(value, dict):

@@ -88,7 +88,7 @@ class Cases:
             case "order":
                 order = self.order(name)
                 trail = [
-                    entry for row in self._db.console.of_order(order.id) for entry in staff.trail(row.id)
+                    entry for row in self._db._console.of_order(order.id) for entry in staff.trail(row.id)
                 ]
                 return None, order.id, None, sorted(trail, key=lambda entry: entry.at)
         return None, None, None, self._db.sessions.show(self.desk(flow).flow.name, name).trail
@@ -113,7 +113,7 @@ class Cases:
         order = self._db.orders.find(order_id) if order_id else None
         if order is None:
             return {"order": None, "related": [], "exception": None}
-        related = [row_view(row) for row in self._db.console.of_order(order.id)]
+        related = [row_view(row) for row in self._db._console.of_order(order.id)]
         return {"order": order_view(order), "related": related, "exception": self._exception(order)}
 
     def _exception(self, order: Order) -> Json | None:

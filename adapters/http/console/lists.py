@@ -33,7 +33,7 @@ class Lists:
         places, sources = _places(after), {}
         for name in QUEUES:
             if kind in (None, name):
-                sources[name] = await to_thread(self._db.console.queue, name, places.get(name, 0), PAGE + 1)
+                sources[name] = await to_thread(self._db._console.queue, name, places.get(name, 0), PAGE + 1)
         for flow, desk in self._desks.items() if kind in (None, "chat") else ():
             sources[f"chat {flow}"] = [
                 Listed(
@@ -53,21 +53,21 @@ class Lists:
         return {
             "rows": [row_view(row) for _, row in merged[:PAGE]],
             "next": _cursor(places) if len(merged) > PAGE else None,
-            "counts": await to_thread(self._db.console.counts),
+            "counts": await to_thread(self._db._console.counts),
         }
 
     async def returns(self, status: str | None = None, after: str | None = None) -> Json:
         before = _places(after).get("place", _NEWEST)
-        rows = await to_thread(self._db.console.returns, status, before, PAGE + 1)
+        rows = await to_thread(self._db._console.returns, status, before, PAGE + 1)
         following = _cursor({"place": rows[PAGE - 1].place}) if len(rows) > PAGE else None
         return {"rows": [row_view(row) for row in rows[:PAGE]], "next": following}
 
     async def search(self, q: str) -> Json:
-        return {"rows": [row_view(row) for row in await to_thread(self._db.console.search, q)], "next": None}
+        return {"rows": [row_view(row) for row in await to_thread(self._db._console.search, q)], "next": None}
 
     async def not_understood(self, after: str | None = None) -> Json:
         before = _places(after).get("place", _NEWEST)
-        missed = await to_thread(self._db.overview.not_understood, before, PAGE + 1)
+        missed = await to_thread(self._db._overview.not_understood, before, PAGE + 1)
         rows = [
             {name: getattr(one, name) for name in ("flow", "session", "step", "message")}
             | {"at": one.at.isoformat()}
@@ -80,7 +80,7 @@ class Lists:
 
     async def export_not_understood(self) -> str:
         """Rows for `frontdesk eval`, each message once for its step. Their `commands` need labelling."""
-        missed = await to_thread(self._db.overview.not_understood, _NEWEST, MOST_EXPORTED)
+        missed = await to_thread(self._db._overview.not_understood, _NEWEST, MOST_EXPORTED)
         rows = (
             {"flow": one.flow, "step": one.step, "message": one.message, "commands": []} for one in missed
         )
@@ -88,7 +88,7 @@ class Lists:
 
     async def overview(self, days: str = "30") -> Json:
         now = next(iter(self._desks.values())).clock.now()
-        found = await to_thread(self._db.overview.figures, now, int(days))
+        found = await to_thread(self._db._overview.figures, now, int(days))
         return {
             "days": [day.isoformat() for day in found.days],
             "outcomes": found.outcomes,
