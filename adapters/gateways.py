@@ -42,6 +42,7 @@ def connect(
         message = "A live key needs a database that lasts, or a restart would forget what was paid. Add --db."
         raise SetupError("live_key_in_memory", message)
     if port is not db.payments.port:
+        _keep_pending_with_their_gateway(db, port)
         db.payments.connect(port)
 
 
@@ -55,8 +56,22 @@ def _is_live(port: Payments) -> bool:
     return isinstance(port, CheckedPayments) and port.is_live
 
 
+def _keep_pending_with_their_gateway(db: Database, port: Payments) -> None:
+    """Another gateway would call them failed, and staff would pay again what may have been paid."""
+    name = db.payments.gateway()
+    if name not in (None, type(port).__name__) and (pending := db.payments.count("pending")):
+        raise SetupError(
+            "other_gateway",
+            f"This database pays through {name}, which has not confirmed {pending:,} of its payments. "
+            "Let it finish, or run `frontdesk payments off` and report each, before changing gateway.",
+        )
+
+
 def _keep_from_samples(port: Payments, has_samples: bool) -> None:
     """The sample orders' emails are published, so anyone could ask for their refunds."""
     if has_samples and _is_live(port):
-        message = "A live key cannot be used with the sample orders. Give your own orders, or a test key."
+        message = (
+            "A live key cannot be used with the sample orders. Give your own with --orders, "
+            "or add --no-samples if you push them, or use a test key."
+        )
         raise SetupError("live_key_with_samples", message)

@@ -88,7 +88,9 @@ def warnings_of(loaded: Loaded, kept: str = _KEPT) -> Iterator[str]:
 def refuse_samples(db: Database) -> None:
     if db.orders.holds(_SAMPLES):  # their secrets are published, so anyone could have them refunded
         raise SetupError(
-            "holds_samples", "This database holds the sample orders. Give your own a new database."
+            "holds_samples",
+            "This database holds the sample orders, which a desk loads when it has no others. Give your own "
+            "a new database. If you push them, start the desk with --no-samples (`orders=[]` in Python).",
         )
 
 

@@ -64,6 +64,8 @@ class PayoutRecord:
         if status == "failed":
             failed = (*self.failed_references, *filter(None, [known.reference]))
             return evolve(known, status="failed", reason=reason, since=now, failed_references=failed)
+        if status == self.status == "pending":
+            return evolve(known, reason=reason)
         return evolve(known, status="paid", since=now) if status == "paid" != self.status else known
 
     def retried(self, *, by_gateway: bool) -> "PayoutRecord":

@@ -170,6 +170,7 @@ def payout_view(one: PayoutRecord) -> dict[str, Any]:
         "amount": str(one.amount.amount),
         "currency": one.amount.currency,
         "attempt": one.attempt,
+        "payer": "desk" if one.by_gateway else "host",
         "reference": one.reference,
         "reason": one.reason or None,
         "ticket": one.ticket,

@@ -44,7 +44,8 @@ class PaymentResult:
 
     status: Literal["pending", "paid", "failed"]
     reference: str | None = None  # the gateway's id for the refund, as the shop's orders will show it
-    reason: str = ""  # why it failed, for staff. A customer is never shown it.
+    # For staff alone: why it failed, or what is amiss with a pending one, which gets a ticket after an hour.
+    reason: str = ""
 
 
 class Payments(Protocol):

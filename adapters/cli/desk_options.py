@@ -21,6 +21,9 @@ FLOW_HELP = "hotel, support, or module:name for a flow of your own"
 def add_data(parser: argparse.ArgumentParser, *, pays: bool = True) -> None:
     data_options.add_hotel_data(parser)
     data_options.add_shop_data(parser)
+    parser.add_argument(
+        "--no-samples", action="store_true", help="never load the sample orders: yours are pushed or in --db"
+    )
     data_options.add_products(parser)
     data_options.add_answers(parser)
     parser.add_argument(
@@ -44,6 +47,13 @@ def add_payments(parser: argparse.ArgumentParser) -> None:
 def payments_of(args: argparse.Namespace) -> str | None:
     """A command that lacks the option moves no money, whatever the environment says."""
     return (args.payments or os.environ.get(PAYMENTS_VARIABLE) or None) if "payments" in args else None
+
+
+def orders_of(args: argparse.Namespace) -> str | tuple[()] | None:
+    """None leaves it to the desk: Shopify's orders, the database's, or else the samples."""
+    path: str | None = args.orders
+    starts_empty = getattr(args, "no_samples", False) and payments_of(args) != "shopify"
+    return () if path is None and starts_empty else path
 
 
 def add_models(parser: argparse.ArgumentParser) -> None:
@@ -103,7 +113,7 @@ def open_desk(
     if flow == "support":
         policy = data_options.policy_engine(args.policy) if args.policy else None
         return support_desk(
-            args.orders,
+            orders_of(args),
             policy,
             db=db,
             products=args.products,

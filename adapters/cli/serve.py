@@ -84,9 +84,7 @@ def _app(args: argparse.Namespace, address: str, db: Database) -> "ASGIApp":
     for desk in desks:
         desk.warm_up()
     in_english = desks[0].wording.language.has_rules
-    hints = sample_hints(
-        db, hotels=in_english and args.hotels is None, orders=args.orders is None and not _is_shopify(args)
-    )
+    hints = sample_hints(db, hotels=in_english and args.hotels is None, orders=not _has_own_orders(args))
     if not in_english:  # an order's number and email read in any language, but its note is English
         hints = {flow: [Hint(hint.text) for hint in listed] for flow, listed in hints.items()}
     # On a public address there is no telling which names are the server's own, unless they are given.
@@ -116,9 +114,9 @@ def _announce(args: argparse.Namespace, address: str, port: int, *, kept: bool) 
 
 def _with_data(args: argparse.Namespace) -> tuple[str, ...]:
     """A shop's server must not also sell the sample hotels."""
-    given = {"hotel": args.hotels or args.tariff, "support": args.orders or args.policy or _is_shopify(args)}
+    given = {"hotel": args.hotels or args.tariff, "support": args.policy or _has_own_orders(args)}
     return tuple(flow for flow in FLOWS if given[flow]) or FLOWS
 
 
-def _is_shopify(args: argparse.Namespace) -> bool:
-    return desk_options.payments_of(args) == "shopify"
+def _has_own_orders(args: argparse.Namespace) -> bool:
+    return desk_options.orders_of(args) is not None or desk_options.payments_of(args) == "shopify"

@@ -15,6 +15,7 @@ from typing import Any, get_args
 from attrs import frozen
 
 from frontdesk.adapters.database.effects import OWN_ACTION, read_answer
+from frontdesk.adapters.database.payouts import is_paid_by_desk
 from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Backend, Row, Sql, Table, micros, moment
 from frontdesk.adapters.database.tickets import find_ticket
@@ -190,13 +191,17 @@ def _event(sql: Sql, row: Row) -> Event:
     entry = entry_of(row[5:])
     # A ticket about an effect whose outcome is unknown has a key of its own.
     record = _outcome_of(sql, entry.id, entry.subject) or find_ticket(sql, entry.subject)
+    data = view(record) if record else None
+    if data and data.get("payouts") and is_paid_by_desk(sql, entry.subject):
+        # A host pays what `payouts` lists. One whose payer was left running must find nothing there.
+        data |= {"payouts": [], "desk_payouts": data["payouts"]}
     return {
         "id": row[0],
         "type": entry.event,
         "timestamp": entry.at.isoformat(),
         "sequence": row[4],
         "subject": entry.subject,
-        "data": view(record) if record else None,
+        "data": data,
         "detail": json.loads(entry.detail),
     }
 

@@ -82,7 +82,7 @@ SCHEMAS: dict[str, Schema] = {
     "Payment": _object(
         dict.fromkeys(("id", "status", "subject", "order", "charge", "method", "amount", "currency"), TEXT)
         | dict.fromkeys(("reference", "reason", "ticket"), _or_null(TEXT))
-        | {"attempt": COUNT}
+        | {"attempt": COUNT, "payer": _told({"enum": ["desk", "host"]}, "Who sends this attempt.")}
     ),
     "Flows": _object({"flows": _list(ref("Flow")), "inspect": _FLAG}),
     "Flow": _object(

@@ -20,7 +20,7 @@ _DESCRIPTIONS = Grammar(
         "duplicate": "duplicate | duplicates | duplicated | double | twice | extra | repeated",
         "that": """(that | this) (one | charge) | the only one | that is the one | wrong | should have been
             | too (much | high)""",
-        "idiom": "at all | all (good | fine | right | set | ok)",
+        "idiom": "at all | (that | this) is all | be all | all (good | fine | right | set | ok)",
     }
 )
 _DISOWNS = word_set("recognise recognize make authorise authorize")

@@ -140,6 +140,14 @@ def test_each_reply_is_flushed_and_ctrl_c_leaves_cleanly():
         assert (chat.wait(30), chat.stderr.read().strip()) == (130, b"")
 
 
+def test_a_shop_that_pushes_its_orders_keeps_the_samples_out(typed):
+    verify = line("order TR-1001, ada@example.com")
+    assert replies(typed("chat support --jsonl --db own.sqlite --no-samples", verify))[0]["step"] == "verify"
+    Path("mine.json").write_text(sample("orders.json").read_text())
+    typed("orders load mine.json --db own.sqlite")
+    assert replies(typed("chat support --jsonl --db own.sqlite --no-samples", verify))[0]["step"] == "triage"
+
+
 def test_the_samples_are_never_mixed_with_a_shops_orders(typed):
     Path("mine.json").write_text(sample("orders.json").read_text().replace("TR-", "MY-"))
     verify = line("order TR-1001, ada@example.com")

@@ -14,7 +14,7 @@ from frontdesk.adapters.cli.main import main
 from frontdesk.adapters.database.schema import MIGRATIONS
 from frontdesk.domain import Ledger, RuleError
 from frontdesk.flows.support import Ask, CancelOrder
-from frontdesk.ports import SetupError
+from frontdesk.ports import PaymentResult, SetupError
 from tests.adapters.http.service import serving
 from tests.domain.builders import POLICY, charge, refund, usd
 
@@ -167,6 +167,68 @@ def test_turning_a_port_on_sends_nothing_old_and_dropping_it_is_deliberate(shop)
     shop.db.payments.disconnect()
     shop.open(paying=False).returns()
     assert shop.payout.status == "ordered"
+
+
+@pytest.mark.parametrize("desk_pays", [True, False])
+@pytest.mark.parametrize("is_retried_by_the_other", [True, False])
+def test_a_host_that_pays_on_the_events_is_given_only_what_is_its_own(
+    shop, desk_pays, is_retried_by_the_other
+):
+    if not is_retried_by_the_other:
+        shop.open(paying=desk_pays).returns()
+    elif desk_pays:
+        failed(shop)
+        shop.db.payments.disconnect()
+    else:
+        shop.open(paying=False).returns()
+        shop.db.payments.report(shop.payout.id, "failed")
+        shop.open()
+    if is_retried_by_the_other:
+        shop.db.payments.retry(shop.payout.id)
+    heard = {one["type"]: one for one in events(shop.db)}
+    data, owed = (
+        heard["refund.refunded"]["data"],
+        [{"charge": shop.charge, "method": "visa 4242", "amount": "20.00"}],
+    )
+    assert (data["payouts"], data.get("desk_payouts")) == (([], owed) if desk_pays else (owed, None))
+    if is_retried_by_the_other:
+        assert heard["payment.retried"]["detail"]["payment"]["payer"] == ("host" if desk_pays else "desk")
+
+
+def test_a_cancellation_that_the_desk_pays_gives_the_host_nothing_to_pay(shop):
+    shop.order = evolve(shop.order, delivered=None, stage="open")
+    shop.open(jobs=("cancel",)).says(CancelOrder(), "yes")
+    (data,) = [one["data"] for one in events(shop.db) if one["type"] == "cancellation.completed"]
+    assert (data["payouts"], data["desk_payouts"][0]["amount"]) == ([], "60.00")
+
+
+class Stalled:
+    def send(self, request):
+        return PaymentResult("pending", reason="It has no transaction.")
+
+    look_up = send
+
+
+def test_a_payment_that_the_gateway_says_is_stalled_gets_a_ticket(shop):
+    shop.open().db.payments.connect(Stalled())
+    shop.returns()
+    ticket = shop.db.staff.show_ticket(shop.after(minutes=61).ticket)
+    assert (ticket.matter.kind, ticket.matter.case["reason"]) == ("unknown_payment", "It has no transaction.")
+
+
+def test_a_payment_with_a_lost_answer_is_not_handed_to_another_gateway(shop):
+    shop.gateway.stage("lost")
+    shop.open().returns()
+    with pytest.raises(SetupError, match="not confirmed 1 of"):
+        support_desk(None, POLICY, db=shop.db, payments=Stalled())
+    assert shop.after(seconds=6).status == "paid"
+    support_desk(None, POLICY, db=shop.db, payments=Stalled())
+    assert shop.db.payments.gateway() == "Stalled"
+
+
+@pytest.mark.parametrize("farewell", ["that's all", "that is all, thanks", "thats all", "that will be all"])
+def test_a_farewell_disputes_no_charge(shop, farewell):
+    assert shop.open().says("was I charged twice?", farewell).outcomes == ()
 
 
 def test_an_upgrade_sends_no_old_refund(gateway, shop, tmp_path):
