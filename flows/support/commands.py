@@ -7,7 +7,16 @@ from attrs import frozen
 from frontdesk.flows.engine.commands import Command, OneOf, Secret
 
 Topic = Literal[
-    "window", "fees", "payout", "refund_status", "sending", "order", "missing", "charges", "exchange"
+    "window",
+    "fees",
+    "payout",
+    "refund_status",
+    "sending",
+    "order",
+    "missing",
+    "charges",
+    "exchange",
+    "address",
 ]
 UNCOUNTED = 0  # the quantity of an item when it is not clear how many are meant
 

@@ -9,7 +9,7 @@ from frontdesk.domain.returns import PolicyEngine
 from frontdesk.flows.engine.commands import Agree, Command, Reading
 from frontdesk.flows.engine.faq import ShopAnswer
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.engine.parts import Buttons, Say, Series
+from frontdesk.flows.engine.parts import Say, Series
 from frontdesk.flows.engine.tools import name_of
 from frontdesk.flows.jobs.job import Job, Says
 from frontdesk.flows.jobs.setup import steps_for
@@ -193,11 +193,15 @@ class SupportFlow(CustomerFlow):
 
     def ask(self, scene: JobScene) -> Says:
         says = list(super().ask(scene))
+        kinds: tuple[type, ...] = ()
         if says[:1] == [Say("ask_need")]:
-            menu = {one.command["name"] for part in says if isinstance(part, Buttons) for one in part.buttons}
-            named = [job for job in self.jobs.values() if type(job) in (Returning, Disputing, *_CHANGES)]
-            if jobs := [Say(f"can_{job.name}") for job in named if name_of(job.command) in menu]:
-                says.insert(0, Say("can_also", jobs=Series(jobs, "or")))
+            kinds = (Returning, Disputing, *_CHANGES)
+        elif scene.state.phase in (PersonOffered("not_delivered"), PersonOffered("exchange")):
+            # It may be too early to return or exchange, but not to change the order.
+            kinds = (CancellingOrder, ChangingItems)
+        named = [job for job in self.jobs.values() if type(job) in kinds]
+        if jobs := [Say(f"can_{job.name}") for job in named if job.menu(self._work(job.name, scene).case)]:
+            says.insert(0, Say("can_also", jobs=Series(jobs, "or")))
         return says
 
     def consented(self, text: str, scene: JobScene) -> Command | None:

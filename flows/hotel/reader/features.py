@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.cues import any_negation, is_negated
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.words.lexicon import Meaning
 from frontdesk.flows.hotel.words.vocabulary import RULES, WORDS, any_strange
@@ -34,9 +34,16 @@ def _weight(mention: Mention) -> tuple[bool, int]:
 
 
 def read_position(parse: ParseState) -> None:
-    """To a question that lists its options: "the second", "the last one"."""
+    """To a question that lists its options: "the second", "the last one", "either"."""
     scan, asked, topic = parse.scan, parse.state.asked, parse.topic
     options = (asked and asked.options) or (tuple(parse.inventory.tariff.rooms) if topic == "room" else ())
+    takes_any = parse.says(("either", "any", "whichever")) and len(scan.words) <= 4 and not any_negation(scan)
+    if options and topic == "amenities" and takes_any:
+        # A search cannot ask for one of two, and waiving both would offer hotels with neither.
+        hotels = parse.inventory.hotels
+        scan.consume(range(len(scan.words)))
+        parse.changes["add"] = (max(options, key=lambda one: sum(one in it.amenities for it in hotels)),)
+        return
     said = RULES["position"].at(scan, len(scan.consumed)) if options else None
     if not said or said.stop < len(scan.words):
         return

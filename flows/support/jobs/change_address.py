@@ -1,13 +1,13 @@
 """Changing where an open order is sent. It takes more proof than a postal code."""
 
-from attrs import asdict, astuple
+from attrs import asdict, astuple, evolve
 
 from frontdesk.domain.after_sale import judge_address_change
 from frontdesk.domain.orders import Address
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.parts import Private, Say
 from frontdesk.flows.jobs.job import ProofNeeded, Proposal, Question, Result
-from frontdesk.flows.support.addresses import taken_apart
+from frontdesk.flows.support.addresses import street_of, taken_apart
 from frontdesk.flows.support.amending import Amend, AmendingJob
 from frontdesk.flows.support.order_commands import ChangeAddress
 from frontdesk.flows.support.order_job import OrderCase
@@ -29,6 +29,7 @@ class ChangingAddress(AmendingJob):
         if not self.is_on:
             return self.denial(self.obstacles(order.lines, case), case)
         address = Address(**{name: value or "" for name, value in asdict(command).items()})
+        address = evolve(address, line1=street_of(address))
         change = judge_address_change(self.policy(case), order, address)
         # Whether another country is refused would tell a stranger where the parcel is going.
         if not case.proven and change.codes in ((), ("other_country",)):

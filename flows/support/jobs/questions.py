@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+from attrs import astuple
+
 from frontdesk.domain.ledger import Ledger
-from frontdesk.flows.engine.parts import Part, Say
-from frontdesk.flows.jobs.job import Answer, Choice, Says
+from frontdesk.domain.orders import Address
+from frontdesk.flows.engine.parts import Part, Private, Say
+from frontdesk.flows.jobs.job import Answer, Choice, ProofNeeded, Says
 from frontdesk.flows.support import general_terms, replies, terms
 from frontdesk.flows.support.commands import Ask, Topic
 from frontdesk.flows.support.jobs import dispute
@@ -15,6 +18,7 @@ from frontdesk.flows.support.payment_status import payment_says, payouts_in
 _INTENTS = {
     "order": "status",
     "missing": "status",
+    "address": "status",
     "refund_status": "refund_status",
     "charges": "billing",
     "exchange": "exchange",
@@ -37,8 +41,10 @@ class Answering(OrderJob):
     def stranger_menu(self) -> Sequence[Choice]:
         return [(Say("menu.policy"), Ask("window"))]
 
-    def propose(self, command: Ask, case: OrderCase) -> Answer:
+    def propose(self, command: Ask, case: OrderCase) -> Answer | ProofNeeded:
         topic, order = command.topic, case.account
+        if topic == "address" and order.ship_to and not case.proven:
+            return ProofNeeded()
         about: str | None = topic if topic in ("sending", "missing") else None
         if topic == "sending" and self.policies.policy_for(order).return_instructions:
             about = None
@@ -80,6 +86,12 @@ class Answering(OrderJob):
                 yield from replies.order_summary(order, returns, case.word)
             case "missing":
                 yield replies.delivery(order)
+                yield from [Say("track_not_there")] if case.under_way else []  # when no person is offered
+            case "address":
+                parts = [part for part in astuple(order.ship_to or Address()) if part]
+                yield (
+                    Say("address_is", address=Private(", ".join(parts))) if parts else Say("address_unknown")
+                )
             case "charges" if case.under_way != "dispute":  # whose own question lists them
                 yield from dispute.charges(case)
                 yield from [Say("how_to_dispute")] if Ledger.of(order).charges else []

@@ -23,7 +23,10 @@ class Tracking(OrderJob):
         is_late = bool(expected) and max(expected) < self.today(case)
         is_unknown = not any(map(_is_known, order.shipments)) and order.stage not in ("open", "packing")
         about = "not_delivered" if is_awaited and (is_late or is_unknown) else None
-        return Answer(self._answer(case, is_awaited=is_awaited), offer_person=about)
+        says = list(self._answer(case, is_awaited=is_awaited))
+        if order.stage != "cancelled" and not is_awaited:  # whoever asks where it is may not have it
+            return Answer([*says, Say("track_not_there")], offer_person="missing")
+        return Answer(says, offer_person=about)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
         order = case.account

@@ -41,6 +41,7 @@ _WISHES = word_set("need want wanted like prefer rather get have make send meant
 _BEFORE_A_WISHED_OPTION = word_set("in a an the size it them that those these")
 _BEFORE_AN_OLD_OPTION = word_set("ordered bought picked chose selected received from than")
 _REMOVES = word_set("take taken remove removed drop delete leave")
+_NOT_WANTED = word_set("no not never cancelled canceled refund refunded")
 _NEW_ADDRESS = re.compile(  # a whole one, which ends in a region and a postal code
     r"(?:\bto|\bis|:)\s+(\d[^,]*(?:,[^,]+){1,2}?,\s*[a-z]{2,3},?\s+"
     r"(?:\d{4,5}(?:-\d{4})?|[a-z]\d[a-z] ?\d[a-z]\d))\b",
@@ -137,7 +138,10 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
                 reason=items[0].reason or was.reason,
             ),
         )
-    sure = message.is_explained(*_BESIDE, *inside, words=SWAP_WORDS)
+    # In "no, I don't want a refund, swap it", the no is to the refund.
+    turns_down = verbs and message.has(Cue.RETRACT) and scan.word(0) == "no" and not situation.amending
+    scan.consume(range(turns_down))
+    sure = message.is_explained(*_BESIDE, *inside, *[Cue.RETRACT] * turns_down, words=SWAP_WORDS)
     if not verbs and not sure and not any(one.line for one in items) and not _has_known_option(message):
         return None
     return Reading((_swap_command(message, items, Change.EXCHANGE in kinds),), sure)
@@ -208,6 +212,17 @@ def _follows_remove(message: Message, mention: Mention) -> bool:
     return message.scan.word(verb) in ("remove", "delete", "drop") and not negation_of(message.scan, verb)
 
 
+def _is_still_wanted(message: Message, mention: Mention, found: Sequence[Match[Change]]) -> bool:
+    """Its own clause asks for it or approves of it: "I still want the shoes", "the shoes are fine"."""
+    clause = next(one for one in message.scan.clauses() if one.start <= mention.start < one.stop)
+    words = {*message.scan.words[clause.start : clause.stop]}
+    if words & (_REMOVES | _NOT_WANTED) or any(message.in_one_clause(one, mention) for one in found):
+        return False
+    is_praised = any(message.in_one_clause(one, mention) for one in message.find(Cue.PRAISE))
+    is_asked_for = bool(words & {"want", "need", "send", "ship"})
+    return len(message.mentions) > 1 and (is_praised or is_asked_for)
+
+
 def _cancellation(
     message: Message, found: Sequence[Match[Change]], inside: Sequence[Cue | str], *, is_part: bool = False
 ) -> Reading:
@@ -219,6 +234,8 @@ def _cancellation(
         excepted = before & {"except", "apart", "but"} and not before & {"only", "just"}
         if message.has(Cue.ONLY) and any(one.stop <= it.start for it in message.find(Cue.THE_OTHER)):
             return True  # "I only want the shoes, cancel the rest"
+        if _is_still_wanted(message, one, found):
+            return True
         return bool(negation_of(scan, one.start) or excepted) or any(
             0 <= one.start - it.stop <= 1 for it in keeps
         )

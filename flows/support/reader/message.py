@@ -4,6 +4,8 @@ A reading is sure only when every word of the message is explained. Any other me
 there is one, since it may be meant for a job that these rules do not know.
 """
 
+from itertools import pairwise
+
 from frontdesk.domain.policy import REASONS
 from frontdesk.flows.credentials import besides, find_credentials, is_small_talk
 from frontdesk.flows.engine.commands import Aside, Decline, Reading
@@ -70,6 +72,7 @@ def _read(text: str, situation: Situation) -> Reading:
         _cancellation,
         _shortfall,
         _listed_command,
+        _awaited_refund,
         _no_to_a_quote,
         _billing,
     ):
@@ -161,6 +164,20 @@ def _listed_command(message: Message) -> Reading | None:
     cues = (*inside, Cue.RETURN, Cue.MAY_I, Cue.WHAT_IF, Cue.ONLY)
     sure = is_one_request and not message.fallbacks and message.is_explained(*cues, words=QUESTION_WORDS)
     return Reading((found.value,), sure)
+
+
+def _awaited_refund(message: Message) -> Reading | None:
+    """Where a return has been made, "I need my refund" asks after that one."""
+    situation, words = message.situation, message.scan.words
+    if situation.phase not in ("triage", "offer", "done") or not situation.returns:
+        return None
+    is_asked = not {("my", "refund"), ("my", "money")}.isdisjoint(pairwise(words))
+    is_more = message.mentions or message.has(Cue.BILLING, Cue.PRAISE, Cue.THE_OTHER, Cue.RETRACT, *REASONS)
+    return (
+        Reading((Ask("refund_status"),), message.is_explained(Cue.RETURN, Cue.MAY_I, words=("give", "money")))
+        if is_asked and not is_more
+        else None
+    )
 
 
 def _no_to_a_quote(message: Message) -> Reading | None:

@@ -178,6 +178,14 @@ def counts_of(message: Message, mentions: Sequence[Mention]) -> tuple[list[Count
         if not one.ordinal
     ]
     found += [Match(_COUNTS[word], at, at + 1) for at, word in enumerate(scan.words) if word in _COUNTS]
+    # "I don't need two" says how many are too many, and not how many go back.
+    unwanted = {one.stop for one in message.find("no_longer_needed")}
+    found = [
+        Match(UNCOUNTED, one.start, one.stop)
+        if one.start in unwanted and one.value != 1 and scan.word(one.stop) != "of"
+        else one
+        for one in found
+    ]
     by_stop = {one.stop: one for one in found if one.start not in scan.consumed}
     counts = [_count_beside(message, one, by_stop) for one in mentions]
     loose = [

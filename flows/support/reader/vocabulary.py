@@ -202,6 +202,9 @@ _REQUESTS: dict[Command, str] = {
         | (one | 1 | two | 2) short | short (one | 1) | shorted | incomplete
         | forgot to (include | pack | send)
         | (was | were) not (included | delivered) | empty (box | package | parcel) | stolen""",
+    Ask("address"): """what is (the | my) (shipping | delivery) address
+        | (what | which) address (do you have | did i (give | use)
+        | [is] (it | my order | the order) [is] going to)""",
     Ask("sending"): """(return | shipping | prepaid) label | return address
         | where (do | should | can) i (send | ship)""",
 }
