@@ -28,7 +28,8 @@ def run_lines(talk: Talk, default_session: str) -> None:
                 reply = talk.say(session, _body(message, talk), at, message_id, message.get("reply_to"))
         except FrontdeskError as error:
             problem = {"error": f"Line {number}: {error}", "code": error.code, "line": number}
-            print_json({"session": message.get("session"), **problem})
+            named = message.get("session")
+            print_json({"session": named if isinstance(named, str) else None, **problem})
         else:
             print_json(reply.as_dict())
 

@@ -60,6 +60,7 @@ def replies(printed):
 def test_a_bad_line_gets_an_error_line_and_the_run_goes_on(typed, bad, cause):
     _, error, after = replies(typed("chat hotel --jsonl", line("Aug 3-9"), bad, line("max 700")))
     assert error["error"].startswith("Line 2: ") and cause in error["error"]
+    assert error["session"] in (None, after["session"])
     assert after["step"] == "room"
 
 
