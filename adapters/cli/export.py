@@ -27,7 +27,7 @@ _RECORDS: dict[str, Callable[[Staff], Sequence[Outcome]]] = {
 _COLUMNS = {
     "bookings": "id status hotel room check_in check_out amount currency fee guest_name guest_email party",
     "refunds": "id status order opened send_by amount currency shipping policy codes unmatched lines payouts"
-    " cuts",
+    " cuts deduction",
     "amendments": "id status kind order opened pay_by send_by refund due currency shipping paid_by received"
     " policy lines payouts address",
     "tickets": "id status opened kind amount currency impact case",

@@ -74,6 +74,7 @@ def _return(one: Return) -> View:
         "lines": [_line(line) for line in one.lines],
         "payouts": [_payout(payout) for payout in one.payouts],
         "cuts": list(one.cuts),
+        "deduction": _amount(one.deduction),
     }
 
 

@@ -1,5 +1,6 @@
 """What staff may decide beyond the policy: a deduction on receipt, and an exception to a denial."""
 
+import csv
 import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
@@ -113,6 +114,9 @@ def test_both_are_commands(tmp_path, capsys):
     made = json.loads(capsys.readouterr().out)
     assert main(["returns", "receive", made["id"], "--deduct", "2.50", *common]) == 0
     assert "Refunded: $37.50" in (out := capsys.readouterr().out) and "deducted $2.50" in out
+    assert main(["export", "refunds", "--db", path]) == 0
+    (row,) = csv.DictReader(capsys.readouterr().out.splitlines())
+    assert (made["deduction"], row["deduction"], row["amount"]) == (None, "2.50", "37.50")
 
 
 def test_overdue_returns_are_found_across_batches(db, monkeypatch):
