@@ -78,6 +78,9 @@ def test_staff_take_over_a_chat_and_make_an_exception(browser, shop):
     staff.locator(".customer", has_text=MARKUP).wait_for()
     assert staff.locator("textarea:focus").input_value() == "a draft"
     assert not staff.locator("#view img").count()
+    assert staff.locator(".composer").evaluate(
+        "box => box.getBoundingClientRect().bottom + scrollY <= innerHeight"
+    )
 
     press(staff, "Hand back")
     staff.get_by_role("button", name="Join").wait_for()

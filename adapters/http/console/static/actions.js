@@ -49,7 +49,7 @@ function ofReturn({ id, record, verdict }) {
   for (const { line, name, quantity } of record.lines) lines.set(line, [name, quantity + (lines.get(line)?.[1] ?? 0)]);
   const fields = () => [
     ...[...lines].map(([line, [name, quantity]]) => unitsField(line, name, quantity, quantity)),
-    textField(`Deduction (${record.currency})`, "deduction", "Optional. It is kept back from the refund.", { inputmode: "decimal" }),
+    textField(`Deduction (${record.currency})`, "deduction", "Optional. A number such as 20 or 7.50, which is kept back from the refund.", { inputmode: "decimal" }),
     noteField(false, "Needed for a deduction. It goes in the trail, which is never erased."),
   ];
   const approved = verdict.paid_on_receipt ? `${amount} is refunded once the goods are received.` : `${amount} is refunded at once.`;
