@@ -35,6 +35,13 @@ _RECORDS: dict[str, type[Return | Amendment | PayoutRecord | Ticket]] = {
 }
 _UNPAID = "status IN ('pending', 'failed')"
 _MOST_RELATED = 200
+# An index finds a conversation that was ever joined or waits. Only for the others are all sessions read.
+# `|| ''` keeps SQLite off an index that begins with the flow, which is slower than reading the table.
+_BY_REFERENCE = (
+    "desk_trail WHERE flow || '' = ? AND subject = ? LIMIT 1",
+    "desk_sessions WHERE flow = ? AND incarnation = ? AND person_since IS NOT NULL",
+    "desk_sessions WHERE flow || '' = ? AND incarnation = ?",
+)
 
 
 @frozen
@@ -87,6 +94,23 @@ class ConsoleLists(Table):
     def of_order(self, order_id: str) -> list[Listed]:
         with self._backend.read() as sql:
             return _of_order(sql, order_id)
+
+    def reference(self, flow: str, session: str) -> str | None:
+        """What staff know a conversation by, since its id would let them speak as the customer.
+
+        None once it has been erased.
+        """
+        with self._backend.read() as sql:
+            found: str | None = sql.value(
+                "SELECT incarnation FROM desk_sessions WHERE flow = ? AND session = ?", flow, session
+            )
+        return found
+
+    def session(self, flow: str, reference: str) -> str:
+        """The id of the conversation with that reference. Anything else is taken to be an id already."""
+        with self._backend.read() as sql:
+            found = (sql.value(f"SELECT session FROM {where}", flow, reference) for where in _BY_REFERENCE)
+            return next(filter(None, found), reference)
 
 
 def _of_order(sql: Sql, order_id: str) -> list[Listed]:

@@ -63,12 +63,15 @@ class Actions:
         )
 
     async def join(self, flow: str, session: str, *, by: str, name: str | None = None) -> None:
+        session = await self._cases.session(flow, session)
         await self._cases.desk(flow).takeover.ajoin(session, by=by, name=name)
 
     async def write(self, flow: str, session: str, text: str, *, by: str, key: str | None = None) -> None:
+        session = await self._cases.session(flow, session)
         await self._cases.desk(flow).takeover.awrite(session, text, by=by, message_id=key)
 
     async def hand_back(self, flow: str, session: str, *, by: str) -> None:
+        session = await self._cases.session(flow, session)
         await self._cases.desk(flow).takeover.ahand_back(session, by=by)
 
     def _policies(self) -> PolicyEngine:

@@ -6,8 +6,15 @@ from collections.abc import Mapping, Sequence
 from attrs import fields_dict
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.views import entry_view, view
-from frontdesk.adapters.http.console.views import Json, order_view, row_view, turn_view, verdict_view
+from frontdesk.adapters.database.views import view
+from frontdesk.adapters.http.console.views import (
+    Json,
+    order_view,
+    row_view,
+    trail_view,
+    turn_view,
+    verdict_view,
+)
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.orders import Order
@@ -34,6 +41,9 @@ class Cases:
             raise Problem(404, "unknown_flow", f"There is no such flow. There are: {', '.join(self._desks)}.")
         return self._desks[flow]
 
+    async def session(self, flow: str | None, reference: str) -> str:
+        return await to_thread(self._db._console.session, self.desk(flow).flow.name, reference)
+
     def policies(self) -> PolicyEngine | None:
         """Those of the desk that takes returns on this database's orders."""
         flows = (desk.flow for desk in self._desks.values())
@@ -46,9 +56,10 @@ class Cases:
         raise RuleError("unknown_order", f"There is no order {order_id}.")
 
     async def show(self, kind: str, id: str, flow: str | None = None) -> Json:
-        record, order_id, verdict, trail = await to_thread(self._subject, kind, id, flow)
+        name = await self.session(flow, id) if kind == "conversation" else id
+        record, order_id, verdict, trail = await to_thread(self._subject, kind, name, flow)
         places = [(one.flow, one.session) for one in trail if one.flow in self._desks and one.session]
-        place = (flow, id) if kind == "conversation" else next(reversed(places), None)
+        place = (flow, name) if kind == "conversation" else next(reversed(places), None)
         conversation = None
         if place and place[1]:
             turns = await self.desk(place[0]).atranscript(place[1])
@@ -60,7 +71,7 @@ class Cases:
         return {
             **{"kind": kind, "id": id, "record": record, "conversation": conversation},
             "verdict": verdict and verdict_view(verdict),
-            "trail": [entry_view(entry) for entry in trail],
+            "trail": [trail_view(entry) for entry in trail],
             **await to_thread(self._about_order, order_id),
         }
 
@@ -71,9 +82,8 @@ class Cases:
         match kind:
             case "return":
                 one = staff.show_return(name)
-                more = {"deduction": one.deduction and str(one.deduction.amount)}
                 why = {"why_cut": [CUTS[code] for code in one.cuts]}
-                return view(one) | more | why, one.verdict.order, one.verdict, staff.trail(name)
+                return view(one) | why, one.verdict.order, one.verdict, staff.trail(name)
             case "amendment":
                 amendment = staff.show_amendment(name)
                 return view(amendment), amendment.change.order, None, staff.trail(name)
@@ -98,11 +108,13 @@ class Cases:
             status = await desk.takeover.astatus(session)
         except MessageError:  # it has been erased
             return None
+        if not (reference := await to_thread(self._db._console.reference, desk.flow.name, session)):
+            return None
         notes = await to_thread(self._db.tickets.notes, status.ticket) if status and status.ticket else []
         return {
             "contact": next((note.contact for note in notes if note.session == session), None),
             "flow": desk.flow.name,
-            "session": session,
+            "session": reference,
             "waiting": bool(status and not status.by),
             "by": status and status.by,
             "ticket": status and status.ticket,

@@ -4,17 +4,19 @@ import heapq
 import json
 from asyncio import to_thread
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.console import QUEUES, Listed
+from frontdesk.adapters.database.overview import Missed
 from frontdesk.adapters.http.console.views import Json, row_view
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.engine import Engine
+from frontdesk.flows.engine.takeover import Attention
 
 PAGE = 50
 MOST_EXPORTED = 5000
@@ -34,18 +36,8 @@ class Lists:
         for name in QUEUES:
             if kind in (None, name):
                 sources[name] = await to_thread(self._db._console.queue, name, places.get(name, 0), PAGE + 1)
-        for flow, desk in self._desks.items() if kind in (None, "chat") else ():
-            sources[f"chat {flow}"] = [
-                Listed(
-                    "conversation",
-                    one.session,
-                    "joined" if one.by else "waiting",
-                    one.by or "",
-                    one.since,
-                    flow=flow,
-                )
-                for one in await desk.takeover.aqueue(after=places.get(f"chat {flow}"), limit=PAGE + 1)
-            ]
+        for flow in self._desks if kind in (None, "chat") else ():
+            sources[f"chat {flow}"] = await self._chats(flow, places.get(f"chat {flow}"))
         named = ([(name, row) for row in rows] for name, rows in sources.items())
         merged = list(islice(heapq.merge(*named, key=lambda pair: pair[1].since or _LONG_AGO), PAGE + 1))
         for name, row in merged[:PAGE]:
@@ -55,6 +47,20 @@ class Lists:
             "next": _cursor(places) if len(merged) > PAGE else None,
             "counts": await to_thread(self._db._console.counts),
         }
+
+    async def _chats(self, flow: str, after: tuple[datetime, str] | None) -> list[Listed]:
+        after = after and (after[0], await to_thread(self._db._console.session, flow, after[1]))
+        waiting = await self._desks[flow].takeover.aqueue(after=after, limit=PAGE + 1)
+        return [
+            Listed(
+                "conversation", name, "joined" if one.by else "waiting", one.by or "", one.since, flow=flow
+            )
+            for one, name in zip(waiting, await to_thread(self._references, waiting), strict=True)
+        ]
+
+    def _references(self, chats: Sequence[Attention | Missed]) -> list[str]:
+        """One that has just been erased has none."""
+        return [self._db._console.reference(one.flow, one.session) or "" for one in chats]
 
     async def returns(self, status: str | None = None, after: str | None = None) -> Json:
         before = _places(after).get("place", _NEWEST)
@@ -69,9 +75,9 @@ class Lists:
         before = _places(after).get("place", _NEWEST)
         missed = await to_thread(self._db._overview.not_understood, before, PAGE + 1)
         rows = [
-            {name: getattr(one, name) for name in ("flow", "session", "step", "message")}
-            | {"at": one.at.isoformat()}
-            for one in missed[:PAGE]
+            {name: getattr(one, name) for name in ("flow", "step", "message")}
+            | {"session": reference, "at": one.at.isoformat()}
+            for one, reference in zip(missed, await to_thread(self._references, missed[:PAGE]), strict=False)
         ]
         return {
             "rows": rows,

@@ -17,7 +17,10 @@ PREFIX = "/staff/api/"
 _NOTE = TEXT | {"maxLength": 1000, "description": "Why, for the trail, which is never erased."}
 _UNITS = {"type": "object", "additionalProperties": COUNT, "description": "How many units, by line."}
 _AFTER = TEXT | {"maxLength": 4000, "description": "The `next` of the page before."}
-_CHAT = {"flow": NAME, "session": NAME}
+_CHAT = {
+    "flow": NAME,
+    "session": NAME | {"description": "The reference in the queue or the case, or its id."},
+}
 _EXCEPTION = {"order": NAME, "units": _UNITS, "reason": NAME}
 
 

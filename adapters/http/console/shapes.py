@@ -41,7 +41,7 @@ _ORDER = _texts("id currency placed total captured refunded refundable", "email 
 }
 _TURN = record(_texts("said reply", "pressed event by") | {"at": TIME})
 _CONVERSATION = _texts("flow session", "by ticket contact") | {"waiting": _FLAG, "turns": _list(_TURN)}
-_ENTRY = record(_texts("event subject", "flow session") | {"at": TIME, "detail": {"type": "object"}})
+_ENTRY = record(_texts("event subject", "flow") | {"at": TIME, "detail": {"type": "object"}})
 
 SESSION = record({"name": TEXT, "can_sign_out": _FLAG})
 PAGE = record(_PAGE)

@@ -5,10 +5,12 @@ from typing import Any
 from attrs import asdict
 
 from frontdesk.adapters.database.console import Listed
+from frontdesk.adapters.database.views import entry_view
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import Order
 from frontdesk.domain.verdicts import Verdict
 from frontdesk.flows.engine.engine import PastTurn
+from frontdesk.ports.store import Entry
 
 Json = dict[str, Any]
 
@@ -20,6 +22,11 @@ def row_view(row: Listed) -> Json:
         "amount": None if row.amount is None else str(row.amount.amount),
         "currency": None if row.amount is None else row.amount.currency,
     }
+
+
+def trail_view(entry: Entry) -> Json:
+    """Without the conversation's id, which is its customer's credential."""
+    return {name: value for name, value in entry_view(entry).items() if name != "session"}
 
 
 def order_view(order: Order) -> Json:

@@ -1,6 +1,7 @@
 """The console's JSON routes. `Client` holds each response to the OpenAPI document."""
 
 import json
+from base64 import urlsafe_b64decode
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -108,8 +109,8 @@ def test_one_queue_is_paged_oldest_first_and_searched(shop, monkeypatch):
     for number, messages in enumerate(talks):
         shop.clock.advance(minutes=1)
         made.append(shop.talk(f"s{number}", *messages))
-    staff = Staff(shop)
-    assert [row["id"] for row in staff.pages("queue")] == [*made[:2], "s2", *made[3:]]
+    staff, chat = Staff(shop), shop.db._console.reference("support", "s2")
+    assert [row["id"] for row in staff.pages("queue")] == [*made[:2], chat, *made[3:]]
     counts = staff.read("queue")["counts"]
     assert {kind: len(staff.pages("queue", kind=kind)) for kind in counts} == counts
     monkeypatch.setattr(lists, "PAGE", 1)
@@ -187,6 +188,29 @@ def test_only_the_one_who_joined_writes_and_a_retry_writes_once():
     ]
 
 
+def test_staff_never_learn_the_id_with_which_a_customer_speaks(shop, monkeypatch):
+    monkeypatch.setattr(lists, "PAGE", 1)
+    staff = Staff(shop)
+    ids = [staff.post("/flows/support/sessions").json()["session"] for _ in range(4)]
+    rma = shop.talk(ids[0], ADA, "the flibber is quite zonked", LAYERS)
+    tickets = [shop.talk(one, "I want a person") for one in ids[1:]]  # all in the same instant
+    chats, missed = staff.pages("queue", kind="chat"), staff.pages("not-understood")
+    references = [missed[0]["session"], *(row["id"] for row in chats)]
+    assert len(set(references)) == 4
+    shown = [chats, missed, urlsafe_b64decode(staff.read("queue", kind="chat")["next"])]
+    for reference in references:
+        chat = {"flow": "support", "session": reference}
+        for path, more in (("join", {}), ("write", {"text": "Hi"}), ("hand-back", {})):
+            assert staff.do(f"conversations/{path}", **chat, **more).status_code == 204
+        shown.append(case := staff.read("case", kind="conversation", flow="support", id=reference))
+        assert case["conversation"]["session"] == reference
+        said = staff.post(f"/flows/support/sessions/{reference}/messages", json={"text": "yes"})
+        assert problem(said) == (404, "unknown_session")
+    for kind, name in (("return", rma), ("ticket", tickets[0]), ("order", "TR-1001")):
+        shown.append(staff.read("case", kind=kind, id=name))
+    assert not [one for one in ids if one in str(shown)]
+
+
 def test_a_ticket_shows_the_contact_that_was_left():
     staff = Staff(shop := Shop())
     ticket = shop.talk("zoe", "I want a person", "zoe@example.org")
@@ -200,8 +224,7 @@ def test_what_was_not_understood_is_listed_and_exported_for_eval(shop, monkeypat
     for session in "ab":
         shop.talk(session, ADA, odd, JACKET)
     assert [(row["session"], row["message"]) for row in staff.pages("not-understood")] == [
-        ("b", odd),
-        ("a", odd),
+        (shop.db._console.reference("support", session), odd) for session in "ba"
     ]
     (path := tmp_path / "missed.jsonl").write_text(staff.get("/staff/api/not-understood.jsonl").text)
     assert json.loads(path.read_text()) == {

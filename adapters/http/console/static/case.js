@@ -66,10 +66,10 @@ function orderCard(found) {
 }
 
 function trailCard({ trail, id }) {
-  const entry = ({ at, event, subject, session, detail }) => el("li", {},
+  const entry = ({ at, event, subject, flow, detail }) => el("li", {},
     el("strong", {}, titled(event.replace("refund.", "return.").replace(".", " "))), subject !== id && !event.startsWith("conversation.") && ` ${subject}`,
     detail.note && el("q", {}, detail.note),
-    el("div", { class: "faint" }, `${detail.by ?? (session ? "The customer, in the chat" : "The desk")} · ${moment(at)}`));
+    el("div", { class: "faint" }, `${detail.by ?? (flow ? "The customer, in the chat" : "The desk")} · ${moment(at)}`));
   return card("Trail", null, trail.length ? el("ol", { class: "trail" }, trail.map(entry)) : faint("Nothing has been recorded."));
 }
 
