@@ -100,7 +100,8 @@ class Answering(OrderJob):
 
 
 def _other_refunds(case: OrderCase) -> Iterator[Say]:
-    yield Say("no_returns")
+    if not payouts_in(case):  # a cancellation or an exchange may have paid something
+        yield Say("no_returns")
     told = tuple(f"{one.subject}/" for one in payouts_in(case) if one.status != "ordered")
     for one in case.account.payments:
         if one.kind == "refund" and one.status != "failed" and not one.id.startswith(told):

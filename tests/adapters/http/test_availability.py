@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager, suppress
 from itertools import islice
@@ -86,14 +87,14 @@ def test_refunds_that_wait_for_one_order_hold_up_nobody_else(url, monkeypatch):
 
 @contextmanager
 def frozen(url):
-    """Stop every backend of a server that this test started."""
-    clients = "backend_type = 'client backend' AND pid <> pg_backend_pid()"
+    """Stop every process of a server that this test started, its postmaster first so that none escapes."""
     ((data,),) = run_sql(url, "SHOW data_directory")
     pids = [int(Path(data, "postmaster.pid").read_text().split()[0])]
-    pids += [pid for (pid,) in run_sql(url, f"SELECT pid FROM pg_stat_activity WHERE {clients}")]
     thaw = Timer(PATIENCE, signal_each, (pids, signal.SIGCONT))  # a missing deadline must fail, not hang
     thaw.start()
     try:
+        signal_each(pids, signal.SIGSTOP)
+        pids += map(int, subprocess.check_output(["pgrep", "-P", str(pids[0])]).split())
         signal_each(pids, signal.SIGSTOP)
         yield
     finally:
@@ -111,6 +112,7 @@ def signal_each(pids, number):
 def test_a_frozen_server_is_a_503_until_it_thaws():
     with (
         PostgresServer() as server,
+        Database(server.url),  # the tables are made with no short deadline
         Database(f"{server.url}?answer_timeout=0.5") as db,
         serving(Desk(Moves(), db=db), limits=Limits(health_seconds=PATIENCE)) as client,
     ):
