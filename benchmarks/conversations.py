@@ -20,7 +20,7 @@ TURNS = sum(len(scenario.turns) for scenario in SCENARIOS)
 
 # The rules read these two as commands that a model is not offered.
 _AS_A_MODEL_WOULD = {
-    "yes": [ToolCall("aside", '{"kind":"unclear"}')],
+    "yes": [ToolCall("aside", '{"kind":"repeat"}')],
     # It is refused, since there is no such day, and the rules then say so.
     "February 30, 2027 through March 5, 2027": [
         ToolCall("set_criteria", '{"check_in":"2027-02-30","check_out":"2027-03-05"}')
