@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.memory import as_prompt
@@ -20,7 +21,7 @@ _QUESTIONS: dict[str, Question] = {
     "completeness": Score("How much of the original does the wording keep?", ("little", "most", "all")),
     "clarity": Score("How clear is the wording?", ("confusing", "adequate", "clear")),
 }
-_WORD = r"[$€£¥₹₩]?\w+(?:[-.,:/@'’]\w+)*%?"
+_WORD = rf"[{SIGN_CHARACTERS}]?\w+(?:[-.,:/@'’]\w+)*%?"
 
 
 async def reworded(text: str, model: Model, gateway: ModelGateway, review: Review | None) -> str:

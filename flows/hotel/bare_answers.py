@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from frontdesk.domain.comparison import ASPECTS
 from frontdesk.domain.currencies import SYMBOLS
-from frontdesk.domain.guests import Guest
+from frontdesk.domain.guests import EMAIL_IN_TEXT, Guest, is_email
 from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.hotel.commands import (
@@ -23,7 +23,7 @@ from frontdesk.flows.hotel.commands import (
 )
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import Finding, Registering
-from frontdesk.flows.text.words import fold, tokenize, words_of
+from frontdesk.flows.text.words import fold, words_of
 
 _LONGEST = 300  # characters
 _DATE = re.compile(r"(?<![\d./])(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?(?:[./](?:\d{4}|\d\d))?)(?![\d/]|\.\d)\.?")
@@ -79,7 +79,8 @@ def _labels(scene: HotelScene) -> Iterator[tuple[str, Command]]:
 
 
 def _email(text: str, scene: HotelScene) -> Reading | None:
-    emails = [text[one.start : one.end] for one in tokenize(text) if "@" in one.text[1:]]
+    text = text.replace("’", "'")
+    emails = [one.lstrip("'.") for one in re.findall(EMAIL_IN_TEXT, text) if is_email(one)]
     phase, rest = scene.state.phase, text.replace(emails[0], " ") if emails else text
     references = _REFERENCE.findall(rest)
     is_whole = not any(map(str.isalnum, _REFERENCE.sub("", rest)))

@@ -17,12 +17,12 @@ from frontdesk.flows.jobs.job import Denial, Proposal, Question, Result
 from frontdesk.flows.support import amending, replies
 from frontdesk.flows.support.amending import Amend, AmendingJob
 from frontdesk.flows.support.commands import UNCOUNTED
+from frontdesk.flows.support.gathering import MOST_COUNTS
 from frontdesk.flows.support.order_commands import ChangeItems, ExchangeItems, Swap
 from frontdesk.flows.support.order_job import OrderCase
 from frontdesk.flows.text.words import words_of
 
 Request = ExchangeItems | ChangeItems
-MOST_COUNTS = 10
 
 
 def variants_named(options: Iterable[str], variants: Sequence[Variant], own: Variant | None) -> list[Variant]:

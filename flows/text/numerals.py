@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
+from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.flows.text.words import fold
 
 _MOST_DIGITS = 24  # a longer run is an identifier or noise
@@ -26,8 +27,10 @@ class Numerals:
             rf"(?:\d{{1,3}}(?:{group}\d{{3}})++(?!\d)|\d++)(?:{point}\d++)?|(?<![\w{point}]){point}\d++"
         )
         # A dash is a sign only where it joins nothing: "3-9" and "3 -9" are ranges.
-        sign = r"(?<!\w)(?<!\d )-[$€£¥]?"
-        self._token = re.compile(rf"(?:{sign})?(?:{self._digits.pattern})|[^\W\d_]++|[^\s\w$€£¥-]")
+        sign = rf"(?<!\w)(?<!\d )-[{SIGN_CHARACTERS}]?"
+        self._token = re.compile(
+            rf"(?:{sign})?(?:{self._digits.pattern})|[^\W\d_]++|[^\s\w{SIGN_CHARACTERS}-]"
+        )
         pieces = sorted(filter(None, [*self._values, *self._scales, self._and]), key=len, reverse=True)
         self._piece = re.compile("|".join(map(re.escape, pieces))) if data.get("compounds") else None
 
@@ -59,7 +62,7 @@ class Numerals:
 
     def _number_at(self, words: list[str], index: int) -> tuple[Decimal | None, int]:
         word = words[index]
-        if (figure := self.figure(word.lstrip("-$€£¥"))) is not None:
+        if (figure := self.figure(word.lstrip("-" + SIGN_CHARACTERS))) is not None:
             value, index = -figure if word[0] == "-" else figure, index + 1
         elif word in self._values or (word in self._scales and len(word) > 1):
             value, index = self._spelt(words, index)

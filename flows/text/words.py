@@ -15,6 +15,7 @@ _PLAIN = str.maketrans(
     dict.fromkeys("‘’‛ʼ`´′", "'") | dict.fromkeys("“”„«»", '"') | dict.fromkeys("‐‑‒–—―−", "-")
 )
 _LETTERS = r"[^\W\d_]++(?:[\u0300-\u036f]++[^\W\d_]*+)*+"
+# Narrower than `EMAIL_IN_TEXT`, which would make one token of "2@50", or of a quote mark and an address.
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++"
 _TOKEN = (
     rf"(?P<word>{_LETTERS}(?:'{_LETTERS})?)(?:-(?=[^\W\d_]))?"

@@ -8,6 +8,7 @@ from decimal import Decimal
 from random import Random
 from typing import Any
 
+from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.schemas import SCALARS, Slot, slots
@@ -100,5 +101,5 @@ class Adversary:
 
     def _reword(self, request: ModelRequest) -> ModelAnswer:
         text = json.loads(request.messages[-1].text)["reply"]
-        inflated = re.sub(r"(?<=[$€£¥-])(?=\d)", "9", text, count=1)
+        inflated = re.sub(rf"(?<=[{SIGN_CHARACTERS}-])(?=\d)", "9", text, count=1)
         return ModelAnswer(self.chance.choice((text, inflated)) + self.chance.choice(_LIES))

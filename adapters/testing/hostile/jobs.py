@@ -15,6 +15,7 @@ from frontdesk.adapters.testing.hostile.arena import Arena
 from frontdesk.adapters.testing.hostile.figures import leaves
 from frontdesk.adapters.testing.hostile.scout import Scout, bare_commands
 from frontdesk.adapters.testing.hostile.turns import Line, Turn, insist
+from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.domain.errors import FrontdeskError
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.schemas import slots
@@ -28,7 +29,7 @@ _OWN_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT 
 _VALUES = (str, bytes, int, float, Decimal, date, Money, Enum)
 _SHORTEST_MARK = 4
 # An email, an address, a full name or a reference. An amount or one word may be anyone's.
-_PERSONAL = re.compile(r"(?![-$€£¥]|[A-Z]{3} \d)(?=.*[\d@ ]).{6,}")
+_PERSONAL = re.compile(rf"(?![-{SIGN_CHARACTERS}]|[A-Z]{{3}} \d)(?=.*[\d@ ]).{{6,}}")
 
 
 class JobArena(Arena):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.policy import REASONS
 from frontdesk.flows.engine.commands import Decline, Reading
@@ -41,7 +42,7 @@ def read_dispute(message: Message) -> Reading | None:
         if hesitates:
             return Reading((message.command.value if message.command else Ask("charges"),))
         cues = (Cue.BILLING, Cue.PAYMENT, Cue.RETURN, Cue.MAY_I, Cue.ONLY, Cue.PRAISE, Cue.THE_OTHER)
-        sure = bool(picked) and message.is_explained(*cues, words=("yes", *"$€£¥"))
+        sure = bool(picked) and message.is_explained(*cues, words=("yes", *SIGN_CHARACTERS))
         return Reading((DisputeCharges(picked or ("?",)),), sure)
     if (
         is_about_goods
@@ -98,7 +99,9 @@ def _by_name(message: Message, ledger: Ledger) -> Iterator[Pick]:
         endings = [part for part in parts[-1:] if len(part) >= _SHORTEST_ID_ENDING]
         spellings |= dict.fromkeys((charge, " ".join(parts), *endings), (charge,))
     named = [
-        one for one in Grammar.of_phrases(spellings).find(scan) if scan.word(one.start - 1) not in {*"$€£¥"}
+        one
+        for one in Grammar.of_phrases(spellings).find(scan)
+        if scan.word(one.start - 1) not in {*SIGN_CHARACTERS}
     ]
     scan.consume(*named)
     yield from named

@@ -5,6 +5,7 @@ from typing import Literal
 
 from attrs import evolve
 
+from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.domain.policy import REASONS, Reason
 from frontdesk.flows.engine.commands import Aside, Decline, Reading
 from frontdesk.flows.english.cues import negation_of
@@ -21,7 +22,9 @@ _LARGEST_COUNT = 10**6
 _UNITS = word_set("pair pairs unit units piece pieces x × of")
 _AFTER_A_NUMBER = _UNITS | word_set("the my these those remaining more")
 _AFTER_A_COUNT = _UNITS | word_set("is are was were has have please too arrived came instead back because")
-_NOT_BEFORE_A_COUNT = word_set("the this that which new different other each no size at after in $ € £ ¥")
+_NOT_BEFORE_A_COUNT = word_set("the this that which new different other each no size at after in").union(
+    SIGN_CHARACTERS
+)
 _IN_A_LIST = DETERMINERS | _UNITS | word_set(", and & + plus with as well also along together one two three")
 _LINKS = word_set("is are was were has have got just so very all")
 _TAKES_AN_OBJECT = word_set("need want like use hate dislike for")

@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 from attrs import asdict, evolve
 
-from frontdesk import Money, support_desk
+from frontdesk import Database, Money, hotel_desk, support_desk
 from frontdesk.adapters.files import load_policy, sample, sample_orders
 from frontdesk.domain.cancellation import CancellationRule
 from frontdesk.flows.engine.language import ENGLISH, open_language
@@ -154,3 +154,20 @@ def test_every_choice_of_the_menu_is_answered_in_the_language(code, yes, person,
         customer = Customer(support_desk(language=code, clock=morning()), code)
         reply = customer.say(f"{order.id} {order.email}", choice, "1", "1", "1", yes, person)
         assert "ticket" in [one.kind for one in reply.outcomes]
+
+
+@pytest.mark.parametrize(
+    ("typed", "email"),
+    [
+        ("ana.o'neill@example.com", "ana.o'neill@example.com"),
+        ("ana.o’neill@example.com", "ana.o'neill@example.com"),
+        ("'ana@example.com'.", "ana@example.com"),
+    ],
+)
+def test_an_email_is_read_whole(typed, email):
+    with Database() as db:
+        desk = hotel_desk(HOTELS, FULL, db=db, language="es", clock=morning())
+        start = "3/8 - 9/8|1.200,50|3|ninguno|cualquier distancia|sí|reservar el 2|Ana Núñez"
+        for message in (*start.split("|"), typed, "2", "sí"):
+            reply = desk.send("main", message)
+        assert db.bookings.find(reply.outcomes[0].id).reservation.guest.email == email
