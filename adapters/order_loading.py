@@ -51,7 +51,7 @@ def load_export(
     fingerprint = None
     if isinstance(source, str | os.PathLike):
         fingerprint = files.fingerprint(source, options)
-        if not again and db.orders.has_loaded(fingerprint):
+        if not again and db.orders._has_loaded(fingerprint):
             if not db.orders.holds(fingerprint):
                 log.warning(
                     "Other orders have been loaded since %s, so this export is older and is skipped. "
@@ -69,7 +69,7 @@ def load_product_list(
     """A file that was loaded before is skipped: a restarted worker must not undo a newer count."""
     if not isinstance(source, str | os.PathLike):
         db.products.load(source)
-    elif not db.products.has_loaded(fingerprint := files.fingerprint(source, options)):
+    elif not db.products._has_loaded(fingerprint := files.fingerprint(source, options)):
         db.products.load(files.load_products(source, options), fingerprint=fingerprint)
 
 

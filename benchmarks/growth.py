@@ -143,7 +143,7 @@ def state(turns: int) -> Work:
     assert record is not None
     for version in range(record.version + 1, record.version + turns):
         desk.store.save(evolve(record, version=version), Exchange(version, None, NOW, said.text, said.reply))
-    return partial(db.store.latest, "support", "ada")
+    return partial(db.store._latest, "support", "ada")
 
 
 CASES: tuple[tuple[str, int, Callable[[int], Work]], ...] = (

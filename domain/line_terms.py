@@ -10,7 +10,7 @@ from attrs import field, frozen
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.policy import Policy
-from frontdesk.domain.policy_rules import SETTINGS, PolicyRule
+from frontdesk.domain.policy_rules import SETTINGS, PolicyRule, holds, sets
 from frontdesk.domain.verdicts import Window
 
 _T = TypeVar("_T")
@@ -37,12 +37,12 @@ def line_terms(
     policy: Policy, order: Order, line: Line, reason: str | None = None, *, whole_order: bool = False
 ) -> LineTerms:
     """With no reason, as for a cancellation, a rule that asks for a reason does not match."""
-    matching = [rule for rule in policy.rules if rule.when.holds(order, line, reason, whole_order)]
+    matching = [rule for rule in policy.rules if holds(rule.when, order, line, reason, whole_order)]
     givers = {
         setting: rule
         for rule in reversed(matching)  # so that the first has the last word
         for setting in SETTINGS
-        if rule.sets(setting, order.currency)
+        if sets(rule, setting, order.currency)
     }
 
     def setting(name: str, otherwise: _T) -> _T:

@@ -81,7 +81,7 @@ class Policy(Value):
             require(limit >= 0, "negative_amount", f"{currency}: a limit cannot be negative.")
         in_rules = (reason for rule in self.rules for reason in rule.when.reason or ())
         for reason in (*self.seller_fault, *self.review_reasons, *in_rules):
-            self.check_reason(reason)
+            check_reason(self, reason)
         require(len(self.rules) <= MOST_RULES, "bad_rule", f"A policy has at most {MOST_RULES} rules.")
         for name, count in Counter(rule.name for rule in self.rules).items():
             require(count == 1, "bad_rule", f"Two rules have the name {name!r}.")
@@ -101,10 +101,6 @@ class Policy(Value):
     def known_reasons(self) -> tuple[str, ...]:
         return self.offered_reasons if self.ask_reason else (*self.offered_reasons, NO_REASON)
 
-    def check_reason(self, reason: str) -> None:
-        if reason not in (known := self.known_reasons):
-            raise RuleError("unknown_reason", f"{reason!r} is not a reason. There are: {', '.join(known)}.")
-
     def window(self, category: str | None) -> int:
         return self.window_days[_entry(self.window_days, category)]
 
@@ -118,3 +114,8 @@ def _entry(categories: Collection[str], category: str | None) -> str:
         return category or "default"
     wanted = folded(category or "default")
     return next((name for name in categories if folded(name) == wanted), "default")
+
+
+def check_reason(policy: Policy, reason: str) -> None:
+    if reason not in (known := policy.known_reasons):
+        raise RuleError("unknown_reason", f"{reason!r} is not a reason. There are: {', '.join(known)}.")

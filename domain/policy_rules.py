@@ -49,19 +49,6 @@ class When(Value):
     placed_to: date | None = None
     whole_order: bool | None = None  # this one request is for every unit of the order, and all are allowed
 
-    def holds(self, order: Order, line: Line, reason: str | None, whole_order: bool) -> bool:
-        address = order.ship_to or Address()
-        return (
-            _listed(self.reason, reason)
-            and _listed(self.category, line.category)
-            and _listed(self.tag, *order.tags)
-            and _listed(self.country, address.country)
-            and _listed(self.region, address.region)
-            and self.opened in (None, line.opened)
-            and (self.placed_from or date.min) <= order.placed <= (self.placed_to or date.max)
-            and self.whole_order in (None, whole_order)
-        )
-
 
 def _listed(wanted: tuple[str, ...] | None, *words: str | None) -> bool:
     return wanted is None or any(word and folded(word) in wanted for word in words)
@@ -105,12 +92,27 @@ class PolicyRule(Value):
         check_jobs(self.jobs or ())
         for setting in _DECIDE_WHAT_IS_ALLOWED if self.when.whole_order is not None else ():
             message = f"whole_order depends on which lines are allowed, so such a rule cannot set {setting}."
-            need(not self.sets(setting), "bad_rule", message)
+            need(not sets(self, setting), "bad_rule", message)
 
-    def sets(self, setting: str, currency: str | None = None) -> bool:
-        """One of SETTINGS. A flat fee is set only for the currencies that it lists."""
-        if setting == "window":
-            return self.window_days is not None or self.window_ends is not None
-        if setting == "fee":
-            return self.fee_percent is not None or (currency in self.fee if currency else bool(self.fee))
-        return getattr(self, setting) is not None
+
+def holds(when: When, order: Order, line: Line, reason: str | None, whole_order: bool) -> bool:
+    address = order.ship_to or Address()
+    return (
+        _listed(when.reason, reason)
+        and _listed(when.category, line.category)
+        and _listed(when.tag, *order.tags)
+        and _listed(when.country, address.country)
+        and _listed(when.region, address.region)
+        and when.opened in (None, line.opened)
+        and (when.placed_from or date.min) <= order.placed <= (when.placed_to or date.max)
+        and when.whole_order in (None, whole_order)
+    )
+
+
+def sets(rule: PolicyRule, setting: str, currency: str | None = None) -> bool:
+    """One of SETTINGS. A flat fee is set only for the currencies that it lists."""
+    if setting == "window":
+        return rule.window_days is not None or rule.window_ends is not None
+    if setting == "fee":
+        return rule.fee_percent is not None or (currency in rule.fee if currency else bool(rule.fee))
+    return getattr(rule, setting) is not None

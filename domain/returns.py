@@ -19,7 +19,7 @@ from frontdesk.domain.line_terms import LineTerms, line_terms
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.payouts import split_refund
-from frontdesk.domain.policy import Policy
+from frontdesk.domain.policy import Policy, check_reason
 from frontdesk.domain.stays import format_date
 from frontdesk.domain.typecheck import expect, expect_many
 from frontdesk.domain.verdicts import (
@@ -170,7 +170,7 @@ def _understood(
     items = tuple(request)
     units = units_by_line(order, items)
     for item in sorted(items, key=lambda item: item.reason):
-        policy.check_reason(item.reason)
+        check_reason(policy, item.reason)
         # A line with no unit left keeps its reason, so that it is denied under the right terms.
         units[item.line] = units[item.line] or {item.reason: 0}
     if opened := {item.line for item in items if item.opened}:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 
 from frontdesk.domain.policy import Policy
-from frontdesk.domain.policy_rules import LISTS, SETTINGS, PolicyRule, When
+from frontdesk.domain.policy_rules import LISTS, SETTINGS, PolicyRule, When, sets
 
 
 def never_applies(policy: Policy, rule: PolicyRule) -> str | None:
     """Why the rule can never give a setting, in words for whoever wrote it. None if it can."""
-    when, settings = rule.when, [setting for setting in SETTINGS if rule.sets(setting)]
+    when, settings = rule.when, [setting for setting in SETTINGS if sets(rule, setting)]
     if not settings:
         return "it sets nothing"
     if empty := [name for name in LISTS if getattr(when, name) == ()]:
@@ -34,7 +34,7 @@ def never_applies(policy: Policy, rule: PolicyRule) -> str | None:
 def _sets_for_all(rule: PolicyRule, setting: str, currency: str) -> bool:
     """With no currency named, only a percentage is a fee in every one."""
     is_any_fee = setting == "fee" and not currency
-    return rule.fee_percent is not None if is_any_fee else rule.sets(setting, currency)
+    return rule.fee_percent is not None if is_any_fee else sets(rule, setting, currency)
 
 
 def _covering(when: When, rivals: Sequence[PolicyRule], effective: date) -> set[str]:

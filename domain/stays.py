@@ -80,15 +80,12 @@ class StayLimits(Value):
         require(self.max_years_ahead > 0, "bad_limit", "max_years_ahead must be 1 or more.")
         require(0 < self.min_nights <= self.max_nights, "bad_limit", "min_nights goes from 1 to max_nights.")
 
-    def is_too_late(self, check_in: date, today: date) -> bool:
-        return check_in < today if self.same_day else check_in <= today
-
     def check_arrival(self, check_in: date, today: date) -> None:
         expect(today, date, "today")
         if self.same_day and check_in < today:
             message = f"Check-in ({format_date(check_in)}) must be on or after today ({format_date(today)})."
             raise RuleError("check_in_before_today", message, check_in=check_in, today=today)
-        if self.is_too_late(check_in, today):
+        if is_too_late(self, check_in, today):
             message = f"Check-in ({format_date(check_in)}) must be after today ({format_date(today)})."
             raise RuleError("check_in_not_after_today", message, check_in=check_in, today=today)
         # Compared as tuples, since February 29 has no twin in a later year.
@@ -99,12 +96,17 @@ class StayLimits(Value):
 
     def check(self, stay: Stay, today: date) -> None:
         self.check_arrival(stay.check_in, today)
-        self.check_length(stay.nights)
+        check_length(self, stay.nights)
 
-    def check_length(self, nights: int) -> None:
-        if nights < self.min_nights:
-            message = f"A stay must be at least {self.min_nights} nights, and that is {nights}."
-            raise RuleError("too_few_nights", message, least=self.min_nights, nights=Decimal(nights))
-        if nights > self.max_nights:
-            message = f"A stay can be at most {self.max_nights} nights, and that is {nights:,}."
-            raise RuleError("too_many_nights", message, most=self.max_nights, nights=Decimal(nights))
+
+def is_too_late(limits: StayLimits, check_in: date, today: date) -> bool:
+    return check_in < today if limits.same_day else check_in <= today
+
+
+def check_length(limits: StayLimits, nights: int) -> None:
+    if nights < limits.min_nights:
+        message = f"A stay must be at least {limits.min_nights} nights, and that is {nights}."
+        raise RuleError("too_few_nights", message, least=limits.min_nights, nights=Decimal(nights))
+    if nights > limits.max_nights:
+        message = f"A stay can be at most {limits.max_nights} nights, and that is {nights:,}."
+        raise RuleError("too_many_nights", message, most=limits.max_nights, nights=Decimal(nights))

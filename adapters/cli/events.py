@@ -42,14 +42,14 @@ def _deliver(db: Database, args: argparse.Namespace) -> int:
         print(f"Delivered {delivered:,}, failed {failed:,}.")
     if failed:
         print("frontdesk: `frontdesk events list --failing` says why some failed.", file=sys.stderr)
-    if paused := _why_paused(db.events.backlog()):
+    if paused := _why_paused(db.events._backlog()):
         print(f"frontdesk: {paused}", file=sys.stderr)
     return 1 if failed or paused else 0
 
 
 def _list(db: Database, args: argparse.Namespace) -> None:
     """list the events that the host has not taken yet"""
-    waiting, backlog = db.events.list(failing=args.failing), db.events.backlog()
+    waiting, backlog = db.events.list(failing=args.failing), db.events._backlog()
     if args.json:
         summary = {"backlog": asdict(backlog)} if backlog.waiting else {}
         print_json({"events": [asdict(one) for one in waiting], **summary})

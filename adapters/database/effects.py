@@ -26,11 +26,11 @@ class Effects(Table):
         super().__init__(backend)
         self._ids = ids
 
-    def has_answered(self, key: str, action: str) -> bool:
+    def _has_answered(self, key: str, action: str) -> bool:
         with self._backend.read() as sql:
             return bool(sql.rows("SELECT 1 FROM desk_answers WHERE key = ? AND action = ?", key, action))
 
-    def refuse(self, key: str, action: str, lock: str, code: str) -> Any:
+    def _refuse(self, key: str, action: str, lock: str, code: str) -> Any:
         """Keep a refusal that came from outside. A key that has an answer gets that one instead."""
         return self._once(key, action, lock, lambda _: Refusal(code))
 

@@ -73,7 +73,7 @@ class SqlOrders(Table):
         with self._backend.read() as sql:
             return fact(sql, "orders") == fingerprint
 
-    def has_loaded(self, fingerprint: str) -> bool:
+    def _has_loaded(self, fingerprint: str) -> bool:
         """Whether any load had this fingerprint."""
         with self._backend.read() as sql:
             return fact(sql, "orders") == fingerprint or fact(sql, _earlier(fingerprint)) is not None

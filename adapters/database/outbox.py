@@ -102,7 +102,7 @@ class Outbox(Table):
             rows = sql.rows(f"{_WAITING.format('desk_outbox')} WHERE {where} ORDER BY t.seq")
         return [_waiting(row) for row in rows]
 
-    def backlog(self) -> Backlog:
+    def _backlog(self) -> Backlog:
         with self._backend.read() as sql:
             ((count, oldest),) = sql.rows(
                 "SELECT COUNT(*), MIN(t.at) FROM desk_outbox o JOIN desk_trail t ON t.id = o.entry"

@@ -65,7 +65,7 @@ class SqlProducts(Table):
                 sql.run_each("DELETE FROM desk_products WHERE sku = ?", gone)
         return len(rows)
 
-    def has_loaded(self, fingerprint: str) -> bool:
+    def _has_loaded(self, fingerprint: str) -> bool:
         with self._backend.read() as sql:
             return fact(sql, f"products {digest(fingerprint)}") is not None
 

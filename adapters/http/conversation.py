@@ -26,7 +26,7 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"')  # a String of RFC 8941, as the
 class _HasLatest(Protocol):
     """A store that can find the end of a transcript without reading all of it."""
 
-    def latest(self, flow: str, session: str) -> tuple[int, Exchange | None]: ...
+    def _latest(self, flow: str, session: str) -> tuple[int, Exchange | None]: ...
 
 
 @frozen
@@ -104,7 +104,7 @@ class Conversation:
     async def _latest(self) -> tuple[int, Exchange | None]:
         store, flow = self.desk.store, self.desk.flow.name
         if isinstance(store, _HasLatest):
-            return await call(store.latest, flow, self.id)
+            return await call(store._latest, flow, self.id)
         exchanges = await call(store.transcript, flow, self.id)
         return len(exchanges), exchanges[-1] if exchanges else None
 

@@ -86,7 +86,7 @@ async def _tidy(db: Database) -> dict[str, int]:
 
 async def _watch(db: Database) -> dict[str, int]:
     """A chore of its own, so that the warning is logged even while a delivery is stuck."""
-    backlog = await asyncio.to_thread(db.events.backlog)
+    backlog = await asyncio.to_thread(db.events._backlog)
     if (backlog.oldest_seconds or 0) >= LATE_SECONDS:
         facts = {"waiting": backlog.waiting, "oldest_seconds": backlog.oldest_seconds, "gone": backlog.gone}
         log.warning("events_waiting", extra={"fields": facts})

@@ -60,7 +60,7 @@ class ShopifyShop:
 
     def refund(self, key: str, verdict: Verdict, today: date, at: datetime) -> Return | Refusal:
         if self.find(verdict.order) is None:
-            answer: Return | Refusal = self._db.refunds.refuse(
+            answer: Return | Refusal = self._db.refunds._refuse(
                 key, "refund", _lock(verdict.order), "unknown_order"
             )
             return answer
@@ -85,11 +85,11 @@ class ShopifyShop:
             # Shopify goes first, since it may refuse an address that the desk would take.
             code = (
                 None
-                if ours.has_answered(key, "amend")
+                if ours._has_answered(key, "amend")
                 else self._readdress(key, change, change.address, node)
             )
         made: Amendment | Refusal = (
-            ours.refuse(key, "amend", _lock(change.order), code)
+            ours._refuse(key, "amend", _lock(change.order), code)
             if code
             else ours.amend(key, change, today, at)
         )

@@ -9,7 +9,7 @@ from attrs import evolve
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money, exact
 from frontdesk.domain.search import check_budget, check_distance
-from frontdesk.domain.stays import Stay
+from frontdesk.domain.stays import Stay, check_length
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.hotel.commands import SetCriteria
@@ -66,7 +66,7 @@ def _dates(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date)
     if nights is not None:
         is_sound = 0 < nights <= limits.max_nights
         _require(is_sound, "bad_length", scene, most=limits.max_nights, nights=Decimal(nights))
-        limits.check_length(nights)
+        check_length(limits, nights)
     if first:
         limits.check_arrival(first, today)
     if first and not command.check_out:

@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from attrs import evolve
 
 from frontdesk.domain.bookings import Booking
-from frontdesk.domain.stays import StayLimits
+from frontdesk.domain.stays import StayLimits, is_too_late
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say
@@ -128,7 +128,7 @@ def expire(
     if isinstance(phase, Cancelling) and now >= phase.until:
         rest = Booked(phase.booking) if phase.is_ours else Viewing(phase.booking)
         return Decision(state.at(rest), [Say("hold_ended")])
-    if isinstance(phase, Gathering | Shopping) and check_in and limits.is_too_late(check_in, today):
+    if isinstance(phase, Gathering | Shopping) and check_in and is_too_late(limits, check_in, today):
         fresh = State(without_dates(state.wishes), guest=state.guest)
         return Decision(fresh, [Say("dates_passed", day=check_in)])
     if isinstance(phase, Holding) and now >= phase.until:

@@ -5,7 +5,7 @@ from datetime import date
 
 from frontdesk.domain.money import Money
 from frontdesk.domain.policy import Policy
-from frontdesk.domain.policy_rules import PolicyRule
+from frontdesk.domain.policy_rules import PolicyRule, sets
 from frontdesk.flows.engine.parts import Count, Say, Series
 from frontdesk.flows.support import replies
 
@@ -26,7 +26,7 @@ def explain(topic: str, policy: Policy, today: date) -> Iterator[Say]:
             yield from _fees(policy)
             yield from _rules(policy, today, ("window", "fee", "deny", "allow_final_sale", "jobs"))
         case "fees":
-            has_rules = any(rule.sets("fee") for rule in policy.rules)
+            has_rules = any(sets(rule, "fee") for rule in policy.rules)
             yield from list(_fees(policy)) or ([] if has_rules else [Say("policy.no_fee")])
             if at_fault := [one for one in policy.offered_reasons if one in policy.seller_fault]:
                 reasons = [replies.reason(one, policy.reasons.get(one)) for one in at_fault]
@@ -52,7 +52,7 @@ def _fees(policy: Policy) -> Iterator[Say]:
 
 def _rules(policy: Policy, today: date, settings: tuple[str, ...]) -> Iterator[Say]:
     """A rule that rests on an order's tags is the shop's own business, so it is only hinted at."""
-    rules = [rule for rule in policy.rules if any(map(rule.sets, settings))]
+    rules = [rule for rule in policy.rules if any(sets(rule, one) for one in settings)]
     public = [one for one in rules if one.when.tag is None and today <= (one.window_ends or date.max)]
     for rule in public[:_MOST_RULES]:
         conditions, terms = list(_conditions(rule, policy)), list(_terms(rule, settings))

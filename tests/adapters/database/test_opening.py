@@ -81,7 +81,7 @@ def test_a_database_with_cuts_and_described_lines_always_opens(tmp_path):
     with Database(tmp_path / "old.db") as db:
         (waiting,) = db.staff.returns()
         assert (waiting.cuts, waiting.verdict.review_above) == (("capped_at_paid",), usd(50))
-        assert db.orders.has_loaded("monday") and db.orders.find(ORDER.id).tip == usd(2)
+        assert db.orders._has_loaded("monday") and db.orders.find(ORDER.id).tip == usd(2)
         assert db.staff.receive(waiting.id).amount == usd(35)
 
 

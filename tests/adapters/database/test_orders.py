@@ -108,4 +108,4 @@ def test_a_step_back_that_frees_no_money_is_taken_and_reported(db):
 def test_every_file_that_was_loaded_is_remembered(db):
     for day in ("monday", None, "tuesday"):
         db.orders.load([ORDER], fingerprint=day)
-    assert [db.orders.has_loaded(day) for day in ("monday", "tuesday", "friday")] == [True, True, False]
+    assert [db.orders._has_loaded(day) for day in ("monday", "tuesday", "friday")] == [True, True, False]

@@ -91,10 +91,10 @@ def test_an_event_that_is_due_again_goes_before_newer_ones(db, clock):
 
 
 def test_the_backlog_has_the_age_of_the_oldest_event(db, clock):
-    assert db.events.backlog() == Backlog(0, None, None, False)
+    assert db.events._backlog() == Backlog(0, None, None, False)
     parcels(db, 2)
     clock.wait(minutes=3)
-    assert db.events.backlog() == Backlog(2, 180, None, False)
+    assert db.events._backlog() == Backlog(2, 180, None, False)
 
 
 def test_a_host_that_is_gone_is_sent_nothing_until_a_retry(db, clock):
@@ -105,7 +105,7 @@ def test_a_host_that_is_gone_is_sent_nothing_until_a_retry(db, clock):
         host.status = 200
         clock.wait(days=30)
         assert db.events.deliver(webhook) == Delivery()
-        assert db.events.backlog().gone
+        assert db.events._backlog().gone
         db.events.retry()
         assert db.events.deliver(webhook) == Delivery(delivered=3)
 
@@ -116,7 +116,7 @@ def test_retry_after_holds_back_every_event_for_a_day_at_most(db, clock, header,
     with webhook_host(503, header) as host:
         webhook = Webhook(host.url, SECRET)
         assert db.events.deliver(webhook) == Delivery(failed=1)
-        assert db.events.backlog().paused_until == NOON + timedelta(seconds=seconds)
+        assert db.events._backlog().paused_until == NOON + timedelta(seconds=seconds)
         host.status = 200
         clock.wait(seconds=seconds - 1)
         assert db.events.deliver(webhook) == Delivery()
