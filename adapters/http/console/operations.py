@@ -10,7 +10,7 @@ from frontdesk.adapters.database.staff import RETURN_STATUSES
 from frontdesk.adapters.http.console import cases, lists, shapes
 from frontdesk.adapters.http.console.access import COOKIE, HEADER
 from frontdesk.adapters.http.problems import PROBLEM_JSON, Problem
-from frontdesk.adapters.http.shapes import COUNT, NAME, TEXT, Schema, ref
+from frontdesk.adapters.http.shapes import COUNT, NAME, TEXT, Schema, record, ref
 from frontdesk.flows.engine.message import LONGEST_MESSAGE
 
 PREFIX = "/staff/api/"
@@ -179,7 +179,7 @@ def _described(name: str, one: Operation) -> Schema:
             for key, schema in (one.required | one.optional).items()
         ]
     elif one.method == "POST":
-        body = shapes.record(one.required, **one.optional)
+        body = record(one.required, **one.optional)
         described["requestBody"] = {"required": True, "content": {"application/json": {"schema": body}}}
     return described
 
