@@ -2,7 +2,7 @@
 
 from frontdesk.adapters.database import Database
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.payments import CheckedPayments, Payments
+from frontdesk.ports.payment_gateway import CheckedPayments, Payments
 
 GATEWAYS = ("stripe", "shopify")
 
@@ -16,7 +16,7 @@ def open_gateway(gateway: str | Payments) -> Payments:
         return StripePayments.from_environment()
     if gateway == "shopify":
         from frontdesk.adapters.shopify.client import Client
-        from frontdesk.adapters.shopify.payments import ShopifyPayments
+        from frontdesk.adapters.shopify.refunding import ShopifyPayments
 
         return ShopifyPayments(Client.from_environment())
     # What was given is not quoted, as it may be the key.

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from frontdesk.domain.errors import FrontdeskError
 from frontdesk.domain.money import Money
 from frontdesk.ports.errors import MessageError, SetupError
-from frontdesk.ports.payments import PaymentRequest, PaymentResult
+from frontdesk.ports.payment_gateway import PaymentRequest, PaymentResult
 
 try:
     import stripe

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from frontdesk.flows.jobs import Job
     from frontdesk.ports.mail import Mailer, Postbox
     from frontdesk.ports.orders import Orders
-    from frontdesk.ports.payments import Payments
+    from frontdesk.ports.payment_gateway import Payments
 
 log = logging.getLogger("frontdesk")
 File = str | os.PathLike[str]

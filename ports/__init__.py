@@ -39,7 +39,7 @@ if TYPE_CHECKING:
         ToolCall as ToolCall,
     )
     from frontdesk.ports.orders import Amendments as Amendments, Orders as Orders, Refunds as Refunds
-    from frontdesk.ports.payments import (
+    from frontdesk.ports.payment_gateway import (
         PaymentRequest as PaymentRequest,
         PaymentResult as PaymentResult,
         Payments as Payments,

@@ -7,10 +7,10 @@ from frontdesk.adapters.cli import desk_options
 from frontdesk.adapters.cli.database_options import add_actions, add_signature, print_list, run_action
 from frontdesk.adapters.cli.output import print_json
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.payments import PAYMENT_STATUSES
+from frontdesk.adapters.database.payout_sender import PAYMENT_STATUSES
 from frontdesk.adapters.gateways import connect
 from frontdesk.domain.payout_life import PayoutRecord
-from frontdesk.flows.payments import payout_view
+from frontdesk.flows.payout_actions import payout_view
 from frontdesk.ports.errors import SetupError
 
 run = run_action

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from frontdesk.adapters.database.orders import SqlOrders
     from frontdesk.adapters.database.outbox import Outbox
     from frontdesk.adapters.database.overview import Overview
-    from frontdesk.adapters.database.payments import SqlPayments
+    from frontdesk.adapters.database.payout_sender import SqlPayments
     from frontdesk.adapters.database.postbox import SqlPostbox
     from frontdesk.adapters.database.products import SqlProducts
     from frontdesk.adapters.database.refunds import SqlRefunds
@@ -140,7 +140,7 @@ class Database:
 
         If you build `SupportFlow` yourself, call `db.payments.connect(port)` and pass `payouts=db.payments`.
         """
-        from frontdesk.adapters.database.payments import SqlPayments
+        from frontdesk.adapters.database.payout_sender import SqlPayments
 
         return SqlPayments(self._backend, self._ids, self._clock)
 

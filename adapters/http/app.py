@@ -23,7 +23,7 @@ from frontdesk.adapters.http.gate import Gate
 from frontdesk.adapters.http.host import HostKey
 from frontdesk.adapters.http.limits import Limits
 from frontdesk.adapters.http.page import Hint, Page
-from frontdesk.adapters.http.payments import PaymentRoutes
+from frontdesk.adapters.http.payment_reports import PaymentRoutes
 from frontdesk.adapters.http.problems import Problem, log, unavailable
 from frontdesk.adapters.http.shop_data import ShopData
 from frontdesk.adapters.http.sweep import Sweep, chores

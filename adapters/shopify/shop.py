@@ -14,8 +14,8 @@ from frontdesk.adapters.database import Database
 from frontdesk.adapters.shopify import queries
 from frontdesk.adapters.shopify.client import Client, Node, ShopifyError
 from frontdesk.adapters.shopify.mapping import order_of, stage_of
-from frontdesk.adapters.shopify.payments import ShopifyPayments, Unpayable, create_refund, goods_of
 from frontdesk.adapters.shopify.reading import order_at, order_named, orders_of, variants_at
+from frontdesk.adapters.shopify.refunding import ShopifyPayments, Unpayable, create_refund, goods_of
 from frontdesk.domain.after_sale import change_objection
 from frontdesk.domain.amendments import Amendment, Change
 from frontdesk.domain.errors import RuleError

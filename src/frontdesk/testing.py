@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from frontdesk.adapters.testing.conformance.bookings import BookingsConformance as BookingsConformance
     from frontdesk.adapters.testing.conformance.effects import EffectConformance as EffectConformance
     from frontdesk.adapters.testing.conformance.lockouts import LockoutsConformance as LockoutsConformance
-    from frontdesk.adapters.testing.conformance.payments import PaymentsConformance as PaymentsConformance
+    from frontdesk.adapters.testing.conformance.paying_once import PaymentsConformance as PaymentsConformance
     from frontdesk.adapters.testing.conformance.providers import (
         DecisionsConformance as DecisionsConformance,
         ModelConformance as ModelConformance,

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from frontdesk.adapters.shopify.client import Client
-from frontdesk.adapters.shopify.payments import ShopifyPayments
+from frontdesk.adapters.shopify.refunding import ShopifyPayments
 from tests.adapters.shopify.through_the_api import ThroughTheApi
 
 

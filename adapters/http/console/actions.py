@@ -11,7 +11,7 @@ from frontdesk.adapters.http.problems import Problem
 from frontdesk.domain.money import Money
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import ReturnItem
-from frontdesk.flows.payments import payout_view
+from frontdesk.flows.payout_actions import payout_view
 
 
 class Actions:

@@ -23,7 +23,7 @@ from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import Verdict
 from frontdesk.domain.waivers import last_exception
 from frontdesk.flows.engine.engine import Engine, PastTurn
-from frontdesk.flows.payments import payout_view
+from frontdesk.flows.payout_actions import payout_view
 from frontdesk.ports.codec import converter
 from frontdesk.ports.errors import MessageError
 from frontdesk.ports.store import Entry

@@ -4,8 +4,8 @@ from contextlib import ExitStack
 
 from frontdesk.adapters.shopify.client import Client
 from frontdesk.adapters.shopify.mapping import order_of
-from frontdesk.adapters.shopify.payments import ShopifyPayments
 from frontdesk.adapters.shopify.reading import number, order_at
+from frontdesk.adapters.shopify.refunding import ShopifyPayments
 from frontdesk.adapters.system import SystemClock
 from tests.adapters.shopify.stand_in import standing_in
 from tests.adapters.shopify.store import amount_of

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from itertools import count
 
-from frontdesk.adapters.shopify.payments import SCOPES
+from frontdesk.adapters.shopify.refunding import SCOPES
 
 LOCATION = {"id": "gid://shopify/Location/1"}
 

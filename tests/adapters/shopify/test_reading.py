@@ -6,7 +6,7 @@ from graphql import parse, validate
 
 from frontdesk.adapters.shopify import queries
 from frontdesk.adapters.shopify.client import Client, ShopifyError
-from frontdesk.adapters.shopify.payments import ShopifyPayments
+from frontdesk.adapters.shopify.refunding import ShopifyPayments
 from frontdesk.domain import Ledger, Money
 from frontdesk.ports.errors import SetupError
 from tests.adapters.shopify.stand_in import APP, SECRET, TOKEN, checked

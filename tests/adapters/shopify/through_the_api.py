@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from frontdesk.adapters.shopify.payments import ShopifyPayments
 from frontdesk.adapters.shopify.reading import number, order_named
+from frontdesk.adapters.shopify.refunding import ShopifyPayments
 from frontdesk.domain import Money
 from frontdesk.testing import PaymentsConformance
 

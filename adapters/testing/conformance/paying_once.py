@@ -7,7 +7,7 @@ from attrs import evolve
 
 from frontdesk.adapters.testing.conformance.common import race
 from frontdesk.domain import Money
-from frontdesk.ports.payments import PaymentRequest, PaymentResult, Payments
+from frontdesk.ports.payment_gateway import PaymentRequest, PaymentResult, Payments
 
 CHARGED = Money.of("100.00", "USD")
 

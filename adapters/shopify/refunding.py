@@ -21,7 +21,7 @@ from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.return_life import Return, line_marks
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.payments import PaymentRequest, PaymentResult
+from frontdesk.ports.payment_gateway import PaymentRequest, PaymentResult
 
 SCOPES = (
     "write_orders",

@@ -15,7 +15,7 @@ from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import to_json
-from frontdesk.ports.payments import PaymentRequest, PaymentResult, Payments
+from frontdesk.ports.payment_gateway import PaymentRequest, PaymentResult, Payments
 from frontdesk.ports.payouts import PayoutStore, PayoutWork
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Matter

@@ -25,11 +25,11 @@ from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.payout_life import PayoutRecord, Status
 from frontdesk.domain.return_life import Return
-from frontdesk.flows.payments import PaymentActions
+from frontdesk.flows.payout_actions import PaymentActions
 from frontdesk.ports.clock import Clock, Identifiers
 from frontdesk.ports.codec import dumps, to_json
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.payments import Payments
+from frontdesk.ports.payment_gateway import Payments
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Matter
 

@@ -12,8 +12,8 @@ from frontdesk.adapters.http.host import HostKey
 from frontdesk.adapters.http.limits import Limits
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.domain.errors import RuleError
-from frontdesk.flows.payments import payout_view
-from frontdesk.ports.payments import NotifyingPayments
+from frontdesk.flows.payout_actions import payout_view
+from frontdesk.ports.payment_gateway import NotifyingPayments
 
 _REPORT = {"payment": str, "status": str, "reference": str, "reason": str, "attempt": int}
 _STATUSES = {"unknown_payment": 404, "sent_by_gateway": 409, "has_failed": 409}  # any other is a 400
