@@ -3,11 +3,10 @@
 Both are found by their shape, so this works in any language. English labels such as "zip" only add to that.
 """
 
+import hmac
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from hashlib import sha256
-from hmac import compare_digest
 from unicodedata import normalize
 
 from attrs import frozen
@@ -15,7 +14,7 @@ from attrs import frozen
 from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.domain.guests import EMAIL_IN_TEXT, is_email
 from frontdesk.domain.orders import Order, order_key
-from frontdesk.flows.engine.masking import mask_cards, mask_emails
+from frontdesk.flows.engine.masking import compiled, hide, mask_cards, mask_contacts, mask_phones_and_streets
 from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.text.words import word_set, words_of
 from frontdesk.ports.mail import CODE_DIGITS
@@ -54,6 +53,9 @@ _DISTINCT = (
     rf"|{_IRISH}|(?:se?-)?\d{{3}}\s\d{{2}}"
 )
 _DUTCH = r"\d{4}(?: ?(?-i:[A-Z]{2})|[a-z]{2}| [a-z]{2}(?=\s*(?:$|[,.])))"
+_UNITS = "ml|cl|mm|cm|km|mg|kg|oz|lbs?|ft|[kmgt]b|[km]?hz|lm|cc|kw|wh|m?ah|px|pcs?|rpm|btu|lumens?|watts?"
+# It has the shape of a Dutch postal code, but those are written "1012 ML".
+_MEASURE = rf"(?!(?-i:\d{{4}} [A-Z]{{2}}))\d+ ?(?:{_UNITS})"
 _ANY_CODE = (
     rf"{_DISTINCT}|{_DUTCH}|\d{{4,6}}(?:-\d{{3,4}})?|\d(?:[ -]?\d){{2,9}}|[a-z]\d\d ?[a-z\d]{{4}}"
     r"|(?=[a-z-]{0,4}\d)[a-z\d-]{3,10}"
@@ -90,6 +92,7 @@ _SPACED_ORDER = rf"{_START}{_NOT_OURS}(?P<it>{_SPACED})"
 _NUMBER = (
     rf"{_START}(?P<it>{_DUTCH}|\d{{2,5}}-\d{{3,4}}|\d{{3,20}}){_END}"
     r"(?! ?(?:dollars?|bucks|euros?|pounds|yen|usd|eur|gbp|jpy)\b)"
+    rf"(?! (?:{_UNITS})\b)"
 )
 _DETAIL = rf"(?:{re.escape(MASK)}|(?=[\w#.+-]{{0,64}}(?:@|\d{{3}}))[\w#@.+-]{{3,80}}+)"
 _TAKEN_BACK = (
@@ -124,7 +127,7 @@ class _Sieve:
             found.append(match["it"])
             return " "
 
-        self.text = _compiled(pattern).sub(note, self.text, most)
+        self.text = compiled(pattern).sub(note, self.text, most)
         return found
 
     def take_emails(self) -> list[str]:
@@ -137,18 +140,18 @@ class _Sieve:
             found.append(email)
             return " "
 
-        self.text = _compiled(EMAIL_IN_TEXT).sub(note, _with_tight_emails(self.text))
+        self.text = compiled(EMAIL_IN_TEXT).sub(note, _with_tight_emails(self.text))
         return found
 
     def drop_cards(self) -> None:
         """A card's number is neither an id nor a postal code, unless the customer calls it their order."""
-        if not _compiled(rf"{_ORDER_LABEL}#?\d[\d -]{{12}}").search(self.text):
+        if not compiled(rf"{_ORDER_LABEL}#?\d[\d -]{{12}}").search(self.text):
             self.text = mask_cards(self.text)
 
 
 def find_credentials(text: str, *, has_order: bool = False, has_secret: bool = False) -> Credentials:
     """A bare number may be either, so it is taken for whichever is still lacking."""
-    sieve = _Sieve(text)
+    sieve = _Sieve(mask_phones_and_streets(text))
     sieve.drop_cards()
     sieve.take(_TAKEN_BACK)
     secrets = sieve.take_emails() + sieve.take(_CALLED_POSTAL)
@@ -162,6 +165,8 @@ def find_credentials(text: str, *, has_order: bool = False, has_secret: bool = F
     is_bare = is_small_talk(sieve.text)
     if is_bare and (secrets or numbers or has_secret or "order" in text.lower()):
         orders = orders or lettered
+    if not is_bare:
+        numbers = [number for number in numbers if not compiled(_MEASURE).fullmatch(number)]
     if not (secrets or orders or is_bare):
         numbers = [number for number in numbers if len(number) >= _SHORTEST_LONE_NUMBER]
 
@@ -197,7 +202,7 @@ def _ids_like(order: Order, sieve: _Sieve) -> list[str]:
     """Whatever has the shape of this order's id, unless its own lines or payments have that shape too."""
     shape = re.sub(r"\d+", r"\\d{3,}", "[ -]?".join(re.findall(r"#|\d+|[^\W\d_]+", order.id)))
     own = [line.id for line in order.lines] + [payment.id for payment in order.payments]
-    if any(map(_compiled(shape).fullmatch, own)):
+    if any(map(compiled(shape).fullmatch, own)):
         return []
     return sieve.take(rf"(?<!\w)(?P<it>{shape})(?!\w)")
 
@@ -215,10 +220,10 @@ def without_details(said: str, order_id: str | None) -> str:
         elif not sieve.take(_ORDER_LABEL + typed):
             sieve.take(typed, 1)  # any other "1" or "a" belongs to the request
     # Only here may a denial go: in a request, "not SKU-123" is part of what is asked.
-    if is_small_talk(corrected := _compiled(_TAKEN_BACK).sub(" ", sieve.text).replace(MASK, " ")):
+    if is_small_talk(corrected := compiled(_TAKEN_BACK).sub(" ", sieve.text).replace(MASK, " ")):
         sieve.text = corrected
     rest = sieve.text.replace(f"({MASK})", " ").replace(MASK, " ")
-    return " ".join(_compiled(_LABELS).sub(" ", rest).split())
+    return " ".join(compiled(_LABELS).sub(" ", rest).split())
 
 
 def is_small_talk(text: str) -> bool:
@@ -228,27 +233,21 @@ def is_small_talk(text: str) -> bool:
 
 
 def mask(text: str) -> str:
-    """Emails, and whatever is called a postal code or looks like one or like an emailed code."""
-
-    def hide(match: re.Match[str]) -> str:
-        return match.string[match.start() : match.start("it")] + MASK
+    """Contacts, and whatever is called a postal code or looks like one or like an emailed code."""
 
     def hide_number(match: re.Match[str]) -> str:
-        return (
-            hide(match) if (it := match["it"]) and (_looks_postal(it) or len(it) == CODE_DIGITS) else match[0]
-        )
+        is_secret = (it := match["it"]) and (_looks_postal(it) or len(it) == CODE_DIGITS)
+        return MASK if is_secret and not compiled(_MEASURE).fullmatch(it) else match[0]
 
-    text = mask_emails(_with_tight_emails(text.translate(_DASHES)))
-    for pattern in (_CALLED_POSTAL, _SHAPED_POSTAL):
-        text = _compiled(pattern).sub(hide, text)
-    return _compiled(rf"\border(?: id| number| no)?{_LINK}\d+|{_NUMBER}").sub(hide_number, text)
+    text = hide(mask_contacts(_with_tight_emails(text.translate(_DASHES))), _CALLED_POSTAL, _SHAPED_POSTAL)
+    return compiled(rf"\border(?: id| number| no)?{_LINK}\d+|{_NUMBER}").sub(hide_number, text)
 
 
 def code_in(text: str) -> str | None:
     """The digits of an emailed code, as typed. A message that is only a longish number is a mistyped one."""
-    if found := _compiled(rf"(?<!\d)(\d{{{CODE_DIGITS}}}|\d{{4}}[ -]\d{{4}})(?!\d)").search(mask_cards(text)):
+    if found := compiled(rf"(?<!\d)(\d{{{CODE_DIGITS}}}|\d{{4}}[ -]\d{{4}})(?!\d)").search(mask_cards(text)):
         return found[0]
-    found = _compiled(r"\W*+(\d(?:[ -]?\d){5,9})\W*+").fullmatch(text)
+    found = compiled(r"\W*+(\d(?:[ -]?\d){5,9})\W*+").fullmatch(text)
     return found[1] if found else None
 
 
@@ -258,34 +257,39 @@ def is_postal_number(text: str) -> bool:
 
 
 def names_postal_code(text: str) -> bool:
-    return _compiled(r"\b(?:zip|post|plz|pin)").search(text) is not None
+    return compiled(r"\b(?:zip|post|plz|pin)").search(text) is not None
 
 
-def digest(secret: str) -> str:
+def digest(secret: str, key: bytes) -> str:
+    """Keyed, since there are few enough postal codes to try them all. The key is `Lockouts.key()`."""
+    return hmac.digest(key, _bare(secret), sha256).hex()[:32]
+
+
+def is_digest_of(secret: str, stored: str | None, key: bytes) -> bool:
+    """Sessions of formats 1 and 2 hold a plain SHA-256, which is twice as long."""
+    made = sha256(_bare(secret)).hexdigest() if len(stored or "") == 64 else digest(secret, key)
+    return hmac.compare_digest(made, stored or "")
+
+
+def opens(secrets: Iterable[str | None], guess: str, key: bytes) -> bool:
+    """Whether a digest is that of one of the secrets. An unknown account, with none, takes the same work."""
+    matches = [is_digest_of(secret or "", guess, key) for secret in [*secrets] or [None, None]]
+    return any(matches) and not is_digest_of("", guess, key)
+
+
+def _bare(secret: str) -> bytes:
     """The same for every way of writing it: case and spaces aside, and a ZIP+4 as its first five digits."""
     bare = "".join(normalize("NFKC", secret).casefold().split())
     if "@" not in bare:
         bare = re.sub(r"^(\d{5})-\d{4}$", r"\1", bare).replace("-", "")
         bare = re.sub(r"^se?(\d{5})$", r"\1", bare)
-    return sha256(bare.encode(errors="replace")).hexdigest()
-
-
-def opens(secrets: Iterable[str | None], guess: str) -> bool:
-    """Whether a digest is that of one of the secrets. An unknown account, with none, takes the same work."""
-    padded = [*secrets] or [None, None]
-    matches = [compare_digest(digest(secret or ""), guess) for secret in padded]
-    return any(matches) and guess != digest("")
+    return bare.encode(errors="replace")
 
 
 def _with_tight_emails(text: str) -> str:
     """A phone's keyboard puts spaces around the @."""
-    return _compiled(_LOOSE_AT).sub("@", text) if "@" in text else text
+    return compiled(_LOOSE_AT).sub("@", text) if "@" in text else text
 
 
 def _looks_postal(number: str) -> bool:
     return not number.isdigit() or len(number) in (5, 6)
-
-
-@lru_cache(maxsize=64)
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)

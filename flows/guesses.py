@@ -6,11 +6,21 @@ from datetime import datetime
 from attrs import evolve
 
 from frontdesk.flows.engine.driver import call
+from frontdesk.ports.errors import SetupError
 from frontdesk.ports.lockouts import Lockouts, LockRule
 
 Limit = tuple[str, LockRule]  # a subject, and the rule that locks it
 # How many times an account's own allowance each one gets. Many customers may share an address.
 _TIMES = {"session": 2, "client": 6}
+
+
+def key_of(lockouts: Lockouts) -> bytes:
+    if not hasattr(lockouts, "key"):
+        message = (
+            f"{type(lockouts).__name__} needs `key()`, which gives every worker the same 32 random bytes."
+        )
+        raise SetupError("no_lockouts_key", message)
+    return lockouts.key()
 
 
 def limits_for(senders: Sequence[str], rule: LockRule, what: str = "guesses") -> list[Limit]:

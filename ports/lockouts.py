@@ -23,3 +23,9 @@ class Lockouts(Protocol):
         An attempt while locked is not counted and does not extend the lock. A match clears nothing, so an
         owner who signs in does not give a guesser five more tries.
         """
+
+    def key(self) -> bytes:
+        """32 random bytes that key the digests of guesses, the same for every worker and after a restart.
+
+        Keep them apart from the sessions and their backups. Losing them costs only the guesses under way.
+        """

@@ -193,3 +193,20 @@ def _lack():
     if not (os.environ.get("FRONTDESK_TEST_POSTGRES") or find_binaries()):
         return "no server is installed and FRONTDESK_TEST_POSTGRES names none"
     return None
+
+
+def dump(db):
+    """Every row of every table, as text by the table's name."""
+    with db.transaction() as sql:
+        is_sqlite = "sqlite_master" in db._backend.dialect["has_table"]
+        tables = sql.rows(
+            "SELECT name FROM sqlite_master WHERE type = 'table'"
+            if is_sqlite
+            else "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+        )
+        return {table: str(sql.rows(f"SELECT * FROM {table}")) for (table,) in tables}
+
+
+def tables_holding(db, *texts):
+    found = ((table, text, rows) for table, rows in dump(db).items() for text in texts)
+    return sorted((table, text) for table, text, rows in found if text.casefold() in rows.casefold())

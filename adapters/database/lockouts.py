@@ -7,6 +7,9 @@ from frontdesk.ports.lockouts import LockRule
 
 
 class SqlLockouts(Table):
+    def key(self) -> bytes:
+        return self._backend.key()
+
     def attempt(self, key: str, subject: str, matched: bool, rule: LockRule, at: datetime) -> bool:
         key, subject, now = digest(key), digest(subject), micros(at)
         ends = micros(at + rule.lasts)

@@ -132,7 +132,10 @@ _SECOND = """
 
     CREATE INDEX desk_ticket_notes_ticket ON desk_ticket_notes (ticket)
 """
-MIGRATIONS = (_FIRST, _SECOND)
+_THIRD = """
+    {key_table}
+"""
+MIGRATIONS = (_FIRST, _SECOND, _THIRD)
 
 
 def migrate(backend: Backend, *, create: bool) -> None:

@@ -14,6 +14,7 @@ Value = str | int | None
 Row = Sequence[Any]
 
 LOCK_SECONDS = 30  # how long a writer waits for another
+KEY_BYTES = 32
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -83,6 +84,9 @@ class Backend(Protocol):
 
     def prepare(self) -> None:
         """Make the settings that are stored in the database, once it is known to be ours to change."""
+
+    def key(self) -> bytes:
+        """A random secret that all of the database's users share, kept apart from its records."""
 
     def scrub(self) -> None:
         """Drop what copies of deleted rows can be dropped."""

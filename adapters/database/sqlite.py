@@ -7,10 +7,11 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from secrets import token_bytes
 from threading import RLock
 from typing import BinaryIO
 
-from frontdesk.adapters.database.sql import LOCK_SECONDS, Sql, failure, nested_transaction
+from frontdesk.adapters.database.sql import KEY_BYTES, LOCK_SECONDS, Sql, failure, nested_transaction
 from frontdesk.ports.errors import StoreError
 
 if sys.platform != "win32":
@@ -29,6 +30,7 @@ _CODES = {
 _DIALECT = {
     "serial": "INTEGER PRIMARY KEY",
     "has_table": "SELECT 1 FROM sqlite_master WHERE name = ?",
+    "key_table": "",  # the key is in a file
     "trail_only_grows": """
         CREATE TRIGGER desk_trail_no_update BEFORE UPDATE ON desk_trail
         BEGIN SELECT RAISE(ABORT, 'the audit trail is append-only'); END
@@ -45,6 +47,7 @@ class Sqlite:
         self.dialect: Mapping[str, str] = _DIALECT
         self._turn = RLock()  # a thread may read inside its own transaction
         self._log: BinaryIO | None = None  # the -wal file, opened only to be locked
+        self._path, self._key = path and path.resolve(), token_bytes(KEY_BYTES)
         if path is not None:
             _check_place(path, create)
         try:
@@ -93,6 +96,20 @@ class Sqlite:
                 if error.code != "database_busy" or time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
+
+    def key(self) -> bytes:
+        if self._path is None:
+            return self._key
+        file = Path(f"{self._path}-key")
+        try:
+            if not (file.exists() and file.stat().st_size == KEY_BYTES):
+                with self.write():  # so that processes which start together make only one
+                    file.touch(0o600)
+                    if file.stat().st_size != KEY_BYTES:
+                        file.write_bytes(self._key)
+            return file.read_bytes()
+        except OSError as error:
+            raise failure("database_unreachable", self.name, f"{file}: {error.strerror}") from error
 
     def scrub(self) -> None:
         with self.read() as sql:

@@ -35,6 +35,9 @@ _SESSION = "eval"
 class _Forgiving:
     """Rows share a stage, and one row's wrong secret must not lock the order for the next."""
 
+    def key(self) -> bytes:
+        return bytes(32)
+
     def attempt(self, key: str, subject: str, matched: bool, rule: LockRule, at: datetime) -> bool:
         return True
 

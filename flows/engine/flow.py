@@ -13,7 +13,7 @@ from frontdesk.flows.engine.commands import Agree, Command, Reading
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples, declared
 from frontdesk.flows.engine.language import Language
-from frontdesk.flows.engine.masking import mask_emails
+from frontdesk.flows.engine.masking import mask_contacts
 from frontdesk.flows.engine.parts import Button, Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
@@ -163,7 +163,7 @@ class Flow(ABC, Generic[S, F]):
 
     def mask(self, text: str) -> str:
         """A message as it may be stored. The `Secret` values read from it are masked besides."""
-        return mask_emails(text)
+        return mask_contacts(text)
 
     def case(self, scene: Scene[S, F]) -> Mapping[str, str]:
         """What a person who takes over should know, from the records. The first entry is its subject."""

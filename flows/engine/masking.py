@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import attrs
 
+from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.domain.guests import EMAIL_IN_TEXT
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.commands import Command
@@ -13,22 +15,107 @@ from frontdesk.flows.engine.tools import MASK, filled
 from frontdesk.ports.codec import converter
 
 _GAP = r"[\s.\u2010-\u2015-]{1,3}"
-_CARD = re.compile(
+_START = rf"(?<![\w#{SIGN_CHARACTERS}/-])(?<!\d[.,:])"  # so not within an id, an amount or a date
+_END = r"(?![\w/%]|[.,-]\d)"
+_IS = r"(?:[\s:=#.,(-]|\b(?:is|was|it's|on|at|me|us|to|number|no|code|ist|lautet|unter|est|es|au|al)\b){0,9}+"
+
+_EXPIRY = r"[\s,;/|]*+(?:exp\w*+\W*+(?:date\W*+)?)?[01]?\d ?[/|-] ?(?:20)?\d\d(?!\d)"
+_CARD = (
     rf"(?<!\d)(?:([2-6]\d{{12,18}})|\d{{4}}(?:{_GAP}\d{{4}}){{2}}(?:{_GAP}\d{{3,4}}){{1,2}}"
     rf"|\d{{4}}{_GAP}\d{{6}}{_GAP}\d{{4,5}})(?!\d)"
+    rf"(?:{_EXPIRY})?(?:[\s,;/|]++(?:code{_IS})?\d{{3,4}}{_END}(?:{_EXPIRY})?)?"
+)
+_SECURITY_CODE = (
+    r"\b(?:c[vs][vcn]2?|ccv|(?:security|card|verification) (?:code|number)|back of (?:the|my) card"
+    r"|(?:digits|code|numbers?) on the back|\w*prüf(?:nummer|ziffer)|sicherheitscode"
+    rf"|cryptogramme(?: visuel)?|code de sécurité|código de seguridad){_IS}(?:are )?(?P<it>\d{{3,4}}){_END}"
+)
+
+_DIGIT = r"(?:[ ()./-]{0,2}\d)"
+_PHONE = (
+    r"\b(?:(?:tele|cell ?)?phone|tel|mobile|cell|call|ring|text|reach|whatsapp|sms|fax|telefon\w*|handy\w*"
+    rf"|t[eé]l[eé](?:phone|fono)|portable|m[oó]vil|my number(?=\D{{1,5}}{_DIGIT}{{10}})){_IS}"
+    rf"(?!\d{{4}}-\d\d-\d\d|\d\d?[./-]\d\d?[./-]\d{{4}}\b)(?P<it>[+(]?{_DIGIT}{{7,15}})(?!\w)",
+    rf"{_START}(?P<it>\(?\+\d{_DIGIT}{{7,14}}|(?:1 ?)?\(\d{{2,5}}\){_DIGIT}{{6,9}})(?!\w)",
+)
+# An order's id may have one of these shapes too.
+_LIKELY_PHONE = (
+    rf"{_START}(?<!order )(?<!order number )(?P<it>(?:1[ .-])?[2-9]\d\d[ .-]\d{{3}}[ .-]\d{{4}}"
+    rf"|(?!\d\d[.-]\d\d[.-]\d{{4}}\b)0[1-9](?:[ .-]?\d){{8,10}}){_END}"
+)
+
+_HOUSE = r"\d{1,5}[a-z]?(?:[-/]\d{1,4})?"
+_WORD = (
+    r"(?!(?:a|an|the|my|your|this|that|it|is|are|was|were|to|of|on|in|at|for|from|and|or|but|with|by|too|not"
+    r"|please|instead|x|miles?|km|minutes?|days?|weeks?|nights?|items?)\b)"
+    r"(?:[^\W\d_][\w'’-]{0,30}+|\d{1,3}(?:st|nd|rd|th)\b|(?<= )[nsew]\b\.)"
+)
+_NAME = rf"(?:(?:st|mt|[nsew])\. )?{_WORD}(?: {_WORD}){{0,3}}"
+_FLAT = r"(?:apt|apartment|flat|unit|suite|ste|floor)\b\.? ?#?(?:\d{1,5}[a-z]?|[b-z]\d{0,4})\b"
+_REST = rf"(?: [ns][ew]\b)?(?:\.?,? (?:{_FLAT}|#\d{{1,3}}[a-z]?\b))?"
+_ROAD = r"(?:street|st|avenue|ave|rd|boulevard|blvd|lane|ln|crescent|terrace|parkway|pkwy|highway|hwy)"
+# "1 hard drive" and "2 red trail shoes" are goods, so these need a word such as "to" before the number.
+_ROAD_OR_THING = (
+    r"(?:road|drive|dr|way|court|ct|place|pl|close|circle|square|trail|loop|row|gardens|grove|hill|mews|walk)"
+)
+_STREET = (
+    rf"{_START}(?P<it>(?:{_FLAT},? )?{_HOUSE},? {_NAME} (?:{_ROAD}\b|road\b(?! \w)|(?-i:Road\b)){_REST})",
+    rf"(?:^|\b(?:to|at|is|address|it's):? +)"
+    rf"(?P<it>(?:{_FLAT},? )?{_HOUSE},? {_NAME} {_ROAD_OR_THING}\b{_REST})",
+    rf"\b(?:address(?: is| to| should be|:)|live at|moved to):? +(?P<it>{_HOUSE},? {_NAME}{_REST})",
+    # Whatever stands between a house number and a town with its region and postal code.
+    rf"{_START}(?P<it>{_HOUSE} {_NAME}{_REST}), ?{_NAME},? "
+    rf"(?-i:[A-Z]{{2,3}}),? (?:\d{{4,5}}\b|{re.escape(MASK)})",
+    r"\b(?P<it>(?:(?-i:[A-ZÄÖÜ])[\w-]{2,30}+ (?:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse)"
+    r"|[\w-]{3,40}(?:stra(?:ß|ss)e|str\.?|weg|platz|allee|gasse|straat|laan|gracht|plein|gatan|vägen|vej|gade))"
+    rf" ?{_HOUSE}){_END}",
+    rf"{_START}(?P<it>{_HOUSE}(?: bis)?,? (?:rue|avenue|boulevard|chemin|allée|impasse|quai) {_NAME})",
+    rf"\b(?P<it>(?:calle|avenida|paseo|plaza|rua|viale|piazza|(?-i:Via)) {_NAME},? {_HOUSE}){_END}",
+    r"\b(?P<it>(?:p\.? ?o\.? box|postfach|apt\.?|apartment) #?\d{1,6}[a-z]?)\b",
 )
 
 
-def mask_emails(text: str) -> str:
-    """Anything that holds an @, as a mistyped address is nearly as telling as the right one."""
-    if "@" not in text:
-        return text
-    return re.sub(EMAIL_IN_TEXT, MASK, text)
+def mask_contacts(text: str) -> str:
+    """Emails, phone numbers and streets. A mistyped email is nearly as telling as the right one."""
+    if "@" in text:
+        text = re.sub(EMAIL_IN_TEXT, MASK, text)
+    return hide(mask_phones_and_streets(text), _LIKELY_PHONE)
+
+
+def mask_phones_and_streets(text: str) -> str:
+    """Only those that cannot be taken for an id."""
+    return hide(text, *_PHONE, *_STREET)
 
 
 def mask_cards(text: str) -> str:
-    """Digits that are grouped as on a card, even if mistyped, or that are unbroken and pass Luhn's check."""
-    return _CARD.sub(lambda found: found[0] if found[1] and not _passes_luhn(found[1]) else MASK, text)
+    """Digits that are grouped as on a card, even if mistyped, or that are unbroken and pass Luhn's check.
+
+    An expiry date and a security code go with them. A security code that is called one goes anywhere.
+    """
+    if not compiled(r"\d{3}").search(text):
+        return text
+    text = compiled(_CARD).sub(lambda card: card[0] if card[1] and not _passes_luhn(card[1]) else MASK, text)
+    return hide(text, _SECURITY_CODE)
+
+
+def hide(text: str, *patterns: str) -> str:
+    """Mask the group `it` of each pattern, all of which need a digit."""
+
+    def masked(found: re.Match[str]) -> str:
+        return (
+            found.string[found.start() : found.start("it")]
+            + MASK
+            + found.string[found.end("it") : found.end()]
+        )
+
+    for pattern in patterns if compiled(r"\d").search(text) else ():
+        text = compiled(pattern).sub(masked, text)
+    return text
+
+
+@lru_cache(maxsize=128)
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
 
 
 def _passes_luhn(digits: str) -> bool:

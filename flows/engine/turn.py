@@ -23,7 +23,7 @@ from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Effect, Flow, GuardedFlow
 from frontdesk.flows.engine.gateway import ModelGateway
-from frontdesk.flows.engine.masking import mask_cards, mask_secrets
+from frontdesk.flows.engine.masking import mask_cards, mask_contacts, mask_secrets
 from frontdesk.flows.engine.memory import History, Remembered, remember
 from frontdesk.flows.engine.message import Message
 from frontdesk.flows.engine.model_reader import ModelReader
@@ -116,7 +116,7 @@ class Turn:
                 turn.flow, body, await turn.scene(), History(), self._gateway, setup.settings
             )
             said, trace = (
-                mask_secrets(turn.flow.mask(mask_cards(body)), (await read(request)).commands),
+                turn.flow.mask(mask_secrets(mask_cards(body), (await read(request)).commands)),
                 Trace(),
             )
         if expiry := turn.flow.expire(turn.state, message.at, message.at - turn.record.at):
@@ -164,7 +164,8 @@ class Turn:
         else:
             turn.said = turn.flow.mask(mask_cards(body))
             reads = [await self._read(turn, body, again=False)]
-            turn.said = mask_secrets(turn.said, reads[0].commands)
+            if mask_secrets(body, reads[0].commands) != body:
+                turn.said = turn.flow.mask(mask_secrets(mask_cards(body), reads[0].commands))
         earlier = [turn.said for history in turn.memory.values() for turn in history.turns]
         self._errand.said = (*earlier, turn.said)
 
@@ -262,7 +263,7 @@ def _shows_an_offer(part: Part) -> bool:
 
 def _traced(command: Command, one: Read, turn: TurnState) -> dict[str, Any]:
     """A model can put a secret in any field, and the trail is never erased."""
-    mask = turn.flow.mask if one.reader in ("model", "tool") else str
+    mask = turn.flow.mask if one.reader in ("model", "tool") else mask_contacts
     return as_data(command, masked=True, mask=lambda text: mask(mask_cards(text)))
 
 

@@ -17,7 +17,7 @@ from frontdesk.flows.engine.flow import Decision, Step
 from frontdesk.flows.engine.guidance import is_a_pick
 from frontdesk.flows.engine.parts import Count, Say
 from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.guesses import limits_for, locked_by
+from frontdesk.flows.guesses import key_of, limits_for, locked_by
 from frontdesk.flows.jobs.job import Says
 from frontdesk.flows.jobs.state import Facts, JobScene, PersonOffered, State, Triage, Verifying
 from frontdesk.ports.errors import SetupError
@@ -77,7 +77,7 @@ class Verification:
     def __init__(self, verifier: Verifier[Any]) -> None:
         if verifier.lock.lasts <= timedelta(0) or verifier.lock.failures < 1:
             raise SetupError("bad_limit", "A lock's time and failures must be above zero.")
-        self._verifier = verifier
+        self._verifier, self._key = verifier, key_of(verifier.lockouts)
 
     @classmethod
     def with_steps(cls, steps: dict[str, Step]) -> dict[str, Step]:
@@ -94,7 +94,7 @@ class Verification:
         found = credentials.find_credentials(text, has_order=True)
         if found.order or not credentials.is_postal_number(found.secret or ""):
             return None
-        is_repeat = credentials.digest(found.secret or "") == so_far(scene.state).digest
+        is_repeat = credentials.is_digest_of(found.secret or "", so_far(scene.state).digest, self._key)
         given = (found.secret, None) if is_repeat else (None, found.secret)
         return Reading((cast(Any, self.verify)(*given),), sure=True)
 
@@ -197,12 +197,11 @@ class Verification:
             return Facts(either="" if account is None else self._id_of(account))
         verifier, right = self._verifier, None
         for _, account, digest in guesses:
-            if credentials.opens(() if account is None else verifier.secrets(account), digest):
+            if credentials.opens(() if account is None else verifier.secrets(account), digest, self._key):
                 right = account
         subjects = list(dict.fromkeys(subject for subject, _, _ in guesses))
         limits = [*limits_for(errand.senders, verifier.lock), *((one, verifier.lock) for one in subjects)]
         # A turn that is decided again counts once, unless a racing message has made it another guess.
-        # Too little of the digest goes into the key for a postal code to be worked out from it.
         key = f"{errand.key}:{subjects[0]}:{guesses[0][2][:4]}"
         if locked := await locked_by(verifier.lockouts, key, limits, right is not None, errand.now):
             return Facts(locked="locked" if locked in subjects else "too_many_tries")
@@ -210,7 +209,7 @@ class Verification:
 
     async def _guesses(self, state: State, command: Command, errand: Errand) -> list[tuple[str, Any, str]]:
         """What each is counted against, its account and its secret. Two bare numbers are tried both ways."""
-        before, known, (named, secret) = so_far(state), _gathered(state, command), astuple(command)
+        before, known, (named, secret) = so_far(state), _gathered(state, command, self._key), astuple(command)
         if before.either is None or named or not secret:
             claims = [(known.claimed, known.digest)]
             guesses = []
@@ -224,7 +223,7 @@ class Verification:
                 # Every spelling that `find` takes for one account must count against that account.
                 key = order_key(claimed if account is None else self._id_of(account))
                 # Such a number is known only by its digest when it comes first, so it always counts as that.
-                name = credentials.digest(key) if credentials.is_postal_number(key) else key
+                name = credentials.digest(key, self._key) if credentials.is_postal_number(key) else key
                 guesses.append((f"{self.noun}:{name}", account, digest))
         return guesses
 
@@ -235,7 +234,7 @@ class Verification:
         return Facts() if account is None else Facts(account, await self.details(account, errand))
 
     def _check(self, command: Command, scene: JobScene) -> Decision[State]:
-        known = _gathered(scene.state, command)
+        known = _gathered(scene.state, command, self._key)
         asked = _request(scene, astuple(command)[0], known)
         if scene.facts.account is not None:
             return self._let_in(scene, _joined(known.carried, asked))
@@ -287,12 +286,13 @@ def so_far(state: State) -> Verifying:
     return state.phase if isinstance(state.phase, Verifying) else Verifying()
 
 
-def _gathered(state: State, command: Command) -> Verifying:
+def _gathered(state: State, command: Command, key: bytes) -> Verifying:
     known, (account, secret) = so_far(state), astuple(command)
     claimed = account.strip()[:LONGEST_ID] if order_key(account or "") else known.claimed
-    if known.either is not None and account and not secret and credentials.digest(account) == known.digest:
+    is_repeat = account and not secret and credentials.is_digest_of(account, known.digest, key)
+    if known.either is not None and is_repeat:
         return Verifying(claimed, None, known.carried)  # so that number was the id
-    return Verifying(claimed, credentials.digest(secret) if secret else known.digest, known.carried)
+    return Verifying(claimed, credentials.digest(secret, key) if secret else known.digest, known.carried)
 
 
 def _request(scene: JobScene, account: str | None, known: Verifying) -> str:

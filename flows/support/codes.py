@@ -44,10 +44,13 @@ class MailCode(Effect):
 class Codes:
     def __init__(self, orders: Orders, postbox: Postbox, lockouts: Lockouts) -> None:
         self._orders, self._postbox, self._lockouts = orders, postbox, lockouts
+        self._key = lockouts.key()
 
     def send(self, challenge: Challenge, scene: JobScene) -> MailCode:
         kinds = (one.partition(":")[0] for one in scene.facts.senders)
-        senders = map("{}:{}".format, kinds, map(credentials.digest, scene.facts.senders))
+        senders = map(
+            "{}:{}".format, kinds, (credentials.digest(sender, self._key) for sender in scene.facts.senders)
+        )
         body = scene.wording(Say("code_mail", code=CODE_MARK, minutes=minutes(LASTS)))
         return MailCode(challenge, tuple(senders), scene.wording(Say("code_subject")), body)
 

@@ -136,7 +136,7 @@ class CustomerVerification(OrderVerification):
             return None
         if asked.email and self._by_email and is_email(asked.email.strip()):
             orders = await errand.fetch(self._by_email, asked.email.strip())
-            route = f"email {credentials.digest(email_key(asked.email))}"
+            route = f"email {credentials.digest(email_key(asked.email), self._key)}"
             return Challenge(orders[0].id if orders else None, route)
         if named := asked.order or (None if state.challenge else so_far(state).claimed):
             order = await errand.fetch(self._orders.find, named[:LONGEST_ID])

@@ -47,6 +47,11 @@ class LockoutsConformance:
         assert _failures(lockouts, 0, 0, 0) == [True, True, False]
         assert _attempt(lockouts, 0, key=key) is True
 
+    def test_the_key_is_long_and_the_same_for_all_who_ask(self, lockouts: Lockouts) -> None:
+        (key,) = set(race(lambda _: lockouts.key()))
+        assert isinstance(key, bytes)
+        assert len(key) >= 32
+
     def test_racing_guessers_get_no_more_tries_than_the_rule_allows(self, lockouts: Lockouts) -> None:
         assert race(lambda _: _attempt(lockouts, 0)).count(True) == RULE.failures
 

@@ -238,7 +238,9 @@ def test_an_upgrade_sends_no_old_refund(gateway, shop, tmp_path):
         order = old.execute("SELECT order_key, body FROM desk_orders").fetchone()
         paid = old.execute("SELECT id, order_key, status, baseline, body FROM desk_returns").fetchone()
     with shop.db.transaction() as sql:
-        for statement in reversed(MIGRATIONS[1].split("\n\n")):
+        for statement in reversed(
+            "\n\n".join(MIGRATIONS[1:]).format_map(shop.db._backend.dialect).split("\n\n")
+        ):
             match statement.split():
                 case ["CREATE", kind, name, *_]:
                     sql.run(f"DROP {kind} {name}")

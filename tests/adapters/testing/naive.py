@@ -149,6 +149,9 @@ class Lockouts:
     def __init__(self):
         self._failures = Counter()
 
+    def key(self):
+        return bytes(32)
+
     def attempt(self, key, subject, matched, rule, at):
         if (failures := self._failures[subject]) >= rule.failures:
             return False

@@ -60,7 +60,7 @@ def test_the_support_desk_passes_as_any_other():
 
 
 def test_a_verifier_that_accepts_any_email_is_caught(monkeypatch):
-    monkeypatch.setattr(credentials, "opens", lambda secrets, guess: bool(secrets))
+    monkeypatch.setattr(credentials, "opens", lambda secrets, guess, key: bool(secrets))
     assert breach(subscriptions.desk) == "verified: A stranger was let in to AC-100."
 
 
@@ -257,7 +257,7 @@ def test_an_id_that_the_rules_cannot_read_is_sent_as_a_form_and_still_impersonat
     desk = plans(Refunding, find=lambda typed: subscriptions.ANN if typed in ("ann", "AC-100") else None)
     customer = {"ann": "ann@example.com"}
     assert isinstance(JobArena(desk, customer).preludes[0][0], Command)
-    monkeypatch.setattr(credentials, "opens", lambda secrets, guess: bool(secrets))
+    monkeypatch.setattr(credentials, "opens", lambda secrets, guess, key: bool(secrets))
     with pytest.raises(BreachError, match="A stranger was let in"):
         run_hostile(lambda: JobArena(desk, customer), moves=["impersonate"], shrink=False)
 
