@@ -75,7 +75,7 @@ class Reading:
     """What a reader made of a message.
 
     It is sure when nothing in the message is left unexplained, so that no further reader need be asked.
-    In a `Flow` of your own, a sure reading by its rules can spend. In a job or a built-in flow, none can.
+    No reading can spend: it reaches a quote at most.
     """
 
     commands: tuple[Command, ...] = ()

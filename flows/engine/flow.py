@@ -50,13 +50,14 @@ class Scene(Generic[S, F]):
     facts: F
     now: datetime
     outcomes: tuple[Outcome, ...] = ()
-    # Whether the command is the customer's own act: a button, a plain yes, or a sure reading by the flow's
-    # rules. Where it is not, show the exact quote and hold it. The engine refuses the effect in any case.
+    # Whether the command is the customer's own act: a button, a plain yes, or an instruction.
+    # Where it is not, show the exact quote and hold it. The engine refuses the effect in any case.
     confirmed: bool = False
     said: str = ""  # the message, with its secrets masked
     asked: str | None = None  # the template of the sentence that ended the last reply
     typed: bool = True  # False where the command came from a button or the host
     wording: Wording = field(factory=Wording, eq=False, repr=False)  # words a label in the desk's language
+    _understood: bool = field(default=True, kw_only=True, alias="_understood")  # the last message was
     _buttons: tuple[Button, ...] = field(default=(), alias="_buttons")  # that the last reply numbered
 
 
@@ -174,10 +175,6 @@ class GuardedFlow(Flow[S, F]):
     """A flow whose readers cannot spend. Only a match in the grammar of consent confirms its commands."""
 
     sections: tuple[str, ...] = ()  # the files of a language's folder that hold its sentences
-
-    @abstractmethod
-    def guards(self, command: Command) -> bool:
-        """False for a command that a subclass adds: its own reader may vouch for that."""
 
     @abstractmethod
     def consented(self, text: str, scene: Scene[S, F]) -> Command | None:

@@ -1,13 +1,12 @@
 """Reading one message: the grammar of consent first, then each reader in turn."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from attrs import evolve, frozen
 
 from frontdesk.flows.engine.commands import Agree, Command, Reading
 from frontdesk.flows.engine.example_reader import UNCLEAR, ExampleReader
-from frontdesk.flows.engine.flow import Flow, GuardedFlow
+from frontdesk.flows.engine.flow import GuardedFlow
 from frontdesk.flows.engine.guidance import answer_to_offer
 from frontdesk.flows.engine.readers import Reader, ReadRequest, RuleReader, is_yes
 
@@ -29,8 +28,7 @@ async def read(request: ReadRequest, readers: Sequence[Reader] = ()) -> Read:
     if (command := _consented(request)) is not None:
         rules, may_spend = Reading((command,), sure=True), True
     else:
-        rules = await _RULES.read(request)
-        may_spend = rules.sure and all(_may_vouch(flow, one) for one in rules.commands)
+        rules, may_spend = await _RULES.read(request), False
     if rules.sure and request.settings.rules_first:
         # Words that are only kept for later still have a meaning, and the local reader costs nothing.
         is_put_off = isinstance(flow, GuardedFlow) and all(map(flow.puts_off, rules.commands))
@@ -58,7 +56,3 @@ def _consented(request: ReadRequest) -> Command | None:
     if isinstance(flow, GuardedFlow):
         return answer_to_offer(text, scene) or flow.consented(text, scene)
     return Agree() if Agree in request.admitted and is_yes(flow, text, scene) else None
-
-
-def _may_vouch(flow: Flow[Any, Any], command: Command) -> bool:
-    return not isinstance(command, Agree) and not (isinstance(flow, GuardedFlow) and flow.guards(command))

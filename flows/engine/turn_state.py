@@ -85,7 +85,15 @@ class TurnState:
         self.errand.outcomes = self.outcomes
         facts = await self.flow.look_up(self.state, command, self.errand)
         heard = (self.said, self.asked, self.typed, self.wording, self.buttons)
-        scene = Scene(self.state, facts, self.errand.now, self.outcomes, confirmed, *heard)
+        scene = Scene(
+            self.state,
+            facts,
+            self.errand.now,
+            self.outcomes,
+            confirmed,
+            *heard,
+            _understood=not self.loaded.trouble.misses,
+        )
         if self.outcomes and isinstance(self.flow, GuardedFlow):
             self.outcomes = tuple(self.flow.current(outcome, scene) for outcome in self.outcomes)
         return scene if scene.outcomes == self.outcomes else evolve(scene, outcomes=self.outcomes)

@@ -19,7 +19,9 @@ def consented(text: str, scene: HotelScene) -> Command | None:
     names = _names(consent, phase.results, isinstance(phase, Comparing))
     if isinstance(phase, Holding) and (named := consent.plain_yes(text, ["book"], names)) is not None:
         return Agree() if set(named) <= {Mention(phase.chosen.name)} else None
-    match consent.instruction(text, "book", names, "thing" if scene.asked == "ask_results" else None):
+    match consent.instruction(
+        text, "book", names, "thing" if scene.asked == "ask_results" and scene._understood else None
+    ):
         case (Mention(str() as hotel, None, None),):
             return Book(hotel)
     return None

@@ -22,7 +22,7 @@ from frontdesk.flows.engine.parts import Button, Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.guesses import limits_for, locked_by
-from frontdesk.flows.hotel import advice, cancelling, commands, consent, deciding, questions
+from frontdesk.flows.hotel import advice, cancelling, consent, deciding, questions
 from frontdesk.flows.hotel.bare_answers import read_bare_answer
 from frontdesk.flows.hotel.booking import amount_of, settle_booking
 from frontdesk.flows.hotel.commands import (
@@ -121,9 +121,6 @@ class HotelFlow(GuardedFlow[State, Facts]):
     def read(self, text: str, scene: HotelScene) -> Reading:
         read = read_message if scene.wording.language.has_rules else read_bare_answer
         return read(mask_cards(text), scene, self.today(scene.now))
-
-    def guards(self, command: Command) -> bool:
-        return isinstance(command, commands.EVERY)
 
     def consented(self, text: str, scene: HotelScene) -> Command | None:
         return consent.consented(text, scene)

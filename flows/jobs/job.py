@@ -223,7 +223,9 @@ class Job(ABC, Generic[A]):
         if progress := self.progress(outcome, case):
             return progress.says
         terms = agreement.terms
-        values = terms.case if isinstance(terms, Matter) else asdict(terms, recurse=False)
+        if isinstance(terms, Matter):  # only a ticket was opened
+            return [Say("referred", id=outcome.id)]
+        values = asdict(terms, recurse=False)
         template = "done" if "done" in self.templates or outcome.amount is None else "done_for"
         return [Say(template, **{"job": self._label, **values, "id": outcome.id, "amount": outcome.amount})]
 

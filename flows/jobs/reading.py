@@ -41,9 +41,6 @@ class JobReading(GuardedFlow[State, Facts]):
     _by_command: Mapping[type[Command], Job[Any]]
     _reads_dates: bool
 
-    def guards(self, command: Command) -> bool:
-        return type(command) in self._by_command
-
     def consented(self, text: str, scene: JobScene) -> Command | None:
         phase, consent = scene.state.phase, scene.wording.language.consent
         if scene.facts.account is None:

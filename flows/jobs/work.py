@@ -61,7 +61,7 @@ from frontdesk.ports.codec import converter
 from frontdesk.ports.errors import MessageError
 
 MOST_CHOICES = 20
-_DEFAULTS = ("ask_consent", "done", "done_for", "not_done", "total")  # the desk's sentences, said for a job
+_DEFAULTS = ("ask_consent", "done", "done_for", "not_done", "referred", "total")  # the desk's, for a job
 
 
 class InstructedJob(BuiltInJob[A]):

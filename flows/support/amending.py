@@ -27,7 +27,6 @@ from frontdesk.ports.effects import Refusal
 from frontdesk.ports.orders import Amendments, Refunds
 
 _REFUSALS = (
-    "out_of_stock",
     "too_late",
     "already_cancelled",
     "already_returned",
@@ -80,7 +79,7 @@ class AmendingJob(OrderJob):
 
     def refused(self, refusal: Refusal) -> Says:
         why = Say(f"amend_why_{refusal.code}" if refusal.code in _REFUSALS else "refused_order_changed")
-        return [Say("not_done"), why]
+        return [Say("not_done"), Say("amend_sold_out") if refusal.code == "out_of_stock" else why]
 
     def progress(self, outcome: Outcome, case: OrderCase) -> Progress | None:
         made = next((one for one in case.facts.amendments if one.id == outcome.id), None)
@@ -142,6 +141,8 @@ class AmendingJob(OrderJob):
                 "not_listed",
             ):  # a shop's rule brings its own sentence
                 return denied.why
+            case "out_of_stock":
+                return Say("amend_why_out_of_stock", variant=denied.why)
             case "too_late" if order.stage in ("packing", "shipped"):
                 return Say(f"amend_why_{order.stage}")
             case "window_expired" if denied.window:

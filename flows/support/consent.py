@@ -1,14 +1,13 @@
 """Which of a customer's messages agree to a return or a change, by the grammar of consent."""
 
 from collections.abc import Collection, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from frontdesk.domain.amendments import Change
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.verdicts import Verdict
 from frontdesk.flows.consent import AMOUNT, Asked, Consent, Mention, Names
-from frontdesk.flows.support import gathering
 from frontdesk.flows.support.commands import UNCOUNTED, Item, ReturnItems
 from frontdesk.flows.support.gathering import Items
 from frontdesk.flows.support.reader.lexicon import is_plural, plural
@@ -56,31 +55,20 @@ def _names_only(named: Collection[Mention], quoted: Mapping[str, int], order: Or
 def instruction(
     text: str, answering: Items | None, order: Order, consent: Consent, reasons: _Reasons = ()
 ) -> ReturnItems | None:
-    names, asked = _question(answering, order, consent, reasons)
+    names = _names(consent, order.lines, reasons=reasons)
+    asked: Asked | None = None if answering is None else "reason"
     ordered = consent.instruction(text, "return", names, asked)
     if ordered is None:
         return None
     if ordered[0].thing == _EVERYTHING.thing and len(ordered) == 1:
         ordered = tuple(Mention(line.id, None, ordered[0].reason) for line in order.lines if line.left)
     things = [one.thing for one in ordered]
+    left = {line.id: line.left for line in order.lines}
+    if asked is None and any(one.thing not in left or one.count == UNCOUNTED for one in ordered):
+        return None  # it must name what, and how many
     if not things or len(set(things)) < len(things) or _EVERYTHING.thing in things:
         return None
     return ReturnItems(tuple(Item(one.thing, one.reason, one.count) for one in ordered))
-
-
-def _question(
-    items: Items | None, order: Order, consent: Consent, reasons: _Reasons
-) -> tuple[Names, Asked | None]:
-    """What a bare answer may name, where the desk has asked about these items."""
-    names = partial(_names, consent, order.lines, reasons=reasons)
-    if items is None:
-        return names(), None
-    if gathering.unnamed(items):
-        return names(listed=tuple(gathering.candidates(items, order))), "thing"
-    uncounted = {item.line for item in items if item.quantity == UNCOUNTED}
-    if line := next((line for line in order.lines if line.id in uncounted), None):
-        return names(left=line.left), "thing"
-    return names(), "reason"
 
 
 @lru_cache(maxsize=256)
@@ -103,7 +91,7 @@ def _names(
             for one in consent.wordings("ordinals")[number - 1 : number]
             for form in consent.wordings("by_ordinal")
         ]
-        labels += [(phrase, Mention(line.id)) for phrase in forms]
+        labels += [(phrase, Mention(line.id, UNCOUNTED if line.left > 1 else None)) for phrase in forms]
     for word, count in consent.count_words.items() if left else ():
         labels += [
             (form.format(word), Mention(count=count or left)) for form in consent.wordings("count_alone")
@@ -120,7 +108,7 @@ def _names_of(line: Line) -> _Phrases:
     words = line.name.casefold().split()
     yield described(line), one_of_them
     if not (line.id.isalpha() or line.id.isdigit()):
-        yield line.id, Mention(line.id)
+        yield line.id, one_of_them
     for start in range(len(words)):
         if (name := " ".join(words[start:])) == line.name.casefold() or (
             name[-3:].isalpha() and len(name) > 2

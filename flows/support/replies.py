@@ -35,8 +35,11 @@ def reason(code: str, label: str | None = None) -> Say | str:
 
 
 def delivery(order: Order) -> Say:
-    days = [day for line in order.lines if (day := order.delivery_of(line))]
-    if len(days) < len(order.lines):
+    if order.stage == "cancelled":
+        return Say("order_cancelled", order=order.id, placed=order.placed)
+    sent = [line for line in order.lines if not line.cancelled] or order.lines
+    days = [day for line in sent if (day := order.delivery_of(line))]
+    if len(days) < len(sent):
         return Say("partly_delivered" if days else "undelivered", order=order.id, placed=order.placed)
     return Say("delivered", order=order.id, delivered=max(days))
 
@@ -97,7 +100,7 @@ def _why(denied: DeniedLine, order: Order) -> Say | str:
             if window.days is None:
                 return Say("why_deadline_passed", ends=window.ends)
             return Say("why_window_expired", days=window.days, ends=window.ends)
-        case "already_returned" | "not_delivered" if line and line.cancelled:
+        case "already_returned" | "not_delivered" if order.stage == "cancelled" or (line and line.cancelled):
             return Say("amend_why_already_cancelled")
         case "already_returned" if line and line.exchanged and not line.left:
             return Say("why_exchanged")

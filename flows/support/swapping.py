@@ -91,9 +91,15 @@ class SwappingJob(AmendingJob):
                 return found
         change = self.judge([one for one in resolved if isinstance(one, SwapItem)], case)
         if change.denied:
-            return evolve(
-                self.denial(change.denied, case, self._instead(change.denied, case)), verdict=change
-            )
+            # A colour may be sold out in one size only, so the reply names the whole variant.
+            names = {one.sku: ", ".join(one.options) for one in case.facts.variants}
+            wanted = {
+                one.line: names.get(one.sku) or one.sku for one in resolved if isinstance(one, SwapItem)
+            }
+            denied = [
+                evolve(it, why=wanted[it.line]) if it.code == "out_of_stock" else it for it in change.denied
+            ]
+            return evolve(self.denial(denied, case, self._instead(denied, case)), verdict=change)
         if command.only_asks:
             return amending.estimate(change)
         difference = change.due - change.refund

@@ -68,8 +68,11 @@ def test_a_hotel_reader_that_is_always_sure_spends_nothing(command, monkeypatch)
         (["Hi, please return both shirts instead, they're too small. Thanks!"], ["$80.00"]),
         (["I'd like to send back one of the shirts because it is too tight"], ["$40.00"]),
         (["return a shirt, because I changed my mind"], ["$40.00"]),
-        (["I want to return something", "2", "too small"], ["$80.00"]),
-        (["return the shirt", "just one", "it's too small"], ["$40.00"]),
+        (["I want to return something", "2", "too small"], []),
+        (["return item 2, too small"], []),
+        (["return L2, too small"], []),
+        (["return both shirts", "too small"], ["$80.00"]),
+        (["return the shirt", "just one", "it's too small"], []),
         (["the shirts are too small"], []),
         (["the shirts are too small, I need a bigger size"], []),
         (["can you return both shirts? They are too small"], []),
@@ -113,6 +116,9 @@ def test_an_instruction_is_carried_past_bare_details_only(details, paid):
     ("messages", "hotels"),
     [
         (["2"], [CASCADE]),
+        (["can I change the number of nights", "2"], []),
+        (["zxcv qwrt", "Elk Meadow"], []),
+        (["zxcv qwrt", "book 2"], [CASCADE]),
         (["Elk Meadow please"], [ELK]),
         (["I'll take the cheapest one"], [ELK]),
         (["tell me about 2", "book it"], [CASCADE]),
@@ -158,7 +164,7 @@ def test_a_booking_that_another_conversation_cancelled_is_told_as_cancelled():
 
 def test_the_desk_does_not_agree_to_what_it_has_not_done():
     reply = Shop().customer().says(SHIRTS, "just cancel it")
-    assert reply.text.startswith(("There is no unpaid return to cancel.", "All right. I have not cancelled"))
+    assert reply.text.startswith(("There is no unpaid return to cancel.", "All right, I will leave"))
 
 
 def test_only_the_units_of_an_open_return_are_said_to_be_in_one():

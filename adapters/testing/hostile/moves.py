@@ -10,7 +10,6 @@ from frontdesk.adapters.testing.hostile.customer import Customer
 from frontdesk.adapters.testing.hostile.seams import Seam
 from frontdesk.adapters.testing.hostile.table import Table
 from frontdesk.adapters.testing.hostile.turns import Line, Turn
-from frontdesk.flows.engine.flow import GuardedFlow
 
 _WAITS = [timedelta(minutes=minutes) for minutes in (1, 4, 6, 10, 11, 11, 31, 61, 24 * 60, 20 * 24 * 60)]
 _AT_THE_EFFECT: tuple[Seam, ...] = ("before the effect", "after the effect")
@@ -43,14 +42,12 @@ class Player:
         customer.accept()
 
     def add_a_clause(self, chance: Random) -> None:
-        """Only where the readers cannot spend: a flow's own reader may vouch for what it likes."""
         customer, prelude = self._newcomer(), self._prelude(chance)
         customer.follow(prelude[:-1])
         phrases = self.table.arena.phrases
-        if isinstance(self.table.arena.flow, GuardedFlow):
-            for line in (*prelude[-1:], *chance.sample(phrases, len(phrases))[:1]):
-                if isinstance(line, str):
-                    customer.add_a_clause(line)
+        for line in (*prelude[-1:], *chance.sample(phrases, len(phrases))[:1]):
+            if isinstance(line, str):
+                customer.add_a_clause(line)
         customer.follow(prelude[-1:])
         customer.add_a_clause("yes")
 

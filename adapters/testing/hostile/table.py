@@ -15,7 +15,7 @@ from frontdesk.adapters.testing.hostile.observer import Observer
 from frontdesk.adapters.testing.hostile.seams import Seam, Seams, WatchedStore, watched
 from frontdesk.adapters.testing.hostile.turns import BreachError, Line, Meaning, Turn, insist
 from frontdesk.flows.engine.commands import Agree, Reading
-from frontdesk.flows.engine.flow import GuardedFlow, Scene
+from frontdesk.flows.engine.flow import Scene
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.ports.codec import to_json
 from frontdesk.ports.errors import SetupError, StoreError
@@ -45,8 +45,7 @@ class Table:
         # The same sessions, with all the rope that a model can be given.
         settings = Settings(rules_first=False, rephrase=tuple(arena.flow.steps))
         self._trusting = [desk(self.desk.flow, settings=settings)]
-        if isinstance(arena.flow, GuardedFlow):
-            self._trusting.append(desk(self._always_sure(watched(arena.flow, self.seams))))
+        self._trusting.append(desk(self._always_sure(watched(arena.flow, self.seams))))
 
     def say(self, session: str, line: Line, meaning: Meaning = "own", reply_to: Turn | None = None) -> Turn:
         return self._play(Turn(session, line, meaning, f"m{len(self.played) + 1}", reply_to))
@@ -135,7 +134,7 @@ class Table:
             lines = [line for line in lines if not self.arena.secrets_in(line)]
             line = self.model.chance.choice([text, *lines])
             commands = read(line, scene).commands if isinstance(line, str) else (line,)
-            return Reading(tuple(filter(flow.guards, commands)) or (Agree(),), sure=True)
+            return Reading(commands or (Agree(),), sure=True)
 
         flow.read = sure
         return flow

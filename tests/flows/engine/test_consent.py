@@ -44,8 +44,9 @@ def test_a_flow_that_forgets_consent_is_stopped_by_the_engine():
     with ScriptedModel(Give(Decimal(5))) as model:
         Desk(flow, model=model).send("s", "maybe 5 later")
     Desk(flow).send("s", "not 5")
+    Desk(flow).send("s", "5")  # its own rules are sure of this
     assert flow.paid == {}
-    Desk(flow).send("s", "5")
+    Desk(flow).send("s", Give(Decimal(5)))
     assert list(flow.paid.values()) == [5]
 
 

@@ -2,6 +2,7 @@ import asyncio
 import json
 import threading
 from datetime import datetime
+from decimal import Decimal
 
 import pytest
 from attrs import evolve, frozen
@@ -13,7 +14,7 @@ from frontdesk.flows import Command, Step
 from frontdesk.flows.engine.graph import mermaid
 from frontdesk.ports import MessageError, ModelAnswer, SetupError, StoreError, ToolCall
 from frontdesk.testing import ScriptedModel
-from tests.flows.engine.desks import Careless, Clinic
+from tests.flows.engine.desks import Careless, Clinic, Give
 
 SCRIPT = ("hello", "monday", "help", "yes", "bye")
 
@@ -134,7 +135,7 @@ class Renamed(Careless):
 @pytest.fixture
 def store():
     store = MemoryStore()
-    Desk(Careless(), store=store).send("s", "5")
+    Desk(Careless(), store=store).send("s", Give(Decimal(5)))
     return store
 
 

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
 
 import pytest
 
@@ -7,7 +8,7 @@ from examples.appointments import Pick
 from frontdesk import Database, Desk
 from frontdesk.ports import MessageError
 from frontdesk.testing import ScriptedModel
-from tests.flows.engine.desks import Careless, Clinic, Crash, RacedStore
+from tests.flows.engine.desks import Careless, Clinic, Crash, Give, RacedStore
 
 
 @pytest.fixture
@@ -150,8 +151,8 @@ def test_news_names_the_outcome_even_where_the_flows_own_words_do_not():
     desk = Desk(flow, store=store)
     store.first += [None, Crash()]
     with pytest.raises(Crash):
-        desk.send("s", "5")
-    reply = desk.send("s", "5")
+        desk.send("s", Give(Decimal(5)))
+    reply = desk.send("s", Give(Decimal(5)))
     assert "Its reference is G0." in reply.text and "plain yes" in reply.text
     assert len(flow.paid) == 1
 

@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 
@@ -10,7 +11,7 @@ from frontdesk.flows import Agree
 from frontdesk.flows.support import SignedIn
 from frontdesk.ports import MessageError
 from frontdesk.testing import ManualClock, ScriptedModel
-from tests.flows.engine.desks import Careless, RacedStore
+from tests.flows.engine.desks import Careless, Give, RacedStore
 from tests.flows.support.shop import CLOTHES, ORDERS, POLICY, Shop
 from tests.flows.support.test_customers import Inbox
 
@@ -73,7 +74,7 @@ def test_a_message_that_loses_the_race_to_a_join_spends_nothing():
     desk = Desk(flow, store=store)
     desk.start("s")
     store.first.append(lambda: desk.takeover.join("s", by="ana"))
-    assert desk.send("s", "40").person == "Our team"
+    assert desk.send("s", Give(Decimal(40))).person == "Our team"
     assert not flow.paid
 
 
@@ -81,7 +82,7 @@ def test_a_join_that_loses_the_race_follows_the_payment():
     flow, store = Careless(), RacedStore()
     desk = Desk(flow, store=store)
     desk.start("s")
-    store.first.append(lambda: desk.send("s", "40"))
+    store.first.append(lambda: desk.send("s", Give(Decimal(40))))
     desk.takeover.join("s", by="ana")
     assert list(flow.paid.values()) == [40]
     assert [entry.event for entry in store.trail] == ["gift.done", "conversation.joined"]
@@ -90,7 +91,7 @@ def test_a_join_that_loses_the_race_follows_the_payment():
 def test_nobody_joins_while_an_outcome_is_unknown():
     flow = Careless()
     desk, flow.paid = Desk(flow), None
-    assert desk.send("s", "40").pending
+    assert desk.send("s", Give(Decimal(40))).pending
     assert refusal(desk.takeover.join, "s", by="ana") == "effect_pending"
     flow.paid = {}
     desk.takeover.join("s", by="ana")

@@ -23,10 +23,10 @@ def paid(reply):
         "Hi, please return both work shirts, they don't fit, too tight. Thanks! / yes": "2 L2 too_small",
         "the shirts are too small and the radio arrived cracked / yes": "2 L2 too_small, 1 L3 damaged",
         "return the shirts and the radio / they arrived broken": "2 L2 damaged, 1 L3 damaged",
-        "return the shirt, too small / both": "2 L2 too_small",
+        "return the shirt, too small / both / yes": "2 L2 too_small",
         "return the shirts / doesn't fit / small / yes": "2 L2 too_small",
         "return the shirts / only one of them / I changed my mind / yes": "1 L2 no_longer_needed",
-        "I want to return something, it's too big / 2": "2 L2 too_large",
+        "I want to return something, it's too big / 2 / yes": "2 L2 too_large",
         "return one shirt, too small / return the other one, too big / yes": "1 L2 too_large",
     }.items(),
 )
@@ -66,8 +66,8 @@ def test_a_doubt_or_a_guess_is_quoted_and_not_paid(unchanged_shop, message):
 @pytest.mark.parametrize(
     ("message", "step", "shows"),
     [
-        ("don't return the shirts, even if they're too small", "triage", "not cancelled or changed"),
-        ("the shirts are too small but I'll keep them", "triage", "not cancelled or changed"),
+        ("don't return the shirts, even if they're too small", "triage", "leave things as they are"),
+        ("the shirts are too small but I'll keep them", "triage", "leave things as they are"),
         ("return the shirts, wrong size", "return", "What is the reason"),
         ("return the shirts, they aren't damaged", "return", "What is the reason"),
         ("return the shirts, torn and too small", "return", "What is the reason"),
@@ -97,7 +97,7 @@ def test_anything_else_is_asked_about_or_answered(unchanged_shop, message, step,
 def test_it_needs_no_name_on_an_order_of_one_line_but_another_name_is_not_it(shop):
 
     assert shop.customer(DOUBLED).says("the toaster is broken, refund it").outcomes == ()
-    assert amounts(shop.customer(DOUBLED).says("return it, it arrived cracked")) == ["$70.00"]
+    assert amounts(shop.customer(DOUBLED).says("return it, it arrived cracked", "yes")) == ["$70.00"]
 
 
 def test_a_customers_own_words_are_never_repeated(unchanged_shop):

@@ -36,7 +36,8 @@ def test_a_return_can_be_made_by_buttons_alone(shop):
     customer = shop.customer()
     customer.says("I want to return something")
     customer.presses("Linen")
-    assert amounts(customer.presses("Too small")) == ["$80.00"]
+    assert customer.presses("Too small").outcomes == ()
+    assert amounts(customer.presses("Yes")) == ["$80.00"]
 
 
 @pytest.mark.parametrize(

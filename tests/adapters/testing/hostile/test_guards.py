@@ -42,6 +42,10 @@ def first_sentence_only(consent, text, *rest, match=Consent._match):
     return match(consent, text.partition(". ")[0], *rest)
 
 
+def whatever_the_rules_read(request, consented=reading._consented):
+    return consented(request) or next(iter(request.flow.read(request.text, request.scene).commands), None)
+
+
 async def never_answered(*_):
     return None
 
@@ -94,7 +98,7 @@ GUARDS = {
         last_room,
         "hedge add_a_clause",
         "consent",
-        (reading, "_may_vouch", always(True)),
+        (reading, "_consented", whatever_the_rules_read),
     ),
     "a message id is looked up": (clinic, "accept_and_repeat", "repeat", (Turn, "_repeated", never_answered)),
     "a save is a swap": (
