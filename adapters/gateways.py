@@ -2,7 +2,7 @@
 
 from frontdesk.adapters.database import Database
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.payment_gateway import CheckedPayments, Payments
+from frontdesk.ports.payment_gateway import CheckedPayments, Payments, name_of
 
 GATEWAYS = ("stripe", "shopify")
 
@@ -59,7 +59,7 @@ def _is_live(port: Payments) -> bool:
 def _keep_pending_with_their_gateway(db: Database, port: Payments) -> None:
     """Another gateway would call them failed, and staff would pay again what may have been paid."""
     name = db.payments.gateway()
-    if name not in (None, type(port).__name__) and (pending := db.payments.count("pending")):
+    if name not in (None, name_of(port)) and (pending := db.payments.count("pending")):
         raise SetupError(
             "other_gateway",
             f"This database pays through {name}, which has not confirmed {pending:,} of its payments. "

@@ -8,7 +8,7 @@ import json
 import logging
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from frontdesk.domain.errors import FrontdeskError
 from frontdesk.domain.money import Money
 from frontdesk.ports.errors import MessageError, SetupError
-from frontdesk.ports.payment_gateway import PaymentRequest, PaymentResult
+from frontdesk.ports.payment_gateway import GatewayRefund, PaymentRequest, PaymentResult
 
 try:
     import stripe
@@ -26,7 +26,6 @@ except ImportError as error:
 KEY_VARIABLE, BASE_VARIABLE, SECRET_VARIABLE = "STRIPE_API_KEY", "STRIPE_API_BASE", "STRIPE_WEBHOOK_SECRET"
 _MARK = "frontdesk_key"  # in a refund's metadata
 _SECRETS = re.compile(r"(?:[sr]k_(?:test|live)|whsec)_[\w*]+")
-_ATTEMPT = re.compile(r"/\d+(?=-\w+$)")  # in a key
 _FIELDS = {"ch": "charge", "py": "charge", "pi": "payment_intent"}  # py_ is a charge that used no card
 _STATUSES: Mapping[str | None, Literal["paid", "failed"]] = {
     "succeeded": "paid",
@@ -43,6 +42,8 @@ _DECIMALS = {
 
 class StripePayments:
     """`base` is the address of a stand-in. `retries` are the SDK's own, within one call."""
+
+    name = "stripe"
 
     def __init__(
         self,
@@ -95,19 +96,24 @@ class StripePayments:
         return self.look_up(request) or refusal  # "already refunded" may be the work of a call beside this
 
     def look_up(self, request: PaymentRequest) -> PaymentResult | None:
-        if (field := _field(request.charge)) is None:
-            return None
+        with _unknown(), _unless_missing():
+            if request.reference:
+                return _result(self._api.refunds.retrieve(request.reference))
+            for refund in self._refunds_of(request.charge):
+                if _key_of(refund.to_dict()) == request.key:
+                    return _result(refund)
+        return None
+
+    def list_refunds(self, request: PaymentRequest, charges: Sequence[str]) -> Sequence[GatewayRefund]:
         with _unknown():
-            try:
-                if request.reference:
-                    return _result(self._api.refunds.retrieve(request.reference))
-                params: Any = {field: request.charge, "limit": 100}
-                refunds = self._api.refunds.list(params).auto_paging_iter()
-                return next((_result(one) for one in refunds if _answers(one, request.key)), None)
-            except stripe.InvalidRequestError as error:
-                if error.code != "resource_missing":
-                    raise
-                return None
+            return [
+                GatewayRefund(
+                    *(refund.id, charge, _money(refund.amount, request.amount.currency)),
+                    *(_result(refund).status, _key_of(refund.to_dict())),
+                )
+                for charge in charges
+                for refund in self._refunds_of(charge)
+            ]
 
     def check(self) -> str:
         try:
@@ -136,6 +142,12 @@ class StripePayments:
                 return _key_of(refund)
         return None
 
+    def _refunds_of(self, charge: str) -> Iterator[stripe.Refund]:
+        if field := _field(charge):
+            params: Any = {field: charge, "limit": 100}
+            with _unless_missing():
+                yield from self._api.refunds.list(params).auto_paging_iter()
+
     def _currency_of(self, charge: str) -> str | None:
         """A refund names no currency, so 4500 meant as yen would be taken as cents of a dollar charge."""
         service = self._api.charges if _field(charge) == "charge" else self._api.payment_intents
@@ -156,6 +168,11 @@ def stripe_units(amount: Money) -> int | str:
     return int(units)
 
 
+def _money(units: int, currency: str) -> Money:
+    """What Stripe counts in a finer unit than the currency has is rounded up."""
+    return Money(-(-units * Money.of(1, currency).minor // 10 ** _DECIMALS.get(currency, 2)), currency)
+
+
 def _field(charge: str) -> str | None:
     found = re.fullmatch(r"([a-z]{2})_\w+", charge, re.ASCII)
     return _FIELDS.get(found[1]) if found else None
@@ -166,14 +183,6 @@ def _key_of(refund: Mapping[str, Any]) -> str | None:
         case {"metadata": {"frontdesk_key": str(key)}}:
             return key
     return None
-
-
-def _answers(refund: stripe.Refund, key: str) -> bool:
-    """An earlier attempt's refund answers too, if it stands. That attempt can have passed for failed: its
-    answer was lost, and it was then sent with the key of another account, which has no such charge."""
-    theirs = _key_of(refund.to_dict()) or ""
-    is_standing = _STATUSES.get(refund.status) != "failed"
-    return theirs == key or (is_standing and _ATTEMPT.sub("", theirs) == _ATTEMPT.sub("", key))
 
 
 def _result(refund: stripe.Refund) -> PaymentResult:
@@ -193,6 +202,15 @@ def _unknown() -> Iterator[None]:
         yield
     except stripe.StripeError as error:
         raise FrontdeskError("stripe_unknown", _described(error)) from None
+
+
+@contextmanager
+def _unless_missing() -> Iterator[None]:
+    try:
+        yield
+    except stripe.InvalidRequestError as error:
+        if error.code != "resource_missing":
+            raise
 
 
 def _described(error: stripe.StripeError) -> str:

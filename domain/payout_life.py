@@ -7,7 +7,7 @@ None of these steps changes the return or the amendment. So the money of a faile
 refunded, and its units as returned: only a retry can pay it again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Literal
@@ -16,16 +16,28 @@ from attrs import evolve, frozen
 
 from frontdesk.domain.errors import require
 from frontdesk.domain.money import Money
-from frontdesk.domain.orders import Order, Payment
 from frontdesk.domain.tags import stored_as
 
 Status = Literal["ordered", "pending", "paid", "failed", "settled"]
 
+HELD_UP = ("failed", "pending")
 WATCHED_FOR = timedelta(days=35)  # a bank can send a refund back for up to 30
 _WAITS = {  # the least and the most between two questions to the gateway
     "pending": (timedelta(seconds=5), timedelta(hours=1)),
     "paid": (timedelta(hours=1), timedelta(days=3)),
 }
+
+
+@frozen
+class GatewayRefund:
+    """A refund as the gateway lists it, whoever made it."""
+
+    id: str  # as a `PaymentResult` would give it
+    charge: str
+    amount: Money
+    status: Literal["pending", "paid", "failed"]
+    key: str | None = None  # of the request that made it, if a desk did
+    has_lines: bool = False  # the gateway knows which goods it was for, and refuses to refund them again
 
 
 @stored_as("PayoutRecord")
@@ -47,12 +59,19 @@ class PayoutRecord:
     since: datetime | None = None  # when it took this status; for a pending one, when it was first sent
     ticket: str | None = None
     failed_references: tuple[str, ...] = ()
+    other_refunds: tuple[GatewayRefund, ...] = ()  # the order's at the gateway, that no payout accounts for
+    stopped_by: tuple[str, ...] = ()  # the ids of those that have kept it from being sent
 
     @property
     def key(self) -> str:
         """With the charge in it, since two databases that share a gateway may draw the same return id."""
         charge = sha256(self.charge.encode(errors="surrogatepass")).hexdigest()[:12]
         return f"{self.id}/{self.attempt}-{charge}"
+
+    def made(self, refund: GatewayRefund) -> bool:
+        """Whether the refund is this payout's, from any attempt."""
+        theirs = ((refund.key or "").rpartition("/")[0], refund.charge, refund.amount)
+        return refund.id == self.reference or theirs == (self.id, self.charge, self.amount)
 
     def answered(
         self, status: Literal["pending", "paid", "failed"], reference: str | None, reason: str, now: datetime
@@ -93,22 +112,7 @@ class PayoutRecord:
         require(self.status == "failed", "not_failed", message)
 
 
-def recognised(exported: Order, payouts: Sequence[PayoutRecord]) -> Order:
-    """The export, with each refund that has one of our references named after its payout.
-
-    Reconciliation knows a refund as ours by that name. One that we know to have failed is marked so, even in
-    an older export, and the payout is then counted in its place.
-    """
-    ours = {one.reference: one.id for one in payouts if one.reference}
-    failed = {reference for one in payouts for reference in one.failed_references}
-    used = {one.id for one in exported.payments}
-
-    def named(one: Payment) -> Payment:
-        if one.kind != "refund":
-            return one
-        if one.id in failed:
-            return evolve(one, status="failed")
-        name = f"{ours.get(one.id)} {one.id}"
-        return evolve(one, id=name) if one.id in ours and name not in used else one
-
-    return evolve(exported, payments=tuple(map(named, exported.payments))) if ours or failed else exported
+def shown_status(status: str, payouts: Iterable[PayoutRecord]) -> str:
+    """A return's or an amendment's status, unless its money is held up: it must not then read as paid."""
+    statuses = {payout.status for payout in payouts}
+    return next((f"payment_{held}" for held in HELD_UP if held in statuses), status)

@@ -5,17 +5,19 @@ is being called, and a crash at any point leaves the payout due again under the 
 """
 
 import logging
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from attrs import evolve
 
 from frontdesk.domain.errors import FrontdeskError, require
+from frontdesk.domain.gateway_refunds import stopped
 from frontdesk.domain.ledger import Ledger
-from frontdesk.domain.payout_life import PayoutRecord
+from frontdesk.domain.payout_life import GatewayRefund, PayoutRecord
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import to_json
-from frontdesk.ports.payment_gateway import PaymentRequest, PaymentResult, Payments
+from frontdesk.ports.payment_gateway import ListingPayments, PaymentRequest, PaymentResult, Payments, name_of
 from frontdesk.ports.payouts import PayoutStore, PayoutWork
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Matter
@@ -36,7 +38,7 @@ class PaymentActions:
         self, payout_id: str, *, attempt: int | None = None, by: str | None = None, note: str | None = None
     ) -> PayoutRecord:
         """Order a failed payout again, under a new key. A form gives the `attempt` that it showed, so that
-        sending it twice retries once."""
+        sending it twice retries once. One that the desk stopped, as it may have been paid, needs a `note`."""
         with self._store.for_payout(payout_id) as work:
             before, now = work.payout, self._clock.now()
             if attempt is not None and attempt < before.attempt:
@@ -47,6 +49,11 @@ class PaymentActions:
                 f"of refunds against {ledger.captured} charged. If it has been paid another way, settle it."
             )
             require(ledger.refunded <= ledger.captured, "nothing_left_to_refund", message)
+            message = (
+                f"Payment {before.id} may have been paid by the refund {', '.join(before.stopped_by)}. "
+                "Settle it with that reference, or retry it with a note that says why it is still owed."
+            )
+            require(not before.stopped_by or (note and note.strip()), "note_needed", message)
             if before.ticket:
                 work.close_ticket(before.ticket, now)
             work.save(after, now if after.by_gateway else None)
@@ -93,38 +100,68 @@ class PaymentActions:
     def _ask(self, port: Payments, payout_id: str, *, if_due: bool) -> PayoutRecord | None:
         """Send it, or look it up once the gateway is known to have it. None if there was nothing to ask."""
         with self._store.for_payout(payout_id) as work:
-            one, now = work.payout, self._clock.now()
-            is_open = one.by_gateway and one.status in ("pending", "paid")
+            payout, now = work.payout, self._clock.now()
+            is_open = payout.by_gateway and payout.status in ("pending", "paid")
             if not is_open or (if_due and (work.due is None or work.due > now)):
                 return None
-            work.save(evolve(one, since=one.since or now), now + _CLAIM_LASTS)
+            work.save(evolve(payout, since=payout.since or now), now + _CLAIM_LASTS)
             request = PaymentRequest(
-                one.key, one.id, one.order, one.charge, one.amount, one.reference, work.subject()
+                *(payout.key, payout.id, payout.order, payout.charge, payout.amount),
+                *(payout.reference, work.subject()),
             )
-        answer = _answer(port, request, is_known=one.status == "paid" or one.reference is not None)
+            is_known = payout.status == "paid" or payout.reference is not None
+            charges = () if is_known else Ledger.of(work.order()).charges
+        answer: PaymentResult | str | None = None
+        try:
+            if not is_known and isinstance(port, ListingPayments):
+                names = dict.fromkeys((payout.charge, *(charge.id for charge in charges)))
+                answer = self._compare(request, port.list_refunds(request, list(names)))
+            answer = answer or _answer(port, request, is_known=is_known)
+        except Exception as error:  # another program's message may hold a key
+            answer = str(error)[:LONGEST_TEXT] if isinstance(error, FrontdeskError) else type(error).__name__
         with self._store.for_payout(payout_id) as work:
-            one, now = work.payout, self._clock.now()
-            if one.key != request.key or one.status not in ("pending", "paid"):
-                return one
+            payout, now = work.payout, self._clock.now()
+            if payout.key != request.key or payout.status not in ("pending", "paid"):
+                return payout
             if isinstance(answer, PaymentResult):
-                after = one.answered(answer.status, answer.reference, answer.reason[:LONGEST_TEXT], now)
+                after = payout.answered(answer.status, answer.reference, answer.reason[:LONGEST_TEXT], now)
             else:
-                log.warning("The outcome of payment %s is unknown: %s", one.id, answer)
-                after = evolve(one, reason=answer)
+                log.warning("The outcome of payment %s is unknown: %s", payout.id, answer)
+                after = evolve(payout, reason=answer)
             return _move(work, after, now, {})
+
+    def _compare(self, request: PaymentRequest, listed: Sequence[GatewayRefund]) -> PaymentResult | None:
+        """Count the refunds that our records lack, and fail the payout if they may have paid it.
+
+        None if it is to be sent.
+        """
+        with self._store.for_payout(request.payout) as work:
+            payout, payouts, now = work.payout, work.payouts(), self._clock.now()
+            if (payout.key, payout.status, payout.reference) != (request.key, "pending", None):
+                return PaymentResult("pending", reason=payout.reason)  # another process has its answer
+            others = (refund for refund in listed if not any(ours.made(refund) for ours in payouts))
+            payout = evolve(payout, other_refunds=tuple(others))
+            work.save(payout, work.due)
+            for refund in listed:
+                # An earlier attempt can have passed for failed, and a restore can forget a later one.
+                if payout.made(refund) and refund.status != "failed":
+                    return PaymentResult(refund.status, refund.id)
+            if stop := stopped(payout, work.exported(), work.order(), work.payouts()):
+                refunds, reason = stop
+                payout = evolve(payout, stopped_by=payout.stopped_by + refunds)
+                _move(work, payout.answered("failed", None, reason, now), now, {})
+                return PaymentResult("failed")
+        return None
 
 
 def _answer(port: Payments, request: PaymentRequest, *, is_known: bool) -> PaymentResult | str:
     """The gateway's answer, or why there is none."""
-    try:
-        result = port.look_up(request) if is_known else port.send(request)
-    except Exception as error:  # another program's message may hold a key
-        return str(error)[:LONGEST_TEXT] if isinstance(error, FrontdeskError) else type(error).__name__
+    result = port.look_up(request) if is_known else port.send(request)
     if isinstance(result, PaymentResult) and result.status in ("pending", "paid", "failed"):
         return result
     if result is None and is_known:
         return "The gateway no longer shows it. Has its account changed?"
-    return f"{type(port).__name__} gave no valid PaymentResult."
+    return f"{name_of(port)} gave no valid PaymentResult."
 
 
 def _move(work: PayoutWork, after: PayoutRecord, now: datetime, detail: dict[str, Any]) -> PayoutRecord:

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     )
     from frontdesk.ports.orders import Amendments as Amendments, Orders as Orders, Refunds as Refunds
     from frontdesk.ports.payment_gateway import (
+        GatewayRefund as GatewayRefund,
         PaymentRequest as PaymentRequest,
         PaymentResult as PaymentResult,
         Payments as Payments,

@@ -14,13 +14,14 @@ A payment can fail weeks after it was paid. The desk calls `look_up` at widening
 adapter need do nothing more. A gateway's webhook can call `db.payments.refresh(key)` to hasten that.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal, Protocol, runtime_checkable
 
 from attrs import field, frozen
 
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.money import Money
+from frontdesk.domain.payout_life import GatewayRefund as GatewayRefund
 from frontdesk.domain.return_life import Return
 
 
@@ -56,6 +57,20 @@ class Payments(Protocol):
 
     def look_up(self, request: PaymentRequest) -> PaymentResult | None:
         """The state of the payment of this key, or None if the gateway has none."""
+
+
+def name_of(port: Payments) -> str:
+    """What a database remembers its gateway by: the port's `name`, which defaults to that of its class."""
+    return str(getattr(port, "name", type(port).__name__))
+
+
+@runtime_checkable
+class ListingPayments(Protocol):
+    """A `Payments` port that has this too is asked before each `send`, so that nothing is paid again that
+    the desk's records lack."""
+
+    def list_refunds(self, request: PaymentRequest, charges: Sequence[str]) -> Sequence[GatewayRefund]:
+        """Every refund of these charges, which are those of the request's order. It changes nothing."""
 
 
 @runtime_checkable

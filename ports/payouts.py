@@ -38,6 +38,12 @@ class PayoutWork(Protocol):
     def order(self) -> Order:
         """As it stands, with this payout counted."""
 
+    def exported(self) -> Order:
+        """As the shop gave it."""
+
+    def payouts(self) -> Sequence[PayoutRecord]:
+        """All those of the order."""
+
     def subject(self) -> Return | Amendment: ...
 
     def save(self, changed: PayoutRecord, due: datetime | None) -> None: ...

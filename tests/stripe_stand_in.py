@@ -62,6 +62,10 @@ class StripeStandIn:
     def refunded(self, charge):
         return Money(sum(self.standing(charge).values()), self.charges[charge]["currency"].upper())
 
+    def refund_by_hand(self, charge, amount):
+        """As in the dashboard, with no metadata."""
+        return self._refund({"charge": charge, "amount": amount.minor}, is_pending=False)[1]["id"]
+
     def stage(self, *faults):
         left = iter(faults)
         self.fault = lambda: next(left, None)

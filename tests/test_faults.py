@@ -1,14 +1,16 @@
 """Real processes, really killed. `python -m benchmarks.faults` is the long run of the same."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 
+from benchmarks.faults import payments
 from benchmarks.faults.audit import Books, audit
 from benchmarks.faults.storm import storm
 from benchmarks.faults.worker import Point
 from tests.databases import PostgresServer, find_binaries, own_schema
+from tests.stripe_stand_in import StripeStandIn
 
 pytestmark = pytest.mark.xdist_group("faults")  # so that the storm on SQLite is shared
 
@@ -104,3 +106,30 @@ def test_the_audit_notices_damage(on_sqlite, tmp_path, damage, kind):
         whole.backup(damaged)
         damaged.executescript(damage)
     assert any(found.startswith(kind) for found in violations(copy, report))
+
+
+def test_through_faults_and_a_restore_no_payment_is_made_twice_and_none_is_lost(database_url):
+    with StripeStandIn() as gateway:
+        counts, found = payments.run(gateway, database_url, orders=10, rounds=3)
+    assert found == []
+    assert counts["payouts"] == 10 and counts["stopped after the restore"]
+    assert counts["kill -9"] and counts["late failures"]
+    assert sum(bool(counts[fault]) for fault in payments.FAULTS) >= 4
+
+
+def test_the_payment_run_catches_a_gateway_that_hides_what_a_restore_forgot(tmp_path, monkeypatch):
+    monkeypatch.setattr("frontdesk.adapters.stripe.StripePayments.list_refunds", lambda *_: [])
+    with StripeStandIn() as gateway:
+        _, found = payments.run(gateway, str(tmp_path / "desk.db"), orders=3, rounds=0)
+    assert found[0].startswith("Paid twice")
+
+
+def test_the_payment_run_catches_an_adapter_that_trusts_the_idempotency_key(tmp_path, monkeypatch):
+    with StripeStandIn() as gateway:
+        port = gateway.port()
+        monkeypatch.setattr(port, "look_up", lambda request: None)
+        monkeypatch.setattr(port, "list_refunds", lambda *_: [])
+        monkeypatch.setattr(payments, "forgotten", nullcontext)
+        gateway.port = lambda: (gateway.stage("500 after", "500 after"), port)[1]
+        _, found = payments.run(gateway, str(tmp_path / "desk.db"), orders=1, rounds=0)
+    assert found[0].startswith("Paid twice")

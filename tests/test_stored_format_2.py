@@ -42,10 +42,11 @@ def desk_on(db, **options):
 
 
 @pytest.fixture
-def db(database_url):
+def db(database_url, request):
     """The fixture's rows, in the tables that the first two migrations make."""
     with closing(sqlite3.connect(":memory:")) as old, closing(_connect(database_url, True)) as backend:
         old.executescript(Path(__file__).with_name("format-2.sql").read_text(encoding="utf-8"))
+        old.executescript(getattr(request, "param", ""))
         with backend.write("schema") as sql:
             for statement in "\n\n".join(MIGRATIONS[:2]).format_map(backend.dialect).split("\n\n"):
                 if statement.strip():
@@ -83,3 +84,16 @@ def test_quotes_pending_effects_and_records_go_on(db):
     assert str(db.staff.receive(ruled.id).amount) == "$260.10"
     db.payments.send()
     assert [str(request.amount) for request in gateway.sent] == ["$260.10"]  # and not the one paid before
+
+
+@pytest.mark.parametrize(
+    ("db", "name"),
+    [
+        (f"UPDATE desk_facts SET value = '{stored}' WHERE name = 'payments'", name)
+        for stored, name in {"StripePayments": "stripe", "ShopifyPayments": "shopify", "Own": "Own"}.items()
+    ],
+    ids=["stripe", "shopify", "own"],
+    indirect=["db"],
+)
+def test_the_gateway_is_still_known(db, name):
+    assert db.payments.gateway() == name

@@ -10,8 +10,9 @@ from frontdesk.adapters.database.order_emails import index_emails, keys_of
 from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
+from frontdesk.domain.gateway_refunds import recognised
 from frontdesk.domain.orders import Order, order_key
-from frontdesk.domain.payout_life import PayoutRecord, recognised
+from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.reconciliation import Baseline, Reconciled
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.setbacks import setbacks, to_store, with_failed_charges

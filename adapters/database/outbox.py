@@ -15,16 +15,19 @@ from typing import Any, get_args
 from attrs import frozen
 
 from frontdesk.adapters.database.effects import OWN_ACTION, read_answer
-from frontdesk.adapters.database.payouts import is_paid_by_desk
+from frontdesk.adapters.database.payouts import payouts
 from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Backend, Row, Sql, Table, micros, moment
 from frontdesk.adapters.database.tickets import find_ticket
 from frontdesk.adapters.database.trail import COLUMNS, entry_of
-from frontdesk.adapters.database.views import Outcome, view
+from frontdesk.adapters.database.views import Outcome, View, view
 from frontdesk.domain.errors import FrontdeskError, require
+from frontdesk.domain.money import Money
+from frontdesk.domain.orders import order_key
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.errors import SetupError
+from frontdesk.ports.store import Entry
 
 Event = dict[str, Any]  # in JSON's own types
 Handler = Callable[[Event], object]
@@ -192,9 +195,8 @@ def _event(sql: Sql, row: Row) -> Event:
     # A ticket about an effect whose outcome is unknown has a key of its own.
     record = _outcome_of(sql, entry.id, entry.subject) or find_ticket(sql, entry.subject)
     data = view(record) if record else None
-    if data and data.get("payouts") and is_paid_by_desk(sql, entry.subject):
-        # A host pays what `payouts` lists. One whose payer was left running must find nothing there.
-        data |= {"payouts": [], "desk_payouts": data["payouts"]}
+    if data and data.get("payouts"):
+        data |= _by_payer(sql, entry, data)
     return {
         "id": row[0],
         "type": entry.event,
@@ -204,6 +206,32 @@ def _event(sql: Sql, row: Row) -> Event:
         "data": data,
         "detail": json.loads(entry.detail),
     }
+
+
+def _by_payer(sql: Sql, entry: Entry, data: View) -> View:
+    """Leave in an event only the money that it orders the host to pay, since a payer may be left running.
+
+    This is judged at delivery, so it holds for an event that has waited. A retry is ordered by its own event.
+    The amount is zero and not null, which a gateway would take for the whole charge.
+    """
+    taken = {
+        payout.id
+        for payout in payouts(sql, "order_key = ?", order_key(data["order"]))
+        if payout.by_gateway or (payout.attempt > 1 and entry.id != f"{payout.id}:{payout.attempt}:retried")
+    }
+    hosts: list[View] = []
+    desks: list[View] = []
+    for number, payout in enumerate(data["payouts"], 1):
+        (desks if f"{entry.subject}/{number}" in taken else hosts).append(payout)
+    if not desks:
+        return {}
+
+    def total(parts: Sequence[View]) -> str:
+        currency = data["currency"]
+        return str(Money.sum((Money.of(part["amount"], currency) for part in parts), currency).amount)
+
+    name = "amount" if "amount" in data else "refund"  # a return's, or an amendment's
+    return {"payouts": hosts, name: total(hosts), "desk_payouts": desks, f"desk_{name}": total(desks)}
 
 
 def _waiting(row: Row) -> Waiting:

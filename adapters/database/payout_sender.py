@@ -27,9 +27,9 @@ from frontdesk.domain.payout_life import PayoutRecord, Status
 from frontdesk.domain.return_life import Return
 from frontdesk.flows.payout_actions import PaymentActions
 from frontdesk.ports.clock import Clock, Identifiers
-from frontdesk.ports.codec import dumps, to_json
+from frontdesk.ports.codec import dumps, loads, to_json
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.payment_gateway import Payments
+from frontdesk.ports.payment_gateway import Payments, name_of
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Matter
 
@@ -52,6 +52,13 @@ class _Work:
         found = standing(self._sql, self.payout.order)
         assert found is not None  # an order is never deleted
         return found.order
+
+    def exported(self) -> Order:
+        key = order_key(self.payout.order)
+        return loads(self._sql.value("SELECT body FROM desk_orders WHERE order_key = ?", key), Order)
+
+    def payouts(self) -> Sequence[PayoutRecord]:
+        return payouts(self._sql, "order_key = ?", order_key(self.payout.order))
 
     def subject(self) -> Return | Amendment:
         found = find_amendment(self._sql, self.payout.subject) or find_return(self._sql, self.payout.subject)
@@ -108,7 +115,7 @@ class SqlPayments(PaymentActions):
             message = f"A {type(port).__name__} is not a Payments port: it needs `send` and `look_up`."
             raise SetupError("bad_payments", message)
         with self._backend.write() as sql:
-            set_fact(sql, GATEWAY, type(port).__name__)
+            set_fact(sql, GATEWAY, name_of(port))
         self.port, self._seconds, self.blocking = port, seconds, True
 
     def disconnect(self) -> None:

@@ -3,7 +3,6 @@
 The table is also the outbox of the payments port: `due` says when the gateway is next to be asked.
 """
 
-import json
 from collections.abc import Sequence
 
 from frontdesk.adapters.database.sql import Sql, Value
@@ -39,19 +38,6 @@ def pay_out(sql: Sql, subject: str, order_id: str, parts: Sequence[Payout]) -> N
 def gateway(sql: Sql) -> str | None:
     name: str | None = sql.value("SELECT value FROM desk_facts WHERE name = ?", GATEWAY)
     return name
-
-
-def is_paid_by_desk(sql: Sql, subject: str) -> bool:
-    """Whether the subject's payouts went to a gateway when they were ordered.
-
-    A retry may have another payer, and has an event of its own. The trail then knows who had the first try.
-    """
-    for first in payouts(sql, "id = ?", f"{subject}/1"):
-        if first.attempt == 1:
-            return first.by_gateway
-        detail = sql.value("SELECT detail FROM desk_trail WHERE id = ?", f"{first.id}:1:failed")
-        return bool(json.loads(detail)["payment"].get("payer") == "desk")
-    return False
 
 
 def payouts(sql: Sql, where: str = "TRUE", *values: Value, limit: int | None = None) -> list[PayoutRecord]:

@@ -134,6 +134,9 @@ _SECOND = """
 """
 _THIRD = """
     {key_table}
+
+    UPDATE desk_facts SET value = LOWER(REPLACE(value, 'Payments', ''))
+        WHERE name = 'payments' AND value IN ('StripePayments', 'ShopifyPayments')
 """
 MIGRATIONS = (_FIRST, _SECOND, _THIRD)
 

@@ -1,6 +1,7 @@
 """The `Payments` port: each payout is one Shopify refund, and the first also carries the lines."""
 
 from collections import Counter
+from collections.abc import Sequence
 from uuid import NAMESPACE_URL, uuid5
 
 from frontdesk.adapters.shopify import queries
@@ -21,7 +22,7 @@ from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.return_life import Return, line_marks
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.payment_gateway import PaymentRequest, PaymentResult
+from frontdesk.ports.payment_gateway import GatewayRefund, PaymentRequest, PaymentResult
 
 SCOPES = (
     "write_orders",
@@ -40,6 +41,7 @@ class Unpayable(Exception):
 
 
 class ShopifyPayments:
+    name = "shopify"
     is_live = True  # even a development store has none of the sample orders
 
     def __init__(self, client: Client) -> None:
@@ -47,7 +49,7 @@ class ShopifyPayments:
 
     def send(self, request: PaymentRequest) -> PaymentResult:
         node = self._order(request)
-        if made := _made(node, request.key):
+        if made := _made(node, request):
             return _result(made)
         try:
             refund = {"transactions": [_transaction(node, request)]}
@@ -60,8 +62,23 @@ class ShopifyPayments:
             return self.look_up(request) or PaymentResult("failed", reason=str(refusal))
 
     def look_up(self, request: PaymentRequest) -> PaymentResult | None:
-        made = _made(self._order(request), request.key)
+        made = _made(self._order(request), request)
         return _result(made) if made else None
+
+    def list_refunds(self, request: PaymentRequest, charges: Sequence[str]) -> Sequence[GatewayRefund]:
+        node = self._order(request)
+        records = {payment_id(paid, refund): refund for refund in node["refunds"] for paid in refund["paid"]}
+        return [
+            GatewayRefund(
+                *(payment.id, payment.reverses or request.charge, payment.amount),
+                "paid" if payment.status == "succeeded" else payment.status,
+                key=signed(record, "key"),
+                has_lines=bool(record["refunded"]),
+            )
+            for payment in payments_of(node)
+            if payment.kind == "refund"
+            for record in [records.get(payment.id, {"note": None, "refunded": ()})]
+        ]
 
     def check(self) -> str:
         try:
@@ -165,8 +182,14 @@ def _transaction(node: Node, request: PaymentRequest) -> Node:
     }
 
 
-def _made(node: Node, key: str) -> Node | None:
-    return next((one for one in node["refunds"] if signed(one, "key") == key), None)
+def _made(node: Node, request: PaymentRequest) -> Node | None:
+    """Once its transaction is known, a refund is found whatever has become of its note."""
+    known = (request.reference or "").rpartition("/")[2]
+    for refund in node["refunds"]:
+        if known in map(number, refund["paid"]) if known else signed(refund, "key") == request.key:
+            made: Node = refund
+            return made
+    return None
 
 
 def _result(refund: Node) -> PaymentResult:

@@ -3,7 +3,9 @@
     .venv/bin/python -m benchmarks.faults.payments
 
 A round is a day. Two workers ask for the same returns and send what is due. Overnight the gateway forgets
-its idempotency keys, some paid refunds fail, and staff retry those. It exits 1 on any violation.
+its idempotency keys, some paid refunds fail, and staff retry those. The database is backed up after a third
+of the rounds and restored after another, and customers ask again for what it forgot. It exits 1 on any
+violation.
 """
 
 import argparse
@@ -17,6 +19,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
+from benchmarks.faults.backups import forgotten
 from frontdesk import Database, support_desk
 from frontdesk.adapters.fakes import ManualClock
 from frontdesk.domain import Line, Money, Order, Payment, Policy
@@ -26,6 +29,7 @@ from tests.databases import PostgresServer
 START, PRICE = datetime(2027, 7, 15, 12, tzinfo=UTC), Money.of("20", "USD")
 POLICY = Policy("faults", window_days={"default": 365}, confirm_above={"USD": 250})
 FAULTS = ("429", "500", "500 after", "lost", "pending", "kill -9")
+_AFTER_RESTORE = ("stopped after the restore", "denied after the restore")
 _ROOT = Path(__file__).parents[2]
 
 
@@ -52,22 +56,34 @@ def run(gateway, url, *, orders, rounds, seed=1, name="stripe"):
             for worker in workers:
                 worker.kill()
 
-    with Database(url, clock=clock) as db:
-        placed = [_order(gateway, number) for number in range(orders)]
-        db.orders.load(placed)
+    def days(length, asked):
+        order_ids = [order.id for order in asked]
         gateway.fault, gateway.after_refund = fault, kill
-        for _ in range(rounds):
+        for _ in range(length):
             command = [sys.executable, "-m", __spec__.name, "--work", url, name, clock.now().isoformat()]
             environment = os.environ | gateway.environment
             workers[:] = [
-                subprocess.Popen([*command, *(one.id for one in placed)], env=environment, cwd=_ROOT)
-                for _ in range(2)
+                subprocess.Popen([*command, *order_ids], env=environment, cwd=_ROOT) for _ in range(2)
             ]
             counts["crashes"] += sum(worker.wait() > 0 for worker in workers)
             _overnight(db, gateway, clock, random, counts)
+
+    def calm_day():
+        """So that every return has been asked for, however early the workers were killed."""
         gateway.fault = lambda: None
-        _work(db, gateway.port(), clock, [one.id for one in placed])
+        _work(db, gateway.port(), clock, [order.id for order in placed])
         _overnight(db, gateway, clock, random, counts)
+
+    with Database(url, clock=clock) as db:
+        placed = [_order(gateway, number) for number in range(orders)]
+        db.orders.load(placed)
+        days(rounds // 3, placed[: orders // 2])
+        with forgotten(url):
+            days(rounds // 3, placed)
+            calm_day()
+            db.payments.send()  # the night's retries
+        days(rounds - rounds // 3 * 2, placed)
+        calm_day()
         for _ in range(12):  # long enough for the sweep to find each late failure
             db.payments.send()
             _overnight(db, gateway, clock, None, counts)
@@ -106,8 +122,11 @@ def _overnight(db, gateway, clock, random, counts):
         counts["late failures"] += 1
     for one in db.payments.page("failed", limit=1000):
         counts["failures without a ticket"] += db.staff.show_ticket(one.ticket).status != "open"
-        db.payments.retry(one.id)
-        counts["retries"] += 1
+        if one.stopped_by:
+            db.payments.settle(one.id, reference=one.stopped_by[0])
+        else:
+            db.payments.retry(one.id)
+        counts["stopped after the restore" if one.stopped_by else "retries"] += 1
 
 
 def _audit(db, gateway, orders, counts):
@@ -116,7 +135,9 @@ def _audit(db, gateway, orders, counts):
         theirs, ours = gateway.standing(order.payments[0].id), db.payments.of_order(order.id)
         if sum(theirs.values()) != PRICE.minor:
             found.append(f"{'Paid twice' if theirs else 'Lost'}: {order.id} has {theirs}")
-        elif [(one.status, one.reference) for one in ours] != [("paid", one) for one in theirs]:
+        elif not ours and not db.orders.find(order.id).lines[0].left:  # an order that is read live shows it
+            counts["denied after the restore"] += 1
+        elif [payout.status in ("paid", "settled") and payout.reference for payout in ours] != list(theirs):
             found.append(f"Recorded wrongly: {order.id} has {theirs}, but we have {ours}")
     return found
 
@@ -146,7 +167,7 @@ def main():
                 results.append(run(gateway, url, **options))
     (sqlite, violations), (postgres, more) = results
     print("| | SQLite | PostgreSQL |\n|---|--:|--:|")
-    for row in ("payouts", *FAULTS, "late failures", "retries"):
+    for row in ("payouts", *FAULTS, "late failures", "retries", *_AFTER_RESTORE):
         print(f"| {row} | {sqlite[row]:,} | {postgres[row]:,} |")
     print(f"| **violations** | {len(violations)} | {len(more)} |")
     print(*violations, *more, sep="\n", file=sys.stderr)

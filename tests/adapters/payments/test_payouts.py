@@ -186,13 +186,15 @@ def test_a_host_that_pays_on_the_events_is_given_only_what_is_its_own(
     if is_retried_by_the_other:
         shop.db.payments.retry(shop.payout.id)
     heard = {one["type"]: one for one in events(shop.db)}
-    data, owed = (
-        heard["refund.refunded"]["data"],
-        [{"charge": shop.charge, "method": "visa 4242", "amount": "20.00"}],
-    )
-    assert (data["payouts"], data.get("desk_payouts")) == (([], owed) if desk_pays else (owed, None))
+    owed = [{"charge": shop.charge, "method": "visa 4242", "amount": "20.00"}]
     if is_retried_by_the_other:
         assert heard["payment.retried"]["detail"]["payment"]["payer"] == ("host" if desk_pays else "desk")
+        ordering = ["payment.retried"] * desk_pays
+    else:
+        ordering = ["refund.refunded"] * (not desk_pays)
+    for name in heard.keys() - {"ticket.open", "ticket.closed"}:
+        shown = [heard[name]["data"].get(key) for key in ("payouts", "amount", "desk_payouts", "desk_amount")]
+        assert shown == ([owed, "20.00", None, None] if name in ordering else [[], "0.00", owed, "20.00"])
 
 
 def test_a_cancellation_that_the_desk_pays_gives_the_host_nothing_to_pay(shop):
@@ -200,6 +202,17 @@ def test_a_cancellation_that_the_desk_pays_gives_the_host_nothing_to_pay(shop):
     shop.open(jobs=("cancel",)).says(CancelOrder(), "yes")
     (data,) = [one["data"] for one in events(shop.db) if one["type"] == "cancellation.completed"]
     assert (data["payouts"], data["desk_payouts"][0]["amount"]) == ([], "60.00")
+    assert (data["refund"], data["desk_refund"]) == ("0.00", "60.00")
+
+
+def test_a_waiting_event_orders_only_the_part_that_the_desk_has_not_taken_over(shop):
+    shop.order = evolve(shop.order, payments=[charge(5, "gift-7", "gift card"), charge(55, shop.charge)])
+    shop.open(paying=False).returns()
+    shop.db.payments.report(shop.payout.id, "failed")
+    shop.open().db.payments.retry(shop.payout.id)
+    (data,) = [event["data"] for event in events(shop.db) if event["type"] == "refund.refunded"]
+    assert (data["amount"], data["desk_amount"]) == ("5.00", "15.00")
+    assert [payout["charge"] for payout in data["payouts"]] == ["gift-7"]
 
 
 class Stalled:
@@ -224,6 +237,15 @@ def test_a_payment_with_a_lost_answer_is_not_handed_to_another_gateway(shop):
     assert shop.after(seconds=6).status == "paid"
     support_desk(None, POLICY, db=shop.db, payments=Stalled())
     assert shop.db.payments.gateway() == "Stalled"
+
+
+def test_a_gateway_is_known_by_its_name_whatever_its_class_is_called(shop):
+    shop.gateway.stage("lost")
+    shop.open().returns()
+    renamed = Stalled()
+    renamed.name = "stripe"
+    support_desk(None, POLICY, db=shop.db, payments=renamed)
+    assert (shop.db.payments.port, shop.db.payments.gateway()) == (renamed, "stripe")
 
 
 @pytest.mark.parametrize("farewell", ["that's all", "that is all, thanks", "thats all", "that will be all"])

@@ -9,7 +9,6 @@ import pytest
 import stripe
 from attrs import evolve
 
-from benchmarks.faults.payments import FAULTS, run
 from frontdesk import FrontdeskError, Money, support_desk
 from frontdesk.adapters import files
 from frontdesk.adapters.cli.main import main
@@ -17,8 +16,9 @@ from frontdesk.adapters.stripe import StripePayments
 from frontdesk.ports import PaymentRequest, SetupError
 from frontdesk.testing import PaymentsConformance
 from tests.adapters.http.service import serving
+from tests.adapters.payments.restores import Restores
 from tests.adapters.payments.shop import ThroughTheApi
-from tests.domain.builders import POLICY, order, usd
+from tests.domain.builders import POLICY, charge, order, usd
 from tests.stripe_stand_in import KEY, SECRET
 
 
@@ -37,6 +37,21 @@ class TestStripeStatefulMock(ThroughTheApi):
     def payments(self, stripe_mock_url):
         self.connect(KEY, stripe_mock_url)
         return StripePayments(KEY, base=stripe_mock_url)
+
+
+class TestRestores(Restores):
+    def test_a_forgotten_refund_on_another_charge_of_the_order_stops_the_payout(self, story, forgotten):
+        other = charge(500, story.gateway.charge(usd(500), "pi"), "amex")
+        story.db.orders.load([evolve(story.order, payments=(other, *story.order.payments))])
+        story.returns(2)
+        assert (story.payout.charge, story.payout.stopped_by) == (other.id, (forgotten,))
+
+    def test_a_refund_of_the_shops_own_that_leaves_too_little_stops_the_payout(self, story):
+        story.gateway.charges[story.charge]["amount"] *= 2  # so that Stripe itself would not refuse
+        story.returns(1, place=1)
+        story.gateway.refund_by_hand(story.charge, usd(30))
+        story.returns(3)
+        assert (story.payout.status, story.paid) == ("failed", 230)
 
 
 def asking(charge, amount, key="RMA-1/1/1-a"):
@@ -62,6 +77,9 @@ def test_an_amount_is_sent_in_stripes_units_or_not_at_all(gateway, amount, curre
     charge = gateway.charge(money, units=10**7)
     assert gateway.port().send(asking(charge, money)).status == ("paid" if units else "failed")
     assert list(gateway.standing(charge).values()) == [units] * bool(units)
+    assert [found.amount for found in gateway.port().list_refunds(asking(charge, money), [charge])] == [
+        money
+    ] * bool(units)
 
 
 @pytest.mark.parametrize("charge", ["CH-5001", "ch_../refunds", ""])
@@ -188,18 +206,3 @@ def test_only_a_fresh_signed_event_is_heard_and_then_stripe_is_asked(shop):
     assert shop.payout.status == "paid"
     assert [post(refund).status_code for _ in range(2)] == [204] * 2
     assert (shop.payout.status, len(shop.db.staff.tickets())) == ("failed", 1)
-
-
-def test_under_faults_no_payment_is_made_twice_and_none_is_lost(gateway, tmp_path):
-    counts, violations = run(gateway, str(tmp_path / "desk.db"), orders=10, rounds=2)
-    assert violations == []
-    assert counts["payouts"] == 10 and counts["kill -9"] and counts["late failures"]
-    assert sum(bool(counts[one]) for one in FAULTS) >= 4
-
-
-def test_the_fault_run_catches_an_adapter_that_trusts_the_idempotency_key(gateway, tmp_path, monkeypatch):
-    port = gateway.port()
-    monkeypatch.setattr(port, "look_up", lambda request: None)
-    gateway.port = lambda: (gateway.stage("500 after", "500 after"), port)[1]
-    _, violations = run(gateway, str(tmp_path / "desk.db"), orders=1, rounds=0)
-    assert violations[0].startswith("Paid twice")

@@ -36,11 +36,16 @@ class Gateway(ExitStack):
         """The refunds of the charge that have not failed, in cents, by the id that the desk should have."""
         order = self._store.nodes[f"gid://shopify/OrderTransaction/{charge}"]["order"]
         return {
-            f"{refund['note'].split()[1]}/{number(one)}": int(amount_of(one) * 100)
+            "/".join([*(refund["note"] or "").split()[1:2], number(one)]): int(amount_of(one) * 100)
             for refund in order["refunds"]
             for one in refund["transactions"]
             if one["status"] != "FAILURE"
         }
+
+    def refund_by_hand(self, charge, amount):
+        order = self._store.nodes[f"gid://shopify/OrderTransaction/{charge}"]["order"]
+        self._store.refund_by_staff(order, amount.amount)
+        return number(order["transactions"][-1])
 
     def forget_keys(self):
         self._store.keys.clear()

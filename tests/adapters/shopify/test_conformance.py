@@ -3,6 +3,7 @@ import pytest
 from benchmarks.faults import payments as fault_run
 from frontdesk.ports.effects import Refusal
 from frontdesk.testing import AmendmentsConformance, RefundsConformance
+from tests.adapters.payments.restores import Restores
 from tests.adapters.shopify.gateway import Gateway
 from tests.adapters.shopify.through_the_api import ThroughTheApi
 
@@ -11,6 +12,23 @@ class TestPayments(ThroughTheApi):
     @pytest.fixture(autouse=True)
     def _store(self, store):
         self.forget_keys = store.keys.clear
+
+
+class TestRestores(Restores):
+    @pytest.fixture
+    def gateway(self):
+        with Gateway() as gateway:
+            yield gateway
+
+    def test_a_refund_that_a_restore_forgot_is_not_paid_again_where_orders_are_read_live(
+        self, story, forgotten, monkeypatch
+    ):
+        for name, value in story.gateway.environment.items():
+            monkeypatch.setenv(name, value)
+        monkeypatch.setattr(story.gateway, "port", lambda: "shopify")
+        assert story.returns(2).outcomes == ()
+        story.returns(1)
+        assert (story.payout.stopped_by, story.paid) == ((forgotten,), 200)
 
 
 class TestRefunds(RefundsConformance):
@@ -52,6 +70,6 @@ class TestAmendments(AmendmentsConformance):
 
 def test_a_short_fault_run_pays_each_refund_once(tmp_path):
     with Gateway() as gateway:
-        counts, violations = fault_run.run(gateway, f"{tmp_path}/desk.db", orders=6, rounds=1, name="shopify")
-    assert (violations, counts["payouts"]) == ([], 6)
-    assert counts["kill -9"] and counts["late failures"]
+        counts, violations = fault_run.run(gateway, f"{tmp_path}/desk.db", orders=6, rounds=3, name="shopify")
+    assert (violations, counts["payouts"] + counts["denied after the restore"]) == ([], 6)
+    assert counts["kill -9"] and counts["late failures"] and counts["denied after the restore"]
