@@ -21,7 +21,9 @@ from frontdesk.testing import ManualClock
 Work = Callable[[], object]
 NOW = datetime(2027, 7, 15, 12, tzinfo=UTC)
 TODAY, PRICE = NOW.date(), Money(1000, "USD")
-POLICY = Policy("standard", window_days={"default": 30}, jobs=("return", "cancel", "exchange"))
+POLICY = Policy(
+    "standard", window_days={"default": 30}, jobs=("return", "cancel", "exchange"), refund_on="approval"
+)
 
 
 def order_of(lines: int, payments: Sequence[Payment] = (), units: int = 2) -> Order:

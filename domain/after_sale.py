@@ -1,6 +1,7 @@
 """Cancelling, swapping and redirecting, judged under a policy. Each function gives a `Change`.
 
-`order` is the order as it stands, and `amendments` are its earlier ones.
+`order` is the order as it stands, and `amendments` are its earlier ones. `is_live` says that the order
+was read from the shop's own system just now. A copy may be out of date, so a change to it waits for the shop.
 """
 
 from collections import Counter
@@ -40,6 +41,7 @@ WHY = {
     "too_late": "The order is no longer open to changes.",
     "unknown_line": "The order has no such line.",
     "already_cancelled": "It has already been cancelled.",
+    "cancellation_in_review": "Its cancellation is waiting for the shop to confirm it.",
     "not_delivered": "It has not been delivered yet.",
     "final_sale": "It was a final sale.",
     "already_returned": "Not that many of it are left on the order.",
@@ -68,7 +70,12 @@ class SwapItem(Value):
 
 
 def judge_cancellation(
-    policy: Policy, order: Order, lines: Iterable[str] = (), amendments: Sequence[Amendment] = ()
+    policy: Policy,
+    order: Order,
+    lines: Iterable[str] = (),
+    amendments: Sequence[Amendment] = (),
+    *,
+    is_live: bool = True,
 ) -> Change:
     """Judge the cancellation of some lines of an open order or, with no `lines`, of all that is left."""
     expect_many(lines, "lines")
@@ -81,9 +88,10 @@ def judge_cancellation(
     if denied:
         return evolve(change, denied=tuple(denied))
     cancelled = tuple(_units(order, goods, line, line.left, line.returned) for line in chosen)
-    shipping = _shipping(order, asked)
+    shipping = freed_shipping(order, asked)
     refund = sum((one.paid for one in cancelled), shipping)
-    return _refunding(evolve(change, lines=cancelled, shipping=shipping), refund, policy, order)
+    change = evolve(change, lines=cancelled, shipping=shipping, needs_review=_waits(policy, order, is_live))
+    return _refunding(change, refund, policy, order)
 
 
 def judge_exchange(
@@ -119,12 +127,15 @@ def judge_item_change(
     items: Iterable[SwapItem],
     variants: Sequence[Variant],
     amendments: Sequence[Amendment] = (),
+    *,
+    is_live: bool = True,
 ) -> Change:
     """Judge a change of an open order's units to another variant of the same product."""
-    return _swap("item_change", policy, order, items, variants, date.min, amendments)
+    change = _swap("item_change", policy, order, items, variants, date.min, amendments)
+    return evolve(change, needs_review=_waits(policy, order, is_live))
 
 
-def judge_address_change(policy: Policy, order: Order, address: Address) -> Change:
+def judge_address_change(policy: Policy, order: Order, address: Address, *, is_live: bool = True) -> Change:
     """Judge a change of an open order's address. An address with no country is in the order's.
 
     The caller must check that the customer is allowed to ask for this.
@@ -136,7 +147,17 @@ def judge_address_change(policy: Policy, order: Order, address: Address) -> Chan
         denied = [_denied(order.id, "other_country")]
     if denied or order.ship_to is None:
         return evolve(change, denied=tuple(denied))
-    return evolve(change, address=evolve(address, country=order.ship_to.country))
+    address = evolve(address, country=order.ship_to.country)
+    return evolve(change, address=address, needs_review=_waits(policy, order, is_live))
+
+
+def _waits(policy: Policy, order: Order, is_live: bool) -> bool:
+    """Once one change waits for the shop, those that are judged on top of it wait too."""
+    return (
+        not (is_live or policy.trust_stage)
+        or order.ship_to_awaits
+        or any(line.awaits for line in order.lines)
+    )
 
 
 def obstacle(
@@ -183,7 +204,7 @@ def change_objection(
         return "out_of_stock"
     if change.refund > Ledger.of(order).refundable:
         return "nothing_left_to_refund"
-    other_shipping = change.kind == "cancellation" and change.shipping != _shipping(order, used)
+    other_shipping = change.kind == "cancellation" and change.shipping != freed_shipping(order, used)
     changed = other_shipping or overdraws(order, change.payouts) or change.undoes != _unpaid(amendments)
     return "order_changed" if changed else None
 
@@ -210,9 +231,13 @@ def _line_objection(
     return None if now == quoted else "order_changed"
 
 
+def cancelled_code(line: Line) -> str:
+    return "cancellation_in_review" if line.cancelled and line.awaits else "already_cancelled"
+
+
 def _stage_code(kind: Kind, order: Order, line: Line) -> str | None:
     if order.stage == "cancelled" or line.cancelled:
-        return "already_cancelled"
+        return cancelled_code(line)
     if kind == "exchange":
         if not order.delivery_of(line):
             return "not_delivered"
@@ -286,20 +311,36 @@ def _swapped(
 
 
 def _priced(units: ChangedLine, line: Line, new: Variant, variants: Sequence[Variant]) -> ChangedLine | None:
-    """What was paid is scaled by the two prices, so a discount carries over. None if they do not compare."""
-    old, currency = variant_of(line, variants), units.paid.currency
-    old_price = old.price if old else line.unit_price.amount
-    is_free = not (old_price and line.unit_price)
-    if old == new:
-        value = units.paid
-    elif (new.currency or currency) != ((old.currency if old and not is_free else None) or currency):
+    """None if the new variant has no price that compares."""
+    old, nothing = variant_of(line, variants), units.paid.times(0)
+    differences = (
+        [nothing] if old == new else [value - units.paid for value in _values(units, line, old, new)]
+    )
+    if not differences:
         return None
-    elif is_free:
-        value = in_currency(new, currency).times(units.quantity)
-    else:
-        value = units.paid.times(Fraction(new.price) / Fraction(old_price))
-    sku = old.sku if old else line.sku
-    return evolve(units, sku=sku, new=evolve(new, stock=0), difference=value - units.paid)
+    # The one nearest to zero, so a price that has moved since the sale is held against no one.
+    difference = max(min(differences), min(max(differences), nothing))
+    return evolve(units, sku=old.sku if old else line.sku, new=evolve(new, stock=0), difference=difference)
+
+
+def _values(units: ChangedLine, line: Line, old: Variant | None, new: Variant) -> list[Money]:
+    """What was paid, scaled by the new price against the old: as it is listed now, and as it was sold.
+
+    So a discount carries over. A free item pays the new price. A price of zero is a gap in the list.
+    """
+    currency = units.paid.currency
+    priced_in = new.currency or currency
+    if not line.unit_price:
+        return [in_currency(new, currency).times(units.quantity)] if priced_in == currency else []
+    old_prices = [
+        (line.unit_price.amount, currency),
+        *([(old.price, old.currency or currency)] if old else []),
+    ]
+    return [
+        units.paid.times(Fraction(new.price) / Fraction(price))
+        for price, code in old_prices
+        if price and new.price and code == priced_in
+    ]
 
 
 def in_currency(variant: Variant, currency: str) -> Money:
@@ -316,7 +357,7 @@ def _units(order: Order, worth: Mapping[str, Money], line: Line, quantity: int, 
     return ChangedLine(LineMark.of(line), line.sku, quantity, line.quantity, goods, tax, nothing)
 
 
-def _shipping(order: Order, cancelled: Iterable[str]) -> Money:
+def freed_shipping(order: Order, cancelled: Iterable[str]) -> Money:
     """Refunded when nothing is left to send, and nothing has been sent."""
     gone = set(cancelled)
     is_used = any(order.delivery_of(line) or (line.left and line.id not in gone) for line in order.lines)
@@ -342,7 +383,7 @@ def _country(name: str) -> str:
 
 
 def _unpaid(amendments: Sequence[Amendment]) -> tuple[str, ...]:
-    return tuple(one.id for one in amendments if one.kind == "item_change" and one.status == "due")
+    return tuple(one.id for one in amendments if one.is_unpaid_change)
 
 
 def _nothing(kind: Kind, policy: Policy, order: Order, amendments: Sequence[Amendment]) -> Change:

@@ -2,7 +2,8 @@
 
     in_review -> due -> authorised -> completed
 
-An amendment skips each of the first three that it does not need, so a cancellation is completed at once.
+An amendment skips each of the first three that it does not need. An exchange is in review for staff to judge
+it, and any other for the shop to confirm that the order is still open.
 Until it is completed it can end as rejected, cancelled, lapsed (the goods never came) or undone (unpaid).
 """
 
@@ -58,10 +59,10 @@ class Change(Value):
     """The verdict on a cancellation, change or exchange. If anything is `denied`, nothing is done.
 
     Besides a return's denial codes, there are `too_late` (the order is not open, or the line was
-    delivered), `already_cancelled`, `other_product` (the sku is no variant of the line's product),
-    `same_variant` (it is what was bought, and no replacement), `out_of_stock`, `other_currency` (the two
-    prices differ in currency) and `other_country` (the address is in another country, or the order names
-    none).
+    delivered), `already_cancelled`, `cancellation_in_review`, `other_product` (the sku is no variant of the
+    line's product), `same_variant` (it is what was bought, and no replacement), `out_of_stock`,
+    `other_currency` (the variant has no price in the order's currency) and `other_country` (the address is in
+    another country, or the order names none).
     """
 
     kind: Kind
@@ -120,13 +121,18 @@ class Amendment(Value):
     received: bool = False
     pay_by: date | None = None
     send_by: date | None = None
+    rests_on: tuple[
+        str, ...
+    ] = ()  # the changes in review that its lines were priced after; it falls with them
 
     @classmethod
     def open(cls, amendment_id: str, change: Change, order: Order, today: date) -> "Amendment":
         require(not change.denied, "denied", "A change that is denied cannot be made.")
         earlier = tuple(one.id for one in order.payments if one.status == "succeeded" or one.kind == "refund")
-        opened = cls(amendment_id, "in_review", today, change, earlier, change.payouts)
-        return opened if change.needs_review else opened.approve(today)
+        touched = {changed.line.id for changed in change.lines}
+        rests_on = tuple(sorted({name for line in order.lines if line.id in touched for name in line.awaits}))
+        opened = cls(amendment_id, "in_review", today, change, earlier, change.payouts, rests_on=rests_on)
+        return opened if change.needs_review or rests_on else opened.approve(today)
 
     @property
     def kind(self) -> Kind:
@@ -141,12 +147,22 @@ class Amendment(Value):
         return self.status not in UNFINISHED_ENDS
 
     @property
+    def awaits_shop(self) -> bool:
+        """The shop has yet to confirm that the order is still open."""
+        return self.status == "in_review" and self.kind != "exchange"
+
+    @property
+    def is_unpaid_change(self) -> bool:
+        """A further change or a cancellation undoes it."""
+        return self.kind == "item_change" and self.is_open and bool(self.change.due)
+
+    @property
     def refund(self) -> Money:
         return Money.sum((one.amount for one in self.payouts), self.change.refund.currency)
 
     @property
     def amount(self) -> Money | None:
-        return self.refund.times(-1) if self.kind == "exchange" and self.change.refund else self.change.amount
+        return evolve(self.change, refund=self.refund).amount
 
     @property
     def paid_out(self) -> tuple[Payout, ...]:

@@ -47,6 +47,7 @@ class Line(Value):
     sku: str | None = None  # the variant, as the product list knows it
     exchanged: int = 0  # how many of `returned` the desk's exchanges have used
     cancelled: bool = False  # by the desk; `returned` then counts its units
+    awaits: tuple[str, ...] = ()  # the amendments in review that it is shown with, as if they had gone ahead
 
     def __attrs_post_init__(self) -> None:
         if self.quantity < 1:
@@ -142,6 +143,7 @@ class Order(Value):
     shipments: tuple[Shipment, ...] = ()
     # What the desk's swaps have billed that no line shows. It is part of the total, and of no refund.
     adjustment: Money = field(default=Factory(_nothing_for_order, takes_self=True))
+    ship_to_awaits: bool = False  # `ship_to` is that of an amendment in review
 
     def __attrs_post_init__(self) -> None:
         require(self.lines, "no_lines", "An order needs at least one line.")

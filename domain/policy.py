@@ -57,7 +57,7 @@ class Policy(Value):
     confirm_above: Mapping[str, Decimal] = field(factory=dict, converter=by_currency)  # by currency
     review_above: Mapping[str, Decimal] = field(factory=dict, converter=by_currency)  # staff look first
     review_reasons: tuple[str, ...] = field(default=(), converter=_codes)
-    refund_on: Literal["approval", "receipt"] = "approval"  # when the money moves
+    refund_on: Literal["approval", "receipt"] = "receipt"  # when the money moves
     send_within_days: int | None = None  # a return that waits longer for its goods lapses
     refund_to: tuple[str, ...] = field(default=(), converter=_words)  # payment methods, first repaid first
     impact: ImpactBands = field(factory=ImpactBands)
@@ -68,6 +68,7 @@ class Policy(Value):
     reasons: Mapping[str, str] = field(factory=dict, converter=_labels)  # the shop's own, each with a label
     ask_reason: bool = True
     ask_opened: bool = False  # the desk asks whether an item was opened, where that changes the verdict
+    trust_stage: bool = False  # a stored order that says "open" is so, and the shop need not confirm it
 
     def __attrs_post_init__(self) -> None:
         require("default" in self.window_days, "no_default_window", "window_days needs a default.")

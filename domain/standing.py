@@ -1,7 +1,8 @@
 """An order as it stands: the shop's export, with our amendments and our returns counted once each.
 
 What was done before the order shipped reshapes its lines, so it is applied first. Returns are then reconciled
-with that order, and exchanges are added last.
+with that order, and exchanges are added last. What waits for the shop counts as if it will go ahead, with its
+refund reserved, and the lines say what they await.
 
 The export counts an amendment's refund where a refund's id holds the amendment's, and an exchange's units
 where the line's `return_ids` names it. Unnamed, a refund is taken for ours only if it is new, has exactly
@@ -16,7 +17,7 @@ from itertools import count
 
 from attrs import evolve
 
-from frontdesk.domain.after_sale import in_currency
+from frontdesk.domain.after_sale import freed_shipping, in_currency
 from frontdesk.domain.amendments import Amendment, ChangedLine
 from frontdesk.domain.errors import require
 from frontdesk.domain.ledger import Ledger
@@ -50,9 +51,11 @@ def before_returns(exported: Order, amendments: Sequence[Amendment]) -> Order:
     for one in amendments:
         if one.kind == "exchange" and one.stands:
             order = _without(order, one)
-        elif one.status == "completed" and one.change.address:
-            order = evolve(order, ship_to=one.change.address)
-        elif one.status == "completed":
+        elif one.status != "completed" and (not one.awaits_shop or one.is_unpaid_change):
+            continue
+        elif one.change.address:
+            order = evolve(order, ship_to=one.change.address, ship_to_awaits=one.awaits_shop)
+        else:
             order, is_shown = (_cancelled if one.kind == "cancellation" else _changed)(order, one)
             order = _with_refund(order, one, ours, is_shown=is_shown)
     return order
@@ -77,19 +80,30 @@ def still_possible(
 
     Raises `RuleError` if its units have gone another way, or nothing is left to refund.
     """
-    others = [one for one in amendments if one.id != ours.id]
+    place = [one.id for one in amendments].index(ours.id)
+    earlier, later = amendments[:place], amendments[place + 1 :]
+    for first in earlier:
+        message = f"{ours.id} depends on {first.id}, which is in review: approve or reject that first."
+        require(not _follows(ours, first), "in_review", message)
+    others = [*earlier, *(one for one in later if not one.awaits_shop)]
     if ours.kind == "exchange":
         exported = _without(exported, ours, refunds_too=False)
     order = standing_order(exported, returns, others).order
     left = Counter({line.id: line.left for line in order.lines})
     units = _units(order, ours)
     fits = units.total() == sum(one.quantity for one in ours.change.lines) and units <= left
+    if ours.kind == "cancellation":  # the shop may take the units off before it confirms, and leave us to pay
+        fits = fits or all(one.id in ours.earlier_payments for one in _refunds(exported))
     advice = "Reject it to close it."
     require(fits, "already_returned", f"The units of {ours.id} are no longer on order {order.id}. {advice}")
     if paid := ours.payment:
         taken = {one.payment.id for one in others if one.payment} | set(ours.earlier_payments)
         message = f"{paid.id} is another payment of order {order.id}, so it cannot pay for {ours.id}."
         require(paid.id not in taken, "repeated_id", message)
+    if ours.change.shipping and not freed_shipping(order, units):  # something is sent after all
+        goods = Money.sum((one.paid for one in ours.change.lines), order.currency)
+        unshipped = evolve(ours.change, shipping=goods.times(0))
+        ours = evolve(ours, change=unshipped, payouts=payouts_of(goods, ours.payouts))
     if not ours.refund:
         return ours
     is_listed = any(_names(one, ours) for one in _refunds(exported))
@@ -102,6 +116,17 @@ def still_possible(
     if overdraws(order, payouts):
         payouts = split_refund(order, refund, [one.method for one in ours.payouts])
     return evolve(ours, payouts=payouts)
+
+
+def _follows(ours: Amendment, earlier: Amendment) -> bool:
+    """Whether what `ours` comes to depends on the shop's word on `earlier`, which it has not given."""
+    both_send = ours.change.address and earlier.change.address
+    shares_shipping = ours.change.shipping and earlier.kind == "cancellation"
+    return earlier.awaits_shop and bool(earlier.id in ours.rests_on or both_send or shares_shipping)
+
+
+def _awaiting(line: Line, ours: Amendment) -> Line:
+    return evolve(line, awaits=(*line.awaits, ours.id)) if ours.awaits_shop else line
 
 
 # Money
@@ -217,8 +242,11 @@ def _cancelled(order: Order, ours: Amendment) -> tuple[Order, bool]:
     units = _units(order, ours)
     is_shown = order.stage == "cancelled" or not any(line.left for line in order.lines if line.id in units)
     counted = _counting(order, units).lines
-    lines = tuple(evolve(line, cancelled=True) if line.id in units else line for line in counted)
-    stage = order.stage if any(line.left or order.delivery_of(line) for line in lines) else "cancelled"
+    lines = tuple(
+        _awaiting(evolve(line, cancelled=True), ours) if line.id in units else line for line in counted
+    )
+    is_over = not any(line.left or line.awaits or order.delivery_of(line) for line in lines)
+    stage = "cancelled" if is_over else order.stage
     shipping = order.shipping_refunded or bool(ours.change.shipping)
     return evolve(order, lines=lines, stage=stage, shipping_refunded=shipping), is_shown
 
@@ -238,10 +266,11 @@ def _changed(order: Order, ours: Amendment) -> tuple[Order, bool]:
         theirs = [n for n, it in enumerate(lines) if (it.sku, it.quantity) == (one.new.sku, one.quantity)]
         theirs = [n for n in theirs if untouched.get(lines[n].id) == lines[n]]
         if theirs and not (is_old and was and was.quantity >= one.bought):  # the shop has made the change
-            lines[theirs[-1]] = _as_new(lines[theirs[-1]], one, order)
+            lines[theirs[-1]] = _as_new(_awaiting(lines[theirs[-1]], ours), one, order)
         elif place is not None and is_old:
             is_shown = False
-            lines[place : place + 1] = _split(lines[place], one, order, {line.id for line in lines})
+            used = {line.id for line in lines}
+            lines[place : place + 1] = _split(_awaiting(lines[place], ours), one, order, used)
     billed = (
         order.adjustment
         + ours.change.due

@@ -31,6 +31,7 @@ POLICY = Policy(
     timezone="Europe/Dublin",
     seller_fault=("damaged", "wrong_item"),
     confirm_above={"EUR": 100},
+    refund_on="approval",
 )
 
 

@@ -106,14 +106,14 @@ class StaffActions:
     def approve_amendment(
         self, amendment_id: str, *, by: str | None = None, note: str | None = None
     ) -> Amendment:
-        """Agree to an exchange that is in review."""
+        """Agree to an exchange in review, or confirm that an order can still be changed or cancelled."""
         now = self._clock.now()
         return self._amend(amendment_id, lambda one: one.approve(now.date()), now, by, note)
 
     def reject_amendment(
         self, amendment_id: str, *, by: str | None = None, note: str | None = None
     ) -> Amendment:
-        """Free its units and its stock, and pay back a difference that was paid."""
+        """Free its units and its stock, pay back a difference that was paid, and reject what rests on it."""
         return self._amend(amendment_id, lambda one: one.end("rejected"), self._clock.now(), by, note)
 
     def receive_exchange(
@@ -221,6 +221,19 @@ def save_step(
         "amount": None if after.amount is None else str(after.amount.amount),
     }
     work.record(Entry(f"{after.id}:{step}", at, f"{after.kind}.{step}", after.id, to_json(said)), after)
+    end_dependents(work, after, at)
+
+
+def end_dependents(work: UnitOfWork, changed: Amendment, at: datetime) -> None:
+    """If it has fallen through, so does each amendment that was priced as if it would go ahead."""
+    while not changed.stands and (
+        resting := [
+            later
+            for later in work.amendments(changed.change.order)
+            if later.is_open and changed.id in later.rests_on
+        ]
+    ):
+        save_step(work, resting[0], resting[0].end(changed.status), at, {"by": changed.id})
 
 
 def _record(work: UnitOfWork, changed: Return | Ticket, at: datetime, detail: dict[str, object]) -> None:

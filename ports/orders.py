@@ -36,7 +36,10 @@ class Refunds(Protocol):
 
 
 class Amendments(Protocol):
-    """Cancellations, swaps and changes of address. `Orders.find` must count them, as `amended` does."""
+    """Cancellations, swaps and changes of address. `Orders.find` must count them, as `amended` does.
+
+    A port whose orders may be out of date sets the attribute `is_live = False`, and its changes then wait.
+    """
 
     def amend(self, key: str, change: Change, today: date, at: datetime) -> Amendment | Refusal:
         """Refuse with the code that `change_objection` gives. Or else, all at once: end what the change

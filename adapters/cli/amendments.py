@@ -53,12 +53,12 @@ def _show(db: Database, args: argparse.Namespace) -> None:
 
 
 def _approve(db: Database, args: argparse.Namespace) -> None:
-    """agree to an exchange that is in review"""
+    """agree to an exchange in review, or confirm that an order can still be changed or cancelled"""
     _print_one(db.staff.approve_amendment(args.id, by=args.by, note=args.note), args)
 
 
 def _reject(db: Database, args: argparse.Namespace) -> None:
-    """end an open swap, and free its units and its stock"""
+    """end an open amendment, and free its units and its stock"""
     _print_one(db.staff.reject_amendment(args.id, by=args.by, note=args.note), args)
 
 

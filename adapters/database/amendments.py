@@ -18,13 +18,14 @@ from frontdesk.domain.after_sale import change_objection
 from frontdesk.domain.amendments import PREFIXES, Amendment, Change
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.products import Variant
-from frontdesk.flows.staff import save_step
+from frontdesk.flows.staff import end_dependents, save_step
 from frontdesk.ports.codec import dumps
 from frontdesk.ports.effects import Refusal
 
 
 class SqlAmendments(Effects):
     _makes = Amendment
+    is_live = False  # its orders came from a file or a push
 
     def amend(self, key: str, change: Change, today: date, at: datetime) -> Amendment | Refusal:
         def act(sql: Sql) -> Amendment | Refusal:
@@ -53,7 +54,11 @@ class SqlAmendments(Effects):
             found = find_amendment(sql, amendment_id)
             if found is None:
                 return Refusal("unknown_amendment")
-            return save_amendment(sql, found.end("cancelled")) if found.is_open else Refusal("not_open")
+            if not found.is_open:
+                return Refusal("not_open")
+            withdrawn = save_amendment(sql, found.end("cancelled"))
+            end_dependents(SqlUnitOfWork(sql), withdrawn, at)
+            return withdrawn
 
         return self._once(key, "withdraw", lock_of_amendment(self._backend, amendment_id), act)
 

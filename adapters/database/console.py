@@ -23,7 +23,8 @@ _NOT_IN_A_CHAT = """NOT (body LIKE '%"kind":"person"%' AND EXISTS (SELECT 1 FROM
 QUEUES = {
     "review": ("desk_returns", "status = 'in_review'"),
     "receive": ("desk_returns", "status = 'authorised'"),
-    "exchange": ("desk_amendments", "status IN ('in_review', 'due', 'authorised')"),
+    "confirm": ("desk_amendments", "status = 'in_review'"),
+    "exchange": ("desk_amendments", "status IN ('due', 'authorised')"),
     "payment": ("desk_payouts", "status = 'failed'"),
     "ticket": ("desk_tickets", f"open_topic IS NOT NULL AND {_NOT_IN_A_CHAT} AND {_NOT_A_PAYMENT}"),
 }

@@ -91,7 +91,7 @@ def variants_of(sql: Sql, order: Order) -> list[Variant]:
 def hold_stock(sql: Sql, one: Amendment) -> None:
     """Bring what an amendment holds into line with its status."""
     sql.run("DELETE FROM desk_stock_holds WHERE amendment = ?", one.id)
-    yields_to = order_key(one.change.order) if (one.kind, one.status) == ("item_change", "due") else None
+    yields_to = order_key(one.change.order) if one.is_unpaid_change else None
     for sku, units in one.change.stock.items() if one.stands else ():
         sql.run(
             "INSERT INTO desk_stock_holds VALUES (?, ?, ?, ?, ?)",

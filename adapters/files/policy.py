@@ -109,7 +109,7 @@ _OPTIONAL = _each_alone(
         "refund_to": Many(parsers.text, ","),
         "jobs": _JOBS,
         "return_instructions": parsers.text,
-        **dict.fromkeys(("weekend_rolls", "ask_reason", "ask_opened"), parsers.flag),
+        **dict.fromkeys(("weekend_rolls", "ask_reason", "ask_opened", "trust_stage"), parsers.flag),
         "reasons": by_name(reason_code, parsers.text),
         "impact": Shape(ImpactBands, {}, {"medium_from": parsers.number, "high_above": parsers.number}),
     }

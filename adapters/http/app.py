@@ -101,6 +101,7 @@ def create_app(
     routes.append(_route("/flows/{flow}/sessions/{session}/updates", seconds, GET=updates.get))
     shop = ShopData(db, HostKey(host_key), limits)
     routes += [_route("/orders", seconds, POST=shop.orders), _route("/products", seconds, POST=shop.products)]
+    routes.append(_route("/amendments/decisions", seconds, POST=shop.decide))
     payments = PaymentRoutes(db, HostKey(host_key), limits)
     routes.append(_route("/payments/reports", seconds, POST=payments.report))
     routes.append(_route("/payments/webhook", seconds, POST=payments.webhook))

@@ -9,7 +9,7 @@ from frontdesk.adapters.http.shapes import COUNT, NAME, SCHEMAS, SESSION, TEXT, 
 _PROBLEMS = {
     400: "The request is malformed, or names a Host that the server does not answer to.",
     401: "The host's key is missing or wrong, or the server has none.",
-    404: "There is no such flow, session, payment or gateway.",
+    404: "There is no such flow, session, amendment, payment or gateway.",
     408: "The body did not arrive in time.",
     409: "The Idempotency-Key was used for another message, or the record's state does not allow this."
     " For a push, the database holds the samples, or there is none.",
@@ -134,7 +134,24 @@ def _about_the_shop() -> Schema:
 
     correction = {"name": "allow_backwards", "in": "query", "schema": {"type": "boolean"}}
     correction["description"] = "Take the orders as they are, even if they forget a refund or a shipment."
+    decided = {200: _answer("The amendment as it now stands.", "Amendment")}
     return {
+        "/amendments/decisions": {
+            "post": _operation(
+                "decideAmendment",
+                "Approve or reject an amendment",
+                decided,
+                401,
+                404,
+                408,
+                409,
+                413,
+                415,
+                503,
+            )
+            | {"requestBody": {"required": True, "content": _content("AmendmentDecision")}}
+            | {"security": [{"hostKey": []}]}
+        },
         "/orders": {"post": push("pushOrders", "orders", "Orders") | {"parameters": [correction]}},
         "/products": {"post": push("pushProducts", "variants", "Products")},
     }

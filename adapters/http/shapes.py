@@ -178,6 +178,10 @@ SCHEMAS: dict[str, Schema] = {
         options=list_of(TEXT),
         currency=TEXT,
     ),
+    "AmendmentDecision": record(
+        {"amendment": TEXT, "decision": {"enum": ["approve", "reject"]}}, note=or_null(TEXT)
+    ),
+    "Amendment": _told(_FREE | {"required": ["id", "status"]}, "With the fields that it has in an event."),
     "Pushed": record(
         {
             "stored": COUNT,

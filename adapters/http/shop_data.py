@@ -1,4 +1,4 @@
-"""The routes by which the host's own server pushes orders and products."""
+"""The routes by which the host's own server pushes orders and products, and decides on amendments."""
 
 import asyncio
 import json
@@ -7,13 +7,15 @@ from typing import Any
 
 from attrs import evolve
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.http.bodies import read_json
+from frontdesk.adapters.database.views import view
+from frontdesk.adapters.http.bodies import fields, read_json, read_object
 from frontdesk.adapters.http.host import HostKey
 from frontdesk.adapters.http.limits import MOST_PUSHED, Limits
 from frontdesk.adapters.http.problems import Problem
+from frontdesk.domain.errors import RuleError
 from frontdesk.ports.errors import DataError, SetupError
 
 _FLAGS = {"true": True, "false": False}
@@ -42,14 +44,37 @@ class ShopData:
 
         return await self._push(request, lambda db, text: push_products(db, text, MOST_PUSHED))
 
-    async def _push(self, request: Request, store: Callable[[Database, str], dict[str, Any]]) -> Response:
+    async def decide(self, request: Request) -> Response:
+        self._host_key.require(request, "Deciding on an amendment")
+        staff = self._database().staff
+        body = fields(
+            await read_object(request, self._limits), {"amendment": str, "decision": str, "note": str}
+        )
+        decide = {"approve": staff.approve_amendment, "reject": staff.reject_amendment}.get(
+            body.get("decision", "")
+        )
+        if decide is None or "amendment" not in body:
+            detail = 'The body is such as {"amendment": "CAN-123456", "decision": "approve"}, or "reject".'
+            raise Problem(400, "bad_body", detail)
+        try:
+            decided = await asyncio.to_thread(decide, body["amendment"], by="host", note=body.get("note"))
+        except RuleError as error:
+            raise Problem(
+                404 if error.code == "unknown_amendment" else 409, error.code, error.message
+            ) from None
+        return JSONResponse(view(decided))
+
+    def _database(self) -> Database:
         if self._db is None:
             raise Problem(
                 409, "no_database", "This app was made without `db`, so it has nowhere to store that."
             )
-        raw = await read_json(request, self._limits)
+        return self._db
+
+    async def _push(self, request: Request, store: Callable[[Database, str], dict[str, Any]]) -> Response:
+        db, raw = self._database(), await read_json(request, self._limits)
         try:
-            pushed = await asyncio.to_thread(store, self._db, raw.decode("utf-8-sig"))
+            pushed = await asyncio.to_thread(store, db, raw.decode("utf-8-sig"))
         except UnicodeDecodeError:
             raise Problem(400, "bad_json", "The body is not JSON in UTF-8.") from None
         except DataError as error:

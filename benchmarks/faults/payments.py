@@ -27,7 +27,7 @@ from frontdesk.flows.support import Item, ReturnItems, SignedIn
 from tests.databases import PostgresServer
 
 START, PRICE = datetime(2027, 7, 15, 12, tzinfo=UTC), Money.of("20", "USD")
-POLICY = Policy("faults", window_days={"default": 365}, confirm_above={"USD": 250})
+POLICY = Policy("faults", window_days={"default": 365}, confirm_above={"USD": 250}, refund_on="approval")
 FAULTS = ("429", "500", "500 after", "lost", "pending", "kill -9")
 _AFTER_RESTORE = ("stopped after the restore", "denied after the restore")
 _ROOT = Path(__file__).parents[2]

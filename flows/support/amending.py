@@ -29,6 +29,7 @@ from frontdesk.ports.orders import Amendments, Refunds
 _REFUSALS = (
     "too_late",
     "already_cancelled",
+    "cancellation_in_review",
     "already_returned",
     "nothing_left_to_refund",
     "address_refused",
@@ -59,6 +60,7 @@ class AmendingJob(OrderJob):
     def __init__(self, policies: PolicyEngine, refunds: Refunds, port: Amendments | None) -> None:
         super().__init__(policies, refunds)
         self.port = port
+        self.is_live: bool = getattr(port, "is_live", True)
         listed = [policy.jobs for policy in policies.policies]
         listed += [rule.jobs or () for policy in policies.policies for rule in policy.rules]
         can = port is not None and self.kind in getattr(port, "kinds", [self.kind])
@@ -191,7 +193,7 @@ def notes(change: Change) -> Iterator[Say]:
     if change.is_capped:
         yield Say("capped")
     if change.needs_review:
-        yield Say("will_review")
+        yield Say("will_review" if change.kind == "exchange" else "amend_will_await_shop")
     if change.payouts:
         template = "will_pay_on_receipt" if change.waits_for_goods else "will_pay"
         yield Say(template, payouts=replies.payouts(change.payouts))
@@ -204,18 +206,19 @@ def notes(change: Change) -> Iterator[Say]:
 def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = True) -> Iterator[Say]:
     """A reply may name only the ids of its own case, so another amendment is told by its date."""
     change, items = made.change, Series(map(units, made.change.lines), ";")
-    if made.kind == "address_change":
+    if made.kind == "address_change" and made.status == "completed":
         yield Say("amend_address_done", id=made.id)
         return
-    yield (
-        Say(f"amend_{made.kind}", id=made.id, items=items)
-        if by_id
-        else Say("amend_earlier", opened=made.opened, items=items)
-    )
+    if made.kind == "address_change":
+        yield Say("amend_address_change", id=made.id)
+    elif by_id:
+        yield Say(f"amend_{made.kind}", id=made.id, items=items)
+    else:
+        yield Say("amend_earlier", opened=made.opened, items=items)
     if made.status == "due":
         yield Say("amend_due", amount=change.due, day=made.pay_by)
     else:
-        yield Say(f"amend_{made.status}")
+        yield Say("amend_awaits_shop" if made.awaits_shop else f"amend_{made.status}")
     if payouts := made.payouts if made.is_open else made.paid_out:
         amount = made.refund if made.stands else change.due
         template = "amend_refund_waits" if made.is_open else "amend_refunded"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 
+from frontdesk.domain.after_sale import cancelled_code
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
@@ -63,6 +64,8 @@ def order_summary(order: Order, returns: Iterable[Return], word: Word) -> tuple[
 
 def _note(line: Line, held: int, word: Word) -> str:
     """The order counts the units that an open return holds among those returned."""
+    if line.awaits:
+        return word(Say("note_cancelling" if line.cancelled else "note_changing"))
     if line.cancelled:
         return word(Say("note_cancelled"))
     if not line.returned:
@@ -100,8 +103,8 @@ def _why(denied: DeniedLine, order: Order) -> Say | str:
             if window.days is None:
                 return Say("why_deadline_passed", ends=window.ends)
             return Say("why_window_expired", days=window.days, ends=window.ends)
-        case "already_returned" | "not_delivered" if order.stage == "cancelled" or (line and line.cancelled):
-            return Say("amend_why_already_cancelled")
+        case "already_returned" | "not_delivered" if line and (line.cancelled or order.stage == "cancelled"):
+            return Say(f"amend_why_{cancelled_code(line)}")
         case "already_returned" if line and line.exchanged and not line.left:
             return Say("why_exchanged")
         case "already_returned" if line and line.left:

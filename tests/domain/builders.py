@@ -26,6 +26,7 @@ POLICY = Policy(
     seller_fault=("damaged", "wrong_item"),
     restocking_percent={"electronics": 15},
     confirm_above={"USD": 250, "JPY": 40000},
+    refund_on="approval",
 )
 
 

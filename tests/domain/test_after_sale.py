@@ -146,11 +146,36 @@ def test_however_an_order_is_changed_and_cancelled_the_refunds_add_up_to_what_wa
         change = judge_item_change(
             SHOP, now, [SwapItem(one.id, new.sku, data.draw(st.integers(1, one.quantity)))], variants
         )
-        ratio = Fraction(new.price) / Fraction(next(it.price for it in variants if it.sku == one.sku))
-        assert change.lines[0].paid + change.amount == change.lines[0].paid.times(ratio)
+        paid = change.lines[0].paid
+        old_prices = (next(it.price for it in variants if it.sku == one.sku), one.unit_price.amount)
+        ways = [(paid.times(Fraction(new.price) / Fraction(old)) - paid).minor for old in old_prices]
+        assert change.amount.minor == (min(ways, key=abs) if ways[0] * ways[1] > 0 else 0)
         make(change)
     for one in data.draw(st.permutations(amended(sold, made).lines)):
         make(judge_cancellation(SHOP, amended(sold, made), [one.id]))
     paid = sum((one.change.due for one in made), sold.payments[0].amount)
     assert Money.sum((one.refund for one in made), "USD") == paid
     assert [bool(one.change.shipping) for one in made] == [False] * (len(made) - 1) + [True]
+
+
+@pytest.mark.parametrize(
+    ("sold_at", "old_now", "new_now", "difference"),
+    [
+        (100, 60, 100, 0),  # the old size went on sale
+        (100, 120, 120, 0),  # both went up
+        (100, 70, 70, 0),  # both came down
+        (100, 60, 80, 0),  # the two ways disagree on who owes
+        (100, 80, 120, 20),
+        (100, 125, 150, 20),
+        (100, 125, 75, -25),
+        (100, 80, 60, -25),
+        (100, 0, 75, -25),
+    ],
+)
+def test_a_price_that_moved_after_the_sale_is_held_against_no_one(sold_at, old_now, new_now, difference):
+    variants = [evolve(VARIANTS[0], price=old_now), evolve(VARIANTS[1], price=new_now)]
+    assert exchange("LOW", line(sold_at, sku="OLD"), variants=variants).amount == usd(difference)
+
+
+def test_a_variant_listed_at_zero_has_no_price():
+    assert exchange("LOW", variants=[VARIANTS[0], evolve(VARIANTS[1], price=0)]).codes == ("other_currency",)

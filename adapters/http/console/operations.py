@@ -116,8 +116,8 @@ OPERATIONS = {
         _EXCEPTION | {"note": _NOTE},
         {"after": NAME | {"description": "The order's last exception, if it has one."}},
     ),
-    "approveAmendment": _change("amendments/approve", "Approve a swap that is in review"),
-    "rejectAmendment": _change("amendments/reject", "End an open swap"),
+    "approveAmendment": _change("amendments/approve", "Approve an amendment that is in review"),
+    "rejectAmendment": _change("amendments/reject", "End an open amendment"),
     "receiveExchange": _change("amendments/receive", "Record that an exchange's goods came"),
     "markPaid": _change("amendments/paid", "Record that a difference was paid", charge=NAME, method=NAME),
     "retryPayment": Operation(

@@ -36,7 +36,8 @@ class CancellingExchange(AmendingJob):
     terms = SwapWithdrawal
 
     async def look_up(self, account: Order, errand: Errand) -> Any:
-        return Records(await errand.fetch(self.port.amendments, account.id) if self.port else ())
+        made = await errand.fetch(self.port.amendments, account.id) if self.port else ()
+        return Records([swap for swap in made if swap.kind in ("exchange", "item_change")])
 
     def propose(self, command: CancelExchange, case: OrderCase) -> Result:
         meant = [one for one in case.facts.amendments if one.is_open and command.id in (None, one.id)]

@@ -34,7 +34,9 @@ class CancellingOrder(AmendingJob):
                 for line in lines
             ]
             return Question(Say("ask_cancel_item"), choices)
-        change = judge_cancellation(self.policy(case), order, command.lines, case.facts.amendments)
+        change = judge_cancellation(
+            self.policy(case), order, command.lines, case.facts.amendments, is_live=self.is_live
+        )
         if change.denied:
             return evolve(self.denial(change.denied, case), verdict=change)
         if command.only_asks:

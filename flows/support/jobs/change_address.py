@@ -8,7 +8,7 @@ from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.parts import Private, Say
 from frontdesk.flows.jobs.job import ProofNeeded, Proposal, Question, Result
 from frontdesk.flows.support.addresses import street_of, taken_apart
-from frontdesk.flows.support.amending import Amend, AmendingJob
+from frontdesk.flows.support.amending import Amend, AmendingJob, notes
 from frontdesk.flows.support.order_commands import ChangeAddress
 from frontdesk.flows.support.order_job import OrderCase
 
@@ -30,7 +30,7 @@ class ChangingAddress(AmendingJob):
             return self.denial(self.obstacles(order.lines, case), case)
         address = Address(**{name: value or "" for name, value in asdict(command).items()})
         address = evolve(address, line1=street_of(address))
-        change = judge_address_change(self.policy(case), order, address)
+        change = judge_address_change(self.policy(case), order, address, is_live=self.is_live)
         # Whether another country is refused would tell a stranger where the parcel is going.
         if not case.proven and change.codes in ((), ("other_country",)):
             return ProofNeeded()
@@ -47,4 +47,8 @@ class ChangingAddress(AmendingJob):
         ):
             return Question(Say(f"ask_address_{missing}"), fills=missing)
         shown = Private(", ".join(part for part in astuple(change.address) if part))
-        return Proposal(Say("quote_change_address", address=shown), terms=Amend(change, self.today(case)))
+        return Proposal(
+            Say("quote_change_address", address=shown),
+            terms=Amend(change, self.today(case)),
+            notes=list(notes(change)),
+        )

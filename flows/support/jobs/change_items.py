@@ -16,4 +16,6 @@ class ChangingItems(SwappingJob):
 
     def judge(self, items: Sequence[SwapItem], case: OrderCase) -> Change:
         facts = case.facts
-        return judge_item_change(self.policy(case), case.account, items, facts.variants, facts.amendments)
+        return judge_item_change(
+            self.policy(case), case.account, items, facts.variants, facts.amendments, is_live=self.is_live
+        )

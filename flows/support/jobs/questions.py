@@ -89,9 +89,8 @@ class Answering(OrderJob):
                 yield from [Say("track_not_there")] if case.under_way else []  # when no person is offered
             case "address":
                 parts = [part for part in astuple(order.ship_to or Address()) if part]
-                yield (
-                    Say("address_is", address=Private(", ".join(parts))) if parts else Say("address_unknown")
-                )
+                known = "amend_address_awaits" if order.ship_to_awaits else "address_is"
+                yield Say(known, address=Private(", ".join(parts))) if parts else Say("address_unknown")
             case "charges" if case.under_way != "dispute":  # whose own question lists them
                 yield from dispute.charges(case)
                 yield from [Say("how_to_dispute")] if Ledger.of(order).charges else []

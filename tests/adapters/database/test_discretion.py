@@ -14,7 +14,7 @@ from frontdesk.domain import Denial, Money, Payment, Policy, PolicyEngine, Polic
 from tests.adapters.database.shop import NOON, ORDER, Clock, open_return
 from tests.domain.builders import usd
 
-POLICY = Policy("strict", {"default": 30})
+POLICY = Policy("strict", {"default": 30}, refund_on="approval")
 LATE = evolve(ORDER, placed=date(2020, 1, 1), delivered=date(2020, 1, 5))
 LINE = ORDER.lines[0]
 ONE = [ReturnItem(LINE.id, "too_small", 1)]

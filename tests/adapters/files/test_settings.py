@@ -30,7 +30,7 @@ def test_the_starter_files_say_what_the_samples_do():
     assert load_tariff(starter("tariff.toml")) == load_tariff(sample("tariff.toml"))
     policy = load_policy(sample("policy.toml"))
     cautious = evolve(policy, refund_on="receipt", confirm_above=dict.fromkeys(policy.confirm_above, 0))
-    assert load_policy(starter("policy.toml")) == cautious
+    assert load_policy(starter("policy.toml")) == evolve(cautious, trust_stage=False)
 
 
 def test_every_setting_that_the_starter_tariff_shows_is_read(save):

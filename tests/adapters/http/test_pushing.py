@@ -2,8 +2,10 @@ import pytest
 
 from frontdesk import support_desk
 from frontdesk.adapters.database import Database
+from frontdesk.domain import Policy
 from tests.adapters.http.service import serving
 
+POLICY = Policy("shop", {"default": 30}, timezone="Asia/Tokyo", jobs=("return", "cancel", "change_items"))
 KEY = "the-key-of-the-host-0123"
 HOST = {"Authorization": f"Bearer {KEY}"}
 LINE = {"id": "L1", "name": "Mug", "quantity": 1, "unit_price": 12.10, "sku": "MUG-S"}
@@ -20,7 +22,7 @@ MUG = {"sku": "MUG-S", "product": "Mug", "options": ["small"], "price": "12.10",
 
 
 def worker(db):
-    return serving(support_desk([], db=db), db=db, host_key=KEY)
+    return serving(support_desk([], POLICY, db=db), db=db, host_key=KEY)
 
 
 @pytest.fixture
@@ -107,3 +109,26 @@ def test_real_orders_are_never_mixed_with_the_samples(db):
     client.say(client.start("support"), "TR-1001 ada@example.com")
     assert push(client, "orders", ORDER).json()["code"] == "holds_samples"
     assert push(serving(host_key=KEY), "orders", ORDER).json()["code"] == "no_database"
+
+
+@pytest.mark.parametrize(("decision", "status"), [("approve", "completed"), ("reject", "rejected")])
+def test_the_host_decides_on_a_cancellation_of_a_pushed_order(db, decision, status):
+    client = serving(support_desk([], POLICY, db=db), db=db, host_key=KEY)
+    push(client, "orders", ORDER)
+    session = client.start("support")
+    for text in ("A-100 zoe@example.com", "cancel my order", "yes"):
+        client.say(session, text)
+    [made] = db.staff.amendments("in_review")
+
+    def decide(headers=HOST, **body):
+        body = {"amendment": made.id, "decision": decision} | body
+        return client.post("/amendments/decisions", json=body, headers=headers)
+
+    refusals = [decide({}), decide(decision="maybe"), decide(amendment="CAN-1")]
+    assert ([answer.status_code for answer in refusals], db.staff.payouts()) == ([401, 400, 404], [])
+    assert decide().json()["status"] == decide().json()["status"] == status
+    assert len(db.staff.payouts()) == (decision == "approve")
+    assert decide(decision={"approve": "reject", "reject": "approve"}[decision]).status_code == 409
+    events = []
+    db.events.deliver(events.append)
+    assert [event["type"] for event in events] == ["cancellation.in_review", f"cancellation.{status}"]

@@ -20,7 +20,7 @@ class Shop:
     def open(self, *, paying=True, language="en", **policy):
         port = self.gateway.port() if paying else None
         options = {"db": self.db, "clock": self.clock, "payments": port, "language": language}
-        self.desk = support_desk([self.order], evolve(POLICY, **policy), **options)
+        self.desk = support_desk([self.order], evolve(POLICY, trust_stage=True, **policy), **options)
         return self
 
     def says(self, *messages):

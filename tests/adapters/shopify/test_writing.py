@@ -23,7 +23,7 @@ def clock():
 @pytest.fixture
 def open_desk(server, db, clock):
     def opener(**settings):
-        policy = Policy("shop", {"default": 30}, jobs=JOBS, **settings)
+        policy = Policy("shop", {"default": 30}, jobs=JOBS, **{"refund_on": "approval"} | settings)
         return support_desk(policy=policy, db=db, payments="shopify", clock=clock)
 
     return opener

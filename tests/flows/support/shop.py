@@ -18,6 +18,8 @@ POLICY = Policy(
     seller_fault=("damaged", "wrong_item"),
     restocking_percent={"gadgets": 10},
     confirm_above={"USD": 200},
+    refund_on="approval",
+    trust_stage=True,
 )
 
 

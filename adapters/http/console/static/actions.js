@@ -64,12 +64,14 @@ function ofReturn({ id, record, verdict }) {
 function ofAmendment({ id, record }) {
   const approved = ["due", "authorised"].includes(record.status), kind = "primary";
   const fields = () => [textField("The payment's id", "charge", "A later refund goes to it."), textField("Method", "method", "Such as visa 4242."), noteField()];
+  const refund = record.payouts.length ? ` Up to ${money(record.refund, record.currency)} is refunded at once.` : "";
+  const approval = record.kind === "exchange" ? "The exchange goes ahead." : `The order has not shipped, and you will make this change to it.${refund}`;
   return [
-    record.status === "in_review" && action(id, "Approve", "amendments/approve", "The swap goes ahead.", { kind }),
+    record.status === "in_review" && action(id, "Approve", "amendments/approve", approval, { kind }),
     record.status === "due" && action(id, "Mark paid", "amendments/paid", `The customer has paid ${money(record.due, record.currency)}.`, { fields, kind }),
     approved && record.kind === "exchange" && !record.received &&
       action(id, "Receive", "amendments/receive", "All of the goods came back.", { kind: record.status === "authorised" && kind }),
-    (approved || record.status === "in_review") && action(id, "Reject", "amendments/reject", "Its units and stock are freed, and a difference that was paid is refunded."),
+    (approved || record.status === "in_review") && action(id, "Reject", "amendments/reject", "Its units and stock are freed, and a difference that was paid is refunded. A later request about the same items is rejected too."),
   ];
 }
 

@@ -4,7 +4,7 @@ import { el } from "../../static/dom.js";
 import { get } from "./api.js";
 import { filters, heading, link, moreButton, row, statusName } from "./parts.js";
 
-const QUEUES = { chat: "Customers", review: "To review", receive: "To receive", exchange: "Exchanges", payment: "Failed payments", ticket: "Tickets" };
+const QUEUES = { chat: "Customers", review: "To review", receive: "To receive", confirm: "Changes to confirm", exchange: "Exchanges", payment: "Failed payments", ticket: "Tickets" };
 const STATUSES = ["in_review", "authorised", "refunded", "rejected", "cancelled", "lapsed"];
 
 function listed(page, path, values, whenEmpty) {
