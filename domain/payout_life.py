@@ -7,7 +7,6 @@ None of these steps changes the return or the amendment. So the money of a faile
 refunded, and its units as returned: only a retry can pay it again.
 """
 
-from collections.abc import Iterable
 from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Literal
@@ -20,7 +19,6 @@ from frontdesk.domain.tags import stored_as
 
 Status = Literal["ordered", "pending", "paid", "failed", "settled"]
 
-HELD_UP = ("failed", "pending")
 WATCHED_FOR = timedelta(days=35)  # a bank can send a refund back for up to 30
 _WAITS = {  # the least and the most between two questions to the gateway
     "pending": (timedelta(seconds=5), timedelta(hours=1)),
@@ -110,9 +108,3 @@ class PayoutRecord:
     def _require_failed(self, done: str) -> None:
         message = f"Payment {self.id} is {self.status}. Only one that has failed can be {done}."
         require(self.status == "failed", "not_failed", message)
-
-
-def shown_status(status: str, payouts: Iterable[PayoutRecord]) -> str:
-    """A return's or an amendment's status, unless its money is held up: it must not then read as paid."""
-    statuses = {payout.status for payout in payouts}
-    return next((f"payment_{held}" for held in HELD_UP if held in statuses), status)

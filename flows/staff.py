@@ -15,7 +15,7 @@ from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
-from frontdesk.domain.reconciliation import baseline_when_paid, payable
+from frontdesk.domain.reconciliation import payable
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.standing import before_returns, still_possible, with_exchanges
@@ -190,8 +190,7 @@ class StaffActions:
                     continue
                 if after.status not in UNPAID_ENDS:  # a step towards payment
                     after = payable(after, exported, returns, partial(with_exchanges, amendments=amendments))
-                is_paid = after.status == "refunded"
-                work.save_return(after, baseline_when_paid(after, exported, returns) if is_paid else None)
+                work.save_return(after)
                 was, before = before.status, known_return(work, return_id)  # `unmatched` may change too
                 _record(work, before, now, {"was": was, "by": by, "note": note})
             return before

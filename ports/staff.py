@@ -32,8 +32,7 @@ class UnitOfWork(Protocol):
     def save_amendment(self, changed: Amendment) -> None:
         """With what follows from its status: its payouts, and the stock that it holds."""
 
-    def save_return(self, changed: Return, baseline: Baseline | None = None) -> None:
-        """Without a baseline, the return keeps the one that it has."""
+    def save_return(self, changed: Return) -> None: ...
 
     def save_ticket(self, changed: Ticket) -> None: ...
 

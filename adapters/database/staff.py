@@ -62,9 +62,7 @@ class SqlUnitOfWork:
     def save_amendment(self, changed: Amendment) -> None:
         save_amendment(self._sql, changed)
 
-    def save_return(self, changed: Return, baseline: Baseline | None = None) -> None:
-        if baseline is not None:
-            self._sql.run("UPDATE desk_returns SET baseline = ? WHERE id = ?", dumps(baseline), changed.id)
+    def save_return(self, changed: Return) -> None:
         save_return(self._sql, changed)
 
     def save_ticket(self, changed: Ticket) -> None:

@@ -30,10 +30,9 @@ def figures(exported, returns):
     "tomorrow",
     [
         export(),
-        export(1, [refund(20, RMA)]),
-        export(1, [refund(20, "re_rma-100000")]),
-        export(1, [refund(15, f"{RMA}-1", "gift card"), refund(5, f"{RMA}-2")]),
-        export(1, [refund(15, RMA, "gift card")]),
+        export(1, [refund(20, "re_rma-100000")], [RMA]),
+        export(1, [refund(15, f"{RMA}-1", "gift card"), refund(5, f"{RMA}-2")], [RMA]),
+        export(1, [refund(15, RMA, "gift card")], [RMA]),
         export(0, [refund(20, RMA)]),
         export(0, [refund(20, RMA, status="failed")]),
         export(1, ids=[RMA]),
@@ -48,6 +47,7 @@ def test_a_return_that_can_be_told_counts_once(tomorrow):
     ("tomorrow", "units", "refunded"),
     [
         (export(1), 2, 20),
+        (export(1, [refund(20, RMA)]), 2, 20),
         (export(0, [refund(20, "re_77")]), 1, 40),
         (export(1, [refund(20, f"{RMA}7")]), 2, 40),
         (export(1, [refund(20, RMA), refund(20, "in-store")]), 2, 40),
@@ -61,14 +61,18 @@ def test_a_return_that_cannot_be_told_is_added_and_marked(tomorrow, units, refun
 def test_what_the_export_showed_beforehand_is_never_taken_for_ours():
     old = [refund(20, "last-month")]
     returns = opened(export(1, old))
-    for tomorrow in (export(1, old), export(1, [*old, refund(20, RMA)]), export(2, [*old, refund(20, RMA)])):
+    for tomorrow in (
+        export(1, old),
+        export(1, [*old, refund(20, RMA)]),
+        export(2, [*old, refund(20, RMA)], [RMA]),
+    ):
         assert figures(tomorrow, returns) == (2, usd(40), [False])
 
 
 def test_one_unit_in_the_export_is_not_taken_for_two_returns():
     returns = opened(export(), opened(export()))
-    assert figures(export(1, [refund(20, RMA)]), returns) == (2, usd(40), [False, False])
-    assert figures(export(1, [refund(20, RMA), refund(20, "RMA-100001")]), returns)[:2] == (2, usd(40))
+    for refunds in ([refund(20, RMA)], [refund(20, RMA), refund(20, "RMA-100001")]):
+        assert figures(export(1, refunds, [RMA]), returns) == (2, usd(40), [False, False])
 
 
 def test_an_open_return_is_pending_on_its_charges_until_it_ends():
@@ -125,7 +129,7 @@ def test_a_refund_listed_in_part_leaves_the_rest_on_the_right_charges(listed):
 
 def test_several_returns_of_one_line_are_each_recognised():
     both = opened(export(), opened(export()))
-    tomorrow = export(2, [refund(20, RMA), refund(20, "RMA-100001")])
+    tomorrow = export(2, [refund(20, RMA), refund(20, "RMA-100001")], [RMA, "RMA-100001"])
     assert figures(tomorrow, both) == (2, usd(40), [False, False])
     third = opened(tomorrow, both)
     assert third[-1][1].others == {"L1": 0}
@@ -154,10 +158,14 @@ def pair(mug=0, jug=0, refunds=(), **more):
         pair(0, 1, [refund(30, "total")], returns_estimated=True),
     ],
 )
-def test_our_own_refund_under_another_id_leaves_the_other_item_whole(tomorrow):
-    now = reconcile(tomorrow, opened(pair()))
-    assert ([one.returned for one in now.order.lines], now.returns[0].unmatched) == ([1, 0], False)
-    assert judge(now.order, item("L2")).refund == usd(20)
+def test_a_refund_of_the_same_amount_may_be_the_shops_own_and_frees_nothing(tomorrow):
+    assert figures(tomorrow, opened(pair())) == (1, usd(60), [True])
+    assert judge(reconcile(tomorrow, opened(pair())).order, item("L2")).decision == "deny"
+
+
+def test_our_named_refund_of_a_whole_line_leaves_the_other_item_whole():
+    now = reconcile(pair(1, 0, [refund(30, RMA)]), opened(pair()))
+    assert (judge(now.order, item("L2")).refund, now.returns[0].unmatched) == (usd(20), False)
 
 
 @pytest.mark.parametrize(
@@ -172,16 +180,13 @@ def test_a_refund_that_differs_from_ours_is_not_taken_for_it(tomorrow, refunded)
     assert figures(tomorrow, opened(pair())) == (1, usd(refunded), [True])
 
 
-def test_a_running_total_of_refunds_is_followed_from_day_to_day():
+def test_a_running_total_of_refunds_may_be_ours_only_once_it_has_grown():
     def day(units):
         return export(units, [refund(20 * units, "total")], returns_estimated=True)
 
     returns = opened(day(1))
     assert figures(day(1), returns) == (2, usd(40), [False])
-    returns = opened(day(2), returns)
-    for units in (2, 3):
-        assert figures(day(units), returns) == (3, usd(60), [False, False])
-    assert figures(day(4), returns)[1] >= usd(80)
+    assert figures(day(2), returns) == (3, usd(60), [True])
 
 
 @pytest.mark.parametrize("described", [True, False], ids=["new baseline", "first format"])

@@ -203,15 +203,23 @@ def test_only_what_the_shop_refunded_for_this_return_is_deducted_and_only_once(d
 
 
 @pytest.mark.parametrize("estimated", [False, True])
-def test_our_own_refund_in_the_export_does_not_stop_another_return(db, estimated):
+def test_a_refund_like_our_other_one_stops_a_return_until_it_is_known_as_ours(db, estimated):
     db.orders.load([basket(returns_estimated=estimated)])
-    waiting = ask(db, "first", refund_on="receipt")
-    ask(db, "second")
-    db.orders.load([basket(refund(30, "total"), mugs=1, returns_estimated=estimated)])
+    waiting, paid = ask(db, "first", refund_on="receipt"), ask(db, "second")
+    db.orders.load([basket(refund(30, "re_77"), mugs=1, returns_estimated=estimated)])
+    with refused("already_refunded", "$30.00"):
+        db.staff.receive(waiting.id)
+    db.payments.report(paid.id, "paid", reference="re_77")
     assert db.staff.receive(waiting.id).amount == usd(30)
-    if estimated:
-        db.orders.load([basket(refund(60, "total"), mugs=2, returns_estimated=True)])
-        assert Ledger.of(db.orders.find("A-1")).refunded == usd(60)
+    assert Ledger.of(db.orders.find("A-1")).refunded == usd(60)
+
+
+def test_the_units_of_our_other_return_do_not_explain_the_shops_refund_of_this_one(db):
+    db.orders.load([basket()])
+    waiting, paid = ask(db, "first", refund_on="receipt"), ask(db, "second", "L2")
+    db.orders.load([basket(refund(40, paid.id), refund(30, "re_77"), jugs=1)])
+    with refused("already_refunded", "$30.00"):
+        db.staff.receive(waiting.id)
 
 
 def test_a_refund_that_was_there_before_we_paid_is_never_taken_for_ours(db):
@@ -223,10 +231,8 @@ def test_a_refund_that_was_there_before_we_paid_is_never_taken_for_ours(db):
     waiting = ask(db, "k", refund_on="receipt")
     db.orders.load([day(refund(20, "total"), hats=1)])
     assert db.staff.receive(waiting.id).amount == usd(20)
-    for newer in (day(refund(20, "total"), hats=1), day(refund(40, "total"), hats=1)):
-        db.orders.load([newer])
-        now = db.orders.find("A-1")
-        assert (Ledger.of(now).refunded, now.line("L2").left) == (usd(40), 0)
+    now = db.orders.find("A-1")
+    assert (Ledger.of(now).refunded, now.line("L2").left) == (usd(40), 0)
 
 
 @pytest.mark.parametrize("news", [(), (refund(5),)], ids=["alone", "with a new refund"])

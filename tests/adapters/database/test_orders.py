@@ -34,9 +34,8 @@ def test_an_unmatched_return_is_reported_until_an_export_names_it(db):
     paid = open_return(db, 1)
 
     def export(refund_id):
-        return evolve(
-            ORDER, lines=[line("20", 3, returned=1)], payments=[*ORDER.payments, refund(20, refund_id)]
-        )
+        lines = [line("20", 3, returned=1, return_ids=[refund_id])]
+        return evolve(ORDER, lines=lines, payments=[*ORDER.payments, refund(20, refund_id)])
 
     assert [one.id for one in db.orders.load([export("re_77")]).unmatched] == [paid.id]
     assert db.refunds.returns("A-1")[0].unmatched

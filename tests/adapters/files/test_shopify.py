@@ -264,11 +264,11 @@ def test_a_weight_a_fine_price_and_a_voucher_are_read(load, second, subtotal, li
     assert (paid(order), order.shipping.amount, order.delivered) == (lines, 10, date(2027, 7, 5))
 
 
-def test_the_desks_own_refund_in_the_next_export_counts_once_and_denies_no_other_item(load):
+def test_a_refunded_amount_like_the_desks_own_may_be_the_shops_and_counts_too(load):
     alike = {"Lineitem price": "30", "Subtotal": "90", "Total": "100"}
     today, engine = date(2027, 7, 15), PolicyEngine(load_policy(sample("policy.toml")))
     before = reconcile(load(alike), [])
     verdict = engine.adjudicate(before.order, [ReturnItem("L1", "too_small", 1)], today)
     tomorrow = load(alike | {"Financial Status": "partially_refunded", "Refunded Amount": "30"})
     after = reconcile(tomorrow, [(Return.open("RMA-100000", verdict, today), before.baseline)]).order
-    assert ([line.returned for line in after.lines], Ledger.of(after).refunded.amount) == ([1, 0], 30)
+    assert ([line.returned for line in after.lines], Ledger.of(after).refunded.amount) == ([1, 1], 60)
