@@ -15,7 +15,7 @@ from typing import TextIO
 from frontdesk.adapters.cli.database_options import add_db, open_db
 from frontdesk.adapters.cli.output import printable
 from frontdesk.adapters.database.staff import Staff
-from frontdesk.adapters.database.views import Outcome, View, view
+from frontdesk.adapters.database.views import Outcome, View, staff_view
 from frontdesk.ports.errors import SetupError
 
 _RECORDS: dict[str, Callable[[Staff], Sequence[Outcome]]] = {
@@ -27,9 +27,9 @@ _RECORDS: dict[str, Callable[[Staff], Sequence[Outcome]]] = {
 _COLUMNS = {
     "bookings": "id status hotel room check_in check_out amount currency fee guest_name guest_email party",
     "refunds": "id status order opened send_by amount currency shipping policy codes unmatched lines payouts"
-    " cuts deduction",
+    " cuts deduction held_up",
     "amendments": "id status kind order opened pay_by send_by refund due currency shipping paid_by received"
-    " policy lines payouts address",
+    " policy lines payouts address held_up",
     "tickets": "id status opened kind amount currency impact case",
 }
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
@@ -46,7 +46,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with open_db(args) as db:
-        views = [view(record) for record in _RECORDS[args.records](db.staff)]
+        held_up = db.payments.held_up()
+        views = [staff_view(record, held_up) for record in _RECORDS[args.records](db.staff)]
     output: Path | None = args.output
     as_csv = args.format == "csv" if args.format else output is None or output.suffix.lower() != ".jsonl"
     with _opened(output, as_csv) as stream:

@@ -17,7 +17,7 @@ from frontdesk.adapters.cli.output import print_json, print_table, printable
 from frontdesk.adapters.cli.refund import return_item
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.staff import RETURN_STATUSES
-from frontdesk.adapters.database.views import entry_view, view
+from frontdesk.adapters.database.views import entry_view, staff_view
 from frontdesk.adapters.files.policy import reason_code
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money
@@ -59,27 +59,31 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _list(db: Database, args: argparse.Namespace) -> None:
     """list returns, oldest first"""
-    _print_all([one for one in db.staff.returns(args.status) if one.unmatched or not args.unmatched], args)
+    _print_all(
+        db, [one for one in db.staff.returns(args.status) if one.unmatched or not args.unmatched], args
+    )
 
 
 def _show(db: Database, args: argparse.Namespace) -> None:
     """show a return, where its money goes, and its audit trail"""
     found, trail = db.staff.show_return(args.id), db.staff.trail(args.id)
     if args.json:
-        print_json({**view(found), "trail": [entry_view(entry) for entry in trail]})
+        print_json(
+            {**staff_view(found, db.payments.held_up()), "trail": [entry_view(entry) for entry in trail]}
+        )
     else:
-        _print_one(found, args)
+        _print_one(db, found, args)
         print_trail(trail)
 
 
 def _approve(db: Database, args: argparse.Namespace) -> None:
     """agree to a return that is in review"""
-    _print_one(db.staff.approve(args.id, by=args.by, note=args.note), args)
+    _print_one(db, db.staff.approve(args.id, by=args.by, note=args.note), args)
 
 
 def _reject(db: Database, args: argparse.Namespace) -> None:
     """end an open return unpaid, and free its units"""
-    _print_one(db.staff.reject(args.id, by=args.by, note=args.note), args)
+    _print_one(db, db.staff.reject(args.id, by=args.by, note=args.note), args)
 
 
 def _receive(db: Database, args: argparse.Namespace) -> None:
@@ -87,7 +91,7 @@ def _receive(db: Database, args: argparse.Namespace) -> None:
     expected = db.staff.show_return(args.id)
     units = _units(args.line, expected) if args.line else None
     deduction = None if args.deduct is None else Money.of(args.deduct, expected.amount.currency)
-    _print_one(db.staff.receive(args.id, units, deduction=deduction, by=args.by, note=args.note), args)
+    _print_one(db, db.staff.receive(args.id, units, deduction=deduction, by=args.by, note=args.note), args)
 
 
 def _exception(db: Database, args: argparse.Namespace) -> None:
@@ -96,13 +100,13 @@ def _exception(db: Database, args: argparse.Namespace) -> None:
         raise RuleError("unknown_order", f"There is no order {args.order}.")
     items = [return_item(line, args.reason, order) for line in args.line]
     signed = {"by": args.by, "note": args.note, "after": args.after}
-    _print_one(db.staff.make_exception(order.id, items, policy_engine(args.policy), **signed), args)
+    _print_one(db, db.staff.make_exception(order.id, items, policy_engine(args.policy), **signed), args)
 
 
 def _lapse(db: Database, args: argparse.Namespace) -> None:
     """end the returns whose goods are overdue"""
     # At noon UTC that day has begun in every time zone.
-    _print_all(db.staff.lapse(args.today and datetime.combine(args.today, time(12), UTC)), args)
+    _print_all(db, db.staff.lapse(args.today and datetime.combine(args.today, time(12), UTC)), args)
 
 
 def _units(lines: list[str], expected: Return) -> dict[str, int]:
@@ -116,15 +120,16 @@ def _units(lines: list[str], expected: Return) -> dict[str, int]:
     return units
 
 
-def _print_all(returns: list[Return], args: argparse.Namespace) -> None:
+def _print_all(db: Database, returns: list[Return], args: argparse.Namespace) -> None:
+    held_up = db.payments.held_up()
     if args.json:
-        print_json({"returns": [view(one) for one in returns]})
+        print_json({"returns": [staff_view(one, held_up) for one in returns]})
         return
     rows = [
         (
             one.id,
             one.verdict.order,
-            one.status + ", unmatched" * one.unmatched,
+            held_up.get(one.id, one.status) + ", unmatched" * one.unmatched,
             one.amount,
             one.opened,
             one.send_by,
@@ -136,16 +141,18 @@ def _print_all(returns: list[Return], args: argparse.Namespace) -> None:
         print(f"\n{_UNMATCHED}")
 
 
-def _print_one(one: Return, args: argparse.Namespace) -> None:
+def _print_one(db: Database, one: Return, args: argparse.Namespace) -> None:
+    held_up = db.payments.held_up()
     if args.json:
-        print_json(view(one))
+        print_json(staff_view(one, held_up))
         return
     deadline = f", to be sent by {one.send_by}" if one.status == "authorised" and one.send_by else ""
-    print(printable(f"{one.id} on order {one.verdict.order}: {one.status}{deadline}\n"))
+    status = held_up.get(one.id, one.status)
+    print(printable(f"{one.id} on order {one.verdict.order}: {status}{deadline}\n"))
     header = ("Line", "Item", "Reason", "Units", "Goods", "Tax", "Fee")
     rows = [(it.line, it.name, it.reason, it.quantity, it.goods, it.tax, it.fee) for it in one.lines]
     print_table([header, *rows], right=range(3, 7))
-    money = "Not paid" if one.status in UNPAID_ENDS else "Reserved" if one.is_open else "Refunded"
+    money = {"refunded": "Refunded", **dict.fromkeys(UNPAID_ENDS, "Not paid")}.get(status, "Reserved")
     print(f"\n{money}: {one.amount}" + (f", with {one.shipping} for shipping" if one.shipping else ""))
     for payout in one.payouts:
         print(printable(f"  {payout.amount} to {payout.method} ({payout.charge})"))

@@ -2,9 +2,10 @@
 
 from datetime import UTC, datetime, time
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from frontdesk.adapters.database.order_emails import keys_of
+from frontdesk.adapters.database.payouts import held_up
 from frontdesk.adapters.database.sql import Sql, Table, Value, moment
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.ledger import Ledger
@@ -128,7 +129,9 @@ def _of_order(sql: Sql, order_id: str) -> list[Listed]:
 def _listed(sql: Sql, table: str, where: str, *values: Value) -> list[Listed]:
     first_entry = "(SELECT at FROM desk_trail t WHERE t.subject = r.id ORDER BY t.seq LIMIT 1)"
     rows = sql.rows(f"SELECT seq, body, {first_entry} FROM {table} r WHERE {where}", *values)
-    return [_row(loads(body, _RECORDS[table]), at, seq) for seq, body, at in rows]
+    listed = [_row(loads(body, _RECORDS[table]), at, seq) for seq, body, at in rows]
+    held = held_up(sql) if listed else {}
+    return [evolve(row, status=held.get(row.id, row.status)) for row in listed]
 
 
 def _row(one: Return | Amendment | PayoutRecord | Ticket, at: int | None, seq: int) -> Listed:

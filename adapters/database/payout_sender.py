@@ -13,7 +13,7 @@ from attrs import evolve
 from frontdesk.adapters.database.amendment_rows import find_amendment
 from frontdesk.adapters.database.effects import Effects, remember
 from frontdesk.adapters.database.orders import standing
-from frontdesk.adapters.database.payouts import GATEWAY, gateway, payouts
+from frontdesk.adapters.database.payouts import GATEWAY, gateway, held_up, payouts
 from frontdesk.adapters.database.refunds import find_return
 from frontdesk.adapters.database.schema import set_fact
 from frontdesk.adapters.database.sql import Backend, Sql, Value, micros, moment
@@ -148,6 +148,10 @@ class SqlPayments(PaymentActions):
             if status is None:
                 return payouts(sql, "seq > ?", last or 0, limit=limit)
             return payouts(sql, "status = ? AND seq > ?", status, last or 0, limit=limit)
+
+    def held_up(self) -> dict[str, str]:
+        with self._backend.read() as sql:
+            return held_up(sql)
 
     def count(self, status: str) -> int:
         with self._backend.read() as sql:

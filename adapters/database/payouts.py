@@ -40,6 +40,17 @@ def gateway(sql: Sql) -> str | None:
     return name
 
 
+def held_up(sql: Sql) -> dict[str, str]:
+    """`payment_failed` or `payment_pending`, by the id of each return and amendment whose money is held up.
+
+    Staff are shown that in place of its status, which would read as paid.
+    """
+    rows = sql.rows(
+        "SELECT id, status FROM desk_payouts WHERE status IN ('pending', 'failed') ORDER BY 2 DESC"
+    )
+    return {payout.rpartition("/")[0]: f"payment_{status}" for payout, status in rows}
+
+
 def payouts(sql: Sql, where: str = "TRUE", *values: Value, limit: int | None = None) -> list[PayoutRecord]:
     """Oldest first."""
     most = "" if limit is None else f" LIMIT {limit:d}"

@@ -1,6 +1,7 @@
 """Records in JSON's own types, as `--json`, exports and events show them. These names are kept for good."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from attrs import asdict
@@ -27,6 +28,12 @@ def view(record: Outcome) -> View:
             return _amendment(record)
         case Ticket():
             return _ticket(record)
+
+
+def staff_view(record: Outcome, held_up: Mapping[str, str]) -> View:
+    """As it stands now. A return or an amendment also says whether its money is held up."""
+    shown = view(record)
+    return shown | {"held_up": held_up.get(record.id)} if "payouts" in shown else shown
 
 
 def entry_view(entry: Entry) -> View:

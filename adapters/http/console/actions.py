@@ -1,10 +1,10 @@
-"""The changes that need more than an id and a note. Each one calls a use case, which decides."""
+"""The changes that staff make. Each one calls a use case, which decides."""
 
 from asyncio import to_thread
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.views import view
+from frontdesk.adapters.database.views import Outcome
 from frontdesk.adapters.http.console.cases import Cases
 from frontdesk.adapters.http.console.views import Json, verdict_view
 from frontdesk.adapters.http.problems import Problem
@@ -19,6 +19,11 @@ class Actions:
         self._db = db
         self._cases = cases
 
+    async def change(
+        self, use_case: Callable[..., Outcome], id: str, *values: object, **more: object
+    ) -> Json:
+        return await to_thread(lambda: self._cases.view(use_case(id, *values, **more)))
+
     async def receive(
         self,
         id: str,
@@ -30,7 +35,7 @@ class Actions:
     ) -> Json:
         currency = (await to_thread(self._db.staff.show_return, id)).amount.currency
         less = None if deduction is None else Money.of(deduction, currency)
-        return view(await to_thread(self._db.staff.receive, id, units, deduction=less, by=by, note=note))
+        return await self.change(self._db.staff.receive, id, units, deduction=less, by=by, note=note)
 
     async def quote_exception(self, order: str, units: Mapping[str, int], reason: str, *, by: str) -> Json:
         quote = self._db.staff.quote_exception
@@ -47,7 +52,7 @@ class Actions:
         after: str | None = None,
     ) -> Json:
         make, items = self._db.staff.make_exception, _items(units, reason)
-        return view(await to_thread(make, order, items, self._policies(), note=note, by=by, after=after))
+        return await self.change(make, order, items, self._policies(), note=note, by=by, after=after)
 
     async def retry(self, id: str, attempt: int, *, by: str, note: str | None = None) -> Json:
         payments = self._db.payments

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from attrs import fields_dict
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.views import view
+from frontdesk.adapters.database.views import Outcome, staff_view, view
 from frontdesk.adapters.http.console.views import (
     Json,
     order_view,
@@ -55,6 +55,9 @@ class Cases:
             return found
         raise RuleError("unknown_order", f"There is no order {order_id}.")
 
+    def view(self, record: Outcome) -> Json:
+        return staff_view(record, self._db.payments.held_up())
+
     async def show(self, kind: str, id: str, flow: str | None = None) -> Json:
         name = await self.session(flow, id) if kind == "conversation" else id
         record, order_id, verdict, trail = await to_thread(self._subject, kind, name, flow)
@@ -83,10 +86,10 @@ class Cases:
             case "return":
                 one = staff.show_return(name)
                 why = {"why_cut": [CUTS[code] for code in one.cuts]}
-                return view(one) | why, one.verdict.order, one.verdict, staff.trail(name)
+                return self.view(one) | why, one.verdict.order, one.verdict, staff.trail(name)
             case "amendment":
                 amendment = staff.show_amendment(name)
-                return view(amendment), amendment.change.order, None, staff.trail(name)
+                return self.view(amendment), amendment.change.order, None, staff.trail(name)
             case "payment":
                 payout = self._db.payments.show(name)
                 return payout_view(payout), payout.order, None, staff.trail(payout.subject)

@@ -1,6 +1,5 @@
 """What every request to the console passes, and what answers it."""
 
-from asyncio import to_thread
 from collections.abc import Awaitable, Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
@@ -10,7 +9,6 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.views import Outcome, view
 from frontdesk.adapters.http.bodies import read_object
 from frontdesk.adapters.http.console.access import Access, StaffCheck, console_off, refuse_other_sites
 from frontdesk.adapters.http.console.actions import Actions
@@ -68,18 +66,18 @@ class Console:
             "listNotUnderstood": lists.not_understood,
             "exportNotUnderstood": lists.export_not_understood,
             "showCase": cases.show,
-            "approveReturn": partial(_change, staff.approve),
-            "rejectReturn": partial(_change, staff.reject),
+            "approveReturn": partial(actions.change, staff.approve),
+            "rejectReturn": partial(actions.change, staff.reject),
             "receiveReturn": actions.receive,
             "quoteException": actions.quote_exception,
             "makeException": actions.make_exception,
-            "approveAmendment": partial(_change, staff.approve_amendment),
-            "rejectAmendment": partial(_change, staff.reject_amendment),
-            "receiveExchange": partial(_change, staff.receive_exchange),
-            "markPaid": partial(_change, staff.mark_paid),
+            "approveAmendment": partial(actions.change, staff.approve_amendment),
+            "rejectAmendment": partial(actions.change, staff.reject_amendment),
+            "receiveExchange": partial(actions.change, staff.receive_exchange),
+            "markPaid": partial(actions.change, staff.mark_paid),
             "retryPayment": actions.retry,
             "settlePayment": actions.settle,
-            "closeTicket": partial(_change, staff.close),
+            "closeTicket": partial(actions.change, staff.close),
             "joinConversation": actions.join,
             "writeInConversation": actions.write,
             "handBack": actions.hand_back,
@@ -122,10 +120,6 @@ class Console:
     async def _arguments(self, name: str, request: Request) -> dict[str, Any]:
         given = await read_object(request, self._limits) if request.method == "POST" else request.query_params
         return OPERATIONS[name].arguments(dict(given))
-
-
-async def _change(use_case: Callable[..., Outcome], id: str, **more: str) -> Json:
-    return view(await to_thread(use_case, id, **more))
 
 
 async def _off(request: Request) -> Response:

@@ -117,3 +117,15 @@ def test_a_return_is_found_and_received_in_part_on_a_phone(browser, shop):
     shop.db.accounts.end_sessions("kim")
     press(staff, "Queue", "link")
     staff.get_by_role("heading", name="Sign in").wait_for()
+
+
+def test_a_return_whose_payment_failed_does_not_read_as_refunded(browser, shop):
+    shop.db.staff.receive(rma := shop.talk("ada", ADA, LAYERS))
+    shop.db.payments.report(rma, "failed")
+    staff = signed_in(browser, shop)
+    press(staff, "Returns", "link")
+    staff.locator(".rows .badge.waits", has_text="Payment failed").wait_for()
+    press(staff, rma, "link")
+    staff.locator("h1 .badge.waits", has_text="Payment failed").wait_for()
+    shop.db.payments.settle(rma)
+    staff.locator("h1 .badge.good", has_text="Refunded").wait_for()

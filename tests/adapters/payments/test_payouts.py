@@ -314,6 +314,29 @@ def test_the_host_cannot_fail_what_the_gateway_has(shop):
         shop.db.payments.report(shop.payout.id, "failed")
 
 
+@pytest.mark.parametrize("command", ["returns", "amendments"])
+def test_what_is_not_paid_does_not_read_as_paid_in_the_commands(shop, capsys, command):
+    def shown(*words):
+        assert main([*words, "--db", shop.url]) == 0
+        return capsys.readouterr().out
+
+    shop.gateway.stage("pending")
+    if command == "returns":
+        shop.open().returns()
+    else:
+        shop.order = evolve(shop.order, delivered=None, stage="open")
+        shop.open(jobs=("cancel",), trust_stage=True).says(CancelOrder(), "yes")
+    for held_up in ("payment_pending", "payment_failed"):
+        for text in (shown(command, "list"), shown(command, "show", shop.payout.subject)):
+            assert held_up in text and "Refunded" not in text
+        assert json.loads(shown(command, "list", "--json"))[command][0]["held_up"] == held_up
+        assert held_up in shown("export", command.replace("returns", "refunds"))
+        shop.gateway.fail(shop.payout.reference)
+        shop.after(days=1)
+    shop.db.payments.settle(shop.payout.id)
+    assert "Refunded" in shown(command, "show", shop.payout.subject)
+
+
 def test_the_commands(shop, capsys):
     payout = failed(shop)
 

@@ -34,7 +34,7 @@ export function changed(text) {
 
 function outcome(record) {
   const amount = record.status === "refunded" ? `, ${money(record.amount, record.currency)}` : "";
-  return `${record.id}: ${statusName(record.status).toLowerCase()}${amount}.`;
+  return `${record.id}: ${statusName(record.held_up ?? record.status).toLowerCase()}${amount}.`;
 }
 
 export const action = (id, label, path, explanation, { fields = () => [noteField()], kind, more } = {}) =>

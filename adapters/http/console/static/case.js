@@ -88,7 +88,7 @@ export async function showCase(values, me) {
     if (turn !== asked) return;
     const title = { conversation: `${titled(values.flow ?? "")} chat`, order: order?.id }[kind] ?? found.id;
     draw(head, [record, found.conversation?.ticket, found.related], () => [
-      el("div", {}, el("p", { class: "eyebrow" }, kind === "amendment" ? titled(record.kind) : kind), heading(title, record && badge(record.status))),
+      el("div", {}, el("p", { class: "eyebrow" }, kind === "amendment" ? titled(record.kind) : kind), heading(title, record && badge(record.held_up ?? record.status))),
       el("div", { class: "actions" }, actionsOf(found)),
     ]);
     draw(left, [record, verdict, order, found.related, found.exception], () => [

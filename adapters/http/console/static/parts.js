@@ -6,6 +6,7 @@ import { query } from "./api.js";
 const STATUSES = {
   in_review: ["To review", "waits"], authorised: ["Awaiting goods", "waits"], due: ["Payment due", "waits"],
   open: ["Open", "waits"], waiting: ["Waiting", "waits"], failed: ["Failed", "waits"], deny: ["Denied", "waits"],
+  payment_failed: ["Payment failed", "waits"], payment_pending: ["Payment pending", "waits"],
   joined: ["With staff", "good"], refunded: ["Refunded", "good"], completed: ["Completed", "good"], paid: ["Paid", "good"],
   approve: ["Allowed", "good"], confirm: ["Allowed", "good"],
 };
