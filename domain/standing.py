@@ -5,8 +5,8 @@ with that order, and exchanges are added last. What waits for the shop counts as
 refund reserved, and the lines say what they await.
 
 The export counts an amendment's refund where a refund's id holds the amendment's, and an exchange's units
-where the line's `return_ids` names it. Unnamed, a refund is taken for ours only if it is new, has exactly
-our amount, and the lines show the change too. Otherwise ours is added, which can only make a refund smaller.
+where the line's `return_ids` names it. Any other refund may be the shop's own, whatever its amount, so ours
+is added. That can only make a later refund smaller.
 """
 
 import re
@@ -47,7 +47,6 @@ def amended(order: Order, amendments: Sequence[Amendment]) -> Order:
 def before_returns(exported: Order, amendments: Sequence[Amendment]) -> Order:
     """The order that returns are reconciled with. What the export shows of an exchange is set aside."""
     order = _with_differences_paid(exported, amendments)
-    ours = set[str]()  # the refunds that are known to be an amendment's
     for one in amendments:
         if one.kind == "exchange" and one.stands:
             order = _without(order, one)
@@ -56,8 +55,7 @@ def before_returns(exported: Order, amendments: Sequence[Amendment]) -> Order:
         elif one.change.address:
             order = evolve(order, ship_to=one.change.address, ship_to_awaits=one.awaits_shop)
         else:
-            order, is_shown = (_cancelled if one.kind == "cancellation" else _changed)(order, one)
-            order = _with_refund(order, one, ours, is_shown=is_shown)
+            order = _with_refund((_cancelled if one.kind == "cancellation" else _changed)(order, one), one)
     return order
 
 
@@ -69,7 +67,7 @@ def with_exchanges(order: Order, amendments: Sequence[Amendment]) -> Order:
             lines = (
                 evolve(it, exchanged=it.exchanged + units[it.id]) for it in _counting(order, units).lines
             )
-            order = _with_refund(evolve(order, lines=tuple(lines)), one, set(), is_shown=False)
+            order = _with_refund(evolve(order, lines=tuple(lines)), one)
     return order
 
 
@@ -160,12 +158,8 @@ def _with_differences_paid(order: Order, amendments: Sequence[Amendment]) -> Ord
     return evolve(order, payments=tuple(payments.values()), adjustment=billed)
 
 
-def _with_refund(order: Order, ours: Amendment, known: set[str], *, is_shown: bool) -> Order:
-    new = [one for one in _refunds(order) if one.id not in ours.earlier_payments and one.id not in known]
-    listed = [one for one in new if _names(one, ours)]
-    if is_shown and not listed:
-        runs = (*([one] for one in new), new)
-        listed = next((run for run in runs if _sum(run, order) == ours.refund), [])
+def _with_refund(order: Order, ours: Amendment) -> Order:
+    listed = [one for one in _refunds(order) if one.id not in ours.earlier_payments and _names(one, ours)]
     unlisted = payouts_of(max(ours.refund - _sum(listed, order), ours.refund.times(0)), ours.payouts[::-1])
     used = {one.id for one in order.payments}
     ids = (one for number in count(1) if (one := f"{ours.id}/{number}") not in used)
@@ -173,7 +167,6 @@ def _with_refund(order: Order, ours: Amendment, known: set[str], *, is_shown: bo
         Payment(id_, "refund", one.amount, one.method, "pending" if ours.is_open else "succeeded", one.charge)
         for one, id_ in zip(unlisted[::-1], ids, strict=False)
     ]
-    known.update(one.id for one in (*listed, *added))
     return evolve(order, payments=(*order.payments, *added))
 
 
@@ -237,10 +230,9 @@ def _without(order: Order, exchange: Amendment, *, refunds_too: bool = True) -> 
     return evolve(order, lines=tuple(lines), payments=tuple(payments))
 
 
-def _cancelled(order: Order, ours: Amendment) -> tuple[Order, bool]:
-    """The order without those units, and whether the export showed that already."""
+def _cancelled(order: Order, ours: Amendment) -> Order:
+    """The order without those units."""
     units = _units(order, ours)
-    is_shown = order.stage == "cancelled" or not any(line.left for line in order.lines if line.id in units)
     counted = _counting(order, units).lines
     lines = tuple(
         _awaiting(evolve(line, cancelled=True), ours) if line.id in units else line for line in counted
@@ -248,12 +240,12 @@ def _cancelled(order: Order, ours: Amendment) -> tuple[Order, bool]:
     is_over = not any(line.left or line.awaits or order.delivery_of(line) for line in lines)
     stage = "cancelled" if is_over else order.stage
     shipping = order.shipping_refunded or bool(ours.change.shipping)
-    return evolve(order, lines=lines, stage=stage, shipping_refunded=shipping), is_shown
+    return evolve(order, lines=lines, stage=stage, shipping_refunded=shipping)
 
 
-def _changed(order: Order, ours: Amendment) -> tuple[Order, bool]:
-    """The order with the new variants, each worth what was really paid, and whether the export had them."""
-    goods, ids, is_shown = order.goods(), _line_ids(order, ours), True
+def _changed(order: Order, ours: Amendment) -> Order:
+    """The order with the new variants, each worth what was really paid."""
+    goods, ids = order.goods(), _line_ids(order, ours)
     # Each line takes its share of the order's discount, so that a new price moves no other line's share.
     lines = [evolve(one, discount=one.discount + one.value - goods[one.id]) for one in order.lines]
     untouched = {line.id: line for line in lines}
@@ -268,7 +260,6 @@ def _changed(order: Order, ours: Amendment) -> tuple[Order, bool]:
         if theirs and not (is_old and was and was.quantity >= one.bought):  # the shop has made the change
             lines[theirs[-1]] = _as_new(_awaiting(lines[theirs[-1]], ours), one, order)
         elif place is not None and is_old:
-            is_shown = False
             used = {line.id for line in lines}
             lines[place : place + 1] = _split(_awaiting(lines[place], ours), one, order, used)
     billed = (
@@ -276,7 +267,7 @@ def _changed(order: Order, ours: Amendment) -> tuple[Order, bool]:
         + ours.change.due
         - Money.sum((it.difference for it in ours.change.lines), order.currency)
     )
-    return evolve(order, lines=tuple(lines), discount=Money(0, order.currency), adjustment=billed), is_shown
+    return evolve(order, lines=tuple(lines), discount=Money(0, order.currency), adjustment=billed)
 
 
 def _split(line: Line, one: ChangedLine, order: Order, used: set[str]) -> list[Line]:

@@ -112,18 +112,23 @@ def test_a_changed_item_is_returned_for_what_it_really_cost_whatever_the_export_
     made = amend(stocked(db, OPEN), swap(db, "LOW"))
     assert made.amount == usd("-19.56")
     theirs = evolve(SHIPPED.lines[0], sku="LOW")
-    shown = evolve(SHIPPED, lines=(theirs, SHIPPED.lines[1]), payments=(*OPEN.payments, refund("19.56")))
+    shown = evolve(
+        SHIPPED, lines=(theirs, SHIPPED.lines[1]), payments=(*OPEN.payments, refund("19.56", made.id))
+    )
     db.orders.load([shown if is_shown else SHIPPED])
     now = db.orders.find("A-1")
     assert PolicyEngine(SHOP).adjudicate(now, [ReturnItem("L1", "too_small")], TODAY).refund == usd("39.43")
     assert (Ledger.of(now).refunded, Ledger.of(now).overcharged) == (usd("19.56"), usd(0))
 
 
-def test_an_export_that_drops_a_cancelled_line_does_not_cancel_another(db):
-    amend(stocked(db, OPEN), cancellation(db, "L1"))
-    rest = evolve(OPEN.lines[1], id="L1")
-    db.orders.load([evolve(OPEN, lines=(rest,), discount=usd(1), payments=(*OPEN.payments, refund("58.99")))])
-    assert cancellation(db).refund == usd(14)
+@pytest.mark.parametrize(("is_named", "left"), [(True, 14), (False, 0)])
+def test_an_export_that_drops_a_cancelled_line_cancels_no_other_and_only_a_named_refund_is_ours(
+    db, is_named, left
+):
+    made = amend(stocked(db, OPEN), cancellation(db, "L1"))
+    rest, listed = evolve(OPEN.lines[1], id="L1"), refund("58.99", made.id if is_named else "re_77")
+    db.orders.load([evolve(OPEN, lines=(rest,), discount=usd(1), payments=(*OPEN.payments, listed))])
+    assert cancellation(db).refund == usd(left)
 
 
 def test_an_older_export_does_not_reopen_a_shipped_order(db):

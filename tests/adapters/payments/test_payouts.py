@@ -325,7 +325,7 @@ def test_what_is_not_paid_does_not_read_as_paid_in_the_commands(shop, capsys, co
         shop.open().returns()
     else:
         shop.order = evolve(shop.order, delivered=None, stage="open")
-        shop.open(jobs=("cancel",), trust_stage=True).says(CancelOrder(), "yes")
+        shop.open(jobs=("cancel",)).says(CancelOrder(), "yes")
     for held_up in ("payment_pending", "payment_failed"):
         for text in (shown(command, "list"), shown(command, "show", shop.payout.subject)):
             assert held_up in text and "Refunded" not in text
