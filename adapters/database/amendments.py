@@ -27,7 +27,11 @@ class SqlAmendments(Effects):
     _makes = Amendment
     is_live = False  # its orders came from a file or a push
 
-    def amend(self, key: str, change: Change, today: date, at: datetime) -> Amendment | Refusal:
+    def amend(
+        self, key: str, change: Change, today: date, at: datetime, *, is_made: bool = False
+    ) -> Amendment | Refusal:
+        """A change that `is_made` at the shop is recorded, whatever has become of the order since."""
+
         def act(sql: Sql) -> Amendment | Refusal:
             now = standing(sql, change.order)
             if now is None:
@@ -35,7 +39,8 @@ class SqlAmendments(Effects):
             if change.stock:
                 lock_stock(sql)
             earlier = amendments_of(sql, change.order)
-            if code := change_objection(now.order, change, variants_of(sql, now.order), earlier):
+            code = change_objection(now.order, change, variants_of(sql, now.order), earlier)
+            if code and not is_made:
                 return Refusal(code)
             opened = self._insert(sql, change, now.order, today)
             for one in earlier:

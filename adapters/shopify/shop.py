@@ -91,7 +91,7 @@ class ShopifyShop:
         made: Amendment | Refusal = (
             ours._refuse(key, "amend", _lock(change.order), code)
             if code
-            else ours.amend(key, change, today, at)
+            else ours.amend(key, change, today, at, is_made=change.address is not None)
         )
         if node and isinstance(made, Amendment) and made.kind == "cancellation":
             self._take_off(made, node)

@@ -153,6 +153,20 @@ def test_an_address_is_written_once_and_keeps_the_name(store, server, open_desk,
     assert (store.writes, [one.kind for one in db.staff.amendments()]) == (["address"], ["address_change"])
 
 
+def test_an_address_whose_answer_was_lost_is_not_called_too_late_once_packing_starts(
+    store, server, open_desk, db
+):
+    order, desk = store.order("#1"), open_desk()
+    quoted(desk, TO)
+    server.fault = lambda name: "lost" if name == "Readdress" else 500 if store.writes else None
+    assert desk.send("s", "yes").pending
+    server.fault = lambda _: None
+    order["fulfillmentOrders"][0]["status"] = "IN_PROGRESS"
+    desk.instruct("t", SignedIn("#1"))
+    desk.recover()
+    assert (store.writes, [made.status for made in db.staff.amendments()]) == (["address"], ["completed"])
+
+
 def test_an_address_that_shopify_refuses_is_not_said_to_be_changed(store, open_desk, db):
     store.order("#1")
     (desk := open_desk()).instruct("s", CustomerSignedIn("zoe@example.com"))
