@@ -91,7 +91,7 @@ class MailFolder:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self._folder = Path(folder)
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(0o700, parents=True, exist_ok=True)
         except OSError as error:
             raise SetupError("bad_mail", f"{folder} cannot be a folder for mail: {error.strerror}.") from None
 

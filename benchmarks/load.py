@@ -70,11 +70,11 @@ class Client:
     async def __aexit__(self, *_: object) -> None:
         self._writer.close()
 
-    async def start(self) -> str:
-        return str((await self._post("sessions", {}))["session"])
+    async def start(self) -> Json:
+        return await self._post("sessions", {})
 
-    async def say(self, session: str, text: str) -> Json:
-        return await self._post(f"sessions/{session}/messages", {"text": text})
+    async def say(self, session: Json, text: str) -> Json:
+        return await self._post(f"sessions/{session['session']}/messages", {"text": text}, session["secret"])
 
     async def converse(self) -> list[float]:
         """Book a room. Gives the seconds that each turn took."""
@@ -87,10 +87,10 @@ class Client:
                 sys.exit(f"{text!r} led to {reply['step']}, not {step}: {reply['text']}")
         return seconds
 
-    async def _post(self, path: str, data: Json) -> Json:
+    async def _post(self, path: str, data: Json, secret: str = "") -> Json:
         self._sent += 1
         start = f"POST /flows/hotel/{path} HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: m{self._sent}"
-        self._writer.write(_message(start, data))
+        self._writer.write(_message(f"{start}\r\nFrontdesk-Secret: {secret}", data))
         head, body = await _receive(self._reader)
         if not head.startswith((b"http/1.1 200", b"http/1.1 201")):
             sys.exit(f"The server answered {body.decode()}")
@@ -177,7 +177,7 @@ async def _all_at_once(port: int, count: int) -> tuple[list[float], int]:
         await client.say(first, VAGUE)
     started = perf_counter()
 
-    async def turn(session: str) -> tuple[float, bool]:
+    async def turn(session: Json) -> tuple[float, bool]:
         async with Client(port) as client:
             reply = await client.say(session, VAGUE)
         return perf_counter() - started, reply["state"]["room"] == "suite"

@@ -2,12 +2,14 @@
 
 import os
 import sqlite3
+import stat
 import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_bytes
+from shutil import copymode
 from threading import RLock
 from typing import BinaryIO
 
@@ -50,6 +52,8 @@ class Sqlite:
         self._path, self._key = path and path.resolve(), token_bytes(KEY_BYTES)
         if path is not None:
             _check_place(path, create)
+            with suppress(OSError):  # it exists, or SQLite will say what is wrong
+                path.touch(0o600, exist_ok=False)  # SQLite gives its other files the same mode
         try:
             self._connection = sqlite3.connect(
                 path.absolute() if path else ":memory:",
@@ -83,6 +87,8 @@ class Sqlite:
                 raise self._failure(error) from error
 
     def prepare(self) -> None:
+        for suffix in ("", "-wal", "-shm") if self._path else ():
+            _make_private(Path(f"{self._path}{suffix}"))
         deadline = time.monotonic() + LOCK_SECONDS
         while True:
             try:
@@ -105,6 +111,8 @@ class Sqlite:
             if not (file.exists() and file.stat().st_size == KEY_BYTES):
                 with self.write():  # so that processes which start together make only one
                     file.touch(0o600)
+                    with suppress(PermissionError):
+                        copymode(self._path, file)
                     if file.stat().st_size != KEY_BYTES:
                         file.write_bytes(self._key)
             return file.read_bytes()
@@ -160,6 +168,14 @@ class Sqlite:
     def _failure(self, error: sqlite3.Error) -> StoreError:
         primary = getattr(error, "sqlite_errorcode", 0) & 0xFF
         return failure(_CODES.get(primary, "database_error"), self.name, error)
+
+
+def _make_private(file: Path) -> None:
+    """SQLite never lets a group write, so one that may was given the file on purpose."""
+    with suppress(OSError):  # it is not there, or is another user's
+        mode = stat.S_IMODE(file.stat().st_mode)
+        if (private := mode & (0o770 if mode & stat.S_IWGRP else 0o700)) != mode:
+            file.chmod(private)
 
 
 def _check_place(path: Path, create: bool) -> None:

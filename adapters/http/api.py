@@ -10,9 +10,10 @@ from starlette.responses import Response
 
 from frontdesk.adapters.http import views
 from frontdesk.adapters.http.bodies import fields, read_object
+from frontdesk.adapters.http.clients import client_of
 from frontdesk.adapters.http.conversation import Conversation
 from frontdesk.adapters.http.host import HostKey, signed_in
-from frontdesk.adapters.http.limits import Limits, Rate, client_key
+from frontdesk.adapters.http.limits import Limits, Rate
 from frontdesk.adapters.http.openapi import document
 from frontdesk.adapters.http.page import Hint
 from frontdesk.adapters.http.problems import Problem
@@ -65,8 +66,8 @@ class Api:
         body = fields(await read_object(request, self._limits), _START)
         command = self._signed_in(request, desk, body)
         with self._time_of(body, desk):
-            conversation = await Conversation.start(desk)
-            started: dict[str, Any] = {"session": conversation.id}
+            conversation, secret = await Conversation.start(desk)
+            started: dict[str, Any] = {"session": conversation.id, "secret": secret}
             if command is not None:
                 reply = await desk.ainstruct(conversation.id, command)
                 started["reply"] = views.reply_view(reply, self._inspect)
@@ -116,9 +117,7 @@ class Api:
 
     def _client(self, request: Request) -> str | None:
         """The host's own server speaks for many customers, so it is not held to one client's limits."""
-        if self._host_key.is_in(request):
-            return None
-        return client_key(request.client.host if request.client else "") or "unknown"
+        return None if self._host_key.is_in(request) else client_of(request)
 
     def _desk(self, request: Request) -> Engine:
         self._admit(request)
@@ -127,7 +126,7 @@ class Api:
         return desk
 
     def _conversation(self, request: Request) -> Conversation:
-        conversation = Conversation.named(self._desk(request), request.path_params["session"])
+        conversation = Conversation.opened_by(request, self._desk(request))
         self._sessions.admit(conversation.id)
         return conversation
 

@@ -19,6 +19,7 @@ from frontdesk.adapters.database.outbox import Handler
 from frontdesk.adapters.http.api import TIME_HEADER, Api
 from frontdesk.adapters.http.console.access import StaffCheck
 from frontdesk.adapters.http.console.routes import console_routes
+from frontdesk.adapters.http.conversation import SECRET_HEADER
 from frontdesk.adapters.http.gate import Gate
 from frontdesk.adapters.http.host import HostKey
 from frontdesk.adapters.http.limits import Limits
@@ -181,7 +182,7 @@ def _cors(origins: Collection[str]) -> list[Middleware]:
         CORSMiddleware,
         allow_origins=list(origins),
         allow_methods=["GET", "POST", "DELETE"],
-        allow_headers=["Content-Type", "Idempotency-Key"],
+        allow_headers=["Content-Type", "Idempotency-Key", SECRET_HEADER],
         expose_headers=["Location", "Retry-After", TIME_HEADER],
     )
     return [allowed]

@@ -1,23 +1,28 @@
-"""A session as a client reaches it: by an id that this service made, which is the only credential."""
+"""A session as a client reaches it: by a secret that this service made.
+
+The session's id is the secret's digest. So the id opens nothing, and the secret is stored nowhere.
+"""
 
 import re
 import secrets
+from hashlib import sha256
 from typing import Protocol, Self, runtime_checkable
 
 from attrs import frozen
+from starlette.requests import Request
 
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call, run_async
 from frontdesk.flows.engine.engine import Engine
-from frontdesk.flows.engine.masking import mask_cards
+from frontdesk.flows.engine.masking import mask_cards, mask_contacts
 from frontdesk.flows.engine.message import check_name
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.tools import MASK, as_data
 from frontdesk.ports.codec import loads
 from frontdesk.ports.store import Exchange, Record
 
-# The terminal and the library may keep sessions in the same database, under names as easy to guess as "main".
+SECRET_HEADER = "Frontdesk-Secret"
 SESSION_ID = re.compile(r"web_[0-9a-f]{48}")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"')  # a String of RFC 8941, as the IETF's draft writes a key
 
@@ -35,14 +40,19 @@ class Conversation:
     id: str
 
     @classmethod
-    async def start(cls, desk: Engine) -> Self:
-        conversation = cls(desk, f"web_{secrets.token_hex(24)}")
+    async def start(cls, desk: Engine) -> tuple[Self, str]:
+        """Gives its secret too."""
+        conversation = cls(desk, _id_of(secret := secrets.token_hex(32)))
         await desk.astart(conversation.id)
-        return conversation
+        return conversation, secret
 
     @classmethod
-    def named(cls, desk: Engine, session: str) -> Self:
-        if not SESSION_ID.fullmatch(session):
+    def opened_by(cls, request: Request, desk: Engine) -> Self:
+        """No secret fits a session that the library started, or one from before there were secrets."""
+        if not (secret := request.headers.get(SECRET_HEADER)):
+            detail = f'Send the "secret" that came with the session in the header {SECRET_HEADER}.'
+            raise Problem(404, "unknown_session", f"{detail} With none, start a new session.")
+        if (session := _id_of(secret)) != request.path_params["session"]:
             raise _unknown()
         return cls(desk, session)
 
@@ -70,7 +80,7 @@ class Conversation:
         """Gives the key as it is stored."""
         await self.record()
         if key is not None:
-            key = await self._unquoted(key)
+            key = re.sub(r"\\(.)", r"\1", quoted[1]) if (quoted := _QUOTED.fullmatch(key)) else key
             check_name("request's Idempotency-Key", key)
             earlier = await run_async(self._answered(key))
             if earlier is not None and not self._repeats(message, earlier):
@@ -82,21 +92,15 @@ class Conversation:
         if not await self.desk.aerase(self.id):
             raise _unknown()
 
-    async def _unquoted(self, key: str) -> str:
-        """A key that is stored with its quotes, as an earlier release stored them, keeps them."""
-        quoted = _QUOTED.fullmatch(key)
-        if quoted is None or await run_async(self._answered(key)) is not None:
-            return key
-        return re.sub(r"\\(.)", r"\1", quoted[1])
-
     def _repeats(self, message: str | Command, earlier: Exchange) -> bool:
         """Messages are stored masked, so those that differ only in one count as the same."""
         trace = loads(earlier.reply, Reply).trace
         if isinstance(message, Command):
             return trace.reader in ("button", "host") and trace.commands == (
-                as_data(message, masked=True, mask=mask_cards),
+                as_data(message, masked=True, mask=lambda text: mask_contacts(mask_cards(text))),
             )
-        return trace.reader != "button" and _fits(self.desk.flow.mask(mask_cards(message)), earlier.text)
+        forms = (message, self.desk.flow.mask(mask_cards(message)))
+        return trace.reader != "button" and any(_fits(form, earlier.text) for form in forms)
 
     async def _record(self) -> Record | None:
         return await call(self.desk.store.load, self.desk.flow.name, self.id)
@@ -123,6 +127,10 @@ def _fits(text: str, masked: str) -> bool:
             return False
         rest = rest[found + len(piece) :]
     return rest.endswith(others[-1])
+
+
+def _id_of(secret: str) -> str:
+    return f"web_{sha256(secret.encode()).hexdigest()[:48]}"
 
 
 def _unknown() -> Problem:

@@ -2,7 +2,6 @@
 
 from collections import OrderedDict
 from collections.abc import Callable
-from ipaddress import IPv6Address
 from math import ceil
 from time import monotonic
 
@@ -72,14 +71,3 @@ class Rate:
             wait = ceil((1 - left) / per_second)
             detail = f"A {self._who} may make {self._per_minute:,} requests a minute. Try again in {wait} s."
             raise Problem(429, "too_many_requests", detail, {"Retry-After": str(wait)})
-
-
-def client_key(address: str) -> str:
-    """An IPv6 subscriber has a whole /64 to choose addresses from, so that counts as one client."""
-    if ":" not in address:
-        return address
-    try:
-        parsed = IPv6Address(address)
-    except ValueError:
-        return address
-    return str(parsed.ipv4_mapped or parsed.packed[:8].hex())

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 from frontdesk.adapters.http.console import operations as console
+from frontdesk.adapters.http.conversation import SECRET_HEADER
 from frontdesk.adapters.http.problems import PROBLEM_JSON
 from frontdesk.adapters.http.shapes import COUNT, NAME, SCHEMAS, SESSION, TEXT, TIME, Schema, ref
 
 _PROBLEMS = {
     400: "The request is malformed, or names a Host that the server does not answer to.",
     401: "The host's key is missing or wrong, or the server has none.",
-    404: "There is no such flow, session, amendment, payment or gateway.",
+    404: "There is no such flow, session, amendment, payment or gateway, or the secret does not fit.",
     408: "The body did not arrive in time.",
     409: "The Idempotency-Key was used for another message, or the record's state does not allow this."
     " For a push, the database holds the samples, or there is none.",
@@ -26,6 +27,7 @@ _WITH_A_BODY = (*_ON_A_DESK, 408, 413, 415)
 _WAIT = {"Retry-After": {"description": "Seconds to wait.", "required": True, "schema": COUNT}}
 _TIME = {"Frontdesk-Time": {"description": "The desk's time.", "required": True, "schema": TIME}}
 _LOCATION = {"Location": {"description": "The session's URL, relative.", "required": True, "schema": TEXT}}
+_SECRET = {"name": SECRET_HEADER, "in": "header", "required": True, "schema": TEXT}
 _KEY = {
     "name": "Idempotency-Key",
     "in": "header",
@@ -84,8 +86,12 @@ def _about_payments() -> Schema:
 
 def _about_sessions(flows: Sequence[str]) -> Schema:
     flow = {"name": "flow", "in": "path", "required": True, "schema": TEXT | {"enum": list(flows)}}
-    both = [flow, {"name": "session", "in": "path", "required": True, "schema": SESSION}]
-    started = {201: _answer("The session's id; with a sign-in, a reply too.", "Started", _TIME | _LOCATION)}
+    both = [flow, {"name": "session", "in": "path", "required": True, "schema": SESSION}, _SECRET]
+    started = {
+        201: _answer(
+            "The session's id and secret; with a sign-in, a reply too.", "Started", _TIME | _LOCATION
+        )
+    }
     replies = {
         200: _answer("The reply.", "Reply", _TIME),
         202: _answer("An effect's outcome is not known yet. Send the same again.", "Reply", _TIME | _WAIT),

@@ -62,7 +62,7 @@ def serve(make_app: Callable[[], ASGIApp], listener: socket.socket, workers: int
         ws="none",
         lifespan="on",
         log_config=_LOGGING,
-        access_log=False,  # a path holds its session's id
+        access_log=False,  # the gate logs each request
         server_header=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )

@@ -38,7 +38,7 @@ def _told(schema: Schema, description: str) -> Schema:
 TEXT: Schema = {"type": "string"}
 TIME = TEXT | {"format": "date-time"}
 NAME = TEXT | {"minLength": 1, "maxLength": LONGEST_NAME}
-SESSION = _told(TEXT | {"pattern": f"^{SESSION_ID.pattern}$"}, "The conversation's only credential.")
+SESSION = _told(TEXT | {"pattern": f"^{SESSION_ID.pattern}$"}, "The conversation's public name.")
 COUNT: Schema = {"type": "integer", "minimum": 0}
 _FLAG: Schema = {"type": "boolean"}
 _FREE: Schema = {"type": "object"}
@@ -100,7 +100,13 @@ SCHEMAS: dict[str, Schema] = {
         signed_in=or_null(_SIGNED_IN),
         at=_AT,
     ),
-    "Started": record({"session": SESSION}, reply=ref("Reply")),
+    "Started": record(
+        {
+            "session": SESSION,
+            "secret": _told(TEXT, "Its credential, for the header Frontdesk-Secret. It is given only once."),
+        },
+        reply=ref("Reply"),
+    ),
     "Message": {
         "oneOf": [
             record({"text": TEXT | {"maxLength": LONGEST_MESSAGE}}, reply_to=_REPLY_TO, at=_AT),

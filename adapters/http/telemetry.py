@@ -1,4 +1,4 @@
-"""Logs and spans. They hold no words of a message, and no session id, since that is a credential."""
+"""Logs and spans. They hold no words of a message, and no session's name."""
 
 import json
 import logging
@@ -34,7 +34,7 @@ _ATTRIBUTES = {
 
 
 def session_tag(session: str) -> str:
-    """A digest of the session's id, which identifies it in a log without giving access to it."""
+    """Identifies a session in a log."""
     return sha256(session.encode(errors="replace")).hexdigest()[:12]
 
 

@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from starlette.requests import Request
 from starlette.responses import Response
 
+from frontdesk.adapters.http.clients import client_of
 from frontdesk.adapters.http.conversation import Conversation
 from frontdesk.adapters.http.host import HostKey
-from frontdesk.adapters.http.limits import Limits, Rate, client_key
+from frontdesk.adapters.http.limits import Limits, Rate
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.adapters.http.views import turn_view
 from frontdesk.flows.engine.engine import Engine, PastTurn
@@ -25,10 +26,10 @@ class Updates:
 
     async def get(self, request: Request) -> Response:
         if not self._host_key.is_in(request):
-            self._clients.admit(client_key(request.client.host if request.client else ""))
+            self._clients.admit(client_of(request))
         if (desk := self._desks.get(request.path_params["flow"])) is None:
             raise Problem(404, "unknown_flow", f"There is no such flow. There are: {', '.join(self._desks)}.")
-        session = Conversation.named(desk, request.path_params["session"]).id
+        session = Conversation.opened_by(request, desk).id
         self._sessions.admit(session)
         if not re.fullmatch(r"[0-9]{1,15}", after := request.query_params.get("after", "0")):
             raise Problem(400, "bad_version", '"after" is 0, or the "version" of an earlier answer.')

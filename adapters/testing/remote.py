@@ -40,23 +40,24 @@ class AtUrl:
     @contextmanager
     def open(self, scenario: Scenario, note: Note) -> Iterator[Send]:
         sessions = f"/flows/{quote(flow_name(scenario), safe='')}/sessions"
-        ids: dict[str, str] = {}
+        started: dict[str, dict[str, str]] = {}
 
         def send(turn: Turn, at: datetime, reply_to: str | None) -> Mapping[str, Any]:
             when = {"at": at.isoformat()}
-            if turn.session not in ids:  # at the scenario's time too, or it would seem to have been idle
-                ids[turn.session] = self._post(sessions, when, {"session": str})["session"]
+            if turn.session not in started:  # at the scenario's time too, or it would seem to have been idle
+                started[turn.session] = self._post(sessions, when, {"session": str, "secret": str})
             said: dict[str, Any] = {"text": turn.say} if turn.command is None else {"command": turn.command}
             message = said | when | ({"reply_to": reply_to} if reply_to else {})
-            path = f"{sessions}/{quote(ids[turn.session], safe='')}/messages"
-            return self._post(path, message, _REPLY, turn.id)
+            path = f"{sessions}/{quote(started[turn.session]['session'], safe='')}/messages"
+            return self._post(path, message, _REPLY, turn.id, started[turn.session]["secret"])
 
         yield send
 
     def _post(
-        self, path: str, body: object, needs: Mapping[str, type], key: str | None = None
+        self, path: str, body: object, needs: Mapping[str, type], key: str | None = None, secret: str = ""
     ) -> dict[str, Any]:
         headers = {"Content-Type": "application/json", "Idempotency-Key": quote(key or os.urandom(16).hex())}
+        headers["Frontdesk-Secret"] = quote(secret)
         try:
             with closing(self._connect(self._host, self._port, timeout=self._timeout)) as connection:
                 connection.request("POST", self._path + path, json.dumps(body), headers)

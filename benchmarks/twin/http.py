@@ -14,7 +14,7 @@ from frontdesk.adapters.system import MessageClock
 
 def twin_app(twin: Side, clock: MessageClock) -> Starlette:
     async def start(request: Request) -> JSONResponse:
-        return JSONResponse({"session": uuid4().hex}, 201)
+        return JSONResponse({"session": uuid4().hex, "secret": uuid4().hex}, 201)
 
     async def send(request: Request) -> JSONResponse:
         body, key = await request.json(), request.headers.get("Idempotency-Key")

@@ -9,7 +9,8 @@ from starlette.responses import JSONResponse, Response
 
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.accounts import SESSION_LASTS
-from frontdesk.adapters.http.limits import Limits, Rate, client_key
+from frontdesk.adapters.http.clients import client_of, is_on_loopback
+from frontdesk.adapters.http.limits import Limits, Rate
 from frontdesk.adapters.http.problems import Problem
 
 StaffCheck = Callable[[Request], Awaitable[str | None] | str | None]
@@ -51,7 +52,11 @@ class Access:
         await self.require_on()
         if not self.has_passwords:
             raise Problem(403, "not_staff", "This console takes no passwords: sign in to the site itself.")
-        self._sign_ins.admit(client_key(request.client.host if request.client else ""))
+        if request.headers.get("origin", "").startswith("http://") and not is_on_loopback(request):
+            raise Problem(
+                403, "https_needed", "Open the console over HTTPS. A browser would drop its cookie."
+            )
+        self._sign_ins.admit(client_of(request))
         token = await to_thread(self._accounts.sign_in, name, password)
         response = JSONResponse(
             {"name": await to_thread(self._accounts.signed_in, token), "can_sign_out": True}
@@ -76,5 +81,5 @@ def refuse_other_sites(request: Request) -> None:
 
 def _set_cookie(request: Request, response: Response, token: str, seconds: int) -> None:
     # With no path, a browser takes that of this route's folder, whatever prefix a proxy puts before it.
-    secure = request.url.scheme == "https"
+    secure = request.url.scheme == "https" or not is_on_loopback(request)
     response.set_cookie(COOKIE, token, seconds, path=None, secure=secure, httponly=True, samesite="strict")

@@ -141,7 +141,7 @@ OPERATIONS = {
 _PROBLEMS = {
     400: "The request is malformed.",
     401: "There is no session, or the password is wrong.",
-    403: "The request is from another site, or the host's check names nobody.",
+    403: "The request is from another site or over plain HTTP, or the host's check names nobody.",
     404: "The console is off, or there is no such record.",
     408: "The body did not arrive in time.",
     409: "The rules refuse it, and nothing was changed.",

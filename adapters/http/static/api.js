@@ -28,8 +28,9 @@ export class Failure extends Error {
   }
 }
 
-export async function request(method, path, body, key) {
-  const headers = { ...(body && { "Content-Type": "application/json" }), ...(key && { "Idempotency-Key": key }) };
+export async function request(method, path, { body, key, secret } = {}) {
+  const wanted = { "Content-Type": body && "application/json", "Idempotency-Key": key, "Frontdesk-Secret": secret };
+  const headers = Object.entries(wanted).filter(([, value]) => value);
   let response, data;
   try {
     const signal = AbortSignal.timeout(PATIENCE_MS);

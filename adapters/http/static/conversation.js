@@ -19,7 +19,7 @@ export class Conversation {
   person = null; // the name of whoever has the conversation
   waiting = false; // for a person
   unread = 0; // of the staff's messages, while the widget is closed
-  #kept; // { session, outgoing, queued, seen }
+  #kept; // { session, secret, outgoing, queued, seen }
   #closed = false;
   #timer;
 
@@ -43,7 +43,7 @@ export class Conversation {
   async resume() {
     this.busy = true;
     this.changed();
-    if (!this.#kept.session) this.#keep({ session: await signIn() });
+    if (!this.#kept.session) this.#keep(await signIn());
     if (this.#kept.session) await this.#catchUp();
     await this.#deliver();
   }
@@ -65,7 +65,7 @@ export class Conversation {
     let wait = 0;
     if (this.#kept.session && !this.busy && !document.hidden) {
       try {
-        const news = await request("GET", `${this.#path}/updates?after=${this.#kept.seen ?? 0}`);
+        const news = await this.#request("GET", `updates?after=${this.#kept.seen ?? 0}`);
         if (!this.busy) this.#take(news);
       } catch (failure) {
         wait = Math.max(failure.wait ?? 0, POLL_SECONDS.alone);
@@ -90,8 +90,9 @@ export class Conversation {
     return `flows/${encodeURIComponent(this.flow.name)}/sessions`;
   }
 
-  get #path() {
-    return `${this.#sessions}/${encodeURIComponent(this.#kept.session)}`;
+  #request(method, part, options) {
+    const { session, secret } = this.#kept;
+    return request(method, `${this.#sessions}/${encodeURIComponent(session)}/${part}`, { ...options, secret });
   }
 
   #take({ version, person, waiting, turns }) {
@@ -104,7 +105,7 @@ export class Conversation {
   }
 
   async #catchUp() {
-    const past = await this.#persist(() => request("GET", `${this.#path}/transcript`));
+    const past = await this.#persist(() => this.#request("GET", "transcript"));
     if (!past) return;
     // The outgoing message may be in the transcript already. It is shown when its reply comes again.
     const repeated = past.turns.filter(isOwn)[this.#kept.outgoing?.after];
@@ -118,7 +119,7 @@ export class Conversation {
       const reply = await this.#persist(async () => {
         if (!this.#kept.session) this.#keep(await request("POST", this.#sessions));
         if (this.#closed) return null; // the session was not kept, so the message waits for another
-        return request("POST", `${this.#path}/messages`, body, key);
+        return this.#request("POST", "messages", { body, key });
       });
       if (reply) this.turns.push({ said, source: body.command ? "button" : "text", reply });
       if (reply) this.person = reply.person;

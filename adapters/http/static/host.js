@@ -24,7 +24,7 @@ export function connect(shown) {
         [shop, origin] = [data, event.origin];
         started();
       }
-      if (data?.type === "session") signedIn?.(data.session);
+      if (data?.type === "session") signedIn?.(data.started);
       if (data?.type === "shown" && shop && (shop.shown = data.shown)) shown();
     });
     parent.postMessage({ type: "ready" }, "*");

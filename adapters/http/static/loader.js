@@ -1,7 +1,7 @@
 // The script that a shop includes, served as widget.js. It draws a launcher, and frames the chat.
 //
 // A browser that blocks third-party cookies also denies the frame its storage. So this script keeps the
-// conversation's id in the shop's own sessionStorage, and the two talk by postMessage.
+// conversation's secret in the shop's own sessionStorage, and the two talk by postMessage.
 
 (() => {
   const { origins, words } = {/* served */};
@@ -95,7 +95,9 @@
     try {
       const response = await fetch(sessionUrl, { method: "POST", signal: AbortSignal.timeout(10_000) });
       if (!response.ok) throw new Error(`It answered ${response.status}.`);
-      return (await response.json()).session;
+      const { session, secret } = await response.json();
+      if (!session || !secret) throw new Error('Its answer needs both "session" and "secret".');
+      return { session, secret };
     } catch (error) {
       console.error(`frontdesk: ${sessionUrl} gave no session, so the chat starts signed out.`, error);
     }
@@ -108,7 +110,7 @@
       tell({ type: "start", ...look, flow, slots: kept.slots, signsIn: Boolean(sessionUrl), shown: kept.open, focus: wantsFocus });
     }
     if (data.type === "keep") keep({ slots: { ...kept.slots, [data.slot]: data.value } });
-    if (data.type === "sign-in") tell({ type: "session", session: await signIn() });
+    if (data.type === "sign-in") tell({ type: "session", started: await signIn() });
     if (data.type === "close") show(false);
     if (data.type === "unread") {
       unread = data.count;

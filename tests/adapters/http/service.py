@@ -28,10 +28,23 @@ class SilentDiary(Diary):
         return answer
 
 
+_SECRETS = {}  # of the sessions that any client has started
+
+
+def keep_secret(response):
+    if response.status_code == 201 and response.read():
+        _SECRETS[response.json()["session"]] = response.json()["secret"]
+
+
+def send_secret(request):
+    for name in _SECRETS.keys() & request.url.path.split("/"):
+        request.headers.setdefault("Frontdesk-Secret", _SECRETS[name])
+
+
 class Client(TestClient):
-    def __init__(self, app, **options):
-        super().__init__(app, **options)
-        self.event_hooks = {"response": [check_against_document]}
+    def __init__(self, app, base_url="http://localhost", **options):
+        super().__init__(app, base_url, **options)
+        self.event_hooks = {"request": [send_secret], "response": [check_against_document, keep_secret]}
 
     def start(self, flow="appointment", **body):
         """The new session's path."""

@@ -69,6 +69,26 @@ def test_it_is_off_until_there_is_an_account_and_then_needs_a_session():
     assert problem(stale) == (401, "sign_in_needed")
 
 
+@pytest.mark.parametrize(
+    ("headers", "secure"),
+    [
+        ({}, False),
+        ({"Host": "[::1]:8000", "Origin": "http://[::1]:8000"}, False),
+        ({"Host": "help.shop.example"}, True),
+        ({"Host": "localhost.shop.example"}, True),
+        ({"Host": "127.0.0.1:8000", "Origin": "https://help.shop.example"}, True),
+        ({"X-Forwarded-For": "203.0.113.7"}, True),
+    ],
+)
+def test_the_cookie_is_secure_except_on_loopback(headers, secure):
+    staff = Staff(shop := Shop(), staff_check=None)
+    shop.db.accounts.add("kim", PASSWORD)
+    staff.headers.update(headers)
+    assert ("Secure" in staff.do("session", name="kim", password=PASSWORD).headers["set-cookie"]) is secure
+    staff.headers["Origin"] = "http://help.shop.example"
+    assert problem(staff.do("session", name="kim", password=PASSWORD)) == (403, "https_needed")
+
+
 def test_one_client_may_try_ten_names_a_minute():
     staff = Staff(shop := Shop(), staff_check=None)
     shop.db.accounts.add("kim", PASSWORD)

@@ -6,7 +6,8 @@ import pytest
 from examples.appointments import Moves
 from frontdesk import Database, Desk
 from frontdesk.adapters.http import Limits, create_app
-from frontdesk.adapters.http.limits import Rate, client_key
+from frontdesk.adapters.http.clients import client_key
+from frontdesk.adapters.http.limits import Rate
 from frontdesk.adapters.http.problems import Problem
 from tests.adapters.http.service import AS_HOST, HOST_KEY, SESSIONS, Client, problem, serving
 

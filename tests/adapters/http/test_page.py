@@ -54,8 +54,8 @@ class Chat:
 
     def sign_in(self, order):
         url = f"{self.site.state.url}flows/support/sessions"
-        session = self.page.request.post(url, data={"order": order}, headers=AS_HOST).json()["session"]
-        kept = json.dumps({"session": session})
+        started = self.page.request.post(url, data={"order": order}, headers=AS_HOST).json()
+        kept = json.dumps({"session": started["session"], "secret": started["secret"]})
         self.page.evaluate("kept => sessionStorage.setItem('frontdesk:/help/:support', kept)", kept)
         self.reload(replies=1)
 

@@ -113,9 +113,10 @@ def test_conversations_wait_for_the_model_together():
                 return ModelAnswer(calls=(ToolCall("pick", '{"slot": "Friday 11:30"}'),))
 
         async def converse(client):
-            session = (await client.post("/flows/appointment/sessions")).json()["session"]
+            session, secret = (await client.post("/flows/appointment/sessions")).json().values()
             path = f"/flows/appointment/sessions/{session}/messages"
-            return (await client.post(path, json={"text": "the end of the week"})).json()["step"]
+            said, headers = {"text": "the end of the week"}, {"Frontdesk-Secret": secret}
+            return (await client.post(path, json=said, headers=headers)).json()["step"]
 
         app = create_app(Desk(Moves(), model=Model()), limits=Limits(client_per_minute=0))
         async with httpx.AsyncClient(

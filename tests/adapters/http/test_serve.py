@@ -132,7 +132,9 @@ def test_two_workers_hold_a_conversation_post_its_outcome_and_log_no_credential(
                 with httpx.Client(
                     base_url=run.stdout.readline().split()[-1], timeout=30, trust_env=False
                 ) as web:
-                    session = web.post("flows/support/sessions").json()["session"]
+                    session, web.headers["Frontdesk-Secret"] = (
+                        web.post("flows/support/sessions").json().values()
+                    )
                     said = {"text": "I want to talk to a person"}
                     reply = web.post(f"flows/support/sessions/{session}/messages", json=said).json()
                     assert web.get("health", headers={"Cookie": "a" * 40_000}).status_code == 431

@@ -9,6 +9,7 @@ from frontdesk.adapters.system import MessageClock
 from frontdesk.ports.errors import SetupError
 from frontdesk.testing import ManualClock
 from tests.adapters.http.service import AS_HOST, HOST_KEY, SESSIONS, SilentDiary, problem, serving
+from tests.databases import tables_holding
 
 AGREE = {"name": "agree"}
 
@@ -22,7 +23,7 @@ def test_the_flows_are_listed_with_their_steps(client):
 @pytest.mark.parametrize("body", [{}, {"json": {}}])
 def test_a_new_session_exists_with_nothing_said(client, body):
     started = client.post(SESSIONS, **body)
-    assert list(started.json()) == ["session"]
+    assert list(started.json()) == ["session", "secret"]
     session = started.url.join(started.headers["location"]).path
     assert client.get(f"{session}/transcript").json()["turns"] == []
     assert client.get(session).json().items() >= {"step": "slot", "turns": 0, "pending": False}.items()
@@ -71,6 +72,33 @@ def test_an_id_that_the_server_did_not_make_is_unknown_and_stays_so(name):
     answers = [client.say(session, "yes"), client.get(session), client.get(f"{session}/transcript")]
     assert {problem(one) for one in [*answers, client.delete(session)]} == {(404, "unknown_session")}
     assert len(desk.transcript("main")) == 1
+
+
+def test_only_its_secret_opens_a_session_and_that_is_stored_nowhere(database):
+    client = serving(support_desk(db=database, clock=ManualClock()), host_key=HOST_KEY)
+    started, other = (client.post("/flows/support/sessions") for _ in range(2))
+    name, secret = started.json().values()
+    session = f"/flows/support/sessions/{name}"
+    for text in ("TR-1001 ada@example.com", "return the jacket, too small", "yes"):
+        reply = client.say(session, text)
+    assert reply.json()["outcomes"]
+    assert ("desk_trail", name) in tables_holding(database, name)
+    assert tables_holding(database, secret) == []
+    assert secret not in started.headers["location"] + client.get(f"{session}/transcript").text
+    routes = [("GET", ""), ("GET", "/transcript"), ("GET", "/updates"), ("POST", "/messages"), ("DELETE", "")]
+    for wrong in ("", name, name.removeprefix("web_"), other.json()["secret"]):
+        for method, part in routes:
+            answer = client.request(method, session + part, headers={"Frontdesk-Secret": wrong} | AS_HOST)
+            assert problem(answer) == (404, "unknown_session")
+    assert client.get(session).json()["turns"] == 3
+
+
+def test_a_web_session_of_an_earlier_release_keeps_its_records_but_its_id_opens_nothing():
+    desk, name = Desk(Moves()), "web_" + "5e" * 24
+    desk.send(name, "Monday")
+    for headers in ({}, {"Frontdesk-Secret": name}, {"Frontdesk-Secret": "5e" * 24}):
+        assert problem(serving(desk).get(f"{SESSIONS}/{name}", headers=headers)) == (404, "unknown_session")
+    assert desk.send(name, "yes").outcomes
 
 
 def test_a_session_belongs_to_its_own_flow():
@@ -227,15 +255,6 @@ def test_a_key_in_quotes_is_the_same_key(client, bare, quoted):
     session = client.start()
     assert client.say(session, "Monday", key=quoted).json() == client.say(session, "Monday", key=bare).json()
     assert problem(client.say(session, "Tuesday", key=quoted)) == (409, "key_reused")
-    assert client.get(session).json()["turns"] == 1
-
-
-def test_a_key_that_was_stored_with_its_quotes_is_still_known():
-    desk = Desk(Moves())
-    client = serving(desk)
-    session = client.start()
-    desk.send(session.rpartition("/")[2], "Monday", '"a1"')
-    assert client.say(session, "Monday", key='"a1"').status_code == 200
     assert client.get(session).json()["turns"] == 1
 
 

@@ -61,7 +61,7 @@ class Storefront:
         client = serving(self.desk, host_key=HOST_KEY)
         started = client.post("/flows/support/sessions", json={"order": "TR-1001"}, headers=AS_HOST)
         self.sessions.append(started.json()["session"])
-        return JSONResponse({"session": self.sessions[-1]})
+        return JSONResponse({"session": self.sessions[-1], "secret": started.json()["secret"]})
 
 
 @pytest.fixture
