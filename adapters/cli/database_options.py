@@ -58,11 +58,12 @@ def run_action(args: argparse.Namespace) -> int | None:
         return action(db, args)
 
 
-def add_signature(parser: argparse.ArgumentParser) -> None:
+def add_signature(parser: argparse.ArgumentParser, *, note: bool = True) -> None:
     parser.add_argument(
         "--by", default=_login(), help="who did it, for the audit trail (default: your login)"
     )
-    parser.add_argument("--note", help="why, for the audit trail, which is never erased")
+    if note:
+        parser.add_argument("--note", help="why, for the audit trail, which is never erased")
 
 
 def print_list(what: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -29,6 +29,7 @@ COMMANDS = {
     "tickets": "list, show and close tickets",
     "staff": "add and remove the accounts that may use the staff console",
     "sessions": "list, show, erase and prune conversations",
+    "customers": "erase a customer, by their email",
     "events": "deliver outcomes to a webhook, and list those that keep failing",
     "recover": "settle effects that were left pending",
     "export": "write bookings, refunds, amendments or tickets as CSV or JSON lines",

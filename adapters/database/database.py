@@ -13,6 +13,7 @@ from attrs import frozen
 
 from frontdesk.adapters.database.bookings import SqlBookings
 from frontdesk.adapters.database.effects import OWN_ACTION, once
+from frontdesk.adapters.database.erasure import Erased, erase_customer
 from frontdesk.adapters.database.lockouts import SqlLockouts
 from frontdesk.adapters.database.schema import fact, migrate
 from frontdesk.adapters.database.sessions import KEEP_IDLE, KEEP_WORDS, Pruned, Sessions
@@ -214,6 +215,14 @@ class Database:
         returns = [one.id for one in self.staff.lapse(now)]
         swaps = [one.id for one in self.staff.lapse_amendments(now)]
         return Swept((*returns, *swaps), self.sessions.prune(now, words=words, idle=idle))
+
+    def erase_customer(self, email: str, *, by: str | None = None) -> Erased:
+        """Delete a customer's conversations, and take their details out of their orders and bookings.
+
+        The amounts and the audit trail stay. It raises `effect_pending`, and changes nothing, while one of
+        their sessions has a pending effect.
+        """
+        return erase_customer(self._backend, email, self._ids.token(), self._clock.now(), by)
 
     def ping(self) -> None:
         """Raises `StoreError` unless the database answers."""

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from attrs import field, frozen
 
+from frontdesk.adapters.database.erasure import keep_erased
 from frontdesk.adapters.database.order_emails import index_emails, keys_of
 from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
@@ -137,6 +138,7 @@ def _store(
 ) -> tuple[tuple[str, ...], dict[str, tuple[str, ...]]]:
     """Gives the orders that were not taken as they are, and how each order moved backwards."""
     older, backwards = [], {}
+    keep_erased(sql, rows)
     for key, stored, exported in _changed(sql, rows):
         if how := setbacks(stored, exported):
             backwards[stored.id] = how

@@ -135,6 +135,8 @@ _SECOND = """
 _THIRD = """
     {key_table}
 
+    CREATE TABLE desk_erased_orders (order_key TEXT PRIMARY KEY)
+
     UPDATE desk_facts SET value = LOWER(REPLACE(value, 'Payments', ''))
         WHERE name = 'payments' AND value IN ('StripePayments', 'ShopifyPayments')
 """

@@ -6,11 +6,10 @@ from datetime import datetime, timedelta
 from attrs import frozen
 
 from frontdesk.adapters.database.sql import Backend, Row, Table, micros, moment
-from frontdesk.adapters.database.store import SqlStore, erase
+from frontdesk.adapters.database.store import SqlStore, erase, refuse_pending
 from frontdesk.adapters.database.trail import entries
 from frontdesk.domain.errors import require
 from frontdesk.ports.clock import Clock
-from frontdesk.ports.errors import MessageError
 from frontdesk.ports.store import Entry, Exchange, Record
 
 KEEP_WORDS = timedelta(days=30)
@@ -71,9 +70,9 @@ class Sessions(Table):
     def delete(self, flow: str, session: str) -> bool:
         """False if there was none. One with a pending effect is refused, as its outcome would be lost."""
         erased = self._store.delete(flow, session)
-        if not erased and self._store.load(flow, session):
-            message = f"The {flow} session {session!r} has a pending effect. Run `frontdesk recover` first."
-            raise MessageError("effect_pending", message)
+        if not erased:
+            with self._backend.read() as sql:
+                refuse_pending(sql, flow, session)
         return erased
 
     def prune(

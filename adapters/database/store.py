@@ -5,6 +5,7 @@ from datetime import datetime
 
 from frontdesk.adapters.database.sql import Row, Sql, Table, micros, moment
 from frontdesk.adapters.database.trail import append
+from frontdesk.ports.errors import MessageError
 from frontdesk.ports.store import Entry, Exchange, Record
 
 _RECORDS = (
@@ -94,6 +95,13 @@ def erase(sql: Sql, flow: str, session: str, only_if: str, *values: int) -> bool
         sql.run("DELETE FROM desk_exchanges WHERE flow = ? AND session = ?", flow, session)
         sql.run("DELETE FROM desk_ticket_notes WHERE flow = ? AND session = ?", flow, session)
     return bool(erased)
+
+
+def refuse_pending(sql: Sql, flow: str, session: str) -> None:
+    """For a session that `erase` has left, as its effect's outcome would be lost."""
+    if sql.row("SELECT 1 FROM desk_sessions WHERE flow = ? AND session = ?", flow, session):
+        message = f"The {flow} session {session!r} has a pending effect. Run `frontdesk recover` first."
+        raise MessageError("effect_pending", message)
 
 
 def _swap(sql: Sql, record: Record) -> int:
