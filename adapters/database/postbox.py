@@ -46,7 +46,7 @@ class SqlPostbox(Table):
     def is_code(self, key: str, to: str, code: str) -> bool:
         with self._backend.read() as sql:
             stored = sql.value("SELECT code FROM desk_mail WHERE key = ?", digest(key))
-        return compare_digest(stored or "", _sealed(digest(key), to, code))
+        return compare_digest(stored or "", self._sealed(digest(key), to, code))
 
     def wake(self) -> None:
         if not getattr(self._mailer, "blocking", True):
@@ -85,11 +85,12 @@ class SqlPostbox(Table):
 
     def _send_code(self, key: str, mail: Mail, attempts: int) -> bool:
         code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}"
+        sealed = self._sealed(key, mail.to, code) if mail.to else None
         with self._backend.write() as sql:
             is_ours = sql.run(
                 "UPDATE desk_mail SET mail = NULL, due = NULL, attempts = 1, code = ?"
                 " WHERE key = ? AND attempts = 0",
-                *(_sealed(key, mail.to, code) if mail.to else None, key),
+                *(sealed, key),
             )
         filled = evolve(mail, body=mail.body.replace(CODE_MARK, code))
         return not (is_ours and mail.to) or self._hand_over(key, filled)
@@ -121,6 +122,6 @@ class SqlPostbox(Table):
             return False
         return True
 
-
-def _sealed(key: str, to: str, code: str) -> str:
-    return digest(f"{key} {email_key(to)} {code}")
+    def _sealed(self, key: str, to: str, code: str) -> str:
+        """Keyed, or whoever can read the table could try every code."""
+        return digest(f"{self._backend.key().hex()} {key} {email_key(to)} {code}")

@@ -3,6 +3,7 @@
 import importlib
 import logging
 import os
+import re
 from functools import cache
 from typing import Any
 
@@ -52,6 +53,10 @@ class LiteLLM(Attempt):
             # litellm's own routes to Ollama imitate tool calls, or block the event loop to look the model up.
             provider, base_url = "openai", _ollama_url(base_url)
             api_key = api_key or os.environ.get("OLLAMA_API_KEY") or _NO_KEY
+        elif (
+            provider == "openai" and base_url and not re.match(r"https://(\w+\.)?api\.openai\.com/", base_url)
+        ):
+            api_key = api_key or os.environ.get("FRONTDESK_MODEL_KEY") or _NO_KEY  # never OpenAI's own
         self.name = name
         self._provider = provider
         self._calls_tools = tools

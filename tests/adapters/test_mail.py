@@ -19,6 +19,7 @@ from frontdesk.adapters.mail import MailError, open_mailer
 from frontdesk.domain.orders import order_key
 from frontdesk.ports import Mail, SetupError
 from frontdesk.ports.codec import dumps
+from frontdesk.ports.mail import CODE_MARK
 from frontdesk.testing import ManualClock
 from tests.flows.support.shop import CLOTHES, DOUBLED, POLICY
 
@@ -164,3 +165,14 @@ def test_orders_stored_in_format_1_are_indexed_by_the_upgrade(database_url, monk
     monkeypatch.setattr(order_emails, "_BATCH", 1)
     with Database(database_url) as db:
         assert db.orders.by_email("kim@example.com") == [DOUBLED, CLOTHES]
+
+
+def test_a_copy_of_the_database_cannot_tell_which_code_is_right(tmp_path):
+    mailbox = tmp_path / "mail"
+    with Database(tmp_path / "desk.db") as db:
+        postbox = db.postbox(open_mailer(mailbox))
+        postbox.post_code("k", Mail("ada@example.com", "Code", f"<{CODE_MARK}>"), ManualClock().now())
+        [code] = re.findall(r"<(\d{8})>", next(mailbox.iterdir()).read_text())
+        assert postbox.is_code("k", "ada@example.com", code)
+    with Database((tmp_path / "desk.db").rename(tmp_path / "copy.db")) as copy:
+        assert not copy.postbox(open_mailer(mailbox)).is_code("k", "ada@example.com", code)

@@ -349,6 +349,15 @@ def test_a_base_url_never_gets_the_key_of_a_later_provider(wire, monkeypatch):
     assert [KEY in str(call.request.headers.raw) for call in (*local.calls, *hosted.calls)] == [False, True]
 
 
+@pytest.mark.parametrize(("url", "key"), [(LOCAL, "the servers own"), ("https://eu.api.openai.com/v1", KEY)])
+def test_openais_key_goes_only_to_openai(wire, monkeypatch, url, key):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("FRONTDESK_MODEL_KEY", "the servers own")
+    route = wire.post(f"{url}/chat/completions").respond(json=openai_reply())
+    open_model(f"openai/tiny@{url}").complete(READING)
+    assert route.calls.last.request.headers["authorization"] == f"Bearer {key}"
+
+
 def test_a_named_chat_model_makes_decisions(wire):
     arguments = '{"q1": {"a1": 80, "a2": 20}}'
     wire.post(f"{LOCAL}/chat/completions").respond(json=openai_reply(name="answer", arguments=arguments))
