@@ -8,10 +8,11 @@ import os
 import secrets
 import shutil
 import socket
+import sqlite3
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -210,3 +211,26 @@ def dump(db):
 def tables_holding(db, *texts):
     found = ((table, text, rows) for table, rows in dump(db).items() for text in texts)
     return sorted((table, text) for table, text, rows in found if text.casefold() in rows.casefold())
+
+
+def restore(database_url, fixture, version, changes=""):
+    """The fixture's rows, in the tables of the format that it was written in."""
+    from frontdesk.adapters.database.database import _connect
+    from frontdesk.adapters.database.schema import MIGRATIONS
+
+    with closing(sqlite3.connect(":memory:")) as old, closing(_connect(database_url, True)) as backend:
+        old.executescript(Path(__file__).with_name(fixture).read_text(encoding="utf-8"))
+        old.executescript(changes)
+        with backend.write("schema") as sql:
+            for statement in "\n\n".join(MIGRATIONS[:version]).format_map(backend.dialect).split("\n\n"):
+                if statement.strip():
+                    sql.run(statement)
+            for (table,) in old.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+                columns = [
+                    (name, key and kind == "INTEGER")
+                    for _, name, kind, _, _, key in old.execute(f"PRAGMA table_info({table})")
+                ]
+                names = ", ".join(name for name, is_key in columns if not (is_key and name == "seq"))
+                marks = ", ".join("?" * len(names.split()))
+                rows = old.execute(f"SELECT {names} FROM {table}").fetchall()
+                sql.run_each(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)

@@ -1,17 +1,12 @@
 """A database in format 2 opens whole, and goes on, on both databases. Each session is named for its step."""
 
-import sqlite3
-from contextlib import closing
-from pathlib import Path
-
 import pytest
 
 from frontdesk import Database, support_desk
-from frontdesk.adapters.database.database import _connect
-from frontdesk.adapters.database.schema import MIGRATIONS
 from frontdesk.domain import Policy, PolicyRule, When
 from frontdesk.ports import PaymentResult
 from frontdesk.testing import ManualClock
+from tests.databases import restore
 
 POLICY = Policy(
     "fixture",
@@ -43,23 +38,7 @@ def desk_on(db, **options):
 
 @pytest.fixture
 def db(database_url, request):
-    """The fixture's rows, in the tables that the first two migrations make."""
-    with closing(sqlite3.connect(":memory:")) as old, closing(_connect(database_url, True)) as backend:
-        old.executescript(Path(__file__).with_name("format-2.sql").read_text(encoding="utf-8"))
-        old.executescript(getattr(request, "param", ""))
-        with backend.write("schema") as sql:
-            for statement in "\n\n".join(MIGRATIONS[:2]).format_map(backend.dialect).split("\n\n"):
-                if statement.strip():
-                    sql.run(statement)
-            for (table,) in old.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-                columns = [
-                    (name, key and kind == "INTEGER")
-                    for _, name, kind, _, _, key in old.execute(f"PRAGMA table_info({table})")
-                ]
-                names = ", ".join(name for name, is_key in columns if not (is_key and name == "seq"))
-                marks = ", ".join("?" * len(names.split()))
-                rows = old.execute(f"SELECT {names} FROM {table}").fetchall()
-                sql.run_each(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
+    restore(database_url, "format-2.sql", 2, getattr(request, "param", ""))
     with Database(database_url, clock=ManualClock()) as db:
         yield db
 

@@ -1,9 +1,5 @@
 """Sessions that a release stored go on in this one. Each is named for its step, or for its pending effect."""
 
-import sqlite3
-from contextlib import closing
-from pathlib import Path
-
 import pytest
 from attrs import evolve
 
@@ -11,6 +7,7 @@ from frontdesk import Database, hotel_desk, support_desk
 from frontdesk.adapters.files import load_policy, load_tariff, sample
 from frontdesk.domain import CancellationRule
 from frontdesk.testing import ManualClock
+from tests.databases import restore
 
 
 def desks(db, **options):
@@ -22,10 +19,9 @@ def desks(db, **options):
 
 
 @pytest.fixture
-def db(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "old.db")) as old:
-        old.executescript(Path(__file__).with_name("sessions-format-1.sql").read_text(encoding="utf-8"))
-    with Database(tmp_path / "old.db") as db:
+def db(database_url):
+    restore(database_url, "sessions-format-1.sql", 1)
+    with Database(database_url) as db:
         yield db
 
 
