@@ -71,7 +71,7 @@ def _keep_from_samples(port: Payments, has_samples: bool) -> None:
     """The sample orders' emails are published, so anyone could ask for their refunds."""
     if has_samples and _is_live(port):
         message = (
-            "A live key cannot be used with the sample orders. Give your own with --orders, "
-            "or add --no-samples if you push them, or use a test key."
+            "A live key cannot be used with the sample orders. Give your own --orders and --policy, "
+            "or use a test key."
         )
         raise SetupError("live_key_with_samples", message)

@@ -5,10 +5,13 @@ import os
 from collections.abc import Iterable, Iterator
 from zoneinfo import ZoneInfo
 
+from attrs import evolve
+
 from frontdesk.adapters import files
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.orders import Loaded
-from frontdesk.adapters.files.options import FileOptions
+from frontdesk.adapters.files.options import UNKNOWN_ZONE, FileOptions
+from frontdesk.adapters.files.samples import needs
 from frontdesk.domain.orders import Order
 from frontdesk.domain.products import Variant
 from frontdesk.ports.clock import Clock
@@ -27,12 +30,11 @@ def orders_in(
     db: Database,
     source: str | os.PathLike[str] | Iterable[Order] | None,
     options: FileOptions,
-    clock: Clock,
     timezone: str,
 ) -> Orders:
-    if source is None:
-        return _Samples(db, clock, timezone) if uses_samples(db) else db.orders
-    loaded = load_export(db, source, options)
+    """`timezone` is the policy's. The database keeps it for the orders that are loaded or pushed later."""
+    db.orders._set_timezone(timezone)
+    loaded = None if source is None else load_export(db, source, options)
     for warning in warnings_of(loaded) if loaded else ():
         log.warning("%s", warning)
     return db.orders
@@ -59,8 +61,12 @@ def load_export(
                     os.fspath(source),
                 )
             return None
-        source = files.read_orders(source, options, progress=True)
+        source = files.read_orders(source, in_shop_time(db, options), progress=True)
     return db.orders.load(source, fingerprint=fingerprint, allow_backwards=allow_backwards)
+
+
+def in_shop_time(db: Database, options: FileOptions) -> FileOptions:
+    return evolve(options, timezone=options.timezone or db.orders._timezone() or UNKNOWN_ZONE)
 
 
 def load_product_list(
@@ -89,8 +95,8 @@ def refuse_samples(db: Database) -> None:
     if db.orders.holds(_SAMPLES):  # their secrets are published, so anyone could have them refunded
         raise SetupError(
             "holds_samples",
-            "This database holds the sample orders, which a desk loads when it has no others. Give your own "
-            "a new database. If you push them, start the desk with --no-samples (`orders=[]` in Python).",
+            "This database holds the sample orders, which a desk loads when it has no data of yours. "
+            "Give your own a new database, and start the desk with your policy.",
         )
 
 
@@ -99,7 +105,7 @@ def uses_samples(db: Database) -> bool:
     return db.orders.holds(_SAMPLES) or db.orders.is_empty()
 
 
-class _Samples:
+class Samples:
     """Dated from the first message that asks for one, as a message may bring a time of its own."""
 
     def __init__(self, db: Database, clock: Clock, timezone: str) -> None:
@@ -118,7 +124,9 @@ class _Samples:
         return self._db.orders.by_email(email)
 
     def _load(self) -> None:
-        if not self._loaded and uses_samples(self._db):
+        if not self._loaded:
+            if not uses_samples(self._db):  # a shop's own were loaded or pushed after the desk started
+                raise needs("Your orders need", "policy")
             today = self._clock.now().astimezone(ZoneInfo(self._timezone)).date()
             self._db.orders.load(files.sample_orders(today), fingerprint=_SAMPLES)
             if not self._db.products.all():

@@ -9,7 +9,7 @@ from frontdesk.adapters.files.order_json import json_orders, json_value
 from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import REFUSALS, Report, dotted, faults_of
 from frontdesk.adapters.files.products import VARIANT
-from frontdesk.adapters.order_loading import refuse_samples, warnings_of
+from frontdesk.adapters.order_loading import in_shop_time, refuse_samples, warnings_of
 from frontdesk.ports.errors import DataError
 
 _KEPT = (
@@ -21,7 +21,7 @@ _KEPT = (
 def push_orders(db: Database, text: str, most: int, allow_backwards: bool) -> dict[str, Any]:
     report = Report("")
     _records(text, "orders", most, report)
-    orders = [order for _, order in json_orders(text, report, AS_SAVED)]
+    orders = [order for _, order in json_orders(text, report, in_shop_time(db, AS_SAVED))]
     report.close()
     refuse_samples(db)
     loaded = db.orders.update(orders, allow_backwards=allow_backwards)

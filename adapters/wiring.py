@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -15,6 +14,7 @@ from frontdesk.adapters import files
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.files.options import AS_SAVED, FileOptions
+from frontdesk.adapters.files.samples import hotel_files, needs
 from frontdesk.adapters.system import SystemClock
 from frontdesk.domain import Hotel, Tariff
 from frontdesk.flows.engine.engine import TurnEvent
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
     from frontdesk.ports.orders import Orders
     from frontdesk.ports.payment_gateway import Payments
 
-log = logging.getLogger("frontdesk")
 File = str | os.PathLike[str]
 FLOWS = ("hotel", "support")
 
@@ -60,14 +59,13 @@ def hotel_desk(
     answers: File | None = None,
     **options: Unpack[DeskOptions],
 ) -> Desk:
-    """A desk that books rooms. Data left out is the packaged sample; with no `db`, all is kept in memory."""
+    """A desk that books rooms. Give both files, or neither for the samples. With no `db`, nothing is kept."""
     from frontdesk.flows.hotel import HotelFlow
 
+    hotels, tariff = hotel_files(hotels, tariff)
     if not isinstance(tariff, Tariff):
-        tariff = files.load_tariff(files.sample("tariff.toml") if tariff is None else tariff)
-    if hotels is None:
-        hotels = files.load_hotels(files.sample("hotels.csv"), tariff)
-    elif isinstance(hotels, str | os.PathLike):
+        tariff = files.load_tariff(tariff)
+    if isinstance(hotels, str | os.PathLike):
         hotels = files.load_hotels(hotels, tariff, file_options)
     database = _opened(db, options)
     flow = HotelFlow(
@@ -96,22 +94,26 @@ def support_desk(
     payments: str | Payments | None = None,
     **options: Unpack[DeskOptions],
 ) -> Desk:
-    """A desk for returns, changes and disputes. With no `orders`, it uses those in `db`, or else the samples.
+    """A desk for returns, changes and disputes. With no `orders`, it uses those in `db`.
 
+    Your orders or products need your `policy`. With no data of yours at all, the desk uses the samples.
     `mail` sends codes and confirmations: a folder, an `smtp://` or `smtps://` URL, or a `Mailer`.
     `payments` sends the money: "stripe", or a `Payments` port. With none, the host pays from the events.
     With "shopify", the orders are read from that store too, and changes are written back to it.
     """
     from frontdesk.adapters.gateways import connect
-    from frontdesk.adapters.order_loading import load_product_list, orders_in, uses_samples
+    from frontdesk.adapters.order_loading import Samples, load_product_list, orders_in, uses_samples
     from frontdesk.domain import Policy, PolicyEngine
     from frontdesk.flows.support import SupportFlow
 
     database = _opened(db, options)
     is_shopify = payments == "shopify"
-    has_samples = orders is None and not is_shopify and uses_samples(database)
-    if policy is None and not has_samples:
-        log.warning("No policy was given, so these orders are judged under the sample policy.")
+    has_no_orders = orders is None and not is_shopify and uses_samples(database)
+    loads_samples = has_no_orders and policy is None and products is None
+    if policy is None and not loads_samples:
+        raise needs("Your orders and products need", "policy")
+    if has_no_orders and not (loads_samples or database.blocking) and database.orders.is_empty():
+        raise needs("Your policy needs", "orders")
     if not isinstance(policy, PolicyEngine):
         policy = files.sample("policy.toml") if policy is None else policy
         versions = [policy] if isinstance(policy, str | os.PathLike | Policy) else policy
@@ -127,11 +129,17 @@ def support_desk(
             )
         shop = _shopify(database, clock, file_options)
         payments = shop.payments
-    source: Orders = shop or orders_in(database, orders, file_options, clock, policy.policies[-1].timezone)
+    timezone = policy.policies[-1].timezone
+    source: Orders = shop or (
+        Samples(database, clock, timezone)
+        if loads_samples
+        else orders_in(database, orders, file_options, timezone)
+    )
     if products is not None:
         load_product_list(database, products, file_options)
     is_sample_file = isinstance(orders, str | os.PathLike) and Path(orders) == files.sample("orders.json")
-    connect(database, payments, has_samples=is_sample_file or has_samples, is_shop=is_shopify)
+    has_samples = is_sample_file or loads_samples or (has_no_orders and not database.orders.is_empty())
+    connect(database, payments, has_samples=has_samples, is_shop=is_shopify)
     flow = SupportFlow(
         source,
         policy,

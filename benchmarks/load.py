@@ -131,7 +131,17 @@ async def provider() -> AsyncIterator[str]:
 @contextmanager
 def serving(url: str, *options: str, program: str = _SERVE) -> Iterator[int]:
     """Its port. It logs as usual, and has no rate limit, since every client has the same address."""
-    command = [sys.executable, "-c", program, "serve", "hotel", "--port=0", "--client-rate=0", *options]
+    command = [
+        sys.executable,
+        "-c",
+        program,
+        "serve",
+        "hotel",
+        "--samples",
+        "--port=0",
+        "--client-rate=0",
+        *options,
+    ]
     environment = os.environ | {"FRONTDESK_DB": url}
     with subprocess.Popen(
         command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL

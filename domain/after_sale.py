@@ -13,7 +13,7 @@ from itertools import product
 from attrs import converters, evolve, field, frozen
 
 from frontdesk.domain.amendments import Amendment, Change, ChangedLine, Kind
-from frontdesk.domain.countries import country_code
+from frontdesk.domain.countries import country_key
 from frontdesk.domain.errors import require
 from frontdesk.domain.json_form import Value
 from frontdesk.domain.ledger import Ledger, refunded_for_returns
@@ -374,12 +374,8 @@ def _refunding(change: Change, due: Money, policy: Policy, order: Order) -> Chan
 
 def _is_in_country(order: Order, address: Address) -> bool:
     """Where the order names no country, no address can be shown to be in it."""
-    country = _country(order.ship_to.country) if order.ship_to else ""
-    return bool(country) and _country(address.country) in ("", country)
-
-
-def _country(name: str) -> str:
-    return country_code(name) or folded(name)
+    country = country_key(order.ship_to.country) if order.ship_to else ""
+    return bool(country) and country_key(address.country) in ("", country)
 
 
 def _unpaid(amendments: Sequence[Amendment]) -> tuple[str, ...]:

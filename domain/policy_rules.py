@@ -7,6 +7,7 @@ from typing import Literal
 
 from attrs import field, frozen
 
+from frontdesk.domain.countries import country_key
 from frontdesk.domain.errors import require
 from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money, Number
@@ -101,7 +102,7 @@ def holds(when: When, order: Order, line: Line, reason: str | None, whole_order:
         _listed(when.reason, reason)
         and _listed(when.category, line.category)
         and _listed(when.tag, *order.tags)
-        and _listed(when.country, address.country)
+        and (when.country is None or country_key(address.country) in map(country_key, when.country))
         and _listed(when.region, address.region)
         and when.opened in (None, line.opened)
         and (when.placed_from or date.min) <= order.placed <= (when.placed_to or date.max)

@@ -27,6 +27,7 @@ class Variant(Value):
     price: Decimal = field(converter=exact)
     stock: int
     currency: str | None = None  # None is whatever the order is in
+    amendment_ids: tuple[str, ...] = field(default=(), eq=False)  # the swaps that `stock` has already lost
 
     def __attrs_post_init__(self) -> None:
         require(

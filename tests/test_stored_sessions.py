@@ -15,7 +15,10 @@ def desks(db, **options):
     tariff = evolve(load_tariff(sample("tariff.toml")), **terms)
     policy = evolve(load_policy(sample("policy.toml")), refund_on="receipt")
     options |= {"db": db, "clock": ManualClock()}
-    return {"hotel": hotel_desk(tariff=tariff, **options), "support": support_desk(policy=policy, **options)}
+    return {
+        "hotel": hotel_desk(sample("hotels.csv"), tariff, **options),
+        "support": support_desk(policy=policy, **options),
+    }
 
 
 @pytest.fixture

@@ -41,7 +41,7 @@ def _talk(args: argparse.Namespace, clock: MessageClock) -> Iterator[Talk]:
         with open_db(args) as db:
             desk = desk_options.open_desk(args.flow, args, db, clock)
             lapse = db.staff.lapse_amendments if desk.flow.name == "support" else None
-            yield Talk(desk, clock, args.today, lapse=lapse)
+            yield Talk(desk, clock, args.today, lapse=lapse, is_kept=db.blocking)
     else:
         from frontdesk.adapters.cli.record import recorded_talk
 

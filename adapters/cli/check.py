@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from attrs import evolve
+
 from frontdesk.adapters.cli import data_options, desk_options
 from frontdesk.adapters.cli.output import add_json, print_json, printable, styled
 from frontdesk.adapters.files.answers import load_answers
@@ -65,11 +67,13 @@ def run(args: argparse.Namespace) -> int:
     if args.language:
         checker.check_language(args.language)
     if args.hotels or args.tariff:
-        checker.check_hotel(args.hotels, args.tariff or sample("tariff.toml"))
+        checker.check_hotel(args.hotels, args.tariff)
         checker.note_unchecked(args.hotels, "--hotels")
+        checker.note_unchecked(args.tariff, "--tariff")
     if args.orders or args.policy:
-        checker.check_shop(args.orders, args.policy or [sample("policy.toml")])
+        checker.check_shop(args.orders, args.policy or ())
         checker.note_unchecked(args.orders, "--orders")
+        checker.note_unchecked(args.policy, "--policy")
     if args.products:
         checker.check_products(args.products)
     if gateway := desk_options.payments_of(args):
@@ -116,12 +120,14 @@ class _Checker:
         self.reports: list[Report] = []
         self.read: dict[str, str] = {}  # what each sound file holds
 
-    def check_hotel(self, catalog: FilePath | None, tariff_path: FilePath) -> None:
-        tariff = self._load(
-            tariff_path,
-            lambda report: load_tariff(report.path),
-            lambda tariff: f"the tariff of {tariff.city}, in {tariff.currency}",
-        )
+    def check_hotel(self, catalog: FilePath | None, tariff_path: FilePath | None) -> None:
+        tariff = None
+        if tariff_path is not None:
+            tariff = self._load(
+                tariff_path,
+                lambda report: load_tariff(report.path),
+                lambda tariff: f"the tariff of {tariff.city}, in {tariff.currency}",
+            )
         self._warn(tariff_warnings(tariff) if tariff else ())
         if catalog is not None:
             hotels = self._load(
@@ -132,7 +138,7 @@ class _Checker:
             self._warn(catalog_warnings(hotels, tariff) if hotels and tariff else ())
 
     def check_shop(self, orders: FilePath | None, policies: Sequence[FilePath]) -> None:
-        engine = self._engine(policies)
+        engine = self._engine(policies) if policies else None
         if orders is not None:
             self._load(
                 orders, lambda report: self._orders(report, engine), lambda count: _count(count, "order")
@@ -167,9 +173,9 @@ class _Checker:
         except SetupError as error:
             report.problems = [Problem("--payments", "", error.message)]
 
-    def note_unchecked(self, path: FilePath | None, option: str) -> None:
-        if path is None:
-            self._warn([("", f"No {option[2:]} were checked against it: name their file with {option}.")])
+    def note_unchecked(self, given: object, option: str) -> None:
+        if given is None:
+            self._warn([("", f"It was checked alone. Name the file that goes with it, with {option}.")])
 
     def _engine(self, paths: Sequence[FilePath]) -> PolicyEngine | None:
         versions = []
@@ -188,8 +194,9 @@ class _Checker:
 
     def _orders(self, report: Report, engine: PolicyEngine | None) -> int:
         warnings = OrderWarnings(engine)
+        reading = evolve(self._reading, timezone=engine.policies[-1].timezone if engine else None)
         try:
-            for order in reported_orders(report, self._reading, progress=True):
+            for order in reported_orders(report, reading, progress=True):
                 self._warn(warnings.of(order))
         finally:
             # First, as they are about many orders at once, and must not be lost beyond the limit.

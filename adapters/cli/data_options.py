@@ -1,4 +1,4 @@
-"""The options that name data files, and what they load. An option left out means the packaged sample."""
+"""The options that name data files, and what they load. With none of them, the samples are used."""
 
 import argparse
 from collections.abc import Callable, Iterable
@@ -12,7 +12,7 @@ from frontdesk.adapters.files.notation import Notation
 from frontdesk.adapters.files.options import AS_SAVED, FileOptions
 from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import REFUSALS, FilePath, hint, shown
-from frontdesk.adapters.files.samples import SAMPLE_DAY, sample, sample_orders
+from frontdesk.adapters.files.samples import SAMPLE_DAY, hotel_files, needs, sample, sample_orders
 from frontdesk.adapters.system import SystemClock
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.orders import Order, order_key
@@ -39,18 +39,12 @@ class _Once(argparse.Action):
 
 
 def add_hotel_data(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--hotels", action=_Once, metavar="FILE", help="the catalog, CSV or XLSX (default: the sample)"
-    )
-    parser.add_argument(
-        "--tariff", action=_Once, metavar="FILE", help="the tariff, TOML (default: the sample)"
-    )
+    parser.add_argument("--hotels", action=_Once, metavar="FILE", help="the catalog, CSV or XLSX")
+    parser.add_argument("--tariff", action=_Once, metavar="FILE", help="the tariff, TOML")
 
 
 def add_orders(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--orders", action=_Once, metavar="FILE", help="the orders, JSON, CSV or XLSX (default: the sample)"
-    )
+    parser.add_argument("--orders", action=_Once, metavar="FILE", help="the orders, JSON, CSV or XLSX")
 
 
 def add_shop_data(parser: argparse.ArgumentParser) -> None:
@@ -59,7 +53,7 @@ def add_shop_data(parser: argparse.ArgumentParser) -> None:
         "--policy",
         metavar="FILE",
         action="append",
-        help="the return policy, TOML; repeat it for each version (default: the sample)",
+        help="the return policy, TOML; repeat it for each version",
     )
 
 
@@ -130,7 +124,7 @@ def typed(kind: Parser) -> Callable[[str], Any]:
 day = typed(parsers.day)
 
 
-def reading(args: argparse.Namespace) -> FileOptions:
+def reading(args: argparse.Namespace, timezone: str | None = None) -> FileOptions:
     return FileOptions(
         decimal_mark=args.decimal_mark,
         day_first=args.day_first,
@@ -138,6 +132,7 @@ def reading(args: argparse.Namespace) -> FileOptions:
         sheet=args.sheet,
         delivery_days=args.delivery_days,
         categories=tuple(args.category or ()),
+        timezone=timezone,
     )
 
 
@@ -147,10 +142,19 @@ def today(args: argparse.Namespace, timezone: str) -> date:
 
 
 def hotel_data(args: argparse.Namespace) -> tuple[tuple[Hotel, ...], Tariff]:
-    tariff = files.load_tariff(sample("tariff.toml") if args.tariff is None else args.tariff)
-    if args.hotels is None:
-        return files.load_hotels(sample("hotels.csv"), tariff), tariff
-    return files.load_hotels(args.hotels, tariff, reading(args)), tariff
+    catalog, tariff_file = hotel_files(args.hotels, args.tariff)
+    tariff = files.load_tariff(tariff_file)
+    return files.load_hotels(catalog, tariff, reading(args)), tariff
+
+
+def shop_data(args: argparse.Namespace) -> tuple[Iterable[Order], PolicyEngine]:
+    """The orders and the policy: both the shop's own, or both the samples."""
+    if args.orders is not None and not args.policy:
+        raise needs("Your orders need", "policy")
+    engine = policy_engine(args.policy)
+    if args.orders is None and args.policy:
+        raise needs("Your policy needs", "orders")
+    return orders(args, engine.policies[-1].timezone), engine
 
 
 def policy_engine(paths: Iterable[FilePath] | None) -> PolicyEngine:
@@ -162,16 +166,16 @@ def policy_engine(paths: Iterable[FilePath] | None) -> PolicyEngine:
     return PolicyEngine(*(policy for _, policy in versions))
 
 
-def orders(args: argparse.Namespace, timezone: str = "UTC") -> Iterable[Order]:
+def orders(args: argparse.Namespace, timezone: str | None = None) -> Iterable[Order]:
     """Those of --orders, to be gone through once; or the samples, moved so as to be usable today."""
     if args.orders is not None:
-        return files.read_orders(args.orders, reading(args), progress=True)
+        return files.read_orders(args.orders, reading(args, timezone), progress=True)
     # Someone who names a day in the samples' own time is trying a window's end, and wants the dates fixed.
     named = getattr(args, "today", None)
     as_written = sample_orders(SAMPLE_DAY)
     if named is not None and named >= min(order.placed for order in as_written):
         return as_written
-    return sample_orders(today(args, timezone))
+    return sample_orders(today(args, timezone or "UTC"))
 
 
 def find_order(among: Iterable[Order], order_id: str) -> Order:

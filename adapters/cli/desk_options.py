@@ -21,9 +21,7 @@ FLOW_HELP = "hotel, support, or module:name for a flow of your own"
 def add_data(parser: argparse.ArgumentParser, *, pays: bool = True) -> None:
     data_options.add_hotel_data(parser)
     data_options.add_shop_data(parser)
-    parser.add_argument(
-        "--no-samples", action="store_true", help="never load the sample orders: yours are pushed or in --db"
-    )
+    parser.add_argument("--no-samples", action="store_true", help="start with no orders: yours are pushed")
     data_options.add_products(parser)
     data_options.add_answers(parser)
     parser.add_argument(

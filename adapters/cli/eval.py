@@ -160,7 +160,11 @@ def _opener(args: argparse.Namespace) -> OpenDesk:
         if flow not in flows:
             known = ", ".join(flows)
             raise Unreadable(f"There is no flow {shown(flow)}. There are: {known}. Add yours with --flow.")
-        data = argparse.Namespace(**vars(args) | {"tariff": args.tariff or tariff, "mail": _NoMail()})
+        data = argparse.Namespace(**vars(args) | {"mail": _NoMail()})
+        if tariff and not (args.hotels or args.tariff):
+            data.hotels, data.tariff = files.sample("hotels.csv"), tariff
+        if not (args.orders or args.policy or db.orders.is_empty()):  # the row's own, made from the samples
+            data.policy = [files.sample("policy.toml")]
         return desk_options.open_desk(flows[flow], data, db, clock)
 
     return open_desk

@@ -7,6 +7,7 @@ from frontdesk.adapters.cli.database_options import add_actions, run_action
 from frontdesk.adapters.cli.output import print_json, printable
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.orders import Loaded
+from frontdesk.adapters.files.policy import load_policy
 from frontdesk.adapters.order_loading import load_export, warnings_of
 
 run = run_action
@@ -21,12 +22,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="take each order as the file has it, even one that forgets a refund; implies --again",
     )
+    load.add_argument(
+        "--policy", metavar="FILE", help="for its time zone (default: that of the last desk to start)"
+    )
     data_options.add_reading(load)
 
 
 def _load(db: Database, args: argparse.Namespace) -> None:
     """add or replace the orders in an export, and report those that moved backwards"""
-    options, again = data_options.reading(args), args.again or args.allow_backwards
+    timezone = load_policy(args.policy).timezone if args.policy else None
+    options, again = data_options.reading(args, timezone), args.again or args.allow_backwards
     loaded = load_export(db, args.orders, options, again=again, allow_backwards=args.allow_backwards)
     if args.json:
         done = loaded or Loaded(0, ())

@@ -19,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     load.add_argument(
         "--recount",
         action="store_true",
-        help="every count allows for the completed swaps, even one that is unchanged",
+        help="these counts have already lost the units of every completed swap",
     )
     data_options.add_reading(load)
 

@@ -52,8 +52,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    engine = data_options.policy_engine(args.policy)
-    order = data_options.find_order(data_options.orders(args, engine.policies[-1].timezone), args.order)
+    orders, engine = data_options.shop_data(args)
+    order = data_options.find_order(orders, args.order)
     policy = engine.policy_for(order)
     today = data_options.today(args, policy.timezone)
     asked = args.line or [line.id for line in order.lines]

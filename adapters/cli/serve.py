@@ -45,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="URL",
         help=f"where to post outcomes (default: ${URL_VARIABLE}), signed with ${SECRET_VARIABLE}",
     )
+    add("--samples", action="store_true", help="use the sample data even though --db keeps what is done")
     add("--inspect", action="store_true", help="show every client how each turn was read and decided")
     add("--test-clock", action="store_true", help='let any client set the time of a message, with "at"')
     for name, (option, meaning) in _LIMITS.items():
@@ -62,6 +63,21 @@ def run(args: argparse.Namespace) -> None:
         if args.workers > 1 and not db.blocking:
             message = "Several workers need a database that they share: add --db FILE or --db URL."
             raise SetupError("no_database", message)
+        own = {"hotel": args.hotels or args.tariff, "support": args.policy or _has_own_orders(args)}
+        args.flows = (
+            args.flows or [flow for flow in FLOWS if own[flow]] or FLOWS
+        )  # a shop sells no sample rooms
+        if db.blocking and not args.samples and not all(own.get(flow, True) for flow in args.flows):
+            raise SetupError(
+                "data_needed",
+                "This database is kept, so it is not given the samples unasked. Add your own --policy, or "
+                "--hotels and --tariff. To try the samples, add --samples.",
+            )
+        if not db.blocking and any(own.values()) and Webhook.from_environment(args.webhook):
+            message = (
+                "A restart would forget what your webhook was told, and it could be done twice. Add --db."
+            )
+            raise SetupError("no_database", message)
         address, port = listener.getsockname()[:2]
         # Made here even for workers, so that a mistake is told once and the orders are loaded once.
         app = _app(args, address, db)
@@ -78,13 +94,13 @@ def _app(args: argparse.Namespace, address: str, db: Database) -> "ASGIApp":
     from frontdesk.adapters.http.hints import sample_hints
 
     clock = MessageClock() if args.test_clock else None
-    desks = [
-        desk_options.open_desk(flow, args, db, clock, log_turn) for flow in args.flows or _with_data(args)
-    ]
+    desks = [desk_options.open_desk(flow, args, db, clock, log_turn) for flow in args.flows]
     for desk in desks:
         desk.warm_up()
     in_english = desks[0].wording.language.has_rules
-    hints = sample_hints(db, hotels=in_english and args.hotels is None, orders=not _has_own_orders(args))
+    hints = sample_hints(
+        db, hotels=in_english and args.hotels is None, orders=not (args.policy or _has_own_orders(args))
+    )
     if not in_english:  # an order's number and email read in any language, but its note is English
         hints = {flow: [Hint(hint.text) for hint in listed] for flow, listed in hints.items()}
     # On a public address there is no telling which names are the server's own, unless they are given.
@@ -110,12 +126,6 @@ def _announce(args: argparse.Namespace, address: str, port: int, *, kept: bool) 
     if (args.inspect or args.test_clock) and not ip_address(address).is_loopback:
         warning = "--inspect and --test-clock are open to everyone who can reach this address."
         print(f"frontdesk: {warning}", file=sys.stderr)
-
-
-def _with_data(args: argparse.Namespace) -> tuple[str, ...]:
-    """A shop's server must not also sell the sample hotels."""
-    given = {"hotel": args.hotels or args.tariff, "support": args.policy or _has_own_orders(args)}
-    return tuple(flow for flow in FLOWS if given[flow]) or FLOWS
 
 
 def _has_own_orders(args: argparse.Namespace) -> bool:

@@ -82,9 +82,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    current = data_options.policy_engine(args.policy)
+    orders, current = data_options.shop_data(args)
     proposed = PolicyEngine(evolve(load_policy(args.proposed), effective=date.min))
-    outcomes = _outcomes(args, current, proposed)
+    outcomes = _outcomes(args, orders, current, proposed)
     changes, totals = [one for one in outcomes if one.changed], _totals(outcomes)
     if args.json:
         print_json(
@@ -105,12 +105,14 @@ def run(args: argparse.Namespace) -> None:
     print_table([("Refunds", "Current", "Proposed", "Difference"), *sums], right=(1, 2, 3))
 
 
-def _outcomes(args: argparse.Namespace, current: PolicyEngine, proposed: PolicyEngine) -> list[_Outcome]:
+def _outcomes(
+    args: argparse.Namespace, exported: Iterable[Order], current: PolicyEngine, proposed: PolicyEngine
+) -> list[_Outcome]:
     report, timezone = Report(args.requests), current.policies[-1].timezone
     requests = read_requests(report, data_options.reading(args), (*current.policies, *proposed.policies))
     today = data_options.today(args, timezone)
     wanted = {order_key(request.order) for request in requests}
-    orders = {key: one for one in data_options.orders(args, timezone) if (key := order_key(one.id)) in wanted}
+    orders = {key: one for one in exported if (key := order_key(one.id)) in wanted}
     shops, outcomes = (_Shop(current, orders), _Shop(proposed, orders)), []
     for request in sorted(requests, key=lambda request: request.day or today):
         day = request.day or today

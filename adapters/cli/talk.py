@@ -19,9 +19,13 @@ class Talk:
         today: date | None = None,
         *,
         lapse: Callable[[datetime], object] | None = None,
+        is_kept: bool = True,
     ) -> None:
-        """No sweep runs beside a chat, so it calls `lapse` before the first message of each hour."""
-        self._lapse = lapse
+        """No sweep runs beside a chat, so it calls `lapse` before the first message of each hour.
+
+        A false clock is for trying things, so under one it leaves alone a database that `is_kept`.
+        """
+        self._lapse, self._is_kept = lapse, is_kept
         self._hour: datetime | None = None
         self.desk = desk
         self._clock = clock
@@ -51,7 +55,8 @@ class Talk:
     def _arrive(self, at: datetime | None) -> datetime:
         now = at or self.now()
         hour = now.replace(minute=0, second=0, microsecond=0)
-        if self._lapse and hour != self._hour:
+        is_true = at is None and self._shift is None
+        if self._lapse and (is_true or not self._is_kept) and hour != self._hour:
             self._lapse(now)
             self._hour = hour
         return now

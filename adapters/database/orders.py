@@ -75,6 +75,15 @@ class SqlOrders(Table):
         with self._backend.read() as sql:
             return fact(sql, "orders") == fingerprint
 
+    def _timezone(self) -> str | None:
+        with self._backend.read() as sql:
+            return fact(sql, "timezone")
+
+    def _set_timezone(self, name: str) -> None:
+        if self._timezone() != name:
+            with self._backend.write("orders") as sql:
+                set_fact(sql, "timezone", name)
+
     def _has_loaded(self, fingerprint: str) -> bool:
         """Whether any load had this fingerprint."""
         with self._backend.read() as sql:

@@ -1,6 +1,6 @@
 """The product list. A variant keeps the shop's own count; what swaps hold is taken off as it is read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from attrs import evolve
@@ -14,6 +14,8 @@ from frontdesk.domain.words import folded
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.errors import DataError
 
+_SET_HELD = "UPDATE desk_stock_holds SET units = ? WHERE sku = ? AND amendment = ?"
+
 
 class SqlProducts(Table):
     def load(
@@ -21,20 +23,20 @@ class SqlProducts(Table):
     ) -> int:
         """Replace the whole list, and give its length.
 
-        A count that differs from the last is taken to allow for the completed swaps; with `recount`, every
-        count is. An open swap holds its units whatever the count.
+        A swap's units are taken off every count, until one names it in `amendment_ids`. With `recount`,
+        these counts have seen every completed swap.
         """
         rows = _by_sku(variants)
         with self._backend.write("products") as sql:
             lock_stock(sql)
-            counts = sql.rows("SELECT sku, stock FROM desk_products")
-            recounted = [(sku,) for sku, was in counts if sku in rows and (recount or rows[sku].stock != was)]
+            _release_seen(sql, rows)
+            recounted = [(sku,) for sku in rows if recount]
             sql.run_each("DELETE FROM desk_stock_holds WHERE sku = ? AND completed = 1", recounted)
             sql.run("DELETE FROM desk_products")
             sql.run_each(
                 "INSERT INTO desk_products VALUES (?, ?, ?, ?, ?)",
                 [
-                    (sku, place, folded(one.product), one.stock, dumps(one))
+                    (sku, place, folded(one.product), one.stock, _body(one))
                     for place, (sku, one) in enumerate(rows.items())
                 ],
             )
@@ -50,14 +52,13 @@ class SqlProducts(Table):
         rows = _by_sku(variants)
         with self._backend.write("products") as sql:
             lock_stock(sql)
+            _release_seen(sql, rows)
             last = sql.value("SELECT COALESCE(MAX(place), 0) FROM desk_products")
             for place, (sku, one) in enumerate(rows.items(), last + 1):
-                if sql.value("SELECT stock FROM desk_products WHERE sku = ?", sku) not in (None, one.stock):
-                    sql.run("DELETE FROM desk_stock_holds WHERE sku = ? AND completed = 1", sku)
                 sql.run(
                     "INSERT INTO desk_products VALUES (?, ?, ?, ?, ?) ON CONFLICT (sku) DO UPDATE"
                     " SET product = excluded.product, stock = excluded.stock, body = excluded.body",
-                    *(sku, place, folded(one.product), one.stock, dumps(one)),
+                    *(sku, place, folded(one.product), one.stock, _body(one)),
                 )
             for product in {folded(one.product) for one in rows.values()} if whole_products else ():
                 listed = sql.rows("SELECT sku FROM desk_products WHERE product = ?", product)
@@ -90,13 +91,41 @@ def variants_of(sql: Sql, order: Order) -> list[Variant]:
 
 def hold_stock(sql: Sql, one: Amendment) -> None:
     """Bring what an amendment holds into line with its status."""
-    sql.run("DELETE FROM desk_stock_holds WHERE amendment = ?", one.id)
+    if not one.stands:
+        sql.run("DELETE FROM desk_stock_holds WHERE amendment = ?", one.id)
+        return
     yields_to = order_key(one.change.order) if one.is_unpaid_change else None
-    for sku, units in one.change.stock.items() if one.stands else ():
+    for sku, units in one.change.stock.items():
         sql.run(
-            "INSERT INTO desk_stock_holds VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO desk_stock_holds VALUES (?, ?, ?, ?, ?) ON CONFLICT (sku, amendment)"
+            " DO UPDATE SET completed = excluded.completed, yields_to = excluded.yields_to",
             *(folded(sku), one.id, units, int(one.status == "completed"), yields_to),
         )
+    if one.status == "completed" and one.kind != "exchange":
+        for changed in one.change.lines:
+            if changed.sku and not (changed.new and changed.new.sku == changed.sku):
+                _put_back(sql, one, changed.sku, changed.quantity)
+
+
+def _put_back(sql: Sql, by: Amendment, sku: str, units: int) -> None:
+    """Units that an earlier change of this order took, and that will now never leave."""
+    for amendment, held in sql.rows(
+        "SELECT amendment, units FROM desk_stock_holds JOIN desk_amendments a ON a.id = amendment"
+        " WHERE sku = ? AND completed = 1 AND order_key = ? AND a.id <> ? ORDER BY seq",
+        *(folded(sku), order_key(by.change.order), by.id),
+    ):
+        sql.run(_SET_HELD, max(held - units, 0), folded(sku), amendment)
+        units = max(units - held, 0)
+
+
+def _release_seen(sql: Sql, rows: Mapping[str, Variant]) -> None:
+    """A hold is emptied rather than deleted, so that an open swap does not take it again at its next step."""
+    seen = [(0, sku, name.upper()) for sku, variant in rows.items() for name in variant.amendment_ids]
+    sql.run_each(_SET_HELD, seen)
+
+
+def _body(variant: Variant) -> str:
+    return dumps(evolve(variant, amendment_ids=()) if variant.amendment_ids else variant)
 
 
 def _by_sku(variants: Iterable[Variant]) -> dict[str, Variant]:

@@ -1,7 +1,7 @@
 """Dates as they are written: 2027-07-02, 7/2/2027, 02.07.27, 2-Jul-27 and Friday, July 2nd, 2027."""
 
 import re
-from datetime import date
+from datetime import UTC, date, datetime, time, timedelta
 
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.stays import calendar_day
@@ -15,13 +15,14 @@ YEARS = range(1900, 3000)
 
 _LONGEST = 80
 _TIME = (
-    r"(?:t|,? +(?:at )?)\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]m)? ?(?:z|[a-z]{2,3}t|utc)? ?(?:[-+][\d:]+)?"
+    r"(?:t|,? +(?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::\d\d(?:[.,]\d+)?)? ?(?P<half>[ap]m)?"
+    r" ?(?P<zone>z|[a-z]{2,3}t|utc)? ?(?:(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?)?"
 )
 _FILLERS = ("st", "nd", "rd", "th", "of", "the")
 
 
 def meanings(text: str) -> dict[bool, date]:
-    """The day meant if days come first (True), and if months do. A time of day is dropped, not converted."""
+    """The day meant if days come first (True), and if months do. Any time of day is left aside."""
     found, impossible = {}, None
     for day_first, (year, month, day) in _orders(text).items():
         if year in YEARS:
@@ -32,6 +33,17 @@ def meanings(text: str) -> dict[bool, date]:
     if impossible and not found:
         raise impossible
     return found
+
+
+def moment(text: str, day: date) -> datetime | None:
+    """The instant that the text names on its day, if it has a time with an offset."""
+    found = re.search(_TIME, text.casefold())
+    if found is None or not (found["sign"] or found["zone"] in ("z", "utc", "gmt")):
+        return None
+    hour = int(found["hour"]) % 12 + 12 * (found["half"] == "pm") if found["half"] else int(found["hour"])
+    offset = timedelta(hours=int(found["hours"] or 0), minutes=int(found["minutes"] or 0))
+    since_midnight = timedelta(hours=hour, minutes=int(found["minute"]))
+    return datetime.combine(day, time(), UTC) + since_midnight + (offset if found["sign"] == "-" else -offset)
 
 
 def position(word: str, names: tuple[str, ...]) -> int | None:

@@ -7,9 +7,10 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import TypeVar
+from zoneinfo import ZoneInfo
 
 from frontdesk.adapters.files import dates, numbers
-from frontdesk.adapters.files.options import AS_SAVED, FileOptions
+from frontdesk.adapters.files.options import AS_SAVED, UNKNOWN_ZONE, FileOptions
 from frontdesk.adapters.files.problems import Unreadable, shown
 from frontdesk.domain.currencies import DIGITS
 from frontdesk.domain.errors import RuleError
@@ -68,6 +69,16 @@ class Notation:
         return self.number(figure, thousandths=DIGITS[currency] >= 3)
 
     def _day(self, text: str) -> date:
+        written, zone = self._written_day(text), self._reading.timezone
+        if zone is None or (moment := dates.moment(text.translate(_FULL_WIDTH), written)) is None:
+            return written
+        if zone == UNKNOWN_ZONE:
+            raise Unreadable(
+                f"The day of {shown(text)} depends on your time zone. Add --policy, which has it."
+            )
+        return moment.astimezone(ZoneInfo(zone)).date()
+
+    def _written_day(self, text: str) -> date:
         meant = dates.meanings(text.translate(_FULL_WIDTH))
         if not meant and re.fullmatch(r"[3-6]\d{4}(\.\d+)?", text):
             # Not converted: the count starts in 1900 or in 1904, and a CSV file does not say which.

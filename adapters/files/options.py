@@ -4,14 +4,16 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
+from zoneinfo import ZoneInfo
 
-from attrs import frozen
+from attrs import field, frozen
 
 from frontdesk.adapters.files.problems import FilePath, Report, shown
 from frontdesk.adapters.files.text import opened
 from frontdesk.ports.errors import SetupError
 
 MOST_DELIVERY_DAYS = 365
+UNKNOWN_ZONE = ""  # a time with an offset is then refused
 _REVISION = 2  # raise it when the same bytes come to be read differently, so that databases load them again
 
 
@@ -26,12 +28,20 @@ class FileOptions:
     # A Shopify export has neither a delivery date nor a category.
     delivery_days: int = 3  # from fulfilment to delivery
     categories: tuple[tuple[str, str], ...] = ()  # a pattern for a SKU or name ("JKT-*"), and its category
+    # Where a time with an offset becomes a day. A desk uses its policy's; with None, the day is as written.
+    timezone: str | None = field(default=None, repr=False)  # which keeps it out of a file's fingerprint
 
     def __attrs_post_init__(self) -> None:
         if self.decimal_mark not in (None, ".", ","):
             raise SetupError("bad_option", f"The decimal mark is '.' or ',', not {self.decimal_mark!r}.")
         if not 0 <= self.delivery_days <= MOST_DELIVERY_DAYS:
             raise SetupError("bad_option", f"Delivery takes from 0 to {MOST_DELIVERY_DAYS} days.")
+        try:
+            ZoneInfo(self.timezone or "UTC")
+        except (KeyError, ValueError, OSError):
+            raise SetupError(
+                "bad_option", f"{self.timezone!r} is not a time zone, such as Europe/Paris."
+            ) from None
         try:
             "a".encode(self.encoding or "utf-8")
         except (LookupError, ValueError):

@@ -8,6 +8,7 @@ from frontdesk.adapters.files.problems import FilePath, Report, shown
 from frontdesk.adapters.files.shapes import Many, Shape
 from frontdesk.adapters.files.tables import Layout, Table
 from frontdesk.adapters.files.text import read_bytes
+from frontdesk.domain.errors import require
 from frontdesk.domain.products import Variant
 from frontdesk.domain.words import folded
 
@@ -31,11 +32,16 @@ def read_products(report: Report, file_options: FileOptions) -> tuple[Variant, .
 
 
 def _variant(stock: int, options: tuple[str, ...] = (), **columns: Any) -> Variant:
+    require(
+        columns["price"],
+        "bad_variant",
+        f"{columns['sku']}: its price is 0, so a swap to it would refund everything.",
+    )
     return Variant(options=options, stock=max(stock, 0), **columns)  # a shop that has oversold counts below 0
 
 
 VARIANT = Shape(
     _variant,
     {"sku": parsers.text, "product": parsers.text, "price": parsers.list_price, "stock": parsers.whole},
-    {"options": Many(parsers.text), "currency": parsers.currency},
+    {"options": Many(parsers.text), "currency": parsers.currency, "amendment_ids": Many(parsers.text)},
 )

@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from attrs import evolve
 
@@ -12,6 +12,8 @@ from frontdesk.ports.errors import SetupError
 if TYPE_CHECKING:
     from frontdesk.domain.orders import Order
 
+H = TypeVar("H")
+T = TypeVar("T")
 SAMPLE_DAY = date(2027, 7, 15)  # the day for which the sample orders were written
 SAMPLE_NOTES = {
     "TR-1001": "A jacket to return, or to swap for a medium, and two base layers",
@@ -33,6 +35,25 @@ def sample(name: str) -> Path:
     if name not in names:
         raise SetupError("unknown_sample", f"There is no sample {name!r}.{hint(name, names)}")
     return _FOLDER / name
+
+
+def hotel_files(hotels: H | None, tariff: T | None) -> tuple[H | Path, T | Path]:
+    """Both of a hotel's own, or both samples."""
+    if hotels is None and tariff is None:
+        return sample("hotels.csv"), sample("tariff.toml")
+    if tariff is None:
+        raise needs("Your hotels need", "tariff")
+    if hotels is None:
+        raise needs("Your tariff needs", "hotels")
+    return hotels, tariff
+
+
+def needs(who: str, option: str) -> SetupError:
+    return SetupError(
+        f"{option}_needed",
+        f"{who} your own {option}, since the samples go together or not at all. Add --{option} "
+        f"(`{option}=` in Python). `frontdesk init` writes files to start from.",
+    )
 
 
 def sample_orders(today: date = SAMPLE_DAY) -> list["Order"]:

@@ -50,7 +50,7 @@ def _order(
 ) -> tuple[Order, Bill]:
     listed = [_line(line_id, item, file_options) for line_id, item in contents.goods.items()]
     bill = bill_of(exported, contents, Money.sum((line.value for line in listed), exported.currency))
-    lines, shipping = as_paid(listed, contents, bill, exported)
+    lines, shipping, other = as_paid(listed, contents, bill, exported)
     charged = _charged(exported)
     if exported.status == "refunded":
         refund, shipping_refunded = charged, True
@@ -61,7 +61,7 @@ def _order(
         require(told, "bad_payment", "It is partially refunded, yet its Refunded Amount is 0.")
         lines, shipping_refunded = _after_refund(lines, shipping, exported, contents)
     if bill.other:  # without this line, the ledger would show duties as an overcharge
-        lines.append(Line(spare_id, "Other charges", 1, bill.other, final_sale=True))
+        lines.append(Line(spare_id, "Other charges", 1, other, final_sale=True))
 
     day, sent = _delivery_day(exported, file_options), _sent(exported, contents)
     whole = len(sent) == len(contents.goods)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations, islice
+from math import lcm
 from typing import NamedTuple
 
 from attrs import evolve
@@ -105,31 +106,34 @@ def bill_of(exported: Exported, contents: Contents, listed: Money) -> Bill:
 
 def as_paid(
     listed: Sequence[Line], contents: Contents, bill: Bill, exported: Exported
-) -> tuple[list[Line], Money]:
-    """The lines and the shipping, each with its share of what the export gives only for the whole order."""
+) -> tuple[list[Line], Money, Money]:
+    """The lines, the shipping and the other charges, each with its share of the order's discount and tax."""
     discount = Money.sum((line.value for line in listed), exported.currency) - bill.goods
     shares = discount.allocate([line.value.minor for line in listed])
     lines = [evolve(line, discount=line.discount + share) for line, share in zip(listed, shares, strict=True)]
     taxed = [line.value.minor * contents.goods[line.id].taxable for line in lines]
-    of_shipping, of_all = _shippings_share(exported, sum(taxed), bill.shipping.minor).as_integer_ratio()
-    weights = [*(value * (of_all - of_shipping) for value in taxed), of_shipping * (sum(taxed) or 1)]
-    *taxes, shipping_tax = bill.added_tax.allocate(weights)
+    *taxes, shipping_tax, other_tax = bill.added_tax.allocate(_tax_weights(exported, taxed, bill))
     lines = [evolve(line, tax=tax) for line, tax in zip(lines, taxes, strict=True)]
-    return lines, bill.shipping + shipping_tax
+    return lines, bill.shipping + shipping_tax, bill.other + other_tax
 
 
-def _shippings_share(exported: Exported, goods: int, shipping: int) -> Fraction:
-    """Of the tax. A tax was on shipping too if its value is nearer to its rate of both than of the goods."""
-    whole = exported.taxes.minor
-    if not goods or not whole:
-        return Fraction(not goods)
+def _tax_weights(exported: Exported, taxed: Sequence[int], bill: Bill) -> list[int]:
+    """For each line, the shipping and the other charges. A tax was on those whose sum fits its rate best.
+
+    Where that does not tell, it was on the other charges, which are never refunded, and not on the shipping.
+    """
+    shipping, other, whole = max(bill.shipping.minor, 0), bill.other.minor, exported.taxes.minor
+    extras = ((0, other), (0, 0), (shipping, other), (shipping, 0))
+    bases = [base for extra in extras if any(base := (*taxed, *extra))]
     taxes = [(_rate(tax.name), tax.value.minor if tax.value else 0) for tax in exported.named_taxes]
     if sum(value for _, value in taxes) != whole or any(value < 0 for _, value in taxes):
         taxes = [(sum((rate for rate, _ in taxes), Fraction()), whole)]
-    on_both = sum(
-        value for rate, value in taxes if abs(rate * (goods + shipping) - value) < abs(rate * goods - value)
-    )
-    return Fraction(on_both) / whole * Fraction(shipping, goods + shipping) if shipping > 0 else Fraction()
+    if not bases or whole <= 0:
+        return [*taxed, not any(taxed), 0]
+    fits = [(min(bases, key=lambda base: abs(rate * sum(base) - value)), value) for rate, value in taxes]
+    scale = lcm(*(sum(base) for base, _ in fits))
+    shares = [[part * value * scale // sum(base) for part in base] for base, value in fits]
+    return [sum(column) for column in zip(*shares, strict=True)]
 
 
 def _rate(name: str) -> Fraction:

@@ -183,6 +183,7 @@ SCHEMAS: dict[str, Schema] = {
         {"sku": TEXT, "product": TEXT, "price": {"type": ["string", "number"]}, "stock": {"type": "integer"}},
         options=list_of(TEXT),
         currency=TEXT,
+        amendment_ids=_told(list_of(TEXT), "The swaps whose units `stock` has already lost."),
     ),
     "AmendmentDecision": record(
         {"amendment": TEXT, "decision": {"enum": ["approve", "reject"]}}, note=or_null(TEXT)

@@ -22,6 +22,7 @@ from benchmarks.faults.crew import Crew, Killed
 from benchmarks.faults.plan import Message, Party, parties, write_shop
 from benchmarks.faults.worker import Point, Request
 from frontdesk.adapters.cli.main import main as frontdesk
+from frontdesk.adapters.files import sample
 
 WORKERS = 4
 _PARTIES_AT_ONCE = 2  # few, so that the messages of a race each find a free worker
@@ -180,6 +181,7 @@ def _fates(planned: list[Party], struck: float, random: Random) -> dict[Message,
 
 def _recover(url: str, folder: Path) -> Json:
     data = ["--hotels", str(folder / "hotels.csv"), "--orders", str(folder / "orders.json")]
+    data += ["--tariff", str(sample("tariff.toml")), "--policy", str(sample("policy.toml"))]
     with redirect_stdout(io.StringIO()) as printed:
         frontdesk(["recover", "--json", "--db", url, *data])
     found: Json = json.loads(printed.getvalue())

@@ -13,6 +13,7 @@ from attrs import frozen
 
 from benchmarks.faults.plan import Message
 from frontdesk.adapters.database import Database
+from frontdesk.adapters.files import sample
 from frontdesk.adapters.system import MessageClock, RandomIdentifiers
 from frontdesk.adapters.wiring import hotel_desk, support_desk
 from frontdesk.ports.errors import StoreError
@@ -82,8 +83,8 @@ class Desks:
         db = Database(url, ids=tracker)
         tracker.watch(db)
         self._desks = {
-            "hotel": hotel_desk(folder / "hotels.csv", db=db, clock=self._clock),
-            "support": support_desk(folder / "orders.json", db=db, clock=self._clock),
+            "hotel": hotel_desk(folder / "hotels.csv", sample("tariff.toml"), db=db, clock=self._clock),
+            "support": support_desk(folder / "orders.json", sample("policy.toml"), db=db, clock=self._clock),
         }
 
     def answer(self, request: Request) -> dict[str, Any]:

@@ -37,6 +37,7 @@ def under(rules, bought, *items, today=TODAY, **policy):
         (When(category=["TOYS", "gear"]), When(category=["gear"])),
         (When(tag=["vip"]), When(tag=["vi"])),
         (When(country=["us"]), When(country=["or"])),
+        (When(country=["United States"]), When(country=["United Kingdom"])),
         (When(region=["or"]), When(region=[])),
         (When(opened=False), When(opened=True)),
         (When(placed_from=PLACED), When(placed_from=PLACED + DAY)),

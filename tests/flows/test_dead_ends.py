@@ -1,12 +1,13 @@
 import json
 import re
 from collections import Counter
+from datetime import UTC, datetime
 
 import pytest
 
 from examples import subscriptions
 from frontdesk import Database, Desk, hotel_desk, support_desk
-from frontdesk.adapters.files import sample_orders
+from frontdesk.adapters.files import sample, sample_orders
 from frontdesk.flows import Buttons
 from frontdesk.flows.engine.parts import Cards
 from frontdesk.flows.support import SignedIn
@@ -102,7 +103,9 @@ def test_and_can_withdraw_what_is_unfinished(language, made, undo, tmp_path):
     (policy := tmp_path / "policy.toml").write_text(
         'name = "p"\nrefund_on = "receipt"\njobs = ["return", "exchange"]\n[window_days]\ndefault = 60\n'
     )
-    desk = support_desk(policy=policy, language=language)
+    desk = support_desk(
+        sample_orders(datetime.now(UTC).date()), policy, products=sample("products.csv"), language=language
+    )
     customer = Customer(desk, LANGUAGES[language][0])
     customer.finish(start(desk, made, VERIFY))
     assert [one.status for one in customer.finish(start(desk, undo)).outcomes] == ["cancelled"]

@@ -75,7 +75,7 @@ def test_a_stranger_is_told_the_rules_but_not_those_for_tagged_orders(tmp_path):
         '[[rule]]\nname = "vip"\nwhen = { tag = ["vip"] }\nwindow_days = 365\n'
         '[[rule]]\nname = "toys"\nwhen = { category = ["toys"] }\nwindow_days = 7\n'
     )
-    text = last(support_desk(policy=policy), "what is your return policy?").text
+    text = last(support_desk([], policy), "what is your return policy?").text
     assert "If the category is toys, you have 7 days from delivery." in text
     assert "365" not in text
 

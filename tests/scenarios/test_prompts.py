@@ -28,7 +28,7 @@ def hotel_with_guests(**options):
         guest_details=("name", "email"),
         cancellation=CancellationRule(free_days=2, fee_percent=25),
     )
-    return hotel_desk(tariff=tariff, **options)
+    return hotel_desk(files.sample("hotels.csv"), tariff, **options)
 
 
 def support_with_mail(*, db, clock, **options):

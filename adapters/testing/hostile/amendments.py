@@ -1,6 +1,6 @@
 """The support arena's part for cancellations, swaps and changes of address."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
@@ -96,10 +96,8 @@ class AmendmentBooks:
         self.made = {one.id: one for one in self._db.staff.amendments()}
         insist(self.made.keys() <= opened, "once", "An amendment is on the books, and no effect made it.")
         standing = [one for one in self.made.values() if one.stands]
-        taken = sum((one.change.stock for one in standing), Counter[str]())
-        insist(
-            taken <= Counter({one.sku: one.stock for one in self._variants}), "stock", "Stock is below zero."
-        )
+        counted = Counter({one.sku: one.stock for one in self._variants})
+        insist(_stock_taken(standing) <= counted, "stock", "Stock is below zero.")
         payouts = self._db.staff.payouts()
         for order in orders:
             ours = [one for one in self.made.values() if one.change.order == order.id]
@@ -122,3 +120,15 @@ class AmendmentBooks:
                 "twice",
                 f"A unit of {order.id} was used twice.",
             )
+
+
+def _stock_taken(standing: Sequence[Amendment]) -> Counter[str]:
+    """What a change took goes back if it is cancelled or changed again before it leaves."""
+    by_order = defaultdict[str, Counter[str]](Counter)
+    for made in standing:
+        if made.status == "completed" and made.kind != "exchange":
+            for line in made.change.lines:
+                if line.sku and not (line.new and line.new.sku == line.sku):
+                    by_order[made.change.order] -= Counter({line.sku: line.quantity})
+        by_order[made.change.order] += made.change.stock
+    return sum(by_order.values(), Counter[str]())

@@ -13,6 +13,8 @@ from frontdesk.adapters.files import sample
 AT = "2027-07-15T09:00:00-07:00"
 SUITE = "A suite from Aug 3 to Aug 9, under $700 a night, with wifi and parking, any distance"
 
+POLICY = f"--policy {sample('policy.toml')}"
+
 
 @pytest.fixture
 def typed(monkeypatch, capsys, tmp_path):
@@ -112,7 +114,7 @@ def test_recover_reports_on_a_database_that_exists(typed):
         ("chat hotell", "hotel, support or module:name"),
         ("chat nowhere:Flow", "cannot be imported"),
         ("chat json:JSONDecoder", "not a Flow"),
-        ("chat hotel --hotels missing.csv", "missing.csv"),
+        ("chat hotel --hotels missing.csv --tariff missing.toml", "missing.toml"),
         ("chat hotel --model-reads-all", "need a --model"),
     ],
 )
@@ -143,10 +145,10 @@ def test_each_reply_is_flushed_and_ctrl_c_leaves_cleanly():
 
 def test_a_shop_that_pushes_its_orders_keeps_the_samples_out(typed):
     verify = line("order TR-1001, ada@example.com")
-    assert replies(typed("chat support --jsonl --db own.sqlite --no-samples", verify))[0]["step"] == "verify"
+    assert replies(typed(f"chat support --jsonl --db own.sqlite {POLICY}", verify))[0]["step"] == "verify"
     Path("mine.json").write_text(sample("orders.json").read_text())
     typed("orders load mine.json --db own.sqlite")
-    assert replies(typed("chat support --jsonl --db own.sqlite --no-samples", verify))[0]["step"] == "triage"
+    assert replies(typed(f"chat support --jsonl --db own.sqlite {POLICY}", verify))[0]["step"] == "triage"
 
 
 def test_the_samples_are_never_mixed_with_a_shops_orders(typed):
@@ -154,10 +156,10 @@ def test_the_samples_are_never_mixed_with_a_shops_orders(typed):
     verify = line("order TR-1001, ada@example.com")
     typed("chat support --jsonl --db tried.sqlite", verify)
     assert "holds the sample orders" in typed(
-        "chat support --jsonl --db tried.sqlite --orders mine.json", status=1
+        f"chat support --jsonl --db tried.sqlite --orders mine.json {POLICY}", status=1
     )
-    typed("chat support --jsonl --db mine.sqlite --orders mine.json")
-    assert replies(typed("chat support --jsonl --db mine.sqlite", verify))[0]["step"] == "verify"
+    typed(f"chat support --jsonl --db mine.sqlite --orders mine.json {POLICY}")
+    assert replies(typed(f"chat support --jsonl --db mine.sqlite {POLICY}", verify))[0]["step"] == "verify"
 
 
 def test_an_older_export_cannot_make_the_desk_forget_a_refund(typed, caplog):
@@ -168,9 +170,9 @@ def test_an_older_export_cannot_make_the_desk_forget_a_refund(typed, caplog):
     for name, orders in (("tuesday", tuesday), ("monday", monday)):
         Path(f"{name}.json").write_text(json.dumps(orders))
         asked = line("Order TR-1001, ada@example.com. Return both base layers, too small", session=name)
-        (reply,) = replies(typed(f"chat support --jsonl --db d.sqlite --orders {name}.json", asked))
+        (reply,) = replies(typed(f"chat support --jsonl --db d.sqlite --orders {name}.json {POLICY}", asked))
         assert "already been returned" in reply["text"]
-    assert "this export is older" in caplog.text and "under the sample policy" in caplog.text
+    assert "this export is older" in caplog.text
 
 
 def test_a_data_file_given_twice_is_refused(capsys):

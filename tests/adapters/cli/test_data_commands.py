@@ -44,7 +44,8 @@ def edit(name, old, new, to=None):
 def test_a_quote_gives_each_night_its_factors_and_each_tax(run):
     run("init .")
     edit("tariff.toml", '#[[tax]]\n#name = "city fee"\n#per_night', '[[tax]]\nname = "city fee"\nper_night')
-    command = f"{QUOTE} --tariff tariff.toml --room Suite --amenity 'Indoor Pool' --amenity breakfast"
+    command = f"{QUOTE} --hotels hotels.csv --tariff tariff.toml --room Suite"
+    command += " --amenity 'Indoor Pool' --amenity breakfast"
     offer = run(f"{command} --json").json["offers"][0]
     assert (offer["hotel"], offer["total"], offer["nights"]) == ("Alder Creek Inn", "3309.60", 6)
     assert offer["taxes"] == [{"name": "city fee", "amount": "21.00"}]
@@ -72,7 +73,7 @@ def test_an_empty_quote_says_what_to_relax(run):
         (f"{QUOTE} --min-nightly 90 --max-nightly 80", "above the maximum"),
         (f"{QUOTE} --check-out 2027-08-01", "after"),
         (f"{QUOTE} --check-out 2028-02-30", "February 30, 2028 does not exist"),
-        (f"{QUOTE} --hotels nowhere.csv", "nowhere.csv: There is no such file."),
+        (f"{QUOTE} --hotels nowhere.csv --tariff nowhere.toml", "nowhere.toml: There is no such file."),
         ("refund --order TR-10011 --reason damaged", "There is no order 'TR-10011'. Did you mean 'TR-1001'?"),
         ("refund --order TR-1001 --reason damged", "Did you mean 'damaged'?"),
         ("refund --order TR-1001 --reason damaged --line L1:x", "whole number"),
@@ -187,17 +188,6 @@ def test_two_policies_of_one_day_are_named_by_their_files(run, command):
     assert "other.toml: effective: It takes effect on the same day as policy.toml" in complaint
 
 
-@pytest.mark.parametrize("command", [QUOTE, "chat hotel"])
-def test_a_catalog_or_a_tariff_that_does_not_fit_the_sample_asks_for_the_other(run, command):
-    run("init .")
-    edit("tariff.toml", "suite = 2.5", "loft = 2.5")
-    edit("hotels.csv", "suite", "loft")
-    assert run(f"{command} --tariff tariff.toml").err == (
-        "frontdesk: The sample hotels do not fit tariff.toml. Name your own catalog with --hotels.\n"
-    )
-    assert "Name your own with --tariff" in run(f"{command} --hotels hotels.csv").err
-
-
 def test_a_long_list_of_problems_points_to_check_only_for_a_file_that_it_reads(run):
     run("init .")
     Path("requests.csv").write_text("order,line,reason\n" + "TR-1001,L1,bored\n" * 25)
@@ -217,7 +207,7 @@ def test_check_warns_of_a_method_or_a_pattern_that_matches_nothing(run):
 def test_an_order_with_nothing_left_is_explained_once(run):
     run("init .")
     edit("orders.json", '"succeeded"', '"failed"')
-    told = run("refund --orders orders.json --order TR-1001 --reason damaged").out
+    told = run("refund --orders orders.json --policy policy.toml --order TR-1001 --reason damaged").out
     assert told.count("nothing_left_to_refund") == 1 and "Of $0.00 captured" in told
 
 

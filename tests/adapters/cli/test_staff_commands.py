@@ -12,7 +12,7 @@ from frontdesk.adapters.database import Database
 from frontdesk.domain import Guest
 from tests.adapters.database.shop import NOON, ORDER, RESERVATION, book, open_return, open_ticket, say
 from tests.adapters.webhook_host import SECRET, webhook_host
-from tests.domain.builders import line
+from tests.domain.builders import POLICY, line
 
 
 @pytest.fixture
@@ -173,7 +173,7 @@ def test_a_file_is_loaded_once_unless_asked_for_again(db, run, tmp_path, caplog)
     monday, tuesday = export("mon.json", 0, "old@example.com"), export("tue.json", 0, "new@example.com")
     for file in (monday, tuesday):
         assert run("orders", "load", file) == "Read 1 order.\n"
-    support_desk(monday, db=db)  # a worker that is started again
+    support_desk(monday, POLICY, db=db)  # a worker that is started again
     assert "is skipped" in caplog.text and "add --again" in run("orders", "load", monday)
     assert db.orders.find("B-1").email == "new@example.com"
 

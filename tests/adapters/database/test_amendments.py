@@ -1,6 +1,6 @@
 """Amendments on either database, and the property over any sequence of all the jobs."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from itertools import count
 
@@ -185,12 +185,37 @@ def test_an_unpaid_swap_is_undone_and_a_paid_one_that_lapses_is_paid_back(db, cl
     ]
 
 
-def test_stock_outlasts_a_reload_until_the_shop_counts_again(db):
+@pytest.mark.parametrize("how", ["load", "update"])
+def test_a_swap_comes_off_every_count_until_one_has_seen_it(db, how):
+    first, second = amend(stocked(db, OPEN), swap(db, "LOW", 1)), amend(db, swap(db, "LOW", 1))
+
+    def left_after(count, *seen):
+        getattr(db.products, how)([evolve(VARIANTS[1], stock=count, amendment_ids=seen)])
+        return stock(db)["LOW"]
+
+    assert [left_after(3), left_after(2), left_after(7)] == [1, 0, 5]
+    assert [left_after(3, first.id), left_after(3, second.id.lower()), left_after(3)] == [2, 3, 3]
+
+
+def test_an_open_swap_that_a_count_has_seen_is_not_taken_off_again(db):
+    made = amend(stocked(db, SHIPPED), swap(db, "LOW", 2, ON_RECEIPT))
+    db.products.update([evolve(VARIANTS[1], stock=1, amendment_ids=(made.id,))])
+    db.staff.receive_exchange(made.id)
+    assert stock(db)["LOW"] == 1
+
+
+def test_a_recount_has_seen_every_completed_swap(db):
     amend(stocked(db, OPEN), swap(db, "LOW", 1))
-    db.products.load(VARIANTS)
-    assert stock(db)["LOW"] == 2
-    db.products.load([evolve(one, stock=7) for one in VARIANTS])
-    assert stock(db)["LOW"] == 7
+    db.products.load(VARIANTS, recount=True)
+    assert stock(db)["LOW"] == 3
+
+
+def test_a_unit_that_a_change_took_goes_back_if_it_never_leaves(db):
+    amend(stocked(db, OPEN), swap(db, "LOW"))
+    db.staff.mark_paid(amend(db, swap(db, "TOP", 1)).id)
+    assert (stock(db)["LOW"], stock(db)["TOP"]) == (1, 0)
+    amend(db, cancellation(db))
+    assert stock(db) == {variant.sku: variant.stock for variant in VARIANTS}
 
 
 def test_a_price_that_moves_after_the_quote_is_refused(db):
@@ -256,7 +281,16 @@ def test_no_sequence_of_jobs_overpays_uses_a_unit_twice_or_oversells(steps, poli
 
 def check_books(db):
     amendments, payouts = db.staff.amendments(), db.staff.payouts()
-    taken = sum((one.change.stock for one in amendments if one.stands), Counter())
+    taken, swapped_in = Counter(), defaultdict(Counter)
+    for made in amendments:
+        if made.status == "completed" and made.kind != "exchange":
+            for changed in made.change.lines:
+                if not (changed.new and changed.new.sku == changed.sku):
+                    swapped_in[made.change.order] -= Counter({changed.sku: changed.quantity})
+            swapped_in[made.change.order] += made.change.stock
+        elif made.stands:
+            taken += made.change.stock
+    taken += sum(swapped_in.values(), Counter())
     assert stock(db) == {one.sku: one.stock - taken[one.sku] for one in VARIANTS}
     for order_id in ("A-1", "A-2"):
         ours = [one for one in amendments if one.change.order == order_id]

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from frontdesk.adapters import files
 from frontdesk.adapters.evaluation import cases
 from frontdesk.adapters.evaluation.preludes import tariff_for
 from frontdesk.adapters.testing.scripted import ScriptedModel
@@ -12,7 +13,7 @@ from tests.adapters.evaluation.labels import SUITE, call, row
 def test_every_packaged_label_is_valid_and_every_step_has_rows(evaluate):
     ran = evaluate(None)
     assert ran.status == 0, ran.err
-    flows = hotel_desk(tariff=tariff_for("hotel", "cancel")).flow, support_desk().flow
+    flows = hotel_desk(files.sample("hotels.csv"), tariff_for("hotel", "cancel")).flow, support_desk().flow
     (rules,) = ran.results
     assert {(step["flow"], step["step"]) for step in rules["steps"]} == {
         (flow.name, step) for flow in flows for step in flow.steps

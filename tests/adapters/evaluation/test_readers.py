@@ -5,6 +5,7 @@ import pytest
 
 from examples.appointments import Moves
 from frontdesk.adapters.cli import eval as command
+from frontdesk.adapters.files import sample
 from frontdesk.adapters.models import Fallback, Retry
 from frontdesk.adapters.testing.scripted import ScriptedModel
 from frontdesk.flows import Agree, Aside
@@ -151,7 +152,9 @@ def test_a_row_is_read_at_its_own_time_and_on_the_data_given(evaluate, tmp_path)
     hotels.write_text("name,base_rate,rooms,amenities,airport_miles,centre_miles\nFjord,90,suite,sauna,1,1\n")
     label = call("set_criteria", check_in="2031-08-10", check_out="2031-08-13", add=["sauna"])
     rows = [row("hotel dates", "August 10 to 13, sauna", label, at="2031-01-05T12:00:00Z")]
-    assert counts(evaluate(rows, f"--json --hotels {hotels}").results[0]) == {"right": 1}
+    assert counts(
+        evaluate(rows, f"--json --hotels {hotels} --tariff {sample('tariff.toml')}").results[0]
+    ) == {"right": 1}
 
 
 def test_a_sample_is_spread_over_the_file(evaluate):

@@ -89,6 +89,10 @@ BILLS = {
     "an untaxed line": ({"Taxes": "6", "Total": "176", "Lineitem taxable": "false"}, [100, 66], 10),
     "tax included": ({"Taxes": "28.33"}, [100, 60], 10),
     "duties": ({"Total": "175"}, [100, 60, 5], 10),
+    "tax on another charge": ({"Taxes": "17", "Total": "197", "Tax 1 Name": "GST 10%"}, [110, 66, 11], 10),
+    "an untaxed charge": ({"Taxes": "16", "Total": "191", "Tax 1 Name": "GST 10%"}, [110, 66, 5], 10),
+    "tax on all three": ({"Taxes": "19", "Total": "209", "Tax 1 Name": "GST 10%"}, [110, 66, 22], 11),
+    "a charge, and no rate": ({"Taxes": "18", "Total": "208"}, [110, 66, 22], 10),
     "a total below its parts": ({"Total": "90"}, [50, 30], 10),
 }
 

@@ -7,7 +7,7 @@ from attrs import evolve
 from starlette.routing import Mount
 
 from frontdesk import Database, hotel_desk, support_desk
-from frontdesk.adapters.files.samples import sample_orders
+from frontdesk.adapters.files.samples import sample, sample_orders
 from frontdesk.adapters.http import Hint, create_app
 from frontdesk.testing import ManualClock
 from tests.adapters.http.service import AS_HOST, HOST_KEY
@@ -39,7 +39,7 @@ class Chat:
 
     def open(self, flow="support", orders=None, language="en", **options):
         shared = {"db": Database(clock=self.clock), "clock": self.clock, "language": language}
-        self.support = support_desk(orders, **shared)
+        self.support = support_desk(orders, orders and sample("policy.toml"), **shared)
         app = create_app(hotel_desk(**shared), self.support, host_key=HOST_KEY, **options)
         self.site.router.routes[:] = [Mount("/help", app)]
         self.page.goto(f"{self.site.state.url}#{flow}")

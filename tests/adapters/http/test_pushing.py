@@ -88,6 +88,7 @@ def test_variants_are_added_or_replaced_and_the_others_stay(db):
         ("orders", [ORDER | {"note": "x" * 2**20}], 413, "1,048,576 bytes"),
         ("products", [MUG, MUG | {"sku": "B", "price": "cheap"}], 400, "products[2].price"),
         ("products", [MUG | {"stok": 1}], 400, "stok"),
+        ("products", [MUG | {"price": "0.00"}], 400, "its price is 0"),
         ("products", [MUG, None], 400, "products[2]"),
         ("products", [MUG, MUG], 400, "Two variants"),
     ],
@@ -132,3 +133,21 @@ def test_the_host_decides_on_a_cancellation_of_a_pushed_order(db, decision, stat
     events = []
     db.events.deliver(events.append)
     assert [event["type"] for event in events] == ["cancellation.in_review", f"cancellation.{status}"]
+
+
+def test_a_pushed_time_becomes_a_day_in_the_policys_zone(db):
+    push(worker(db), "orders", ORDER | {"delivered": "2025-07-04T20:00:00Z"})
+    assert str(db.orders.find("A-100").delivered) == "2025-07-05"
+
+
+def test_a_pushed_count_says_which_swaps_it_has_seen(db):
+    client, large = worker(db), MUG | {"sku": "MUG-L", "options": ["large"], "stock": 2}
+    push(client, "orders", ORDER)
+    push(client, "products", MUG, large)
+    session = client.start("support")
+    for text in ("A-100 zoe@example.com", "can I change the mug to the large one?", "yes"):
+        client.say(session, text)
+    made = db.staff.approve_amendment(db.staff.amendments()[0].id)
+    for count, left in (({"stock": 1}, 0), ({"amendment_ids": [made.id]}, 2)):
+        push(client, "products", large | count)
+        assert db.products.all()[1].stock == left

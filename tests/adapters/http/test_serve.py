@@ -48,15 +48,16 @@ def test_both_flows_are_served_with_hints_on_the_samples(served):
 
 def test_a_shops_own_orders_bring_no_hints(served, tmp_path):
     db = tmp_path / "shop.db"
-    assert served("support", "--db", db, "--orders", files.sample("orders.json"), use=hints) == {
-        "support": False
-    }
-    assert served("support", "--db", db, use=hints) == {"support": False}
+    options = ("--db", db, "--policy", files.sample("policy.toml"))
+    assert served(*options, "--orders", files.sample("orders.json"), use=hints) == {"support": False}
+    assert served(*options, use=hints) == {"support": False}
 
 
 def test_the_database_may_be_named_in_the_environment(served, tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("FRONTDESK_DB", str(tmp_path / "shop.db"))
-    started = served("hotel", use=lambda client: client.post("/flows/hotel/sessions", json={}).json())
+    started = served(
+        "hotel", "--samples", use=lambda client: client.post("/flows/hotel/sessions", json={}).json()
+    )
     with Database(tmp_path / "shop.db", create=False) as db:
         assert db.store.load("hotel", started["session"])
     assert "Nothing is kept" not in capsys.readouterr().out
@@ -125,7 +126,11 @@ def test_two_workers_hold_a_conversation_post_its_outcome_and_log_no_credential(
         listening = Thread(target=hook.handle_request, daemon=True)
         listening.start()
         command = [Path(sys.executable).with_name("frontdesk"), "serve", "support", "--port=0", "--workers=2"]
-        command += [f"--db={tmp_path / 'desk.db'}", f"--webhook=http://127.0.0.1:{hook.server_port}/"]
+        command += [
+            "--samples",
+            f"--db={tmp_path / 'desk.db'}",
+            f"--webhook=http://127.0.0.1:{hook.server_port}/",
+        ]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         with subprocess.Popen(command, env=os.environ | {"FRONTDESK_WEBHOOK_SECRET": SECRET}, **pipes) as run:
             try:

@@ -138,7 +138,7 @@ def test_a_bad_key_or_address_is_refused_unquoted(key, base):
 def test_a_live_key_is_refused_with_the_samples(gateway, orders):
     live = StripePayments("sk_live_abc", base=gateway.url.replace("http", "https"))
     with pytest.raises(SetupError, match="sample orders"):
-        support_desk(orders, payments=live)
+        support_desk(orders, orders and POLICY, payments=live)
 
 
 def test_a_live_key_is_refused_with_a_database_in_memory(gateway):

@@ -7,6 +7,7 @@ import pytest
 from frontdesk import support_desk
 from frontdesk.adapters.cli.main import main
 from frontdesk.adapters.fakes import ManualClock
+from frontdesk.adapters.files import sample
 from frontdesk.domain import Ledger, Policy
 from frontdesk.domain.policy_rules import JOBS
 from frontdesk.flows.support import CancelOrder, ChangeAddress, CustomerSignedIn, SignedIn
@@ -187,10 +188,10 @@ def test_swaps_are_off_whatever_the_policy_says(store, open_desk, delivered):
 
 def test_it_takes_no_other_orders_and_no_database_with_the_samples(server, db):
     with pytest.raises(SetupError, match="--orders"):
-        support_desk([], payments="shopify")
+        support_desk([], sample("policy.toml"), payments="shopify")
     support_desk(db=db).send("s", "TR-1001 ada@example.com")
     with pytest.raises(SetupError, match="sample orders"):
-        support_desk(db=db, payments="shopify")
+        support_desk(None, sample("policy.toml"), db=db, payments="shopify")
 
 
 def test_check_tries_the_credentials_and_scopes_and_changes_nothing(

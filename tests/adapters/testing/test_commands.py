@@ -126,6 +126,7 @@ def test_a_recording_keeps_its_language_its_products_and_its_button_presses(fron
     messages = [body | {"at": AT.isoformat()} for body in bodies]
     path = tmp_path / "return.toml"
     options = ("--language", "de", "--products", tmp_path / "products.csv", "--record", path)
+    options += ("--orders", sample("orders.json"), "--policy", sample("policy.toml"))
     _, out, _ = frontdesk("chat", "support", "--jsonl", *options, messages=messages)
     last = json.loads(out.splitlines()[-1])
     assert [one["kind"] for one in last["outcomes"]] == ["refund"]

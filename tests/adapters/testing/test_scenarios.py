@@ -149,7 +149,11 @@ def test_a_data_file_is_beside_the_scenario_or_written_out_in_it(scenario, tmp_p
         (tmp_path / "mine.json").write_text(orders)
     files = f"files = {{ 'mine.json' = '''{orders}''' }}" if inline else ""
     turns = "turn = [{say='order ZZ-42, ada@example.com'}]"
-    run = run_scenario(scenario(f"orders = 'mine.json'\n{files}\n{turns}", flow="support"))
+    run = run_scenario(
+        scenario(
+            f"orders = 'mine.json'\npolicy = '{sample('policy.toml')}'\n{files}\n{turns}", flow="support"
+        )
+    )
     assert run.turns[0].reply["step"] == "triage"
 
 
