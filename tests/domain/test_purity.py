@@ -55,21 +55,22 @@ def codes(tree):
             yield found.value
 
 
-def test_importing_pricing_loads_nothing_but_attrs_and_the_standard_library():
+def test_importing_pricing_loads_no_other_layer_and_no_library_but_attrs_and_the_loader():
     script = (
         "import sys; old = set(sys.modules); import frontdesk.domain.pricing; print(*set(sys.modules) - old)"
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     others = {name for name in loaded.stdout.split() if not name.startswith("frontdesk.domain")}
-    assert {name for name in others if name.startswith("frontdesk")} == {"frontdesk", "frontdesk._lazy"}
-    assert {name.split(".")[0] for name in others} - sys.stdlib_module_names == {"frontdesk", "attr", "attrs"}
+    assert {name for name in others if name.startswith("frontdesk")} == {"frontdesk"}
+    packages = {name.split(".")[0] for name in others} - sys.stdlib_module_names
+    assert packages == {"frontdesk", "attr", "attrs", "lazy_loader"}
 
 
 def test_no_module_reads_a_clock_a_file_the_network_or_a_random_source():
     assert "returns.py" in MODULES
     impure = [(name, found) for name, tree in MODULES.items() for found in impurities(tree)]
     assert sorted(impure) == [
-        ("__init__.py", "frontdesk"),  # `_lazy`, which imports only the names that it exports
+        ("__init__.py", "lazy_loader"),  # which imports only the names in `__init__.pyi`
         ("json_form.py", "sys"),  # only to find pydantic, when it is pydantic that asks
     ]
 

@@ -1,0 +1,21 @@
+from .adapters.database import Database as Database
+from .adapters.desk import Desk as Desk
+from .adapters.memory import MemoryStore as MemoryStore
+from .adapters.tools import GuardedTools as GuardedTools
+from .adapters.wiring import hotel_desk as hotel_desk, support_desk as support_desk
+from .domain import FrontdeskError as FrontdeskError, Money as Money
+from .flows.engine.engine import PastTurn as PastTurn, TurnEvent as TurnEvent
+from .flows.engine.recovery import Recovery as Recovery
+from .flows.engine.reply import (
+    Outcome as Outcome,
+    Reply as Reply,
+    Trace as Trace,
+    Usage as Usage,
+)
+from .flows.engine.settings import (
+    Cap as Cap,
+    Memory as Memory,
+    Review as Review,
+    Settings as Settings,
+)
+from .flows.engine.takeover import Takeover as Takeover
