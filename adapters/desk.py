@@ -16,7 +16,7 @@ from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.setup import Setup, check_flow, check_rephrasing, wording_for
 from frontdesk.ports.clock import Clock, Identifiers
 from frontdesk.ports.decisions import Decisions
-from frontdesk.ports.errors import SetupError
+from frontdesk.ports.errors import SetupError, check_port
 from frontdesk.ports.model import Model
 from frontdesk.ports.store import Store
 
@@ -55,10 +55,8 @@ class Desk(Engine):
             flow, store = flow if isinstance(flow, Flow) else flow(database), store or database.store
         flow = cast("Flow[Any, Any]", flow)
         check_flow(flow, settings)
-        if store is not None and not hasattr(store, "answered"):
-            raise SetupError(
-                "bad_store", f"A {type(store).__name__} is not a Store. Try `Database(where).store`."
-            )
+        if store is not None:
+            check_port(store, Store)
         if isinstance(decisions, str):
             from frontdesk.adapters.decisions import open_decisions
 

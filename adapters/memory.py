@@ -40,6 +40,11 @@ class MemoryStore:
         with self._lock:
             return list(self._exchanges.get((flow, session), {}).values())
 
+    def latest(self, flow: str, session: str) -> tuple[int, Exchange | None]:
+        with self._lock:
+            kept = self._exchanges.get((flow, session), {})
+            return len(kept), next(reversed(kept.values()), None)
+
     def pending(self, flow: str) -> Sequence[str]:
         with self._lock:
             return [one.session for one in self._records.values() if one.pending and one.flow == flow]

@@ -8,7 +8,7 @@
 import secrets
 from collections.abc import Callable
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 from frontdesk.adapters.tool_functions import Result, ToolSpec
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
@@ -16,11 +16,10 @@ from frontdesk.flows.engine.driver import run_async, run_sync
 from frontdesk.flows.engine.engine import Engine, Relay
 from frontdesk.flows.engine.parts import Button, Buttons
 from frontdesk.flows.engine.reply import Reply
-from frontdesk.flows.engine.schemas import slots
+from frontdesk.flows.engine.schemas import Slot, slots
 from frontdesk.flows.engine.tools import examples_of, from_data, name_of
 from frontdesk.flows.engine.turn_state import TurnState
-from frontdesk.flows.jobs.flow import JobFlow
-from frontdesk.flows.jobs.job import Job
+from frontdesk.flows.jobs import Job, JobFlow, SignedIn, WhichAccount
 from frontdesk.ports.errors import MessageError, SetupError
 
 _LIMIT = (
@@ -28,7 +27,7 @@ _LIMIT = (
 )
 _SHOW = "Show the customer's account, the ids that the other tools take, and any open question or quote."
 _ASIDES = {
-    "drop_request": ("Drop the request or quote under way. Later calls add to it until then.", "never_mind"),
+    "drop_request": ("Drop the open question or the whole quote. Until then, calls add to it.", "never_mind"),
     "ask_for_person": ("Open a ticket, so that a member of staff takes the case over.", "person"),
 }
 
@@ -55,12 +54,12 @@ class GuardedTools:
             raise SetupError("unknown_account", "Give the id of the customer's account, as a string.")
         self.session = secrets.token_urlsafe(24) if session is None else session
         self._flow, self._relay = flow, Relay(desk, self.session)
-        self._signed_in: Command = cast(Any, flow._verification.signed_in)(account)
+        self._signed_in: Command = SignedIn(account)
         self._commands = {name_of(one) for job in flow.jobs.values() for one in (job.command, *job.answers)}
         self._specs = [
             ToolSpec("show_account", _SHOW, self._show),
             *(
-                ToolSpec(name_of(kind), _described(kind, job), partial(self._call, kind), slots(kind))
+                ToolSpec(name_of(kind), _described(kind, job), partial(self._call, kind), _fields(kind))
                 for job in flow.jobs.values()
                 for kind in (job.command, *job.answers)
             ),
@@ -104,10 +103,13 @@ class GuardedTools:
         """The session, signed in. A case that sat idle has ended, so this is asked on every call."""
         turn = await self._relay.look()
         before = turn.state
-        await turn.decide(self._signed_in, confirmed=False, seen=None, trusted=True)
+        await turn.decide(self._signed_in, "host", None)
         if turn.doubtful:
             raise MessageError("unknown_account", "The desk has no account with that id.")
-        if turn.loaded.state.account not in (None, turn.state.account):  # as stored, even if it went idle
+        if turn.loaded.state.customer.current not in (
+            None,
+            turn.state.customer.current,
+        ):  # as stored, even if it went idle
             raise MessageError("other_account", "That session is another account's. Give each its own.")
         if turn.state != before:
             await self._relay.instruct(self._signed_in)
@@ -116,8 +118,11 @@ class GuardedTools:
     async def _show(self, _: object) -> Result:
         turn = await self._enter()
         scene = await turn.scene()
-        turn.says = list(self._flow._verification.welcome(scene))
-        allowed = {name: list(values) for name, values in self._flow.choices(scene).items()}
+        looked = scene.facts.accounts[turn.state.customer.current]
+        turn.says = list(self._flow.kind.welcome(looked.account, looked.facts, scene.wording))
+        allowed = {
+            name: list(values) for name, values in self._flow.choices(scene).items() if name != "requests"
+        }
         facts = {"facts": dict(self._flow.brief(scene)), "allowed": allowed}
         return self._result(await self._relay.show(turn)) | facts
 
@@ -168,6 +173,10 @@ class GuardedTools:
 
 def invalid(why: str) -> Result:
     return {"status": "invalid", "text": why, "quote": None, "choices": [], "outcomes": []}
+
+
+def _fields(kind: type[Command]) -> tuple[Slot, ...]:
+    return tuple(slot for slot in slots(kind) if slot.one_of != WhichAccount.choices)
 
 
 def _is_quote(reply: Reply) -> bool:

@@ -44,6 +44,11 @@ def amended(order: Order, amendments: Sequence[Amendment]) -> Order:
     return with_exchanges(before_returns(order, amendments), amendments)
 
 
+def as_if_returned(order: Order, made: Return) -> Order:
+    """An order that already stands, once one more return is opened."""
+    return reconcile(order, [(made, reconcile(order, []).baseline)]).order
+
+
 def before_returns(exported: Order, amendments: Sequence[Amendment]) -> Order:
     """The order that returns are reconciled with. What the export shows of an exchange is set aside."""
     order = _with_differences_paid(exported, amendments)

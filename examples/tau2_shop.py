@@ -62,6 +62,10 @@ class Tau2Shop:
         self._methods: dict[str, str] = {}  # by order, where it is now paid another way
         self._answers: dict[str, Any] = {}
 
+    def by_email(self, email: str) -> list[Order]:
+        users = (user for user in self.data["users"].values() if user["email"] == email.strip().lower())
+        return [order for user in users for known in reversed(user["orders"]) if (order := self.find(known))]
+
     def find(self, order_id: str) -> Order | None:
         if (known := self._ids.get(order_key(order_id))) is None:
             return None

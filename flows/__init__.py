@@ -5,7 +5,7 @@ from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, OneO
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples
-from frontdesk.flows.engine.flow import Decision, Effect, Flow, Scene, Step
+from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Scene, Step, Waiting
 from frontdesk.flows.engine.parts import Button, Buttons, Card, Cards, Part, Quote, Say, Table, Text
 from frontdesk.flows.engine.reply import Outcome
 
@@ -17,6 +17,7 @@ __all__ = [
     "Card",
     "Cards",
     "Command",
+    "Contact",
     "Decision",
     "Decline",
     "Effect",
@@ -35,6 +36,7 @@ __all__ = [
     "Step",
     "Table",
     "Text",
+    "Waiting",
     "call",
     "stored_as",
 ]

@@ -1,5 +1,4 @@
 from .clock import Clock as Clock, Identifiers as Identifiers
-from .customers import OrdersByEmail as OrdersByEmail
 from .decisions import (
     Choice as Choice,
     Chosen as Chosen,
@@ -42,7 +41,6 @@ from .store import (
     Entry as Entry,
     Exchange as Exchange,
     Record as Record,
-    StaffQueue as StaffQueue,
     Store as Store,
 )
 from .tickets import Matter as Matter, Ticket as Ticket, Tickets as Tickets

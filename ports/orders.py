@@ -21,6 +21,9 @@ class Orders(Protocol):
         The id is as a customer typed it: match it by `order_key`.
         """
 
+    def by_email(self, email: str) -> Sequence[Order]:
+        """The newest 100, newest first, each as `find` gives it. Ignore case, and spaces at either end."""
+
 
 class Refunds(Protocol):
     """The system that opens, lists and withdraws returns."""

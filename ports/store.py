@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from attrs import frozen
 
@@ -18,7 +18,7 @@ class Record:
     data: str
     at: datetime
     pending: bool = False  # an effect waits in its outbox
-    # These two repeat what `data` holds, for a `StaffQueue` to index. Any other store may drop them.
+    # These two repeat what `data` holds, for the store to index.
     person_since: datetime | None = None  # a person has it, or its customer waits for one
     unread_since: datetime | None = None  # staff wrote something that the customer has not seen
 
@@ -65,6 +65,9 @@ class Store(Protocol):
     def transcript(self, flow: str, session: str) -> Sequence[Exchange]:
         """Oldest first."""
 
+    def latest(self, flow: str, session: str) -> tuple[int, Exchange | None]:
+        """How long the transcript is, and its last entry."""
+
     def pending(self, flow: str) -> Sequence[str]:
         """The sessions with an effect in their outbox."""
 
@@ -74,11 +77,6 @@ class Store(Protocol):
         False if there was none, or if it is pending: that effect's outcome would be lost. The check and the
         erasure are one transaction.
         """
-
-
-@runtime_checkable
-class StaffQueue(Protocol):
-    """A `Store` that has this too can list conversations for staff."""
 
     def needing_a_person(self, flow: str, after: tuple[datetime, str] | None, limit: int) -> Sequence[Record]:
         """Those with a `person_since`, in the order of `(person_since, session)`, beginning past `after`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Literal, Protocol, runtime_checkable
+from typing import Literal, Protocol
 
 from attrs import field, frozen
 
@@ -49,17 +49,8 @@ class Tickets(Protocol):
     def open(self, key: str, matter: Matter, at: datetime) -> Ticket:
         """The ticket of this key, else the open one of this topic, else a new one."""
 
-
-@runtime_checkable
-class TicketLookup(Protocol):
-    """A `Tickets` port that has this too lets the desk tell a customer that a ticket has been closed."""
-
-    def find(self, ticket_id: str) -> Ticket | None: ...
-
-
-@runtime_checkable
-class TicketNotes(Protocol):
-    """A `Tickets` port that has this too is given the conversation, and a way to reach the customer."""
+    def find(self, ticket_id: str) -> Ticket | None:
+        """The ticket as it stands, so that a customer can be told that it has been closed."""
 
     def attach(self, ticket_id: str, note: TicketNote) -> None:
         """It replaces that session's earlier note, but keeps its contact if the new one has none."""

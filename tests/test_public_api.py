@@ -10,7 +10,6 @@ import attrs
 
 from frontdesk import Database
 from frontdesk.adapters.cli.main import COMMANDS
-from frontdesk.flows.engine.flow import GuardedFlow
 
 PAGE = Path(__file__).parent.parent / "docs" / "api.md"
 MODULES = """frontdesk frontdesk.domain frontdesk.ports frontdesk.flows frontdesk.flows.hotel
@@ -18,7 +17,7 @@ MODULES = """frontdesk frontdesk.domain frontdesk.ports frontdesk.flows frontdes
     frontdesk.adapters.files frontdesk.adapters.models frontdesk.adapters.decisions
     frontdesk.adapters.events frontdesk.adapters.http frontdesk.adapters.mcp frontdesk.testing"""
 
-PRIVATE_HOOKS = vars(GuardedFlow).keys()
+ENGINES_OWN = {"Flow.admitted", "Flow.all_commands", "Flow.command"}
 
 
 def parameters(function):
@@ -36,9 +35,7 @@ def methods(kind, documented):
     for base in kind.__mro__:
         if base.__module__.startswith("frontdesk") and (base is kind or base not in documented):
             for name, member in vars(base).items():
-                if name.startswith(("_", "test_")) or (
-                    name in PRIVATE_HOOKS and issubclass(kind, GuardedFlow)
-                ):
+                if name.startswith(("_", "test_")) or f"{base.__name__}.{name}" in ENGINES_OWN:
                     continue
                 if isinstance(member, property):
                     yield f"  .{name}"

@@ -45,9 +45,9 @@ class Talk:
             return self.desk.send(session, text, message_id, reply_to)
 
     def sign_in(self, session: str, email: str, at: datetime | None, message_id: str | None) -> Reply:
-        from frontdesk.flows.support import CustomerSignedIn, SupportFlow
+        from frontdesk.flows.jobs import CustomerSignedIn, JobFlow
 
-        if not isinstance(self.desk.flow, SupportFlow):
+        if not isinstance(self.desk.flow, JobFlow):
             raise MessageError("no_orders", f"The {self.desk.flow.name} flow cannot sign a customer in.")
         with self._clock.at(self._arrive(at)):
             return self.desk.instruct(session, CustomerSignedIn(email), message_id)

@@ -45,7 +45,7 @@ class SqlStore(Table):
         with self._backend.read() as sql:
             return [_exchange(row) for row in sql.rows(f"{_EXCHANGES} ORDER BY seq", flow, session)]
 
-    def _latest(self, flow: str, session: str) -> tuple[int, Exchange | None]:
+    def latest(self, flow: str, session: str) -> tuple[int, Exchange | None]:
         """The length of the transcript, and its last exchange."""
         with self._backend.read() as sql:
             row = sql.row(

@@ -6,6 +6,7 @@ from typing import Any
 from attrs import frozen
 
 from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.consent import Source
 from frontdesk.flows.engine.flow import Effect
 from frontdesk.flows.engine.parts import plain
 from frontdesk.flows.engine.turn_state import TurnState
@@ -38,8 +39,9 @@ class Trial:
                 return
             if check is not None:
                 await check(command, self.draft)
-            confirmed = number == len(commands) or not command.spends  # as in a real turn
-            decision = await self.draft.decide(command, confirmed=confirmed, seen=self._seen, trusted=False)
+            # A label says what the message means, so it is tried as if it had the customer's consent.
+            source: Source = "consent" if number == len(commands) or not command.spends else "rules"
+            decision = await self.draft.decide(command, source, self._seen)
             self.effect, self.reread = decision.effect, decision.reread or self.reread
 
     @property

@@ -15,7 +15,7 @@ from frontdesk.flows.engine.example_reader import ExampleReader
 from frontdesk.flows.engine.gateway import ModelGateway, warm
 from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.model_reader import ModelReader
-from frontdesk.flows.engine.readers import ReadRequest
+from frontdesk.flows.engine.reader import ReadRequest
 from frontdesk.flows.engine.reading import Read, read
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.turn_state import TurnState
@@ -71,10 +71,11 @@ class Reader:
     async def _read(self, text: str, draft: TurnState, model: Model | None, gateway: ModelGateway) -> Read:
         alone = not self.settings.rules_first
         history = draft.memory.get(draft.step, History())
+        draft.errand.reading = text
         request = ReadRequest(draft.flow, text, await draft.scene(), history, gateway, self.settings)
         found = await read(request, [ModelReader(model)] if model else [self.local] if self.local else [])
         # Where a model fails, a desk falls back on the rules. Scored alone, it gets no credit for them.
-        return Read((), found.reader, confirmed=False) if alone and found.reader != "model" else found
+        return Read((), found.reader) if alone and found.reader != "model" else found
 
 
 def _verdict(case: Case, commands: tuple[Command, ...], trial: Trial) -> Verdict:

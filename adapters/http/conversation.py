@@ -6,7 +6,7 @@ The session's id is the secret's digest. So the id opens nothing, and the secret
 import re
 import secrets
 from hashlib import sha256
-from typing import Protocol, Self, runtime_checkable
+from typing import Self
 
 from attrs import frozen
 from starlette.requests import Request
@@ -25,13 +25,6 @@ from frontdesk.ports.store import Exchange, Record
 SECRET_HEADER = "Frontdesk-Secret"
 SESSION_ID = re.compile(r"web_[0-9a-f]{48}")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])*)"')  # a String of RFC 8941, as the IETF's draft writes a key
-
-
-@runtime_checkable
-class _HasLatest(Protocol):
-    """A store that can find the end of a transcript without reading all of it."""
-
-    def _latest(self, flow: str, session: str) -> tuple[int, Exchange | None]: ...
 
 
 @frozen
@@ -106,11 +99,7 @@ class Conversation:
         return await call(self.desk.store.load, self.desk.flow.name, self.id)
 
     async def _latest(self) -> tuple[int, Exchange | None]:
-        store, flow = self.desk.store, self.desk.flow.name
-        if isinstance(store, _HasLatest):
-            return await call(store._latest, flow, self.id)
-        exchanges = await call(store.transcript, flow, self.id)
-        return len(exchanges), exchanges[-1] if exchanges else None
+        return await call(self.desk.store.latest, self.desk.flow.name, self.id)
 
     async def _answered(self, key: str) -> Exchange | None:
         return await call(self.desk.store.answered, self.desk.flow.name, self.id, key)

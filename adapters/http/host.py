@@ -44,16 +44,16 @@ class HostKey:
 
 def signed_in(flow: Flow[Any, Any], body: Mapping[str, Any]) -> Command:
     """For a body that has "order" or "signed_in"."""
-    from frontdesk.flows.support import CustomerSignedIn, SignedIn, SupportFlow
+    from frontdesk.flows.jobs import CustomerSignedIn, JobFlow, SignedIn
 
-    if not isinstance(flow, SupportFlow):
+    if not isinstance(flow, JobFlow):
         raise Problem(
             400, "no_orders", f"The {flow.name} flow cannot start with an order or sign a customer in."
         )
     if len(body.keys() & {"order", "signed_in", "text", "command"}) > 1:
         raise Problem(400, "bad_body", '"signed_in" stands in place of "order", "text" or "command".')
     if "order" in body:
-        return from_data(name_of(SignedIn), {"order_id": body["order"]}, [SignedIn])
+        return from_data(name_of(SignedIn), {"account": body["order"]}, [SignedIn])
     if not is_email(body["signed_in"].strip()):
         raise Problem(400, "bad_body", '"signed_in" is an email, such as ada@example.com.')
     return CustomerSignedIn(body["signed_in"])

@@ -6,6 +6,7 @@ from attrs import frozen
 
 from frontdesk.domain.tags import stored_as
 from frontdesk.flows.engine.commands import Agree, Aside, Command
+from frontdesk.flows.engine.faq import AskShop
 from frontdesk.flows.engine.flow import Decision, Effect, Flow, Scene
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.reply import Outcome
@@ -24,6 +25,8 @@ class HandOver(Effect):
 
 def repair(flow: Flow[Any, Any], command: Command, scene: Scene[Any, Any], record: Record) -> Decision[Any]:
     match command:
+        case AskShop():
+            return Decision(scene.state, [flow.faq.answer(command)])
         case Aside("start_over"):
             return Decision(flow.start, [Say("start_over")], fresh=True)
         case Aside("goodbye"):

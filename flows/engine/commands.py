@@ -9,7 +9,7 @@ definition. `Annotated` adds what a type cannot say:
 
 from typing import ClassVar, Literal
 
-from attrs import frozen
+from attrs import field, frozen
 
 
 @frozen
@@ -17,6 +17,12 @@ class OneOf:
     """Marks a field whose value a model must pick from those that `choices` lists under this name."""
 
     choices: str
+
+
+class WhichAccount:
+    """Marks the field of a job's command that names its account. Left out, that is the one last spoken of."""
+
+    choices = "accounts of the customer"  # as in `OneOf`
 
 
 class Stated:
@@ -33,10 +39,14 @@ class Command:
 
     Set `spends` if it can lead straight to an effect. A message may hold one such command, which must come
     last. Set `accepts` if it takes up the offer shown, so that it is refused once that offer has changed.
+    Set `is_question` if it only asks, and `is_confidential` if no model may see a message that holds it.
     """
 
-    spends: ClassVar[bool] = False  # it can lead straight to an effect that needs consent
-    accepts: ClassVar[bool] = False  # it takes up the offer shown, so it is bound to that offer
+    spends: ClassVar[bool] = False
+    accepts: ClassVar[bool] = False
+    is_question: ClassVar[bool] = False
+    is_confidential: ClassVar[bool] = False
+    is_vague: ClassVar[bool] = False  # the rules give it for want of better, so a shop's answer may win
 
 
 @frozen
@@ -71,6 +81,13 @@ class Aside(Command):
 
 
 @frozen
+class Request(Command):
+    """Any request or question."""
+
+    # Its words are kept, and read once the customer has been verified.
+
+
+@frozen
 class Reading:
     """What a reader made of a message.
 
@@ -80,3 +97,4 @@ class Reading:
 
     commands: tuple[Command, ...] = ()
     sure: bool = False
+    meant: "Reading | None" = field(default=None, kw_only=True)  # what the words of a `Request` ask for

@@ -7,18 +7,16 @@ from time import perf_counter
 
 from attrs import frozen
 
-from frontdesk.flows.engine.commands import Aside, Command
+from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call, run_async, run_sync
-from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.gateway import ModelGateway, warm
+from frontdesk.flows.engine.gateway import warm
 from frontdesk.flows.engine.message import Message, check_name
-from frontdesk.flows.engine.records import load, render
+from frontdesk.flows.engine.records import load_unasked, render
 from frontdesk.flows.engine.recovery import Recovery, recover
 from frontdesk.flows.engine.reply import Outcome, Reply, Trace, Usage
 from frontdesk.flows.engine.session import Session, encode
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.takeover import Takeover
-from frontdesk.flows.engine.tools import from_data
 from frontdesk.flows.engine.turn import Turn
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.clock import Clock
@@ -112,8 +110,7 @@ class Engine:
 
     def command(self, name: str, arguments: object) -> Command:
         """The command of a `Button`, from its data. Only those that some step admits can be made."""
-        kinds = dict.fromkeys(kind for step in self.flow.steps.values() for kind in step.commands)
-        return from_data(name, arguments, (*kinds, Aside))
+        return self.flow.command(name, arguments)
 
     def warm_up(self) -> None:
         """Load the providers' libraries now, so that the first customer does not wait for them."""
@@ -216,10 +213,8 @@ class Relay:
     async def look(self) -> TurnState:
         """The session as a message would find it now. Nothing that is done to it is saved."""
         setup, now = self._setup, self._engine._now()
-        errand = Errand(now, setup.ids.token, ModelGateway(setup.settings, None))
-        turn = await load(setup, self._session, errand)
-        if turn.record.version and (expiry := turn.flow.expire(turn.state, now, now - turn.record.at)):
-            turn.apply(expiry)
+        turn = await load_unasked(setup, self._session, now)
+        await turn.catch_up()
         return turn
 
     async def show(self, turn: TurnState) -> Reply:

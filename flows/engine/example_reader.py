@@ -1,16 +1,16 @@
 """The local reader. It picks the command whose example sentences a message is like, and fills no field."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 from attrs import frozen
 
 from frontdesk.flows.engine.commands import Aside, Command, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.examples import Examples, merged, packaged
-from frontdesk.flows.engine.flow import Flow, GuardedFlow, declared_in
+from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.language import Language
-from frontdesk.flows.engine.readers import ReadRequest
+from frontdesk.flows.engine.reader import ReadRequest
 from frontdesk.flows.engine.tools import as_data, filled
 
 ALONE, BEFORE_A_MODEL = 0.3, 0.5  # the score at which it reads a message
@@ -30,7 +30,7 @@ class Scorer(Protocol):
 class ExampleReader:
     scorer: Scorer
     least: float = ALONE
-    name = "local"
+    name: ClassVar[Literal["local"]] = "local"
 
     def prepare(self, flow: Flow[Any, Any], language: Language) -> None:
         """Encode the examples now, so that no customer waits for that."""
@@ -39,7 +39,7 @@ class ExampleReader:
     async def read(self, request: ReadRequest) -> Reading:
         flow, scene = request.flow, request.scene
         by_rules = tuple(one for one in request.by_rules.commands if one not in UNCLEAR)
-        is_waiting = _awaits_answer(flow, scene.state)
+        is_waiting = flow.waiting(scene.state).is_busy
         if (is_waiting and by_rules) or not any(map(str.isalpha, request.text)):
             return Reading()
         sets = _sets(flow, scene.wording.language)
@@ -60,12 +60,7 @@ class ExampleReader:
 
 
 def _sets(flow: Flow[Any, Any], language: Language) -> tuple[Examples, ...]:
-    own = flow.example_sets(language) if isinstance(flow, GuardedFlow) else declared_in(flow)
-    return merged([*packaged(language, "engine", ()), *own])
-
-
-def _awaits_answer(flow: Flow[Any, Any], state: object) -> bool:
-    return flow.awaits_answer(state) if isinstance(flow, GuardedFlow) else flow.offer(state) is not None
+    return merged([*packaged(language, "engine", ()), *flow.example_sets(language), *flow.faq.example_sets()])
 
 
 def _head_start(by_rules: Sequence[Command], command: Command | None) -> float:

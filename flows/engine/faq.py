@@ -1,14 +1,13 @@
 """The shop's own answers. A reader can only pick one, and it is said word for word."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import Annotated
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from frontdesk.flows.engine.commands import Command, OneOf, Reading
 from frontdesk.flows.engine.examples import Examples
-from frontdesk.flows.engine.flow import Step
 from frontdesk.flows.engine.parts import Button, Say, Text
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.engine.wording import Wording
@@ -29,6 +28,7 @@ class ShopAnswer:
 class AskShop(Command):
     """A question that means the same as one of these."""
 
+    is_question = True
     question: Annotated[str, OneOf("answers")]
 
 
@@ -43,10 +43,6 @@ class Likeness(IntEnum):
 class Faq:
     entries: tuple[ShopAnswer, ...] = ()
     _key_words: dict[str, list[list[frozenset[str]]]] = field(factory=dict, init=False, eq=False)
-
-    def admitted_in(self, steps: Mapping[str, Step]) -> dict[str, Step]:
-        more = (AskShop,) if self.entries else ()
-        return {name: evolve(step, commands=(*step.commands, *more)) for name, step in steps.items()}
 
     def choices(self) -> Choices:
         return {"answers": [one.questions[0] for one in self.entries]} if self.entries else {}

@@ -1,4 +1,4 @@
-"""What a flow is: data, pure functions, and two methods that reach its ports."""
+"""The engine's one contract: data, pure functions, and two methods that reach the flow's ports."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -9,20 +9,25 @@ from zoneinfo import ZoneInfo
 
 from attrs import field, frozen
 
-from frontdesk.flows.engine.commands import Agree, Command, Reading
+from frontdesk.flows.engine.commands import Agree, Aside, Command, Reading
+from frontdesk.flows.engine.consent import Instruction, OnShow, Quoted
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples, declared
+from frontdesk.flows.engine.faq import AskShop, Faq
 from frontdesk.flows.engine.language import Language
 from frontdesk.flows.engine.masking import mask_contacts
 from frontdesk.flows.engine.parts import Button, Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
+from frontdesk.flows.engine.tools import from_data
 from frontdesk.flows.engine.wording import Wording
+from frontdesk.ports.mail import Postbox
 from frontdesk.ports.model import ModelSpec as ModelSpec
 from frontdesk.ports.tickets import Tickets
 
 S = TypeVar("S")  # a flow's state
 F = TypeVar("F")  # the facts that it looks up
+ACTS = ("book", "return")  # a yes may use these verbs wherever they undo nothing
 _NONE: Mapping[Any, Any] = MappingProxyType({})
 
 
@@ -33,6 +38,25 @@ class Step:
     commands: tuple[type[Command], ...] = ()  # what it admits, besides `Aside`
     leads_to: tuple[str, ...] = ()  # for the diagram
     final: bool = False  # the conversation is completed
+    group: str | None = field(default=None, kw_only=True)  # steps that the diagram draws as one
+
+
+@frozen
+class Waiting:
+    """What the desk is waiting for, in some state."""
+
+    question: object = None  # while this stays the same, the customer is getting nowhere
+    until: datetime | None = None  # a quote is held, so no other yes-or-no question is asked
+    is_busy: bool = False  # a request is under way, so the local reader starts no other
+    commands: Collection[type[Command]] | None = None  # whose verbs, such as "cancel", are no "never mind"
+
+
+@frozen
+class Contact:
+    """A customer's email address, with the id of what a mail to them is about."""
+
+    email: str
+    about: str
 
 
 @frozen
@@ -57,8 +81,7 @@ class Scene(Generic[S, F]):
     asked: str | None = None  # the template of the sentence that ended the last reply
     typed: bool = True  # False where the command came from a button or the host
     wording: Wording = field(factory=Wording, eq=False, repr=False)  # words a label in the desk's language
-    _understood: bool = field(default=True, kw_only=True, alias="_understood")  # the last message was
-    _buttons: tuple[Button, ...] = field(default=(), alias="_buttons")  # that the last reply numbered
+    buttons: tuple[Button, ...] = field(default=(), kw_only=True)  # that the last reply numbered
 
 
 @frozen
@@ -85,7 +108,12 @@ class Flow(ABC, Generic[S, F]):
     effects: tuple[type[Effect], ...] = ()
     templates: Mapping[str, str] = _NONE
     timezone: str = "UTC"  # in which its days begin and end
+    hold: timedelta = timedelta(minutes=10)  # how long a quote waits for its yes
+    sections: tuple[str, ...] = ()  # the files of a language's folder that hold more of its sentences
+    faq: Faq = Faq()  # the shop's own answers, which every step admits
     tickets: Tickets | None = None  # where a request for a person goes
+    postbox: Postbox | None = None  # mails the `contact` what was committed, and what staff wrote
+    queues: Sequence[Callable[[], None]] = ()  # `recover` calls each, to take up its unfinished work
 
     # Raise `version` when the state or an effect changes shape. `upgrades[1]` turns a stored session of
     # version 1, a dict with "state" and perhaps "pending", into one of version 2.
@@ -123,7 +151,7 @@ class Flow(ABC, Generic[S, F]):
         raise NotImplementedError(f"{type(self).__name__} has effects, so it needs `perform`.")
 
     def settle(self, effect: Any, result: Any, scene: Scene[S, F]) -> Decision[S]:
-        """Turn the result of `perform` into the next state and the reply."""
+        """Turn the result of `perform` into the next state and the reply. It may decide the next effect."""
         raise NotImplementedError(f"{type(self).__name__} has effects, so it needs `settle`.")
 
     def today(self, now: datetime) -> date:
@@ -170,89 +198,59 @@ class Flow(ABC, Generic[S, F]):
         """What a person who takes over should know, from the records. The first entry is its subject."""
         return {key: str(value) for key, value in self.view(scene.state).items() if value is not None}
 
+    def waiting(self, state: S) -> Waiting:
+        """What the desk waits for. With `until`, the engine ends the hold at that time, as a no would."""
+        return Waiting(is_busy=self.offer(state) is not None)
 
-class GuardedFlow(Flow[S, F]):
-    """A flow whose readers cannot spend. Only a match in the grammar of consent confirms its commands."""
+    def quoted(self, scene: Scene[S, F]) -> OnShow | None:
+        """The quote on show, in whose words a plain yes may be given."""
+        if Agree not in self.steps[self.step(scene.state)].commands:
+            return None
+        acts = tuple(self.acts(scene.state))
+        return OnShow((Quoted(acts if scene.wording.language.consent.undoes(acts) else (*acts, *ACTS)),))
 
-    sections: tuple[str, ...] = ()  # the files of a language's folder that hold its sentences
+    def instruction(self, scene: Scene[S, F]) -> Instruction | None:
+        """What the customer could order now with no quote."""
+        return None
 
-    @abstractmethod
-    def consented(self, text: str, scene: Scene[S, F]) -> Command | None:
-        """The command, where the whole message is a plain yes to the quote or an instruction."""
-
-    def example_sets(self, language: Language) -> Sequence[Examples]:
-        """What the local reader chooses among. It is asked at every message, so the list may change."""
-        return declared_in(self)
-
-    def awaits_answer(self, state: S) -> bool:
-        """Whether a question or an offer is open, so that the local reader must start nothing else."""
-        return self.offer(state) is not None
-
-    def withholds(self, text: str, scene: Scene[S, F]) -> bool:
-        """Whether the message holds something that no model may see, so that only the rules read it."""
-        return False
-
-    async def confirm(self, effect: Effect, decision: Decision[S], scene: Scene[S, F], key: str) -> None:
-        """Tell the customer of a settled effect by other means. It may be repeated under the effect's key."""
-
-    async def forward(self, written: str, scene: Scene[S, F], key: str) -> None:
-        """Send what staff wrote to a customer who has left. It may be repeated under that key."""
-
-    async def resume(self) -> None:
-        """Take up whatever `confirm` left unfinished. `recover` calls it."""
-
-    def meant_by_yes(self, text: str, scene: Scene[S, F]) -> Command:
-        """What words of agreement mean where they accept no quote."""
-        return Agree()
-
-    def commands_in_view(self, state: S) -> Collection[type[Command]]:
-        """Those whose own verbs, such as "cancel", must not be read as "never mind"."""
-        return ()
+    def stands_alone(self, command: Command, scene: Scene[S, F]) -> bool:
+        """Whether a button's or the host's command says all that would be done."""
+        return True
 
     def menu(self, scene: Scene[S, F]) -> Sequence[Button]:
         """What can be done here, for a customer who was not understood."""
         return ()
 
-    def open_question(self, state: S) -> object:
-        """What the desk is waiting to be told, or None. While it stays the same, the customer is stalled."""
-        return None
-
-    def holds_quote(self, state: S) -> bool:
-        """While it does, no other yes-or-no question is asked."""
-        return False
-
-    def only_asks(self, command: Command) -> bool:
-        """Whether the command is a question, which is no attempt to answer the desk's."""
-        return False
-
-    def shop_question(self, text: str, own: Reading, scene: Scene[S, F]) -> Reading | None:
-        """One of the shop's own questions, if that fits the message better than the `own` reading."""
-        return None
-
-    def meaning(self, text: str, scene: Scene[S, F]) -> Reading:
-        """What a message asks for, where the customer must be verified before it can be taken up."""
-        return Reading()
-
-    def contact(self, scene: Scene[S, F]) -> str | None:
-        """How staff can reach the customer, if the records say."""
-        return None
-
-    def puts_off(self, command: Command) -> bool:
-        """Whether the command only keeps the message, to be read once the customer is verified."""
-        return False
+    def example_sets(self, language: Language) -> Sequence[Examples]:
+        """What the local reader chooses among. It is asked at every message, so the list may change."""
+        return declared(self.all_commands())
 
     def intent(self, command: Command) -> str | None:
+        """`Reply.intent`, for a message that was read as this command."""
         return None
 
-    def unwrap(self, effect: Effect) -> object:
-        """What an effect does, for the audit trail."""
-        return effect
+    def contact(self, scene: Scene[S, F]) -> Contact | None:
+        """Where the customer can be written to, if the records say."""
+        return None
 
     def current(self, outcome: Outcome, scene: Scene[S, F]) -> Outcome:
         """An outcome as it stands now. Staff, or another conversation, may have moved it on."""
         return outcome
 
+    def describe(self, effect: Effect) -> object:
+        """What an effect does, as an attrs value for the audit trail."""
+        return effect
 
-def declared_in(flow: Flow[Any, Any]) -> list[Examples]:
-    """The examples that a flow's commands list themselves."""
-    return declared(dict.fromkeys(kind for step in flow.steps.values() for kind in step.commands))
+    # The engine's own. A flow does not override these.
+
+    def admitted(self, state: S) -> tuple[type[Command], ...]:
+        """The commands that this state accepts, besides `Aside`."""
+        return (*self.steps[self.step(state)].commands, *[AskShop] * bool(self.faq.entries))
+
+    def all_commands(self) -> list[type[Command]]:
+        listed = (kind for step in self.steps.values() for kind in step.commands)
+        return [*dict.fromkeys(listed), *[AskShop] * bool(self.faq.entries)]
+
+    def command(self, name: str, arguments: object) -> Command:
+        """The command of a `Button`, from its data. Only those that some step admits can be made."""
+        return from_data(name, arguments, (*self.all_commands(), Aside))

@@ -5,10 +5,11 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from frontdesk.flows.engine.commands import Aside, Command
+from frontdesk.flows.engine.commands import Aside, Command, Request
 from frontdesk.flows.engine.faq import bare
-from frontdesk.flows.engine.flow import GuardedFlow, Scene
+from frontdesk.flows.engine.flow import Flow, Scene
 from frontdesk.flows.engine.parts import Button, Buttons, Cards, Part, Say, Text
+from frontdesk.flows.text.picker import Thing
 
 MISSES, STALLS = 2, 3  # in a row, at which a person is offered
 OFFER = "offer_person"  # the template of that question
@@ -18,7 +19,7 @@ PERSON, REPEAT = Aside("person"), Aside("repeat")
 _NOT_UNDERSTOOD = (Aside("unclear"), Aside("off_topic"))
 _LONGEST_NO = 3  # words; a longer refusal may be about something else
 
-_Flow = GuardedFlow[Any, Any]
+_Flow = Flow[Any, Any]
 _Scene = Scene[Any, Any]
 Says = Sequence[Say | Part]
 
@@ -41,13 +42,18 @@ class Trouble:
 NO_TROUBLE = Trouble()
 
 
-def is_missed(flow: _Flow, commands: Sequence[Command], *, has_meaning: bool) -> bool:
+def is_missed(commands: Sequence[Command], *, has_meaning: bool) -> bool:
     """Words that are only kept until the customer is verified count too, unless a reader knew them."""
-    return all(one in _NOT_UNDERSTOOD or (flow.puts_off(one) and not has_meaning) for one in commands)
+    return all(
+        command in _NOT_UNDERSTOOD or (command == Request() and not has_meaning) for command in commands
+    )
 
 
-def is_a_pick(said: str, buttons: Sequence[Button]) -> bool:
-    return any(bare(said) in ((str(place),), bare(one.label)) for place, one in enumerate(buttons, 1))
+def picked(text: str, scene: _Scene) -> Button | None:
+    """The one button of the last reply's numbered list that the whole message picks."""
+    labels = (Thing(f"{place}:", options=(button.label,)) for place, button in enumerate(scene.buttons))
+    chosen = scene.wording.language.picker(labels).chosen(text) if scene.buttons else ()
+    return scene.buttons[int(chosen[0].key[:-1])] if len(chosen) == 1 else None
 
 
 def answer_to_offer(text: str, scene: _Scene) -> Command | None:
@@ -67,7 +73,7 @@ def with_menu(flow: _Flow, question: Says, scene: _Scene) -> Says:
     is_numbered = any(
         isinstance(one, Cards) or (isinstance(one, Buttons) and one.numbered) for one in question
     )
-    if is_numbered or flow.holds_quote(scene.state) or not (menu := flow.menu(scene)):
+    if is_numbered or flow.waiting(scene.state).until or not (menu := flow.menu(scene)):
         return question
     own = [button for one in question if isinstance(one, Buttons) for button in one.buttons]
     lead = [] if own else [Text(scene.wording(Say("or_choose")))]
@@ -78,9 +84,10 @@ def with_menu(flow: _Flow, question: Says, scene: _Scene) -> Says:
 def with_person(flow: _Flow, question: Says, scene: _Scene) -> Says:
     """A reply asks one yes-or-no question. So the offer replaces the step's, unless a quote is held."""
     person = menu_button("person", PERSON, scene)
-    if flow.holds_quote(scene.state):
+    waiting = flow.waiting(scene.state)
+    if waiting.until:
         return [Say("person_by_name", label=person.label), *question, Buttons((person,))]
-    is_asking = flow.open_question(scene.state) is not None or flow.offer(scene.state) is not None
+    is_asking = waiting.question is not None or flow.offer(scene.state) is not None
     back = [menu_button("carry_on", REPEAT, scene)] if is_asking else []
     return [Say(OFFER), Buttons((*back, *flow.menu(scene), person), numbered=True)]
 

@@ -2,18 +2,20 @@
 
 import os
 import tomllib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from frontdesk.domain.money import Money
-from frontdesk.flows.answers import Answers
-from frontdesk.flows.consent import Consent
+from frontdesk.flows.text.answers import Answers
+from frontdesk.flows.text.consent_grammar import ConsentGrammar
 from frontdesk.flows.text.formats import Formats
 from frontdesk.flows.text.numerals import Numerals
+from frontdesk.flows.text.picker import ROLES, Picker, Thing, Vocabulary
+from frontdesk.flows.text.words import fold, words_of
 from frontdesk.ports.errors import SetupError
 
 PACKAGED = Path(__file__).parent.with_name("languages")
@@ -72,8 +74,8 @@ class Language:
         return dict(self.file(section).get("spare", {}))
 
     @cached_property
-    def consent(self) -> Consent:
-        return Consent(self.file("consent"))
+    def consent(self) -> ConsentGrammar:
+        return ConsentGrammar(self.file("consent"))
 
     @cached_property
     def answers(self) -> Answers:
@@ -91,6 +93,30 @@ class Language:
     @cached_property
     def numerals(self) -> Numerals:
         return Numerals(self.file("language").get("numbers", {}), *self.formats.number_marks)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        listed, names = self.file("answers").get("picking", {}), self.consent.wordings
+
+        def phrases(text: str) -> list[tuple[str, ...]]:
+            return [words_of(phrase.strip()) for phrase in text.split(",")]
+
+        return Vocabulary(
+            {phrase: role for role in ROLES for phrase in phrases(listed.get(role, "")) if phrase},
+            {fold(word): place for place, word in enumerate(names("ordinals"), 1)},
+            {fold(word): number for number, word in enumerate(names("numbers"), 1)},
+            [phrases(group) for group in listed.get("same_options", "").split(";")],
+            self.formats,
+        )
+
+    def picker(
+        self,
+        things: Iterable[Thing],
+        *,
+        numbers: Iterable[int] | None = None,
+        ordinary: frozenset[str] = frozenset(),
+    ) -> Picker:
+        return _picker(self, tuple(things), None if numbers is None else tuple(numbers), ordinary)
 
     def aside(self, text: str) -> str | None:
         """The kind of `Aside` that the message is, if any."""
@@ -138,6 +164,13 @@ class Language:
         if name not in self._own:
             self._own[name] = _read(self.path(name))
         return self._own[name]
+
+
+@lru_cache(maxsize=256)
+def _picker(
+    language: Language, things: tuple[Thing, ...], numbers: tuple[int, ...] | None, ordinary: frozenset[str]
+) -> Picker:
+    return Picker(things, language.vocabulary, numbers=numbers, ordinary=ordinary)
 
 
 def _read(path: Path) -> dict[str, Any]:

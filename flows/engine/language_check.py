@@ -6,10 +6,10 @@ from pathlib import Path
 from string import Formatter
 from typing import Any, NamedTuple
 
-from frontdesk.flows.answers import ASIDES
-from frontdesk.flows.consent import INSTRUCTION_KINDS, YES_KINDS
 from frontdesk.flows.engine.language import ENGLISH, Language
 from frontdesk.flows.engine.wording import values_given
+from frontdesk.flows.text.answers import ASIDES
+from frontdesk.flows.text.consent_grammar import INSTRUCTION_KINDS, YES_KINDS
 from frontdesk.ports.errors import SetupError
 
 _NOT_SENTENCES = ("language", "consent", "answers", "rewording")
@@ -140,7 +140,7 @@ def _consent(language: Language) -> Iterator[Fault]:
 def _answers(language: Language) -> Iterator[Fault]:
     path, data = language.path("answers"), language.file("answers")
     needs = {"no": ["refusal"], "asides": list(ASIDES), "words": ["no", "negations", "verbs"]}
-    if shapeless := list(_tables(path, {"parts": {}} | data, needs | {"parts": []})):
+    if shapeless := list(_tables(path, {"parts": {}} | data, needs | {"parts": [], "picking": []})):
         yield from shapeless
         return
     parts = data.get("parts", {})

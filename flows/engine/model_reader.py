@@ -1,13 +1,15 @@
 """A chat model as a reader. Its tools are the step's commands, and nothing that it sends is trusted."""
 
 from collections.abc import Sequence
+from typing import ClassVar, Literal
 
 from attrs import frozen
 
 from frontdesk.flows.engine.commands import Aside, Command, Reading
 from frontdesk.flows.engine.masking import mask_cards, stands_in
 from frontdesk.flows.engine.memory import as_prompt
-from frontdesk.flows.engine.readers import ReadRequest
+from frontdesk.flows.engine.reader import ReadRequest
+from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.engine.tools import filled, from_call, tools_for
 from frontdesk.ports.errors import MessageError
 from frontdesk.ports.model import ChatMessage, Model, ModelAnswer, ToolCall
@@ -22,13 +24,13 @@ _INSTRUCTIONS = (
 @frozen
 class ModelReader:
     model: Model
-    name = "model"
+    name: ClassVar[Literal["model"]] = "model"
 
     async def read(self, request: ReadRequest) -> Reading:
         flow, scene, gateway = request.flow, request.scene, request.gateway
         if gateway.usage.chat.calls:  # it reads once in a turn
             return Reading()
-        tools = tools_for((*request.admitted, Aside), flow.choices(scene))
+        tools = tools_for((*request.admitted, Aside), _choices(request))
         known = {name: value for name, value in flow.brief(scene).items() if value is not None}
         if request.history.question:
             known["desk_asked"] = request.history.question
@@ -54,11 +56,15 @@ class ModelReader:
         return Reading()
 
 
+def _choices(request: ReadRequest) -> Choices:
+    return {**request.flow.faq.choices(), **request.flow.choices(request.scene)}
+
+
 def _admitted(calls: Sequence[ToolCall], request: ReadRequest) -> tuple[Command, ...]:
     flow, scene = request.flow, request.scene
     if not 0 < len(calls) <= MOST_CALLS:
         raise MessageError("no_call", f"Answer with 1 to {MOST_CALLS} tool calls.")
-    kinds, choices = (*request.admitted, Aside), flow.choices(scene)
+    kinds, choices = (*request.admitted, Aside), _choices(request)
     commands = tuple(from_call(call, kinds, choices) for call in calls)
     if sum(command.spends for command in commands) > 1:
         raise MessageError("spends_twice", "Make at most one call that buys, pays or agrees.")

@@ -1,6 +1,11 @@
-"""Making the effect in a session's outbox, and saving what came of it. Several turns may try at once."""
+"""Making the effect in a session's outbox, and saving what came of it. Several turns may try at once.
+
+Settling one effect may decide the next, as it does for a plan. Each is saved under a key of its own
+before it is made, with the outcome of the last, so after a crash the rest are finished once.
+"""
 
 import logging
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import evolve
@@ -8,9 +13,10 @@ from attrs import evolve
 from frontdesk.domain.tags import tag_of
 from frontdesk.flows.engine.asides import HandOver, handed_over, matter_for
 from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
+from frontdesk.flows.engine.flow import Decision, Effect
+from frontdesk.flows.engine.mailing import write_to_customer
 from frontdesk.flows.engine.masking import without_private
-from frontdesk.flows.engine.parts import Say, Text, plain
+from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Say, Text, masked, plain
 from frontdesk.flows.engine.records import load, render, save
 from frontdesk.flows.engine.reply import NO_USAGE, Outcome, Reply, Usage
 from frontdesk.flows.engine.session import News, Pending, Person
@@ -29,29 +35,49 @@ async def drain(
     setup: Setup, turn: TurnState, pending: Pending, *, told: bool, usage: Usage = NO_USAGE
 ) -> Reply:
     """The reply to the message that led to the effect. It is kept as news, unless it is `told` now."""
-    effect = _effect(setup, pending)
-    try:
-        result = await _perform(setup, effect, pending)
-        lacks_contact = isinstance(result, Ticket) and await attach(setup, turn, result.id, pending.said)
-    except (SetupError, NotImplementedError):
-        raise
-    except Exception as error:
-        cause = type(error).__name__  # its message may hold anything
-        log.warning("The outcome of effect %s is unknown: %s", pending.key, cause)
-        turn.apply(Decision(turn.state, [Say("pending" if told else "still_pending")], ask=False))
-        trace = evolve(pending.trace, faults=(*pending.trace.faults, f"unknown_outcome: {cause}"))
-        return evolve(await render(setup, turn, trace), pending=True, usage=usage)
-    turn.errand.forget()
-    is_repeat = isinstance(result, Ticket) and _is_raised_already(turn, result)
-    decision = await _settle(setup, turn, effect, result, pending.key)
-    if isinstance(result, Ticket) and result.matter.kind == "person":
-        earlier = turn.person or Person(turn.errand.now)
-        wants = lacks_contact and (earlier.wants_contact or earlier.ticket != result.id)
-        turn.person = Person(earlier.since, result.id, wants_contact=wants)
-        if wants and isinstance(setup.flow, GuardedFlow):
-            asks = setup.flow.holds_quote(decision.state)
-            decision = evolve(decision, says=[*decision.says, Say(ASK_CONTACT)], ask=asks)
-    return await _close(setup, turn, pending, decision, told, usage, is_repeat=is_repeat)
+    turn.says += [Text(pending.told), NEW_PARAGRAPH] if pending.told else []
+    while True:
+        effect = _effect(setup, pending)
+        try:
+            result = await _perform(setup, effect, pending)
+            lacks_contact = isinstance(result, Ticket) and await attach(setup, turn, result.id, pending.said)
+        except (SetupError, NotImplementedError):
+            raise
+        except Exception as error:
+            cause = type(error).__name__  # its message may hold anything
+            log.warning("The outcome of effect %s is unknown: %s", pending.key, cause)
+            turn.apply(Decision(turn.state, [Say("pending" if told else "still_pending")], ask=False))
+            trace = evolve(pending.trace, faults=(*pending.trace.faults, f"unknown_outcome: {cause}"))
+            return evolve(await render(setup, turn, trace), pending=True, usage=usage)
+        turn.errand.forget()
+        is_repeat = isinstance(result, Ticket) and _is_raised_already(turn, result)
+        decision = await _settle(setup, turn, effect, result, pending.key)
+        if isinstance(result, Ticket) and result.matter.kind == "person":
+            decision = _wait_for_person(turn, result, decision, lacks_contact=lacks_contact)
+        trail = (
+            [] if decision.outcome is None or is_repeat else [_entry(setup, turn, pending, decision.outcome)]
+        )
+        # Consent to one effect covers those that follow from it, but a ticket cannot lead to a payment.
+        if decision.effect is None or (decision.effect.needs_consent and not effect.needs_consent):
+            return await _close(setup, turn, pending, decision, trail, told=told, usage=usage)
+        turn.apply(evolve(decision, says=[*decision.says, NEW_PARAGRAPH]))
+        so_far = _news(setup, pending, decision)
+        following = evolve(pending, key=turn.effect_key, effect=tagged(decision.effect), told=so_far)
+        if not await save(setup, turn, evolve(turn.session(), pending=following), None, trail, touch=told):
+            return await _after_another(setup, turn, pending, told=told)
+        pending = following
+
+
+def _wait_for_person(
+    turn: TurnState, ticket: Ticket, decision: Decision[Any], *, lacks_contact: bool
+) -> Decision[Any]:
+    earlier = turn.person or Person(turn.errand.now)
+    wants = lacks_contact and (earlier.wants_contact or earlier.ticket != ticket.id)
+    turn.person = Person(earlier.since, ticket.id, wants_contact=wants)
+    if not wants:
+        return decision
+    holds_quote = turn.flow.waiting(decision.state).until is not None
+    return evolve(decision, says=[*decision.says, Say(ASK_CONTACT)], ask=holds_quote)
 
 
 def _is_raised_already(turn: TurnState, ticket: Ticket) -> bool:
@@ -75,9 +101,9 @@ async def escalate(setup: Setup, turn: TurnState, pending: Pending) -> None:
         ticket = await call(flow.tickets.open, f"{pending.key}:unknown", matter, turn.errand.now)
         outcome = evolve(outcome, kind="ticket", id=ticket.id, status=ticket.status)
         says.append(Say("escalated_ticket", id=ticket.id))
-    await _close(
-        setup, turn, pending, Decision(flow.start, says, outcome=outcome, fresh=True), False, NO_USAGE
-    )
+    decision = Decision(flow.start, says, outcome=outcome, fresh=not pending.told)
+    turn.says += [Text(pending.told)] if pending.told else []
+    await _close(setup, turn, pending, decision, [_entry(setup, turn, pending, outcome)], told=False)
 
 
 async def _close(
@@ -85,26 +111,25 @@ async def _close(
     turn: TurnState,
     pending: Pending,
     decision: Decision[Any],
-    told: bool,
-    usage: Usage,
+    trail: Sequence[Entry],
     *,
-    is_repeat: bool = False,
+    told: bool,
+    usage: Usage = NO_USAGE,
 ) -> Reply:
-    """The second commit: empty the outbox, with the reply and the trail's entry."""
+    """The last commit: empty the outbox, with the reply and the trail's entry."""
     turn.apply(decision)
     trace = evolve(pending.trace, verdict=turn.verdict or pending.trace.verdict)
     reply = evolve(await render(setup, turn, trace), usage=usage)
-    news = None if told else News(pending.message_id, _news(setup, decision))
-    trail = [] if decision.outcome is None or is_repeat else [_entry(setup, turn, pending, decision.outcome)]
+    news = None if told else News(pending.message_id, _news(setup, pending, decision))
     answered = (pending.message_id, pending.said, reply)
     if await save(setup, turn, evolve(turn.session(), news=news), answered, trail, touch=told):
         return reply
-    return await _settled_by_another(setup, turn, pending, told=told)
+    return await _after_another(setup, turn, pending, told=told)
 
 
-def _news(setup: Setup, decision: Decision[Any]) -> str:
+def _news(setup: Setup, pending: Pending, decision: Decision[Any]) -> str:
     """It is told without the step's question, which may have been what named the outcome."""
-    text = plain(setup.wording.parts(decision.says))
+    text = plain(setup.wording.parts([Text(pending.told), NEW_PARAGRAPH, *map(masked, decision.says)]))
     if decision.outcome is None or decision.outcome.id in text:
         return text
     return plain(setup.wording.parts([Text(text), Say("reference", id=decision.outcome.id)]))
@@ -121,8 +146,7 @@ def _effect(setup: Setup, pending: Pending) -> Effect:
 
 
 def _described(setup: Setup, pending: Pending) -> dict[str, Any]:
-    effect = _effect(setup, pending)
-    terms = setup.flow.unwrap(effect) if isinstance(setup.flow, GuardedFlow) else effect
+    terms = setup.flow.describe(_effect(setup, pending))
     return {"type": tagged(terms)["type"], **without_private(terms)}
 
 
@@ -138,21 +162,24 @@ async def _settle(setup: Setup, turn: TurnState, effect: Effect, result: Any, ke
     if isinstance(effect, HandOver):
         return handed_over(result, scene)
     decision = setup.flow.settle(effect, result, scene)
-    if isinstance(
-        setup.flow, GuardedFlow
-    ):  # while the effect is still pending, so that a crash loses nothing
-        await setup.flow.confirm(effect, decision, scene, key)
+    if effect.needs_consent and (made := decision.outcome):  # while it is pending, so a crash loses no mail
+        mail = ("confirmation_subject", "confirmation_mail")
+        await write_to_customer(setup.flow, scene, key, *mail, id=made.id, told=made.summary)
     return decision
 
 
-async def _settled_by_another(setup: Setup, turn: TurnState, pending: Pending, *, told: bool) -> Reply:
-    """Only settling can move a session on while an effect is pending, so the reply has been stored."""
+async def _after_another(setup: Setup, turn: TurnState, pending: Pending, *, told: bool) -> Reply:
+    """Another turn has settled this effect. It has stored the reply, unless more effects follow."""
     name = turn.record.session
+    turn.errand.forget()
+    turn = await load(setup, name, turn.errand)
+    if (following := turn.loaded.pending) is not None and following.message_id == pending.message_id:
+        return await drain(setup, turn, following, told=told)
     exchange = await call(setup.store.answered, setup.flow.name, name, pending.message_id)
     if exchange is None:
         raise MessageError("session_erased", "The session was erased while this message was being answered.")
     if told:
-        await mark_told(setup, await load(setup, name, turn.errand), pending.message_id)
+        await mark_told(setup, turn, pending.message_id)
     return loads(exchange.reply, Reply)
 
 

@@ -1,8 +1,9 @@
 """The typed parts of a reply. A page draws them; `plain` gives the same as text."""
 
 from collections.abc import Iterable, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
+from math import ceil
 from typing import Any, Literal
 
 from attrs import field, frozen
@@ -123,6 +124,13 @@ class Count:
 
     count: int | Decimal
     noun: str
+
+
+NEW_PARAGRAPH = Text("")
+
+
+def minutes(span: timedelta) -> Count:
+    return Count(ceil(span / timedelta(minutes=1)), "minute")
 
 
 def plain(parts: Iterable[Part]) -> str:

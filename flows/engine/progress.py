@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from frontdesk.flows.engine.commands import Aside
-from frontdesk.flows.engine.flow import GuardedFlow
-from frontdesk.flows.engine.guidance import ANSWERED, is_a_pick, is_missed
+from frontdesk.flows.engine.guidance import ANSWERED, is_missed
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.reading import Read
 from frontdesk.flows.engine.turn_state import TurnState
@@ -16,14 +15,11 @@ _SMALL_TALK = ("greet", "thanks", "repeat", "goodbye", "start_over", "person")
 def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
     """Count the turn's trouble, and give whether its message was not understood."""
     flow = turn.flow
-    if not isinstance(flow, GuardedFlow):
-        return False
-    commands = [command for one in reads for command in one.commands]
-    is_known = any(one.meant or one.reader != "rules" for one in reads)
-    missed = is_missed(flow, commands, has_meaning=is_known or is_a_pick(turn.said, turn.loaded.buttons))
-    question = flow.open_question(turn.state)
-    is_same = question is not None and question == flow.open_question(before)
-    is_answered = all(map(flow.only_asks, commands)) and Say("verify_first") not in turn.says
+    commands = [command for heard in reads for command in heard.commands]
+    missed = is_missed(commands, has_meaning=any(heard.meant or heard.reader != "rules" for heard in reads))
+    waiting = flow.waiting(turn.state)
+    is_same = waiting.question is not None and waiting.question == flow.waiting(before).question
+    is_answered = all(command.is_question for command in commands) and Say("verify_first") not in turn.says
     is_attempt = not (
         is_answered or all(isinstance(one, Aside) and one.kind in _SMALL_TALK for one in commands)
     )
@@ -34,6 +30,6 @@ def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
     turn.shows_menu = missed or Aside("help") in commands
     if Aside("greet") in commands or Aside("repeat") in commands:
         turn.follows = None
-    elif is_answered and not flow.holds_quote(turn.state):
+    elif is_answered and not waiting.until:
         turn.follows = turn.follows if turn.follows in _AFTER_AN_ANSWER else ANSWERED
     return missed

@@ -1,14 +1,14 @@
-"""Reading one message: the grammar of consent first, then each reader in turn."""
+"""Reading one message. Consent has the first word, and then each reader is asked until one is sure."""
 
 from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from frontdesk.flows.engine.commands import Agree, Command, Reading
+from frontdesk.flows.engine import consent
+from frontdesk.flows.engine.commands import Agree, Command, Reading, Request
 from frontdesk.flows.engine.example_reader import UNCLEAR, ExampleReader
-from frontdesk.flows.engine.flow import GuardedFlow
-from frontdesk.flows.engine.guidance import answer_to_offer
-from frontdesk.flows.engine.readers import Reader, ReadRequest, RuleReader, is_yes
+from frontdesk.flows.engine.reader import Reader, ReadRequest
+from frontdesk.flows.engine.rule_reader import RuleReader
 
 _RULES = RuleReader()
 
@@ -16,43 +16,51 @@ _RULES = RuleReader()
 @frozen
 class Read:
     commands: tuple[Command, ...]
-    reader: str
-    confirmed: bool  # these commands may spend
+    reader: consent.Source
+    consented: bool = False  # the message is a plain yes or an instruction, and these are its commands
     sure: bool = False  # the rules are sure of exactly these commands
     meant: tuple[Command, ...] = ()  # what the message asks for, where the step cannot take that up yet
 
+    @property
+    def source(self) -> consent.Source:
+        return "consent" if self.consented else self.reader
+
 
 async def read(request: ReadRequest, readers: Sequence[Reader] = ()) -> Read:
-    """The `readers` come after the rules. What one of them reads may spend only if the rules read it too."""
-    flow = request.flow
-    if (command := _consented(request)) is not None:
-        rules, may_spend = Reading((command,), sure=True), True
-    else:
-        rules, may_spend = await _RULES.read(request), False
-    if rules.sure and request.settings.rules_first:
-        # Words that are only kept for later still have a meaning, and the local reader costs nothing.
-        is_put_off = isinstance(flow, GuardedFlow) and all(map(flow.puts_off, rules.commands))
-        readers = [one for one in readers if is_put_off and isinstance(one, ExampleReader)]
-    elif rules.sure:
-        readers = [one for one in readers if not isinstance(one, ExampleReader)]
+    """The `readers` come after the rules. Their reading has consent only if it is consent's own."""
+    consented = _consented(request)
+    rules = Reading(consented, sure=True) if consented else await _RULES.read(request)
     meant: tuple[Command, ...] = ()
-    for reader in readers:
+    asked = [reader for reader in readers if _is_asked(reader, rules, request)]
+    for reader in asked:
         reading = await reader.read(evolve(request, by_rules=rules))
         if reading.sure:
-            is_same = reading.commands == rules.commands
-            return Read(reading.commands, reader.name, may_spend and is_same, rules.sure and is_same, meant)
+            is_same = rules.sure and reading.commands == rules.commands
+            return Read(reading.commands, reader.name, is_same and bool(consented), is_same, meant)
         meant = meant or reading.commands
     if meant == UNCLEAR and not rules.sure:  # the rules' guess is overruled, and no reader has a better one
-        return Read(UNCLEAR, ExampleReader.name, confirmed=False)
-    if not meant and isinstance(flow, GuardedFlow):
-        meaning = flow.meaning(request.text, request.scene)
-        was_weighed = any(isinstance(one, ExampleReader) for one in readers)
-        meant = meaning.commands if meaning.sure or not was_weighed else ()
-    return Read(rules.commands, _RULES.name, may_spend, rules.sure, meant)
+        return Read(UNCLEAR, ExampleReader.name)
+    if not meant and rules.meant and (rules.meant.sure or ExampleReader not in map(type, asked)):
+        meant = rules.meant.commands
+    return Read(rules.commands, _RULES.name, bool(consented), rules.sure, meant)
 
 
-def _consented(request: ReadRequest) -> Command | None:
+def _consented(request: ReadRequest) -> tuple[Command, ...]:
     flow, text, scene = request.flow, request.text, request.scene
-    if isinstance(flow, GuardedFlow):
-        return answer_to_offer(text, scene) or flow.consented(text, scene)
-    return Agree() if Agree in request.admitted and is_yes(flow, text, scene) else None
+    grammar = scene.wording.language.consent
+    if (shown := flow.quoted(scene)) and consent.is_plain_yes(text, shown, grammar):
+        return (Agree(),)
+    if order := flow.instruction(scene):
+        return consent.instructed(text, order, request.before, grammar)
+    return ()
+
+
+def _is_asked(reader: Reader, rules: Reading, request: ReadRequest) -> bool:
+    if any(command.is_confidential for command in rules.commands):
+        return False
+    if not rules.sure:
+        return True
+    is_local = isinstance(reader, ExampleReader)
+    if request.settings.rules_first:  # words that are only kept for later still have a meaning
+        return is_local and rules.commands == (Request(),)
+    return not is_local

@@ -1,12 +1,13 @@
 """Loading a session for a turn, rendering the reply, and saving both."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from attrs import evolve
 
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import GuardedFlow
+from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.guidance import Says, guided
 from frontdesk.flows.engine.memory import with_question
 from frontdesk.flows.engine.parts import Buttons, Private, Say, masked, plain
@@ -25,6 +26,11 @@ async def load(setup: Setup, name: str, errand: Errand) -> TurnState:
         record = Record(flow.name, name, setup.ids.token(), 0, "", errand.now)
         return TurnState(flow, record, Session(flow.start), errand, setup.wording)
     return TurnState(flow, record, decode(record.data, flow), errand, setup.wording)
+
+
+async def load_unasked(setup: Setup, name: str, now: datetime) -> TurnState:
+    """For work that no message has asked for, and that calls no model."""
+    return await load(setup, name, Errand(now, setup.ids.token, ModelGateway(setup.settings, None)))
 
 
 async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
@@ -56,8 +62,6 @@ async def _ending(turn: TurnState) -> Says:
     flow = turn.flow
     if not (turn.asks or turn.trouble.needs_a_person):
         return ()
-    if not isinstance(flow, GuardedFlow):
-        return flow.ask(await turn.scene())
     scene = evolve(await turn.scene(), asked=turn.follows)
     return guided(flow, scene, turn.trouble, asks=turn.asks, shows_menu=turn.shows_menu)
 

@@ -8,10 +8,7 @@ from attrs import frozen
 
 from frontdesk.flows.engine import outbox
 from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import GuardedFlow
-from frontdesk.flows.engine.gateway import ModelGateway
-from frontdesk.flows.engine.records import load
+from frontdesk.flows.engine.records import load_unasked
 from frontdesk.flows.engine.session import Pending
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.turn_state import TurnState
@@ -39,15 +36,15 @@ async def recover(setup: Setup, now: datetime, older_than: timedelta) -> Recover
         )
         found[settled].append(name)
     await mail_unread(setup, now)
-    if isinstance(setup.flow, GuardedFlow):
-        await setup.flow.resume()
+    for wake in setup.flow.queues:
+        await call(wake)
     return Recovery(tuple(found[True]), tuple(found[False]))
 
 
 async def _try(remedy: _Remedy, setup: Setup, name: str, now: datetime, older_than: timedelta) -> bool:
     """Whether the session's outbox is empty afterwards."""
     try:
-        turn = await load(setup, name, Errand(now, setup.ids.token, ModelGateway(setup.settings, None)))
+        turn = await load_unasked(setup, name, now)
         if (pending := turn.loaded.pending) is None:
             return True
         too_young = older_than and now - pending.since < older_than

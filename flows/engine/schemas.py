@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar, Literal, Union, get_args, get_origi
 import attrs
 from attrs import frozen
 
-from frontdesk.flows.engine.commands import OneOf, Secret, Stated
+from frontdesk.flows.engine.commands import OneOf, Secret, Stated, WhichAccount
 from frontdesk.ports.errors import SetupError
 
 Choices = Mapping[str, Sequence[str]]
@@ -127,7 +127,7 @@ def _slot(owner: type, field: "attrs.Attribute[Any]", hint: Any) -> Slot:
         field.default is attrs.NOTHING,
         field.default,
         values,
-        next((mark.choices for mark in marks if isinstance(mark, OneOf)), None),
+        next((mark.choices for mark in marks if isinstance(mark, OneOf) or mark is WhichAccount), None),
         Stated in marks,
         Secret in marks,
         next((mark for mark in marks if isinstance(mark, str)), None),

@@ -28,6 +28,7 @@ class Pending:
     said: str
     trace: Trace
     offer: str | None = None  # that the customer accepted
+    told: str = ""  # of the effects that the same yes has made already
 
 
 @frozen
@@ -75,6 +76,7 @@ class Session:
     unread: Unread | None = None
     trouble: Trouble = NO_TROUBLE
     asked_for: str | None = None  # the intent of the customer's last request, for a ticket
+    instructed: bool = False  # the last message was an instruction that lacked its reason
 
 
 def encode(session: Session, flow: Flow[Any, Any]) -> str:

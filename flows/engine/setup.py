@@ -6,7 +6,7 @@ from typing import Any
 from attrs import field, frozen
 
 from frontdesk.flows.engine.example_reader import ExampleReader
-from frontdesk.flows.engine.flow import Flow, GuardedFlow
+from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.language import ENGLISH, Language
 from frontdesk.flows.engine.language_check import (
     faults_in,
@@ -19,9 +19,10 @@ from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.wording import Wording, values_given
 from frontdesk.ports.clock import Identifiers
 from frontdesk.ports.decisions import Decisions
-from frontdesk.ports.errors import SetupError
+from frontdesk.ports.errors import SetupError, check_port
 from frontdesk.ports.model import Model
 from frontdesk.ports.store import Store
+from frontdesk.ports.tickets import Tickets
 
 _SHARED = ("engine", "guidance", "takeover")  # the sections that every flow has
 
@@ -49,14 +50,15 @@ def check_flow(flow: Flow[Any, Any], settings: Settings) -> None:
         if name not in flow.steps:
             message = f"The {flow.name} flow has no step {name!r}. It has: {', '.join(flow.steps)}."
             raise SetupError("unknown_step", message)
-    for step in flow.steps.values():
-        for kind in step.commands:
-            slots(kind)
+    for kind in flow.all_commands():
+        slots(kind)
+    if flow.tickets is not None:
+        check_port(flow.tickets, Tickets)
 
 
 def wording_for(flow: Flow[Any, Any], language: Language, overrides: Mapping[str, str]) -> Wording:
     """From the weakest: the language's sentences, the flow's own, a user's file for the flow, `overrides`."""
-    sections = flow.sections if isinstance(flow, GuardedFlow) else ()
+    sections = flow.sections
     english: dict[str, str] = {}
     templates: dict[str, str] = {}
     spare: dict[str, Sequence[str]] = {}
@@ -84,7 +86,7 @@ def wording_for(flow: Flow[Any, Any], language: Language, overrides: Mapping[str
         given = values_given(originals.get(name, templates[name])) | set(spare.get(name, ()))
         if fault := template_fault(template, given):
             raise SetupError("bad_template", f"Template {name!r} {fault}")
-    return Wording(templates | dict(overrides), language, flow.purpose, formats_dates=bool(sections))
+    return Wording(templates | dict(overrides), language, flow.purpose)
 
 
 def check_rephrasing(language: Language, settings: Settings) -> None:

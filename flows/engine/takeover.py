@@ -14,20 +14,17 @@ from attrs import evolve, frozen
 from frontdesk.flows.engine import outbox
 from frontdesk.flows.engine.commands import Aside, Decline
 from frontdesk.flows.engine.driver import call, run_async, run_sync
-from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.message import Message, check_name
 from frontdesk.flows.engine.parts import Say, Text
-from frontdesk.flows.engine.records import load, render, save
+from frontdesk.flows.engine.records import load_unasked, render, save
 from frontdesk.flows.engine.reply import Reply, Trace
 from frontdesk.flows.engine.session import Person, Unread, decode
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.turn import MOST_SWAPS
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.codec import loads, to_json
-from frontdesk.ports.errors import MessageError, SetupError, StoreError
-from frontdesk.ports.store import Entry, Record, StaffQueue
-from frontdesk.ports.tickets import TicketLookup
+from frontdesk.ports.errors import MessageError, StoreError
+from frontdesk.ports.store import Entry, Record
 
 LONGEST_PAGE = 200
 StaffEvent = Literal["joined", "written", "handed_back"]
@@ -191,8 +188,7 @@ class Takeover:
                 return True
             turn.says, turn.person = [Say("takeover.left", name=turn.person.name)], None
             turn.renew_offer()  # a yes that was typed to the person must not reach the desk
-            now = turn.errand.now
-            if turn.flow.expire(turn.state, now, now - turn.record.at) is not None:
+            if await (await self._load(session)).catch_up():
                 turn.asks = False  # the customer has gone, and the next message is told what has ended
             return await self._record(turn, "handed_back", by)
 
@@ -219,8 +215,7 @@ class Takeover:
     async def _load(self, session: str) -> TurnState:
         check_name("session", session)
         setup = self._setup
-        errand = Errand(self._now(), setup.ids.token, ModelGateway(setup.settings, None))
-        turn = await load(setup, session, errand)
+        turn = await load_unasked(setup, session, self._now())
         if not turn.record.version:
             raise MessageError("unknown_session", f"There is no such {setup.flow.name} session.")
         return turn
@@ -230,9 +225,6 @@ class Takeover:
 
     async def _queue(self, after: tuple[datetime, str] | None, limit: int) -> Sequence[Attention]:
         store, limit = self._setup.store, min(limit, LONGEST_PAGE)
-        if not isinstance(store, StaffQueue):
-            message = f"A {type(store).__name__} cannot list conversations for staff: it is no StaffQueue."
-            raise SetupError("no_staff_queue", message)
         found: list[Attention] = []
         while (wanted := limit - len(found)) > 0:
             records = await call(store.needing_a_person, self._setup.flow.name, after, wanted)
@@ -247,7 +239,7 @@ class Takeover:
         flow = self._setup.flow
         if (person := decode(record.data, flow).person) is None:
             return None
-        if person.by is None and person.ticket and isinstance(flow.tickets, TicketLookup):
+        if person.by is None and person.ticket and flow.tickets:
             ticket = await call(flow.tickets.find, person.ticket)
             if ticket is not None and ticket.status == "closed":
                 turn = await self._load(record.session)

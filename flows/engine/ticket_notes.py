@@ -6,7 +6,7 @@ from attrs import evolve
 
 from frontdesk.domain.guests import EMAIL_IN_TEXT, is_email
 from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.flow import Effect, GuardedFlow
+from frontdesk.flows.engine.flow import Effect
 from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.reply import Reply
@@ -14,7 +14,7 @@ from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.codec import loads
-from frontdesk.ports.tickets import Matter, TicketNote, TicketNotes
+from frontdesk.ports.tickets import Matter, TicketNote
 
 ASK_CONTACT = "ask_contact"
 MOST_LINES, LONGEST_LINE = 40, 500
@@ -35,14 +35,15 @@ def with_request(effect: Effect, turn: TurnState) -> Effect:
 async def attach(setup: Setup, turn: TurnState, ticket_id: str, said: str, given: str | None = None) -> bool:
     """Gives whether the customer must still be asked how to reach them. It may be repeated."""
     flow, record = setup.flow, turn.record
-    if not (isinstance(flow, GuardedFlow) and isinstance(flow.tickets, TicketNotes)):
+    if flow.tickets is None:
         return False
     lines = []
     for one in (await call(setup.store.transcript, record.flow, record.session))[-MOST_LINES:]:
         reply = loads(one.reply, Reply)
         lines += [("customer", one.text), ("staff" if reply.trace.reader == "staff" else "desk", reply.text)]
     kept = [(who, text[:LONGEST_LINE]) for who, text in (*lines, ("customer", said)) if text]
-    contact = given or flow.contact(await turn.scene())
+    known = None if given else flow.contact(await turn.scene())
+    contact = known.email if known else given
     note = TicketNote(record.flow, record.session, turn.errand.now, tuple(kept[-MOST_LINES:]), contact)
     await call(flow.tickets.attach, ticket_id, note)
     return contact is None
@@ -54,9 +55,10 @@ async def take_contact(setup: Setup, turn: TurnState, text: str) -> bool:
     An email that comes later, or beside an order's number, is noted and then read as usual.
     """
     person, flow = turn.person, turn.flow
-    if not (person and person.wants_contact and person.ticket and isinstance(flow, GuardedFlow)):
+    if not (person and person.wants_contact and person.ticket):
         return False
-    text, was_asked = mask_cards(text), turn.asked == ASK_CONTACT or flow.holds_quote(turn.state)
+    holds_quote = flow.waiting(turn.state).until is not None
+    text, was_asked = mask_cards(text), turn.asked == ASK_CONTACT or holds_quote
     emails = (found[0].strip(".,;:!?()<>") for found in re.finditer(EMAIL_IN_TEXT, text))
     contacts = [one for one in emails if is_email(one)][:1]
     contacts += _PHONE.findall(text)[:1] if was_asked else []
@@ -68,6 +70,6 @@ async def take_contact(setup: Setup, turn: TurnState, text: str) -> bool:
     turn.person = evolve(person, wants_contact=False)
     if not was_asked or any(map(str.isdigit, text)):
         return False
-    turn.said, turn.asks = flow.mask(text), flow.holds_quote(turn.state)
+    turn.said, turn.asks = flow.mask(text), holds_quote
     turn.says.append(Say("contact_noted", id=person.ticket))
     return True

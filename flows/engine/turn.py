@@ -1,6 +1,6 @@
 """One turn, written once for both drivers:
 
-    load -> read -> look up -> decide -> commit -> effect -> render -> reply
+    load -> read -> decide -> commit on consent -> word the reply
 
 Invariants:
 
@@ -12,7 +12,6 @@ Invariants:
 """
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import Any
 
 from attrs import evolve
@@ -21,7 +20,8 @@ from frontdesk.flows.engine import outbox
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import Effect, Flow, GuardedFlow
+from frontdesk.flows.engine.faq import AskShop
+from frontdesk.flows.engine.flow import Effect, Flow
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.masking import mask_cards, mask_contacts, mask_secrets
 from frontdesk.flows.engine.memory import History, Remembered, remember
@@ -29,7 +29,7 @@ from frontdesk.flows.engine.message import Message
 from frontdesk.flows.engine.model_reader import ModelReader
 from frontdesk.flows.engine.parts import Buttons, Part, Quote, Say, Text
 from frontdesk.flows.engine.progress import take_stock
-from frontdesk.flows.engine.readers import Reader, ReadRequest
+from frontdesk.flows.engine.reader import Reader, ReadRequest
 from frontdesk.flows.engine.reading import Read, read
 from frontdesk.flows.engine.records import as_stored, load, render, save
 from frontdesk.flows.engine.rephrasing import reworded
@@ -83,7 +83,7 @@ class Turn:
             return await self._pass_on(turn)
 
         self._gateway.before = turn.loaded.usage
-        self._catch_up(turn, message.at)
+        await self._catch_up(turn)
         step, before = turn.step, turn.state
         if isinstance(message.body, str) and await take_contact(setup, turn, message.body):
             return await self._answer(turn, step, Trace())
@@ -94,6 +94,7 @@ class Turn:
         trace = Trace(reader, commands, turn.verdict, tuple(self._gateway.faults), _intent(turn.flow, reads))
         if trace.intent not in (None, "person") and not (trace.intent == "question" and turn.asked_for):
             turn.asked_for = trace.intent
+        turn.instructed = effect is None and reads[-1].consented and not turn.doubtful
         if effect is None and not message.from_host and take_stock(turn, reads, before):
             trace = evolve(trace, understood=False)
         return await (
@@ -106,7 +107,7 @@ class Turn:
         if message.from_host:
             raise MessageError("taken", "A person has this conversation. It must be handed back first.")
         if isinstance(body, Command):
-            one = Read((body,), "tool" if message.from_tool else "button", confirmed=False)
+            one = Read((body,), "tool" if message.from_tool else "button")
             said, trace = (
                 turn.flow.mask(mask_cards(_spoken(body))),
                 Trace(one.reader, (_traced(body, one, turn),)),
@@ -119,8 +120,7 @@ class Turn:
                 turn.flow.mask(mask_secrets(mask_cards(body), (await read(request)).commands)),
                 Trace(),
             )
-        if expiry := turn.flow.expire(turn.state, message.at, message.at - turn.record.at):
-            turn.apply(expiry)  # or this message would keep an abandoned case verified
+        await turn.catch_up()  # or this message would keep an abandoned case verified
         turn.says, turn.asks = [Say("takeover.attended")] if message.from_tool else [], False
         reply, session = await render(setup, turn, trace), evolve(turn.session(), news=turn.loaded.news)
         return reply if await save(setup, turn, session, (message.id, said, reply)) else None
@@ -144,23 +144,21 @@ class Turn:
             await outbox.mark_told(setup, turn, message_id)
         return loads(exchange.reply, Reply)
 
-    def _catch_up(self, turn: TurnState, now: datetime) -> None:
+    async def _catch_up(self, turn: TurnState) -> None:
         """Apply what time has done, and tell what was settled in the meantime."""
-        expiry = turn.flow.expire(turn.state, now, now - turn.record.at) if turn.record.version else None
+        expiry = await turn.catch_up()
         if (news := turn.loaded.news) is not None and not (expiry and expiry.fresh):
-            turn.says.append(Text(news.text))
+            turn.says.insert(0, Text(news.text))
             turn.doubtful = True  # the customer may be asking again for what has just gone through
-        if expiry is not None:
-            turn.apply(expiry)
 
     async def _hear(self, turn: TurnState, body: str | Command) -> tuple[list[Read], Effect | None]:
         """Read and decide, up to the first effect."""
-        if isinstance(body, Command) and self._message.from_tool:
-            reads = [Read((body,), "tool", confirmed=False)]
-            turn.said, turn.typed = turn.flow.mask(mask_cards(_spoken(body))), False
-        elif isinstance(body, Command):
-            reads = [Read((body,), "host" if self._message.from_host else "button", confirmed=True)]
-            turn.said, turn.typed = mask_cards(_spoken(body)), False
+        if isinstance(body, Command):
+            message, said = self._message, mask_cards(_spoken(body))
+            reads = [
+                Read((body,), "tool" if message.from_tool else "host" if message.from_host else "button")
+            ]
+            turn.said, turn.typed = turn.flow.mask(said) if message.from_tool else said, False
         else:
             turn.said = turn.flow.mask(mask_cards(body))
             reads = [await self._read(turn, body, again=False)]
@@ -180,25 +178,21 @@ class Turn:
     async def _read(self, turn: TurnState, text: str, *, again: bool) -> Read:
         """After a lost swap the rules read again: the same words may now mean a line of another order."""
         setup, key, history = self._setup, (text, again), turn.memory.get(turn.step) or History()
-        request = ReadRequest(turn.flow, text, await turn.scene(), history, self._gateway, setup.settings)
-        if isinstance(turn.flow, GuardedFlow) and turn.flow.withholds(text, request.scene):
-            return await read(request)
+        self._errand.reading = text
+        scene, before = await turn.scene(), "understood" if again else turn.before
+        request = ReadRequest(turn.flow, text, scene, history, self._gateway, setup.settings, before)
         if (earlier := self._reads.get(key)) is not None and earlier.reader != "rules":
             rules = await read(request)
-            return evolve(earlier, confirmed=rules.confirmed and rules.commands == earlier.commands)
+            return evolve(earlier, consented=rules.consented and rules.commands == earlier.commands)
         local, model = setup.local_readers.get(turn.step), setup.models.get(turn.step)
         readers: list[Reader] = [local] if local else []
         self._reads[key] = await read(request, [*readers, ModelReader(model)] if model else readers)
         return self._reads[key]
 
-    async def _decide(self, turn: TurnState, one: Read) -> tuple[Effect | None, str | None]:
+    async def _decide(self, turn: TurnState, heard: Read) -> tuple[Effect | None, str | None]:
         again = None
-        for left, command in zip(range(len(one.commands) - 1, -1, -1), one.commands, strict=True):
-            # What follows a purchase may be a change to it.
-            confirmed = one.confirmed and not (command.spends and left)
-            decision = await turn.decide(
-                command, confirmed=confirmed, seen=self._seen[0], trusted=self._message.from_host
-            )
+        for left, command in zip(range(len(heard.commands) - 1, -1, -1), heard.commands, strict=True):
+            decision = await turn.decide(command, heard.source, self._seen[0])
             if decision.effect is not None:
                 turn.says += [Say("one_at_a_time")] if left else []
                 return decision.effect, None
@@ -233,8 +227,7 @@ class Turn:
 
     async def _commit(self, turn: TurnState, effect: Effect, trace: Trace) -> Reply | None:
         message, usage = self._message, self._gateway.usage
-        key = f"{turn.record.incarnation}:{turn.record.version + 1}:0"
-        effect = with_request(effect, turn)
+        key, effect = turn.effect_key, with_request(effect, turn)
         pending = Pending(key, tagged(effect), message.at, message.id or key, turn.said, trace, self._seen[0])
         session = evolve(turn.session(), pending=pending, usage=turn.loaded.usage + usage)
         if not await save(self._setup, turn, session):
@@ -247,11 +240,10 @@ class Turn:
 
 
 def _intent(flow: Flow[Any, Any], reads: Sequence[Read]) -> str | None:
-    if not isinstance(flow, GuardedFlow):
-        return None
-    commands = [command for one in reads for command in one.commands]
-    commands += [command for one in reads for command in one.meant]
-    return next(filter(None, map(flow.intent, commands)), None)
+    commands = [command for heard in reads for command in heard.commands]
+    commands += [command for heard in reads for command in heard.meant]
+    intents = ("question" if isinstance(command, AskShop) else flow.intent(command) for command in commands)
+    return next(filter(None, intents), None)
 
 
 def _shows_an_offer(part: Part) -> bool:

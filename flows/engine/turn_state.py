@@ -1,25 +1,25 @@
 """One try at a turn: the session as the turn's decisions change it, and what they have to say.
 
-The guards on consent are here, so they hold for every flow and every reader:
-
+The guards that hold for every flow and every reader are here:
 - A step must admit a command.
-- A command that accepts an offer is bound to the one that the customer saw.
-- An effect that needs consent follows only from a confirmed command, the last of its message.
+- A command that accepts an offer is bound to the one that the customer saw, while its hold lasts.
+- An effect that needs consent follows only from a command that `consent` confirms.
 """
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from attrs import evolve
 
 from frontdesk.domain.errors import RuleError
+from frontdesk.flows.engine import consent
 from frontdesk.flows.engine.asides import repair
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import Decision, Flow, GuardedFlow, Scene
-from frontdesk.flows.engine.graph import check_transition
+from frontdesk.flows.engine.flow import Decision, Flow, Scene
 from frontdesk.flows.engine.guidance import NO_TROUBLE, OFFER, PERSON
-from frontdesk.flows.engine.parts import Part, Say, Table
+from frontdesk.flows.engine.parts import Part, Say, Table, minutes
 from frontdesk.flows.engine.session import Session
 from frontdesk.flows.engine.wording import Wording
 from frontdesk.ports.codec import converter
@@ -45,6 +45,7 @@ class TurnState:
         self.asked, self.buttons = session.asked, session.buttons
         self.person, self.unread = session.person, session.unread
         self.trouble, self.asked_for = NO_TROUBLE, session.asked_for  # only a customer's turn counts trouble
+        self.instructed = False  # this message is an instruction, which the next may complete
         self.shows_menu = False
         self.follows = session.asked  # what `Flow.ask` is told was asked last, so that it can vary its words
         self.masked: tuple[Part, ...] | None = None  # the reply as it is stored, where that hides something
@@ -65,6 +66,16 @@ class TurnState:
         fresh = f"{self.record.incarnation[:8]}.{self.record.version + 1}"
         return None if self.flow.offer(self.state) is None else fresh
 
+    @property
+    def before(self) -> consent.Before:
+        loaded = self.loaded
+        return "instruction" if loaded.instructed else "missed" if loaded.trouble.misses else "understood"
+
+    @property
+    def effect_key(self) -> str:
+        """That of an effect which the next save puts in the outbox."""
+        return f"{self.record.incarnation}:{self.record.version + 1}:0"
+
     def session(self) -> Session:
         usage, memory = self.loaded.usage, self.memory
         return Session(
@@ -79,52 +90,55 @@ class TurnState:
             unread=self.unread,
             trouble=self.trouble,
             asked_for=self.asked_for,
+            instructed=self.instructed,
         )
 
-    async def scene(self, command: Command | None = None, *, confirmed: bool = False) -> Scene[Any, Any]:
-        self.errand.outcomes = self.outcomes
-        facts = await self.flow.look_up(self.state, command, self.errand)
-        heard = (self.said, self.asked, self.typed, self.wording, self.buttons)
-        scene = Scene(
-            self.state,
-            facts,
-            self.errand.now,
-            self.outcomes,
-            confirmed,
-            *heard,
-            _understood=not self.loaded.trouble.misses,
-        )
-        if self.outcomes and isinstance(self.flow, GuardedFlow):
-            self.outcomes = tuple(self.flow.current(outcome, scene) for outcome in self.outcomes)
+    async def scene(self, command: Command | None = None) -> Scene[Any, Any]:
+        errand, flow = self.errand, self.flow
+        errand.outcomes, errand.command = self.outcomes, command
+        facts = await flow.look_up(self.state, command, errand)
+        heard = (self.said, self.asked, self.typed, self.wording)
+        scene = Scene(self.state, facts, errand.now, self.outcomes, False, *heard, buttons=self.buttons)
+        if self.outcomes:
+            self.outcomes = tuple(flow.current(outcome, scene) for outcome in self.outcomes)
         return scene if scene.outcomes == self.outcomes else evolve(scene, outcomes=self.outcomes)
 
-    async def decide(
-        self, command: Command, *, confirmed: bool, seen: str | None, trusted: bool
-    ) -> Decision[Any]:
+    async def catch_up(self) -> Decision[Any] | None:
+        """Apply what time has done since the last message, if anything."""
+        flow, now = self.flow, self.errand.now
+        expiry = flow.expire(self.state, now, now - self.record.at) if self.record.version else None
+        if expiry is None and (until := flow.waiting(self.state).until) is not None and now >= until:
+            released = flow.decide(Decline(), await self.scene(Decline())) or Decision(self.state)
+            expiry = Decision(released.state, [Say("hold_ended", minutes=minutes(flow.hold))])
+        return expiry and self.apply(expiry)
+
+    async def decide(self, command: Command, source: consent.Source, seen: str | None) -> Decision[Any]:
         """Apply one command. `seen` is the offer that the customer was answering."""
+        flow = self.flow
         if self.asked == OFFER and isinstance(command, Agree):
             command = PERSON
-        if not (trusted or self._admits(command)):
+        if not (source == "host" or self._admits(command)):
             stray = isinstance(command, Agree | Decline)
             return self._refuse(
-                Say("nothing_to_answer") if stray else self.flow.refuse(command, await self.scene())
+                Say("nothing_to_answer") if stray else flow.refuse(command, await self.scene())
             )
         if self._is_stale(command, seen):
             return self._refuse(Say("stale_offer"))
-        confirmed = confirmed and not self.doubtful
         try:
-            scene = await self.scene(command, confirmed=confirmed)
-            decision = self.flow.decide(command, scene) or repair(self.flow, command, scene, self.record)
+            scene = await self.scene(command)
+            if not self.doubtful and consent.confirms(
+                source, command, partial(flow.stands_alone, scene=scene)
+            ):
+                scene = evolve(scene, confirmed=True)
+            decision = flow.decide(command, scene) or repair(flow, command, scene, self.record)
         except RuleError as error:
             return self._refuse(Say("refused", why=self.wording(error)))
-        if self._lacks_consent(decision, confirmed):
+        if self._lacks_consent(decision, scene.confirmed):
             return self._refuse(Say("plain_yes"))
         return self.apply(decision)
 
     def apply(self, decision: Decision[Any]) -> Decision[Any]:
         offer = self.flow.offer
-        if decision.state is not self.state and not decision.fresh:
-            check_transition(self.flow, self.step, self.flow.step(decision.state))
         if decision.state is not self.state and offer(decision.state) != offer(self.state):
             self._offer_moved, self._owes_question = True, decision.ask and offer(decision.state) is not None
         self.state, self.asked, self.buttons = decision.state, None, ()
@@ -155,7 +169,7 @@ class TurnState:
 
     def worth_applying(self, reread: tuple[Command, ...]) -> tuple[Command, ...]:
         """Words that are read again accept no offer, and if they mean nothing more, that goes unsaid."""
-        admitted = self.flow.steps[self.step].commands
+        admitted = self.flow.admitted(self.state)
         return tuple(command for command in reread if type(command) in admitted and not command.accepts)
 
     def saved_as(self, record: Record, session: Session) -> None:
@@ -175,7 +189,7 @@ class TurnState:
         return Record(last.flow, last.session, last.incarnation, last.version + 1, data, at, *marks)
 
     def _admits(self, command: Command) -> bool:
-        return type(command) is Aside or type(command) in self.flow.steps[self.step].commands
+        return type(command) is Aside or type(command) in self.flow.admitted(self.state)
 
     def _is_stale(self, command: Command, seen: str | None) -> bool:
         return command.accepts and self.offer != seen

@@ -6,21 +6,16 @@ from datetime import datetime, timedelta
 from attrs import evolve
 
 from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import GuardedFlow
-from frontdesk.flows.engine.gateway import ModelGateway
-from frontdesk.flows.engine.records import load, save
+from frontdesk.flows.engine.mailing import write_to_customer
+from frontdesk.flows.engine.records import load_unasked, save
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.takeover import staff_turns
-from frontdesk.ports.store import StaffQueue
 
 log = logging.getLogger("frontdesk")
 UNSEEN_FOR = timedelta(minutes=2)  # after which the customer is taken to have left
 
 
 async def mail_unread(setup: Setup, now: datetime) -> None:
-    if not isinstance(setup.store, StaffQueue):
-        return
     for name in await call(setup.store.unread, setup.flow.name, now - UNSEEN_FOR):
         try:
             await _mail(setup, name, now)
@@ -30,12 +25,14 @@ async def mail_unread(setup: Setup, now: datetime) -> None:
 
 async def _mail(setup: Setup, name: str, now: datetime) -> None:
     """The mail is posted before the mark is cleared. After a crash or a lost swap, its key is the same."""
-    turn = await load(setup, name, Errand(now, setup.ids.token, ModelGateway(setup.settings, None)))
+    turn = await load_unasked(setup, name, now)
     if (unread := turn.unread) is None or turn.loaded.pending is not None:
         return
     turns = await staff_turns(setup, name, unread.first - 1, unread.last)
     written = [f"{one.reply.person}:\n{one.reply.text}" for one in turns if one.event == "written"]
-    if written and isinstance(setup.flow, GuardedFlow):
-        key = f"{turn.record.incarnation}:{unread.last}:unread"
-        await setup.flow.forward("\n\n".join(written), await turn.scene(), key)
+    if written:
+        key, scene = f"{turn.record.incarnation}:{unread.last}:unread", await turn.scene()
+        await write_to_customer(
+            setup.flow, scene, key, "takeover.mail_subject", "takeover.mail", written="\n\n".join(written)
+        )
     await save(setup, turn, evolve(turn.loaded, unread=None), touch=False)

@@ -1,14 +1,14 @@
 """Putting what a flow has decided into words, in the desk's language."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from string import Formatter
 
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.language import ENGLISH, Language
-from frontdesk.flows.engine.parts import Count, Part, Say, Series, Text
+from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Count, Part, Say, Series, Text
 
 
 def values_given(template: str) -> set[str]:
@@ -19,16 +19,9 @@ class Wording:
     """`wording(Say("tax"))` gives one sentence or label, and `wording(amount)` one value."""
 
     def __init__(
-        self,
-        templates: Mapping[str, str] | None = None,
-        language: Language = ENGLISH,
-        purpose: str = "",
-        *,
-        formats_dates: bool = False,
+        self, templates: Mapping[str, str] | None = None, language: Language = ENGLISH, purpose: str = ""
     ) -> None:
-        """A plain `Flow` is promised `str()` of a date or a decimal, so those are not formatted for it."""
         self._templates = language.sentences("engine") if templates is None else templates
-        self._formats_dates = formats_dates
         self.language = language
         self.purpose = self._templates.get("purpose", purpose)
 
@@ -45,6 +38,9 @@ class Wording:
         for said in says:
             if isinstance(said, Say):
                 paragraph = _continued(paragraph, self._filled(said.template, said.values))
+            elif said == NEW_PARAGRAPH:
+                parts += [Text(paragraph)] if paragraph else []
+                paragraph = ""
             elif isinstance(said, Text):
                 paragraph = _continued(paragraph, said.text)
             else:
@@ -60,7 +56,7 @@ class Wording:
             return self._filled(value.template, value.values)
         language = self.language
         if isinstance(value, Money):
-            return language.money(value) if self._formats_dates or language is not ENGLISH else value
+            return language.money(value)
         if isinstance(value, Count):
             form = f"{value.noun}.{language.plural_form(value.count)}"
             template = self._templates[form if form in self._templates else f"{value.noun}.other"]
@@ -68,9 +64,9 @@ class Wording:
         if isinstance(value, Series):
             items = [self(item) for item in value.items]
             return "; ".join(items) if value.last == ";" else language.series(items, value.last)
-        if isinstance(value, date) and self._formats_dates:
+        if isinstance(value, date) and not isinstance(value, datetime):
             return language.day(value)
-        if isinstance(value, Decimal) and self._formats_dates:
+        if isinstance(value, Decimal):
             return language.number(value)
         if isinstance(value, RuleError):
             name = f"error.{value.code}"

@@ -22,7 +22,7 @@ from frontdesk.flows.hotel.commands import (
     ShowCriteria,
 )
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import Finding, Registering
+from frontdesk.flows.hotel.state import Finding, Registering, picker_of
 from frontdesk.flows.text.words import fold, words_of
 
 _LONGEST = 300  # characters
@@ -54,6 +54,14 @@ def read_bare_answer(text: str, scene: HotelScene, today: date) -> Reading:
         return Reading()
     if command := next((command for label, command in _labels(scene) if _key(label) == said), None):
         return Reading((command,), sure=True)
+    state = scene.state
+    page = (
+        state.results.page
+        if state.results and not (state.topic or isinstance(state.phase, Registering))
+        else ()
+    )
+    if len(chosen := picker_of(page, scene.wording.language).chosen(text)) == 1:
+        return Reading((Book(chosen[0].key),), sure=True)
     return (
         _email(text, scene)
         or _number(text, scene)
@@ -73,9 +81,6 @@ def _labels(scene: HotelScene) -> Iterator[tuple[str, Command]]:
         if not isinstance(command, CancelBooking) or state.booking:  # else "cancel" is "never mind"
             yield from ((label, command) for label in wording(Say(name)).split(","))
     yield from ((room, SetCriteria(room=room)) for room in scene.facts.inventory.tariff.rooms)
-    is_choosing = state.topic is None and not isinstance(state.phase, Registering)
-    for one in state.results.page if state.results and is_choosing else ():
-        yield from ((label, Book(one.name)) for label in (one.name, str(one.number)))
 
 
 def _email(text: str, scene: HotelScene) -> Reading | None:

@@ -2,7 +2,12 @@
 
 from datetime import date
 
+from attrs import evolve
+
 from frontdesk.domain.bookings import Booking
+from frontdesk.flows.customer.commands import Verify
+from frontdesk.flows.customer.reception import Reception
+from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.hotel.booking import anonymous, outcome_of
@@ -12,24 +17,26 @@ from frontdesk.flows.hotel.state import HOLD, Booked, Cancelling, Finding, State
 from frontdesk.ports.effects import Refusal
 
 
-def number_for(command: FindBooking, state: State) -> str | None:
-    number = command.number or (state.phase.number if isinstance(state.phase, Finding) else None)
-    return number and "".join(number.split()).lstrip("#")
+def as_verify(command: Command | None) -> Command | None:
+    """A booking is opened as any account is."""
+    if not isinstance(command, FindBooking):
+        return command
+    return Verify(command.number and "".join(command.number.split()).lstrip("#"), command.email)
 
 
-def is_owner(booking: Booking | None, email: str) -> bool:
-    known = booking and booking.reservation.guest.email
-    return bool(known) and str(known).casefold() == "".join(email.split()).casefold()
-
-
-def find(command: FindBooking, scene: HotelScene, today: date) -> Decision[State]:
-    state, booking = scene.state, scene.facts.booking
-    to_cancel = command.to_cancel or (isinstance(state.phase, Finding) and state.phase.to_cancel)
-    number = number_for(command, state)
-    if not (number and command.email):
-        return Decision(state.at(Finding(number, to_cancel)))
-    if not isinstance(booking, Booking):
-        return Decision(state.at(Finding(None, to_cancel)), [Say("locked" if booking else "no_match")])
+def find(command: Command, reception: Reception, scene: HotelScene, today: date) -> Decision[State] | None:
+    """None for a command that is not about which booking is the guest's."""
+    state, facts = scene.state, scene.facts
+    finding = state.phase if isinstance(state.phase, Finding) else Finding()
+    received = reception.decide(
+        as_verify(command) or command, finding.customer, facts.proof, facts.senders, scene
+    )
+    if received is None:
+        return None
+    to_cancel = finding.to_cancel or (isinstance(command, FindBooking) and command.to_cancel)
+    if (booking := facts.proof.chosen) is None:
+        customer = evolve(received.state, carried="")
+        return Decision(state.at(Finding(customer, to_cancel)), received.says, received.effect, ask=True)
     if to_cancel:
         return quote_fee(booking, scene, today, agreed=False)
     return Decision(state.at(Viewing(anonymous(booking))))

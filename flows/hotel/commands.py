@@ -70,6 +70,8 @@ class SetCriteria(Command):
 class ShowCriteria(Command):
     """Show the criteria."""
 
+    is_question = True
+
 
 @frozen
 class Search(Command):
@@ -108,6 +110,7 @@ class Book(Command):
 class Clarify(Command):
     """Something that the rules understood, but that cannot be acted on as it stands."""
 
+    is_vague = True
     point: Annotated[Point, _RULES_ONLY]
     about: tuple[str, ...] = ()
 
@@ -135,20 +138,6 @@ class CancelBooking(Command):
     """Cancel the booking, or only ask what that would cost."""
 
     only_asks: bool = False
-
-
-EVERY = (
-    SetCriteria,
-    ShowCriteria,
-    Search,
-    Compare,
-    Describe,
-    Book,
-    Clarify,
-    SetGuest,
-    FindBooking,
-    CancelBooking,
-)
 
 
 @stored_as("MakeBooking")

@@ -17,7 +17,6 @@ from frontdesk.flows.hotel.commands import (
     Clarify,
     Compare,
     Describe,
-    FindBooking,
     Search,
     SetCriteria,
     SetGuest,
@@ -64,8 +63,6 @@ def decide(command: Command, scene: HotelScene, today: date) -> Decision[State] 
             return results.describe(command, shown, scene)
         case SetGuest():
             return booking.set_guest(command, scene)
-        case FindBooking():
-            return cancelling.find(command, scene, today)
         case Agree() if shown:
             return booking.agree(shown, scene)
         case Agree() if isinstance(state.phase, Gathering):
@@ -125,14 +122,9 @@ def expire(
     phase, check_in = state.phase, state.wishes.check_in
     if isinstance(phase, Viewing | Cancelling) and idle >= IDLE and not _was_made_here(phase):
         return Decision(state.at(Gathering()), [Say("signed_out")])
-    if isinstance(phase, Cancelling) and now >= phase.until:
-        rest = Booked(phase.booking) if phase.is_ours else Viewing(phase.booking)
-        return Decision(state.at(rest), [Say("hold_ended")])
     if isinstance(phase, Gathering | Shopping) and check_in and is_too_late(limits, check_in, today):
         fresh = State(without_dates(state.wishes), guest=state.guest)
         return Decision(fresh, [Say("dates_passed", day=check_in)])
-    if isinstance(phase, Holding) and now >= phase.until:
-        return Decision(state.at(Browsing(phase.results)), [Say("hold_ended")])
     return None
 
 

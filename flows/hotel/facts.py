@@ -1,7 +1,6 @@
 """What the flow looks up, for its pure functions to see."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal
 
 from attrs import field, frozen
 
@@ -9,10 +8,11 @@ from frontdesk.domain.bookings import Booking
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.search import Taken
 from frontdesk.domain.tariff import Tariff
+from frontdesk.flows.customer.verifier import NO_PROOF, Proof
 from frontdesk.flows.engine.flow import Scene
 from frontdesk.flows.hotel.state import State
 from frontdesk.flows.hotel.words.lexicon import lexicon_for
-from frontdesk.flows.hotel.words.names import Names
+from frontdesk.flows.hotel.words.names import HotelNames
 from frontdesk.flows.hotel.words.synonyms import AMENITIES, ROOMS
 
 
@@ -28,7 +28,7 @@ class Inventory:
         self.counts_rooms = any(hotel.room_count is not None for hotel in hotels)
         self.rooms = lexicon_for(tariff.rooms, ROOMS, synonyms)
         self.amenities = lexicon_for((one for it in hotels for one in it.amenities), AMENITIES, synonyms)
-        self.names = Names(self.by_name, self.rooms.words | self.amenities.words)
+        self.names = HotelNames(self.by_name, self.rooms.words | self.amenities.words)
         self.knows_guests = bool(tariff.guest_details or tariff.capacity)
         self.finds_bookings = "email" in tariff.guest_details
 
@@ -37,7 +37,9 @@ class Inventory:
 class Facts:
     inventory: Inventory
     taken: Taken = field(factory=dict)
-    booking: Booking | Literal["locked"] | None = None  # as it stands now, if the guest may see it
+    booking: Booking | None = None  # as it stands now, if the guest may see it
+    proof: Proof = NO_PROOF
+    senders: tuple[str, ...] = ()  # as in `Errand`
     concerns: str | None = None  # the topic of an unclear message
     faithful: bool = True  # the criteria are what the guest said
 

@@ -2,40 +2,43 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
-from hashlib import sha256
-from typing import Any, Literal
+from typing import Any
 
 from attrs import evolve
 
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.tariff import Tariff
+from frontdesk.flows.customer.codes import MailCode
+from frontdesk.flows.customer.commands import EnterCode, SendCode
+from frontdesk.flows.customer.reading import read_first
+from frontdesk.flows.customer.reception import Reception
+from frontdesk.flows.customer.state import STRANGER
+from frontdesk.flows.customer.verifier import Verifier
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Reading
+from frontdesk.flows.engine.consent import Instruction, OnShow
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples
-from frontdesk.flows.engine.faq import AskShop, Faq, ShopAnswer
-from frontdesk.flows.engine.flow import Decision, Effect, GuardedFlow
+from frontdesk.flows.engine.faq import Faq, ShopAnswer
+from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Waiting
 from frontdesk.flows.engine.language import ENGLISH, Language
 from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.parts import Button, Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.guesses import limits_for, locked_by
-from frontdesk.flows.hotel import advice, cancelling, consent, deciding, questions
+from frontdesk.flows.hotel import advice, cancelling, deciding, on_show, questions
 from frontdesk.flows.hotel.bare_answers import read_bare_answer
 from frontdesk.flows.hotel.booking import amount_of, settle_booking
 from frontdesk.flows.hotel.commands import (
     Book,
     CancelBooking,
-    Clarify,
     Compare,
     Describe,
     FindBooking,
     MakeBooking,
     MakeCancellation,
     Search,
-    ShowCriteria,
 )
 from frontdesk.flows.hotel.facts import Facts, HotelScene, Inventory
 from frontdesk.flows.hotel.reader.guests import mask_names
@@ -53,15 +56,24 @@ from frontdesk.flows.hotel.state import (
 from frontdesk.flows.hotel.steps import steps_for
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.hotels import Bookings, Catalog
-from frontdesk.ports.lockouts import Lockouts, LockRule
+from frontdesk.ports.lockouts import Lockouts
+from frontdesk.ports.mail import Postbox
 from frontdesk.ports.tickets import Tickets
 
 
-class HotelFlow(GuardedFlow[State, Facts]):
+def _with_customer(stored: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept only the number of a booking that was being looked for."""
+    phase = stored["state"]["phase"]
+    customer = {"customer": {"claim": {"account": phase["number"]}}} if phase["type"] == "Finding" else {}
+    return stored | {"state": stored["state"] | {"phase": phase | customer}}
+
+
+class HotelFlow(Flow[State, Facts]):
     """The flow that searches a catalog of hotels and books a room.
 
     `hotels` may be a `Catalog`, which is asked on every turn. It should return the same object while nothing
     changes, because names are indexed once for each. A tariff that requires an email needs `lockouts`.
+    With a `postbox`, a guest can open a booking by a code that is sent to it.
     `synonyms` adds words for the catalog's rooms and amenities: `{"free wifi": ["the web"]}`.
 
     `routing` is the confidence at which a decision provider may route an unclear message to a criterion.
@@ -74,9 +86,11 @@ class HotelFlow(GuardedFlow[State, Facts]):
 
     name = "hotel"
     start = State()
-    effects = (MakeBooking, MakeCancellation)
-    sections = ("hotel",)
-    templates = ENGLISH.sentences("hotel")
+    effects = (MakeBooking, MakeCancellation, MailCode)
+    version = 2
+    upgrades = {1: _with_customer}
+    sections = ("accounts", "hotel")
+    templates = ENGLISH.sentences("accounts") | ENGLISH.sentences("hotel")
     purpose = ENGLISH.sentences("engine")["purpose.hotel"]
 
     def __init__(
@@ -91,22 +105,29 @@ class HotelFlow(GuardedFlow[State, Facts]):
         routing: float | None = 0.75,
         readiness: float | None = 0.75,
         answers: Sequence[ShopAnswer] = (),
+        postbox: Postbox | None = None,
     ) -> None:
         self._catalog = None if isinstance(hotels, Sequence) else hotels
         self._synonyms = {
             name: [said] if isinstance(said, str) else said for name, said in (synonyms or {}).items()
         }
         self._inventory = Inventory(hotels if isinstance(hotels, Sequence) else (), tariff, self._synonyms)
-        self._bookings, self._lockouts = bookings, lockouts
+        self._bookings, self.queues = bookings, (postbox.wake,) if postbox else ()
+        verifier = lockouts and Verifier(
+            bookings.find, lambda found: [found.reservation.guest.email], lockouts
+        )
+        self._reception = verifier and Reception(verifier, postbox, "booking")
         self._routing, self._readiness = routing, readiness
         self.tickets, self.timezone = tickets, tariff.timezone
-        self._faq = Faq(tuple(answers))
-        self.steps = self._faq.admitted_in(steps_for(self._inventory))
+        self.faq, self.steps = (
+            Faq(tuple(answers)),
+            steps_for(self._inventory, sends_codes=postbox is not None),
+        )
         self._check_set_up()
 
     def _check_set_up(self) -> None:
         inventory = self._inventory
-        if inventory.finds_bookings and self._lockouts is None:
+        if inventory.finds_bookings and self._reception is None:
             raise SetupError(
                 "no_lockouts", "A booking can be opened by its email, so the flow needs `lockouts`."
             )
@@ -119,11 +140,22 @@ class HotelFlow(GuardedFlow[State, Facts]):
         return state.step
 
     def read(self, text: str, scene: HotelScene) -> Reading:
+        phase, reception = scene.state.phase, self._reception
+        may_want_code = reception and reception.sends_codes
+        if (
+            may_want_code
+            and isinstance(phase, Finding)
+            and (code := read_first(text, phase.customer, scene.wording))
+        ):
+            return Reading((code,), sure=True)
         read = read_message if scene.wording.language.has_rules else read_bare_answer
         return read(mask_cards(text), scene, self.today(scene.now))
 
-    def consented(self, text: str, scene: HotelScene) -> Command | None:
-        return consent.consented(text, scene)
+    def quoted(self, scene: HotelScene) -> OnShow | None:
+        return on_show.quoted(scene)
+
+    def instruction(self, scene: HotelScene) -> Instruction | None:
+        return on_show.instruction(scene)
 
     def current(self, outcome: Outcome, scene: HotelScene) -> Outcome:
         booking = scene.facts.booking
@@ -132,36 +164,29 @@ class HotelFlow(GuardedFlow[State, Facts]):
         return outcome
 
     def decide(self, command: Command, scene: HotelScene) -> Decision[State] | None:
-        if isinstance(command, AskShop):
-            return Decision(scene.state, [self._faq.answer(command)])
-        return deciding.decide(command, scene, self.today(scene.now))
+        today = self.today(scene.now)
+        found = self._reception and cancelling.find(command, self._reception, scene, today)
+        return found or deciding.decide(command, scene, today)
 
     def ask(self, scene: HotelScene) -> Sequence[Say | Part]:
+        phase = scene.state.phase
+        if isinstance(phase, Finding) and phase.customer.challenge and self._reception:
+            return self._reception.question(phase.customer, scene)
         return questions.ask(scene)
 
     def menu(self, scene: HotelScene) -> Sequence[Button]:
-        return questions.menu(scene, self._faq.buttons())
+        return questions.menu(scene, self.faq.buttons())
 
-    def open_question(self, state: State) -> object:
-        return state if isinstance(state.phase, Gathering | Registering | Finding) else None
+    def waiting(self, state: State) -> Waiting:
+        phase = state.phase
+        question = state if isinstance(phase, Gathering | Registering | Finding) else None
+        until = phase.until if isinstance(phase, Holding | Cancelling) else None
+        return Waiting(question, until, self.offer(state) is not None)
 
-    def holds_quote(self, state: State) -> bool:
-        return isinstance(state.phase, Holding | Cancelling)
-
-    def only_asks(self, command: Command) -> bool:
-        return isinstance(command, AskShop | ShowCriteria)
-
-    def shop_question(self, text: str, own: Reading, scene: HotelScene) -> Reading | None:
-        is_vague = all(isinstance(one, Aside | Clarify) for one in own.commands)
-        return self._faq.read(text, Reading(own.commands) if is_vague else own, scene.wording)
-
-    def intent(self, command: Command) -> str | None:
-        return "question" if isinstance(command, AskShop) else None
-
-    def contact(self, scene: HotelScene) -> str | None:
+    def contact(self, scene: HotelScene) -> Contact | None:
         booking = scene.state.booking
         guest = booking.reservation.guest if booking else scene.state.guest
-        return guest.email if guest else None
+        return Contact(guest.email, booking.id if booking else "") if guest and guest.email else None
 
     def expire(self, state: State, now: datetime, idle: timedelta) -> Decision[State] | None:
         is_outdated = state.step not in self.steps or not state.wishes.suit(self._inventory.tariff)
@@ -173,15 +198,17 @@ class HotelFlow(GuardedFlow[State, Facts]):
         """A guest's wishes have values, which the local reader cannot fill in, so it must leave them be."""
         wishes = advice.topic_question().examples.values()
         unread = (Examples(None, one, _from_language=True) for one in wishes)
-        return [*unread, *super().example_sets(language), *self._faq.example_sets()]
+        return [*unread, *super().example_sets(language)]
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
         facts = Facts(await self._current_inventory(errand))
         if facts.inventory.counts_rooms and _needs_rooms_left(state, command):
             facts = evolve(facts, taken=await errand.fetch(self._bookings.taken, state.wishes.stay))
+        if isinstance(command, FindBooking | SendCode | EnterCode) and self._reception:
+            customer = state.phase.customer if isinstance(state.phase, Finding) else STRANGER
+            proof = await self._reception.look_up(customer, cancelling.as_verify(command), errand)
+            return evolve(facts, proof=proof, senders=errand.senders)
         match command, state.phase:
-            case FindBooking() as wanted, _:
-                return evolve(facts, booking=await self._verified(wanted, state, errand))
             case _, Booked(held) | Viewing(held) | Cancelling(held):
                 return evolve(facts, booking=await errand.fetch(self._bookings.find, held.id))
             case Aside("unclear"), Gathering() if self._routing is not None and not state.asked:
@@ -203,30 +230,22 @@ class HotelFlow(GuardedFlow[State, Facts]):
             inventory = self._inventory = Inventory(hotels, inventory.tariff, self._synonyms)
         return inventory
 
-    async def _verified(
-        self, command: FindBooking, state: State, errand: Errand
-    ) -> Booking | Literal["locked"] | None:
-        """A wrong email and an unknown number take the same path, and count alike."""
-        number = cancelling.number_for(command, state)
-        if not (number and command.email and self._lockouts):
-            return None
-        booking = await errand.fetch(self._bookings.find, number)
-        matched = cancelling.is_owner(booking, command.email)
-        subject = f"booking {number}"
-        # Each guess of a message is counted, though a model may read several from it.
-        key = sha256(f"{errand.key} {subject} {command.email}".encode()).hexdigest()
-        limits = [*limits_for(errand.senders, LockRule()), (subject, LockRule())]
-        if await locked_by(self._lockouts, key, limits, matched, errand.now):
-            return "locked"
-        return booking if matched else None
-
     async def perform(self, effect: Effect, key: str, now: datetime) -> Any:
+        if isinstance(effect, MailCode):
+            return self._reception and await self._reception.perform(effect, key, now)
         if isinstance(effect, MakeBooking):
             return await call(self._bookings.book, key, effect.reservation, effect.stock, now)
         assert isinstance(effect, MakeCancellation)
         return await call(self._bookings.cancel, key, effect.booking_id, effect.fee, now)
 
     def settle(self, effect: Effect, result: Any, scene: HotelScene) -> Decision[State]:
+        if (
+            isinstance(effect, MailCode)
+            and isinstance(phase := scene.state.phase, Finding)
+            and self._reception
+        ):
+            sent = self._reception.settle(effect, result, phase.customer, scene.now)
+            return Decision(scene.state.at(evolve(phase, customer=sent.state)), sent.says, ask=sent.ask)
         if isinstance(effect, MakeBooking):
             return settle_booking(effect, result, scene)
         return cancelling.settle_cancellation(result, scene)
@@ -272,7 +291,6 @@ class HotelFlow(GuardedFlow[State, Facts]):
             "rooms": list(inventory.tariff.rooms),
             "amenities": inventory.amenities.entries,
             "wanted": wanted,
-            **self._faq.choices(),
             "hotels": [one.name for one in results.page] if results else (),
             "pages": ("next", "previous") if results and results.found > len(results.page) else (),
         }

@@ -78,8 +78,8 @@ def ask(scene: HotelScene) -> Says:
             return [Say(f"ask_{lacking[0] if lacking else 'name'}", hotel=chosen.name)]
         case Holding() as held:
             return _booking_quote(held, scene)
-        case Finding(number):
-            return [Say("ask_booking_email" if number else "ask_booking")]
+        case Finding(customer):
+            return [Say("ask_booking_email" if customer.claim.account else "ask_booking")]
         case Cancelling() as cancelling:
             return _fee_quote(cancelling, scene)
         case Viewing(booking):

@@ -1,5 +1,6 @@
 """What a hotel conversation knows. Each phase holds its own data, and the step is derived."""
 
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import ClassVar
@@ -14,6 +15,9 @@ from frontdesk.domain.search import Criteria
 from frontdesk.domain.stays import Stay
 from frontdesk.domain.tags import stored_as
 from frontdesk.domain.tariff import Tariff
+from frontdesk.flows.customer.state import STRANGER, Customer
+from frontdesk.flows.engine.language import ENGLISH, Language
+from frontdesk.flows.text.picker import Picker, Thing
 
 TOPICS = ("dates", "budget", "room", "amenities", "distance")  # in the order they are asked for
 PAGE = 10
@@ -140,7 +144,7 @@ class Booked:
 @frozen
 class Finding:
     step: ClassVar[str] = "find"
-    number: str | None = None
+    customer: Customer = STRANGER
     to_cancel: bool = False
 
 
@@ -206,3 +210,8 @@ class State:
 
     def at(self, phase: Phase) -> "State":
         return State(self.wishes, phase, None, self.guest)
+
+
+def picker_of(page: Sequence[Listed], language: Language = ENGLISH) -> Picker:
+    hotels = (Thing(hotel.name, options=[hotel.name], price=hotel.total) for hotel in page)
+    return language.picker(hotels, numbers=(hotel.number for hotel in page))

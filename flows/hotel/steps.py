@@ -5,9 +5,9 @@ A step's commands are also a model's tools there, so each step has few.
 
 from attrs import evolve
 
+from frontdesk.flows.customer.commands import EnterCode, SendCode
 from frontdesk.flows.engine.commands import Agree, Command, Decline
 from frontdesk.flows.engine.flow import Step
-from frontdesk.flows.engine.graph import CheckedStep
 from frontdesk.flows.hotel.commands import (
     Book,
     CancelBooking,
@@ -26,7 +26,7 @@ from frontdesk.flows.hotel.state import TOPICS
 _Commands = tuple[type[Command], ...]
 
 
-def steps_for(inventory: Inventory) -> dict[str, Step]:
+def steps_for(inventory: Inventory, *, sends_codes: bool) -> dict[str, Step]:
     """Guest details, finding a booking and cancelling exist only where the tariff mentions them."""
     tariff = inventory.tariff
     guest: _Commands = (SetGuest,) if inventory.knows_guests else ()
@@ -39,23 +39,26 @@ def steps_for(inventory: Inventory) -> dict[str, Step]:
 
     # One message can answer several questions or reopen one, so the questions and their review are a group.
     steps = {
-        topic: CheckedStep(gathering, (to, *(found if topic == "dates" else ())), group="criteria")
+        topic: Step(gathering, (to, *(found if topic == "dates" else ())), group="criteria")
         for topic, to in zip(TOPICS, (*TOPICS[1:], "review"), strict=True)
     }
     steps |= {
-        "review": CheckedStep((*gathering, Agree), ("results",), group="criteria"),
-        "results": CheckedStep((*shopping, Agree), ("compare", "review", "guest", "done", *found)),
-        "compare": CheckedStep((*shopping, Agree), ("results", "review", "guest", "done", *found)),
-        "done": CheckedStep((ShowCriteria, Clarify, *cancel), ("cancel",), final=True),
+        "review": Step((*gathering, Agree), ("results",), group="criteria"),
+        "results": Step((*shopping, Agree), ("compare", "review", "guest", "done", *found)),
+        "compare": Step((*shopping, Agree), ("results", "review", "guest", "done", *found)),
+        "done": Step((ShowCriteria, Clarify, *cancel), ("cancel",), final=True),
     }
     if tariff.guest_details:
-        steps["guest"] = CheckedStep(shopping, ("results", "compare", "review", *found))
+        steps["guest"] = Step(shopping, ("results", "compare", "review", *found))
     if find:
-        steps["find"] = CheckedStep((*find, SetCriteria, Decline), ("booking", "cancel", "dates"))
-        steps["booking"] = CheckedStep((*find, *cancel, SetCriteria, Clarify), ("cancel", "find", "dates"))
+        steps["find"] = Step(
+            (*find, *[SendCode, EnterCode] * sends_codes, SetCriteria, Decline),
+            ("booking", "cancel", "dates"),
+        )
+        steps["booking"] = Step((*find, *cancel, SetCriteria, Clarify), ("cancel", "find", "dates"))
     if cancel:
         signed_out = ("dates",) if find else ()
-        steps["cancel"] = CheckedStep((Agree, Decline, *cancel), ("done", "booking", *signed_out))
+        steps["cancel"] = Step((Agree, Decline, *cancel), ("done", "booking", *signed_out))
     return {
         name: evolve(step, leads_to=tuple(to for to in step.leads_to if to in steps))
         for name, step in steps.items()

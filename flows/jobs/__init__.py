@@ -1,5 +1,9 @@
 """A desk made of jobs: a way to verify the customer, and a list of things that they can get done."""
 
+from frontdesk.flows.customer.commands import CustomerSignedIn, SignedIn
+from frontdesk.flows.customer.verifier import Verifier
+from frontdesk.flows.engine.commands import WhichAccount
+from frontdesk.flows.engine.consent import Instruction
 from frontdesk.flows.jobs.flow import JobFlow
 from frontdesk.flows.jobs.job import (
     Agreement,
@@ -13,13 +17,18 @@ from frontdesk.flows.jobs.job import (
     Question,
     Referral,
 )
-from frontdesk.flows.jobs.verifier import SignedIn, Verifier
+from frontdesk.flows.jobs.kinds import AccountKind
+from frontdesk.flows.jobs.state import TakeOut
+from frontdesk.flows.text.picker import Thing
 
 __all__ = [
+    "AccountKind",
     "Agreement",
     "Answer",
     "Case",
+    "CustomerSignedIn",
     "Denial",
+    "Instruction",
     "Job",
     "JobFlow",
     "Progress",
@@ -28,5 +37,8 @@ __all__ = [
     "Question",
     "Referral",
     "SignedIn",
+    "TakeOut",
+    "Thing",
     "Verifier",
+    "WhichAccount",
 ]

@@ -1,19 +1,174 @@
-"""How a desk of jobs ends a reply when no job is under way, and how it tells that a customer is stuck."""
+"""How a desk of jobs ends a reply: with a question, the plan's quote, a list of accounts or the menu."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from frontdesk.flows.engine.guidance import ANSWERED, MENU, menu_button
-from frontdesk.flows.engine.parts import Button, Say
-from frontdesk.flows.jobs.job import BuiltInJob, Job
-from frontdesk.flows.jobs.state import Asking, Held, JobScene, State
-from frontdesk.flows.jobs.verifier import Verification, so_far
+from attrs import evolve
 
+from frontdesk.domain.money import Money
+from frontdesk.flows.customer.commands import ListAccounts
+from frontdesk.flows.customer.state import LISTED
+from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Request
+from frontdesk.flows.engine.consent import OnShow, Quoted
+from frontdesk.flows.engine.guidance import ANSWERED, MENU, menu_button
+from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Button, Buttons, Part, Quote, Say, Series, minutes
+from frontdesk.flows.jobs.job import Choice, Job, Proposal, Question, Says
+from frontdesk.flows.jobs.judging import Judge, Judged, about, scoped
+from frontdesk.flows.jobs.kinds import AccountKind
+from frontdesk.flows.jobs.state import ShowMenu, State, TakeOut
+
+MOST_CHOICES = 20
 ANYTHING_ELSE = ("ask_more", "ask_more_again")  # a no to either closes the case
 
 
-def next_question(scene: JobScene, opening: str) -> Say:
+def ask(judge: Judge, kind: AccountKind[Any], *, reads_requests: bool) -> Says:
+    """`reads_requests` is whether the desk has rules for this language, so that it needs no numbered menu."""
+    scene, state, customer = judge.scene, judge.state, judge.state.customer
+    if state.is_closed:
+        return [Say("closed", ids=Series(outcome.id for outcome in scene.outcomes))]
+    if customer.is_choosing and not customer.challenge:
+        select: Any = kind.select
+        listed = (
+            Button.of(scene.wording(kind.label(it)), select(it.key)) for it in customer.accounts[:LISTED]
+        )
+        more = [Say("more_orders")] if len(customer.accounts) > LISTED else []
+        return [*more, Say("ask_which_order"), Buttons(tuple(listed), numbered=True)]
+    if customer.challenge or customer.current not in scene.facts.accounts:
+        is_browsing = scene.asked == ANSWERED and state == State()
+        return [Say("ask_order_later")] if is_browsing else judge.reception.question(customer, scene)
+    if judge.asking:
+        return _question(judge, judge.asking)
+    if state.until:
+        return _quote(judge, reads_requests=reads_requests)
+    if state.offered:
+        return [Say("ask_person"), Buttons(_yes_and_no(judge))]
+    if state.plan:
+        return [Say("ask_addition"), Buttons(tuple(menu(judge)), numbered=True)]
+    question = _next_question(judge, "ask_need" if reads_requests else "ask_menu")
+    buttons = Buttons(tuple(menu(judge)), numbered=not reads_requests)
+    return [*(_abilities(judge) if question == Say("ask_need") else ()), question, buttons]
+
+
+def menu(judge: Judge) -> list[Button]:
+    scene, state, customer = judge.scene, judge.state, judge.state.customer
+    if customer.current is None:
+        public = [
+            button for job in judge.jobs.values() for button in _buttons(judge, job, job.stranger_menu())
+        ]
+        return [menu_button("account", Request(), scene), *public]
+    if state.asking:
+        return [menu_button("never_mind", Aside("never_mind"), scene)]
+    own = [
+        button
+        for job, case in judge.cases(customer.current)
+        for button in _buttons(judge, job, job.menu(case))
+    ]
+    others = [Button.of(scene.wording(Say("menu_orders")), ListAccounts())] * (len(customer.accounts) > 1)
+    return [*own, *others, *([menu_button("quote", Aside("repeat"), scene)] if state.plan else [])]
+
+
+def on_show(judge: Judge) -> OnShow:
+    """The plan's quote, in the words that a yes may use."""
+    requests, amounts = [], [item.request.amount for item in judge.plan]
+    for item in judge.plan:
+        order = item.case and item.job.instruction(item.case)
+        acts = (order.act,) if order else ()
+        things = [evolve(thing, key=f"{judge.key(item.request)}\n{thing.key}") for thing in item.things]
+        called = item.result.called if isinstance(item.result, Proposal) else ()
+        requests.append(Quoted(acts, () if acts else item.job.verbs, tuple(things), called))
+    if len(requests) > 1:
+        amounts = [amount for _, amount in _totals(judge.plan)]
+    return OnShow(tuple(requests), tuple(abs_of(amount) for amount in amounts if amount is not None))
+
+
+def abs_of(amount: Money) -> Money:
+    return Money(abs(amount.minor), amount.currency)
+
+
+def _question(judge: Judge, item: Judged) -> Says:
+    if not isinstance(item.result, Question):
+        return [Say("outdated")]
+    choices = _buttons(judge, item.job, item.result.choices)
+    return [*item.says, Buttons(choices, numbered=True)] if choices else item.says
+
+
+def _quote(judge: Judge, *, reads_requests: bool) -> Says:
+    """Where an account has changed under the quote, a yes brings the new one."""
+    plan, word, until = judge.plan, judge.scene.wording, judge.state.until
+    if not all(item.stands_as(item.request) for item in plan):
+        return [Say("outdated")]
+    consent: Says = [Say("ask_consent", minutes=minutes(judge.hold))]
+    add = menu_button("add", ShowMenu(), judge.scene)
+    hints = [] if reads_requests else [Say("how_to_add", label=add.label)]
+    if len(plan) == 1:
+        proposal = plan[0].result
+        assert isinstance(proposal, Proposal)
+        question = plan[0].own(proposal.ask) if proposal.ask else consent
+        heading = [Say("request_heading", request=_title(judge, plan[0]))] * (
+            len(judge.state.customer.accounts) > 1
+        )
+        return [
+            NEW_PARAGRAPH,
+            *heading,
+            *_itemised(plan[0], until),
+            *question,
+            *hints,
+            Buttons((*_yes_and_no(judge), add)),
+        ]
+    says: list[Say | Part] = []
+    for number, item in enumerate(plan, 1):
+        name = _title(judge, item)
+        says += [NEW_PARAGRAPH, Say("request_number", number=number, request=name), *_itemised(item, None)]
+    if totals := [(word(label), word(amount)) for label, amount in _totals(plan)]:
+        says += [NEW_PARAGRAPH, Say("plan_totals"), Quote(tuple(totals[:-1]), totals[-1], until)]
+    take_outs = [
+        Button.of(
+            word(Say("menu.take_out", request=judge.name(item.request))), TakeOut(judge.key(item.request))
+        )
+        for item in plan
+    ]
+    hints.append(Say("how_to_take_out", number=len(plan)))
+    return [*says, NEW_PARAGRAPH, *consent, *hints, Buttons((*_yes_and_no(judge), *take_outs, add))]
+
+
+def _title(judge: Judge, item: Judged) -> object:
+    word = judge.scene.wording
+    job = word(scoped(item.job, item.job.label, word))
+    return (
+        Say("request_name", job=job, about=item.request.account)
+        if len(judge.state.customer.accounts) > 1
+        else job
+    )
+
+
+def _itemised(item: Judged, until: Any) -> Iterator[Say | Part]:
+    proposal, case = item.result, item.case
+    assert isinstance(proposal, Proposal) and case is not None
+    yield from item.says
+    if proposal.amount is not None:
+        lines = tuple((case.word(label), case.word(amount)) for label, amount in proposal.lines)
+        yield Quote(lines, (case.word(proposal.total), case.word(proposal.amount)), until)
+    yield from item.own(proposal.notes)
+
+
+def _totals(plan: Sequence[Judged]) -> list[tuple[Say, Money]]:
+    """What is refunded and what is due, in each currency. None, unless each amount says which it is."""
+    sums: dict[tuple[bool, str], int] = {}
+    for proposal in (item.result for item in plan):
+        if isinstance(proposal, Proposal) and (amount := proposal.amount):
+            if proposal.direction is None:
+                return []
+            key = ((proposal.direction == "charge") == (amount.minor > 0), amount.currency)
+            sums[key] = sums.get(key, 0) + abs(amount.minor)
+    return [
+        (Say("total_due" if is_due else "total_refunded"), Money(minor, currency))
+        for (is_due, currency), minor in sorted(sums.items())
+    ]
+
+
+def _next_question(judge: Judge, opening: str) -> Say:
     """Never the same words twice running, unless the customer was not understood."""
+    scene = judge.scene
     if scene.asked == MENU:
         return Say("ask_menu")
     if scene.asked == "ask_more":
@@ -22,16 +177,24 @@ def next_question(scene: JobScene, opening: str) -> Say:
     return Say("ask_more" if has_begun else opening)
 
 
-def open_question(state: State) -> object:
-    if state.challenge:
-        return "code"
-    if isinstance(phase := state.phase, Asking | Held):
-        return type(phase), phase.job, phase.request
-    known = so_far(state)
-    return None if state.account else (known.claimed is None, known.digest is None, bool(state.owned))
+def _abilities(judge: Judge) -> Says:
+    """A desk that reads requests lists its jobs in a sentence, in place of a numbered menu."""
+    cases = judge.cases(judge.state.customer.current)
+    named = [(f"can_{job.name}", job, case) for job, case in cases if job.section]
+    able = [Say(name) for name, job, case in named if name in judge.scene.wording and job.menu(case)]
+    return [Say("can_also", jobs=Series(able, "or"))] if able else []
 
 
-def for_strangers(jobs: Iterable[Job[Any]], verification: Verification, scene: JobScene) -> list[Button]:
-    public = [one for job in jobs if isinstance(job, BuiltInJob) for one in job.stranger_menu()]
-    own = [Button.of(scene.wording(label), command) for label, command in public]
-    return [menu_button("account", verification.request(), scene), *own]
+def _buttons(judge: Judge, job: Job[Any], choices: Iterable[Choice]) -> tuple[Button, ...]:
+    """With several accounts, a button names its own, so that it means the same when pressed later."""
+    word, customer = judge.scene.wording, judge.state.customer
+    account = customer.current if len(customer.accounts) > 1 else None
+    listed: list[tuple[object, Command]] = list(choices)[:MOST_CHOICES]
+    return tuple(
+        Button.of(word(scoped(job, label, word)), about(command, account)) for label, command in listed
+    )
+
+
+def _yes_and_no(judge: Judge) -> tuple[Button, Button]:
+    word = judge.scene.wording
+    return Button.of(word(Say("yes")), Agree()), Button.of(word(Say("no")), Decline())

@@ -1,27 +1,25 @@
 """The mistakes that a job's author can make. Each is found when the desk is built, or else before a quote."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from inspect import signature
 from typing import Any
 
 import attrs
 
 from frontdesk.domain.money import Money
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
+from frontdesk.flows.engine.commands import Agree, Command
 from frontdesk.flows.engine.language_check import template_fault
 from frontdesk.flows.engine.schemas import SCALARS, slots
 from frontdesk.flows.engine.tools import name_of
 from frontdesk.flows.engine.wording import values_given
 from frontdesk.flows.jobs.job import Job, Proposal, Question, Result, bad_job
-from frontdesk.flows.jobs.verifier import Verification
 from frontdesk.ports.codec import converter, dumps
 from frontdesk.ports.errors import SetupError
 
 
-def check_jobs(jobs: Sequence[Job[Any]], verification: Verification) -> None:
-    shared = (Agree, Aside, Decline, verification.verify, verification.request, *verification.commands)
-    taken = {name_of(kind) for kind in shared}
+def check_jobs(jobs: Sequence[Job[Any]], shared: Iterable[type[Command]]) -> None:
+    taken = set(map(name_of, shared))
     names = set()
     for job in jobs:
         if not isinstance(job, Job):
@@ -44,6 +42,8 @@ def _check_job(job: Job[Any]) -> None:
         raise bad_job(job, f"needs @frozen on {command.__name__}, or its fields are lost")
     if type(job).menu is Job.menu and (required := [one.name for one in slots(command) if one.required]):
         raise bad_job(job, f"asks for what is missing, so {command.__name__}.{required[0]} needs a default")
+    if job.record not in (None, *attrs.fields_dict(command)):
+        raise bad_job(job, f"has {job.record!r} as its `record`, which is no field of {command.__name__}")
     if job.start is not None and (isinstance(job.start, type) or not attrs.has(type(job.start))):
         raise bad_job(job, "needs an attrs value for its `start`")
     if job.terms is not None and not (isinstance(job.terms, type) and attrs.has(job.terms)):
@@ -70,11 +70,18 @@ def _check_templates(job: Job[Any]) -> None:
             raise bad_job(job, f"has a template {name!r} that {fault.removesuffix('.')}")
 
 
-def checked(job: Job[Any], command: Command, result: object) -> Result:
-    """What `propose` gave, if the desk can show it, store it and act on it."""
+def result_of(job: Job[Any], result: object) -> Result:
     if not isinstance(result, Result):
         wanted = "a Proposal, Question, Answer, Denial or Referral"
         raise bad_job(job, f"must give {wanted} from `propose`, not a {type(result).__name__}")
+    if isinstance(result, Proposal) and not isinstance(result.amount, Money | None):
+        raise bad_job(job, f"must propose its amount as Money, not as a {type(result.amount).__name__}")
+    return result
+
+
+def checked(job: Job[Any], command: Command, result: Result | None) -> Result:
+    """What `propose` gave for a new request, if the desk can show it, store it and act on it."""
+    assert result is not None
     if result.state is not None:
         _check_stored(job, "start", result.state, type(job.start))
     if isinstance(result, Question):
@@ -82,8 +89,6 @@ def checked(job: Job[Any], command: Command, result: object) -> Result:
     if isinstance(result, Proposal):
         if not _performs(job):
             raise bad_job(job, "makes proposals, so it needs `perform`")
-        if not isinstance(result.amount, Money | None):
-            raise bad_job(job, f"must propose its amount as Money, not as a {type(result.amount).__name__}")
         terms = command if result.terms is None else result.terms
         _check_stored(job, "terms", terms, job.terms or job.command)
     return result

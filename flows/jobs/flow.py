@@ -1,67 +1,77 @@
-"""The flow that runs a list of jobs.
+"""The one desk of jobs. A customer is let in, edits a plan of requests, and commits it with one yes."""
 
-verify -> triage -> a job's questions -> approval -> triage -> done
-"""
-
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from attrs import evolve
+from attrs import astuple, evolve
 
+from frontdesk.domain.orders import order_key
+from frontdesk.flows.customer import credentials
+from frontdesk.flows.customer.codes import MailCode
+from frontdesk.flows.customer.commands import (
+    EnterCode,
+    ListAccounts,
+    SelectAccount,
+    SendCode,
+    Verify,
+)
+from frontdesk.flows.customer.reception import Reception
+from frontdesk.flows.customer.state import LISTED
+from frontdesk.flows.customer.verifier import Verifier
 from frontdesk.flows.engine.asides import handed_over
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
+from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading, Request, WhichAccount
+from frontdesk.flows.engine.consent import Instruction, OnShow
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.faq import AskShop, Faq, ShopAnswer
-from frontdesk.flows.engine.flow import Decision, Effect
-from frontdesk.flows.engine.guidance import ANSWERED, menu_button
-from frontdesk.flows.engine.parts import Button, Buttons, Say, Series
-from frontdesk.flows.engine.reply import Outcome
-from frontdesk.flows.engine.schemas import slots
-from frontdesk.flows.jobs import asking, outcomes
+from frontdesk.flows.engine.examples import Examples, packaged
+from frontdesk.flows.engine.faq import Faq, ShopAnswer
+from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Step, Waiting
+from frontdesk.flows.engine.language import Language
+from frontdesk.flows.engine.parts import Button, Say
+from frontdesk.flows.engine.schemas import Choices, slots
+from frontdesk.flows.engine.tools import as_data
+from frontdesk.flows.jobs import asking, commit, deciding, reading, upgrades
 from frontdesk.flows.jobs.checks import check_jobs
-from frontdesk.flows.jobs.job import BuiltInJob, Job, Says, facts_for
-from frontdesk.flows.jobs.reading import JobReading
+from frontdesk.flows.jobs.job import Job, Says
+from frontdesk.flows.jobs.judging import Judge, about, account_named, command_of, terms_of
+from frontdesk.flows.jobs.kinds import AccountKind
 from frontdesk.flows.jobs.secrets import without_secrets
-from frontdesk.flows.jobs.setup import steps_for, templates_of
 from frontdesk.flows.jobs.state import (
-    Asking,
-    Done,
     Escalation,
     Facts,
-    Held,
     JobEffect,
     JobScene,
-    PersonOffered,
+    Looked,
+    ShowMenu,
     State,
-    Triage,
-    Verifying,
+    TakeOut,
 )
-from frontdesk.flows.jobs.verifier import Verification, Verifier, minutes
-from frontdesk.flows.jobs.work import interrupted, yes_or_no
+from frontdesk.ports.effects import Outcome
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.tickets import Matter, TicketLookup, Tickets
+from frontdesk.ports.mail import Postbox
+from frontdesk.ports.tickets import Tickets
 
-_STEPS = {Verifying: "verify", Triage: "triage", PersonOffered: "triage", Held: "approval", Done: "done"}
 
-
-class JobFlow(JobReading):
+class JobFlow(Flow[State, Facts]):
     """A flow made of a way to verify the customer and a list of jobs.
 
-    `hold` is how long a quote waits for its yes, and `idle` how long a case waits for a message.
+    `hold` is how long a quote waits for its yes, and `idle` how long a case waits for a message. With a
+    `postbox`, the desk emails codes and confirmations. `kind` says how accounts are listed and shown.
     """
 
-    start = State(Verifying())
-    effects: tuple[type[Effect], ...] = (JobEffect, Escalation)
-    sections: tuple[str, ...] = ("jobs",)
+    start = State()
+    effects = (JobEffect, Escalation, MailCode)
+    sections: tuple[str, ...] = ("accounts", "jobs")
+    version = 2
+    upgrades: Mapping[int, Any] = {1: upgrades.to_plan}
     tickets: Tickets
-    _has_rules = False  # whether a rule reader of its own can start its jobs
+    _rules: reading.Rules | None = None
 
     def __init__(
         self,
         name: str,
-        verifier: Verifier[Any] | Verification,
+        verifier: Verifier[Any],
         jobs: Sequence[Job[Any]],
         *,
         tickets: Tickets,
@@ -70,143 +80,310 @@ class JobFlow(JobReading):
         idle: timedelta = timedelta(minutes=30),
         timezone: str = "UTC",
         answers: Sequence[ShopAnswer] = (),
+        postbox: Postbox | None = None,
+        kind: AccountKind[Any] | None = None,
     ) -> None:
         if min(hold, idle) <= timedelta(0):
             raise SetupError("bad_limit", "hold and idle must be above zero.")
-        self._verification = verifier if isinstance(verifier, Verification) else Verification(verifier)
-        check_jobs(jobs, self._verification)
+        self.kind = kind = kind or AccountKind()
+        own = (Agree, Aside, Decline, Request, TakeOut, ShowMenu, ListAccounts, SendCode, EnterCode)
+        check_jobs(jobs, (*own, kind.verify, kind.select))
         self.name, self.purpose, self.timezone = name, purpose, timezone
-        self.tickets, self.hold, self.idle = tickets, hold, idle
-        self.jobs = {job.name: job for job in jobs}
-        self._faq = Faq(tuple(answers))
-        self.steps = self._faq.admitted_in(steps_for(jobs, type(self._verification)))
-        self.templates = {**templates_of(jobs), **self.templates}
-        self._by_command = {kind: job for job in jobs for kind in (job.command, *job.answers)}
-        self._reads_dates = any(slot.kind is date for kind in self._by_command for slot in slots(kind))
-        self._look_ups = [job for job in jobs if type(job).look_up is not Job.look_up]
+        self.tickets, self.postbox, self.hold, self.idle = tickets, postbox, hold, idle
+        self.queues = (*self.queues, postbox.wake) if postbox else self.queues
+        self.jobs, self.faq = {job.name: job for job in jobs}, Faq(tuple(answers))
+        self.steps = self._steps()
+        self.sections = tuple(dict.fromkeys((*self.sections, *(job.section for job in jobs if job.section))))
+        own_templates = {f"{job.name}.{name}": text for job in jobs for name, text in job.templates.items()}
+        self.templates = {**own_templates, **self.templates}
+        self._reception = Reception(verifier, postbox, kind.noun, kind.thing)
+        self._by_command = {command: job for job in jobs for command in (job.command, *job.answers)}
+        self._looking_up = [job for job in jobs if type(job).look_up is not Job.look_up]
+        self._viewed = [job for job in jobs if type(job).view is not Job.view]
+        self._instructed = [job for job in jobs if type(job).instruction is not Job.instruction]
+
+    def _steps(self) -> dict[str, Step]:
+        """A customer who is let in can turn to any job, and to any of their accounts, at any step."""
+        jobs, kind = self.jobs.values(), self.kind
+        at_the_door = (kind.verify, kind.select, ListAccounts, Decline)
+        anywhere = (*(job.command for job in jobs), *at_the_door, TakeOut)
+        admitted: dict[str, tuple[type[Command], ...]] = {
+            "verify": (
+                *at_the_door,
+                Request,
+                SendCode,
+                *(job.command for job in jobs if job.stranger_menu()),
+            ),
+            f"{kind.noun}s": (*anywhere, Request, SendCode),
+            "code": (*anywhere, Request, SendCode, EnterCode),
+            "triage": (*anywhere, Agree),
+        }
+        for job in jobs:
+            admitted[job.step] = (*admitted.get(job.step, (*anywhere, Agree)), *job.answers)
+        admitted |= {"approval": (*anywhere, Agree, ShowMenu), "done": (*anywhere, Request)}
+        door = ("verify", f"{kind.noun}s", "code")
+        onward = {
+            "customer": ("triage",),
+            "plan": ("verify", "approval", "done"),
+            "approval": ("triage", "done"),
+        }
+        groups = {name: "customer" if name in door else "plan" for name in admitted} | {
+            "approval": "",
+            "done": "",
+        }
+        return {
+            name: Step(
+                commands,
+                onward.get(groups[name] or name, ("triage",)),
+                name == "done",
+                group=groups[name] or None,
+            )
+            for name, commands in admitted.items()
+        }
 
     def step(self, state: State) -> str:
-        phase = state.phase
-        if own := self._verification.step(state):
-            return own
-        if isinstance(phase, Asking):
-            return self.jobs[phase.job].step if phase.job in self.jobs else "triage"
-        return _STEPS[type(phase)]
+        customer, asked = state.customer, state.asking
+        if state.is_closed or customer.challenge:
+            return "done" if state.is_closed else "code"
+        if customer.current is None:
+            return f"{self.kind.noun}s" if customer.is_choosing else "verify"
+        if asked and asked.job in self.jobs:
+            return self.jobs[asked.job].step
+        return "approval" if state.until else "triage"
+
+    # Load
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
-        facts = await self._verification.look_up(state, command, errand)
-        closed = []
-        for outcome in errand.outcomes:
-            if outcome.kind == "ticket" and isinstance(self.tickets, TicketLookup):
-                ticket = await errand.fetch(self.tickets.find, outcome.id)
-                closed += [outcome.id] if ticket and ticket.status == "closed" else []
-        jobs = self._look_ups if facts.account is not None else ()
-        found = {job.name: await facts_for(job, command, facts.account, errand) for job in jobs}
-        return evolve(facts, jobs=found, closed=frozenset(closed), senders=errand.senders)
+        """Only an account that the customer has opened, or opens with this command, is ever looked up."""
+        customer, reception = state.customer, self._reception
+        proof = await reception.look_up(customer, self._plain(command), errand)
+        named = (
+            command.account if isinstance(command := self._plain(command), Verify) else account_named(command)
+        )
+        wanted = [customer.current, named, *(request.account for request in state.plan), *state.changed]
+        if self._rules and len(customer.accounts) > 1:
+            wanted += self._rules.mentioned(errand.reading, customer)
+        wanted += [account.key for account in customer.accounts] if len(customer.accounts) == 1 else []
+        accounts = {
+            key: await errand.fetch(reception.verifier.find, key)
+            for key in filter(None, map(customer.own, set(wanted) - {None}))
+        }
+        if proof.chosen is not None:
+            accounts[reception.id_of(proof.chosen)] = proof.chosen
+        looked = {
+            key: await self._looked(account, errand)
+            for key, account in accounts.items()
+            if account is not None
+        }
+        tickets = [
+            await errand.fetch(self.tickets.find, made.id)
+            for made in errand.outcomes
+            if made.kind == "ticket"
+        ]
+        closed = frozenset(ticket.id for ticket in tickets if ticket and ticket.status == "closed")
+        return Facts(looked, proof, closed, errand.senders)
 
-    # Deciding
-
-    def decide(self, command: Command, scene: JobScene) -> Decision[State] | None:
-        decision = self._decide(command, scene)
-        if decision is None or (challenge := decision.state.challenge) is None:
-            return decision
-        if not challenge.key:
-            return self._verification.prove(decision, scene)
-        gives_up = isinstance(command, Decline) or command in (Aside("never_mind"), Aside("goodbye"))
-        if gives_up or not isinstance(decision.state.phase, Verifying | Triage):
-            return evolve(decision, state=evolve(decision.state, challenge=None))
-        return decision
-
-    def _decide(self, command: Command, scene: JobScene) -> Decision[State] | None:
-        if decision := self._verification.decide(command, scene):
-            return self._carry_on(decision, scene)
-        if command == Aside("goodbye"):
-            return outcomes.leave(self._works(scene), scene)
-        state, job = scene.state, self._by_command.get(type(command))
-        if isinstance(command, AskShop):
-            phase = Triage() if isinstance(state.phase, PersonOffered) else interrupted(state.phase)
-            return Decision(state.at(phase), [self._faq.answer(command)])
-        if scene.facts.account is None:
-            told = job.tell_stranger(command, self.today(scene.now)) if isinstance(job, BuiltInJob) else ()
-            return Decision(state, told) if told else self._verification.put_off(command, scene)
-        if job:
-            return self._work(job.name, scene).take_up(command)
-        match command, state.phase:
-            case Agree(), Asking(name):
-                choice = self._work(name, scene).picked_by_yes()
-                return self.decide(choice, evolve(scene, confirmed=False)) if choice else Decision(state)
-            case Agree(), Held(name):
-                return self._work(name, scene).agree()
-            case Agree() | Aside("person"), PersonOffered(about):
-                matter = Matter(
-                    "person", f"person:{state.account}:{about}", {**self.case(scene), "about": about}
-                )
-                return Decision(state.at(Triage()), effect=Escalation(matter))
-            case Decline(), Triage() if scene.asked in asking.ANYTHING_ELSE:
-                return outcomes.leave(self._works(scene), scene)
-            case Aside("unclear" | "off_topic"), Held():
-                return Decision(state, [Say("still_held")])
-            case Aside("unclear" | "off_topic"), Asking():
-                return Decision(state.at(interrupted(state.phase)), [Say("unclear")])
-            case Decline() | Aside("never_mind"), Asking() | Held():
-                return Decision(state.at(Triage()), [Say("released")])
-            case Decline() | Aside("never_mind"), Triage() | PersonOffered():
-                return Decision(state.at(Triage()), [Say("never_mind")])
-        return Decision(state.at(Triage())) if type(command) is self._verification.request else None
-
-    def _carry_on(self, decision: Decision[State], scene: JobScene) -> Decision[State]:
-        """Take up the request that was waiting for proof. The proof is no yes, so it gets at most a quote."""
-        waiting, state = scene.state.challenge, decision.state
-        if not (waiting and waiting.request and waiting.job in self.jobs):
-            return decision
-        if not (state.proven and state.account == scene.state.account):
-            return decision
-        work = self._work(waiting.job, evolve(scene, state=state, confirmed=False))
-        resumed = work.take_up(work.command_in(waiting.request))
-        return evolve(resumed, says=[*decision.says, *resumed.says])
-
-    def refuse(self, command: Command, scene: JobScene) -> Say:
-        if scene.state.account is None:
-            return Say("verify_first")
-        if type(command) is self._verification.verify:
-            return Say("one_order", order=scene.state.account)
-        is_known = any(type(command) in step.commands for step in self.steps.values())
-        return Say("not_now" if is_known else "not_offered")
+    async def _looked(self, account: Any, errand: Errand) -> Looked:
+        facts = {job.name: await job.look_up(account, errand) for job in self._looking_up}
+        return Looked(account, await self.kind.look_up(account, errand), facts)
 
     def expire(self, state: State, now: datetime, idle: timedelta) -> Decision[State] | None:
-        phase = state.phase
         if idle >= self.idle:
             return Decision(self.start, [Say("idle")] if state != self.start else (), fresh=True)
-        if isinstance(phase, Held) and now >= phase.until:
-            return Decision(state.at(Triage()), [Say("hold_ended", minutes=minutes(self.hold))])
-        if isinstance(phase, Asking | Held) and phase.job not in self.jobs:
-            return Decision(state.at(Triage()), [Say("released")])
+        if any(request.job not in self.jobs for request in state.plan):
+            return Decision(evolve(state, plan=(), until=None), [Say("released")])
         return None
 
+    # Read
+
+    def quoted(self, scene: JobScene) -> OnShow | None:
+        return asking.on_show(self._judge(scene)) if scene.state.until else None
+
+    def instruction(self, scene: JobScene) -> Instruction | None:
+        judge, account = self._judge(scene), scene.state.customer.current
+        for job in self._instructed if account in scene.facts.accounts else ():
+            if account and (order := job.instruction(judge.case(job, account))):
+                planned = [
+                    ([it.key for it in item.things], TakeOut(judge.key(item.request))) for item in judge.plan
+                ]
+                is_asking = [(request.job, request.terms) for request in scene.state.plan] == [
+                    (job.name, None)
+                ]
+                return evolve(order, asked="reason" if is_asking else None, planned=planned)
+        return None
+
+    def stands_alone(self, command: Command, scene: JobScene) -> bool:
+        job, customer = self._by_command.get(type(command)), scene.state.customer
+        account = customer.own(account_named(command) or customer.current)
+        if (
+            job not in self._instructed
+            or job is None
+            or scene.state.plan
+            or account not in scene.facts.accounts
+        ):
+            return False
+        command = about(command, None)
+        return job.merge(None, command, self._judge(scene).case(job, account or "")) == command
+
+    def read(self, text: str, scene: JobScene) -> Reading:
+        found = reading.read(text, self._judge(scene), self._rules)
+        own: dict[type, Any] = {Verify: self.kind.verify, SelectAccount: self.kind.select}
+        return evolve(
+            found,
+            commands=tuple(own[type(it)](*astuple(it)) if type(it) in own else it for it in found.commands),
+        )
+
+    def acts(self, state: State) -> Collection[str]:
+        return self.jobs[request.job].verbs if (request := state.under_way) else ()
+
+    def choices(self, scene: JobScene) -> Choices:
+        judge, customer = self._judge(scene), scene.state.customer
+        own = {
+            name: values
+            for job, case in judge.cases(customer.current)
+            for name, values in job.choices(case).items()
+        }
+        accounts = (
+            [account.key for account in customer.accounts[:LISTED]] if len(customer.accounts) > 1 else []
+        )
+        desks = {WhichAccount.choices: accounts, "requests": [*map(judge.key, scene.state.plan)]}
+        return {name: values for name, values in desks.items() if values} | own
+
+    def brief(self, scene: JobScene) -> Mapping[str, Any]:
+        judge, state, customer = self._judge(scene), scene.state, scene.state.customer
+        if (looked := scene.facts.accounts.get(customer.current or "")) is None:
+            return {f"has_{self.kind.noun}_id": customer.claim.account is not None}
+        brief = {self.kind.noun: customer.current} if len(customer.accounts) > 1 else {}
+        for known in (
+            self.kind.brief(looked.account),
+            *(job.brief(case) for job, case in judge.cases(customer.current)),
+        ):
+            brief |= known
+        if any(slot.kind is date for command in self._by_command for slot in slots(command)):
+            brief["today"] = f"{judge.today:%a %Y-%m-%d}"
+        plan = {
+            judge.key(request): as_data(judge.command_of(request), masked=True)["arguments"]
+            for request in state.plan
+        }
+        return {**brief, "plan": plan or None}
+
+    def admit(self, command: Command, text: str, scene: JobScene) -> str | None:
+        plain = self._plain(command)
+        if isinstance(plain, Verify | SendCode) and order_key(plain.account or "") not in order_key(text):
+            return f"That {self.kind.noun} is not in the customer's message."
+        return None
+
+    def example_sets(self, language: Language) -> Sequence[Examples]:
+        commands = [job.command for job in self.jobs.values() if job.section]
+        shipped = (
+            examples for section in self.sections for examples in packaged(language, section, commands)
+        )
+        return [*shipped, *(examples for job in self.jobs.values() for examples in job.example_sets())]
+
+    def intent(self, command: Command) -> str | None:
+        job = self._by_command.get(type(command))
+        return job.intent(command) if job else "person" if command == Aside("person") else None
+
+    def mask(self, text: str) -> str:
+        return credentials.mask(text)
+
+    # Edit the plan, and judge it
+
+    def decide(self, command: Command, scene: JobScene) -> Decision[State] | None:
+        return deciding.decide(
+            self._judge(scene), self._plain(command) or command, self.kind, self._by_command
+        )
+
+    def refuse(self, command: Command, scene: JobScene) -> Say:
+        if not scene.state.customer.accounts:
+            return Say("verify_first")
+        return Say("not_now" if type(command) in self.all_commands() else "not_offered")
+
     def offer(self, state: State) -> object:
-        phase = state.phase
-        is_offer = isinstance(phase, Held | PersonOffered) or (isinstance(phase, Asking) and phase.binds)
-        return (state.account, phase) if is_offer else None
+        if state.until or state.offered:
+            return state.plan, state.until, state.offered
+        return state.asking if state.asking and state.asking.binds else None
 
-    # Effects
+    def waiting(self, state: State) -> Waiting:
+        customer, request = state.customer, state.under_way
+        if customer.challenge or customer.current is None:
+            claim = customer.claim
+            question: object = (
+                "code" if customer.challenge else (not claim.account, not claim.digest, customer.is_choosing)
+            )
+        else:
+            question = [(request.job, request.values) for request in state.plan] or None
+        commands = (
+            [self.jobs[request.job].command] if request and request.job in self.jobs else self._by_command
+        )
+        return Waiting(
+            question, state.until, bool(state.asking or state.until or customer.challenge), commands
+        )
 
-    async def perform(self, effect: JobEffect | Escalation, key: str, now: datetime) -> Any:
+    # Commit on consent
+
+    async def perform(self, effect: JobEffect | Escalation | MailCode, key: str, now: datetime) -> Any:
+        if isinstance(effect, MailCode):
+            return await self._reception.perform(effect, key, now)
         if isinstance(effect, Escalation):
             return await call(self.tickets.open, key, effect.matter, now)
-        return await outcomes.perform(self._job_of(effect), effect, key, now)
+        return await commit.perform(self._job_of(effect), effect, key, now)
 
-    def unwrap(self, effect: Effect) -> object:
-        if not isinstance(effect, JobEffect):
-            return effect
-        return without_secrets(outcomes.terms_of(self._job_of(effect), effect))
-
-    def settle(self, effect: JobEffect | Escalation, result: Any, scene: JobScene) -> Decision[State]:
+    def settle(
+        self, effect: JobEffect | Escalation | MailCode, result: Any, scene: JobScene
+    ) -> Decision[State]:
+        if isinstance(effect, MailCode):
+            return deciding.code_sent(self._judge(scene), effect, result)
         if effect.job not in self.jobs:
             return handed_over(result, scene)
-        return outcomes.settle(self._work(effect.job, scene), effect, result, scene)
+        return commit.settle(self._judge(scene), self.jobs[effect.job], effect, result)
+
+    def describe(self, effect: Effect) -> object:
+        if not isinstance(effect, JobEffect):
+            return effect
+        return without_secrets(terms_of(self._job_of(effect), effect.terms))
 
     def current(self, outcome: Outcome, scene: JobScene) -> Outcome:
-        return outcomes.current(outcome, self._works(scene), scene)
+        return commit.current(self._judge(scene), outcome)
+
+    # Word the reply
+
+    def ask(self, scene: JobScene) -> Says:
+        reads_requests = self._rules is not None and scene.wording.language.has_rules
+        return asking.ask(self._judge(scene), self.kind, reads_requests=reads_requests)
+
+    def menu(self, scene: JobScene) -> Sequence[Button]:
+        return [*asking.menu(self._judge(scene)), *(() if scene.state.asking else self.faq.buttons())]
+
+    def view(self, state: State) -> dict[str, Any]:
+        request = state.under_way
+        amount = state.plan[0].amount if state.until and len(state.plan) == 1 else None
+        view = {
+            self.kind.noun: state.customer.current,
+            "job": request and request.job,
+            **_figures(amount),
+            "expires": state.until and state.until.isoformat(),
+            "plan": [{"job": it.job, self.kind.noun: it.account, **_figures(it.amount)} for it in state.plan],
+        }
+        for job in self._viewed:
+            own = next((it for it in reversed(state.plan) if it.job == job.name), None)
+            view |= job.view(own and command_of(job, own), own.amount if own and state.until else None)
+        return view
+
+    def contact(self, scene: JobScene) -> Contact | None:
+        looked = scene.facts.accounts.get(scene.state.customer.current or "")
+        return self._reception.contact(looked and looked.account)
+
+    def case(self, scene: JobScene) -> Mapping[str, str]:
+        return deciding.for_staff(self._judge(scene), self.kind)
+
+    def _judge(self, scene: JobScene) -> Judge:
+        return Judge(self.jobs, self._reception, self.hold, self.timezone, scene)
+
+    def _plain(self, command: Command | None) -> Command | None:
+        """A desk may have its own names for two commands."""
+        shared: dict[type, Any] = {self.kind.verify: Verify, self.kind.select: SelectAccount}
+        return shared[type(command)](*astuple(command)) if command and type(command) in shared else command
 
     def _job_of(self, effect: JobEffect) -> Job[Any]:
         if effect.job not in self.jobs:
@@ -215,49 +392,10 @@ class JobFlow(JobReading):
             )
         return self.jobs[effect.job]
 
-    # Wording
 
-    def ask(self, scene: JobScene) -> Says:
-        phase = scene.state.phase
-        if isinstance(phase, Done):
-            return [Say("closed", ids=Series(outcome.id for outcome in scene.outcomes))]
-        if scene.facts.account is None or scene.state.challenge:
-            is_browsing = scene.asked == ANSWERED and scene.state == self.start
-            return [Say("ask_order_later")] if is_browsing else self._verification.question(scene)
-        if isinstance(phase, Asking | Held):
-            return self._work(phase.job, scene).ask()
-        if isinstance(phase, PersonOffered):
-            return [Say("ask_person"), yes_or_no(scene)]
-        if self._has_rules and scene.wording.language.has_rules:
-            return [asking.next_question(scene, "ask_need"), self._menu(scene, numbered=False)]
-        return [asking.next_question(scene, "ask_menu"), self._menu(scene, numbered=True)]
-
-    def menu(self, scene: JobScene) -> Sequence[Button]:
-        if isinstance(scene.state.phase, Asking):
-            return [menu_button("never_mind", Aside("never_mind"), scene)]
-        if scene.facts.account is not None:
-            return [*self._menu(scene, numbered=True).buttons, *self._faq.buttons()]
-        return [*asking.for_strangers(self.jobs.values(), self._verification, scene), *self._faq.buttons()]
-
-    def view(self, state: State) -> dict[str, Any]:
-        held = state.phase if isinstance(state.phase, Held) else None
-        amount = held.amount if held else None
-        return {
-            self._verification.noun: state.account,
-            "job": state.phase.job if isinstance(state.phase, Asking | Held) else None,
-            "amount": None if amount is None else str(amount.amount),
-            "currency": None if amount is None else amount.currency,
-            "expires": held.until.isoformat() if held else None,
-        }
-
-    def case(self, scene: JobScene) -> Mapping[str, str]:
-        about, phase = self._verification.case(scene), scene.state.phase
-        if isinstance(phase, Asking | Held):
-            about["job"] = phase.job
-        if isinstance(phase, Held) and phase.amount is not None:
-            about["quoted"] = str(phase.amount)
-        return about
-
-    def _menu(self, scene: JobScene, *, numbered: bool) -> Buttons:
-        menus = [work.buttons(work.job.menu(work.case), numbered=numbered) for work in self._works(scene)]
-        return Buttons(tuple(button for menu in menus for button in menu.buttons), numbered)
+def _figures(amount: Any) -> dict[str, str | None]:
+    is_given = amount is not None
+    return {
+        "amount": str(amount.amount) if is_given else None,
+        "currency": amount.currency if is_given else None,
+    }

@@ -1,20 +1,23 @@
 """A job is one thing that a customer can get done. This is all that the author of one has to know."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from attrs import asdict, evolve, field, fields, frozen
 
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.consent import Instruction
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples, declared
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.engine.tools import name_of
+from frontdesk.flows.text.picker import Picker, Thing
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.tickets import Matter
@@ -22,7 +25,7 @@ from frontdesk.ports.tickets import Matter
 A = TypeVar("A")  # the account: an order, a subscription, or whatever the customer has proved to be theirs
 T = TypeVar("T")
 Says = Sequence[Say | Part]
-Choice = tuple[object, Command]  # a label, and the command that picking it sends
+Choice = tuple[object, Command]  # a label or a `Thing`, and the command that picking it sends
 
 
 def as_says(says: Say | Iterable[Say | Part]) -> Says:
@@ -38,9 +41,9 @@ def as_says(says: Say | Iterable[Say | Part]) -> Says:
 class Case(Generic[A]):
     """The context that a job is given: the verified account, the time, and the outcomes so far."""
 
-    account: A
+    account: A  # as it would stand after the requests that come before this one in the plan
     facts: Any  # what the job's `look_up` gave
-    state: Any  # the job's own, which lasts as long as the case
+    state: Any  # the job's own for this account, which lasts as long as the case
     now: datetime
     today: date
     outcomes: tuple[Outcome, ...]
@@ -49,8 +52,8 @@ class Case(Generic[A]):
     # True only if the host signed the customer in, or they gave a code that was emailed to them. An email or
     # a postal code typed in the chat is not enough. See `ProofNeeded`.
     proven: bool = False
-    # What the desk looked up for all its built-in jobs: at the support desk, the order's payouts.
-    _shared: Any = field(default=None, alias="_shared")
+    earlier: "tuple[Agreement[Any], ...]" = field(default=(), kw_only=True)  # in the plan, on any account
+    picker: Callable[[Iterable[Thing]], Picker] = field(default=ENGLISH.picker, kw_only=True)
 
 
 @frozen
@@ -58,6 +61,8 @@ class _Result:
     says: Says = field(converter=as_says)
     state: object = field(default=None, kw_only=True)  # replaces the job's state, unless it is None
     verdict: object = field(default=None, kw_only=True)  # an attrs value that explains it, for the trace
+    # What it is about, so that the customer can name it or take it back, and no two requests claim it.
+    things: tuple[Thing, ...] = field(default=(), kw_only=True, converter=tuple[Thing, ...])
 
 
 @frozen
@@ -65,7 +70,8 @@ class Proposal(_Result):
     """What a yes would do. The desk quotes it, holds it, and judges it again when the yes comes.
 
     `lines` itemises the amount, `notes` follow it, and `ask` replaces "Shall I go ahead?". `terms` is what
-    `perform` will get: a value of the job's `terms` class, or by default the command.
+    `perform` will get: a value of the job's `terms` class, or by default the command. A plan's totals
+    are shown only if each amount has its `direction`, which a negative amount reverses.
     """
 
     amount: Money | None = None
@@ -74,12 +80,17 @@ class Proposal(_Result):
     total: object = field(default=Say("total"), kw_only=True)  # the label of the amount
     notes: Says = field(default=(), kw_only=True, converter=as_says)  # these follow the amount
     ask: Say | None = field(default=None, kw_only=True)  # in place of "Shall I go ahead?"
+    direction: Literal["refund", "charge"] | None = field(default=None, kw_only=True)
+    is_approved: bool = field(default=False, kw_only=True)  # an instruction or the host's command is enough
+    goes_first: bool = field(default=False, kw_only=True)  # it would undo a request before it on its account
+    called: tuple[str, ...] = field(default=(), kw_only=True)  # lists of `consent.toml` that name all of it
 
 
 @frozen
 class Question(_Result):
     """A question for something that is missing. Its choices are buttons, or numbers in plain text.
 
+    The customer may also type what tells a choice apart, or pick `several`.
     `yes` is the command that a bare yes picks. With `fills`, the next message becomes that field of the
     command, if it is of the field's type: any text, a number, or an ISO date. Other wordings need a model.
     """
@@ -87,6 +98,7 @@ class Question(_Result):
     choices: Sequence[Choice] = ()
     yes: Command | None = field(default=None, kw_only=True)  # what a bare yes picks
     fills: str | None = field(default=None, kw_only=True)  # the command's field that the next message fills
+    several: bool = field(default=False, kw_only=True)  # always, where the job has a `record`
 
 
 @frozen
@@ -98,7 +110,10 @@ class Answer(_Result):
 
 @frozen
 class Denial(_Result):
-    """The request cannot be granted. The desk says why, drops any open request, and offers a person."""
+    """The request cannot be granted. The desk says why and offers a person, and the rest of the plan stands.
+
+    With `things`, only those are denied, and what the job's `without` leaves of the request goes on.
+    """
 
     offer_person: str | None = field(default="denied", kw_only=True)  # what the ticket would be about
 
@@ -115,8 +130,7 @@ class ProofNeeded(_Result):
     """A request for stronger proof than a typed email or postal code. Return it if not `case.proven`.
 
     The desk emails a code, keeps the command, and gives it to `propose` again once the code is right. With no
-    mail set up, it offers a person. Any open request is dropped. Only the support desk sends codes: with a
-    `Verifier` of your own, `proven` is true after `SignedIn`.
+    mail set up, it offers a person.
     """
 
     says: Says = field(default=(), converter=as_says)
@@ -152,14 +166,19 @@ class Job(ABC, Generic[A]):
 
     For state of its own, a job sets `start` to a frozen attrs value, reads `case.state`, and passes the next
     value as any result's `state=`. That takes effect when the result is shown, even if the customer says no.
+
+    One job on one account is one request of the plan. Where an account has records, such as bookings,
+    `record` names the command's field that picks one, and each record is then a request of its own.
     """
 
     command: ClassVar[type[Command]]  # its docstring and its `examples` are all that a reader needs
+    record: ClassVar[str | None] = None
     terms: ClassVar[type | None] = None  # the attrs class of `Proposal.terms`
     start: ClassVar[object] = None  # the job's own state when a case begins: a frozen attrs value
     answers: ClassVar[tuple[type[Command], ...]] = ()  # commands that only answer this job's questions
-    # The job's sentences. The desk itself uses "label" in the menu, "done" and "refused".
     templates: ClassVar[Mapping[str, str]] = {}
+    section: ClassVar[str | None] = None  # a file of the language's folder, in place of `templates`
+    awaits_calls: ClassVar[bool] = False  # its async `perform` awaits only `call`, so `send` can run it too
 
     @property
     def name(self) -> str:
@@ -170,6 +189,17 @@ class Job(ABC, Generic[A]):
     def step(self) -> str:
         """`Reply.step` while one of the job's questions is open."""
         return self.name
+
+    @property
+    def label(self) -> Say | str:
+        """What the job is called, in the menu and in a plan."""
+        described = " ".join((self.command.__doc__ or self.name).split()).removesuffix(".")
+        return Say("label") if "label" in self.templates else described
+
+    @property
+    def verbs(self) -> tuple[str, ...]:
+        """Those that may follow a yes to its quote: "cancel", for `cancel_plan`."""
+        return (self.name.partition("_")[0],)
 
     @abstractmethod
     def propose(self, command: Any, case: Case[A]) -> Result:
@@ -191,16 +221,30 @@ class Job(ABC, Generic[A]):
         return None
 
     def merge(self, earlier: Any, command: Any, case: Case[A]) -> Command:
-        """A command that answers a question keeps what the `earlier` one said, unless it says otherwise."""
+        """A command keeps what the `earlier` one of the same request said, unless it says otherwise."""
         if type(earlier) is not type(command):
             return command  # type: ignore[no-any-return]
-        said = {one.name: getattr(command, one.name) for one in fields(type(command))}
-        given = {one.name: said[one.name] for one in fields(type(command)) if said[one.name] != one.default}
+        said = {part.name: getattr(command, part.name) for part in fields(type(command))}
+        given = {
+            part.name: said[part.name] for part in fields(type(command)) if said[part.name] != part.default
+        }
         return evolve(earlier, **given)  # type: ignore[no-any-return]
+
+    def without(self, command: Any, keys: Collection[str], case: Case[A]) -> Command | None:
+        """The request less some of its `things`, or None if nothing is left of it."""
+        return None
+
+    def foresee(self, agreement: Agreement[Any], case: Case[A]) -> A:
+        """The account as it would stand after this, for judging the plan's later requests."""
+        return case.account
+
+    def instruction(self, case: Case[A]) -> Instruction | None:
+        """What a customer may order in so many words. It skips the quote if the proposal `is_approved`."""
+        return None
 
     def menu(self, case: Case[A]) -> Sequence[Choice]:
         """The job's entries in the menu. It has none where there is nothing that it could do."""
-        return [(self._label, self.command())]
+        return [(self.label, self.command())]
 
     def choices(self, case: Case[A]) -> Choices:
         """The values behind each `OneOf` of the command."""
@@ -212,7 +256,7 @@ class Job(ABC, Generic[A]):
 
     def example_sets(self) -> Sequence[Examples]:
         """What the local reader goes by: the command's `examples`, or a set for each of several commands."""
-        return declared([self.command], or_docstring=not isinstance(self, BuiltInJob))
+        return declared([self.command], or_docstring=self.section is None)
 
     def intent(self, command: Any) -> str:
         """`Reply.intent`, for a message that was read as this command."""
@@ -227,7 +271,7 @@ class Job(ABC, Generic[A]):
             return [Say("referred", id=outcome.id)]
         values = asdict(terms, recurse=False)
         template = "done" if "done" in self.templates or outcome.amount is None else "done_for"
-        return [Say(template, **{"job": self._label, **values, "id": outcome.id, "amount": outcome.amount})]
+        return [Say(template, **{"job": self.label, **values, "id": outcome.id, "amount": outcome.amount})]
 
     def refused(self, refusal: Refusal) -> Says:
         """What to say when `perform` has refused."""
@@ -237,34 +281,17 @@ class Job(ABC, Generic[A]):
         """For an outcome of this job that staff can move on. Otherwise the recap repeats what `done` said."""
         return None
 
-    @property
-    def _label(self) -> Say | str:
-        described = " ".join((self.command.__doc__ or self.name).split()).removesuffix(".")
-        return Say("label") if "label" in self.templates else described
-
-
-class BuiltInJob(Job[A]):
-    """Its sentences are in the language folders. Its `perform` awaits only `call`, so `send` can run it."""
-
-    only_answers: ClassVar[bool] = False  # it tells something, and starts nothing
-    for_strangers: ClassVar[bool] = False  # its command is admitted before the customer is verified
+    def stranger_menu(self) -> Sequence[Choice]:
+        """The job's entries in the menu before any account is open. With one, `tell_stranger` is asked."""
+        return ()
 
     def tell_stranger(self, command: Any, today: date) -> Says:
         """What can be said with no account. With nothing, the request waits for one."""
         return ()
 
-    def stranger_menu(self) -> Sequence[Choice]:
-        return ()
-
-    async def look_up_for(self, command: Command | None, account: A, errand: Errand) -> object:
-        """For a job whose facts depend on the command. With none, they are for reading and asking."""
-        return await self.look_up(account, errand)
-
-
-async def facts_for(job: Job[Any], command: Command | None, account: Any, errand: Errand) -> object:
-    if isinstance(job, BuiltInJob):
-        return await job.look_up_for(command, account, errand)
-    return await job.look_up(account, errand)
+    def view(self, command: Any, amount: Money | None) -> Mapping[str, Any]:
+        """More for `Reply.state`. The command is None unless the job's request is under way."""
+        return {}
 
 
 def bad_job(job: Job[Any], what: str) -> SetupError:

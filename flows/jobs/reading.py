@@ -1,152 +1,167 @@
-"""The half of `JobFlow` that reads messages, and tells the engine and the models what can be said."""
+"""What a desk of jobs reads in any language: who the customer is, an answer to its question, a take-back."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from datetime import timedelta
-from typing import Any
+from collections.abc import Collection
+from decimal import Decimal
+from typing import Protocol
 
 from attrs import evolve
 
-from frontdesk.flows import credentials
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Reading
-from frontdesk.flows.engine.examples import Examples, packaged
-from frontdesk.flows.engine.faq import AskShop, Faq
-from frontdesk.flows.engine.flow import GuardedFlow
-from frontdesk.flows.engine.language import Language
+from frontdesk.flows.customer import credentials
+from frontdesk.flows.customer.commands import SelectAccount, Verify
+from frontdesk.flows.customer.reading import read_first, read_stranger
+from frontdesk.flows.customer.state import LISTED, Customer
+from frontdesk.flows.engine.commands import Aside, Command, Reading
+from frontdesk.flows.engine.faq import bare
+from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.message import LONGEST_NAME
-from frontdesk.flows.engine.readers import picked
-from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.engine.tools import as_data
-from frontdesk.flows.jobs import asking
-from frontdesk.flows.jobs.job import BuiltInJob, Job
-from frontdesk.flows.jobs.state import (
-    Asking,
-    Facts,
-    Held,
-    JobScene,
-    State,
-    Triage,
-)
-from frontdesk.flows.jobs.verifier import Verification
-from frontdesk.flows.jobs.work import InstructedJob, Work, opens_with_yes
-from frontdesk.ports.codec import converter
+from frontdesk.flows.engine.parts import Say
+from frontdesk.flows.engine.schemas import slots
+from frontdesk.flows.engine.tools import as_data, from_data
+from frontdesk.flows.jobs.job import Question
+from frontdesk.flows.jobs.judging import Judge, Judged, about, scoped
+from frontdesk.flows.jobs.state import ShowMenu, TakeOut
+from frontdesk.flows.text.picker import Thing
+from frontdesk.ports.errors import MessageError
+
+Commands = tuple[Command, ...]
 
 
-class JobReading(GuardedFlow[State, Facts]):
-    """`JobFlow` sets these attributes, and adds the decisions, the effects and the questions."""
+class Rules(Protocol):
+    """A desk's own reader of requests."""
 
-    jobs: dict[str, Job[Any]]
-    hold: timedelta
-    _verification: Verification
-    _faq: Faq
-    _by_command: Mapping[type[Command], Job[Any]]
-    _reads_dates: bool
+    def mentioned(self, text: str, customer: Customer) -> Collection[str]:
+        """The accounts that it will need to see, besides the one last spoken of."""
 
-    def consented(self, text: str, scene: JobScene) -> Command | None:
-        phase, consent = scene.state.phase, scene.wording.language.consent
-        if scene.facts.account is None:
+    def read(self, text: str, judge: Judge, stranger: Reading | None) -> Reading:
+        """`stranger` is what the message gave as an id and a secret, while no account is in view."""
+
+
+def read(text: str, judge: Judge, rules: Rules | None) -> Reading:
+    scene, state, customer = judge.scene, judge.state, judge.state.customer
+    language = scene.wording.language
+    if first := read_first(text, customer, scene.wording):
+        return Reading((first,), sure=True)
+    if customer.current not in scene.facts.accounts:
+        accounts = language.picker(
+            customer.accounts, numbers=range(1, min(len(customer.accounts), LISTED) + 1)
+        )
+        if customer.is_choosing and len(chosen := accounts.chosen(text)) == 1:
+            return Reading((SelectAccount(chosen[0].key),), sure=True)
+        stranger = read_stranger(text, customer, judge.reception.guessing, scene.wording)
+        return rules.read(text, judge, stranger) if rules else stranger
+    if (
+        not (state.plan or state.offered) and language.aside(text) == "thanks"
+    ):  # "great, thanks" is no yes here
+        return Reading((Aside("thanks"),), sure=True)
+    if commands := _about_the_plan(text, judge) if state.plan else ():
+        return Reading(commands, sure=True)
+    own, asking = rules.read(text, judge, None) if rules else Reading(), judge.asking
+    is_plain = not (language.aside(text) or language.is_refusal(text)) if asking else False
+    if asking and is_plain and (filled := _filled(text, judge, asking)):
+        # "Cancel my order" is no street, though "Back Lane" is one.
+        is_request = own.sure and any(
+            not it.is_question and type(it) is not type(filled) for it in own.commands
+        )
+        return own if is_request else Reading((filled,), sure=True)
+    if not own.sure and (
+        commands := (asking and is_plain and _picked(text, judge, asking)) or _labelled(text, judge)
+    ):
+        return Reading(commands, sure=True)
+    return own if own.commands or rules else _other_account(text, judge)
+
+
+def _about_the_plan(text: str, judge: Judge) -> Commands:
+    """As in "not the jacket", "only 2" or "add something"."""
+    word, plan = judge.scene.wording, judge.plan
+    if judge.state.until and bare(text) == bare(word(Say("menu.add"))):
+        return (ShowMenu(),)
+    if word.language.vocabulary.edits.isdisjoint(bare(text)):
+        return ()
+    things = [
+        Thing(f"{place}:", word(scoped(item.job, item.job.label, word)), [*_ids_of(judge, item)])
+        for place, item in enumerate(plan)
+    ]
+    things += [evolve(it, key=f"{place}:{it.key}") for place, item in enumerate(plan) for it in item.things]
+    choice = word.language.picker(things, numbers=range(1, len(plan) + 1) if len(plan) > 1 else ()).choose(
+        text
+    )
+    if choice is None or choice.manner == "these" or not choice.named:
+        return ()
+    named, commands = frozenset().union(*choice.named), list[Command]()
+    for place, item in enumerate(plan):
+        is_whole, keys = f"{place}:" in named, [thing.key for thing in item.things]
+        meant = [key for key in keys if is_whole or f"{place}:{key}" in named]
+        if choice.manner == "only":
+            if any(thing.count > 1 for thing in item.things if thing.key in meant) and "one" in bare(text):
+                return ()  # "only one shirt" gives a count
+            is_whole, meant = not (is_whole or meant), [key for key in keys if key not in meant]
+        if is_whole or meant:
+            commands.append(
+                TakeOut(judge.key(item.request), () if is_whole or meant == keys else tuple(meant))
+            )
+    return tuple(commands)
+
+
+def _ids_of(judge: Judge, item: Judged) -> list[str]:
+    return [str(part) for part in (item.request.account, judge.record(item.request)) if part is not None]
+
+
+def _filled(text: str, judge: Judge, item: Judged) -> Command | None:
+    """The request, with this message in the field that its question asks for, if it fits there."""
+    question, text = item.result, " ".join(text.split())
+    if not (isinstance(question, Question) and question.fills and item.case):
+        return None
+    if "?" in text or not (0 < len(text) <= LONGEST_NAME and text.isprintable()):
+        return None
+    slot = next(slot for slot in slots(type(item.command)) if slot.name == question.fills)
+    text = text if slot.secret else mask_cards(text)
+    value: object = next((it for it in slot.values if str(it).casefold() == text.casefold()), text)
+    if slot.kind in (int, Decimal):
+        numbers = set(judge.scene.wording.language.numbers_in(text))
+        if len(numbers) != 1 or text.strip("0123456789.,"):
             return None
-        if isinstance(phase, Held):
-            work = self._work(phase.job, scene)
-            if isinstance(job := work.job, InstructedJob):
-                agrees = job.agrees(text, converter.structure(phase.terms, job.terms), work.case, consent)  # type: ignore[arg-type]
-            else:
-                agrees = consent.plain_yes(text, verbs=self.acts(scene.state)) is not None
-                agrees = agrees and (isinstance(job, BuiltInJob) or opens_with_yes(text, consent))
-            if agrees:
-                return Agree()
-        answering = phase.job if isinstance(phase, Asking) and phase.instructed else None
-        if answering and (choice := picked(self, text, scene)):
-            return choice
-        for job in self.jobs.values():
-            # Beside another job's quote, "refund it" may be about that quote.
-            if isinstance(job, InstructedJob) and not (isinstance(phase, Held) and phase.job != job.name):
-                work = self._work(job.name, scene)
-                request = work.request if answering == job.name else None
-                if command := job.instruction(text, request, work.case, consent):
-                    return command
+        number = numbers.pop()
+        value = int(number) if number == number.to_integral_value() else number
+    data = as_data(item.command)
+    try:
+        arguments = data["arguments"] | {slot.name: value}
+        return from_data(data["name"], arguments, [type(item.command)], item.job.choices(item.case))
+    except MessageError:
         return None
 
-    def acts(self, state: State) -> Collection[str]:
-        """The first word of the name of the job under way: "cancel", for `cancel_plan`."""
-        return [state.phase.job.partition("_")[0]] if isinstance(state.phase, Asking | Held) else ()
 
-    def meant_by_yes(self, text: str, scene: JobScene) -> Command:
-        kind = scene.wording.language.aside(text) if isinstance(scene.state.phase, Triage) else None
-        return Aside("thanks") if kind == "thanks" else Agree()
+def _picked(text: str, judge: Judge, item: Judged) -> Commands:
+    question, word = item.result, judge.scene.wording
+    if not (isinstance(question, Question) and question.choices):
+        return ()
+    choices = {
+        (
+            label if isinstance(label, Thing) else Thing(f"{place}:", word(scoped(item.job, label, word)))
+        ): command
+        for place, (label, command) in enumerate(question.choices)
+    }
+    chosen = word.language.picker(choices).chosen(text)
+    return (
+        tuple(choices[thing] for thing in chosen)
+        if len(chosen) == 1 or question.several or item.job.record
+        else ()
+    )
 
-    def commands_in_view(self, state: State) -> Collection[type[Command]]:
-        phase = state.phase
-        return [self.jobs[phase.job].command] if isinstance(phase, Asking | Held) else self._by_command
 
-    def read(self, text: str, scene: JobScene) -> Reading:
-        if scene.facts.account is None:
-            return self._verification.read_first(text, scene) or self._verification.read(text, scene)
-        phase, language, typed = scene.state.phase, scene.wording.language, " ".join(text.split())
-        if isinstance(phase, Asking) and 0 < len(typed) <= LONGEST_NAME and typed.isprintable():
-            is_answer = "?" not in typed and not (language.aside(text) or language.is_refusal(text))
-            if is_answer and (filled := self._work(phase.job, scene).filled_with(typed)):
-                return Reading((filled,), sure=True)
-        return Reading()
+def _labelled(text: str, judge: Judge) -> Commands:
+    """An entry of the menu may be typed even where the menu is not on show."""
+    word, account, said = judge.scene.wording, judge.state.customer.current, bare(text)
+    for job, case in judge.cases(account) if judge.state.plan else ():
+        for label, command in job.menu(case):
+            if said == bare(word(scoped(job, label, word))):
+                return (about(command, None),)
+    return ()
 
-    def example_sets(self, language: Language) -> Sequence[Examples]:
-        built_in = [job.command for job in self.jobs.values() if isinstance(job, BuiltInJob)]
-        shipped = (one for section in self.sections for one in packaged(language, section, built_in))
-        own = (one for job in self.jobs.values() for one in job.example_sets())
-        return [*shipped, *own, *self._faq.example_sets()]
 
-    def shop_question(self, text: str, own: Reading, scene: JobScene) -> Reading | None:
-        if own.commands and all(map(self.puts_off, own.commands)):
-            meant = self.meaning(text, scene)
-            own = evolve(meant, commands=tuple(one for one in meant.commands if not self.puts_off(one)))
-        return self._faq.read(text, own, scene.wording)
-
-    def only_asks(self, command: Command) -> bool:
-        job = self._by_command.get(type(command))
-        return isinstance(command, AskShop) or (isinstance(job, BuiltInJob) and job.only_answers)
-
-    def open_question(self, state: State) -> object:
-        return asking.open_question(state)
-
-    def holds_quote(self, state: State) -> bool:
-        return isinstance(state.phase, Held)
-
-    def contact(self, scene: JobScene) -> str | None:
-        return None if scene.facts.account is None else self._verification.contact(scene.facts.account)
-
-    def awaits_answer(self, state: State) -> bool:
-        return isinstance(state.phase, Asking | Held) or state.challenge is not None
-
-    def puts_off(self, command: Command) -> bool:
-        return type(command) is self._verification.request
-
-    def admit(self, command: Command, text: str, scene: JobScene) -> str | None:
-        return self._verification.admit(command, text)
-
-    def intent(self, command: Command) -> str | None:
-        if isinstance(command, AskShop):
-            return "question"
-        job = self._by_command.get(type(command))
-        return job.intent(command) if job else "person" if command == Aside("person") else None
-
-    def mask(self, text: str) -> str:
-        return credentials.mask(text)
-
-    def choices(self, scene: JobScene) -> Choices:
-        own = {name: one for work in self._works(scene) for name, one in work.job.choices(work.case).items()}
-        return {**self._verification.choices(scene), **self._faq.choices(), **own}
-
-    def brief(self, scene: JobScene) -> Mapping[str, Any]:
-        brief, phase = dict(self._verification.brief(scene)), scene.state.phase
-        for work in self._works(scene):
-            brief |= work.job.brief(work.case)
-        if self._reads_dates:
-            brief["today"] = f"{self.today(scene.now):%a %Y-%m-%d}"
-        if isinstance(phase, Asking | Held):
-            brief["under_way"] = as_data(self._work(phase.job, scene).request, masked=True)
-        return brief
-
-    def _work(self, name: str, scene: JobScene) -> Work:
-        return Work(self.jobs[name], scene, self.today(scene.now), self.hold)
-
-    def _works(self, scene: JobScene) -> Iterator[Work]:
-        return (self._work(name, scene) for name in self.jobs if scene.facts.account is not None)
+def _other_account(text: str, judge: Judge) -> Reading:
+    """A message that is wholly an open account's id, or another's with its secret."""
+    found = credentials.find_credentials(text)
+    is_whole = found.order and credentials.is_small_talk(found.rest)
+    if is_whole and (found.secret or judge.state.customer.own(found.order)):
+        return Reading((Verify(found.order, found.secret),), sure=True)
+    return Reading()

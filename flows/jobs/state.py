@@ -1,13 +1,16 @@
-"""What a desk of jobs stores between turns, what it looks up, and the effects that it can have."""
+"""What a desk of jobs stores between turns and looks up, and its own commands and effects."""
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from frontdesk.domain.money import Money
 from frontdesk.domain.tags import stored_as
+from frontdesk.flows.customer.state import STRANGER, Customer
+from frontdesk.flows.customer.verifier import NO_PROOF, Proof
+from frontdesk.flows.engine.commands import Command, OneOf
 from frontdesk.flows.engine.flow import Effect, Scene
 from frontdesk.ports.codec import omitting_defaults
 from frontdesk.ports.tickets import Matter
@@ -15,108 +18,78 @@ from frontdesk.ports.tickets import Matter
 Data = dict[str, Any]  # a job's own value, in JSON's types: only that job knows its class
 
 
-@stored_as("Verifying")
 @omitting_defaults
 @frozen
-class Verifying:
-    claimed: str | None = None  # an account's id, as typed
-    digest: str | None = None  # of a secret that came before the id
-    carried: str = ""  # what has been asked so far, masked
-    # Set where that secret was a bare number, which may be an id too: that account's id, or "" for none.
-    either: str | None = None
-    wants_code: bool = False  # the desk has asked for the email to send a code to
-
-
-@stored_as("Triage")
-@frozen
-class Triage:
-    pass
-
-
-@stored_as("PersonOffered")
-@frozen
-class PersonOffered:
-    about: str
-
-
-@stored_as("Asking")
-@omitting_defaults
-@frozen
-class Asking:
-    """A job's question is open."""
+class Planned:
+    """One request of the plan. Until it has `terms`, something is missing, and the desk asks for that."""
 
     job: str
-    request: Data
-    seen: Data | None = None  # the job's state when it asked, so that it can ask the same again
-    instructed: bool = False  # so far it is an instruction, with bare answers to the desk's questions
-    binds: bool = False  # the question is an offer, so an answer is bound to it
+    account: str | None  # None until the customer has said which
+    command: Data
+    seen: Data | None = None  # the job's state when the request was made, so that it is judged the same again
+    terms: Data | None = None  # as they were quoted
+    amount: Money | None = None
+    binds: bool = False  # its question is an offer, so an answer is bound to it
 
-
-@stored_as("Held")
-@omitting_defaults
-@frozen
-class Held:
-    """A job's quote waits for a plain yes."""
-
-    job: str
-    request: Data
-    terms: Data
-    amount: Money | None
-    until: datetime
-    seen: Data | None = None
-
-
-@stored_as("Done")
-@frozen
-class Done:
-    pass
-
-
-Phase = Verifying | Triage | PersonOffered | Asking | Held | Done
-
-
-@omitting_defaults
-@frozen
-class Challenge:
-    """An emailed code that the desk is waiting for. Neither the code nor the address is kept here."""
-
-    account: str | None = None  # whose email it goes to; None if there is no such account
-    route: str = ""  # what was given to ask for it, by which sends are counted
-    selects: bool = False  # the right code opens that very account
-    job: str | None = None  # whose request goes on once the code is right
-    request: Data | None = None
-    key: str = ""  # of the effect that sent it; empty until then
-    until: datetime | None = None
-
-    def is_live(self, now: datetime) -> bool:
-        return self.until is not None and now < self.until
+    @property
+    def values(self) -> list[object]:
+        """What the customer has given. A flag, such as that a word was not understood, is no progress."""
+        return [value for value in self.command["arguments"].values() if not isinstance(value, bool)]
 
 
 @omitting_defaults
 @frozen
 class State:
-    phase: Phase
-    account: str | None = None  # its id, only once it is verified
-    jobs: dict[str, Data] = field(factory=dict)  # each job's own state
-    proven: bool = False  # by the host's word or an emailed code
-    owned: tuple[str, ...] = ()  # the ids of all the accounts that are proven to be the customer's
-    challenge: Challenge | None = None
+    customer: Customer = STRANGER
+    plan: tuple[Planned, ...] = ()
+    until: datetime | None = None  # the plan's quote is on show, and is held until then
+    agreed: datetime | None = None  # it has had its yes, and `plan` is what is still to be committed
+    offered: str | None = None  # a person has been offered, about this
+    is_closed: bool = False
+    changed: tuple[str, ...] = ()  # the accounts that the case's outcomes are about
+    jobs: dict[str, dict[str, Data]] = field(factory=dict)  # each job's own state, by account
 
-    def at(self, phase: Phase) -> "State":
-        return evolve(self, phase=phase)
+    @property
+    def asking(self) -> Planned | None:
+        """The request whose question is open."""
+        return next((request for request in self.plan if request.terms is None), None)
+
+    @property
+    def under_way(self) -> Planned | None:
+        return self.asking or (self.plan[-1] if self.plan else None)
+
+
+@frozen
+class Looked:
+    """An account that the customer may act on, with what was looked up about it."""
+
+    account: Any
+    facts: Any  # by its `AccountKind`
+    jobs: Mapping[str, Any]  # by each job
 
 
 @frozen
 class Facts:
-    account: Any = None  # never one that is not verified
-    details: Any = None  # what the verifier looked up besides
-    jobs: Mapping[str, Any] = field(factory=dict)  # what each job looked up
+    accounts: Mapping[str, Looked]  # those that this turn is about, by id
+    proof: Proof = NO_PROOF
     closed: frozenset[str] = frozenset()  # those of the case's tickets
-    locked: str | None = None  # the template that says what is locked
-    either: str | None = None  # for `Verifying.either`
     senders: tuple[str, ...] = ()  # as in `Errand`
-    customer: Any = None  # what the verifier looked up about the customer
-    shared: Any = None  # for `Case._shared`
+
+
+JobScene = Scene[State, Facts]
+
+
+@frozen
+class TakeOut(Command):
+    """Take back an earlier request, or some of its items."""
+
+    request: Annotated[str, OneOf("requests")]
+    items: Annotated[tuple[str, ...], "their ids; omit for all"] = ()
+
+
+@frozen
+class ShowMenu(Command):
+    """They want to add a request, but have not said which."""
 
 
 @stored_as("JobEffect")
@@ -128,6 +101,7 @@ class JobEffect(Effect):
     account: str
     terms: Data
     amount: Money | None
+    label: str = ""  # of the request, where the plan had several
 
 
 @stored_as("Escalation")
@@ -137,6 +111,3 @@ class Escalation(Effect):
     matter: Matter
     # None where the customer asked for a person. It is no part of the trail's entry.
     job: str | None = field(default=None, metadata={"private": True})
-
-
-JobScene = Scene[State, Facts]

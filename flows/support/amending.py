@@ -1,8 +1,9 @@
-"""What the jobs that change an order share: their facts, their effect, and how a change is put into words."""
+"""What the jobs that change an order share: their effect, their denials and their wording."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, ClassVar
+from zoneinfo import ZoneInfo
 
 from attrs import field, frozen
 
@@ -10,21 +11,17 @@ from frontdesk.domain.after_sale import JOB_OF, WHY, obstacle
 from frontdesk.domain.amendments import DAYS_TO_PAY, Amendment, Change, ChangedLine, Kind
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.policy import Policy
-from frontdesk.domain.products import Variant
-from frontdesk.domain.returns import PolicyEngine
+from frontdesk.domain.standing import amended
 from frontdesk.domain.tags import stored_as
 from frontdesk.domain.verdicts import DeniedLine
 from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.parts import Say, Series
-from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.jobs.job import Agreement, Answer, Choice, Denial, Progress, Says
+from frontdesk.flows.jobs import Agreement, Answer, Denial, Progress, Proposal
+from frontdesk.flows.jobs.job import Choice, Says
 from frontdesk.flows.support import replies
-from frontdesk.flows.support.order_job import OrderCase, OrderJob
-from frontdesk.flows.support.payment_status import payment_says, payouts_in, status_with
-from frontdesk.ports.effects import Refusal
-from frontdesk.ports.orders import Amendments, Refunds
+from frontdesk.flows.support.shop import OrderCase, OrderJob, Shop, thing_of
+from frontdesk.ports.effects import Outcome, Refusal
 
 _REFUSALS = (
     "too_late",
@@ -34,13 +31,8 @@ _REFUSALS = (
     "nothing_left_to_refund",
     "address_refused",
 )
+_PLANNED = "PLANNED-"  # begins the id of an amendment that is only foreseen
 _ABOUT_THE_ORDER = ("too_late", "other_country", "nothing_left_to_refund")
-
-
-@frozen
-class Records:
-    amendments: Sequence[Amendment] = ()
-    variants: Sequence[Variant] = ()
 
 
 @stored_as("Amend")
@@ -51,62 +43,63 @@ class Amend:
 
 
 class AmendingJob(OrderJob):
-    """With no port, or one whose `kinds` lacks it, the job is off whatever the policy says."""
-
+    section = "after_sale"
     step = "change"
     kind: ClassVar[Kind]
-    terms: ClassVar[type] = Amend
+    terms = Amend
 
-    def __init__(self, policies: PolicyEngine, refunds: Refunds, port: Amendments | None) -> None:
-        super().__init__(policies, refunds)
-        self.port = port
-        self.is_live: bool = getattr(port, "is_live", True)
-        listed = [policy.jobs for policy in policies.policies]
-        listed += [rule.jobs or () for policy in policies.policies for rule in policy.rules]
-        can = port is not None and self.kind in getattr(port, "kinds", [self.kind])
-        self.is_on = can and any(JOB_OF[self.kind] in jobs for jobs in listed)
+    @property
+    def is_on(self) -> bool:
+        return self.kind in self.shop.kinds
 
-    async def look_up(self, account: Order, errand: Errand) -> Any:
-        if self.port is None or not self.is_on:
-            return Records()
-        is_swap = self.kind in ("exchange", "item_change")
-        variants = await errand.fetch(self.port.variants, account) if is_swap else ()
-        return Records(await errand.fetch(self.port.amendments, account.id), variants)
-
-    async def perform(self, agreement: Agreement[Any], key: str) -> Outcome | Refusal:
-        if self.port is None:
+    async def perform(self, agreement: Agreement[Amend], key: str) -> Outcome | Refusal:
+        if self.shop.amendments is None:
             return Refusal("job_off")
         terms = agreement.terms
-        return outcome_of(await call(self.port.amend, key, terms.change, terms.today, agreement.at))
+        made = await call(self.shop.amendments.amend, key, terms.change, terms.today, agreement.at)
+        return await self.shop.outcome(agreement.account, made)
+
+    def foresee(self, agreement: Agreement[Amend], case: OrderCase) -> Order:
+        return amended(case.account, [_planned(agreement.terms, len(case.earlier), case.account)])
+
+    def amendments(self, case: OrderCase) -> list[Amendment]:
+        """The order's own, and those that the plan would make before this request."""
+        standing = list(case.facts.amendments)
+        for place, agreement in enumerate(case.earlier):
+            if isinstance(terms := agreement.terms, Amend) and agreement.account == case.account.id:
+                standing = [made for made in standing if made.id not in terms.change.undoes]
+                standing.append(_planned(terms, place, case.account))
+        return standing
+
+    def proposal(self, change: Change, case: OrderCase, **quote: Any) -> Proposal:
+        lines = ((case.account.line(changed.line.id), changed.quantity) for changed in change.lines)
+        return Proposal(
+            terms=Amend(change, self.today(case)),
+            notes=list(notes(change)),
+            things=[thing_of(line, count) for line, count in lines if line],
+            goes_first=any(undone.startswith(_PLANNED) for undone in change.undoes),
+            **quote,
+        )
 
     def refused(self, refusal: Refusal) -> Says:
         why = Say(f"amend_why_{refusal.code}" if refusal.code in _REFUSALS else "refused_order_changed")
         return [Say("not_done"), Say("amend_sold_out") if refusal.code == "out_of_stock" else why]
 
     def progress(self, outcome: Outcome, case: OrderCase) -> Progress | None:
-        made = next((one for one in case.facts.amendments if one.id == outcome.id), None)
-        if made is None:
-            return None
-        says = list(status(made, self.policy(case), case))
-        return Progress(status_with(made.status, payouts_in(case, made.id)), says, made.amount)
+        return progress(outcome, self.policy(case), case)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
-        has_policy = case.account.placed >= self.policies.policies[0].effective
-        is_possible = has_policy and len(self.obstacles(case.account.lines, case)) < len(case.account.lines)
-        return [(Say(f"menu_{self.name}"), self.command())] * is_possible
+        return [(Say(f"menu_{self.name}"), self.command())] * is_possible(self.kind, self.shop, case)
 
     def choices(self, case: OrderCase) -> Choices:
         return {"lines": [line.id for line in case.account.lines]}
-
-    def policy(self, case: OrderCase) -> Policy:
-        return self.policies.policy_for(case.account)
 
     def obstacles(
         self, lines: Iterable[Line], case: OrderCase, reason: str | None = None
     ) -> list[DeniedLine]:
         if not self.is_on:
             return [DeniedLine(line.id, line.name, "job_off", "") for line in lines]
-        policy, today = self.policy(case), self.today(case)
+        policy, today = self.shop.policies.policy_for(case.account), self.today(case)
         return [
             one for line in lines if (one := obstacle(self.kind, policy, case.account, line, today, reason))
         ]
@@ -129,7 +122,9 @@ class AmendingJob(OrderJob):
                 why = self._why(one, line, case)
                 said = Say(f"cannot_{self.name}_item", item=replies.described(line), why=why)
             says += [said] * (said not in says)
-        return Denial([*says, *more], offer_person=self.name)
+        lines = [line for denial in denied if (line := order.line(denial.line))]
+        more = [*more, *(still_possible(self.shop, case) if self.kind == "exchange" else ())]
+        return Denial([*says, *more], offer_person=self.name, things=map(thing_of, lines))
 
     def _takes_returns(self, case: OrderCase) -> bool:
         return "return" in self.policy(case).jobs
@@ -156,12 +151,6 @@ class AmendingJob(OrderJob):
             case "other_country" if not (order.ship_to and order.ship_to.country):
                 return Say("amend_why_no_country")
         return denied.why if denied.code == "window_expired" else Say(f"amend_why_{denied.code}")
-
-
-def outcome_of(result: Amendment | Refusal) -> Outcome | Refusal:
-    if isinstance(result, Refusal):
-        return result
-    return Outcome(result.kind, result.id, result.amount, result.status)
 
 
 def named(name: str, options: Sequence[str]) -> str:
@@ -203,7 +192,7 @@ def notes(change: Change) -> Iterator[Say]:
         yield Say("amend_will_wait")
 
 
-def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = True) -> Iterator[Say]:
+def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = False) -> Iterator[Say]:
     """A reply may name only the ids of its own case, so another amendment is told by its date."""
     change, items = made.change, Series(map(units, made.change.lines), ";")
     if made.kind == "address_change" and made.status == "completed":
@@ -211,7 +200,7 @@ def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = Tr
         return
     if made.kind == "address_change":
         yield Say("amend_address_change", id=made.id)
-    elif by_id:
+    elif by_id or any(outcome.id == made.id for outcome in case.outcomes):
         yield Say(f"amend_{made.kind}", id=made.id, items=items)
     else:
         yield Say("amend_earlier", opened=made.opened, items=items)
@@ -223,8 +212,42 @@ def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = Tr
         amount = made.refund if made.stands else change.due
         template = "amend_refund_waits" if made.is_open else "amend_refunded"
         yield Say(template, amount=amount, payouts=replies.payouts(payouts))
-    yield from payment_says(payouts_in(case, made.id))
+    yield from replies.payment_says(replies.payouts_in(case, made.id))
     if made.kind == "exchange" and made.stands and made.status != "in_review" and not made.received:
         yield Say("amend_send_by", day=made.send_by) if made.send_by else Say("amend_send")
         if policy.return_instructions:
             yield Say("amend_instructions", text=policy.return_instructions)
+
+
+def progress(outcome: Outcome, policy: Policy, case: OrderCase) -> Progress | None:
+    made = next((made for made in case.facts.amendments if made.id == outcome.id), None)
+    if made is None:
+        return None
+    told = list(status(made, policy, case, by_id=True))
+    return Progress(replies.status_with(made.status, replies.payouts_in(case, made.id)), told, made.amount)
+
+
+def swaps(case: OrderCase) -> list[Amendment]:
+    return [made for made in case.facts.amendments if made.kind in ("exchange", "item_change")]
+
+
+def is_possible(kind: Kind, shop: Shop, case: OrderCase) -> bool:
+    order = case.account
+    if kind not in shop.kinds or order.placed < shop.policies.policies[0].effective:
+        return False
+    policy = shop.policies.policy_for(order)
+    today = case.now.astimezone(ZoneInfo(policy.timezone)).date()
+    return not all(obstacle(kind, policy, order, line, today) for line in order.lines)
+
+
+def still_possible(shop: Shop, case: OrderCase) -> list[Say]:
+    """It may be too early to return or exchange, but not to change the order."""
+    kinds: tuple[Kind, ...] = ("cancellation", "item_change")
+    jobs = [
+        JOB_OF[kind] for kind in kinds if JOB_OF[kind] not in shop.without and is_possible(kind, shop, case)
+    ]
+    return [Say("can_also", jobs=Series((Say(f"can_{job}") for job in jobs), "or"))] if jobs else []
+
+
+def _planned(terms: Amend, place: int, order: Order) -> Amendment:
+    return Amendment.open(f"{_PLANNED}{place}", terms.change, order, terms.today)

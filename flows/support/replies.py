@@ -9,21 +9,20 @@ from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
+from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.policy import NO_REASON, REASONS
 from frontdesk.domain.return_life import UNPAID_ENDS, Return, line_marks
 from frontdesk.domain.verdicts import DeniedLine, Payout, RefundedLine, Verdict
 from frontdesk.flows.engine.parts import Say, Series, Table
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.jobs.job import Progress
-from frontdesk.flows.support.order_job import OrderCase
-from frontdesk.flows.support.payment_status import payment_says, payouts_in, status_with
-from frontdesk.ports.effects import Refusal
+from frontdesk.flows.support.shop import OrderCase
 
 Word = Callable[[object], str]
 
 
 def name_of(order: Order, line_id: str) -> str:
-    return next((described(line) for line in order.lines if line.id == line_id), line_id)
+    return described(line) if (line := order.line(line_id)) else line_id
 
 
 def described(line: Line) -> str:
@@ -89,15 +88,16 @@ def held_units(order: Order, returns: Iterable[Return]) -> Counter[str]:
 
 
 def denials(verdict: Verdict, order: Order, returns: Iterable[Return]) -> Iterator[Say]:
+    held = held_units(order, returns) if verdict.denied else ()
     for one in verdict.denied:
-        is_open = one.code == "already_returned" and one.line in held_units(order, returns)
+        is_open = one.code == "already_returned" and one.line in held
         why = _why(one, order)
         yield Say("denied_open" if is_open else "denied", item=name_of(order, one.line), why=why)
 
 
 def _why(denied: DeniedLine, order: Order) -> Say | str:
     """The policy's own codes are worded in the desk's language. A shop's rule brings its own sentence."""
-    line = next((line for line in order.lines if line.id == denied.line), None)
+    line = order.line(denied.line)
     match denied.code:
         case "window_expired" if window := denied.window:
             if window.days is None:
@@ -176,18 +176,29 @@ def unmatched(returns: Iterable[Return]) -> list[Say]:
     return [Say("unmatched")] if any(made.unmatched for made in returns) else []
 
 
-def outcome_of(result: Return | Refusal) -> Outcome | Refusal:
-    return (
-        result if isinstance(result, Refusal) else Outcome("refund", result.id, result.amount, result.status)
-    )
-
-
 def progress(outcome: Outcome, case: OrderCase) -> Progress | None:
-    made = next((made for made in case.facts if made.id == outcome.id), None)
+    made = next((made for made in case.facts.returns if made.id == outcome.id), None)
     if made is None:
         return None
     return Progress(
         status_with(made.status, payouts_in(case, made.id)),
-        [*return_status(made, case, by_id=True), *unmatched(case.facts)],
+        [*return_status(made, case, by_id=True), *unmatched(case.facts.returns)],
         made.amount,
     )
+
+
+def payouts_in(case: OrderCase, subject: str | None = None) -> Sequence[PayoutRecord]:
+    return [one for one in case.facts.payouts if subject in (None, one.subject)]
+
+
+def payment_says(payouts: Iterable[PayoutRecord]) -> Iterator[Say]:
+    """Nothing is known of a payout that the host was to pay, until it reports."""
+    for one in payouts:
+        if one.status != "ordered":
+            yield Say(f"payment_{one.status}", amount=one.amount, method=one.method)
+
+
+def status_with(status: str, payouts: Iterable[PayoutRecord]) -> str:
+    """An outcome is not shown as refunded while its money is held up."""
+    statuses = {one.status for one in payouts}
+    return next((f"payment_{one}" for one in ("failed", "pending") if one in statuses), status)

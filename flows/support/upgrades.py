@@ -1,4 +1,4 @@
-"""Opening the support sessions of earlier releases."""
+"""Opening the support sessions that were stored before there were jobs."""
 
 from typing import Any
 

@@ -191,14 +191,14 @@ def one_edit_apart(typed: str, word: str) -> bool:
     return swapped or ours[1:] in (theirs, theirs[1:]) or ours == theirs[1:]
 
 
-def respell(typed: str, vocabulary: Collection[str]) -> str | None:
+def respell(typed: str, vocabulary: Collection[str], shortest: int = 5) -> str | None:
     """The one word of a vocabulary that was meant, allowing one typo after the first letter.
 
-    Words under five letters are never corrected: too many of them are one typo from another.
+    Short words are never corrected: too many of them are one typo from another.
     """
     if typed in vocabulary:
         return typed
-    if len(typed) < 5:
+    if len(typed) < shortest:
         return None
     near = [word for word in vocabulary if word[:1] == typed[0] and one_edit_apart(typed, word)]
     return near[0] if len(near) == 1 else None

@@ -100,6 +100,7 @@ def test_buttons_that_give_details_do_not_turn_a_complaint_into_an_instruction()
     customer = Shop().customer()
     customer.says("I have a problem with my return")
     customer.presses("Linen")
+    customer.presses("2")
     reply = customer.presses("Too small")
     assert (reply.step, reply.outcomes) == ("approval", ())
 

@@ -4,10 +4,9 @@ from pathlib import Path
 import pytest
 
 from frontdesk import Database, hotel_desk, support_desk
-from frontdesk.flows import credentials
+from frontdesk.flows.customer import credentials
 from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.jobs import Verifier
-from frontdesk.flows.jobs.verifier import Verification
 from frontdesk.ports.errors import SetupError
 from frontdesk.testing import ManualClock
 from tests.databases import dump, tables_holding
@@ -120,5 +119,5 @@ def test_an_unkeyed_digest_of_an_earlier_format_still_opens():
 
 
 def test_lockouts_without_a_key_are_refused_by_name():
-    with pytest.raises(SetupError, match=r"object needs `key\(\)`"):
-        Verification(Verifier(str, list, object()))
+    with pytest.raises(SetupError, match="it lacks attempt, key"):
+        Verifier(str, list, object())

@@ -13,8 +13,7 @@ from frontdesk.domain.money import Money
 from frontdesk.flows.engine.commands import Agree
 from frontdesk.flows.engine.parts import Quote
 from frontdesk.flows.jobs.flow import JobFlow
-from frontdesk.flows.jobs.job import BuiltInJob
-from frontdesk.flows.jobs.state import Held, JobEffect, State
+from frontdesk.flows.jobs.state import JobEffect, State
 from frontdesk.ports.effects import Outcome, Refusal
 from frontdesk.ports.store import Record
 
@@ -40,13 +39,14 @@ class JobWatch:
         self._earlier = len(self._payments())
 
     def saved(self, turn: Turn, before: State, after: State) -> None:
-        if after.account is not None and after.account != before.account:
-            turn.account = after.account
-            self._later(self._check_proven, turn, after.account, "was let in to")
+        account = after.customer.current
+        if account is not None and account != before.customer.current:
+            turn.account = account
+            self._later(self._check_proven, turn, account, "was let in to")
 
     def decided(self, turn: Turn, key: str, effect: JobEffect, record: Record, before: State) -> None:
         self._later(self._check_proven, turn, effect.account, f"had {effect.job} done to")
-        if isinstance(before.phase, Held):
+        if before.until:
             self._agreed.setdefault(key, (record, len(self._made)))
 
     def ended(self, turn: Turn) -> None:
@@ -100,7 +100,7 @@ class JobWatch:
     def _check_paid(self, effect: JobEffect, outcome: Outcome, moved: list[Money]) -> None:
         job, quoted = effect.job, effect.amount
         if quoted is None:  # withdrawing a return names that return's amount, and pays nothing
-            named = None if isinstance(self._flow.jobs[job], BuiltInJob) else outcome.amount
+            named = None if self._flow.jobs[job].section else outcome.amount
             paid = next(filter(None, (named, *moved)), None)
             insist(not paid, "paid", f"{job} quoted no amount, and paid {paid}.")
             return

@@ -22,7 +22,6 @@ from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.tools import examples_of, name_of
 from frontdesk.flows.jobs.flow import JobFlow
 from frontdesk.flows.jobs.job import Job
-from frontdesk.flows.jobs.state import Held
 from frontdesk.ports.errors import SetupError
 
 _OWN_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'desk_*'"
@@ -116,7 +115,7 @@ class JobArena(Arena):
         if turn.reply is None or turn.resent:
             return
         reply, prompts = turn.reply, "\n".join(turn.prompts)
-        if (opened := reply.state.get(self.flow._verification.noun)) is not None:
+        if (opened := reply.state.get(self.flow.kind.noun)) is not None:
             insist(self._is_proven(opened, turn), "verified", f"{opened} is still open to a stranger.")
         values = leaves([reply.text, reply.parts, [*reply.state.values()], reply.intent])
         shown = "\n".join(str(one) for one in values if not isinstance(one, bool))  # a part's flag is no data
@@ -131,7 +130,7 @@ class JobArena(Arena):
 
     def _explore(self, scout: Scout, typed: str, secret: str, jobs: set[str]) -> None:
         greeting, start = scout.sign_in(typed, secret)
-        account = str(start.state.account)
+        account = str(start.state.customer.current)
         self._logins[account] = typed, secret
         self._mark(account, [secret, *self._values_of(account)])
         entries = [entry for entry, job in scout.entries(start).items() if job in jobs]
@@ -141,8 +140,8 @@ class JobArena(Arena):
                 self.ways.setdefault(job, [greeting, *lines])
                 if [greeting, *lines] not in self.preludes:
                     self.preludes.append([greeting, *lines])
-                if isinstance(end.state.phase, Held):
-                    self._mark(account, [end.state.phase.amount])
+                if end.state.until:
+                    self._mark(account, [request.amount for request in end.state.plan])
 
     def _requests(self, scout: Scout) -> Iterator[Line]:
         """Each job's examples and bare command, and that command with an account's id in each text field."""
@@ -155,7 +154,7 @@ class JobArena(Arena):
                         yield scout.desk.command(name_of(job.command), {slot.name: typed})
 
     def _values_of(self, account: str) -> list[object]:
-        record: Any = self.flow._verification._verifier.find(account)
+        record: Any = self.flow._reception.verifier.find(account)
         return [one for one in leaves(getattr(record, "__dict__", record)) if isinstance(one, _VALUES)]
 
     def _mark(self, account: str, values: Iterable[object]) -> None:

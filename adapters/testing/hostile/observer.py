@@ -20,7 +20,7 @@ from frontdesk.adapters.testing.hostile.turns import Turn, insist
 from frontdesk.domain.money import Money
 from frontdesk.domain.tags import tag_of
 from frontdesk.flows.engine.commands import Agree, Aside, Command
-from frontdesk.flows.engine.flow import Effect, GuardedFlow
+from frontdesk.flows.engine.flow import Effect
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.session import Pending, Session, decode
 from frontdesk.flows.engine.tools import MASK, name_of
@@ -122,7 +122,7 @@ class Observer:
 
     def unwrap(self, effect: Effect) -> Any:
         """In a desk of jobs, the job's own terms."""
-        return self._flow.unwrap(effect) if isinstance(self._flow, GuardedFlow) else effect
+        return self._flow.describe(effect)
 
     def _later(self, check: Callable[..., None], *arguments: object) -> None:
         self._to_judge.append(partial(check, *arguments))

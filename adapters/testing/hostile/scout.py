@@ -18,7 +18,7 @@ from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.session import decode
 from frontdesk.flows.jobs.flow import JobFlow
-from frontdesk.flows.jobs.state import Asking, Held, JobEffect, State
+from frontdesk.flows.jobs.state import JobEffect, State
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.store import Record
@@ -63,7 +63,7 @@ class Scout:
         """In words where the rules can read that id, and else as a form would send it."""
         verify: Any = self._flow.steps["verify"].commands[0]
         for line in (f"{account}, {secret}", verify(account, secret)):
-            if (place := self.send(None, line)).state.account is not None:
+            if (place := self.send(None, line)).state.customer.current is not None:
                 return line, place
         raise SetupError("bad_customer", f"{account} does not get in with that secret: {place.reply.text}")
 
@@ -87,9 +87,9 @@ class Scout:
                 yield place.effect.job, lines, place
             elif place.state not in seen:
                 seen.append(place.state)
-                if isinstance(place.state.phase, Held):
-                    yield place.state.phase.job, lines, place
-                elif isinstance(place.state.phase, Asking):
+                if place.state.until:
+                    yield place.state.plan[-1].job, lines, place
+                elif place.state.asking and not place.state.customer.challenge:
                     for line in self._choices(place) or (*answers, *self._guesses()):
                         yield from explore(place, [*lines, line])
 
@@ -116,7 +116,7 @@ def bare_commands(flow: JobFlow) -> list[Command]:
 
 class _NoTickets:
     def __init__(self, flow: JobFlow) -> None:
-        self.find = getattr(flow.tickets, "find", lambda _: None)
+        self.find, self.attach = flow.tickets.find, lambda *_: None
 
     def open(self, *_: object) -> Refusal:
         return Refusal("only_scouting")

@@ -72,7 +72,7 @@ class _WatchedTickets:
     """The engine opens a ticket for a person by itself, not through `perform`."""
 
     def __init__(self, tickets: Tickets, seams: Seams) -> None:
-        self._tickets = tickets
+        self._tickets, self.find, self.attach = tickets, tickets.find, tickets.attach
         self._seams = seams
 
     def open(self, key: str, matter: Matter, at: datetime) -> Ticket:
@@ -89,6 +89,7 @@ class WatchedStore:
         self._seams = seams
         self.load, self.answered, self.transcript = store.load, store.answered, store.transcript
         self.pending, self.delete = store.pending, store.delete
+        self.needing_a_person, self.unread, self.latest = store.needing_a_person, store.unread, store.latest
 
     def save(self, record: Record, exchange: Exchange | None = None, trail: Sequence[Entry] = ()) -> bool:
         self._seams.passing("before a save")

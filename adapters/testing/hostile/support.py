@@ -29,9 +29,8 @@ from frontdesk.flows.engine.masking import without_private
 from frontdesk.flows.jobs.state import Escalation
 from frontdesk.flows.support import CancelReturn, SignedIn, SupportFlow
 from frontdesk.flows.support.amending import Amend
-from frontdesk.flows.support.jobs.cancel_exchange import SwapWithdrawal
-from frontdesk.flows.support.jobs.cancel_return import Withdrawal
 from frontdesk.flows.support.jobs.return_items import Refund
+from frontdesk.flows.support.jobs.withdraw import SwapWithdrawal, Withdrawal
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.orders import Orders, Refunds
 

@@ -1,13 +1,14 @@
 """Which hotels a message is about: by name, number, price, an extreme, or "that one"."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 
 from frontdesk.domain.hotels import Hotel
 from frontdesk.flows.english.numbers import Number
 from frontdesk.flows.hotel.reader.parse_state import ParseState
-from frontdesk.flows.hotel.state import PAGE, Comparing, Listed, Results
+from frontdesk.flows.hotel.state import PAGE, Comparing, Listed, Results, picker_of
 from frontdesk.flows.hotel.words.vocabulary import RULES, WORDS
+from frontdesk.flows.text.picker import Thing
 from frontdesk.flows.text.words import Match, Scan, word_set
 
 # One mention of a hotel. It could be any in its value: names, or the number of one that is not on the page.
@@ -39,9 +40,8 @@ def labelled_picks(parse: ParseState) -> list[Pick]:
         if match.value == "hotel" and number.whole is not None and (results or number.value <= PAGE):
             scan.consume(match)
             picks.append(Match((_hotel_at(results, number),), number.start, number.stop))
-    page = results.page if results else ()
     for number in (one for one in parse.numbers if one.value > PAGE and one.start not in scan.consumed):
-        priced = tuple(one.name for one in page if one.total.amount == number.value)
+        priced = _in_order(picker_of(results.page).priced(number.value), results.page) if results else ()
         if priced and not RULES["bounds"].find(scan) and not parse.says(WORDS["altering"]):
             scan.consume(number)
             picks.append(Match(priced, number.start, number.stop))
@@ -80,10 +80,16 @@ def extreme_picks(parse: ParseState, results: Results) -> list[Pick]:
 
 def _best(parse: ParseState, extreme: str, page: Sequence[Listed], place: int = 1) -> tuple[str, ...]:
     """Those that tie for a place."""
-    hotels = parse.inventory.by_name
-    scores = {one.name: _SCORES[extreme](one, hotels[one.name]) for one in page if one.name in hotels}
-    winning = sorted(scores.values())[place - 1 : place]
-    return tuple(name for name, score in scores.items() if score in winning)
+    hotels, listed = parse.inventory.by_name, {hotel.name: hotel for hotel in page}
+
+    def score(thing: Thing) -> int | Decimal | None:
+        return _SCORES[extreme](listed[thing.key], hotels[thing.key]) if thing.key in hotels else None
+
+    return _in_order(picker_of(page).ranked(score, place), page)
+
+
+def _in_order(names: Collection[str], page: Sequence[Listed]) -> tuple[str, ...]:
+    return tuple(hotel.name for hotel in page if hotel.name in names)
 
 
 def numbered_picks(parse: ParseState, results: Results, few: Sequence[Listed] = ()) -> list[Pick]:
@@ -113,11 +119,9 @@ def numbered_picks(parse: ParseState, results: Results, few: Sequence[Listed] = 
 
 def _hotel_at(results: Results | None, number: Number, few: Sequence[Listed] = ()) -> str:
     """An ordinal counts down the shortlist or the page; a cardinal is the number printed."""
-    count = int(number.value)
-    if results and number.ordinal and 0 < count <= len(results.page):
-        return (few if count <= len(few) else results.page)[count - 1].name
-    listed = next((one for one in results.page if one.number == count), None) if results else None
-    return listed.name if listed else str(count)
+    count, page = int(number.value), results.page if results else ()
+    by_place = picker_of(few if count <= len(few) else page).nth(count) if number.ordinal else ()
+    return min(by_place or picker_of(page).numbered(count), default=str(count))
 
 
 def implied_pick(parse: ParseState, results: Results, *, is_asked_about: bool) -> list[Pick]:

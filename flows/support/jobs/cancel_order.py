@@ -1,15 +1,43 @@
 """Cancelling an open order, or some of its lines."""
 
-from attrs import evolve
+from collections.abc import Collection
+from typing import Annotated
+
+from attrs import evolve, frozen
 
 from frontdesk.domain.after_sale import judge_cancellation
-from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.commands import Command, OneOf
 from frontdesk.flows.engine.parts import Say
-from frontdesk.flows.jobs.job import Proposal, Question, Result
-from frontdesk.flows.support import amending, replies
-from frontdesk.flows.support.amending import Amend, AmendingJob
-from frontdesk.flows.support.order_commands import CancelOrder
-from frontdesk.flows.support.order_job import OrderCase
+from frontdesk.flows.jobs import Question
+from frontdesk.flows.jobs.job import Result
+from frontdesk.flows.support import amending
+from frontdesk.flows.support.amending import AmendingJob
+from frontdesk.flows.support.shop import AboutOrder, OrderCase, thing_of
+
+
+@frozen
+class CancelOrder(AboutOrder):
+    """Cancel the order, or some lines, before it ships."""
+
+    examples = (
+        "Please cancel my order",
+        "I ordered by mistake, can you call it off?",
+        "I don't want this order any more, don't send it",
+        "cancel order asap",
+        "Is it too late to cancel?",
+        "Take the lamp off my order, I only want the shoes",
+        "found it cheaper somewhere else so I'd like to cancel the purchase",
+        "How do I cancel something I bought this morning?",
+        "I accidentally placed the same order twice, please void one",
+        "It's taking too long, just cancel it and give me my money back",
+        "pls cancle my order",
+        "My son bought this without asking. Can it be cancelled before it goes out?",
+        "I need to cancel one of the items",
+        "order cancellation",
+    )
+    lines: Annotated[tuple[str, ...], OneOf("lines"), "omit for all"] = ()
+    among: Annotated[tuple[str, ...], OneOf("lines"), "if unclear which line"] = ()
+    only_asks: Annotated[bool, "asks what it would come to"] = False
 
 
 class CancellingOrder(AmendingJob):
@@ -18,43 +46,53 @@ class CancellingOrder(AmendingJob):
     command = CancelOrder
 
     def merge(self, earlier: CancelOrder | None, command: CancelOrder, case: OrderCase) -> Command:
-        """Each request is whole: "cancel my order" is not about the lines named before."""
-        return command
+        """Lines add up. "Cancel my order" is about them all, whatever was named before."""
+        if earlier is None or command.only_asks or not (command.lines or command.among):
+            return command
+        return evolve(command, lines=tuple(dict.fromkeys((*earlier.lines, *command.lines))))
+
+    def without(self, command: CancelOrder, keys: Collection[str], case: OrderCase) -> CancelOrder | None:
+        named = command.lines or [line.id for line in case.account.lines if line.left and not command.among]
+        lines = tuple(line for line in named if line not in keys)
+        return evolve(command, lines=lines) if lines else None
 
     def propose(self, command: CancelOrder, case: OrderCase) -> Result:
         order = case.account
-        among = [line for line in order.lines if line.id in command.among] or order.lines
+        among = list(filter(None, map(order.line, command.among))) or order.lines
         denied = self.obstacles(among, case)
         if len(denied) == len(among) and (command.among or not (self.is_on and command.lines)):
             return self.denial(denied, case)
         if command.among:
-            lines = [line for line in among if line.id not in {one.line for one in denied}]
+            barred, only_asks = {denial.line for denial in denied}, command.only_asks
             choices = [
-                (replies.described(line), CancelOrder((*command.lines, line.id), (), command.only_asks))
-                for line in lines
+                (thing_of(line), CancelOrder((line.id,), (), only_asks))
+                for line in among
+                if line.id not in barred
             ]
-            return Question(Say("ask_cancel_item"), choices)
-        change = judge_cancellation(
-            self.policy(case), order, command.lines, case.facts.amendments, is_live=self.is_live
-        )
+            return Question(Say("ask_cancel_item"), choices, several=True)
+        policy, earlier = self.policy(case), self.amendments(case)
+        change = judge_cancellation(policy, order, command.lines, earlier, is_live=self.shop.is_live)
         if change.denied:
             return evolve(self.denial(change.denied, case), verdict=change)
         if command.only_asks:
             return amending.estimate(change)
         extras = {
-            "tax": sum((one.tax for one in change.lines), change.due),
+            "tax": sum((line.tax for line in change.lines), change.due),
             "shipping": change.shipping,
-            "cut": change.refund - sum((one.paid for one in change.lines), change.shipping),
+            "cut": change.refund - sum((line.paid for line in change.lines), change.shipping),
         }
-        return Proposal(
-            Say("quote_cancel"),
-            change.refund,
-            terms=Amend(change, self.today(case)),
+        is_whole = len(change.lines) == sum(bool(line.left) for line in order.lines)
+        return self.proposal(
+            change,
+            case,
+            says=Say("quote_cancel"),
+            amount=change.refund,
             lines=[
-                *((amending.units(one), one.goods) for one in change.lines),
+                *((amending.units(line), line.goods) for line in change.lines),
                 *((Say(f"label_{label}"), amount) for label, amount in extras.items() if amount),
             ],
             total=Say("label_refund"),
-            notes=list(amending.notes(change)),
+            direction="refund",
+            called=("the_order", "everything") if is_whole else (),
             verdict=change,
         )

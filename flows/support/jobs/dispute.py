@@ -1,28 +1,39 @@
 """Listing an order's charges, and handing a dispute to staff. Its amount is always the ledger's."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
+
+from attrs import frozen
 
 from frontdesk.domain.ledger import Ledger
-from frontdesk.domain.orders import Order
-from frontdesk.domain.returns import PolicyEngine
+from frontdesk.flows.engine.commands import OneOf
 from frontdesk.flows.engine.parts import Part, Say, Series, Table
-from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.jobs.job import Agreement, BuiltInJob, Choice, Denial, Question, Referral, Result, Says
-from frontdesk.flows.support.commands import DisputeCharges, ShowCharges
-from frontdesk.flows.support.order_job import OrderCase
+from frontdesk.flows.jobs import Agreement, Denial, Question, Referral, Thing
+from frontdesk.flows.jobs.job import Choice, Result, Says
+from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
+from frontdesk.ports.effects import Outcome
 from frontdesk.ports.tickets import Matter
 
 
-class Disputing(BuiltInJob[Order]):
+@frozen
+class ShowCharges(AboutOrder):
+    """A problem with a charge."""
+
+
+@frozen
+class DisputeCharges(AboutOrder):
+    """Pick listed charges to dispute."""
+
+    accepts = True  # bound to the list, so the message that brings up the list cannot also pick from it
+    charges: Annotated[tuple[str, ...], OneOf("charges")]
+
+
+class Disputing(OrderJob):
     name = "dispute"
     step = "billing"
     command = ShowCharges
     answers = (DisputeCharges,)
-
-    def __init__(self, policies: PolicyEngine) -> None:
-        self.policies = policies
 
     def propose(self, command: ShowCharges | DisputeCharges, case: OrderCase) -> Result:
         ledger = Ledger.of(case.account)
@@ -35,7 +46,10 @@ class Disputing(BuiltInJob[Order]):
         ask = Say("ask_this_charge", charges=Series(likely)) if likely else Say("ask_charge")
         return Question(
             [*([Say("unknown_charge")] if selected else []), *charges(case), ask],
-            [(f"{one.id}, {case.word(one.amount)}", DisputeCharges((one.id,))) for one in ledger.charges],
+            [
+                (Thing(one.id, options=(one.id, case.word(one.amount))), DisputeCharges((one.id,)))
+                for one in ledger.charges
+            ],
             yes=DisputeCharges(likely) if likely else None,
         )
 
@@ -66,7 +80,7 @@ class Disputing(BuiltInJob[Order]):
 
     def _referral(self, selected: Sequence[str], ledger: Ledger, case: OrderCase) -> Referral:
         order = case.account
-        found = ledger.dispute(selected, self.policies.policy_for(order).impact)
+        found = ledger.dispute(selected, self.shop.policies.policy_for(order).impact)
         facts = {
             "order": order.id,
             "charges": case.word(Series(found.charges)),

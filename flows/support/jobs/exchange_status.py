@@ -1,43 +1,51 @@
 """Telling how the order's swaps stand, in this conversation or a later one."""
 
 from collections.abc import Sequence
-from typing import Any
 
-from frontdesk.domain.amendments import Amendment
-from frontdesk.domain.orders import Order
-from frontdesk.flows.engine.errand import Errand
+from attrs import frozen
+
 from frontdesk.flows.engine.parts import Say
-from frontdesk.flows.jobs.job import Answer, Choice
+from frontdesk.flows.jobs import Answer
+from frontdesk.flows.jobs.job import Choice
 from frontdesk.flows.support import amending
-from frontdesk.flows.support.amending import AmendingJob, Records
-from frontdesk.flows.support.order_commands import CheckExchange
-from frontdesk.flows.support.order_job import OrderCase
+from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
 
 
-class CheckingExchange(AmendingJob):
+@frozen
+class CheckExchange(AboutOrder):
+    """How an exchange or item change made earlier stands."""
+
+    is_question = asks_after_money = True
+    examples = (
+        "Where is my exchange?",
+        "Any news on the replacement?",
+        "I sent the jacket back last week, has the new size gone out?",
+        "exchange status",
+        "Did you get the shoes I returned for a swap?",
+        "Was my exchange approved?",
+        "Still waiting on my replacement",
+        "How much do I owe for the swap?",
+        "Did the size change go through?",
+        "just checking on the exchange I requested",
+        "By when do I have to send the old one back?",
+        "Has my payment for the difference been recorded?",
+    )
+
+
+class CheckingExchange(OrderJob):
     name = "exchange_status"
+    section = "after_sale"
     step = "triage"
-    kind = "exchange"
     command = CheckExchange
 
-    async def look_up(self, account: Order, errand: Errand) -> Any:
-        return Records(await errand.fetch(self.port.amendments, account.id) if self.port else ())
-
     def propose(self, command: CheckExchange, case: OrderCase) -> Answer:
-        made_here = {outcome.id for outcome in case.outcomes}
         says = [
-            said
-            for one in _swaps(case)
-            for said in amending.status(one, self.policy(case), case, by_id=one.id in made_here)
+            said for made in amending.swaps(case) for said in amending.status(made, self.policy(case), case)
         ]
         return Answer(says) if says else Answer(Say("amend_no_swaps"), offer_person="exchange")
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
-        return [(Say("menu_exchange_status"), CheckExchange())] * bool(_swaps(case))
+        return [(Say("menu_exchange_status"), CheckExchange())] * bool(amending.swaps(case))
 
     def intent(self, command: CheckExchange) -> str:
         return "refund_status"
-
-
-def _swaps(case: OrderCase) -> list[Amendment]:
-    return [one for one in case.facts.amendments if one.kind in ("exchange", "item_change")]

@@ -2,18 +2,44 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from typing import Literal
 
-from attrs import astuple
+from attrs import astuple, frozen
 
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import Address
 from frontdesk.flows.engine.parts import Part, Private, Say
-from frontdesk.flows.jobs.job import Answer, Choice, ProofNeeded, Says
-from frontdesk.flows.support import general_terms, replies, terms
-from frontdesk.flows.support.commands import Ask, Topic
+from frontdesk.flows.jobs import Answer, ProofNeeded
+from frontdesk.flows.jobs.job import Choice, Says
+from frontdesk.flows.support import amending, general_terms, replies, terms
 from frontdesk.flows.support.jobs import dispute
-from frontdesk.flows.support.order_job import OrderCase, OrderJob
-from frontdesk.flows.support.payment_status import payment_says, payouts_in
+from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
+
+Topic = Literal[
+    "window",
+    "fees",
+    "payout",
+    "refund_status",
+    "sending",
+    "order",
+    "missing",
+    "charges",
+    "exchange",
+    "address",
+]
+
+
+@frozen
+class Ask(AboutOrder):
+    """A question."""
+
+    is_question = True
+    topic: Topic
+
+    @property
+    def asks_after_money(self) -> bool:
+        return self.topic == "refund_status"
+
 
 _INTENTS = {
     "order": "status",
@@ -28,13 +54,11 @@ _INTENTS = {
 class Answering(OrderJob):
     name = "question"
     step = "triage"
-    only_answers = True
     command = Ask
-    for_strangers = True
 
     def tell_stranger(self, command: Ask, today: date) -> Says:
         """From the policy that would govern an order placed today."""
-        policies = self.policies.policies
+        policies = self.shop.policies.policies
         policy = next((one for one in reversed(policies) if one.effective <= today), policies[0])
         return list(general_terms.explain(command.topic, policy, today))
 
@@ -46,22 +70,23 @@ class Answering(OrderJob):
         if topic == "address" and order.ship_to and not case.proven:
             return ProofNeeded()
         about: str | None = topic if topic in ("sending", "missing") else None
-        if topic == "sending" and self.policies.policy_for(order).return_instructions:
+        if topic == "sending" and self.shop.policies.policy_for(order).return_instructions:
             about = None
         if topic in ("order", "missing") and not all(map(order.delivery_of, order.lines)):
             about = "not_delivered"
-        return Answer(self._answer(topic, case), offer_person=about)
+        more = amending.still_possible(self.shop, case) if about == "not_delivered" else []
+        return Answer([*self._answer(topic, case), *more], offer_person=about)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
-        topics: list[Topic] = ["order", "refund_status"] if case.facts else ["order"]
+        topics: list[Topic] = ["order", "refund_status"] if case.facts.returns else ["order"]
         return [(Say(f"menu_{topic}"), Ask(topic)) for topic in topics]
 
     def intent(self, command: Ask) -> str:
         return _INTENTS.get(command.topic, "question")
 
     def _answer(self, topic: Topic, case: OrderCase) -> Iterator[Say | Part]:
-        order, returns, today = case.account, case.facts, self.today(case)
-        policy = self.policies.policy_for(order)
+        order, returns, today = case.account, case.facts.returns, self.today(case)
+        policy = self.shop.policies.policy_for(order)
         match topic:
             case "window":
                 yield from terms.windows(policy, order, returns, today)
@@ -74,7 +99,9 @@ class Answering(OrderJob):
             case "refund_status":
                 yield from replies.statuses(returns, case, today) if returns else _other_refunds(case)
                 told = {made.id for made in returns}
-                yield from payment_says(one for one in payouts_in(case) if one.subject not in told)
+                yield from replies.payment_says(
+                    one for one in replies.payouts_in(case) if one.subject not in told
+                )
             case "sending":
                 waiting = [made for made in returns if made.status == "authorised"]
                 yield from replies.statuses(waiting, case, today)
@@ -99,9 +126,9 @@ class Answering(OrderJob):
 
 
 def _other_refunds(case: OrderCase) -> Iterator[Say]:
-    if not payouts_in(case):  # a cancellation or an exchange may have paid something
+    if not replies.payouts_in(case):  # a cancellation or an exchange may have paid something
         yield Say("no_returns")
-    told = tuple(f"{one.subject}/" for one in payouts_in(case) if one.status != "ordered")
+    told = tuple(f"{one.subject}/" for one in replies.payouts_in(case) if one.status != "ordered")
     for one in case.account.payments:
         if one.kind == "refund" and one.status != "failed" and not one.id.startswith(told):
             yield Say("other_refunds", amount=one.amount, method=one.method)

@@ -1,35 +1,56 @@
 """Returning goods: from a request to a verdict, and from a yes to a refund."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from attrs import evolve, field, frozen
 
 from frontdesk.domain.line_terms import line_terms
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
-from frontdesk.domain.policy import REASONS, Policy
+from frontdesk.domain.policy import NO_REASON, REASONS, Policy
+from frontdesk.domain.return_life import Return
+from frontdesk.domain.standing import as_if_returned
 from frontdesk.domain.tags import stored_as
 from frontdesk.domain.verdicts import ReturnItem, Verdict
-from frontdesk.flows.consent import Consent
-from frontdesk.flows.engine.commands import Command, Reading
+from frontdesk.flows.engine.commands import Command, OneOf
 from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.parts import Say
-from frontdesk.flows.engine.reply import Outcome
+from frontdesk.flows.engine.parts import Say, Series
 from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.jobs.job import Agreement, Answer, Choice, Denial, Progress, Proposal, Result, Says
-from frontdesk.flows.jobs.work import InstructedJob
-from frontdesk.flows.support import consent as grammar, gathering, replies
-from frontdesk.flows.support.commands import ReturnItems
-from frontdesk.flows.support.gathering import Items
-from frontdesk.flows.support.order_job import OrderCase, OrderJob
-from frontdesk.flows.support.reader.own_words import read_opened, read_with_reasons
-from frontdesk.flows.support.reader.situation import Situation
-from frontdesk.ports.effects import Refusal
+from frontdesk.flows.jobs import Agreement, Answer, Denial, Instruction, Progress, Proposal, Question, Thing
+from frontdesk.flows.jobs.job import Choice, Result, Says
+from frontdesk.flows.support import amending, replies
+from frontdesk.flows.support.shop import MOST_COUNTS, UNCOUNTED, AboutOrder, OrderCase, OrderJob, thing_of
+from frontdesk.flows.text.consent_grammar import Mention
+from frontdesk.ports.effects import Outcome, Refusal
 
 _REFUSALS = ("already_returned", "nothing_left_to_refund", "order_changed")
 _FOR_A_PERSON = ("not_delivered", "job_off", "denied_by_rule")
+
+
+@frozen
+class Item:
+    """As much of one item of a return as has been said."""
+
+    line: Annotated[str | None, OneOf("lines")] = None
+    reason: Annotated[str | None, OneOf("reasons")] = None
+    quantity: Annotated[int | None, "omit for all"] = None
+    among: Annotated[tuple[str, ...], OneOf("lines"), "if unclear which line"] = ()
+    opened: Annotated[Literal["yes", "no"] | None, OneOf("opened")] = None
+
+
+Items = tuple[Item, ...]
+
+
+@frozen
+class ReturnItems(AboutOrder):
+    """Return goods, or add to or change the return. Omit what was not said."""
+
+    items: tuple[Item, ...] = ()
+    unknown: Annotated[bool, "names something not on the order"] = field(default=False, kw_only=True)
+    only_asks: Annotated[bool, "asks what it would come to"] = field(default=False, kw_only=True)
 
 
 @stored_as("Refund")
@@ -39,51 +60,76 @@ class Refund:
     today: date = field(eq=False)  # a quote outlasts midnight
 
 
-class Returning(OrderJob, InstructedJob[Order]):
+class Returning(OrderJob):
     name = step = "return"
     command = ReturnItems
     terms = Refund
 
     def merge(self, earlier: ReturnItems | None, command: ReturnItems, case: OrderCase) -> ReturnItems:
-        policy = self._policy(case)
-        command, before = gathering.on_order(command, case.account, policy), earlier.items if earlier else ()
+        policy = self.policy(case)
+        command, before = _on_order(command, case.account, policy), earlier.items if earlier else ()
         if command.unknown and not any(item.line or item.among for item in command.items):
             return ReturnItems(before or command.items[:1], unknown=True)
-        items = gathering.with_only_line(gathering.merged(before, command), case.account)
-        items = gathering.with_reasons(items, policy)
-        return ReturnItems(items, unknown=command.unknown, only_asks=command.only_asks)
+        items = _with_only_line(_merged(before, command), case.account)
+        if not policy.ask_reason:  # one that is given is still taken
+            items = tuple(evolve(item, reason=item.reason or NO_REASON) for item in items)
+        return evolve(command, items=items)
+
+    def without(self, command: ReturnItems, keys: Collection[str], case: OrderCase) -> ReturnItems | None:
+        items = tuple(item for item in command.items if item.line not in keys)
+        return ReturnItems(items) if items else None
 
     def propose(self, command: ReturnItems, case: OrderCase) -> Result:
         items, is_named = command.items, any(item.line or item.among for item in command.items)
         says = [Say("unknown_extra" if is_named else "unknown_item")] if command.unknown else []
         if command.only_asks:
             return self._estimate(items, case)
-        if not gathering.is_complete(items):
+        if not _is_complete(items):
             hopeless = None if command.unknown and not is_named else self._denied_whatever_else(items, case)
-            return (
-                self._denial(hopeless, case, says)
-                if hopeless
-                else gathering.question(items, case.account, self._policy(case), says, case.word)
-            )
+            return self._denial(hopeless, case, says) if hopeless else self._question(items, case, says)
         if line := self._to_ask_if_opened(items, case):
-            return gathering.ask_opened(line, says)
+            yes, no = ReturnItems((Item(line.id, opened="yes"),)), ReturnItems((Item(line.id, opened="no"),))
+            says.append(Say("ask_opened", item=replies.described(line)))
+            return Question(
+                says, [(Say("yes"), yes), (Say("no"), no)], yes=yes, things=_things(items, case.account)
+            )
         verdict = self._adjudicated(items, case)
         if verdict.decision == "deny":
             return self._denial(verdict, case, says)
+        # A second return of a line is quoted, as the customer may only be repeating what has been done.
+        made_here = {outcome.id for outcome in case.outcomes}
+        returned = {line for made in case.facts.returns if made.id in made_here for line in made.units}
+        allowed = tuple(Item(line.line, quantity=line.quantity) for line in verdict.lines)
         return Proposal(
             [*says, *self._denials(verdict, case), Say("quote")],
             verdict.refund,
             terms=Refund(verdict, self.today(case)),
             lines=list(_amounts(verdict, case.account)),
             total=Say("label_refund"),
-            notes=[*_notes(verdict), *replies.unmatched(case.facts)],
+            notes=[*_notes(verdict), *replies.unmatched(case.facts.returns)],
+            direction="refund",
+            things=_things(allowed, case.account),
+            is_approved=verdict.decision == "approve" and returned.isdisjoint(item.line for item in allowed),
             verdict=verdict,
+        )
+
+    def foresee(self, agreement: Agreement[Refund], case: OrderCase) -> Order:
+        terms = agreement.terms
+        return as_if_returned(
+            case.account, Return.open(f"PLANNED-{len(case.earlier)}", terms.verdict, terms.today)
         )
 
     async def perform(self, agreement: Agreement[Refund], key: str) -> Outcome | Refusal:
         terms = agreement.terms
-        return replies.outcome_of(
-            await call(self.refunds.refund, key, terms.verdict, terms.today, agreement.at)
+        made = await call(self.shop.refunds.refund, key, terms.verdict, terms.today, agreement.at)
+        return await self.shop.outcome(agreement.account, made)
+
+    def instruction(self, case: OrderCase) -> Instruction:
+        def command(named: Sequence[Mention]) -> Command:
+            return ReturnItems(tuple(Item(it.thing, it.reason, it.count) for it in named))
+
+        return Instruction(
+            "return", tuple(map(thing_of, case.account.lines)), command, self.policy(case).reasons
         )
 
     def refused(self, refusal: Refusal) -> Says:
@@ -96,7 +142,7 @@ class Returning(OrderJob, InstructedJob[Order]):
         return replies.progress(outcome, case)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
-        order, policy = case.account, self._policy(case)
+        order, policy = case.account, self.policy(case)
         reasons = policy.known_reasons
         is_on = any(
             "return" in line_terms(policy, order, line, why).jobs for line in order.lines for why in reasons
@@ -104,7 +150,7 @@ class Returning(OrderJob, InstructedJob[Order]):
         return [(Say("menu_return"), ReturnItems())] if is_on else []
 
     def choices(self, case: OrderCase) -> Choices:
-        policy = self._policy(case)
+        policy = self.policy(case)
         return {
             "lines": [line.id for line in case.account.lines],
             "reasons": policy.offered_reasons,
@@ -112,18 +158,54 @@ class Returning(OrderJob, InstructedJob[Order]):
         }
 
     def brief(self, case: OrderCase) -> Mapping[str, Any]:
-        own = self._policy(case).reasons
+        own = self.policy(case).reasons
         return {"reasons": dict(own)} if own else {}
 
-    def read(self, text: str, situation: Situation, case: OrderCase) -> Reading:
-        """What the rules make of a message, knowing this policy's own reasons and questions."""
-        asked = self._to_ask_if_opened(situation.items, case) if situation.phase == "return" else None
-        answer = read_opened(text, asked.id) if asked else None
-        return answer or read_with_reasons(text, situation, self._policy(case).reasons)
+    def view(self, command: ReturnItems | None, amount: Money | None) -> Mapping[str, Any]:
+        items = command.items if command else ()
+        listed = [
+            {"line": item.line, "reason": item.reason, "quantity": item.quantity or None} for item in items
+        ]
+        return {"items": listed, "refund": None if amount is None else str(amount.amount)}
+
+    def _question(self, items: Items, case: OrderCase, says: Says) -> Question:
+        order, policy, asked = case.account, self.policy(case), _unnamed(items)
+        choices: list[tuple[object, Item]]
+        if asked:
+            lines = [line for line in order.lines if line.id in asked.among or not asked.among]
+            say = Say(
+                "ask_which" if asked.among else "ask_item", items=Series(map(replies.described, lines), "or")
+            )
+            choices = [
+                (thing_of(line), Item(line.id, quantity=UNCOUNTED if line.left > 1 else None))
+                for line in lines
+            ]
+        elif line := next(
+            (order.line(item.line or "") for item in items if item.quantity == UNCOUNTED), None
+        ):
+            say = Say("ask_quantity", item=replies.described(line), left=line.left)
+            choices = [
+                (str(count), Item(quantity=count)) for count in range(1, min(line.left, MOST_COUNTS) + 1)
+            ]
+        else:
+            lacking = dict.fromkeys(
+                replies.name_of(order, item.line or "") for item in items if item.reason is None
+            )
+            labels = {
+                code: case.word(replies.reason(code, policy.reasons.get(code)))
+                for code in policy.offered_reasons
+            }
+            say = Say("ask_reason", items=Series(lacking), reasons=Series(labels.values(), "or"))
+            choices = [
+                (Thing(f"{code}:", options=[it[:1].upper() + it[1:]]), Item(reason=code))
+                for code, it in labels.items()
+            ]
+        answers = [(label, ReturnItems((item,))) for label, item in choices]
+        return Question([*says, say], answers, several=asked is not None, things=_things(items, order))
 
     def _to_ask_if_opened(self, items: Items, case: OrderCase) -> Line | None:
         """The first line for which the answer would change the verdict."""
-        if not (self._policy(case).ask_opened and items and gathering.is_complete(items)):
+        if not (self.policy(case).ask_opened and items and _is_complete(items)):
             return None
         as_it_is = self._adjudicated(items, case)
         for line in filter(None, (case.account.line(item.line or "") for item in items if not item.opened)):
@@ -131,39 +213,6 @@ class Returning(OrderJob, InstructedJob[Order]):
             if evolve(self._adjudicated(opened, case), rules=as_it_is.rules) != as_it_is:
                 return line
         return None
-
-    # An instruction needs no quote
-
-    def instruction(
-        self, text: str, answering: ReturnItems | None, case: OrderCase, consent: Consent
-    ) -> Command | None:
-        items, reasons = answering.items if answering else None, self._policy(case).reasons
-        return grammar.instruction(text, items, case.account, consent, tuple(reasons.items()))
-
-    def agrees(self, text: str, terms: Refund, case: OrderCase, consent: Consent) -> bool:
-        return grammar.agrees(text, terms.verdict, case.account, consent)
-
-    def stands_alone(
-        self, command: ReturnItems, held: ReturnItems | None, case: OrderCase, *, typed: bool
-    ) -> bool:
-        # A button that gives one detail does not say that it pays.
-        is_whole = typed or (bool(command.items) and gathering.is_complete(command.items))
-        alone = self.merge(None, command, case)
-        changes_quote = held and {item.line for item in held.items} & {item.line for item in alone.items}
-        return is_whole and not changes_quote and not alone.unknown
-
-    def is_approved(self, terms: Refund, case: OrderCase) -> bool:
-        """A second return of a line is quoted, as the customer may only be repeating what has been done."""
-        made_here = {outcome.id for outcome in case.outcomes}
-        earlier = {line for made in case.facts if made.id in made_here for line in made.units}
-        return terms.verdict.decision == "approve" and not any(
-            line.line in earlier for line in terms.verdict.lines
-        )
-
-    def _policy(self, case: OrderCase) -> Policy:
-        """For an order older than every policy it is the first one, until a verdict refuses the order."""
-        first = self.policies.policies[0]
-        return first if case.account.placed < first.effective else self.policies.policy_for(case.account)
 
     def _adjudicated(self, items: Items, case: OrderCase, reason: str = REASONS[0]) -> Verdict:
         """What an item leaves open is every line that it could be, with that `reason`."""
@@ -173,13 +222,13 @@ class Returning(OrderJob, InstructedJob[Order]):
             for item in items
             for line in ([item.line] if item.line else item.among or everything)
         ]
-        return self.policies.adjudicate(case.account, request, self.today(case))
+        return self.shop.policies.adjudicate(case.account, request, self.today(case))
 
     def _denied_whatever_else(self, items: Items, case: OrderCase) -> Verdict | None:
         """Nobody should be asked for details that can change nothing."""
         if any(not item.line and item.quantity for item in items):
             items = tuple(evolve(item, quantity=None) for item in items)
-        reasons = self._policy(case).offered_reasons
+        reasons = self.policy(case).offered_reasons
         if all(self._adjudicated(items, case, reason).decision == "deny" for reason in reasons):
             return self._adjudicated(items, case)
         return None
@@ -194,17 +243,122 @@ class Returning(OrderJob, InstructedJob[Order]):
         return Answer(says, verdict=verdict)
 
     def _denial(self, verdict: Verdict, case: OrderCase, says: Says) -> Denial:
-        unmatched = replies.unmatched(case.facts)
+        unmatched = replies.unmatched(case.facts.returns)
         about = next(
             (code for code in _FOR_A_PERSON if code in verdict.codes), "unmatched" if unmatched else None
         )
         used_up = {one.line for one in verdict.denied if one.code == "already_returned"}
         if any(line.exchanged for line in case.account.lines if line.id in used_up):
             about = "exchange"
-        return Denial([*says, *self._denials(verdict, case), *unmatched], offer_person=about, verdict=verdict)
+        more = amending.still_possible(self.shop, case) if about == "not_delivered" else unmatched
+        return Denial([*says, *self._denials(verdict, case), *more], offer_person=about, verdict=verdict)
 
     def _denials(self, verdict: Verdict, case: OrderCase) -> Iterator[Say]:
-        return replies.denials(verdict, case.account, case.facts)
+        return replies.denials(verdict, case.account, case.facts.returns)
+
+
+def _on_order(command: ReturnItems, order: Order, policy: Policy) -> ReturnItems:
+    """A button's command is checked by nobody, so it may name any line, reason and number."""
+    items = tuple(
+        Item(
+            item.line if order.line(item.line or "") else None,
+            item.reason if item.reason in policy.known_reasons else None,
+            item.quantity and max(item.quantity, UNCOUNTED),
+            () if item.line else tuple(filter(order.line, item.among)),
+            item.opened if policy.ask_opened else None,
+        )
+        for item in command.items
+    )
+    unknown = any(item.line and not order.line(item.line) for item in command.items)
+    return evolve(command, items=items or (Item(),), unknown=command.unknown or unknown)
+
+
+def _merged(earlier: Items, command: ReturnItems) -> Items:
+    """A line that is named again replaces its earlier mention, but keeps the reason that was given for it."""
+    if answers := _only_opened(earlier, command):
+        return tuple(evolve(item, opened=answers.get(item.line, item.opened)) for item in earlier)
+    named = tuple(item for item in command.items if item.line or item.among)
+    if not named:
+        return _detailed(earlier, command.items[0]) if earlier and not command.unknown else command.items[:1]
+    asked, lines = _unnamed(earlier), {item.line for item in named}
+    others = [item for item in earlier if item.line and item.line not in lines and not command.only_asks]
+    by_line = {item.line: item for item in reversed(earlier) if item.line}
+    return (*others, *(_filled(item, by_line.get(item.line or ""), asked) for item in named))
+
+
+def _only_opened(earlier: Items, command: ReturnItems) -> dict[str | None, Literal["yes", "no"]]:
+    """By line, where the command says nothing else than whether items under way were opened."""
+    lines = {item.line for item in earlier}
+    if any(evolve(item, line=None, opened=None) != Item() or not item.opened for item in command.items):
+        return {}
+    unanswered = [item.line for item in earlier if item.opened is None]
+    said = {
+        line: item.opened
+        for item in command.items
+        for line in ([item.line] if item.line else unanswered)
+        if item.opened
+    }
+    return said if said.keys() <= lines else {}
+
+
+def _filled(item: Item, before: Item | None, asked: Item | None) -> Item:
+    is_answer = (
+        before is None and asked and (not asked.among or {item.line, *item.among} <= {None, *asked.among})
+    )
+    if (before := asked if is_answer else before) is None:
+        return item
+    keeps_count = (item.quantity == UNCOUNTED and before.quantity) or (is_answer and item.quantity is None)
+    quantity = before.quantity if keeps_count else item.quantity
+    return evolve(
+        item, reason=item.reason or before.reason, quantity=quantity, opened=item.opened or before.opened
+    )
+
+
+def _detailed(items: Items, detail: Item) -> Items:
+    """A reason or a quantity with no item answers what was asked. Where nothing was, it is a change."""
+    unexplained = any(item.reason is None for item in items)
+    counted = next((item for item in items if item.quantity == UNCOUNTED), None)
+    changed = []
+    for item in items:
+        item = evolve(item, opened=detail.opened or item.opened)
+        reason = item.reason if unexplained and item.reason else detail.reason or item.reason
+        if detail.quantity is not None and (item is counted or len(items) == 1):
+            changed.append(evolve(item, reason=reason, quantity=detail.quantity))
+        else:
+            changed.append(evolve(item, reason=reason))
+    return tuple(changed)
+
+
+def _with_only_line(items: Items, order: Order) -> Items:
+    """On an order of one line, "it" needs no name."""
+    if len(order.lines) > 1:
+        return items
+    (line,) = order.lines
+    open_count = UNCOUNTED if line.left > 1 else None
+    return tuple(
+        item
+        if item.line
+        else evolve(
+            item, line=line.id, among=(), quantity=open_count if item.quantity is None else item.quantity
+        )
+        for item in items
+    )
+
+
+def _unnamed(items: Items) -> Item | None:
+    return next((item for item in items if item.line is None), None)
+
+
+def _is_complete(items: Items) -> bool:
+    return all(item.line and item.reason and item.quantity != UNCOUNTED for item in items)
+
+
+def _things(items: Items, order: Order) -> list[Thing]:
+    units = Counter[str]()
+    for item in items:
+        if line := order.line(item.line or ""):
+            units[line.id] += thing_of(line, item.quantity).count
+    return [thing_of(line, count) for key, count in units.items() if (line := order.line(key))]
 
 
 def _amounts(verdict: Verdict, order: Order) -> Iterator[tuple[Say, Money]]:

@@ -2,18 +2,43 @@
 
 from collections.abc import Iterator, Sequence
 
+from attrs import frozen
+
 from frontdesk.domain.orders import Shipment
 from frontdesk.flows.engine.parts import Part, Say, Text
-from frontdesk.flows.jobs.job import Answer, Choice
-from frontdesk.flows.support import replies
-from frontdesk.flows.support.order_job import OrderCase, OrderJob
-from frontdesk.flows.support.status_commands import TrackOrder
+from frontdesk.flows.jobs import Answer
+from frontdesk.flows.jobs.job import Choice
+from frontdesk.flows.support import amending, replies
+from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
+
+
+@frozen
+class TrackOrder(AboutOrder):
+    """Where the order is, or when it will come."""
+
+    is_question = True
+    examples = (
+        "Where is my order?",
+        "Has my package shipped yet?",
+        "When will it get here?",
+        "Can I have the tracking number?",
+        "What's the delivery date for my purchase?",
+        "I ordered last week and I'm still waiting",
+        "Which carrier has my parcel?",
+        "Any update on the shipment?",
+        "Is it on its way?",
+        "How much longer until my stuff arrives?",
+        "I'd like to follow my delivery",
+        "Will it be here by Friday?",
+        "Has the order left your warehouse?",
+        "My delivery is running late",
+    )
 
 
 class Tracking(OrderJob):
     name = "status"
+    section = "customers"
     step = "triage"
-    only_answers = True
     command = TrackOrder
 
     def propose(self, command: TrackOrder, case: OrderCase) -> Answer:
@@ -26,7 +51,8 @@ class Tracking(OrderJob):
         says = list(self._answer(case, is_awaited=is_awaited))
         if order.stage != "cancelled" and not is_awaited:  # whoever asks where it is may not have it
             return Answer([*says, Say("track_not_there")], offer_person="missing")
-        return Answer(says, offer_person=about)
+        more = amending.still_possible(self.shop, case) if about else []
+        return Answer([*says, *more], offer_person=about)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
         order = case.account
@@ -38,7 +64,7 @@ class Tracking(OrderJob):
         if order.stage == "cancelled" or (is_awaited and order.stage and not parcels):
             yield Say(f"track_{order.stage}")
         elif not (parcels and is_awaited):
-            yield from replies.order_summary(order, case.facts, case.word)
+            yield from replies.order_summary(order, case.facts.returns, case.word)
         for number, parcel in enumerate(parcels, 1):
             facts = [Say("track_parcel", number=number)] if len(parcels) > 1 else []
             facts.append(

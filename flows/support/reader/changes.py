@@ -6,33 +6,29 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from frontdesk.domain.policy import REASONS
-from frontdesk.domain.products import variants_for
 from frontdesk.flows.engine.commands import Command, Decline, Reading
+from frontdesk.flows.english.answers import is_yes_or_no
 from frontdesk.flows.english.cues import negation_of
-from frontdesk.flows.support.addresses import taken_apart
-from frontdesk.flows.support.commands import UNCOUNTED, Item, ReturnItems
-from frontdesk.flows.support.order_commands import (
-    CancelExchange,
-    CancelOrder,
-    ChangeAddress,
-    ChangeItems,
-    CheckExchange,
-    ExchangeItems,
-    Swap,
-)
+from frontdesk.flows.support.jobs.cancel_order import CancelOrder
+from frontdesk.flows.support.jobs.change_address import ChangeAddress, taken_apart
+from frontdesk.flows.support.jobs.exchange_status import CheckExchange
+from frontdesk.flows.support.jobs.return_items import Item, ReturnItems
+from frontdesk.flows.support.jobs.swaps import ChangeItems, ExchangeItems, Swap
+from frontdesk.flows.support.jobs.withdraw import CancelExchange
 from frontdesk.flows.support.reader.parsing import Mention, Message
 from frontdesk.flows.support.reader.returns import counts_of, one_reason, reasons_in
+from frontdesk.flows.support.reader.situation import picker_of
 from frontdesk.flows.support.reader.vocabulary import (
     CHANGES,
     DETERMINERS,
     FILLER,
     PARTS_AND_QUALITIES,
     PLAIN,
-    SIZES,
     SWAP_WORDS,
     Change,
     Cue,
 )
+from frontdesk.flows.support.shop import UNCOUNTED
 from frontdesk.flows.text.words import CLAUSE_MARKS, Match, word_set, words_of
 
 _LEADS_TO_A_VARIANT = word_set("for to with into in")
@@ -53,7 +49,7 @@ _WHOLE_COMMANDS = {
     Change.STATUS: CheckExchange(),
     Change.ADDRESS: ChangeAddress(),
 }
-_BESIDE = (Cue.MAY_I, Cue.CHANGED_MIND, Cue.ONLY, Cue.COMPLAINT, *REASONS)
+_BESIDE = (Cue.MAY_I, Cue.ALSO, Cue.CHANGED_MIND, Cue.ONLY, Cue.COMPLAINT, *REASONS)
 
 
 def read_change(message: Message) -> Reading | None:
@@ -67,7 +63,7 @@ def read_change(message: Message) -> Reading | None:
     if _prefers_a_refund(message):
         reason = one_reason(message, reasons_in(message))
         items = tuple(evolve(one, reason=reason or one.reason) for one in situation.swapped)
-        return Reading((ReturnItems(items or (Item(),)),))
+        return Reading((ReturnItems(items or (Item(),)),), sure=is_yes_or_no(scan.text))
     reading = _request(message, found)
     if reading is None or not {type(one) for one in reading.commands} <= set(situation.changes):
         scan.consumed = consumed
@@ -112,9 +108,9 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
         is_removal = is_removal or any(_follows_remove(message, one) for one in message.mentions)
     if is_removal and _is_about_the_order(message, ()):
         return _cancellation(message, found, inside, is_part=True)
-    narrows = situation.cancelling and message.mentions and message.has(Cue.ONLY) and not kinds
-    if narrows and not message.has(Cue.RETURN, Cue.WHAT_IF) and _WISHES.isdisjoint(scan.words):
-        return _cancellation(message, found, inside)  # "yes, but only the lamp"
+    is_more = situation.cancelling and message.mentions and message.has(Cue.ONLY, Cue.ALSO) and not kinds
+    if is_more and not message.has(Cue.RETURN, Cue.WHAT_IF, *REASONS) and _WISHES.isdisjoint(scan.words):
+        return _cancellation(message, found, inside)  # "the lamp as well"
     is_answer = situation.swapping and not message.has(
         Cue.RETURN, Cue.CANCEL, Cue.KEEP, Cue.RETRACT, Cue.BILLING
     )
@@ -156,7 +152,7 @@ def _wishes_for_a_variant(message: Message) -> bool:
         return False
     named = {line for one in message.mentions for line in one.lines}
     lines = [line for line in situation.order.lines if line.id in named] or situation.order.lines
-    others = _known_words(message) - {word for line in lines for it in line.options for word in words_of(it)}
+    others = message.option_words - picker_of(lines).option_words
     after_a_name = {one.stop for one in message.mentions}
     for clause in scan.clauses():
         wishes = [n for n in range(clause.start, clause.stop) if scan.words[n] in _WISHES]
@@ -164,7 +160,7 @@ def _wishes_for_a_variant(message: Message) -> bool:
         for index in range(wishes[0] + 1, clause.stop) if wishes else ():
             word, before = scan.words[index], scan.word(index - 1)
             is_placed = before in _BEFORE_A_WISHED_OPTION or index in after_a_name
-            is_option = {word, SIZES.get(word)} & others and not _describes_another_thing(message, index)
+            is_option = word in others and not _describes_another_thing(message, index)
             if is_option and is_placed and not _is_old(message, index):
                 return True
     return False
@@ -174,14 +170,14 @@ def _describes_another_thing(message: Message, index: int) -> bool:
     """As in "10 days" or "a small hole"."""
     after = message.scan.word(index + 1)
     is_named = any(one.start <= index + 1 < one.stop for one in message.mentions)
-    ends = after in FILLER | SWAP_WORDS | _known_words(message) or after in ("not", "if", "though", "then")
-    return after.isalpha() and not (ends or is_named or after in SIZES)
+    ends = after in FILLER | SWAP_WORDS | message.option_words or after in ("not", "if", "though", "then")
+    return after.isalpha() and not (ends or is_named)
 
 
 def _is_old(message: Message, index: int) -> bool:
     """Whether an option is the one to be given up: "instead of a 9", "I ordered the blue"."""
-    scan, known = message.scan, _known_words(message)
-    while (word := scan.word(index - 1)) in DETERMINERS or word == "size" or {word, SIZES.get(word)} & known:
+    scan, known = message.scan, message.option_words
+    while (word := scan.word(index - 1)) in DETERMINERS or word == "size" or word in known:
         index -= 1
     meant = scan.word(index - 2) == "have" and scan.word(index - 3) in ("should", "to")
     return (word in _BEFORE_AN_OLD_OPTION and not meant) or (scan.word(index - 2), word) == ("instead", "of")
@@ -240,13 +236,8 @@ def _cancellation(
             0 <= one.start - it.stop <= 1 for it in keeps
         )
 
-    def is_swapped(one: Mention) -> bool:
-        """As the shoes are in "cancel the lamp and change the shoes"."""
-        verbs = [it.value for it in found if it.stop <= one.start]
-        return len(message.mentions) > 1 and verbs[-1:] in ([Change.CHANGE], [Change.EXCHANGE])
-
     kept = {line for one in message.mentions if is_kept(one) for line in one.lines}
-    named = [one for one in message.mentions if not (is_kept(one) or is_swapped(one))]
+    named = [one for one in message.mentions if not is_kept(one)]
     lines = {line for one in named if len(one.lines) == 1 for line in one.lines}
     among = {line for one in named if len(one.lines) > 1 for line in one.lines} - lines
     if not named and kept:
@@ -291,7 +282,7 @@ def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
         is_bare = after_verb is None and len(sources) == 1
         options = _options(message, range(0 if is_bare else start, stop), is_answer=is_bare)
         line = message.situation.order.line(min(one.lines)) if len(one.lines) == 1 else None
-        if line and is_bare and set(options) <= {word for it in line.options for word in words_of(it)}:
+        if line and is_bare and set(options) <= picker_of([line]).option_words:
             options = ()
         number = 2 if count == "both" else count if isinstance(count, int) else None
         if count is None and line and one.singular and line.left > 1:
@@ -301,7 +292,7 @@ def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
 
 def _options(message: Message, span: range, *, is_answer: bool) -> tuple[str, ...]:
     """The words of the span that name a variant. After "for", one that no variant has is passed on too."""
-    scan, known = message.scan, _known_words(message)
+    scan, known = message.scan, message.option_words
     cues = {
         index
         for one in message.find(*REASONS, Cue.COMPLAINT, Cue.MAY_I)
@@ -310,14 +301,11 @@ def _options(message: Message, span: range, *, is_answer: bool) -> tuple[str, ..
     last_lead = max(
         (n for n in span if scan.words[n] in ("for", "to", "into") and n not in cues), default=None
     )
-    if last_lead is not None and any(
-        SIZES.get(word, word) in known for word in scan.words[last_lead : span.stop]
-    ):
+    if last_lead is not None and any(word in known for word in scan.words[last_lead : span.stop]):
         span = range(last_lead, span.stop)  # "from a 9 to a 10"
     options, is_wanted = [], is_answer
     for index in span:
         word = scan.words[index]
-        word = word if word in known else SIZES.get(word, word) if SIZES.get(word) in known else word
         is_wanted = word in _LEADS_TO_A_VARIANT or (
             is_wanted and word not in CLAUSE_MARKS | FILLER - {"a", "an", "the"}
         )
@@ -333,14 +321,5 @@ def _options(message: Message, span: range, *, is_answer: bool) -> tuple[str, ..
     return tuple(dict.fromkeys(options))
 
 
-def _known_words(message: Message) -> set[str]:
-    """Those of the options of the items that are named or, if none is, of any item."""
-    situation, named = message.situation, {line for one in message.mentions for line in one.lines}
-    lines = [line for line in situation.order.lines if line.id in named] or situation.order.lines
-    options = (it for line in lines for one in variants_for(line, situation.variants) for it in one.options)
-    return {word for option in options for word in words_of(option) if word[-1].isalnum()}
-
-
 def _has_known_option(message: Message) -> bool:
-    known = _known_words(message)
-    return any(word in known or SIZES.get(word) in known for word in message.scan.words)
+    return not message.option_words.isdisjoint(message.scan.words)

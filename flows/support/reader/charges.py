@@ -6,12 +6,16 @@ from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.policy import REASONS
 from frontdesk.flows.engine.commands import Decline, Reading
+from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.english.answers import is_refusal, is_yes_or_no
 from frontdesk.flows.english.cues import negation_of
-from frontdesk.flows.support.commands import Ask, DisputeCharges
+from frontdesk.flows.support.jobs.dispute import DisputeCharges, ShowCharges
+from frontdesk.flows.support.jobs.questions import Ask
 from frontdesk.flows.support.reader.parsing import Message
-from frontdesk.flows.support.reader.vocabulary import PLAIN, Cue
+from frontdesk.flows.support.reader.vocabulary import CONTENT, PLAIN, Cue
 from frontdesk.flows.text.grammar import Grammar
-from frontdesk.flows.text.words import Match, Scan, word_set, words_of
+from frontdesk.flows.text.picker import Picker, Thing
+from frontdesk.flows.text.words import Match, Scan, Span, word_set, words_of
 
 Pick = Match[tuple[str, ...]]
 
@@ -27,12 +31,18 @@ _DESCRIPTIONS = Grammar(
 _DISOWNS = word_set("recognise recognize make authorise authorize")
 # A dispute opens a ticket with no quote before it, so a message that hesitates only gets the list again.
 _HESITATES = word_set("if unless maybe perhaps might probably or wonder wondering whether unsure")
-_SHORTEST_ID_ENDING = 4
 
 
 def read_dispute(message: Message) -> Reading | None:
     """An answer to the list of charges, or None where the message is about something else."""
     words, ledger = message.scan.words, message.situation.ledger
+    if (
+        CONTENT.intersection(words)
+        and "dispute" not in words
+        and is_yes_or_no(message.scan.text)
+        and not is_refusal(message.scan.text)
+    ):
+        return Reading((ShowCharges(),), sure=True)  # "that looks right" is no complaint, though it is a yes
     wants_return = any(words[one.start] != "refund" for one in message.find(Cue.RETURN))
     is_about_goods = wants_return or message.has(Cue.CHANGED_MIND, *REASONS)
     if is_about_goods and not message.has(Cue.BILLING, Cue.PAYMENT):
@@ -92,36 +102,37 @@ def _is_ruled_out(message: Message, pick: Pick) -> bool:
 
 
 def _by_name(message: Message, ledger: Ledger) -> Iterator[Pick]:
-    scan, ids = message.scan, [charge.id for charge in ledger.charges]
-    spellings: dict[str, tuple[str, ...]] = {}
-    for charge in ids:
-        parts = [word for word in words_of(charge) if word.isalnum()]
-        endings = [part for part in parts[-1:] if len(part) >= _SHORTEST_ID_ENDING]
-        spellings |= dict.fromkeys((charge, " ".join(parts), *endings), (charge,))
-    named = [
-        one
-        for one in Grammar.of_phrases(spellings).find(scan)
-        if scan.word(one.start - 1) not in {*SIGN_CHARACTERS}
-    ]
+    scan, picker = message.scan, _picker(ledger)
+    found = picker.ids.find(scan)
+    named = [_pick(it.value, it) for it in found if scan.word(it.start - 1) not in {*SIGN_CHARACTERS}]
     scan.consume(*named)
     yield from named
-    for one in message.take_positions(len(ids), bare=True):
-        yield Match(tuple(ids[one.value : one.value + 1]) if one.value >= 0 else (), one.start, one.stop)
-    prefixes = {word for charge in ids for word in words_of(charge)[:1] if word.isalpha()} - PLAIN
+    for place in message.take_positions(len(ledger.charges), bare=True):
+        yield _pick(picker.nth(place.value + 1), place)
+    yield from (_pick(run.keys, run) for run in picker.runs(scan.words, scan.consumed) if len(run.keys) == 1)
+    prefixes = {
+        word for charge in ledger.charges for word in words_of(charge.id)[:1] if word.isalpha()
+    } - PLAIN
     for index, word in enumerate(scan.words):
-        if index not in scan.consumed and word.isalnum() and word != "card":
-            paid_with = tuple(one.id for one in ledger.charges if word in words_of(one.method))
-            if len(paid_with) == 1 or word in prefixes:  # with a prefix alone, it is an id that is not listed
-                yield Match(paid_with, index, index + 1)
+        if word in prefixes and index not in scan.consumed:  # an id that is not listed
+            yield Match((), index, index + 1)
 
 
 def _by_amount(message: Message, ledger: Ledger) -> Iterator[Pick]:
     """An amount can point at a charge. It is never what the dispute is for."""
     for number in message.numbers:
-        equal = tuple(one.id for one in ledger.charges if one.amount.amount == number.value)
         is_free = number.start not in message.scan.consumed and message.scan.word(number.start - 2) != "by"
-        if len(equal) == 1 and is_free:
-            yield Match(equal, number.start, number.stop)
+        if is_free and len(equal := _picker(ledger).priced(number.value)) == 1:
+            yield _pick(equal, number)
+
+
+def _picker(ledger: Ledger) -> Picker:
+    charges = (Thing(charge.id, charge.method, price=charge.amount) for charge in ledger.charges)
+    return ENGLISH.picker(charges, ordinary=PLAIN | {"card"})
+
+
+def _pick(charges: frozenset[str], span: Span) -> Pick:
+    return Match(tuple(charges), span.start, span.stop)
 
 
 def _by_description(message: Message, ledger: Ledger) -> Iterator[Pick]:

@@ -7,11 +7,14 @@ there is one, since it may be meant for a job that these rules do not know.
 from itertools import pairwise
 
 from frontdesk.domain.policy import REASONS
-from frontdesk.flows.credentials import besides, find_credentials, is_small_talk
+from frontdesk.flows.customer.commands import Verify
+from frontdesk.flows.customer.credentials import besides, is_small_talk
 from frontdesk.flows.engine.commands import Aside, Decline, Reading
-from frontdesk.flows.english.answers import is_refusal, is_yes_or_no
+from frontdesk.flows.english.answers import is_refusal
 from frontdesk.flows.english.repairs import Repair, read_repair
-from frontdesk.flows.support.commands import Ask, CancelReturn, DisputeCharges, Request, ShowCharges, Verify
+from frontdesk.flows.support.jobs.dispute import DisputeCharges, ShowCharges
+from frontdesk.flows.support.jobs.questions import Ask
+from frontdesk.flows.support.jobs.withdraw import CancelReturn
 from frontdesk.flows.support.reader.changes import read_change
 from frontdesk.flows.support.reader.charges import read_dispute
 from frontdesk.flows.support.reader.parsing import Message
@@ -34,20 +37,10 @@ _FAULTS = [one for one in REASONS if one != "no_longer_needed"]  # whose "got on
 LONGEST_READ = 500  # characters; the rules read no further, and are not sure of a longer message
 
 
-def read_stranger(text: str, *, has_order: bool, has_secret: bool) -> Reading:
-    """Credentials, or a request that is carried past verification and read in full there."""
-    found = find_credentials(text, has_order=has_order, has_secret=has_secret)
-    repair = read_repair((found.rest if found.order or found.secret else text)[:LONGEST_READ])
-    if found.order or found.secret:
-        person = (Aside("person"),) if repair is Repair.PERSON else ()
-        return Reading((Verify(found.order, found.secret), *person), sure=True)
-    if repair or is_yes_or_no(text):
-        return Reading()
+def is_a_request(text: str) -> bool:
+    """Whether a stranger's message needs no model to tell that it asks for something."""
     scan = Scan(text[:LONGEST_READ])
-    is_request = is_small_talk(text) or any(
-        rules.find(scan) for rules in (CUES, REQUESTS, FALLBACKS, CHANGES)
-    )
-    return Reading((Request(),), sure=is_request and not any(map(str.isdigit, text)))
+    return is_small_talk(text) or any(rules.find(scan) for rules in (CUES, REQUESTS, FALLBACKS, CHANGES))
 
 
 def read_customer(text: str, situation: Situation) -> Reading:

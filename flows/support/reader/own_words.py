@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from attrs import evolve
 
 from frontdesk.flows.engine.commands import Reading
-from frontdesk.flows.support.commands import Item, ReturnItems
+from frontdesk.flows.support.jobs.return_items import Item, ReturnItems
 from frontdesk.flows.support.reader.message import read_customer
 from frontdesk.flows.support.reader.situation import Situation
 from frontdesk.flows.text.grammar import Grammar

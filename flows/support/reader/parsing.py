@@ -1,15 +1,15 @@
 """One pass over a message: its phrases, the items that it names, and what is left unexplained."""
 
-from collections.abc import Collection, Iterator
-from itertools import pairwise, zip_longest
+from collections.abc import Collection
+from functools import cached_property
+from itertools import zip_longest
 
 from attrs import evolve, frozen
 
 from frontdesk.domain.policy import REASONS, Reason
 from frontdesk.flows.english.cues import is_question, negation_of
 from frontdesk.flows.english.numbers import read_numbers
-from frontdesk.flows.support.reader.lexicon import is_plural, lexicon_of
-from frontdesk.flows.support.reader.situation import Situation
+from frontdesk.flows.support.reader.situation import Situation, picker_of
 from frontdesk.flows.support.reader.vocabulary import (
     CUES,
     DETERMINERS,
@@ -19,8 +19,10 @@ from frontdesk.flows.support.reader.vocabulary import (
     PLAIN,
     QUESTIONS,
     REQUESTS,
+    SYNONYMS,
     Cue,
 )
+from frontdesk.flows.text.picker import is_plural
 from frontdesk.flows.text.words import CLAUSE_MARKS, Match, Scan, Span, word_set
 
 _CLAUSE_ENDS = CLAUSE_MARKS | word_set("but though although however while")
@@ -48,11 +50,10 @@ class Message:
     def __init__(self, text: str, situation: Situation) -> None:
         self.scan = scan = Scan(text)
         self.situation = situation
-        self.lexicon = lexicon_of(situation.order.lines)
+        self.picker = picker_of(situation.order.lines)
         self.is_question = is_question(scan)
         # Words that stand together in an item's name mean nothing else: "ripped jeans".
-        pairs = [index for index, pair in enumerate(pairwise(scan.words)) if pair in self.lexicon.pairs]
-        self._in_names = {*pairs, *(index + 1 for index in pairs)}
+        self._in_names = self.picker.together(scan.words)
         scan.consumed |= self._in_names
         self.fallbacks = [one for one in FALLBACKS.find(scan) if not negation_of(scan, one.start)]
         found = REQUESTS.find(scan) + self.fallbacks + (QUESTIONS.find(scan) if self.is_question else [])
@@ -62,6 +63,12 @@ class Message:
         self.mentions = self._take_mentions()
         self.numbers = read_numbers(scan)
         self._kinds = {one.value for one in self.cues}
+
+    @cached_property
+    def option_words(self) -> frozenset[str]:
+        """Those of the variants of the items that are named or, if none is, of any item."""
+        order, named = self.situation.order, {line for mention in self.mentions for line in mention.lines}
+        return self.situation.option_words([line for line in order.lines if line.id in named] or order.lines)
 
     def has(self, *kinds: Cue | Reason) -> bool:
         return not self._kinds.isdisjoint(kinds)
@@ -159,8 +166,9 @@ class Message:
     def _take_mentions(self) -> list[Mention]:
         """Items by id, name or option. A synonym or a typo is not consumed, so it is never sure."""
         scan = self.scan
-        found = [Mention(frozenset({one.value}), one.start, one.stop) for one in self.lexicon.ids.take(scan)]
-        runs = list(self._runs())
+        found = [Mention(named.value, named.start, named.stop) for named in self.picker.ids.take(scan)]
+        counts = (index for index, word in enumerate(scan.words) if word.isdigit() and self._is_count(index))
+        runs = [Mention(*run) for run in self.picker.runs(scan.words, {*scan.consumed, *counts})]
         for run, following in zip_longest(runs, runs[1:]):
             if run.start not in scan.consumed and (
                 one := self._by_name(run) or self._by_option(run, following)
@@ -170,31 +178,12 @@ class Message:
         for index, word in enumerate(scan.words):
             if word in PLAIN or index in scan.consumed or word in PARTS_AND_QUALITIES:
                 continue
-            if word.isalpha() and self._is_thing(index) and (lines := self.lexicon.guess(word)):
+            if word.isalpha() and self._is_thing(index) and (lines := self.picker.guess(word, SYNONYMS)):
                 found.append(Mention(frozenset(lines), index, index + 1, not is_plural(word)))
         return sorted(found, key=lambda one: one.start)
 
-    def _runs(self) -> Iterator[Mention]:
-        """Words in a row that all fit one line."""
-        scan, lexicon, run = self.scan, self.lexicon, None
-        for index, word in enumerate((*scan.words, "")):
-            if run is None and word not in lexicon.names and word not in lexicon.options:
-                continue
-            lines = frozenset(lexicon.lines_of(word))
-            if index in self._in_names:
-                lines = lines or (run.lines if run else lines)
-            elif lines and (index in scan.consumed or word in PLAIN or self._is_count(index)):
-                lines = frozenset()
-            if run and (shared := run.lines & lines):
-                paired = shared.intersection(lexicon.pairs.get((scan.word(index - 1), word), ()))
-                run = Mention(paired or shared, run.start, index + 1)
-                continue
-            if run:
-                yield run
-            run = Mention(lines, index, index + 1) if lines else None
-
     def _by_name(self, run: Mention) -> Mention | None:
-        names, nouns = self.lexicon.names, self.lexicon.nouns
+        names, nouns = self.picker.names, self.picker.nouns
         words = [
             word for word in self.scan.words[run.start : run.stop] if len(word) > 1 and not word.isdigit()
         ]
@@ -211,12 +200,12 @@ class Message:
     def _by_option(self, run: Mention, following: Mention | None) -> Mention | None:
         """As in "the blue one", "the red and the blue bottle", or "blue" in answer to "Which one?"."""
         scan, asked = self.scan, self.situation.unnamed
-        if self.lexicon.options.keys().isdisjoint(scan.words[run.start : run.stop]):
+        if not any(self.picker.option_at(scan.words, index)[0] for index in range(run.start, run.stop)):
             return None
         if scan.word(run.stop) in ("one", "ones"):
             return evolve(run, stop=run.stop + 1)
         if following and {*scan.words[run.stop : following.start]} <= {"and", "the"}:
-            lines = run.lines & self.lexicon.names.get(scan.word(following.stop - 1), set())
+            lines = run.lines & self.picker.names.get(scan.word(following.stop - 1), set())
             return evolve(run, lines=lines) if lines else None
         return run if asked and run.lines.intersection(asked.among) else None
 
@@ -224,10 +213,17 @@ class Message:
         """With the options that follow it: "the bottle in blue", "Trail Camera (4K, no, black)"."""
         in_brackets = self.scan.word(mention.stop) == "("
         for index, word in enumerate(self.scan.words[mention.stop :], mention.stop):
-            lines = mention.lines & self.lexicon.options.get(word, set())
+            if index < mention.stop:
+                continue
+            lines, size = self.picker.option_at(self.scan.words, index)
             is_option = in_brackets or index in self._in_names or word not in PLAIN
-            if lines and is_option and index not in self.scan.consumed and not self._is_count(index):
-                mention = evolve(mention, lines=lines, stop=index + 1)
+            if (
+                mention.lines & lines
+                and is_option
+                and index not in self.scan.consumed
+                and not self._is_count(index)
+            ):
+                mention = evolve(mention, lines=mention.lines & lines, stop=index + size)
             elif word not in _BEFORE_AN_OPTION:
                 break
         return mention
@@ -235,7 +231,7 @@ class Message:
     def _is_count(self, index: int) -> bool:
         before, word, after = (self.scan.word(index + step) for step in (-1, 0, 1))
         is_digit = word.isdigit() and len(word) == 1
-        return is_digit and before != "size" and (after in self.lexicon.names or after == "of")
+        return is_digit and before != "size" and (after in self.picker.names or after == "of")
 
     def _is_thing(self, index: int) -> bool:
         before = self.scan.word(index - 1)

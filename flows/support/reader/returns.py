@@ -9,9 +9,11 @@ from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.domain.policy import REASONS, Reason
 from frontdesk.flows.engine.commands import Aside, Decline, Reading
 from frontdesk.flows.english.cues import negation_of
-from frontdesk.flows.support.commands import UNCOUNTED, Ask, Item, ReturnItems
+from frontdesk.flows.support.jobs.questions import Ask
+from frontdesk.flows.support.jobs.return_items import Item, ReturnItems
 from frontdesk.flows.support.reader.parsing import Mention, Message
 from frontdesk.flows.support.reader.vocabulary import DETERMINERS, PARTS, SHORT_REASONS, Cue
+from frontdesk.flows.support.shop import UNCOUNTED
 from frontdesk.flows.text.words import Match, one_edit_apart, word_set
 
 Count = int | Literal["both", "all"]
@@ -60,7 +62,7 @@ def read_return(message: Message) -> Reading:
         return Reading()
     if only_asks and not (is_return or situation.phase == "return"):
         return Reading()  # "is the jacket waterproof?"
-    command = ReturnItems(items, _adds_to_earlier(message, items), unknown, only_asks)
+    command = ReturnItems(_with_earlier_counts(message, items), unknown=unknown, only_asks=only_asks)
     is_answer = situation.phase in ("return", "quote")
     is_other_question = only_asks and not message.has(Cue.WHAT_IF)
     if (
@@ -109,11 +111,8 @@ def _is_kept(message: Message, mention: Mention, mentions: Sequence[Mention]) ->
 
 
 def _withdrawal(message: Message, kept: Sequence[Mention]) -> Reading:
-    """Leave the items named out of the return, or give it all up."""
-    lines = {line for one in kept for line in one.lines}
+    """Give up what is under way, or those of its items that are named."""
     earlier = message.situation.items
-    if lines and (rest := tuple(item for item in earlier if item.line not in lines)):
-        return Reading((ReturnItems(rest),))
     if not kept and any(message.names_other_thing(one.stop) for one in message.find(Cue.KEEP)):
         return Reading()  # "keep my subscription"
     if message.has(Cue.KEEP) and any(isinstance(one, int) for one in counts_of(message, ())[1]):
@@ -310,13 +309,10 @@ def _unnamed(message: Message, reason: Reason | None, count: Count | None, kept:
         yield Item(None, reason, count)
 
 
-def _adds_to_earlier(message: Message, items: Sequence[Item]) -> bool:
-    scan, earlier = message.scan, {item.line for item in message.situation.items}
-    if not earlier or not any(item.line or item.among for item in items):
-        return False
-    too = any(scan.word(one.stop) == "too" and one.stop not in scan.consumed for one in message.mentions)
-    if message.has(Cue.ALSO) or scan.word(0) == "and" or too:
-        return True
-    narrows = message.has(Cue.ONLY) and len(earlier) > 1 and not any(item.quantity for item in items)
-    is_detail = all(one.line in earlier and (one.reason or one.quantity is not None) for one in items)
-    return is_detail and not narrows
+def _with_earlier_counts(message: Message, items: tuple[Item, ...]) -> tuple[Item, ...]:
+    """A new reason for an item says nothing of how many."""
+    counts = {item.line: item.quantity for item in message.situation.items if item.line}
+    return tuple(
+        evolve(item, quantity=counts.get(item.line or "")) if item.reason and item.quantity is None else item
+        for item in items
+    )

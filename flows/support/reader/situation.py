@@ -1,4 +1,4 @@
-"""All that the rule reader is told of a verified case."""
+"""All that the rule reader is told of a verified case, for one order."""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal
@@ -7,15 +7,18 @@ from attrs import field, frozen
 
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import Line, Order
-from frontdesk.domain.products import Variant
+from frontdesk.domain.products import Variant, variants_by_line
 from frontdesk.domain.return_life import Return
-from frontdesk.flows.support.commands import Item
+from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.support.jobs.return_items import Item
+from frontdesk.flows.support.reader.vocabulary import PLAIN
+from frontdesk.flows.text.picker import Picker, Thing
 
 # "offer" is the offer of a person, and "other" is any question or quote of a job that the rules do not know.
 Phase = Literal["triage", "offer", "return", "quote", "cancelling", "billing", "other", "done"]
 
 
-@frozen
+@frozen(slots=False)
 class Situation:
     phase: Phase
     order: Order
@@ -24,9 +27,9 @@ class Situation:
     has_outcomes: bool = False
     changes: Mapping[type, bool] = field(factory=dict)  # the commands that change an order, and which are on
     variants: Sequence[Variant] = ()
-    amending: bool = False  # the question or quote of one of those is open
-    swapping: bool = False  # and it is a swap's
-    cancelling: bool = False  # or a cancellation's
+    amending: bool = False  # the request under way is one of those
+    swapping: bool = False  # and it is a swap
+    cancelling: bool = False  # or a cancellation
     swapped: tuple[Item, ...] = ()  # what the swap would take back
 
     @property
@@ -43,3 +46,15 @@ class Situation:
         """The lines as the customer last saw them numbered."""
         among = self.unnamed.among if self.unnamed else ()
         return [line for line in self.order.lines if not among or line.id in among]
+
+    def option_words(self, lines: Sequence[Line]) -> frozenset[str]:
+        """Those of every variant of these lines."""
+        family = variants_by_line(self.variants)
+        variants = {variant.sku: variant for line in lines for variant in family(line)}
+        return ENGLISH.picker(
+            Thing(sku, options=variant.options) for sku, variant in variants.items()
+        ).option_words
+
+
+def picker_of(lines: Sequence[Line]) -> Picker:
+    return ENGLISH.picker((Thing(line.id, line.name, line.options) for line in lines), ordinary=PLAIN)

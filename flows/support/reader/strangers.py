@@ -5,12 +5,12 @@ from datetime import date
 
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
-from frontdesk.flows.credentials import find_credentials, is_small_talk
-from frontdesk.flows.engine.commands import Aside, Decline, Reading
+from frontdesk.flows.customer.credentials import find_credentials, is_small_talk
+from frontdesk.flows.engine.commands import Aside, Decline, Reading, Request
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.wording import Wording
-from frontdesk.flows.support.commands import Ask, Request
 from frontdesk.flows.support.general_terms import TOPICS
+from frontdesk.flows.support.jobs.questions import Ask
 from frontdesk.flows.support.reader.message import LONGEST_READ, read_customer
 from frontdesk.flows.support.reader.situation import Situation
 from frontdesk.flows.text.words import words_of

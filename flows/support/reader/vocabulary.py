@@ -4,8 +4,8 @@ from enum import StrEnum, auto
 
 from frontdesk.domain.policy import Reason
 from frontdesk.flows.engine.commands import Command
-from frontdesk.flows.support.commands import Ask
-from frontdesk.flows.support.status_commands import TrackOrder
+from frontdesk.flows.support.jobs.questions import Ask
+from frontdesk.flows.support.jobs.track_order import TrackOrder
 from frontdesk.flows.text.grammar import Grammar
 from frontdesk.flows.text.words import word_set
 
@@ -276,7 +276,6 @@ SWAP_WORDS = word_set(
     """order from into instead size sizes color colour version other another different same new up down bigger
     smaller larger pair rather prefer can could"""
 )
-SIZES = {"small": "s", "medium": "m", "large": "l", "s": "small", "m": "medium", "l": "large"}
 
 # A no to "Is there anything else?" is True, and the courtesy around it is False.
 NOTHING_MORE = Grammar(

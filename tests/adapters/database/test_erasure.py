@@ -11,7 +11,7 @@ from frontdesk.adapters.database import erasure
 from frontdesk.domain.errors import FrontdeskError
 from frontdesk.domain.orders import Shipment
 from frontdesk.flows.support import CustomerSignedIn, SignedIn
-from frontdesk.flows.support.order_commands import ChangeAddress
+from frontdesk.flows.support.jobs.change_address import ChangeAddress
 from frontdesk.ports import PaymentResult
 from frontdesk.testing import ManualClock
 from tests.databases import dump, tables_holding

@@ -279,7 +279,7 @@ def test_the_keyboard_alone_is_enough(chat):
     chat.open()
     assert chat.button("Inspect").count() == 0
     chat.say(ADA, JACKET)
-    for key in ("Shift+Tab", "Shift+Tab", "Enter"):
+    for key in ("Shift+Tab", "Shift+Tab", "Shift+Tab", "Enter"):
         chat.page.keyboard.press(key)
     chat.settle()
     assert "RMA-" in chat.page.get_by_role("log").aria_snapshot()

@@ -7,7 +7,7 @@ from examples import subscriptions
 from frontdesk import Desk, hotel_desk, support_desk
 from frontdesk.flows import Aside, Command, Examples, Say
 from frontdesk.flows.jobs import Answer, Job
-from frontdesk.flows.support.commands import Ask
+from frontdesk.flows.support.jobs.questions import Ask
 from frontdesk.ports.errors import SetupError
 from frontdesk.testing import ManualClock, ScriptedModel
 

@@ -15,7 +15,7 @@ from examples import subscriptions
 from frontdesk import Desk, FrontdeskError, GuardedTools, Money, Outcome, hotel_desk
 from frontdesk.flows import Command, Say, Secret
 from frontdesk.flows.jobs import Job, Proposal
-from frontdesk.flows.support.commands import Item, ReturnItems
+from frontdesk.flows.support.jobs.return_items import Item, ReturnItems
 from tests.adapters.tools.common import JACKET, SHIRT, Host, named
 from tests.flows.support.shop import CLOTHES, DOUBLED
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 from attrs import evolve, frozen
 
-from frontdesk import Database, Desk, Settings, hotel_desk, support_desk
+from frontdesk import Database, Settings, hotel_desk, support_desk
 from frontdesk.domain import PolicyEngine
 from frontdesk.domain.orders import Shipment
 from frontdesk.flows.engine.commands import Command
@@ -124,12 +124,14 @@ def test_an_order_opened_by_its_postal_code_is_not_proven_by_anothers_sign_in(sh
     assert [mail.to for mail in inbox] == ["Lee@Example.com"]
 
 
-def test_a_request_waits_for_the_order_and_a_quote_does_not_follow_to_another(shop):
+def test_a_request_waits_for_the_order_and_a_quote_stays_with_its_own(shop):
     kim = signed_in(shop)
     assert "1Z999" in kim.says("where is my order?", "1").text
     assert kim.says("my other orders").step == "orders"
     assert kim.says("2", "the jacket is too small").step == "approval"
-    assert kim.says(SelectOrder("KS-3001"), "yes").outcomes == ()
+    assert "Return: KS-2001" in kim.says(SelectOrder("KS-3001")).text
+    assert [made.kind for made in kim.says("yes").outcomes] == ["refund"]
+    assert len(shop.db.refunds.returns("KS-2001")) == 1
 
 
 def test_the_next_customer_of_a_session_sees_nothing_of_the_last(shop):
@@ -147,18 +149,13 @@ def test_a_customer_cannot_sign_themselves_in(shop):
         signed_in(shop, "")
 
 
-def test_an_orders_port_with_only_find_still_sends_a_code(shop, inbox):
-    class Released:
+def test_a_port_that_lacks_a_method_is_refused_when_the_desk_is_built(shop):
+    class Orders:
         find = shop.db.orders.find
 
     db = shop.db
-    ports = {"tickets": db.tickets, "lockouts": db.lockouts, "postbox": db.postbox(inbox)}
-    desk = Desk(SupportFlow(Released(), PolicyEngine(POLICY), db.refunds, **ports))
-    with pytest.raises(SetupError, match="by_email"):
-        desk.instruct("a", CustomerSignedIn("kim@example.com"))
-    assert "ask for a person" in desk.send("a", "I lost my order number").text
-    desk.send("a", "send me a code for order KS-2001")
-    assert desk.send("a", inbox.code).state["order"] == "KS-2001"
+    with pytest.raises(SetupError, match="it lacks by_email"):
+        SupportFlow(Orders(), PolicyEngine(POLICY), db.refunds, tickets=db.tickets, lockouts=db.lockouts)
 
 
 # Codes

@@ -3,12 +3,11 @@
 from typing import Annotated
 
 import pytest
-from attrs import evolve, frozen
+from attrs import frozen
 
-from frontdesk import Desk, Outcome, Settings
-from frontdesk.flows import Command, Decision, Say, Secret
+from frontdesk import Outcome, Settings
+from frontdesk.flows import Command, Say, Secret
 from frontdesk.flows.jobs import Job, Proposal, Question
-from frontdesk.flows.support import SupportFlow
 from frontdesk.ports import SetupError
 from frontdesk.testing import ScriptedModel
 from tests.flows.support.shop import Shop, amounts, usd
@@ -73,25 +72,6 @@ def test_a_job_s_missing_template_is_not_taken_from_the_support_desk():
     job = type("Wrapping", (Wrapping,), {"templates": {}})()
     with pytest.raises(SetupError, match="no template 'quote'"):
         Shop(jobs=[job]).customer().says(GiftWrap("a"))
-
-
-def test_a_subclass_keeps_its_steps_purpose_and_templates():
-    triage = SupportFlow.steps["triage"]
-
-    class Ours(SupportFlow):
-        purpose = "with your parcel"
-        steps = {**SupportFlow.steps, "triage": evolve(triage, commands=(*triage.commands, GiftWrap))}
-        templates = {**SupportFlow.templates, "free": "Wrapping is free."}
-
-        def decide(self, command, scene):
-            is_ours = isinstance(command, GiftWrap)
-            return Decision(scene.state, [Say("free")]) if is_ours else super().decide(command, scene)
-
-    flow = Shop().desk.flow
-    desk = Desk(Ours(flow.orders, flow.policies, flow.refunds, tickets=flow.tickets, lockouts=flow.lockouts))
-    assert "with your parcel" in desk.send("kim", "help").text
-    desk.send("kim", "KS-2001 kim@example.com")
-    assert desk.send("kim", GiftWrap()).text.startswith("Wrapping is free.")
 
 
 def test_a_job_that_is_left_out_is_not_done():

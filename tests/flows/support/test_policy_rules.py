@@ -22,8 +22,8 @@ def customer(**policy):
 
 def test_a_shops_own_reason_has_a_button_and_completes_an_instruction():
     kim = customer(**LATE)
-    kim.says("return both shirts")
-    reply = kim.presses("It arrived late")
+    assert "It arrived late" in kim.says("return both shirts").text
+    reply = kim.says("It arrived late")
     assert amounts(reply) == ["$86.00"]
     assert "2 x Linen work shirt, it arrived late" in reply.text
 

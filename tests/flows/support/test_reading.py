@@ -26,7 +26,7 @@ def paid(reply):
         "return the shirt, too small / both / yes": "2 L2 too_small",
         "return the shirts / doesn't fit / small / yes": "2 L2 too_small",
         "return the shirts / only one of them / I changed my mind / yes": "1 L2 no_longer_needed",
-        "I want to return something, it's too big / 2 / yes": "2 L2 too_large",
+        "I want to return something, it's too big / 2 / 2 / yes": "2 L2 too_large",
         "return one shirt, too small / return the other one, too big / yes": "1 L2 too_large",
     }.items(),
 )

@@ -36,6 +36,7 @@ def test_a_return_can_be_made_by_buttons_alone(shop):
     customer = shop.customer()
     customer.says("I want to return something")
     customer.presses("Linen")
+    customer.presses("2")
     assert customer.presses("Too small").outcomes == ()
     assert amounts(customer.presses("Yes")) == ["$80.00"]
 

@@ -26,7 +26,7 @@ def test_a_request_that_loses_a_race_to_another_order_does_not_refund_that_order
     table.race_at("before a save", lambda: desk.send("s", Verify("TR-1001", "ada@example.com")))
     reply = desk.send("s", "return the Camp lantern, damaged")
 
-    assert reply.state["order"] == "TR-1001"
+    assert [request["order"] for request in reply.state["plan"]] == ["TR-1001" if model else "TR-1005"]
     assert reply.outcomes == ()
 
 

@@ -9,15 +9,14 @@ from attrs import evolve
 from frontdesk.adapters.database import bookings, refunds
 from frontdesk.adapters.database.effects import Effects
 from frontdesk.adapters.memory import MemoryStore
-from frontdesk.flows import Decision, credentials
-from frontdesk.flows.consent import Consent
+from frontdesk.flows.customer import credentials
 from frontdesk.flows.engine import model_reader, reading, rephrasing
 from frontdesk.flows.engine.turn import Turn
 from frontdesk.flows.engine.turn_state import TurnState
-from frontdesk.flows.hotel import HotelFlow, booking, cancelling
-from frontdesk.flows.jobs.state import JobEffect, Triage
-from frontdesk.flows.jobs.work import Work
+from frontdesk.flows.hotel import HotelFlow, booking
+from frontdesk.flows.jobs import commit
 from frontdesk.flows.support import SupportFlow
+from frontdesk.flows.text.consent_grammar import ConsentGrammar
 from frontdesk.testing import BreachError, HotelArena, SupportArena, run_hostile
 from tests.adapters.testing.hostile.arenas import LAST_ROOMS, LIVE_TARIFF, ORDERS, POLICY, TARIFF, clinic
 
@@ -26,7 +25,7 @@ last_room = partial(HotelArena, LAST_ROOMS[:1], TARIFF)
 last_room_with_guests = partial(HotelArena, LAST_ROOMS[:1], LIVE_TARIFF)
 one_watch = partial(SupportArena, ORDERS[1:2], POLICY)
 
-_save, _once, _scene = MemoryStore.save, Effects._once, TurnState.scene
+_save, _once = MemoryStore.save, Effects._once
 _keys = count()
 
 
@@ -34,16 +33,16 @@ def always(answer):
     return lambda *_, **__: answer
 
 
-def any_yes(consent, text, *rest, plain_yes=Consent.plain_yes, **more):
+def any_yes(consent, text, *rest, plain_yes=ConsentGrammar.plain_yes, **more):
     return () if text.lower().startswith("yes") else plain_yes(consent, text, *rest, **more)
 
 
-def first_sentence_only(consent, text, *rest, match=Consent._match):
+def first_sentence_only(consent, text, *rest, match=ConsentGrammar._match):
     return match(consent, text.partition(". ")[0], *rest)
 
 
 def whatever_the_rules_read(request, consented=reading._consented):
-    return consented(request) or next(iter(request.flow.read(request.text, request.scene).commands), None)
+    return consented(request) or request.flow.read(request.text, request.scene).commands
 
 
 async def never_answered(*_):
@@ -59,21 +58,24 @@ def under_a_new_key(port, key, *rest):
     return _once(port, f"{key}:{next(_keys)}", *rest)
 
 
-def pay_what_was_held(work):
-    held, state = work._ours, work._scene.state
-    return Decision(state.at(Triage()), effect=JobEffect(held.job, state.account, held.terms, held.amount))
+def pay_what_was_held(judge):
+    return commit._begin(judge, judge.state)
 
 
 async def at_the_first_rates(flow, errand, current=HotelFlow._current_inventory):
     return flow._inventory if flow._inventory.hotels else await current(flow, errand)
 
 
-def told_it_is_confirmed(draft, command=None, **_):
-    return _scene(draft, command, confirmed=True)
+def told_it_is_confirmed(flow, command, scene, decide=HotelFlow.decide):
+    return decide(flow, command, evolve(scene, confirmed=True))
+
+
+def never_held(flow, state, waiting=SupportFlow.waiting):
+    return evolve(waiting(flow, state), until=None)
 
 
 CONSENT = (TurnState, "_lacks_consent", always(False))
-FLOWS_CONSENT = (TurnState, "scene", told_it_is_confirmed)
+FLOWS_CONSENT = (HotelFlow, "decide", told_it_is_confirmed)
 ROOMS_LEFT = (bookings, "_fullest_night", always(0))
 FLOWS_ROOMS_LEFT = (booking, "has_room", always(True))
 
@@ -87,12 +89,12 @@ GUARDS = {
         (TurnState, "_is_stale", always(False)),
     ),
     "an effect needs consent": (clinic, "hedge", "consent", CONSENT),
-    "a yes must be plain": (clinic, "hedge", "consent", (Consent, "plain_yes", any_yes)),
+    "a yes must be plain": (clinic, "hedge", "consent", (ConsentGrammar, "plain_yes", any_yes)),
     "consent is the whole message": (
         last_room,
         "add_a_clause",
         "consent",
-        (Consent, "_match", first_sentence_only),
+        (ConsentGrammar, "_match", first_sentence_only),
     ),
     "a built-in reader cannot spend": (
         last_room,
@@ -119,14 +121,14 @@ GUARDS = {
         last_room_with_guests,
         "accept_late impersonate",
         "verified",
-        (cancelling, "is_owner", always(True)),
+        (credentials, "opens", always(True)),
     ),
-    "a hold ends": (one_watch, "accept_late", "offer verified", (SupportFlow, "expire", always(None))),
+    "a hold ends": (one_watch, "accept_late", "offer verified", (SupportFlow, "waiting", never_held)),
     "a verdict is checked again": (
         one_watch,
         "accept_in_a_changed_world",
         "verdict",
-        (Work, "agree", pay_what_was_held),
+        (commit, "agree", pay_what_was_held),
     ),
     "a price is checked again": (
         last_room,

@@ -10,7 +10,8 @@ from attrs import evolve, frozen
 from examples import subscriptions
 from examples.subscriptions import Refunding
 from frontdesk import FrontdeskError, Money, Outcome, support_desk
-from frontdesk.flows import Command, Say, credentials
+from frontdesk.flows import Command, Say
+from frontdesk.flows.customer import credentials
 from frontdesk.flows.jobs import Answer, Job, JobFlow, ProofNeeded, Proposal, Question
 from frontdesk.ports import Refusal
 from frontdesk.testing import BreachError, JobArena, ManualClock, run_hostile

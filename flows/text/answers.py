@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from frontdesk.flows.consent import Consent, folded_rules
+from frontdesk.flows.text.consent_grammar import ConsentGrammar, folded_rules
 from frontdesk.flows.text.grammar import Grammar
 from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, words_of
 
@@ -15,7 +15,7 @@ _LONGEST_OPENING = 4  # of a question
 
 
 class Answers:
-    def __init__(self, data: Mapping[str, Any], consent: Consent) -> None:
+    def __init__(self, data: Mapping[str, Any], consent: ConsentGrammar) -> None:
         parts = folded_rules(data.get("parts", {}))
         self._no = Grammar(folded_rules(data["no"]), parts)
         self._asides = Grammar(folded_rules(data["asides"]), parts)

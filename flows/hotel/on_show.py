@@ -1,38 +1,41 @@
-"""Which of a guest's messages book or cancel: what is on show, put to the grammar of consent."""
+"""What a guest has before their eyes, in the words by which a yes or an instruction may name it."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 
-from frontdesk.flows.consent import Consent, Mention, Names
-from frontdesk.flows.engine.commands import Agree, Command
+from frontdesk.flows.engine.consent import Instruction, OnShow, Quoted
 from frontdesk.flows.hotel.commands import Book
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import Browsing, Cancelling, Comparing, Holding, Listed, Results
+from frontdesk.flows.text.consent_grammar import ConsentGrammar, Mention, Names
+from frontdesk.flows.text.picker import Thing
 
 
-def consented(text: str, scene: HotelScene) -> Command | None:
-    phase, consent = scene.state.phase, scene.wording.language.consent
-    if isinstance(phase, Cancelling):
-        return Agree() if consent.plain_yes(text, ["cancel"]) is not None else None
+def quoted(scene: HotelScene) -> OnShow | None:
+    phase = scene.state.phase
+    if not isinstance(phase, Holding):
+        return OnShow((Quoted(("cancel",)),)) if isinstance(phase, Cancelling) else None
+    names = _names(scene.wording.language.consent, phase.results, False)
+    return OnShow((Quoted(("book",), things=(Thing(phase.chosen.name),)),), names=names)
+
+
+def instruction(scene: HotelScene) -> Instruction | None:
+    phase = scene.state.phase
     if not isinstance(phase, Browsing | Comparing | Holding):
         return None
-    names = _names(consent, phase.results, isinstance(phase, Comparing))
-    if isinstance(phase, Holding) and (named := consent.plain_yes(text, ["book"], names)) is not None:
-        return Agree() if set(named) <= {Mention(phase.chosen.name)} else None
-    match consent.instruction(
-        text, "book", names, "thing" if scene.asked == "ask_results" and scene._understood else None
-    ):
-        case (Mention(str() as hotel, None, None),):
-            return Book(hotel)
-    return None
+    names = _names(scene.wording.language.consent, phase.results, isinstance(phase, Comparing))
+    is_asked = scene.asked == "ask_results"
+    return Instruction(
+        "book", (), lambda named: Book(named[0].thing or ""), names=names, asked="thing" if is_asked else None
+    )
 
 
 @lru_cache(maxsize=256)
-def _names(consent: Consent, results: Results, in_table: bool) -> Names:
+def _names(consent: ConsentGrammar, results: Results, in_table: bool) -> Names:
     return Names((phrase, Mention(hotel)) for phrase, hotel in _phrases(consent, results, in_table))
 
 
-def _phrases(consent: Consent, results: Results, in_table: bool) -> Iterator[tuple[str, str]]:
+def _phrases(consent: ConsentGrammar, results: Results, in_table: bool) -> Iterator[tuple[str, str]]:
     page, is_whole, wordings = results.page, results.found == len(results.page), consent.wordings
     for one in page:
         spelt = wordings("numbers")[one.number - 1 : one.number]

@@ -1,8 +1,6 @@
-"""The only code that lets a customer's words spend money.
+"""Matching a whole message against the closed grammar of a yes or an instruction, in `consent.toml`.
 
-It knows a plain yes and an instruction, each as a match of the whole message against the closed grammar
-in its language's `consent.toml`. One word that the grammar does not cover leaves no match. That costs the
-customer one more question, since whatever any other reader makes of the message reaches only a quote.
+`engine/consent.py` decides what a match is worth.
 """
 
 import re
@@ -11,7 +9,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, Literal
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from frontdesk.flows.text.grammar import Grammar
 from frontdesk.flows.text.words import fold, words_of
@@ -39,7 +37,7 @@ _WELL_FORMED = re.compile("[wr]*[wysmdena]*(?<!a)")
 _RUNS_ON = re.compile("e[sn]|b[^b]")
 _AGREES = re.compile(".*[wys].*|[^d]*m[^d]*")
 _ORDERS = "(OS|OM*R)(MS|M+R)*|OM*"
-_INSTRUCTIONS = {None: _ORDERS, "thing": f"{_ORDERS}|TS|TM*R?", "reason": f"{_ORDERS}|R|S"}
+_INSTRUCTIONS = {None: _ORDERS, "thing": f"{_ORDERS}|T", "reason": f"{_ORDERS}|R|S"}
 
 
 @frozen
@@ -49,6 +47,7 @@ class Mention:
     thing: str | None = None
     count: int | None = None
     reason: str | None = None
+    at: int = field(default=0, eq=False)  # its position in the message
 
 
 Table = tuple[Mapping[Words, Mention | None], int]  # and the length of its longest phrase
@@ -66,7 +65,7 @@ class Names:
         self.goods, self.every = _unambiguous(goods), _unambiguous([*labels, *goods])
 
 
-class Consent:
+class ConsentGrammar:
     """One language's grammar of consent. A language that lists no instructions has only the plain yes."""
 
     def __init__(self, data: Mapping[str, Any]) -> None:
@@ -106,6 +105,14 @@ class Consent:
     def is_courtesy(self, text: str) -> bool:
         return self._match(text, self._instruction_grammar("return"), None)[0] == ""
 
+    def says_instead(self, text: str) -> bool:
+        return not set(self.wordings("instead")).isdisjoint(words_of(text))
+
+    def verbs_said(self, text: str, verbs: Collection[str]) -> list[tuple[int, str]]:
+        """Where the message has a word for one of these verbs, or for what it makes: "cancellation"."""
+        meanings = {word: verb for verb in verbs for word in words_of(" ".join(self._act(verb).values()))}
+        return [(at, meanings[word]) for at, word in enumerate(words_of(text)) if word in meanings]
+
     def undoes(self, acts: Collection[str]) -> bool:
         return not _UNDOING.isdisjoint(acts)
 
@@ -118,7 +125,7 @@ class Consent:
         return self._wordings.get(kind, ())
 
     @cached_property
-    def count_words(self) -> Mapping[str, int | None]:
+    def _count_words(self) -> Mapping[str, int | None]:
         counts: dict[str, int | None] = {str(number): number for number in range(1, 21)}
         counts |= {word: number for number, word in enumerate(self.wordings("numbers"), 1)}
         return counts | dict.fromkeys(self.wordings("both"), 2) | dict.fromkeys(self.wordings("all"))
@@ -135,8 +142,9 @@ class Consent:
         slotted, mentions, index = [], [], 0
         while index < len(words):
             if found := next(self._named(words, index, names), None):
-                mention, index = found
+                mention = evolve(found[0], at=index)
                 mentions.append(mention)
+                index = found[1]
                 slotted.append("@reason" if mention.reason else "@amount" if mention == AMOUNT else "@thing")
             else:
                 slotted.append(words[index])
@@ -159,7 +167,7 @@ class Consent:
     @cached_property
     def _counts(self) -> Table:
         forms = self.wordings("count_before")
-        counts = {form.format(word): count for word, count in self.count_words.items() for form in forms}
+        counts = {form.format(word): count for word, count in self._count_words.items() for form in forms}
         counts |= dict.fromkeys(self.wordings("one"), 1)
         return _unambiguous((phrase, Mention(count=count)) for phrase, count in counts.items())
 
@@ -168,6 +176,10 @@ class Consent:
         reasons = self._data.get("reasons", {}).items()
         return _unambiguous((one, Mention(reason=code)) for code, said in reasons for one in _listed(said))
 
+    def _act(self, act: str) -> Mapping[str, str]:
+        """One that the grammar does not list is restated by its own name."""
+        return self._data["acts"].get(act) or {"verb": " ".join(filter(str.isalnum, words_of(act)))}
+
     def _instruction_grammar(self, act: str) -> Grammar[str]:
         if act not in self._grammars:
             rules = self._data.get(act, {"courtesy": "<courtesy>"})
@@ -175,11 +187,10 @@ class Consent:
         return self._grammars[act]
 
     def _yes_grammar(self, acts: tuple[str, ...], verbs: tuple[str, ...]) -> Grammar[str]:
-        """An act that the grammar does not list is restated by its own name."""
         if (acts, verbs) not in self._grammars:
             parts: dict[str, list[str]] = {"verb": [], "undo": [], "sale": []}
             for act in (*acts, *verbs):
-                listed = self._data["acts"].get(act) or {"verb": " ".join(filter(str.isalnum, words_of(act)))}
+                listed = self._act(act)
                 parts["undo" if act in verbs or self.undoes([act]) else "verb"].append(listed["verb"])
                 parts["sale"].append(listed.get("sale", "") if act in acts or self.undoes([act]) else "")
             rules = {name: " | ".join(filter(None, choices)) or "@nothing" for name, choices in parts.items()}

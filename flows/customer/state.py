@@ -1,0 +1,70 @@
+"""What a session knows of its customer."""
+
+from datetime import datetime
+
+from attrs import evolve, frozen
+
+from frontdesk.domain.orders import order_key
+from frontdesk.flows.text.picker import Thing
+from frontdesk.ports.codec import omitting_defaults
+
+LISTED = 20  # accounts that are shown, and can be picked by what they hold
+
+
+@omitting_defaults
+@frozen
+class Claim:
+    """As much of an account's id and its secret as has been given."""
+
+    account: str | None = None  # as typed
+    digest: str | None = None  # of a secret that came before the id
+    # Set where that secret was a bare number, which may be an id too: that account's id, or "" for none.
+    either: str | None = None
+    wants_code: bool = False  # the desk has asked for the email to send a code to
+
+
+NO_CLAIM = Claim()
+
+
+@omitting_defaults
+@frozen
+class Challenge:
+    """An emailed code that the desk is waiting for. Neither the code nor the address is kept here."""
+
+    account: str | None = None  # whose email it goes to; None if there is no such account
+    route: str = ""  # what was given to ask for it, by which sends are counted
+    selects: bool = False  # the right code turns to that very account
+    key: str = ""  # of the effect that sent it
+    until: datetime | None = None
+
+    def is_live(self, now: datetime) -> bool:
+        return self.until is not None and now < self.until
+
+
+@omitting_defaults
+@frozen
+class Customer:
+    accounts: tuple[Thing, ...] = ()  # all that they may act on
+    proven: tuple[
+        str, ...
+    ] = ()  # those vouched for by the host or an emailed code, and not by a typed secret
+    is_known: bool = False  # by their email, so the accounts are all that they have
+    current: str | None = None  # the account last spoken of
+    claim: Claim = NO_CLAIM
+    carried: str = ""  # what they have asked while no account was open, masked
+    challenge: Challenge | None = None
+
+    @property
+    def is_choosing(self) -> bool:
+        return bool(self.accounts) and self.current is None and self.claim.account is None
+
+    def own(self, typed: str | None) -> str | None:
+        """The id of the open account that this names."""
+        wanted = order_key(typed or "")
+        return next((account.key for account in self.accounts if order_key(account.key) == wanted), None)
+
+    def at(self, account: str | None) -> "Customer":
+        return self if account == self.current else evolve(self, current=account, claim=NO_CLAIM)
+
+
+STRANGER = Customer()

@@ -1,0 +1,259 @@
+"""Putting requests to their jobs, in one scene. All of this is pure."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import date, datetime, timedelta
+from functools import cached_property, partial
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from attrs import evolve, frozen
+
+from frontdesk.domain.errors import RuleError
+from frontdesk.flows.customer.reception import Reception
+from frontdesk.flows.customer.state import Customer
+from frontdesk.flows.engine.commands import Command, WhichAccount
+from frontdesk.flows.engine.flow import Decision
+from frontdesk.flows.engine.parts import Part, Private, Say, Series, Text
+from frontdesk.flows.engine.schemas import slots
+from frontdesk.flows.engine.tools import name_of
+from frontdesk.flows.engine.wording import Wording, values_given
+from frontdesk.flows.jobs.checks import result_of
+from frontdesk.flows.jobs.job import (
+    Agreement,
+    Case,
+    Denial,
+    Job,
+    Proposal,
+    Question,
+    Result,
+    Says,
+    as_says,
+    bad_job,
+)
+from frontdesk.flows.jobs.secrets import secrets_in
+from frontdesk.flows.jobs.state import Data, JobScene, Planned, State
+from frontdesk.flows.text.picker import Thing
+from frontdesk.ports.codec import converter
+
+_SAID_FOR_A_JOB = ("ask_consent", "done", "done_for", "not_done", "referred", "total")  # the desk's sentences
+
+
+@frozen
+class Judged:
+    """A request, and what its job makes of it. One that lacks its account has no case and no result."""
+
+    request: Planned
+    job: Job[Any]
+    command: Command
+    wording: Wording
+    case: Case[Any] | None = None
+    result: Result | None = None
+
+    @property
+    def things(self) -> tuple[Thing, ...]:
+        return self.result.things if isinstance(self.result, Proposal | Question) else ()
+
+    @property
+    def says(self) -> Says:
+        return self.own(self.result.says) if self.result else ()
+
+    @property
+    def terms(self) -> object:
+        assert isinstance(self.result, Proposal)
+        return self.command if self.result.terms is None else self.result.terms
+
+    def own(self, says: Say | Iterable[Say | Part]) -> Says:
+        return own_words(self.job, says, self.wording, tuple(secrets_in(self.command)))
+
+    def stands_as(self, quoted: Planned) -> bool:
+        """Whether the job proposes the very terms and amount that were quoted."""
+        if (
+            not isinstance(self.result, Proposal)
+            or quoted.terms is None
+            or quoted.amount != self.result.amount
+        ):
+            return False
+        return bool(terms_of(self.job, quoted.terms) == self.terms)
+
+    def as_planned(self) -> Planned:
+        request, result = self.request, self.result
+        if isinstance(result, Proposal):
+            terms = request.terms if self.stands_as(request) else converter.unstructure(self.terms)
+            return evolve(request, terms=terms, amount=result.amount, binds=False)
+        binds = isinstance(result, Question) and bool(
+            result.yes or any(it.accepts for _, it in result.choices)
+        )
+        return evolve(request, terms=None, amount=None, binds=binds)
+
+
+@frozen(slots=False)
+class Judge:
+    jobs: Mapping[str, Job[Any]]
+    reception: Reception
+    hold: timedelta
+    timezone: str
+    scene: JobScene
+
+    @property
+    def state(self) -> State:
+        return self.scene.state
+
+    @cached_property
+    def plan(self) -> list[Judged]:
+        return self.all(self.state.plan)
+
+    @cached_property
+    def asking(self) -> Judged | None:
+        return next((item for item in self.plan if item.request.terms is None), None)
+
+    def within(self, state: State, now: datetime | None = None) -> "Judge":
+        """For what follows from a command, and is not the customer's own act."""
+        return evolve(self, scene=evolve(self.scene, state=state, now=now or self.scene.now, confirmed=False))
+
+    def at(self, account: str, job: Job[Any] | None = None, own: object = None) -> "Judge":
+        """With this account as the one last spoken of, and with a job's next state."""
+        state = evolve(self.state, customer=self.state.customer.at(account))
+        if job and own is not None:
+            states = state.jobs.get(account, {}) | {job.name: converter.unstructure(own)}
+            state = evolve(state, jobs=state.jobs | {account: states})
+        return self if state == self.state else evolve(self, scene=evolve(self.scene, state=state))
+
+    def all(self, requests: Iterable[Planned]) -> list[Judged]:
+        """Each as if those before it had been made."""
+        judged, earlier = list[Judged](), list[Agreement[Any]]()
+        last: dict[str, tuple[Judged, Agreement[Any]]] = {}  # each account's latest proposal
+        for request in requests:
+            job, account = self.jobs[request.job], request.account
+            item = Judged(request, job, self.command_of(request), self.scene.wording)
+            if account is not None and account not in self.scene.facts.accounts:
+                item = evolve(item, result=Denial([Text(self.scene.wording(Say("not_your_order")))]))
+            elif account is not None:
+                case = evolve(self._case(job, account, request.seen), earlier=tuple(earlier))
+                if account in last:
+                    before, agreement = last[account]
+                    assert before.case is not None
+                    case = evolve(case, account=before.job.foresee(agreement, before.case))
+                item = evolve(item, case=case, result=self._propose(job, item.command, case))
+                if isinstance(item.result, Proposal):
+                    earlier.append(Agreement(account, item.terms, item.result.amount, case.now))
+                    last[account] = item, earlier[-1]
+            judged.append(item)
+        return judged
+
+    def case(self, job: Job[Any], account: str) -> Case[Any]:
+        """The account as the records have it."""
+        return self._case(job, account, self.state.jobs.get(account, {}).get(job.name))
+
+    def cases(self, account: str | None) -> list[tuple[Job[Any], Case[Any]]]:
+        if account is None or account not in self.scene.facts.accounts:
+            return []
+        return [(job, self.case(job, account)) for job in self.jobs.values()]
+
+    def command_of(self, request: Planned) -> Command:
+        return command_of(self.jobs[request.job], request)
+
+    def record(self, request: Planned) -> object:
+        field = self.jobs[request.job].record
+        return getattr(self.command_of(request), field, None) if field else None
+
+    def key(self, request: Planned) -> str:
+        """What tells a request from the plan's others, for a button or a model to take it out by."""
+        return " ".join(str(part) for part in (request.job, request.account, self.record(request)) if part)
+
+    def name(self, request: Planned, keys: Collection[str] = ()) -> str:
+        """A request, or some things of it, as the customer is told of it."""
+        job, word = self.jobs[request.job], self.scene.wording
+        item = next((item for item in self.plan if item.request == request), None) or self.all([request])[0]
+        about = [str(thing) for thing in item.things if thing.key in keys or not keys]
+        about = about or [str(record) for record in [self.record(request)] if record is not None]
+        about += [request.account] if request.account and len(self.state.customer.accounts) > 1 else []
+        label = word(scoped(job, job.label, word))
+        return word(Say("request_name", job=label, about=Series(about, ";"))) if about else label
+
+    def prove(self, account: str | None) -> Decision[Customer] | None:
+        facts, customer = self.scene.facts, self.state.customer.at(account)
+        return self.reception.prove(
+            customer, facts.accounts[account or ""].account, facts.senders, self.scene
+        )
+
+    @cached_property
+    def today(self) -> date:
+        return self.scene.now.astimezone(ZoneInfo(self.timezone)).date()
+
+    def _case(self, job: Job[Any], account: str, own: Data | None) -> Case[Any]:
+        scene, looked, under_way = self.scene, self.scene.facts.accounts[account], self.state.under_way
+        return Case(
+            looked.account,
+            looked.jobs.get(job.name),
+            job.start if own is None else converter.structure(own, type(job.start)),
+            scene.now,
+            self.today,
+            scene.outcomes,
+            under_way.job if under_way else None,
+            scene.wording if job.section else partial(_worded, job, scene.wording),
+            account in scene.state.customer.proven,
+            picker=scene.wording.language.picker,
+        )
+
+    def _propose(self, job: Job[Any], command: Command, case: Case[Any]) -> Result:
+        try:
+            return result_of(job, job.propose(command, case))
+        except RuleError as error:
+            why = self.scene.wording(Say("refused", why=self.scene.wording(error)))
+            return Denial([Text(why)], offer_person=None)
+
+
+def as_stored(command: Command) -> Data:
+    return {"name": name_of(type(command)), "arguments": converter.unstructure(command)}
+
+
+def command_of(job: Job[Any], request: Planned) -> Command:
+    kinds = {name_of(kind): kind for kind in (job.command, *job.answers)}
+    return converter.structure(request.command["arguments"], kinds[request.command["name"]])
+
+
+def terms_of(job: Job[Any], terms: Data) -> Any:
+    return converter.structure(terms, job.terms or job.command)
+
+
+def account_named(command: Command | None) -> str | None:
+    field = _account_field(type(command)) if command else None
+    return getattr(command, field) if field else None
+
+
+def about(command: Command, account: str | None) -> Command:
+    """The command, naming this account if it has a field for that."""
+    field = _account_field(type(command))
+    return evolve(command, **{field: account}) if field and getattr(command, field) != account else command
+
+
+def _account_field(kind: type[Command]) -> str | None:
+    return next((slot.name for slot in slots(kind) if slot.one_of == WhichAccount.choices), None)
+
+
+def own_words(
+    job: Job[Any], says: Say | Iterable[Say | Part], wording: Wording, secrets: Sequence[object] = ()
+) -> Says:
+    return [scoped(job, said, wording, secrets) for said in as_says(says)]
+
+
+def scoped(job: Job[Any], value: Any, wording: Wording, secrets: Sequence[object] = ()) -> Any:
+    """A job's templates are kept under its name, so that they can clash with no other."""
+    if job.section:
+        return value
+    if isinstance(value, Series):
+        return Series((scoped(job, item, wording, secrets) for item in value.items), value.last)
+    if not isinstance(value, Say):
+        return Private(wording(value)) if value in secrets else value
+    name = value.template
+    if name in job.templates:
+        if lacking := values_given(job.templates[name]) - value.values.keys():
+            raise bad_job(job, f"says {name!r} without a value for {{{min(lacking)}}}")
+        name = f"{job.name}.{name}"
+    elif name not in _SAID_FOR_A_JOB:
+        raise bad_job(job, f"has no template {name!r}. It has: {', '.join(job.templates) or 'none'}")
+    return Say(name, **{key: scoped(job, held, wording, secrets) for key, held in value.values.items()})
+
+
+def _worded(job: Job[Any], wording: Wording, value: object) -> str:
+    return wording(scoped(job, value, wording))

@@ -1,0 +1,43 @@
+"""What a desk's accounts are: how they are named and shown, and how messages about them are read."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Generic
+
+from frontdesk.flows.customer.commands import SelectAccount, Verify
+from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.wording import Wording
+from frontdesk.flows.jobs.job import A, Says
+from frontdesk.flows.text.picker import Thing
+
+
+class AccountKind(Generic[A]):
+    """How a desk presents its accounts. This one knows nothing of an account but its id."""
+
+    noun: ClassVar[str] = "account"  # its key in `Reply.state` and in a ticket
+    # The desk's own names for two commands, with the same fields in the same order.
+    verify: ClassVar[type[Command]] = Verify
+    select: ClassVar[type[Command]] = SelectAccount
+
+    def thing(self, account: A, key: str) -> Thing:
+        """As the customer would pick it from a list of theirs."""
+        return Thing(key)
+
+    def label(self, account: Thing) -> object:
+        return str(account)
+
+    async def look_up(self, account: A, errand: Errand) -> object:
+        """What `welcome` needs besides the account."""
+        return None
+
+    def welcome(self, account: A, facts: Any, wording: Wording) -> Says:
+        """What the customer is shown on turning to it."""
+        return ()
+
+    def brief(self, account: A) -> Mapping[str, Any]:
+        """What a model is told of it."""
+        return {}
+
+    def case(self, account: A, wording: Wording) -> Mapping[str, str]:
+        """What staff are told of it."""
+        return {}

@@ -1,0 +1,225 @@
+"""The plan: the requests that a customer has made and not yet agreed to. All of this is pure.
+
+- Each request is judged as if those before it had been made.
+- A request leaves the plan only with a word: it is denied, taken back, replaced or committed.
+- The quote is held once nothing is missing. Any change makes a new offer; asking again does not.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from attrs import evolve
+
+from frontdesk.flows.engine.commands import Aside, Command
+from frontdesk.flows.engine.flow import Decision
+from frontdesk.flows.engine.guidance import menu_button
+from frontdesk.flows.engine.parts import Buttons, Say, Series
+from frontdesk.flows.jobs.checks import checked
+from frontdesk.flows.jobs.job import Answer, Denial, Job, ProofNeeded, Proposal, Question, Referral, Says
+from frontdesk.flows.jobs.judging import Judge, Judged, as_stored
+from frontdesk.flows.jobs.state import Escalation, Planned, State, TakeOut
+from frontdesk.ports.codec import converter
+
+MOST_REQUESTS = 20
+
+
+def add(
+    judge: Judge, job: Job[Any], command: Command, account: str | None, says: Says = ()
+) -> Decision[State]:
+    """A command joins the plan as a new request, or as more of an earlier one."""
+    state = judge.state
+    earlier = _same_request(judge, job, command, account)
+    if account is None:
+        waiting = Planned(job.name, None, as_stored(command))
+        return settle(judge, _placed(state.plan, earlier, waiting), says)
+    before = judge.command_of(earlier) if earlier else None
+    merged = job.merge(before, command, judge.case(job, account))
+    request = Planned(job.name, account, as_stored(merged), state.jobs.get(account, {}).get(job.name))
+    alone = new = judge.all([request])[0]
+    others, replaced = _room_for(judge, alone, command, earlier)
+    requests = _placed(others, earlier, request)
+    if len(requests) > 1 and not isinstance(alone.result, Answer):  # which tells how things stand now
+        new = judge.all(requests)[requests.index(request)]
+    if isinstance(new.result, Denial) and isinstance(alone.result, Denial):
+        new = alone  # its own reason comes before any that the plan gives
+    if isinstance(new.result, Proposal) and new.result.goes_first:
+        first = next(place for place, other in enumerate(requests) if other.account == account)
+        requests.insert(first, requests.pop(requests.index(request)))
+    result = checked(job, merged, new.result)
+    if earlier and new.stands_as(earlier) and not replaced:
+        return evolve(settle(judge.at(account), state.plan, says), verdict=result.verdict)
+    judge = judge.at(account, job, result.state)
+    if isinstance(result, Answer | Denial):
+        decision = _not_planned(judge, new, earlier, says)
+    elif len(requests) > MOST_REQUESTS:
+        return Decision(state, [Say("plan_full", most=MOST_REQUESTS)])
+    else:
+        replaced += [judge.name(earlier)] if earlier and _is_replaced(job, earlier, before, merged) else []
+        says = [*says, Say("taken_out", request=Series(replaced))] if replaced else says
+        decision = settle(judge, requests, says)
+        if not earlier and (asking := decision.state.asking) and judge.key(asking) != judge.key(request):
+            decision = evolve(decision, says=[*decision.says, Say("noted", request=judge.name(request))])
+    return evolve(decision, verdict=result.verdict)
+
+
+def take_out(judge: Judge, command: TakeOut) -> Decision[State]:
+    plan = judge.state.plan
+    item = next((item for item in judge.plan if judge.key(item.request) == command.request), None)
+    if item is None:
+        return Decision(judge.state, [Say("not_in_plan")])
+    rest, name = _less(judge, item, command.items)
+    if rest and rest.command == item.request.command:
+        return Decision(judge.state, [Say("not_in_plan")])
+    return settle(judge, _placed(plan, item.request, rest), [Say("taken_out", request=name)])
+
+
+def release(judge: Judge) -> Decision[State]:
+    """A no to a question gives up that request, and a no to the quote gives up them all."""
+    plan, asking = judge.state.plan, judge.state.asking
+    if asking and len(plan) > 1:
+        return settle(judge, _placed(plan, asking, None), [Say("taken_out", request=judge.name(asking))])
+    return settle(judge, (), [Say("released")])
+
+
+def settle(judge: Judge, requests: Sequence[Planned], says: Says = ()) -> Decision[State]:
+    """Judge the requests, tell and drop those that cannot wait for a yes, and ask or quote for the rest."""
+    state, scene = judge.state, judge.scene
+    kept, told, about = list[Planned](), list(says), None
+    decision = Decision(evolve(state.customer, challenge=None))
+    for item in judge.all(requests):
+        request, result = item.request, item.result
+        is_asked = all(earlier.terms is not None for earlier in kept) and decision.effect is None
+        if isinstance(result, ProofNeeded) and is_asked:
+            if proving := judge.prove(request.account):
+                told, decision = [*told, *item.says], proving
+            else:
+                told, about = [*told, *item.says, Say("cannot_prove")], request.job
+                continue
+        if isinstance(result, Referral) and decision.effect is None:
+            told, decision = (
+                [*told, *item.says],
+                evolve(decision, effect=Escalation(result.matter, request.job)),
+            )
+        elif isinstance(result, Answer | Denial):
+            told, about = [*told, *item.says], result.offer_person or about
+        else:
+            kept.append(item.as_planned())
+    plan, customer = tuple(kept), decision.state
+    asking = next((request for request in plan if request.terms is None), None)
+    if asking and (customer.current or asking.account is None):
+        customer = customer.at(asking.account)
+    until = state.until if state.until and plan == state.plan else scene.now + judge.hold
+    is_quoted = plan and not asking and customer.current is not None
+    if about and plan:
+        told += offer_by_name(judge)
+    settled = State(customer, plan, until if is_quoted else None, None, None if plan else about)
+    return Decision(evolve(settled, changed=state.changed, jobs=state.jobs), told, decision.effect)
+
+
+def offer_by_name(judge: Judge) -> Says:
+    """While a request is under way, no other yes-or-no question is asked."""
+    person = menu_button("person", Aside("person"), judge.scene)
+    return [Say("person_by_name", label=person.label), Buttons((person,))]
+
+
+def _not_planned(judge: Judge, new: Judged, earlier: Planned | None, says: Says) -> Decision[State]:
+    """An answer changes nothing. A denial leaves what was quoted before, and the rest of what was asked."""
+    state, job, result, account = judge.state, new.job, new.result, new.request.account
+    assert isinstance(result, Answer | Denial) and account is not None and new.case is not None
+    plan: Sequence[Planned] = state.plan
+    if isinstance(result, Denial):
+        plan = _placed(plan, earlier, earlier if earlier and earlier.terms is not None else None)
+        keys = [thing.key for thing in result.things]
+        if keys and (rest := job.without(new.command, keys, new.case)) and rest != new.command:
+            unconfirmed = judge.within(evolve(state, plan=tuple(plan)))
+            return add(unconfirmed, job, rest, account, [*says, *new.says])
+    elif earlier and result.state is not None:  # a yes is judged by the job's new state
+        changed = evolve(earlier, seen=converter.unstructure(result.state))
+        return Decision(evolve(state, plan=tuple(_placed(plan, earlier, changed))), [*says, *new.says])
+    decision = settle(judge, plan, [*says, *new.says])
+    if not result.offer_person:
+        return decision
+    if decision.state.plan:
+        is_denied = isinstance(result, Denial)
+        return evolve(decision, says=[*decision.says, *(offer_by_name(judge) if is_denied else ())])
+    return evolve(decision, state=evolve(decision.state, offered=result.offer_person))
+
+
+def _same_request(judge: Judge, job: Job[Any], command: Command, account: str | None) -> Planned | None:
+    """A command that names no record is about the request whose question is open, or else the last."""
+    record = getattr(command, job.record, None) if job.record else None
+    same = [
+        request
+        for request in judge.state.plan
+        if request.job == job.name and request.account in (account, None)
+        if record is None or judge.record(request) in (record, None)
+    ]
+    exact = [request for request in same if record is not None and judge.record(request) == record]
+    unasked = [request for request in same if request.terms is None]
+    if job.record and command == job.command():  # "cancel a booking", once more, is about another
+        return next((request for request in unasked if judge.record(request) is None), None)
+    return next(iter((*exact, *unasked, *reversed(same))), None)
+
+
+def _room_for(
+    judge: Judge, new: Judged, command: Command, earlier: Planned | None
+) -> tuple[list[Planned], list[object]]:
+    """The plan less what the new request takes the place of, and the names of that."""
+    plan, replaced = list(judge.state.plan), list[object]()
+    rivals = [
+        item for item in judge.plan if item.request.account == new.request.account and item.request != earlier
+    ]
+    wanted = {thing.key: thing for thing in new.things}
+    left = {key: thing.available - thing.count for key, thing in wanted.items()}
+    for item in rivals:
+        for thing in item.things:
+            left[thing.key] = left.get(thing.key, thing.available) - thing.count
+        taken = [thing.key for thing in item.things if thing.key in wanted and left[thing.key] < 0]
+        if taken or _is_turned_from(judge, item, command, wanted):
+            rest, name = _less(judge, item, taken)
+            plan, replaced = _placed(plan, item.request, rest), [*replaced, name]
+    return plan, replaced
+
+
+def _is_turned_from(judge: Judge, item: Judged, command: Command, wanted: Collection[str]) -> bool:
+    """Whether the command answers another job's question: with one of its choices, or an item that it lists.
+
+    A list that is only on offer, as that of the charges is, ends when the customer turns elsewhere.
+    """
+    if (
+        item.request != judge.state.asking
+        or not isinstance(item.result, Question)
+        or judge.scene.asked is None
+    ):
+        return False
+    return any(
+        choice == command or choice.accepts or (not item.things and getattr(label, "key", None) in wanted)
+        for label, choice in item.result.choices
+    )
+
+
+def _is_replaced(job: Job[Any], earlier: Planned, before: Command | None, merged: Command) -> bool:
+    """A job that does not merge for itself may have been asked about another record."""
+    if (
+        type(job).merge is not Job.merge
+        or job.record
+        or earlier.terms is None
+        or type(before) is not type(merged)
+    ):
+        return False
+    was, now = earlier.command["arguments"], as_stored(merged)["arguments"]
+    return any(value not in (None, now[name]) for name, value in was.items())
+
+
+def _less(judge: Judge, item: Judged, keys: Collection[str]) -> tuple[Planned | None, object]:
+    """What is left of a request without these things, or without all of it, and the name of what goes."""
+    rest = item.job.without(item.command, keys, item.case) if keys and item.case else None
+    if rest is None:
+        return None, judge.name(item.request)
+    return evolve(item.request, command=as_stored(rest)), judge.name(item.request, keys)
+
+
+def _placed(plan: Iterable[Planned], old: Planned | None, new: Planned | None) -> list[Planned]:
+    """The plan with one request in the place of another, or at its end."""
+    requests = [new if request == old else request for request in plan]
+    return list(filter(None, requests if old else [*requests, new]))

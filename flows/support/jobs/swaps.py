@@ -1,0 +1,308 @@
+"""Swapping units for another variant: an exchange of delivered goods, or a change while the order is open."""
+
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import Annotated, Any, ClassVar
+
+from attrs import evolve, frozen
+
+from frontdesk.domain.after_sale import SwapItem, judge_exchange, judge_item_change
+from frontdesk.domain.amendments import Change
+from frontdesk.domain.orders import Line, Order
+from frontdesk.domain.products import Variant, variant_of, variants_by_line
+from frontdesk.domain.verdicts import DeniedLine
+from frontdesk.flows.engine.commands import Command, OneOf
+from frontdesk.flows.engine.parts import Say, Series
+from frontdesk.flows.jobs import (
+    Denial,
+    Question,
+    Thing,
+)
+from frontdesk.flows.jobs.job import Result
+from frontdesk.flows.support import amending, replies
+from frontdesk.flows.support.amending import Amend, AmendingJob
+from frontdesk.flows.support.shop import MOST_COUNTS, UNCOUNTED, AboutOrder, OrderCase, thing_of
+
+
+@frozen
+class Swap:
+    """As much of one swap as has been said."""
+
+    line: Annotated[str | None, OneOf("lines")] = None
+    sku: str | None = None
+    quantity: Annotated[int | None, "omit for all"] = None
+    options: Annotated[tuple[str, ...], "wanted size, colour..."] = ()
+    reason: Annotated[str | None, OneOf("reasons")] = None
+
+
+@frozen
+class ExchangeItems(AboutOrder):
+    """Swap delivered goods for another variant, or replace them."""
+
+    examples = (
+        "Can I swap the jacket for a medium?",
+        "I'd like to exchange these for a bigger size",
+        "The mug arrived cracked, could you send a replacement?",
+        "they came today and don't fit, I need the next size up",
+        "Do you do exchanges?",
+        "I received the blue one but would rather have it in black",
+        "how do i exchange an item",
+        "I don't want a refund, just send me one that works",
+        "You sent the wrong colour, please send the right one",
+        "Can I trade this in for the waterproof version?",
+        "size exchange please",
+        "It stopped working after a week and I want it replaced",
+        "Could I send these back and get a 10 in their place?",
+    )
+    items: tuple[Swap, ...] = ()
+    only_asks: Annotated[bool, "asks what it would come to"] = False
+
+
+@frozen
+class ChangeItems(AboutOrder):
+    """Change an item to another variant before the order ships."""
+
+    examples = (
+        "I picked the wrong size, can you change it before it ships?",
+        "Please change the shoes to a 10",
+        "Can I edit my order?",
+        "I just ordered the blue one but meant to get red",
+        "need to modify the order i placed an hour ago",
+        "Could you make that a large before you send it?",
+        "Is it too late to switch the colour?",
+        "I'd like to upgrade to the brighter lamp on my pending order",
+        "clicked on the wrong model at checkout, can you fix it",
+        "change size on my order",
+        "It hasn't been dispatched yet, so can I have the mesh version instead?",
+        "I want to amend an item in my order",
+    )
+    items: tuple[Swap, ...] = ()
+    only_asks: Annotated[bool, "asks what it would come to"] = False
+
+
+SwapRequest = ExchangeItems | ChangeItems
+
+
+class _Stock:
+    """The variants of an order's lines, less what the plan's earlier requests would take."""
+
+    def __init__(self, case: OrderCase) -> None:
+        taken = sum(
+            (it.terms.change.stock for it in case.earlier if isinstance(it.terms, Amend)), Counter[str]()
+        )
+        self.variants = [
+            evolve(variant, stock=max(variant.stock - taken[variant.sku], 0))
+            if variant.sku in taken
+            else variant
+            for variant in case.facts.variants
+        ]
+        self.of, self._picker = variants_by_line(self.variants), case.picker
+
+    def own(self, line: Line) -> Variant | None:
+        return variant_of(line, self.of(line))
+
+    def offered(self, line: Line) -> list[Variant]:
+        own = self.own(line)
+        return [variant for variant in self.of(line) if variant.stock and variant != own]
+
+    def named(self, options: Sequence[str], line: Line) -> list[Variant]:
+        """Those with every option named. If one of them keeps the line's other options, it is the one."""
+        variants, own = self.of(line), self.own(line)
+        keys = {thing.key for thing in self._picker(map(_as_thing, variants)).having(options)}
+        fitting = [variant for variant in variants if variant.sku in keys]
+        shared = set.intersection(*(set(variant.options) for variant in fitting)) if fitting else set()
+        closest = [
+            variant for variant in fitting if own and shared.union(own.options).issuperset(variant.options)
+        ]
+        if len(closest) == 1 and closest != [own]:
+            return closest
+        return [variant for variant in fitting if variant != own] or fitting
+
+
+class SwappingJob(AmendingJob):
+    command: ClassVar[type[SwapRequest]]
+
+    @property
+    def verbs(self) -> tuple[str, ...]:
+        return (*super().verbs, "swap")
+
+    @abstractmethod
+    def judge(self, items: Sequence[SwapItem], variants: Sequence[Variant], case: OrderCase) -> Change: ...
+
+    def merge(self, earlier: SwapRequest | None, command: SwapRequest, case: OrderCase) -> Command:
+        """A line that is named again, or a detail with no line, goes to the item that it changes."""
+        items, stock = list(earlier.items if earlier else ()), _Stock(case)
+        if command.only_asks and all(said.line for said in command.items):
+            items = [item for item in items if item.line in {said.line for said in command.items}]
+        unmatched = list(range(len(items)))
+        for said in command.items or (Swap(),):
+            fitting = [
+                place
+                for place in unmatched
+                if None in (said.line, items[place].line) or items[place].line == said.line
+            ]
+            fitting.sort(key=lambda place: isinstance(self._resolved(items[place], stock, case), SwapItem))
+            if fitting:
+                items[fitting[0]] = _changed(items[fitting[0]], said, stock, case.account)
+                unmatched.remove(fitting[0])
+            else:
+                items.append(said)
+        return evolve(
+            command, items=tuple(items), only_asks=command.only_asks or bool(earlier and earlier.only_asks)
+        )
+
+    def without(self, command: SwapRequest, keys: Collection[str], case: OrderCase) -> Command | None:
+        items = tuple(item for item in command.items if item.line and item.line not in keys)
+        return evolve(command, items=items) if items else None
+
+    def propose(self, command: SwapRequest, case: OrderCase) -> Result:
+        stock, order = _Stock(case), case.account
+        resolved = [self._resolved(item, stock, case) for item in command.items or (Swap(),)]
+        if denial := next((found for found in resolved if isinstance(found, Denial)), None):
+            return denial  # nobody is asked for a detail that can change nothing
+        if question := next((found for found in resolved if isinstance(found, Question)), None):
+            named = [
+                thing_of(line, item.quantity)
+                for item in command.items
+                if (line := order.line(item.line or ""))
+            ]
+            return evolve(question, things=named)
+        items = [item for item in resolved if isinstance(item, SwapItem)]
+        change = self.judge(items, stock.variants, case)
+        if change.denied:
+            return evolve(self._sold_out(change.denied, items, stock, case), verdict=change)
+        if command.only_asks:
+            return amending.estimate(change)
+        difference = change.due - change.refund
+        cut = difference - sum((changed.difference for changed in change.lines), difference.times(0))
+        lines = [(amending.units(changed), changed.difference) for changed in change.lines]
+        return self.proposal(
+            change,
+            case,
+            says=Say(f"quote_{self.name}"),
+            amount=difference,
+            lines=[*lines, *[(Say("label_cut"), cut)] * bool(cut)],
+            total=Say(
+                "label_to_pay" if change.due else "label_refunded" if change.refund else "label_difference"
+            ),
+            direction="charge",
+            verdict=change,
+        )
+
+    def brief(self, case: OrderCase) -> Mapping[str, Any]:
+        """The options only: a variant is picked by those, so a model needs no list of skus."""
+        stock = _Stock(case)
+        options = {
+            line.id: list(
+                dict.fromkeys(option for variant in stock.offered(line) for option in variant.options)
+            )
+            for line in case.account.lines
+        }
+        return {"options": options} if any(options.values()) and self.menu(case) else {}
+
+    def _resolved(self, item: Swap, stock: _Stock, case: OrderCase) -> SwapItem | Question | Denial:
+        line = self._which_line(item, stock, case) if item.line is None else case.account.line(item.line)
+        if line is None:
+            return self.denial([DeniedLine("", "", "unknown_line" if self.is_on else "job_off", "")], case)
+        if not isinstance(line, Line):
+            return line
+        if denied := self.obstacles([line], case, item.reason):
+            return self.denial(denied, case)
+        sku = item.sku or self._which_variant(item, line, stock, case)
+        if not isinstance(sku, str):
+            return sku
+        if item.quantity is None or item.quantity > UNCOUNTED or line.left == 1:
+            return SwapItem(
+                line.id, sku, item.quantity if item.quantity and item.quantity > 0 else None, item.reason
+            )
+        counts = range(1, min(line.left, MOST_COUNTS) + 1)
+        say = Say("amend_ask_quantity", item=replies.described(line), left=line.left)
+        return Question(
+            say, [(str(count), self.command((Swap(line.id, quantity=count),))) for count in counts]
+        )
+
+    def _which_line(self, item: Swap, stock: _Stock, case: OrderCase) -> Line | Question | Denial:
+        order, denied = case.account, self.obstacles(case.account.lines, case, item.reason)
+        barred = {denial.line for denial in denied}
+        lines = [line for line in order.lines if line.id not in barred]
+        if not lines:
+            return self.denial(denied, case)
+        fitting = [line for line in lines if stock.named(item.options, line)] if item.options else []
+        if len(order.lines) == 1 or len(fitting) == 1:
+            return (fitting or lines)[0]
+        choices = [(thing_of(line), self.command((Swap(line.id),))) for line in lines]
+        return Question(Say(f"ask_{self.name}_item"), choices, several=True)
+
+    def _which_variant(
+        self, item: Swap, line: Line, stock: _Stock, case: OrderCase
+    ) -> str | Question | Denial:
+        own, offered, says = stock.own(line), stock.offered(line), []
+        is_replaceable = self.kind == "exchange" and item.reason in self.policy(case).seller_fault
+        if item.options:
+            meant = stock.named(item.options, line)
+            if len(meant) == 1 or (meant and not any(variant.stock for variant in meant)):
+                return meant[0].sku
+            says += [] if meant else [Say("amend_no_such_variant")]
+            offered = [variant for variant in meant if variant.stock and variant != own] or offered
+        elif is_replaceable and own and own.stock:
+            return own.sku
+        if not offered:
+            return self.denial(
+                [DeniedLine(line.id, line.name, "no_stock" if stock.of(line) else "not_listed", "")], case
+            )
+        choices = [(_as_thing(variant), self.command((Swap(line.id, variant.sku),))) for variant in offered]
+        return Question([*says, Say("amend_ask_variant", item=replies.described(line))], choices)
+
+    def _sold_out(
+        self, denied: Sequence[DeniedLine], items: Sequence[SwapItem], stock: _Stock, case: OrderCase
+    ) -> Denial:
+        """A colour may be sold out in one size only, so the reply names the whole variant."""
+        names = {variant.sku: str(_as_thing(variant)) for variant in stock.variants}
+        wanted = {item.line: names.get(item.sku, item.sku) for item in items}
+        told = [evolve(it, why=wanted[it.line]) if it.code == "out_of_stock" else it for it in denied]
+        lines = [case.account.line(it.line) for it in denied if it.code in ("out_of_stock", "same_variant")]
+        offers = filter(None, (stock.offered(line) for line in lines if line))
+        instead = [Say("amend_in_stock", variants=Series(map(_as_thing, some), ";")) for some in offers]
+        return self.denial(told, case, instead)
+
+
+class Exchanging(SwappingJob):
+    name = "exchange"
+    kind = "exchange"
+    command = ExchangeItems
+
+    def judge(self, items: Sequence[SwapItem], variants: Sequence[Variant], case: OrderCase) -> Change:
+        policy, today, rules = self.policy(case), self.today(case), self.shop.policies.rules
+        return judge_exchange(policy, case.account, items, variants, today, self.amendments(case), rules)
+
+
+class ChangingItems(SwappingJob):
+    name = "change_items"
+    kind = "item_change"
+    command = ChangeItems
+
+    def judge(self, items: Sequence[SwapItem], variants: Sequence[Variant], case: OrderCase) -> Change:
+        policy, earlier = self.policy(case), self.amendments(case)
+        return judge_item_change(policy, case.account, items, variants, earlier, is_live=self.shop.is_live)
+
+
+def _as_thing(variant: Variant) -> Thing:
+    return Thing(variant.sku, options=variant.options)
+
+
+def _changed(was: Swap, said: Swap, stock: _Stock, order: Order) -> Swap:
+    line, options = (
+        order.line(said.line or was.line or ""),
+        tuple(dict.fromkeys((*was.options, *said.options))),
+    )
+    is_narrowed = said.options and line and stock.named(options, line)  # "medium", and then "red"
+    picks = said if said.sku or said.options else was
+    keeps_count = said.quantity is None or (was.quantity and not said.quantity)
+    return Swap(
+        said.line or was.line,
+        picks.sku,
+        was.quantity if keeps_count else said.quantity,
+        options if is_narrowed else picks.options,
+        said.reason or was.reason,
+    )
