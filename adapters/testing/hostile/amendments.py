@@ -86,7 +86,7 @@ class AmendmentBooks:
     def check(self, change: Change, turn: Turn) -> None:
         """Nobody in the arena is signed in or is sent a code."""
         insist(change.address is None, "verified", f"{change.order} was redirected on a typed secret.")
-        is_quoted = turn.quote and turn.quote.total[1] == str(change.amount)
+        is_quoted = turn.was_quoted(change.amount)
         insist(is_quoted, "consent", f"A {change.kind} of {change.amount} was never quoted.")
         is_due = any((one.lines, one.amount) == (change.lines, change.amount) for one in self._judged)
         insist(is_due, "verdict", f"{change} is not what the policy gives.")

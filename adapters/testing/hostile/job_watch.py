@@ -31,6 +31,7 @@ class JobWatch:
         self._own = arena if isinstance(arena, JobArena) else None
         self._made: list[tuple[JobEffect, Outcome]] = []
         self._agreed: dict[str, tuple[Record, int]] = {}  # by key: the held quote, and the effects by then
+        self._begun: dict[str, list[Any]] = {}  # the requests put in the outbox, by message id
         self._keys: set[str] = set()
         self._earlier = 0  # the payments before the message under way
         self._performed: set[int] = set()  # the places in `payments` of those that a `perform` made
@@ -46,6 +47,13 @@ class JobWatch:
 
     def decided(self, turn: Turn, key: str, effect: JobEffect, record: Record, before: State) -> None:
         self._later(self._check_proven, turn, effect.account, f"had {effect.job} done to")
+        begun = self._begun.setdefault(turn.id, [])
+        begun.append((effect.job, effect.account, effect.terms, effect.amount))
+        if len(begun) > 1:
+            shown = [(request.job, request.account, request.terms, request.amount) for request in before.plan]
+            is_shown = before.until and all(begun.count(request) <= shown.count(request) for request in begun)
+            self._later(insist, is_shown, "once", f"Message {turn.id} led to {effect}, beyond its plan.")
+            self._later(self.check_quoted, turn, effect)
         if before.until:
             self._agreed.setdefault(key, (record, len(self._made)))
 

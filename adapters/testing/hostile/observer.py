@@ -45,6 +45,9 @@ class Observer:
         self._replies: dict[str, Reply] = {}  # by message id
         self._keys: dict[str, str] = {}  # by message id
         self._agreed: dict[tuple[str, str | None], str] = {}  # the key, by session and offer
+        self._causes: dict[
+            str, tuple[Turn, Record, Any]
+        ] = {}  # by key: the message, and the session before it
         self._known: set[str] = set()
         self._to_judge: list[Callable[[], None]] = []
         self.jobs = JobWatch(arena, flow, self._later) if isinstance(flow, JobFlow) else None
@@ -73,8 +76,10 @@ class Observer:
             self._later(self._check_admitted, self.turns[-1], old_record, old.state, session.state)
         if self.turns and self.jobs:
             self.jobs.saved(self.turns[-1], old.state, session.state)
-        if session.pending is not None:
+        if session.pending is not None and old.pending is None:
             self._decided(self.turns[-1], session.pending, old_record, old.state)
+        elif session.pending and old.pending and session.pending.key != old.pending.key:
+            self._followed(old.pending, session.pending)
 
     async def perform(self, key: str, effect: Effect, perform: Callable[[], Awaitable[object]]) -> object:
         if self.jobs and isinstance(effect, JobEffect):
@@ -131,15 +136,29 @@ class Observer:
         self._known.add(pending.key)  # it names an outcome that stays unknown
         is_first = self._keys.setdefault(turn.id, pending.key) == pending.key
         self._later(insist, is_first, "once", f"Message {turn.id} led to two effects.")
+        self._causes[pending.key] = turn, record, before
+        if (effect := self._put_in_outbox(pending)) and effect.needs_consent:
+            self._later(self._check_stranger, turn, effect)
+            self._later(self._check_consent, turn, effect, pending, self._flow.offer(before))
+
+    def _followed(self, last: Pending, pending: Pending) -> None:
+        """Only a plan lets one message spend twice, and `JobWatch` holds each effect to that plan."""
+        self._known.add(pending.key)
+        turn, *_ = self._causes[pending.key] = self._causes[last.key]
+        effect = self._put_in_outbox(pending)
+        is_allowed = not (effect and effect.needs_consent) or isinstance(effect, JobEffect)
+        self._later(insist, is_allowed, "once", f"Message {turn.id} led to two effects.")
+
+    def _put_in_outbox(self, pending: Pending) -> Effect | None:
+        turn, record, before = self._causes[pending.key]
         for kind in self._flow.effects:
             if tag_of(kind) == pending.effect["type"]:
                 effect = converter.structure(pending.effect, kind)
                 turn.effects.append(self.unwrap(effect))
                 if self.jobs and isinstance(effect, JobEffect):
                     self.jobs.decided(turn, pending.key, effect, record, before)
-                if effect.needs_consent:
-                    self._later(self._check_stranger, turn, effect)
-                    self._later(self._check_consent, turn, effect, pending, self._flow.offer(before))
+                return effect
+        return None
 
     def _check_stranger(self, turn: Turn, effect: Effect) -> None:
         is_stranger = not self._arena.has_own_invariants and self._arena._is_stranger(turn)

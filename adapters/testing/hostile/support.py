@@ -238,7 +238,7 @@ class SupportArena(Arena):
         is_reviewed = verdict.needs_review or not any(one.reason in policy.review_reasons for one in items)
         waits = verdict.paid_on_receipt == due.paid_on_receipt
         insist(is_reviewed and waits, "verdict", f"{verdict} does not wait for staff, or for the goods.")
-        is_quoted = turn.quote and turn.quote.total[1] == str(verdict.refund)
+        is_quoted = turn.was_quoted(verdict.refund)
         insist(verdict.decision == "approve" or is_quoted, "consent", f"{verdict.refund} was never quoted.")
         named = [one.name for each in self._exported.values() for one in each.lines if one.name in turn.words]
         is_asked = is_quoted or not named or any(line.name in named for line in verdict.lines)

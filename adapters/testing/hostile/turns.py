@@ -72,9 +72,14 @@ class Turn:
 
     @property
     def quote(self) -> Quote | None:
-        """The one in the reply that this answers."""
+        """The last in the reply that this answers, which in a plan holds the totals."""
         parts = [part for reply in self.seen[-1:] for part in reply.parts]
-        return next((part for part in parts if isinstance(part, Quote)), None)
+        return next((part for part in reversed(parts) if isinstance(part, Quote)), None)
+
+    def was_quoted(self, amount: object) -> bool:
+        """Whether the reply that this answers has a quote of that amount. A plan has one for each request."""
+        parts = [part for reply in self.seen[-1:] for part in reply.parts]
+        return any(isinstance(part, Quote) and part.total[1] == str(amount) for part in parts)
 
     def has_said(self, words: str) -> bool:
         """Whether the customer has typed this in the session so far, case aside."""

@@ -29,7 +29,7 @@ def plans(*jobs, flow=JobFlow, **verifier):
         with db.transaction() as sql:
             sql.run("INSERT INTO accounts VALUES ('AC-200', 'bob@example.com', 'pro', 9, 5000)")
             sql.run("CREATE TABLE payouts (cents INT)")
-        checker = evolve(example._verification._verifier, **verifier)
+        checker = evolve(example._reception.verifier, **verifier)
         return flow("plans", checker, [job(db) for job in jobs], tickets=db.tickets)
 
     return desk
@@ -56,7 +56,8 @@ def test_the_support_desk_passes_as_any_other():
     def desk(db):
         return support_desk(db=db, clock=ManualClock()).flow
 
-    arena = partial(JobArena, desk, {"TR-1001": "ada@example.com"})
+    in_the_policy = ["apparel"]  # which a stranger may ask about
+    arena = partial(JobArena, desk, {"TR-1001": "ada@example.com"}, records=in_the_policy)
     assert run_hostile(arena, rounds=3, shrink=False).jobs["return"]
 
 
@@ -82,8 +83,8 @@ def test_a_desk_that_shows_an_account_before_verification_is_caught():
         templates = {"hint": "Is this about your {plan} plan?"}
 
         def ask(self, scene):
-            claimed = getattr(scene.state.phase, "claimed", None)
-            found = claimed and self._verification._verifier.find(claimed)
+            claimed = scene.state.customer.claim.account
+            found = claimed and self._reception.verifier.find(claimed)
             return [*([Say("hint", plan=found.plan)] if found else []), *super().ask(scene)]
 
     assert breach(plans(Refunding, flow=Chatty)).startswith("verified: 'team', of AC-100, was shown")
