@@ -216,7 +216,7 @@ class Reception:
         if chosen is None or chosen == customer.current:
             return Decision(known)
         if known.carried and earlier and not is_known:  # its id was taken out with the secret
-            known = evolve(known, carried=f"{known.carried} ({chosen})")
+            known = evolve(known, carried=f"{known.carried} {chosen}")
         return evolve(_turned_to(known, chosen), says=[Say("verified")])
 
     def _code_for_stranger(

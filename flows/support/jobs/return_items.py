@@ -318,15 +318,16 @@ def _detailed(items: Items, detail: Item) -> Items:
     """A reason or a quantity with no item answers what was asked. Where nothing was, it is a change."""
     unexplained = any(item.reason is None for item in items)
     counted = next((item for item in items if item.quantity == UNCOUNTED), None)
-    changed = []
-    for item in items:
-        item = evolve(item, opened=detail.opened or item.opened)
-        reason = item.reason if unexplained and item.reason else detail.reason or item.reason
-        if detail.quantity is not None and (item is counted or len(items) == 1):
-            changed.append(evolve(item, reason=reason, quantity=detail.quantity))
-        else:
-            changed.append(evolve(item, reason=reason))
-    return tuple(changed)
+    counted = (items[0] if len(items) == 1 else counted) if detail.quantity is not None else None
+    return tuple(
+        evolve(
+            item,
+            reason=item.reason if unexplained and item.reason else detail.reason or item.reason,
+            quantity=detail.quantity if item is counted else item.quantity,
+            opened=detail.opened or item.opened,
+        )
+        for item in items
+    )
 
 
 def _with_only_line(items: Items, order: Order) -> Items:

@@ -58,7 +58,8 @@ def read_change(message: Message) -> Reading | None:
     said = CHANGES.find(scan)
     found = [one for one in said if not negation_of(scan, one.start)]
     scan.consumed = set(consumed)
-    if said and not found and situation.amending and not (message.mentions or message.has(Cue.RETURN)):
+    is_negated = said and not found and situation.amending and not message.has(Cue.RETURN)
+    if is_negated and (not message.mentions or len([*scan.clauses()]) == 1):
         return Reading((Decline(),))
     if _prefers_a_refund(message):
         reason = one_reason(message, reasons_in(message))

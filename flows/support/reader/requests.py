@@ -125,6 +125,9 @@ def _of_orders(text: str, judge: Judge) -> Reading:
     if judge.asking and not (CHANGES.find(scan) or any(cue.value is Cue.RETURN for cue in CUES.find(scan))):
         runs = [run for run in runs if any(map(str.isdigit, scan.quote(run)))]  # an answer may name any goods
     by_id = [run for run in runs if customer.own(scan.quote(run))]
+    if len(by_id) == 1 and scan.word(by_id[0].start - 1) == "cancel":  # it is the order that is to go
+        at = scan.tokens[by_id[0].start - 1].end
+        text = f"{text[:at]} order{text[at:]}"
     preferred = {key for run in by_id for key in run.keys} or {customer.current or ""}
     runs = by_id if len(by_id) == 1 else [run._replace(keys=run.keys & preferred or run.keys) for run in runs]
     if any(len(run.keys) > 1 for run in runs):
