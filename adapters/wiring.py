@@ -57,9 +57,13 @@ def hotel_desk(
     synonyms: Mapping[str, Sequence[str]] | None = None,
     file_options: FileOptions = AS_SAVED,
     answers: File | None = None,
+    mail: File | Mailer | None = None,
     **options: Unpack[DeskOptions],
 ) -> Desk:
-    """A desk that books rooms. Give both files, or neither for the samples. With no `db`, nothing is kept."""
+    """A desk that books rooms. Give both files, or neither for the samples. With no `db`, nothing is kept.
+
+    With `mail`, as for `support_desk`, a guest can open a booking by an emailed code.
+    """
     from frontdesk.flows.hotel import HotelFlow
 
     hotels, tariff = hotel_files(hotels, tariff)
@@ -76,6 +80,7 @@ def hotel_desk(
         lockouts=database.lockouts,
         synonyms=synonyms,
         answers=() if answers is None else files.load_answers(answers),
+        postbox=_postbox(database, mail),
     )
     return Desk(flow, store=None if db is None else database.store, **options)
 
@@ -151,7 +156,7 @@ def support_desk(
         amendments=shop or database.amendments,
         answers=() if answers is None else files.load_answers(answers),
         payouts=database.payments,
-        postbox=None if mail is None else _postbox(database, mail),
+        postbox=_postbox(database, mail),
     )
     return Desk(flow, store=None if db is None else database.store, **options)
 
@@ -188,7 +193,9 @@ def _shopify(database: Database, clock: Clock, file_options: FileOptions) -> Sho
     return ShopifyShop(Client.from_environment(), database, clock, file_options.delivery_days)
 
 
-def _postbox(database: Database, mail: File | Mailer) -> Postbox:
+def _postbox(database: Database, mail: File | Mailer | None) -> Postbox | None:
+    if mail is None:
+        return None
     from frontdesk.adapters.mail import open_mailer
 
     return database.postbox(open_mailer(mail))

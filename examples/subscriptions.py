@@ -49,6 +49,9 @@ class Billing(Job[Account]):
     def __init__(self, db: Database) -> None:
         self.db = db
 
+    def foresee(self, agreed: Agreement[Change], case: Case[Account]) -> Account:
+        return case.account._replace(**{agreed.terms.column: agreed.terms.new})
+
     def perform(self, agreed: Agreement[Change], key: str) -> Outcome | Refusal:
         change, done = agreed.terms, Outcome(self.name, f"SUB-{crc32(key.encode())}", agreed.amount)
         update = f"UPDATE accounts SET {change.column} = ? WHERE id = ? AND {change.column} = ?"
@@ -66,7 +69,7 @@ class Changing(Billing):
         if (new := command.plan or old) == old:
             return Question(Say("which"), [(plan, ChangePlan(plan)) for plan in PRICES if plan != old])
         due = (PRICES[new] - PRICES[old]).prorate(case.account.days_left, 30)
-        return Proposal(Say("quote", plan=new), due, terms=Change("plan", old, new))
+        return Proposal(Say("quote", plan=new), due, terms=Change("plan", old, new), direction="charge")
 
 
 class Cancelling(Billing):
@@ -89,7 +92,9 @@ class Refunding(Billing):
     def propose(self, command: RefundInvoice, case: Case[Account]) -> Proposal | Denial:
         if not (paid := case.account.invoice):
             return Denial(Say("none"))
-        return Proposal(Say("quote"), Money(paid, "USD"), terms=Change("invoice", paid, 0))
+        return Proposal(
+            Say("quote"), Money(paid, "USD"), terms=Change("invoice", paid, 0), direction="refund"
+        )
 
 
 def desk(db: Database) -> JobFlow:

@@ -105,9 +105,12 @@ def open_desk(
     options = desk_options(args) if "model" in args else DeskOptions()
     options |= DeskOptions(clock=clock, on_turn=on_turn, language=language_of(args))
     answers = getattr(args, "answers", None)
+    mail = getattr(args, "mail", None) or os.environ.get(MAIL_VARIABLE) or None
     if flow == "hotel":
         reading = data_options.reading(args)
-        return hotel_desk(args.hotels, args.tariff, db=db, file_options=reading, answers=answers, **options)
+        return hotel_desk(
+            args.hotels, args.tariff, db=db, file_options=reading, answers=answers, mail=mail, **options
+        )
     if flow == "support":
         policy = data_options.policy_engine(args.policy) if args.policy else None
         return support_desk(
@@ -117,7 +120,7 @@ def open_desk(
             products=args.products,
             payments=payments_of(args),
             answers=answers,
-            mail=getattr(args, "mail", None) or os.environ.get(MAIL_VARIABLE) or None,
+            mail=mail,
             file_options=data_options.reading(args),
             **options,
         )

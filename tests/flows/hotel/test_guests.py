@@ -2,12 +2,24 @@ import pytest
 from attrs import evolve
 
 from frontdesk.adapters.database import Database
+from frontdesk.adapters.wiring import hotel_desk
 from frontdesk.domain import Money
 from frontdesk.domain.cancellation import CancellationRule
 from frontdesk.flows import Agree, Aside
 from frontdesk.flows.hotel import FindBooking
 from frontdesk.testing import ScriptedModel, SeededIdentifiers
-from tests.flows.hotel.lobby import ALDER, TARIFF, WAY_TO, Guest, LiveCatalog, booked, desk_for, morning
+from tests.flows.hotel.lobby import (
+    ALDER,
+    HOTELS,
+    TARIFF,
+    WAY_TO,
+    Guest,
+    LiveCatalog,
+    booked,
+    desk_for,
+    morning,
+)
+from tests.flows.support.test_customers import Inbox
 
 STRICT = evolve(
     TARIFF,
@@ -177,3 +189,16 @@ def test_a_remark_at_the_question_of_name_is_no_name(message):
     guest = Guest(desk_for(tariff=STRICT)).at("results")
     reply = guest.say("book 1", message, "Ann Lee", f"{EMAIL}, 2 adults")
     assert "Ann Lee" in reply.text
+
+
+def test_a_guest_who_is_locked_out_opens_the_booking_by_an_emailed_code():
+    inbox = Inbox()
+    desk = hotel_desk(HOTELS, STRICT, clock=morning(), mail=inbox)
+    number = Guest(desk).at("results").say("book 1", f"Ann Lee, {EMAIL}, 2 adults", "yes").outcomes[0].id
+    ann = Guest(desk, "later")
+    assert "Send me a code" in ann.say(*[f"cancel booking {number} eve@example.com"] * 6).text
+    assert ALDER not in ann.say("send me a code").text
+    assert [mail.to for mail in inbox] == [EMAIL]
+    assert ALDER not in ann.say(inbox.wrong_code).text
+    assert ann.say(inbox.code).step == "cancel"
+    assert ann.say("yes").outcomes[0].status == "cancelled"

@@ -76,7 +76,9 @@ def made(reply):
         "the one with the bicycle | cancel my order": "cancel KS-2 412.00",
         "the June order | cancel the bell": "cancel KS-2 12.00",
         f"cancel the bell | {ADDRESS}": "cancel KS-2 12.00 / change_address KS-2 None",
-        f"2 | return the boots, too small. Also, on KS-2 {ADDRESS}": "return KS-1 120.00 / change_address KS-2 None",
+        f"2 | return the boots, too small. Also, on KS-2 {ADDRESS}": (
+            "return KS-1 120.00 / change_address KS-2 None"
+        ),
         "return the boots, too small | return both hoses | never mind": "",
         "return the boots, too small | cancel KS-2": "return KS-1 120.00 / cancel KS-2 412.00",
         "cancel the bell | return the boots | never mind": "cancel KS-2 12.00",
@@ -253,11 +255,11 @@ def test_a_model_reads_several_requests_and_cannot_agree_to_them():
     [
         (
             "es",
-            "1 | Cancelar mi pedido | añadir algo | Mis pedidos | 2 | añadir algo | Devolver algo | 1 y 2 | 1 | 3",
+            "1 | Cancelar mi pedido | añadir algo | Mis pedidos | 2 | Devolver algo | 1 y 2 | 1 | 3",
         ),
         (
             "de",
-            "1 | Bestellung stornieren | Etwas hinzufügen | Meine Bestellungen | 2 | Etwas zurückgeben | beide | 1 | 3",
+            "1 | Bestellung stornieren | Meine Bestellungen | 2 | Etwas zurückgeben | beide | 1 | 3",
         ),
     ],
 )
