@@ -1,5 +1,6 @@
 """What each route does."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
@@ -13,13 +14,13 @@ from frontdesk.adapters.http.bodies import fields, read_object
 from frontdesk.adapters.http.clients import client_of
 from frontdesk.adapters.http.conversation import Conversation
 from frontdesk.adapters.http.host import HostKey, signed_in
-from frontdesk.adapters.http.limits import Limits, Rate
+from frontdesk.adapters.http.limits import Limits, Rates
 from frontdesk.adapters.http.openapi import document
 from frontdesk.adapters.http.page import Hint
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.adapters.system import MessageClock
 from frontdesk.flows.engine.commands import Command
-from frontdesk.flows.engine.engine import Engine
+from frontdesk.flows.engine.engine import Engine, PastTurn
 from frontdesk.ports.codec import to_json
 
 TIME_HEADER = "Frontdesk-Time"  # the desk's own time, against which a page counts a hold down
@@ -45,8 +46,8 @@ class Api:
         self._hints = hints
         self._inspect = inspect
         self._test_clock = test_clock
-        self._clients = Rate("client", limits.client_per_minute, limits.tracked)
-        self._sessions = Rate("session", limits.session_per_minute, limits.tracked)
+        # Polls have the same rates as other requests but are counted apart, so they never hold up a message.
+        self._requests, self._polls = Rates(limits), Rates(limits)
 
     async def health(self, request: Request) -> Response:
         for desk in self._desks.values():
@@ -57,12 +58,12 @@ class Api:
         return _json(document(list(self._desks), request.scope.get("root_path", "")))
 
     async def flows(self, request: Request) -> Response:
-        self._admit(request)
+        self._admit(request, self._requests)
         flows = [views.flow_view(desk.flow, self._hints.get(name, ())) for name, desk in self._desks.items()]
         return _json({"flows": flows, "inspect": self._inspect})
 
     async def start(self, request: Request) -> Response:
-        desk = self._desk(request)
+        desk = self._desk(request, self._requests)
         body = fields(await read_object(request, self._limits), _START)
         command = self._signed_in(request, desk, body)
         with self._time_of(body, desk):
@@ -74,7 +75,7 @@ class Api:
             return _json(started, 201, desk, Location=f"sessions/{conversation.id}")
 
     async def send(self, request: Request) -> Response:
-        conversation = self._conversation(request)
+        conversation = self._conversation(request, self._requests)
         desk = conversation.desk
         body = fields(await read_object(request, self._limits), _MESSAGE)
         sign_in, key = self._signed_in(request, desk, body), request.headers.get("idempotency-key")
@@ -90,19 +91,29 @@ class Api:
             return _json(view, 200, desk)
 
     async def standing(self, request: Request) -> Response:
-        conversation = self._conversation(request)
+        conversation = self._conversation(request, self._requests)
         desk, record = conversation.desk, await conversation.record()
         return _json(views.standing_view(desk.flow, record, *await conversation.latest()), 200, desk)
 
     async def transcript(self, request: Request) -> Response:
-        conversation = self._conversation(request)
+        conversation = self._conversation(request, self._requests)
         await conversation.record()
         past = await conversation.desk.atranscript(conversation.id)
         turns = [views.turn_view(turn, self._inspect) for turn in past]
         return _json({"session": conversation.id, "turns": turns}, 200, conversation.desk)
 
+    async def updates(self, request: Request) -> Response:
+        """What staff have done in the conversation, for which a customer's page polls."""
+        conversation = self._conversation(request, self._polls)
+        if not re.fullmatch(r"[0-9]{1,15}", after := request.query_params.get("after", "0")):
+            raise Problem(400, "bad_version", '"after" is 0, or the "version" of an earlier answer.')
+        new = await conversation.desk.takeover.aupdates(conversation.id, int(after))
+        past = (PastTurn(turn.at, "", turn.reply, turn.version) for turn in new.turns)
+        turns = [views.turn_view(turn, self._inspect) for turn in past]
+        return _json({"version": new.version, "person": new.person, "waiting": new.waiting, "turns": turns})
+
     async def erase(self, request: Request) -> Response:
-        await self._conversation(request).erase()
+        await self._conversation(request, self._requests).erase()
         return Response(status_code=204)
 
     def _signed_in(self, request: Request, desk: Engine, body: Mapping[str, Any]) -> Command | None:
@@ -111,23 +122,23 @@ class Api:
         self._host_key.require(request)
         return signed_in(desk.flow, body)
 
-    def _admit(self, request: Request) -> None:
+    def _admit(self, request: Request, rates: Rates) -> None:
         if (client := self._client(request)) is not None:
-            self._clients.admit(client)
+            rates.clients.admit(client)
 
     def _client(self, request: Request) -> str | None:
         """The host's own server speaks for many customers, so it is not held to one client's limits."""
         return None if self._host_key.is_in(request) else client_of(request)
 
-    def _desk(self, request: Request) -> Engine:
-        self._admit(request)
+    def _desk(self, request: Request, rates: Rates) -> Engine:
+        self._admit(request, rates)
         if (desk := self._desks.get(request.path_params["flow"])) is None:
             raise Problem(404, "unknown_flow", f"There is no such flow. There are: {', '.join(self._desks)}.")
         return desk
 
-    def _conversation(self, request: Request) -> Conversation:
-        conversation = Conversation.opened_by(request, self._desk(request))
-        self._sessions.admit(conversation.id)
+    def _conversation(self, request: Request, rates: Rates) -> Conversation:
+        conversation = Conversation.opened_by(request, self._desk(request, rates))
+        rates.sessions.admit(conversation.id)
         return conversation
 
     def _time_of(self, body: Mapping[str, Any], desk: Engine) -> AbstractContextManager[None]:

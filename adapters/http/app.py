@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NoReturn
 
 from starlette.applications import Starlette
@@ -18,7 +18,7 @@ from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.outbox import Handler
 from frontdesk.adapters.http.api import TIME_HEADER, Api
 from frontdesk.adapters.http.console.access import StaffCheck
-from frontdesk.adapters.http.console.routes import console_routes
+from frontdesk.adapters.http.console.routes import Endpoint, console_routes
 from frontdesk.adapters.http.conversation import SECRET_HEADER
 from frontdesk.adapters.http.gate import Gate
 from frontdesk.adapters.http.host import HostKey
@@ -28,7 +28,6 @@ from frontdesk.adapters.http.payment_reports import PaymentRoutes
 from frontdesk.adapters.http.problems import Problem, log, unavailable
 from frontdesk.adapters.http.shop_data import ShopData
 from frontdesk.adapters.http.sweep import Sweep, chores
-from frontdesk.adapters.http.updates import Updates
 from frontdesk.adapters.http.widget import Widget
 from frontdesk.adapters.system import MessageClock
 from frontdesk.flows.engine.engine import Engine
@@ -94,49 +93,39 @@ def create_app(
     if test_clock and not all(isinstance(desk.clock, MessageClock) for desk in desks):
         raise SetupError("no_test_clock", "With `test_clock`, each desk needs `clock=MessageClock()`.")
     limits = limits or Limits()
-    api = Api(named, HostKey(host_key), limits, hints or {}, inspect=inspect, test_clock=test_clock)
-    middleware = [*_cors(cors), Middleware(Gate, named, allowed_hosts)]
-    seconds = limits.answer_seconds + max(desk.settings.deadline for desk in desks)
-    page, updates = Page(desks), Updates(named, HostKey(host_key), limits, inspect)
-    routes = _routes(api, page, seconds, limits.health_seconds)
-    routes.append(_route("/flows/{flow}/sessions/{session}/updates", seconds, GET=updates.get))
-    shop = ShopData(db, HostKey(host_key), limits)
-    routes += [_route("/orders", seconds, POST=shop.orders), _route("/products", seconds, POST=shop.products)]
-    routes.append(_route("/amendments/decisions", seconds, POST=shop.decide))
-    payments = PaymentRoutes(db, HostKey(host_key), limits)
-    routes.append(_route("/payments/reports", seconds, POST=payments.report))
-    routes.append(_route("/payments/webhook", seconds, POST=payments.webhook))
-    console = console_routes(named, db, staff_check, limits)
-    routes += [_route(path, seconds, **handlers) for path, handlers in console.items()]
+    key, page = HostKey(host_key), Page(desks)
+    api = Api(named, key, limits, hints or {}, inspect=inspect, test_clock=test_clock)
+    shop, payments = ShopData(db, key, limits), PaymentRoutes(db, key, limits)
+    session = "/flows/{flow}/sessions/{session}"
+    paths: dict[str, dict[str, Endpoint]] = {
+        f"{session}/messages": {"POST": api.send},
+        f"{session}/updates": {"GET": api.updates},
+        f"{session}/transcript": {"GET": api.transcript},
+        session: {"GET": api.standing, "DELETE": api.erase},
+        "/flows/{flow}/sessions": {"POST": api.start},
+        "/flows": {"GET": api.flows},
+        "/openapi.json": {"GET": api.openapi},
+        "/static/{file}": {"GET": page.get},
+        "/": {"GET": page.get},
+        "/orders": {"POST": shop.orders},
+        "/products": {"POST": shop.products},
+        "/amendments/decisions": {"POST": shop.decide},
+        "/payments/reports": {"POST": payments.report},
+        "/payments/webhook": {"POST": payments.webhook},
+        **console_routes(named, db, staff_check, limits),
+    }
     if widget_origins:
         widget = Widget(page, widget_origins)
-        routes += [
-            _route("/widget.js", seconds, GET=widget.script),
-            _route("/widget", seconds, GET=widget.frame),
-        ]
+        paths |= {"/widget.js": {"GET": widget.script}, "/widget": {"GET": widget.frame}}
+    seconds = limits.answer_seconds + max(desk.settings.deadline for desk in desks)
+    routes = [_route(path, seconds, **handlers) for path, handlers in paths.items()]
+    routes.append(_route("/health", limits.health_seconds, GET=api.health))
     return App(
-        routes,
-        middleware,
-        Sweep(chores(desks, db, webhook)),
+        routes, [*_cors(cors), Middleware(Gate, named, allowed_hosts)], Sweep(chores(desks, db, webhook))
     )
 
 
-def _routes(api: Api, page: Page, seconds: float, health_seconds: float) -> list[Route]:
-    session = "/flows/{flow}/sessions/{session}"
-    return [
-        _route(f"{session}/messages", seconds, POST=api.send),
-        _route(f"{session}/transcript", seconds, GET=api.transcript),
-        _route(session, seconds, GET=api.standing, DELETE=api.erase),
-        _route("/flows/{flow}/sessions", seconds, POST=api.start),
-        _route("/flows", seconds, GET=api.flows),
-        _route("/health", health_seconds, GET=api.health),
-        _route("/openapi.json", seconds, GET=api.openapi),
-        _route("/static/{file}", seconds, GET=page.get),
-        _route("/", seconds, GET=page.get),
-    ]
-
-
-def _route(path: str, seconds: float, **handlers: Callable[[Request], Awaitable[Response]]) -> Route:
+def _route(path: str, seconds: float, **handlers: Endpoint) -> Route:
     """One route for all of a path's methods, so that a 405 lists them all."""
 
     async def endpoint(request: Request) -> Response:

@@ -71,3 +71,9 @@ class Rate:
             wait = ceil((1 - left) / per_second)
             detail = f"A {self._who} may make {self._per_minute:,} requests a minute. Try again in {wait} s."
             raise Problem(429, "too_many_requests", detail, {"Retry-After": str(wait)})
+
+
+class Rates:
+    def __init__(self, limits: Limits) -> None:
+        self.clients = Rate("client", limits.client_per_minute, limits.tracked)
+        self.sessions = Rate("session", limits.session_per_minute, limits.tracked)

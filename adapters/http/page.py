@@ -1,7 +1,7 @@
 """The web chat's files, which are served as they are written, but for the words of `index.html`."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -47,13 +47,16 @@ class Page:
         return static_files()["index.html"].decode().format_map(values).encode()
 
     async def get(self, request: Request) -> Response:
-        name = request.path_params.get("file", "index.html")
-        if name not in self._files:
-            raise Problem(404, "not_found", "There is no such file.")
-        return Response(self._files[name], media_type=_TYPES[Path(name).suffix])
+        return file_among(self._files, request.path_params.get("file", "index.html"))
+
+
+def file_among(files: Mapping[str, bytes], name: str, headers: Mapping[str, str] | None = None) -> Response:
+    if name not in files:
+        raise Problem(404, "not_found", "There is no such file.")
+    return Response(files[name], headers=headers, media_type=_TYPES[Path(name).suffix])
 
 
 @cache
-def static_files() -> dict[str, bytes]:
-    folder = Path(__file__).with_name("static")
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix in _TYPES}
+def static_files(folder: str = "static") -> dict[str, bytes]:
+    paths = (Path(__file__).parent / folder).iterdir()
+    return {path.name: path.read_bytes() for path in paths if path.suffix in _TYPES}

@@ -24,9 +24,7 @@ class PaymentRoutes:
         self._db, self._host_key, self._limits = db, host_key, limits
 
     async def report(self, request: Request) -> Response:
-        if not self._host_key.is_in(request):
-            detail = "Reporting a payment needs Authorization: Bearer and the host's key."
-            raise Problem(401, "host_key_needed", detail, {"WWW-Authenticate": "Bearer"})
+        self._host_key.require(request, "Reporting a payment")
         if self._db is None:
             raise Problem(404, "no_database", "This server was given no `db`, so it knows no payments.")
         body = fields(await read_object(request, self._limits), _REPORT)

@@ -8,9 +8,8 @@ from attrs import field, frozen
 from frontdesk.adapters.database.accounts import LONGEST_PASSWORD
 from frontdesk.adapters.database.staff import RETURN_STATUSES
 from frontdesk.adapters.http.console import cases, lists, shapes
-from frontdesk.adapters.http.console.access import COOKIE, HEADER
-from frontdesk.adapters.http.problems import PROBLEM_JSON, Problem
-from frontdesk.adapters.http.shapes import COUNT, NAME, TEXT, Schema, record, ref
+from frontdesk.adapters.http.problems import Problem
+from frontdesk.adapters.http.shapes import COUNT, NAME, TEXT, Schema
 from frontdesk.flows.engine.message import LONGEST_MESSAGE
 
 PREFIX = "/staff/api/"
@@ -138,50 +137,6 @@ OPERATIONS = {
     ),
     "handBack": Operation("POST", "conversations/hand-back", "Let the desk answer again", None, _CHAT),
 }
-_PROBLEMS = {
-    400: "The request is malformed.",
-    401: "There is no session, or the password is wrong.",
-    403: "The request is from another site or over plain HTTP, or the host's check names nobody.",
-    404: "The console is off, or there is no such record.",
-    408: "The body did not arrive in time.",
-    409: "The rules refuse it, and nothing was changed.",
-    413: "The body is too long.",
-    415: "The body is not plain application/json.",
-    429: "There have been too many attempts to sign in.",
-    500: "A fault in the server.",
-    503: "The database cannot be used, or did not answer in time.",
-}
-SECURITY = {"staffSession": {"type": "apiKey", "in": "cookie", "name": COOKIE}}
-
-
-def paths() -> Schema:
-    described: Schema = {}
-    for name, one in OPERATIONS.items():
-        described.setdefault(PREFIX + one.path, {})[one.method.lower()] = _described(name, one)
-    return described
-
-
-def _described(name: str, one: Operation) -> Schema:
-    problem = {PROBLEM_JSON: {"schema": ref("Problem")}}
-    done: Schema = {"204": {"description": "Done."}}
-    if one.answer:
-        done = {"200": {"description": "Done.", "content": {one.media_type: {"schema": one.answer}}}}
-    described: Schema = {
-        **{"operationId": name, "summary": one.summary, "tags": ["staff"]},
-        "security": [] if name == "signIn" else [{"staffSession": []}],
-        "responses": done
-        | {str(code): {"description": why, "content": problem} for code, why in _PROBLEMS.items()},
-        "parameters": [{"name": HEADER, "in": "header", "required": True, "schema": TEXT}],
-    }
-    if one.method == "GET":
-        described["parameters"] = [
-            {"name": key, "in": "query", "required": key in one.required, "schema": schema}
-            for key, schema in (one.required | one.optional).items()
-        ]
-    elif one.method == "POST":
-        body = record(one.required, **one.optional)
-        described["requestBody"] = {"required": True, "content": {"application/json": {"schema": body}}}
-    return described
 
 
 def _misfit(value: object, schema: Schema) -> str | None:

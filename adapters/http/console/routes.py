@@ -1,8 +1,7 @@
 """What every request to the console passes, and what answers it."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 from starlette.requests import Request
@@ -18,6 +17,7 @@ from frontdesk.adapters.http.console.operations import OPERATIONS, PREFIX
 from frontdesk.adapters.http.console.views import Json
 from frontdesk.adapters.http.gate import policy
 from frontdesk.adapters.http.limits import Limits
+from frontdesk.adapters.http.page import file_among, static_files
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.domain.errors import RuleError
 from frontdesk.flows.engine.engine import Engine
@@ -25,7 +25,6 @@ from frontdesk.ports.codec import to_json
 from frontdesk.ports.errors import SetupError
 
 Endpoint = Callable[[Request], Awaitable[Response]]
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _MISSING = ("return", "amendment", "payment", "ticket", "order", "session")
 _STATUSES = {"wrong_password": 401, "account_locked": 429} | {f"unknown_{what}": 404 for what in _MISSING}
 
@@ -89,10 +88,8 @@ class Console:
         name = request.path_params.get("file")
         if name is None and not request.url.path.endswith("/"):
             return RedirectResponse("staff/")
-        if (name := name or "index.html") not in _files():
-            raise Problem(404, "not_found", "There is no such file.")
         unframed = {"Content-Security-Policy": policy("'none'")}
-        return Response(_files()[name], headers=unframed, media_type=_TYPES[Path(name).suffix])
+        return file_among(static_files("console/static"), name or "index.html", unframed)
 
     async def answer(self, name: str, request: Request) -> Response:
         refuse_other_sites(request)
@@ -124,9 +121,3 @@ class Console:
 
 async def _off(request: Request) -> Response:
     raise console_off()
-
-
-@cache
-def _files() -> dict[str, bytes]:
-    folder = Path(__file__).with_name("static")
-    return {path.name: path.read_bytes() for path in folder.iterdir() if path.suffix in _TYPES}
