@@ -78,7 +78,7 @@ class Webhook:
             "user-agent": "frontdesk",
             "webhook-id": event_id,
             "webhook-timestamp": str(int(sent.timestamp())),
-            "webhook-signature": " ".join(one.sign(event_id, sent, body.decode()) for one in self._signers),
+            "webhook-signature": " ".join(key.sign(event_id, sent, body.decode()) for key in self._signers),
         }
 
     def _post(self, body: bytes, headers: dict[str, str]) -> tuple[int, str]:

@@ -47,21 +47,21 @@ class MemoryStore:
 
     def pending(self, flow: str) -> Sequence[str]:
         with self._lock:
-            return [one.session for one in self._records.values() if one.pending and one.flow == flow]
+            return [row.session for row in self._records.values() if row.pending and row.flow == flow]
 
     def needing_a_person(self, flow: str, after: tuple[datetime, str] | None, limit: int) -> Sequence[Record]:
         with self._lock:
             found = {
-                (one.person_since, one.session): one
-                for one in self._records.values()
-                if one.person_since and one.flow == flow
+                (record.person_since, record.session): record
+                for record in self._records.values()
+                if record.person_since and record.flow == flow
             }
         return [found[place] for place in sorted(found) if after is None or place > after][:limit]
 
     def unread(self, flow: str, before: datetime) -> Sequence[str]:
         with self._lock:
-            records = [one for one in self._records.values() if one.flow == flow]
-        return sorted(one.session for one in records if one.unread_since and one.unread_since <= before)
+            records = [record for record in self._records.values() if record.flow == flow]
+        return sorted(row.session for row in records if row.unread_since and row.unread_since <= before)
 
     def delete(self, flow: str, session: str) -> bool:
         with self._lock:

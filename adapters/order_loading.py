@@ -84,9 +84,9 @@ def warnings_of(loaded: Loaded, kept: str = _KEPT) -> Iterator[str]:
     for order_id, how in loaded.backwards.items():
         done = kept if order_id in older else "It was loaded as it is."
         yield f"Order {order_id} has moved backwards: {'; '.join(how)}. {done}"
-    for one in loaded.unmatched:
+    for return_ in loaded.unmatched:
         yield (
-            f"Order {one.verdict.order} may already count {one.id} without naming it. "
+            f"Order {return_.verdict.order} may already count {return_.id} without naming it. "
             "It is counted again, so less may be paid."
         )
 

@@ -1,5 +1,6 @@
 """Orders and products that a shop sends as JSON. They are read as a file's are, and stored all or none."""
 
+from itertools import chain
 from typing import Any
 
 from frontdesk.adapters.database import Database
@@ -32,7 +33,7 @@ def push_orders(db: Database, text: str, most: int, allow_backwards: bool) -> di
 def push_products(db: Database, text: str, most: int) -> dict[str, Any]:
     report, variants = Report(""), []
     records = _records(text, "products", most, report)
-    context = Context(Notation(AS_SAVED, lambda: (it for one in records for it in VARIANT.figures(one))))
+    context = Context(Notation(AS_SAVED, lambda: chain.from_iterable(map(VARIANT.figures, records))))
     for place, record in enumerate(records):
         try:
             variants.append(VARIANT(record, context))

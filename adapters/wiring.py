@@ -123,7 +123,7 @@ def support_desk(
         policy = files.sample("policy.toml") if policy is None else policy
         versions = [policy] if isinstance(policy, str | os.PathLike | Policy) else policy
         policy = PolicyEngine(
-            *(one if isinstance(one, Policy) else files.load_policy(one) for one in versions)
+            *(version if isinstance(version, Policy) else files.load_policy(version) for version in versions)
         )
     clock = options.get("clock") or SystemClock()
     shop = None
@@ -176,7 +176,7 @@ def own_flow(reference: str, folder: File = ".", db: Database | None = None) -> 
     except (ImportError, AttributeError) as error:
         raise SetupError("unknown_flow", f"The flow {reference} cannot be imported: {error}.") from error
     needs_db = isfunction(found) and any(
-        one.default is one.empty for one in signature(found).parameters.values()
+        parameter.default is parameter.empty for parameter in signature(found).parameters.values()
     )
     flow = found(db or Database()) if needs_db else found() if callable(found) else found
     if not isinstance(flow, Flow):

@@ -9,7 +9,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from frontdesk.adapters.cli import data_options, desk_options
-from frontdesk.adapters.cli.output import add_json, print_json, printable, styled
+from frontdesk.adapters.cli.output import add_json, counted, print_json, printable, styled
 from frontdesk.adapters.files.answers import load_answers
 from frontdesk.adapters.files.hotels import read_hotels
 from frontdesk.adapters.files.options import FileOptions
@@ -86,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
     failed = bool(problems or (args.strict and warnings))
     if args.json:
         found = {"problems": problems, "warnings": warnings}
-        listed = {kind: [one._asdict() for one in some] for kind, some in found.items()}
+        listed = {kind: [problem._asdict() for problem in some] for kind, some in found.items()}
         print_json({"ok": not failed, "read": checker.read, **listed})
     else:
         _print(checker, problems, warnings)
@@ -133,7 +133,7 @@ class _Checker:
             hotels = self._load(
                 catalog,
                 lambda report: read_hotels(report, tariff, self._reading),
-                lambda hotels: _count(len(hotels), "hotel"),
+                lambda hotels: counted(len(hotels), "hotel"),
             )
             self._warn(catalog_warnings(hotels, tariff) if hotels and tariff else ())
 
@@ -141,18 +141,18 @@ class _Checker:
         engine = self._engine(policies) if policies else None
         if orders is not None:
             self._load(
-                orders, lambda report: self._orders(report, engine), lambda count: _count(count, "order")
+                orders, lambda report: self._orders(report, engine), lambda count: counted(count, "order")
             )
 
     def check_products(self, path: FilePath) -> None:
         self._load(
             path,
             lambda report: read_products(report, self._reading),
-            lambda all_: _count(len(all_), "variant"),
+            lambda all_: counted(len(all_), "variant"),
         )
 
     def check_answers(self, path: FilePath) -> None:
-        self._load(path, lambda report: load_answers(report.path), lambda all_: _count(len(all_), "answer"))
+        self._load(path, lambda report: load_answers(report.path), lambda all_: counted(len(all_), "answer"))
 
     def check_language(self, where: str) -> None:
         language = open_language(where)
@@ -181,7 +181,7 @@ class _Checker:
         versions = []
         for path in paths:
             policy = self._load(
-                path, lambda report: load_policy(report.path), lambda one: f"the policy {one.name!r}"
+                path, lambda report: load_policy(report.path), lambda policy: f"the policy {policy.name!r}"
             )
             self._warn(policy_warnings(policy) if policy else ())
             versions += [(path, policy)] if policy else []
@@ -200,7 +200,7 @@ class _Checker:
                 self._warn(warnings.of(order))
         finally:
             # First, as they are about many orders at once, and must not be lost beyond the limit.
-            report.warnings[:0] = [Problem(str(report.path), *one) for one in warnings.of_all()]
+            report.warnings[:0] = [Problem(str(report.path), *warning) for warning in warnings.of_all()]
         self._warn([] if warnings.orders else [("", "It holds no order.")])
         return warnings.orders
 
@@ -225,11 +225,7 @@ def _print(checker: _Checker, problems: list[Problem], warnings: list[Problem]) 
     for path, contents in checker.read.items():
         print(f"{styled('read', 'green')}     {printable(path)}: {printable(contents)}")
     for label, colour, found in (("warning", "yellow", warnings), ("problem", "red", problems)):
-        for one in found:
-            print(f"{styled(label, colour)}  {printable(str(one))}")
+        for problem in found:
+            print(f"{styled(label, colour)}  {printable(str(problem))}")
     capped = any(len(report.warnings) >= MOST_PROBLEMS for report in checker.reports)
-    print(f"{_count(len(problems), 'problem')}, {'over ' * capped}{_count(len(warnings), 'warning')}.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    print(f"{counted(len(problems), 'problem')}, {'over ' * capped}{counted(len(warnings), 'warning')}.")

@@ -89,11 +89,11 @@ def run(args: argparse.Namespace) -> int:
         if len(results) > 1:
             print(tables.steps_legend())
         _print(results, [tables.steps_table(results)], tables.misreadings if args.show else None)
-    for one in results:
-        if one["failed"]:
-            note = _FAILED.format_map(one)
+    for result in results:
+        if result["failed"]:
+            note = _FAILED.format_map(result)
             print(f"frontdesk: {printable(note)}", file=sys.stderr)
-    return int(any(one["failed"] == one["asked"] > 0 for one in results))
+    return int(any(result["failed"] == result["asked"] > 0 for result in results))
 
 
 def _check(args: argparse.Namespace) -> None:
@@ -111,7 +111,7 @@ def _score_readers(args: argparse.Namespace, settings: Settings) -> list[Result]
     readers = list(_readers(args.reader or ("rules", "rules+model"), args.models, settings))
     with open_cases(args.file or files.sample("messages.jsonl"), _opener(args), args.encoding) as cases:
         cases = _sampled(cases, args.sample)
-        return [reader_result(one.name, _scored(one.name, one.mark, cases)) for one in readers]
+        return [reader_result(reader.name, _scored(reader.name, reader.mark, cases)) for reader in readers]
 
 
 def _score_providers(args: argparse.Namespace, settings: Settings) -> list[Result]:
@@ -215,6 +215,6 @@ def _print(
         print_table(table, right=range(1, len(table[0])))
         print()
     print_table(tables.totals_table(results), right=range(1, len(results) + 1))
-    for one in results:
-        if misses is not None and one["misses"]:
-            print(printable("\n".join([f"\nMissed by {one['name']}:", *misses(one)])))
+    for result in results:
+        if misses is not None and result["misses"]:
+            print(printable("\n".join([f"\nMissed by {result['name']}:", *misses(result)])))

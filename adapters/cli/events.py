@@ -7,7 +7,7 @@ from datetime import timedelta
 from attrs import asdict
 
 from frontdesk.adapters.cli.database_options import add_actions, print_list, run_action, when
-from frontdesk.adapters.cli.output import print_json
+from frontdesk.adapters.cli.output import print_json, tell
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.outbox import Backlog
 from frontdesk.adapters.events import SECRET_VARIABLE, URL_VARIABLE, Webhook
@@ -36,10 +36,7 @@ def _deliver(db: Database, args: argparse.Namespace) -> int:
         delivered, failed = delivered + batch.delivered, failed + batch.failed
         if batch.failed or not batch.delivered:  # a host that is failing is left until the next run
             break
-    if args.json:
-        print_json({"delivered": delivered, "failed": failed})
-    else:
-        print(f"Delivered {delivered:,}, failed {failed:,}.")
+    tell(args, {"delivered": delivered, "failed": failed}, f"Delivered {delivered:,}, failed {failed:,}.")
     if failed:
         print("frontdesk: `frontdesk events list --failing` says why some failed.", file=sys.stderr)
     if paused := _why_paused(db.events._backlog()):
@@ -52,11 +49,11 @@ def _list(db: Database, args: argparse.Namespace) -> None:
     waiting, backlog = db.events.list(failing=args.failing), db.events._backlog()
     if args.json:
         summary = {"backlog": asdict(backlog)} if backlog.waiting else {}
-        print_json({"events": [asdict(one) for one in waiting], **summary})
+        print_json({"events": [asdict(event) for event in waiting], **summary})
         return
     rows = [
-        (one.id, one.type, one.subject, one.attempts, when(one.due) if one.due else "set aside", one.error)
-        for one in waiting
+        (row.id, row.type, row.subject, row.attempts, when(row.due) if row.due else "set aside", row.error)
+        for row in waiting
     ]
     print_list("events", ("Event", "Type", "Subject", "Attempts", "Due", "Last error"), rows)
     if backlog.oldest_seconds is not None:
@@ -77,7 +74,4 @@ def _why_paused(backlog: Backlog) -> str | None:
 def _retry(db: Database, args: argparse.Namespace) -> None:
     """make failed events due again, and end a pause that the webhook asked for"""
     count = db.events.retry(args.id)
-    if args.json:
-        print_json({"due": count})
-    else:
-        print(f"Due again: {count:,}.")
+    tell(args, {"due": count}, f"Due again: {count:,}.")

@@ -14,8 +14,8 @@ _INDENT = " " * 4
 def fitted(part: Part, width: int) -> list[str]:
     match part:
         case Text():
-            paragraphs = part.text.splitlines()
-            return [line for one in paragraphs for line in _wrapped(one, min(width, _WIDEST_PROSE))]
+            narrow = min(width, _WIDEST_PROSE)
+            return [line for paragraph in part.text.splitlines() for line in _wrapped(paragraph, narrow)]
         case Cards() if not _fits(part, width):
             return list(_cards(part, width))
         case Table() if not _fits(part, width):

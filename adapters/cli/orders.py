@@ -4,7 +4,7 @@ import argparse
 
 from frontdesk.adapters.cli import data_options
 from frontdesk.adapters.cli.database_options import add_actions, run_action
-from frontdesk.adapters.cli.output import print_json, printable
+from frontdesk.adapters.cli.output import counted, print_json, printable
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.orders import Loaded
 from frontdesk.adapters.files.policy import load_policy
@@ -41,12 +41,12 @@ def _load(db: Database, args: argparse.Namespace) -> None:
                 "orders": done.orders,
                 "backwards": dict(done.backwards),
                 "older": done.older,
-                "unmatched": [one.id for one in done.unmatched],
+                "unmatched": [return_.id for return_ in done.unmatched],
             }
         )
     elif loaded is None:
         print("This file has been loaded before, so nothing was changed. To load it anyway, add --again.")
     else:
-        print(f"Read {loaded.orders:,} order{'s' * (loaded.orders != 1)}.")
+        print(f"Read {counted(loaded.orders, 'order')}.")
         for warning in warnings_of(loaded):
             print(printable(warning))

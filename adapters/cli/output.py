@@ -24,6 +24,18 @@ def print_json(value: object) -> None:
     print(json.dumps(value, default=_as_text), flush=True)
 
 
+def tell(args: argparse.Namespace, data: object, text: str) -> None:
+    """With --json the data, and otherwise the text."""
+    if args.json:
+        print_json(data)
+    else:
+        print(printable(text))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def print_table(rows: Sequence[Sequence[object]], *, right: Container[int] = ()) -> None:
     """The first row is the header; `right` holds the columns to align right."""
     print(grid([[printable(str(cell)) for cell in row] for row in rows], right))

@@ -7,7 +7,7 @@ from attrs import asdict
 from frontdesk.adapters import files
 from frontdesk.adapters.cli import data_options
 from frontdesk.adapters.cli.database_options import add_actions, print_list, run_action
-from frontdesk.adapters.cli.output import print_json
+from frontdesk.adapters.cli.output import counted, print_json, tell
 from frontdesk.adapters.database import Database
 
 run = run_action
@@ -31,17 +31,14 @@ def _load(db: Database, args: argparse.Namespace) -> None:
     count = db.products.load(
         files.load_products(args.products, options), fingerprint=fingerprint, recount=args.recount
     )
-    if args.json:
-        print_json({"variants": count})
-    else:
-        print(f"Read {count:,} variant{'s' * (count != 1)}.")
+    tell(args, {"variants": count}, f"Read {counted(count, 'variant')}.")
 
 
 def _list(db: Database, args: argparse.Namespace) -> None:
     """list the variants, with the stock that is left"""
     variants = db.products.all()
     if args.json:
-        print_json({"variants": [asdict(one) | {"price": str(one.price)} for one in variants]})
+        print_json({"variants": [asdict(variant) | {"price": str(variant.price)} for variant in variants]})
     else:
-        rows = [(one.sku, one.product, ", ".join(one.options), one.price, one.stock) for one in variants]
+        rows = [(row.sku, row.product, ", ".join(row.options), row.price, row.stock) for row in variants]
         print_list("products", ("SKU", "Product", "Options", "Price", "Stock"), rows)

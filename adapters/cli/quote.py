@@ -7,7 +7,7 @@ from decimal import Decimal
 from attrs import asdict
 
 from frontdesk.adapters.cli import data_options
-from frontdesk.adapters.cli.output import add_json, print_json, print_table, printable, styled
+from frontdesk.adapters.cli.output import add_json, counted, print_json, print_table, printable, styled
 from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.notation import Notation
 from frontdesk.adapters.files.options import FileOptions
@@ -45,9 +45,8 @@ def run(args: argparse.Namespace) -> None:
     hotels, tariff = data_options.hotel_data(args)
     criteria = _criteria(args, hotels, tariff)
     calendar = Calendar(criteria.room, criteria.stay, tariff)
-    prices = [
-        (one.hotel, calendar.price(one.hotel.base_rate)) for one in search_hotels(hotels, criteria, tariff)
-    ]
+    offers = search_hotels(hotels, criteria, tariff)
+    prices = [(offer.hotel, calendar.price(offer.hotel.base_rate)) for offer in offers]
     changes = [] if prices else relaxations(hotels, criteria, tariff)
     if args.json:
         print_json(
@@ -61,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
         )
         return
     stay = criteria.stay
-    nights = f"{stay.nights} night{'s' * (stay.nights != 1)}"
+    nights = counted(stay.nights, "night")
     billed = " (the checkout day is billed too)" if tariff.billing == "days" else ""
     first, last = format_date(stay.check_in), format_date(stay.check_out)
     print(f"{tariff.city}, {criteria.room}: {first} to {last}, {nights}{billed}")
@@ -126,7 +125,7 @@ def _advise(changes: Sequence[Relaxation]) -> None:
     print("\nNo hotel meets every criterion" + ("." if changes else ", and no single change would find one."))
     for change in changes:
         advice = {"room": f"With --room {change.value!r}", "amenities": f"Without --amenity {change.value!r}"}
-        found = f"{change.hotels} hotel{'s' * (change.hotels != 1)}"
+        found = counted(change.hotels, "hotel")
         print(f"  {advice.get(change.criterion, f'Without {_option(change.criterion)}')}: {found}")
 
 

@@ -26,9 +26,10 @@ def run(args: argparse.Namespace) -> int:
         lapsed = db.sweep().lapsed
         if db.payments.port is not None:
             db.payments.send(all_pending=True)
-        unpaid = [one.id for one in db.payments.page("pending")]
-    settled = [f"{flow}/{session}" for flow, one in found.items() for session in one.settled]
-    pending = [f"{flow}/{session}" for flow, one in found.items() for session in one.pending] + unpaid
+        unpaid = [payout.id for payout in db.payments.page("pending")]
+    settled = [f"{flow}/{session}" for flow, recovery in found.items() for session in recovery.settled]
+    pending = [f"{flow}/{session}" for flow, recovery in found.items() for session in recovery.pending]
+    pending += unpaid
     if args.json:
         print_json({"settled": settled, "pending": pending, "lapsed": lapsed})
     else:

@@ -80,7 +80,7 @@ def return_item(typed: str, reason: str, order: Order) -> ReturnItem:
     )
     if colon and not (quantity.isdecimal() and len(quantity) < 10):
         raise RuleError("bad_quantity", f"--line {typed}: a quantity is a whole number, 1 or more.")
-    alike = [one.id for one in order.lines if one.id.casefold() == line.casefold()]
+    alike = [listed.id for listed in order.lines if listed.id.casefold() == line.casefold()]
     return ReturnItem(alike[0] if len(alike) == 1 else line, reason, int(quantity) if colon else None)
 
 
@@ -112,9 +112,9 @@ def _explain(verdict: Verdict, order: Order, policy: Policy, today: date) -> Non
 
 def _rule_rows(verdict: Verdict, policy: Policy) -> Iterator[Sequence[object]]:
     for rule in policy.rules:
-        given = [one for one in verdict.settings if one.rule == rule.name]
-        for setting in dict.fromkeys(one.setting for one in given):
-            lines = ", ".join(one.line for one in given if one.setting == setting)
+        given = [ruled for ruled in verdict.settings if ruled.rule == rule.name]
+        for setting in dict.fromkeys(ruled.setting for ruled in given):
+            lines = ", ".join(ruled.line for ruled in given if ruled.setting == setting)
             yield rule.name, _setting(rule, setting, verdict.refund.currency), lines
 
 
@@ -158,13 +158,13 @@ def _notes(verdict: Verdict, order: Order, policy: Policy) -> Iterator[str]:
         if limit is None
         else f"It is above the limit of {Money.of(limit, order.currency)}.",
         "restocking_fee": "A restocking fee is kept."
-        if any(one.setting == "fee" for one in verdict.settings)
+        if any(ruled.setting == "fee" for ruled in verdict.settings)
         else "A restocking fee is kept on opened items.",
         "capped_at_paid": paid,
         "nothing_left_to_refund": f"Nothing is left to refund. {paid}",
         "staff_review": "Staff must agree first.",
     }
     yield from (f"{reasons[code]} ({code})" for code in verdict.codes if code in reasons)
-    yield from (f"{one.amount} goes back to {one.method} ({one.charge})." for one in verdict.payouts)
+    yield from (f"{part.amount} goes back to {part.method} ({part.charge})." for part in verdict.payouts)
     if verdict.paid_on_receipt:
         yield "The money moves once the goods are received."

@@ -8,7 +8,7 @@ from textwrap import indent
 from attrs import asdict
 
 from frontdesk.adapters.cli.database_options import add_actions, print_list, print_trail, run_action, when
-from frontdesk.adapters.cli.output import print_json, printable
+from frontdesk.adapters.cli.output import print_json, printable, tell
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.sessions import KEEP_IDLE, KEEP_WORDS
 from frontdesk.adapters.database.views import View, entry_view
@@ -46,9 +46,9 @@ def _list(db: Database, args: argparse.Namespace) -> None:
     found = db.sessions.list(args.flow, pending=args.pending, limit=args.limit + 1)
     shown, more = found[: args.limit], len(found) > args.limit
     if args.json:
-        print_json({"sessions": [asdict(one) for one in shown], "more": more})
+        print_json({"sessions": [asdict(session) for session in shown], "more": more})
         return
-    rows = [(one.flow, one.session, one.version, when(one.at), "yes" * one.pending) for one in shown]
+    rows = [(row.flow, row.session, row.version, when(row.at), "yes" * row.pending) for row in shown]
     print_list("sessions", ("Flow", "Session", "Version", "Last used", "Pending"), rows)
     if more:
         print("There are more: raise --limit.")
@@ -57,7 +57,7 @@ def _list(db: Database, args: argparse.Namespace) -> None:
 def _show(db: Database, args: argparse.Namespace) -> None:
     """show a session's record, transcript and audit trail"""
     history = db.sessions.show(args.flow, args.session)
-    record, transcript = history.record, [_exchange(one) for one in history.transcript]
+    record, transcript = history.record, [_exchange(exchange) for exchange in history.transcript]
     if args.json:
         stored = record and {**asdict(record), "data": json.loads(record.data)}
         trail = [entry_view(entry) for entry in history.trail]
@@ -67,10 +67,10 @@ def _show(db: Database, args: argparse.Namespace) -> None:
         print("The session has been erased.")
     else:
         print(f"Version {record.version}, last used {when(record.at)}" + ", effect pending" * record.pending)
-    for one in transcript:
+    for exchange in transcript:
         # Every line is marked, so that a customer's words cannot pass for the desk's.
-        words = f"{indent(one['text'], '> ')}\n{indent(one['reply'], '  ')}"
-        print(f"\n{when(one['at'])}\n{printable(words)}")
+        words = f"{indent(exchange['text'], '> ')}\n{indent(exchange['reply'], '  ')}"
+        print(f"\n{when(exchange['at'])}\n{printable(words)}")
     print_trail(history.trail)
 
 
@@ -78,19 +78,13 @@ def _delete(db: Database, args: argparse.Namespace) -> None:
     """erase a session's record and words; its outcomes and audit trail stay"""
     erased = db.sessions.delete(args.flow, args.session)
     require(erased, "unknown_session", f"There is no {args.flow} session {args.session!r}.")
-    if args.json:
-        print_json({"deleted": True})
-    else:
-        print("Erased. Its outcomes and its audit trail are kept.")
+    tell(args, {"deleted": True}, "Erased. Its outcomes and its audit trail are kept.")
 
 
 def _prune(db: Database, args: argparse.Namespace) -> None:
     """erase old words, ended lockouts and idle sessions"""
     pruned = asdict(db.sessions.prune(words=timedelta(args.days), idle=timedelta(args.idle_days)))
-    if args.json:
-        print_json(pruned)
-    else:
-        print("Erased", ", ".join(f"{what}: {count:,}" for what, count in pruned.items()))
+    tell(args, pruned, "Erased " + ", ".join(f"{what}: {count:,}" for what, count in pruned.items()))
 
 
 def _exchange(exchange: Exchange) -> View:

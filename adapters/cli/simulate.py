@@ -30,8 +30,8 @@ class _Outcome(NamedTuple):
     @property
     def changed(self) -> bool:
         now, then = (
-            (one.decision, one.refund, one.needs_review, one.paid_on_receipt)
-            for one in (self.current, self.proposed)
+            (verdict.decision, verdict.refund, verdict.needs_review, verdict.paid_on_receipt)
+            for verdict in (self.current, self.proposed)
         )
         return now != then
 
@@ -45,12 +45,14 @@ class _Shop:
     def judge(self, request: ReturnRequest, day: date) -> Verdict:
         order = self._orders[order_key(request.order)]
         known = self._engine.policy_for(order).known_reasons  # the other policy may have more
-        items = [one if one.reason in known else evolve(one, reason=_PLAIN_REASON) for one in request.items]
+        items = [
+            item if item.reason in known else evolve(item, reason=_PLAIN_REASON) for item in request.items
+        ]
         verdict = self._engine.adjudicate(order, items, day)
         lines = tuple(
             evolve(
                 line,
-                returned=line.returned + sum(one.quantity for one in verdict.lines if one.line == line.id),
+                returned=line.returned + sum(back.quantity for back in verdict.lines if back.line == line.id),
             )
             for line in order.lines
         )
@@ -85,7 +87,7 @@ def run(args: argparse.Namespace) -> None:
     orders, current = data_options.shop_data(args)
     proposed = PolicyEngine(evolve(load_policy(args.proposed), effective=date.min))
     outcomes = _outcomes(args, orders, current, proposed)
-    changes, totals = [one for one in outcomes if one.changed], _totals(outcomes)
+    changes, totals = [outcome for outcome in outcomes if outcome.changed], _totals(outcomes)
     if args.json:
         print_json(
             {
@@ -112,7 +114,7 @@ def _outcomes(
     requests = read_requests(report, data_options.reading(args), (*current.policies, *proposed.policies))
     today = data_options.today(args, timezone)
     wanted = {order_key(request.order) for request in requests}
-    orders = {key: one for one in exported if (key := order_key(one.id)) in wanted}
+    orders = {key: order for order in exported if (key := order_key(order.id)) in wanted}
     shops, outcomes = (_Shop(current, orders), _Shop(proposed, orders)), []
     for request in sorted(requests, key=lambda request: request.day or today):
         day = request.day or today
@@ -149,13 +151,13 @@ def _as_json(outcome: _Outcome) -> dict[str, object]:
         "currency": outcome.current.refund.currency,
         **{
             side: {
-                "decision": one.decision,
-                "refund": one.refund,
-                "codes": one.codes,
-                "rules": one.rules,
-                "paid_on_receipt": one.paid_on_receipt,
+                "decision": verdict.decision,
+                "refund": verdict.refund,
+                "codes": verdict.codes,
+                "rules": verdict.rules,
+                "paid_on_receipt": verdict.paid_on_receipt,
             }
-            for side, one in verdicts.items()
+            for side, verdict in verdicts.items()
         },
         "difference": outcome.proposed.refund - outcome.current.refund,
     }

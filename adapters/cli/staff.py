@@ -7,7 +7,7 @@ from getpass import getpass
 from attrs import asdict
 
 from frontdesk.adapters.cli.database_options import add_actions, print_list, run_action, when
-from frontdesk.adapters.cli.output import print_json, printable
+from frontdesk.adapters.cli.output import print_json, tell
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.accounts import LONGEST_PASSWORD
 from frontdesk.ports.errors import SetupError
@@ -50,9 +50,9 @@ def _list(db: Database, args: argparse.Namespace) -> None:
     """list the accounts"""
     accounts = db.accounts.list()
     if args.json:
-        print_json({"accounts": [asdict(one) for one in accounts]})
+        print_json({"accounts": [asdict(account) for account in accounts]})
     else:
-        rows = [(one.name, when(one.added), one.sessions) for one in accounts]
+        rows = [(account.name, when(account.added), account.sessions) for account in accounts]
         print_list("accounts", ("Name", "Added", "Sessions"), rows)
 
 
@@ -70,7 +70,4 @@ def _new_password() -> str:
 
 
 def _tell(args: argparse.Namespace, what: str) -> None:
-    if args.json:
-        print_json({"name": args.name})
-    else:
-        print(printable(f"{args.name} {what}."))
+    tell(args, {"name": args.name}, f"{args.name} {what}.")

@@ -73,7 +73,7 @@ def _scenarios(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    in_sight = (one for one in path.rglob("*.toml") if not _is_hidden(one.relative_to(path)))
+    in_sight = (file for file in path.rglob("*.toml") if not _is_hidden(file.relative_to(path)))
     if not (found := sorted(filter(has_turns, in_sight))):
         raise SetupError("no_scenarios", f"{path} holds no scenario: no .toml file in it has a [[turn]].")
     yield from found
@@ -103,8 +103,8 @@ def _result(path: Path, target: Target, judge: Judge | None, *, keep_going: bool
 
 def _turns(run: ScenarioRun) -> list[dict[str, Any]]:
     return [
-        {"turn": one.number, "differences": one.differences, "means": one.turn.means, "score": one.score}
-        for one in run.turns
+        {"turn": turn.number, "differences": turn.differences, "means": turn.turn.means, "score": turn.score}
+        for turn in run.turns
     ]
 
 

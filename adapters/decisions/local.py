@@ -20,7 +20,7 @@ class LocalDecisions:
 
     def decide(self, request: DecisionRequest) -> DecisionAnswer:
         text = _words_of(request.situation)
-        return DecisionAnswer({name: self._choose(text, one) for name, one in request.questions.items()})
+        return DecisionAnswer({name: self._choose(text, asked) for name, asked in request.questions.items()})
 
     def _choose(self, text: str, question: Question) -> Chosen:
         if not isinstance(question, Choice):
@@ -30,7 +30,9 @@ class LocalDecisions:
             for option, meaning in question.options.items()
         )
         weights = [exp(_SHARPNESS * score) for score in self._scorer.scores(text, sets)]
-        shares = {option: one / sum(weights) for option, one in zip(question.options, weights, strict=True)}
+        shares = {
+            option: weight / sum(weights) for option, weight in zip(question.options, weights, strict=True)
+        }
         best = max(shares, key=shares.__getitem__)
         return Chosen(best, shares, shares[best])
 
@@ -45,7 +47,7 @@ def _words_of(situation: str) -> str:
 
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, dict | list):
-        for one in value.values() if isinstance(value, dict) else value:
-            yield from _strings(one)
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)
     else:
         yield str(value)

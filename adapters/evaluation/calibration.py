@@ -69,16 +69,16 @@ def judge(open_provider: Callable[[], Decisions], settings: Settings, situation:
 def curves(judged: Sequence[Judged]) -> dict[str, list[Point]]:
     """For each question, a point at each threshold."""
     questions: dict[str, list[Judged]] = {}
-    for one in judged:
-        questions.setdefault(one.situation.name, []).append(one)
+    for row in judged:
+        questions.setdefault(row.situation.name, []).append(row)
     return {name: [_point(asked, at) for at in THRESHOLDS] for name, asked in questions.items()}
 
 
 def _point(judged: Sequence[Judged], threshold: float) -> Point:
     covered = [
-        one.claim.answer == one.situation.answer
-        for one in judged
-        if one.claim is not None and one.claim.confidence >= threshold
+        row.claim.answer == row.situation.answer
+        for row in judged
+        if row.claim is not None and row.claim.confidence >= threshold
     ]
     accuracy = sum(covered) / len(covered) if covered else None
     return Point(threshold, len(covered), sum(covered), len(covered) / len(judged), accuracy)

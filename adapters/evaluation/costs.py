@@ -35,10 +35,10 @@ class Bill:
 
     @classmethod
     def of(cls, costs: Sequence[Cost]) -> "Bill":
-        spend = sum((one.spend for one in costs), Spend())
-        times = sorted(round(one.seconds * 1000, 2) for one in costs)
+        spend = sum((cost.spend for cost in costs), Spend())
+        times = sorted(round(cost.seconds * 1000, 2) for cost in costs)
         median, p95 = (times[ceil(share * len(times)) - 1] for share in (0.5, 0.95))
-        failures = Counter(one.failure for one in costs if one.failure)
+        failures = Counter(cost.failure for cost in costs if cost.failure)
         commonest = max(failures, key=failures.__getitem__, default=None)
-        asked = sum(bool(one.spend.calls or one.failure) for one in costs)
+        asked = sum(bool(cost.spend.calls or cost.failure) for cost in costs)
         return cls(spend.calls, spend.tokens, spend.cost, median, p95, asked, failures.total(), commonest)

@@ -29,9 +29,9 @@ def provider_result(name: str, judged: Sequence[Judged]) -> Result:
     return {
         "name": name,
         "rows": len(judged),
-        **asdict(Bill.of([one.cost for one in judged])),
+        **asdict(Bill.of([row.cost for row in judged])),
         "questions": {question: list(map(asdict, points)) for question, points in curves(judged).items()},
-        "misses": [_misjudged(one) for one in judged if one.missed],
+        "misses": [_misjudged(row) for row in judged if row.missed],
     }
 
 

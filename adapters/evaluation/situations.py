@@ -86,9 +86,9 @@ class _Questions:
         if question not in self._known:
             raise Unreadable(f"No earlier line defines {shown(question)}.{hint(question, self._known)}")
         answers = _answers_to(self._known[question])
-        for one in answers:
-            if type(one) is type(answer) and one == answer:  # to Python, 1 is True
-                return question, self._known[question], situation, one
+        for allowed in answers:
+            if type(allowed) is type(answer) and allowed == answer:  # to Python, 1 is True
+                return question, self._known[question], situation, allowed
         raise Unreadable(f"{shown(answer)} is not one of {as_prompt(answers)}.", "answer")
 
 

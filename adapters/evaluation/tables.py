@@ -16,7 +16,7 @@ def steps_table(readers: Sequence[Result]) -> Table:
     table: Table = [["step", "rows", *titles]]
     for steps in zip(*(reader["steps"] for reader in readers), strict=True):
         counts = [[step[count] for count in _COUNTS] for step in steps]
-        cells = counts[0] if alone else [" /".join(f"{count:3}" for count in one) for one in counts]
+        cells = counts[0] if alone else [" /".join(f"{count:3}" for count in step) for step in counts]
         table.append([f"{steps[0]['flow']} {steps[0]['step']}", steps[0]["rows"], *cells])
     return table
 
@@ -26,14 +26,18 @@ def steps_legend() -> str:
 
 
 def totals_table(results: Sequence[Result]) -> Table:
-    table: Table = [["", *(one["name"] for one in results)], ["rows", *(one["rows"] for one in results)]]
+    table: Table = [["", *(result["name"] for result in results)]]
+    table.append(["rows", *(result["rows"] for result in results)])
     for count in (*_COUNTS, "would_spend"):
         if count in results[0]:
             table.append(
-                [_title(count), *(f"{one[count]} ({one[count] / one['rows']:.1%})" for one in results)]
+                [
+                    _title(count),
+                    *(f"{result[count]} ({result[count] / result['rows']:.1%})" for result in results),
+                ]
             )
     for title, form in _BILL.items():
-        table.append([title, *(form.format_map(one) for one in results)])
+        table.append([title, *(form.format_map(result) for result in results)])
     return table
 
 
@@ -48,12 +52,12 @@ _BILL = {
 
 
 def curve_table(question: str, providers: Sequence[Result]) -> Table:
-    titles = [title for one in providers for title in (f"{one['name']} coverage", "accuracy")]
+    titles = [title for provider in providers for title in (f"{provider['name']} coverage", "accuracy")]
     table: Table = [[f"{question}: threshold", *titles]]
-    for points in zip(*(one["questions"][question] for one in providers), strict=True):
+    for points in zip(*(provider["questions"][question] for provider in providers), strict=True):
         shares = [point[share] for point in points for share in ("coverage", "accuracy")]
         table.append(
-            [f"{points[0]['threshold']:.2f}", *("-" if one is None else f"{one:.0%}" for one in shares)]
+            [f"{points[0]['threshold']:.2f}", *("-" if share is None else f"{share:.0%}" for share in shares)]
         )
     return table
 
@@ -77,7 +81,9 @@ def _miss(miss: Result, heading: str, expected: str, got: str | None) -> str:
 
 
 def _calls(commands: Sequence[Result]) -> str:
-    return "; ".join(f"{one['name']} {as_prompt(one['arguments'])}".removesuffix(" {}") for one in commands)
+    return "; ".join(
+        f"{command['name']} {as_prompt(command['arguments'])}".removesuffix(" {}") for command in commands
+    )
 
 
 def _title(count: str) -> str:

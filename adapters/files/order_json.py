@@ -139,7 +139,9 @@ def _too_deep(value: object) -> bool:
     level = [value]
     for _ in range(DEEPEST):
         nests = [
-            one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list)
+            node.values() if isinstance(node, dict) else node
+            for node in level
+            if isinstance(node, dict | list)
         ]
         level = [inner for nest in nests for inner in nest]
-    return any(isinstance(one, dict | list) for one in level)
+    return any(isinstance(node, dict | list) for node in level)

@@ -79,7 +79,7 @@ def _ship_to(value: object, context: Context) -> Address | None:
 
 
 def _shipments(value: object, context: Context) -> tuple[Shipment, ...]:
-    return tuple(one for one in dict.fromkeys(Many(SHIPMENT)(value, context)) if one != Shipment())
+    return tuple(sent for sent in dict.fromkeys(Many(SHIPMENT)(value, context)) if sent != Shipment())
 
 
 TAGS = Many(parsers.text, ",;")

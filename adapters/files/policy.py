@@ -33,7 +33,8 @@ def reason_code(value: object, _: Context | None = None) -> str:
 
 
 def reason_under(policies: Iterable[Policy]) -> Parser:
-    return parsers.one_of(dict.fromkeys(code for one in policies for code in one.known_reasons), "a reason")
+    codes = dict.fromkeys(code for policy in policies for code in policy.known_reasons)
+    return parsers.one_of(codes, "a reason")
 
 
 def _read_policy(document: dict[str, Any], context: Context) -> Policy:

@@ -114,7 +114,7 @@ def shown(value: object) -> str:
 def nearest(word: str, known: Iterable[str], likeness: float = 0.6) -> str | None:
     from difflib import get_close_matches  # slow to import, and a clean file never needs it
 
-    spellings = {one.casefold(): one for one in known}
+    spellings = {name.casefold(): name for name in known}
     close = get_close_matches(cut(word).casefold(), spellings, 1, likeness)
     return spellings[close[0]] if close else None
 

@@ -67,7 +67,8 @@ def sample_orders(today: date = SAMPLE_DAY) -> list["Order"]:
             placed=order.placed + shift,
             delivered=order.delivered and order.delivered + shift,
             shipments=tuple(
-                evolve(one, expected=one.expected and one.expected + shift) for one in order.shipments
+                evolve(shipment, expected=shipment.expected and shipment.expected + shift)
+                for shipment in order.shipments
             ),
         )
         for order in load_orders(sample("orders.json"))

@@ -34,10 +34,10 @@ def near_miss(key: str, known: tuple[str, ...]) -> str | None:
     """The known key that an unknown one may be a typo for. A key that begins with "_" is never a typo."""
     if key.startswith("_"):
         return None
-    ours, theirs = {plain(one): one for one in known}, plain(key)
-    for spelling, one in ours.items():
+    ours, theirs = {plain(name): name for name in known}, plain(key)
+    for spelling, name in ours.items():
         if sorted(spelling) == sorted(theirs) or (len(theirs) > 4 and spelling.startswith(theirs)):
-            return one
+            return name
     return ours.get(nearest(theirs, ours, _NEAR) or "")
 
 

@@ -139,7 +139,7 @@ class Table:
                 raise self._report.fatal(f"There is no sheet {chosen!r}.{hint(chosen, grids)}")
             grids = {chosen: grids[chosen]}
         headers = {name: list(_headers(grid, layouts)) for name, grid in grids.items()}
-        fitting = [repr(name) for name, found in headers.items() if any(not _lacks(one) for one in found)]
+        fitting = [repr(name) for name, found in headers.items() if not all(map(_lacks, found))]
         if len(fitting) > 1:
             raise self._report.fatal(f"The sheets {', '.join(fitting)} all fit. Choose one with --sheet.")
         return self._best([header for found in headers.values() for header in found], layouts)

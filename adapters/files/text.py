@@ -71,8 +71,8 @@ def decode(content: bytes, report: Report, encoding: str | None = None) -> str:
     else:
         # The library's score of messiness must not rule UTF-8 out: symbols and accents alone can raise it.
         matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=inf, preemptive_behaviour=False)
-        fits = [one for one in matches if one.encoding == "utf_8" and "\0" not in str(one).rstrip("\0")]
-        if not (fits := fits or [one for one in matches if one.chaos < _MESSIEST]):
+        fits = [fit for fit in matches if fit.encoding == "utf_8" and "\0" not in str(fit).rstrip("\0")]
+        if not (fits := fits or [fit for fit in matches if fit.chaos < _MESSIEST]):
             raise report.fatal(
                 "This is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or name its encoding "
                 "with --encoding (such as cp1250, cp1251, mac_roman or shift_jis)."

@@ -33,7 +33,7 @@ def catalog_warnings(hotels: Sequence[Hotel], tariff: Tariff) -> Iterator[FileWa
     for room in tariff.rooms:
         if room not in offered:
             yield "", f"No hotel has the tariff's room type {room!r}."
-    counts = dict(Counter(one for hotel in hotels for one in hotel.amenities).most_common(_MOST_COMPARED))
+    counts = dict(Counter(name for hotel in hotels for name in hotel.amenities).most_common(_MOST_COMPARED))
     commoner: list[str] = []
     for amenity in counts:
         if near := nearest(amenity, commoner, _SAME_WORD):
@@ -74,7 +74,7 @@ class OrderWarnings:
     def of(self, order: Order) -> Iterator[FileWarning]:
         self.orders += 1
         self._delivered += any(map(order.delivery_of, order.lines))
-        self._methods.update(one.method for one in order.payments if one.kind == "charge")
+        self._methods.update(payment.method for payment in order.payments if payment.kind == "charge")
         for message in (
             *_payment_warnings(order),
             *_verification_warnings(order),
@@ -85,7 +85,9 @@ class OrderWarnings:
     def of_all(self) -> Iterator[FileWarning]:
         if self.orders and not self._delivered:
             yield "", "No order has a delivery date, so every return will be denied."
-        windows = {one.name: one.window_days for one in self._engine.policies} if self._engine else {}
+        windows = (
+            {policy.name: policy.window_days for policy in self._engine.policies} if self._engine else {}
+        )
         for (policy, category), lines in self._windowless.items():
             near = nearest(category, windows[policy], 0.75)
             message = (
@@ -100,11 +102,11 @@ class OrderWarnings:
                 "",
                 f"The rule {rule!r} has no fee in {currency}, so it sets none there (orders: {orders:,}).",
             )
-        for one in self._engine.policies if self._engine and self._methods else ():
-            for method in one.refund_to:
+        for version in self._engine.policies if self._engine and self._methods else ():
+            for method in version.refund_to:
                 if not any(method_words(method) <= method_words(charged) for charged in self._methods):
                     message = f"No charge's method has the words {method!r}"
-                    yield "", f"{message}, which are in refund_to of the policy {one.name!r}."
+                    yield "", f"{message}, which are in refund_to of the policy {version.name!r}."
 
     def _policy_warnings(self, order: Order) -> Iterator[str]:
         if self._engine is None:

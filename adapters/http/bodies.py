@@ -83,7 +83,7 @@ async def read_bytes(request: Request, limits: Limits) -> bytearray:
 def _is_deeper(raw: bytearray, most: int) -> bool:
     """Counted before parsing, since the depth at which the parser gives up differs between Pythons."""
     brackets = _BRACKET.findall(_STRING.sub(b"", raw))
-    return any(depth > most for depth in accumulate(1 if one in b"[{" else -1 for one in brackets))
+    return any(depth > most for depth in accumulate(1 if bracket in b"[{" else -1 for bracket in brackets))
 
 
 def _too_large(limits: Limits) -> Problem:

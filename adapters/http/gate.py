@@ -44,7 +44,7 @@ class Gate:
             if message["type"] == "http.response.start":
                 facts["status"] = message["status"]
                 own = dict(message["headers"])
-                message["headers"] = [*message["headers"], *(one for one in _SAFETY if one[0] not in own)]
+                message["headers"] = [*message["headers"], *(pair for pair in _SAFETY if pair[0] not in own)]
             await send(message)
 
         with request_span(scope, facts):

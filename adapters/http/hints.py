@@ -15,5 +15,7 @@ def sample_hints(db: Database, *, hotels: bool, orders: bool) -> dict[str, list[
     """`hotels` and `orders` say that no file was given. The database may hold a shop's orders even so."""
     hints = {"hotel": list(_STAYS)} if hotels else {}
     if orders and uses_samples(db):
-        hints["support"] = [Hint(f"{one.id}, {one.email}", SAMPLE_NOTES[one.id]) for one in sample_orders()]
+        hints["support"] = [
+            Hint(f"{order.id}, {order.email}", SAMPLE_NOTES[order.id]) for order in sample_orders()
+        ]
     return hints

@@ -18,7 +18,9 @@ _STANDING = ("session", "step", "completed", "state", "outcomes", "offer", "inte
 
 
 def flow_view(flow: Flow[Any, Any], hints: Sequence[Hint]) -> Json:
-    steps = [{"name": name, "leads_to": one.leads_to, "final": one.final} for name, one in flow.steps.items()]
+    steps = [
+        {"name": name, "leads_to": step.leads_to, "final": step.final} for name, step in flow.steps.items()
+    ]
     return {
         "name": flow.name,
         "purpose": flow.purpose,

@@ -47,11 +47,11 @@ class Classifier:
         return [float(score) for score in (_kernel(cosines) @ fit.weights + gains) * is_near]
 
     def _fit(self, sets: Sets) -> _Fit:
-        sizes = [len(one.sentences) for one in sets]
+        sizes = [len(examples.sentences) for examples in sets]
         if (count := sum(sizes)) > MOST_SENTENCES:
             message = f"The local model takes at most {MOST_SENTENCES:,} example sentences, not {count:,}."
             raise SetupError("too_many_examples", message)
-        vectors = np.vstack([self._encoder.encode_examples(one.sentences) for one in sets])
+        vectors = np.vstack([self._encoder.encode_examples(examples.sentences) for examples in sets])
         labels = np.repeat(np.arange(len(sets)), sizes)
         kept = _uncontested(sets, vectors, labels)
         vectors, labels = vectors[kept], labels[kept]
@@ -60,7 +60,7 @@ class Classifier:
         targets = np.eye(len(sets), dtype=np.float32)[labels]
         weights = np.linalg.solve(_kernel(vectors @ vectors.T) + np.diag(slack), targets)
         centres = targets.T @ vectors
-        centres[[one._from_language for one in sets]] = 0
+        centres[[examples._from_language for examples in sets]] = 0
         centres /= np.maximum(np.linalg.norm(centres, axis=1, keepdims=True), 1e-6)
         return _Fit(vectors, labels, weights.astype(np.float32), centres)
 
@@ -75,7 +75,7 @@ def _uncontested(sets: Sets, vectors: Vectors, labels: np.ndarray) -> np.ndarray
 
     A shop that adds a job for gift wrapping must not have "Can you gift wrap?" count as asking for nothing.
     """
-    is_own = np.array([not one._from_language for one in sets])[labels]
-    limits = np.array([_SAME_SUBJECT if one.command is None else _SAME_MEANING for one in sets])[labels]
+    is_own = np.array([not examples._from_language for examples in sets])[labels]
+    limits = np.array([_SAME_SUBJECT if kind.command is None else _SAME_MEANING for kind in sets])[labels]
     kept: np.ndarray = is_own | ((vectors @ vectors[is_own].T).max(axis=1, initial=0) < limits)
     return kept

@@ -29,7 +29,7 @@ class Encoder:
             self._tokenizer.no_padding()
             self._tokenizer.enable_truncation(MOST_TOKENS)
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
-            self._inputs = [one.name for one in self._session.get_inputs()]
+            self._inputs = [wanted.name for wanted in self._session.get_inputs()]
             probe = self.encode("Where is the parcel that I ordered?")
         except Exception as error:  # neither library has a base class for its errors
             message = f"{weights} and {tokenizer.name} are not a sentence encoder that can be run: {error}"

@@ -25,7 +25,7 @@ def files_of(name: str) -> tuple[Path, Path]:
 
 
 def _in_folder(folder: Path) -> tuple[Path, Path] | None:
-    weights = next((folder / one for one in _WEIGHTS if (folder / one).is_file()), None)
+    weights = next((folder / name for name in _WEIGHTS if (folder / name).is_file()), None)
     return (folder / _TOKENIZER, weights) if weights and (folder / _TOKENIZER).is_file() else None
 
 

@@ -42,8 +42,8 @@ def _strict(schema: Json) -> Json:
     required = schema.get("required", ())
     return schema | closed_object(
         {
-            name: _strict(one) if name in required else {"anyOf": [_strict(one), {"type": "null"}]}
-            for name, one in schema["properties"].items()
+            name: _strict(inner) if name in required else {"anyOf": [_strict(inner), {"type": "null"}]}
+            for name, inner in schema["properties"].items()
         }
     )
 

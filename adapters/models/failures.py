@@ -104,7 +104,7 @@ def _details(body: object) -> list[dict[str, Any]]:
         case [inner] | {"error": inner}:
             return _details(inner)
         case {"details": list(details)}:
-            return [one for one in (body, *details) if isinstance(one, dict)]
+            return [part for part in (body, *details) if isinstance(part, dict)]
     return [body] if isinstance(body, dict) else []
 
 

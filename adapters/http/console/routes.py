@@ -43,8 +43,8 @@ def console_routes(
     routes: dict[str, dict[str, Endpoint]] = {
         path: {"GET": console.page if console else _off} for path in pages
     }
-    for name, one in OPERATIONS.items():
-        routes.setdefault(PREFIX + one.path, {})[one.method] = (
+    for name, operation in OPERATIONS.items():
+        routes.setdefault(PREFIX + operation.path, {})[operation.method] = (
             partial(console.answer, name) if console else _off
         )
     return routes
