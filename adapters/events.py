@@ -16,7 +16,7 @@ from urllib.parse import SplitResult, urlsplit
 
 import standardwebhooks
 
-from frontdesk.adapters.database.outbox import HostError
+from frontdesk.adapters.database.event_queue import HostError
 from frontdesk.ports.errors import SetupError
 
 URL_VARIABLE = "FRONTDESK_WEBHOOK_URL"

@@ -156,6 +156,6 @@ CASES: tuple[tuple[str, int, Callable[[int], Work]], ...] = (
     ("An exchange of every line, judged and checked, by lines", 50, exchange),
     ("Reconciling five returns, by the export's refunds", 200, reconciliation),
     ("The support turn that quotes a whole order, by lines", 50, turn),
-    ("Draining the outbox, by events", 10_000, drain),
+    ("Draining the event queue, by events", 10_000, drain),
     ("Reading a session's state, by turns", 200, state),
 )

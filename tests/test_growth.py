@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from benchmarks import growth
-from frontdesk.adapters.database import Database, outbox
+from frontdesk.adapters.database import Database, event_queue
 from frontdesk.domain.payouts import left_on_charges
 from tests.adapters.database.shop import run_sql
 from tests.domain.builders import charge, order, refund, usd
@@ -35,7 +35,7 @@ def test_four_times_the_input_takes_at_most_four_times_the_work(case):
     assert calls(case(120)) < 4.4 * calls(case(30))
 
 
-@pytest.mark.parametrize("query", [outbox._NEW, outbox._AGAIN], ids=["new", "again"])
+@pytest.mark.parametrize("query", [event_queue._NEW, event_queue._AGAIN], ids=["new", "again"])
 def test_the_next_events_are_found_without_reading_or_sorting_the_rest(tmp_path, query):
     Database(path := str(tmp_path / "desk.db")).close()
     plan = " ".join(row[3] for row in run_sql(path, f"EXPLAIN QUERY PLAN {query.replace('?', '9')}"))

@@ -1,4 +1,4 @@
-"""`frontdesk events`: the outbox of events for the host's own systems."""
+"""`frontdesk events`: the queue of events for the host's own systems."""
 
 import argparse
 import sys
@@ -9,7 +9,7 @@ from attrs import asdict
 from frontdesk.adapters.cli.database_options import add_actions, print_list, run_action, when
 from frontdesk.adapters.cli.output import print_json, tell
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.outbox import Backlog
+from frontdesk.adapters.database.event_queue import Backlog
 from frontdesk.adapters.events import SECRET_VARIABLE, URL_VARIABLE, Webhook
 from frontdesk.ports.errors import SetupError
 

@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from frontdesk.adapters.database.accounts import Accounts
     from frontdesk.adapters.database.amendments import SqlAmendments
     from frontdesk.adapters.database.console import ConsoleLists
+    from frontdesk.adapters.database.event_queue import EventQueue
     from frontdesk.adapters.database.orders import SqlOrders
-    from frontdesk.adapters.database.outbox import Outbox
     from frontdesk.adapters.database.overview import Overview
     from frontdesk.adapters.database.payout_sender import SqlPayments
     from frontdesk.adapters.database.postbox import SqlPostbox
@@ -158,7 +158,7 @@ class Database:
         return Overview(self._backend)
 
     @cached_property
-    def events(self) -> "Outbox":
+    def events(self) -> "EventQueue":
         """The events that wait for your system.
 
         `deliver(handler)` passes on up to 100 that are due, and several processes may call it at once. The
@@ -166,9 +166,9 @@ class Database:
         30 minutes, 2, 5 and 10 hours, and twice after a day. An event also falls due again if its deliverer
         takes over 2 minutes.
         """
-        from frontdesk.adapters.database.outbox import Outbox
+        from frontdesk.adapters.database.event_queue import EventQueue
 
-        return Outbox(self._backend, self._clock)
+        return EventQueue(self._backend, self._clock)
 
     def postbox(self, mailer: "Mailer") -> "SqlPostbox":
         """Make a queue that stores mail until the mailer has taken it. `close` waits for due mail."""

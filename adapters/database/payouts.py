@@ -1,6 +1,6 @@
 """Every payout passes through `pay_out`: a return's refund, a cancellation's, and a swap's difference.
 
-The table is also the outbox of the payments port: `due` says when the gateway is next to be asked.
+The table is also the queue of the payments port: `due` says when the gateway is next to be asked.
 """
 
 from collections.abc import Sequence

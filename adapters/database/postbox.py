@@ -1,6 +1,6 @@
 """The `Postbox` port: mail waits in a table, and a thread hands it to the mailer.
 
-A sender claims a mail by counting the attempt and putting its next one off, as in the events outbox. A mail's
+A sender claims a mail by counting the attempt and putting its next one off, as in the event queue. A mail's
 address and words are erased once it is sent or given up. Its key stays, so that it is not posted twice.
 
 A code is drawn only as its mail is claimed, so it is never stored. That mail gets one attempt: a late code is
@@ -15,7 +15,7 @@ from hmac import compare_digest
 
 from attrs import evolve
 
-from frontdesk.adapters.database.outbox import BACKOFF
+from frontdesk.adapters.database.event_queue import BACKOFF
 from frontdesk.adapters.database.sql import Backend, Table, digest, micros
 from frontdesk.domain.errors import FrontdeskError
 from frontdesk.ports.clock import Clock

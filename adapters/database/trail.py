@@ -1,4 +1,4 @@
-"""The audit trail. Each new entry is also put in the outbox, in the same transaction."""
+"""The audit trail. Each new entry is also queued as an event, in the same transaction."""
 
 from frontdesk.adapters.database.sql import Row, Sql, Value, digest, micros, moment
 from frontdesk.ports.store import Entry

@@ -15,7 +15,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.outbox import Handler
+from frontdesk.adapters.database.event_queue import Handler
 from frontdesk.adapters.http.api import TIME_HEADER, Api
 from frontdesk.adapters.http.console.access import StaffCheck
 from frontdesk.adapters.http.console.routes import Endpoint, console_routes

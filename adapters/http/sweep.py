@@ -11,7 +11,7 @@ from time import monotonic
 from attrs import define
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.outbox import Handler
+from frontdesk.adapters.database.event_queue import Handler
 from frontdesk.adapters.http.problems import log
 from frontdesk.flows.engine.engine import Engine
 

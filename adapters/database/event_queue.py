@@ -2,7 +2,7 @@
 
 A deliverer claims an event by counting the attempt and putting its next one off. If it dies, the event falls
 due again. No transaction is open while the host is being called. A host that asks for a pause gets it
-from every deliverer, since the pause is kept in the database.
+from every deliverer, since the pause is kept in the database. The queue's table is `desk_outbox`.
 """
 
 import inspect
@@ -83,7 +83,7 @@ class Delivery:
     failed: int = 0
 
 
-class Outbox(Table):
+class EventQueue(Table):
     def __init__(self, backend: Backend, clock: Clock) -> None:
         super().__init__(backend)
         self._clock = clock

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.outbox import BACKOFF, Backlog, Delivery
+from frontdesk.adapters.database.event_queue import BACKOFF, Backlog, Delivery
 from frontdesk.adapters.events import Webhook
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.store import Entry
