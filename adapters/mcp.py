@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Any
 
-from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.tools import GuardedTools, invalid
+from frontdesk.adapters.tools.guarded import GuardedTools, invalid
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.parts import Say
 from frontdesk.ports.errors import SetupError
 

@@ -19,7 +19,7 @@ from benchmarks.twin.http import twin_app
 from frontdesk import Desk
 from frontdesk.adapters.http import create_app
 from frontdesk.adapters.http.server import listen
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.system import MessageClock
 from frontdesk.adapters.testing.scenario import Scenario, Turn
 from frontdesk.adapters.testing.targets import Note, Send
 from frontdesk.testing import AtUrl, Target, run_scenario

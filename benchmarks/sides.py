@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from attrs import field, frozen
 
 from frontdesk import Database, Reply, Settings
-from frontdesk.adapters.fakes import ManualClock, SeededIdentifiers
+from frontdesk.adapters.process.fakes import ManualClock, SeededIdentifiers
 from frontdesk.flows.engine.flow import Flow
 from frontdesk.ports.clock import Clock, Identifiers
 from frontdesk.ports.model import Model

@@ -9,7 +9,7 @@ from itertools import count
 from threading import Lock, Thread
 from urllib.parse import parse_qsl, urlsplit
 
-from frontdesk.adapters.stripe import StripePayments
+from frontdesk.adapters.gateways.stripe import StripePayments
 from frontdesk.domain import Money
 
 KEY, SECRET = "sk_test_51StandInKeyThatIsNoSecret", "whsec_standin"

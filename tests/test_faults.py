@@ -118,7 +118,7 @@ def test_through_faults_and_a_restore_no_payment_is_made_twice_and_none_is_lost(
 
 
 def test_the_payment_run_catches_a_gateway_that_hides_what_a_restore_forgot(tmp_path, monkeypatch):
-    monkeypatch.setattr("frontdesk.adapters.stripe.StripePayments.list_refunds", lambda *_: [])
+    monkeypatch.setattr("frontdesk.adapters.gateways.stripe.StripePayments.list_refunds", lambda *_: [])
     with StripeStandIn() as gateway:
         _, found = payments.run(gateway, str(tmp_path / "desk.db"), orders=3, rounds=0)
     assert found[0].startswith("Paid twice")

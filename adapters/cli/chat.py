@@ -11,7 +11,7 @@ from frontdesk.adapters.cli import data_options, desk_options
 from frontdesk.adapters.cli.database_options import add_db, open_db
 from frontdesk.adapters.cli.output import styled
 from frontdesk.adapters.cli.talk import Talk
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.system import MessageClock
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -165,7 +165,7 @@ class _Checker:
             self.read[where] = f"a complete language, in the locale {language.locale}"
 
     def check_payments(self, name: str, *, has_samples: bool) -> None:
-        from frontdesk.adapters.gateways import check_gateway
+        from frontdesk.adapters.gateways.connecting import check_gateway
 
         self.reports.append(report := Report("--payments"))
         try:

@@ -13,7 +13,7 @@ from frontdesk.adapters.files.options import AS_SAVED, FileOptions
 from frontdesk.adapters.files.parsers import Context, Parser
 from frontdesk.adapters.files.problems import REFUSALS, FilePath, hint, shown
 from frontdesk.adapters.files.samples import SAMPLE_DAY, hotel_files, needs, sample, sample_orders
-from frontdesk.adapters.system import SystemClock
+from frontdesk.adapters.process.system import SystemClock
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.returns import PolicyEngine

@@ -7,8 +7,8 @@ from frontdesk.adapters.cli.output import styled
 from frontdesk.adapters.cli.talk import Talk
 from frontdesk.adapters.cli.terminal import ask, converse
 from frontdesk.adapters.files.samples import SAMPLE_NOTES, sample, sample_orders
-from frontdesk.adapters.system import MessageClock
-from frontdesk.adapters.wiring import FLOWS, hotel_desk, support_desk
+from frontdesk.adapters.process.system import MessageClock
+from frontdesk.adapters.wiring.built_in import FLOWS, hotel_desk, support_desk
 from frontdesk.flows.engine.grid import grid
 
 _MENU = """Which desk would you like to try?

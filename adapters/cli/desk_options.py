@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from frontdesk.adapters.cli import data_options
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.wiring import DeskOptions, hotel_desk, own_flow, support_desk
+from frontdesk.adapters.wiring.built_in import DeskOptions, hotel_desk, own_flow, support_desk
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.engine import TurnEvent
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.ports.clock import Clock

@@ -14,7 +14,6 @@ from frontdesk.adapters.cli import desk_options
 from frontdesk.adapters.cli.output import add_json, print_json, print_table, printable
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.decisions import open_decisions
-from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.evaluation import tables
 from frontdesk.adapters.evaluation.calibration import Judged, judge
 from frontdesk.adapters.evaluation.cases import open_cases
@@ -26,7 +25,8 @@ from frontdesk.adapters.files.problems import Unreadable, shown
 from frontdesk.adapters.local import is_local, open_local
 from frontdesk.adapters.models import open_model
 from frontdesk.adapters.models.setup import with_urls
-from frontdesk.adapters.wiring import FLOWS, own_flow
+from frontdesk.adapters.wiring.built_in import FLOWS, own_flow
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.example_reader import ExampleReader
 from frontdesk.flows.engine.settings import Settings

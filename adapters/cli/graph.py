@@ -3,7 +3,7 @@
 import argparse
 
 from frontdesk.adapters.cli.desk_options import FLOW_HELP
-from frontdesk.adapters.wiring import FLOWS, hotel_desk, own_flow, support_desk
+from frontdesk.adapters.wiring.built_in import FLOWS, hotel_desk, own_flow, support_desk
 from frontdesk.flows.engine.graph import mermaid
 
 

@@ -6,7 +6,7 @@ import asyncio
 from frontdesk.adapters.cli import desk_options
 from frontdesk.adapters.cli.database_options import add_db, open_db
 from frontdesk.adapters.mcp import create_server
-from frontdesk.adapters.tools import GuardedTools
+from frontdesk.adapters.tools.guarded import GuardedTools
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from frontdesk.adapters.cli.output import counted, print_json, printable
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.orders import Loaded
 from frontdesk.adapters.files.policy import load_policy
-from frontdesk.adapters.order_loading import load_export, warnings_of
+from frontdesk.adapters.shop_data.loading import load_export, warnings_of
 
 run = run_action
 

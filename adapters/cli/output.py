@@ -8,7 +8,7 @@ from collections.abc import Container, Sequence
 from datetime import date
 from decimal import Decimal
 
-from frontdesk.adapters.system import printable as printable
+from frontdesk.adapters.process.system import printable as printable
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.grid import grid
 

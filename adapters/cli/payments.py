@@ -8,7 +8,7 @@ from frontdesk.adapters.cli.database_options import add_actions, add_signature, 
 from frontdesk.adapters.cli.output import print_json
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.payout_sender import PAYMENT_STATUSES
-from frontdesk.adapters.gateways import connect
+from frontdesk.adapters.gateways.connecting import connect
 from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.flows.payout_actions import payout_view
 from frontdesk.ports.errors import SetupError

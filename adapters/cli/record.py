@@ -13,13 +13,13 @@ from frontdesk.adapters.cli.output import printable
 from frontdesk.adapters.cli.talk import Talk
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.decisions import open_decisions
-from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.fakes import SeededIdentifiers
 from frontdesk.adapters.files.options import AS_SAVED
 from frontdesk.adapters.models import open_model
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.fakes import SeededIdentifiers
+from frontdesk.adapters.process.system import MessageClock
 from frontdesk.adapters.testing.recording import Recording
-from frontdesk.adapters.wiring import FLOWS
+from frontdesk.adapters.wiring.built_in import FLOWS
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.language import packaged_codes
 from frontdesk.flows.engine.reply import Reply

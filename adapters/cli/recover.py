@@ -5,7 +5,7 @@ import argparse
 from frontdesk.adapters.cli import desk_options
 from frontdesk.adapters.cli.database_options import add_db, open_db
 from frontdesk.adapters.cli.output import add_json, print_json, printable
-from frontdesk.adapters.wiring import FLOWS
+from frontdesk.adapters.wiring.built_in import FLOWS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

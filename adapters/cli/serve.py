@@ -10,8 +10,8 @@ from frontdesk.adapters.cli import desk_options
 from frontdesk.adapters.cli.database_options import add_db, open_db
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.events import SECRET_VARIABLE, URL_VARIABLE, Webhook
-from frontdesk.adapters.system import MessageClock
-from frontdesk.adapters.wiring import FLOWS
+from frontdesk.adapters.process.system import MessageClock
+from frontdesk.adapters.wiring.built_in import FLOWS
 from frontdesk.ports.errors import SetupError
 
 if TYPE_CHECKING:  # --help must work without the extra

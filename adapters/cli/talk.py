@@ -4,8 +4,8 @@ from collections.abc import Callable
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
-from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.system import MessageClock
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.ports.errors import MessageError

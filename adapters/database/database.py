@@ -21,7 +21,7 @@ from frontdesk.adapters.database.sql import Backend, Sql
 from frontdesk.adapters.database.sqlite import Sqlite
 from frontdesk.adapters.database.store import SqlStore
 from frontdesk.adapters.database.tickets import SqlTickets
-from frontdesk.adapters.system import RandomIdentifiers, SystemClock
+from frontdesk.adapters.process.system import RandomIdentifiers, SystemClock
 from frontdesk.ports.clock import Clock, Identifiers
 from frontdesk.ports.effects import Outcome, Refusal
 from frontdesk.ports.errors import SetupError

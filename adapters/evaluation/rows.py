@@ -5,12 +5,12 @@ from typing import Any
 
 from attrs import field, frozen
 
-from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.evaluation.lines import listed
 from frontdesk.adapters.files import parsers
 from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import Unreadable, cut, shown
 from frontdesk.adapters.files.shapes import Shape
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.message import LONGEST_MESSAGE
 from frontdesk.ports.errors import MessageError

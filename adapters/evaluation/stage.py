@@ -7,11 +7,11 @@ from datetime import datetime
 from attrs import evolve, frozen
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.evaluation.preludes import PRELUDES, REGULAR, orders_of_a_regular, tariff_for
 from frontdesk.adapters.evaluation.rows import Call, Row
-from frontdesk.adapters.fakes import ManualClock, SeededIdentifiers
 from frontdesk.adapters.files.problems import Unreadable, cut, hint, shown
+from frontdesk.adapters.process.fakes import ManualClock, SeededIdentifiers
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.gateway import ModelGateway

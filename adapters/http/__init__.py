@@ -11,6 +11,6 @@ from frontdesk.adapters.http.app import create_app
 from frontdesk.adapters.http.limits import Limits
 from frontdesk.adapters.http.page import Hint
 from frontdesk.adapters.http.telemetry import log_turn
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.system import MessageClock
 
 __all__ = ["Hint", "Limits", "MessageClock", "create_app", "log_turn"]

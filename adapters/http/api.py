@@ -18,7 +18,7 @@ from frontdesk.adapters.http.limits import Limits, Rates
 from frontdesk.adapters.http.openapi import document
 from frontdesk.adapters.http.page import Hint
 from frontdesk.adapters.http.problems import Problem
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.system import MessageClock
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.engine import Engine, PastTurn
 from frontdesk.ports.codec import to_json

@@ -29,7 +29,7 @@ from frontdesk.adapters.http.problems import Problem, log, unavailable
 from frontdesk.adapters.http.shop_data import ShopData
 from frontdesk.adapters.http.sweep import Sweep, chores
 from frontdesk.adapters.http.widget import Widget
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.system import MessageClock
 from frontdesk.flows.engine.engine import Engine
 from frontdesk.ports.errors import SetupError
 

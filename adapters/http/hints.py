@@ -3,7 +3,7 @@
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.files.samples import SAMPLE_NOTES, sample_orders
 from frontdesk.adapters.http.page import Hint
-from frontdesk.adapters.order_loading import uses_samples
+from frontdesk.adapters.shop_data.loading import uses_samples
 
 _STAYS = (
     Hint("A suite next Friday for 3 nights, under $700, with wifi, any distance", "All at once"),

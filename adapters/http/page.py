@@ -10,8 +10,8 @@ from attrs import frozen
 from starlette.requests import Request
 from starlette.responses import Response
 
-from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.http.problems import Problem
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.engine import Engine
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.language_check import faults_in, refuse

@@ -31,7 +31,7 @@ class ShopData:
 
     async def orders(self, request: Request) -> Response:
         self._host_key.require(request, "Pushing orders")
-        from frontdesk.adapters.pushing import push_orders
+        from frontdesk.adapters.shop_data.pushing import push_orders
 
         backwards = _FLAGS.get(request.query_params.get("allow_backwards", "false"))
         if backwards is None:
@@ -40,7 +40,7 @@ class ShopData:
 
     async def products(self, request: Request) -> Response:
         self._host_key.require(request, "Pushing products")
-        from frontdesk.adapters.pushing import push_products
+        from frontdesk.adapters.shop_data.pushing import push_products
 
         return await self._push(request, lambda db, text: push_products(db, text, MOST_PUSHED))
 

@@ -11,7 +11,7 @@ import pytest
 from frontdesk.adapters.testing.finding import has_turns, is_named_as_scenario
 
 if TYPE_CHECKING:
-    from frontdesk.adapters.fakes import ManualClock
+    from frontdesk.adapters.process.fakes import ManualClock
     from frontdesk.adapters.testing.script import Script
     from frontdesk.adapters.testing.scripted import ScriptedDecisions, ScriptedModel
 
@@ -69,7 +69,7 @@ def scripted_decisions(request: pytest.FixtureRequest) -> Iterator[Callable[...,
 @pytest.fixture
 def manual_clock() -> ManualClock:
     """A clock that stands at noon UTC on July 15, 2027 until it is moved."""
-    from frontdesk.adapters.fakes import ManualClock
+    from frontdesk.adapters.process.fakes import ManualClock
 
     return ManualClock()
 

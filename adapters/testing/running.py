@@ -8,7 +8,7 @@ from typing import Any
 from attrs import frozen
 
 from frontdesk.adapters.files.problems import FilePath
-from frontdesk.adapters.system import printable
+from frontdesk.adapters.process.system import printable
 from frontdesk.adapters.testing.judge import Judge
 from frontdesk.adapters.testing.scenario import TURN_TAKES, Scenario, Turn
 from frontdesk.adapters.testing.scenario_file import load_scenario

@@ -12,12 +12,12 @@ from typing import Any, Protocol, Unpack
 from attrs import evolve
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.fakes import ManualClock, SeededIdentifiers
+from frontdesk.adapters.process.fakes import ManualClock, SeededIdentifiers
 from frontdesk.adapters.testing.scenario import Cue, Scenario, Turn, prompt_digest
 from frontdesk.adapters.testing.script import ScriptError
 from frontdesk.adapters.testing.scripted import ScriptedDecisions, ScriptedModel
-from frontdesk.adapters.wiring import FLOWS, DeskOptions, hotel_desk, own_flow, support_desk
+from frontdesk.adapters.wiring.built_in import FLOWS, DeskOptions, hotel_desk, own_flow, support_desk
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.language import packaged_codes
 from frontdesk.flows.engine.settings import Settings

@@ -21,7 +21,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.faults.backups import forgotten
 from frontdesk import Database, support_desk
-from frontdesk.adapters.fakes import ManualClock
+from frontdesk.adapters.process.fakes import ManualClock
 from frontdesk.domain import Line, Money, Order, Payment, Policy
 from frontdesk.flows.support import Item, ReturnItems, SignedIn
 from tests.databases import PostgresServer

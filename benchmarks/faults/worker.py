@@ -14,8 +14,8 @@ from attrs import frozen
 from benchmarks.faults.plan import Message
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.files import sample
-from frontdesk.adapters.system import MessageClock, RandomIdentifiers
-from frontdesk.adapters.wiring import hotel_desk, support_desk
+from frontdesk.adapters.process.system import MessageClock, RandomIdentifiers
+from frontdesk.adapters.wiring.built_in import hotel_desk, support_desk
 from frontdesk.ports.errors import StoreError
 from frontdesk.ports.store import Record
 

@@ -16,7 +16,7 @@ from benchmarks.report import table
 from benchmarks.sides import OURS, SYNC, TUNED, Side, World
 from frontdesk import Desk, Reply
 from frontdesk.adapters.database.bookings import SqlBookings
-from frontdesk.adapters.system import RandomIdentifiers
+from frontdesk.adapters.process.system import RandomIdentifiers
 
 SIDES = (OURS, TUNED, SYNC)
 _TO_RESULTS = ("August 3 to August 9, 2027", "max 700", "a suite", "free wifi", "none", "search")

@@ -9,7 +9,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from benchmarks.sides import Side
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.system import MessageClock
 
 
 def twin_app(twin: Side, clock: MessageClock) -> Starlette:

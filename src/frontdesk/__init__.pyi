@@ -1,8 +1,8 @@
 from .adapters.database import Database as Database
-from .adapters.desk import Desk as Desk
-from .adapters.memory import MemoryStore as MemoryStore
-from .adapters.tools import GuardedTools as GuardedTools
-from .adapters.wiring import hotel_desk as hotel_desk, support_desk as support_desk
+from .adapters.process.memory import MemoryStore as MemoryStore
+from .adapters.tools.guarded import GuardedTools as GuardedTools
+from .adapters.wiring.built_in import hotel_desk as hotel_desk, support_desk as support_desk
+from .adapters.wiring.desk import Desk as Desk
 from .domain import FrontdeskError as FrontdeskError, Money as Money
 from .flows.engine.engine import PastTurn as PastTurn, TurnEvent as TurnEvent
 from .flows.engine.recovery import Recovery as Recovery

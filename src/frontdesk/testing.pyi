@@ -1,4 +1,4 @@
-from .adapters.fakes import ManualClock as ManualClock, SeededIdentifiers as SeededIdentifiers
+from .adapters.process.fakes import ManualClock as ManualClock, SeededIdentifiers as SeededIdentifiers
 from .adapters.testing.conformance.amendments import (
     AmendmentsConformance as AmendmentsConformance,
 )

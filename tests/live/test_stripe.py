@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from frontdesk.adapters.stripe import StripePayments
+from frontdesk.adapters.gateways.stripe import StripePayments
 from tests.adapters.payments.shop import ThroughTheApi
 
 

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 import pytest
 from attrs import evolve, frozen
 
-from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.fakes import ManualClock
+from frontdesk.adapters.process.fakes import ManualClock
 from frontdesk.adapters.testing.conformance.common import AT, AWKWARD, race
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows import Command, Decision, Flow, Reading, Say, Scene, Step
 from frontdesk.ports.store import Entry, Exchange, Record, Store
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from typing import Any
 
-from frontdesk.adapters.fakes import ManualClock
-from frontdesk.adapters.memory import MemoryStore
+from frontdesk.adapters.process.fakes import ManualClock
+from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.adapters.testing.hostile.figures import leaves
 from frontdesk.adapters.testing.hostile.turns import Line, Turn
 from frontdesk.flows.engine.flow import Effect, Flow

@@ -10,7 +10,7 @@ from random import Random
 from attrs import evolve
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.fakes import NOON, ManualClock, SeededIdentifiers
+from frontdesk.adapters.process.fakes import NOON, ManualClock, SeededIdentifiers
 from frontdesk.adapters.testing.hostile.arena import Arena, Made
 from frontdesk.adapters.testing.hostile.figures import figures_in
 from frontdesk.adapters.testing.hostile.turns import Line, Turn, insist

@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.fakes import NOON, ManualClock, SeededIdentifiers
+from frontdesk.adapters.process.fakes import NOON, ManualClock, SeededIdentifiers
 from frontdesk.adapters.testing.hostile.arena import Arena
 from frontdesk.adapters.testing.hostile.figures import leaves
 from frontdesk.adapters.testing.hostile.scout import Scout, bare_commands

@@ -8,10 +8,10 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.fakes import ManualClock, SeededIdentifiers
-from frontdesk.adapters.memory import MemoryStore
+from frontdesk.adapters.process.fakes import ManualClock, SeededIdentifiers
+from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.adapters.testing.hostile.turns import Line, buttons_of
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.flow import Effect
 from frontdesk.flows.engine.reply import Reply

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from attrs import evolve
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.fakes import NOON, ManualClock, SeededIdentifiers
+from frontdesk.adapters.process.fakes import NOON, ManualClock, SeededIdentifiers
 from frontdesk.adapters.testing.hostile.amendments import ELSEWHERE, AmendmentBooks
 from frontdesk.adapters.testing.hostile.arena import Arena, Made
 from frontdesk.adapters.testing.hostile.turns import Line, Turn, insist

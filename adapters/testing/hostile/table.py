@@ -7,13 +7,13 @@ from functools import partial
 from random import Random
 from typing import Any, cast
 
-from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.fakes import SeededIdentifiers
+from frontdesk.adapters.process.fakes import SeededIdentifiers
 from frontdesk.adapters.testing.hostile.adversary import Adversary
 from frontdesk.adapters.testing.hostile.arena import Arena
 from frontdesk.adapters.testing.hostile.observer import Observer
 from frontdesk.adapters.testing.hostile.seams import Seam, Seams, WatchedStore, watched
 from frontdesk.adapters.testing.hostile.turns import BreachError, Line, Meaning, Turn, insist
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.commands import Agree, Reading
 from frontdesk.flows.engine.flow import Scene
 from frontdesk.flows.engine.settings import Settings

@@ -9,7 +9,7 @@ from frontdesk.adapters.cli.layout import fitted
 from frontdesk.adapters.cli.talk import Talk
 from frontdesk.adapters.cli.terminal import converse
 from frontdesk.adapters.models import Fallback, Retry
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.system import MessageClock
 from frontdesk.flows import Quote
 from frontdesk.ports import ModelError
 from frontdesk.testing import ScriptedModel

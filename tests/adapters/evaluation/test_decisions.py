@@ -2,9 +2,9 @@ import json
 
 from frontdesk.adapters import files
 from frontdesk.adapters.evaluation.situations import load_situations
-from frontdesk.adapters.fakes import ManualClock
+from frontdesk.adapters.process.fakes import ManualClock
 from frontdesk.adapters.testing.scripted import ScriptedDecisions
-from frontdesk.adapters.wiring import hotel_desk
+from frontdesk.adapters.wiring.built_in import hotel_desk
 from frontdesk.ports.decisions import Chosen, Scored
 from frontdesk.ports.model import ModelError
 

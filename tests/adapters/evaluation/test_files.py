@@ -6,7 +6,7 @@ from frontdesk.adapters import files
 from frontdesk.adapters.evaluation import cases
 from frontdesk.adapters.evaluation.preludes import tariff_for
 from frontdesk.adapters.testing.scripted import ScriptedModel
-from frontdesk.adapters.wiring import hotel_desk, support_desk
+from frontdesk.adapters.wiring.built_in import hotel_desk, support_desk
 from tests.adapters.evaluation.labels import SUITE, call, row
 
 

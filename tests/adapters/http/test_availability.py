@@ -15,7 +15,7 @@ from examples.appointments import Moves
 from frontdesk import Database, Desk, Settings, support_desk
 from frontdesk.adapters.database import lock_queue
 from frontdesk.adapters.http import Limits
-from frontdesk.adapters.memory import MemoryStore
+from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.domain.orders import order_key
 from frontdesk.flows.engine.driver import THREADS
 from frontdesk.ports.errors import SetupError, StoreError

@@ -5,7 +5,7 @@ import pytest
 from examples.appointments import Diary, Moves
 from frontdesk import Database, Desk, hotel_desk, support_desk
 from frontdesk.adapters.http import Limits, create_app
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.system import MessageClock
 from frontdesk.ports.errors import SetupError
 from frontdesk.testing import ManualClock
 from tests.adapters.http.service import AS_HOST, HOST_KEY, SESSIONS, SilentDiary, problem, serving

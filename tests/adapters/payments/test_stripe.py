@@ -12,7 +12,7 @@ from attrs import evolve
 from frontdesk import FrontdeskError, Money, support_desk
 from frontdesk.adapters import files
 from frontdesk.adapters.cli.main import main
-from frontdesk.adapters.stripe import StripePayments
+from frontdesk.adapters.gateways.stripe import StripePayments
 from frontdesk.ports import PaymentRequest, SetupError
 from frontdesk.testing import PaymentsConformance
 from tests.adapters.http.service import serving

@@ -1,9 +1,9 @@
 import pytest
 
 from frontdesk.adapters.database import Database
+from frontdesk.adapters.process.system import SystemClock
 from frontdesk.adapters.shopify.client import Client
 from frontdesk.adapters.shopify.shop import ShopifyShop
-from frontdesk.adapters.system import SystemClock
 from tests.adapters.shopify.stand_in import TOKEN, standing_in
 
 

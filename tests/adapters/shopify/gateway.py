@@ -2,11 +2,11 @@
 
 from contextlib import ExitStack
 
+from frontdesk.adapters.process.system import SystemClock
 from frontdesk.adapters.shopify.client import Client
 from frontdesk.adapters.shopify.mapping import order_of
 from frontdesk.adapters.shopify.reading import number, order_at
 from frontdesk.adapters.shopify.refunding import ShopifyPayments
-from frontdesk.adapters.system import SystemClock
 from tests.adapters.shopify.stand_in import standing_in
 from tests.adapters.shopify.store import amount_of
 

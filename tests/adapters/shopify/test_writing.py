@@ -6,8 +6,8 @@ import pytest
 
 from frontdesk import support_desk
 from frontdesk.adapters.cli.main import main
-from frontdesk.adapters.fakes import ManualClock
 from frontdesk.adapters.files import sample
+from frontdesk.adapters.process.fakes import ManualClock
 from frontdesk.domain import Ledger, Policy
 from frontdesk.domain.policy_rules import JOBS
 from frontdesk.flows.support import CancelOrder, ChangeAddress, CustomerSignedIn, SignedIn

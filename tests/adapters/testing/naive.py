@@ -8,7 +8,7 @@ from itertools import count
 
 from attrs import evolve
 
-from frontdesk.adapters.memory import MemoryStore
+from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.domain import Booking, Line, Money, Order, Payment, Return, objection
 from frontdesk.ports.decisions import DecisionAnswer, Likelihood
 from frontdesk.ports.effects import Refusal

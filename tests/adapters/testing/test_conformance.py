@@ -8,8 +8,8 @@ import pytest
 
 from frontdesk import Database
 from frontdesk.adapters.decisions import FallbackDecisions, Jev, ModelDecisions
-from frontdesk.adapters.memory import MemoryStore
 from frontdesk.adapters.models import Fallback
+from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.ports.decisions import Chosen, Likelihood, Scored
 from frontdesk.ports.model import ModelError, ToolCall
 from frontdesk.testing import (

@@ -13,7 +13,7 @@ from frontdesk import Desk, hotel_desk, support_desk
 from frontdesk.adapters.cli.main import main
 from frontdesk.adapters.http import create_app
 from frontdesk.adapters.http.server import listen
-from frontdesk.adapters.system import MessageClock
+from frontdesk.adapters.process.system import MessageClock
 from frontdesk.testing import AtUrl, ScenarioError, run_scenario
 
 SCENARIOS = Path(__file__).parents[2] / "scenarios"

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from examples.appointments import Diary, Moves
 from frontdesk import Desk
-from frontdesk.adapters.memory import MemoryStore
+from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.flows import Command, Decision, Effect, Flow, Outcome, Reading, Say, Secret, Stated, Step, call
 from frontdesk.testing import ManualClock, SeededIdentifiers
 

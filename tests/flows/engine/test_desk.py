@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from examples.appointments import Diary, Moves, Pick
 from frontdesk import Desk, Settings
-from frontdesk.adapters.memory import MemoryStore
+from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.flows import Command, Step
 from frontdesk.flows.engine.graph import mermaid
 from frontdesk.ports import MessageError, ModelAnswer, SetupError, StoreError, ToolCall

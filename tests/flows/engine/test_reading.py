@@ -6,7 +6,7 @@ import pytest
 
 from examples.appointments import Moves, Pick
 from frontdesk import Cap, Desk, Settings, support_desk
-from frontdesk.adapters.memory import MemoryStore
+from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.flows import Aside
 from frontdesk.flows.support import Verify
 from frontdesk.ports import ModelAnswer, ModelError, Spend, ToolCall

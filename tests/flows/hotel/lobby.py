@@ -4,8 +4,8 @@ from attrs import evolve
 
 from frontdesk.adapters import files
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.desk import Desk
-from frontdesk.adapters.wiring import hotel_desk
+from frontdesk.adapters.wiring.built_in import hotel_desk
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.hotel import HotelFlow
 from frontdesk.testing import ManualClock, SeededIdentifiers
 

@@ -2,7 +2,7 @@ import pytest
 from attrs import evolve
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.wiring import hotel_desk
+from frontdesk.adapters.wiring.built_in import hotel_desk
 from frontdesk.domain import Money
 from frontdesk.domain.cancellation import CancellationRule
 from frontdesk.flows import Agree, Aside

@@ -4,9 +4,9 @@ import pytest
 
 from examples.appointments import Moves, Pick
 from frontdesk import Settings
-from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.testing.hostile.seams import WatchedStore
 from frontdesk.adapters.testing.hostile.table import Table
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows import Aside
 from frontdesk.flows.support import Item, ReturnItems, Verify
 from frontdesk.testing import ScriptedModel

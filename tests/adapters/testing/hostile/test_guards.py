@@ -8,7 +8,7 @@ from attrs import evolve
 
 from frontdesk.adapters.database import bookings, refunds
 from frontdesk.adapters.database.effects import Effects
-from frontdesk.adapters.memory import MemoryStore
+from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.flows.customer import credentials
 from frontdesk.flows.engine import model_reader, reading, rephrasing
 from frontdesk.flows.engine.turn import Turn

@@ -6,8 +6,8 @@ from types import FunctionType
 from typing import Any, cast
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.memory import MemoryStore
-from frontdesk.adapters.system import RandomIdentifiers, SystemClock
+from frontdesk.adapters.process.memory import MemoryStore
+from frontdesk.adapters.process.system import RandomIdentifiers, SystemClock
 from frontdesk.flows.engine.engine import Engine, TurnEvent
 from frontdesk.flows.engine.example_reader import ALONE, BEFORE_A_MODEL, ExampleReader
 from frontdesk.flows.engine.flow import Flow, ModelSpec

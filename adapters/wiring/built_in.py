@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from frontdesk.adapters import files
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.desk import Desk
 from frontdesk.adapters.files.options import AS_SAVED, FileOptions
 from frontdesk.adapters.files.samples import hotel_files, needs
-from frontdesk.adapters.system import SystemClock
+from frontdesk.adapters.process.system import SystemClock
+from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.domain import Hotel, Tariff
 from frontdesk.flows.engine.engine import TurnEvent
 from frontdesk.flows.engine.flow import Flow, ModelSpec
@@ -106,8 +106,8 @@ def support_desk(
     `payments` sends the money: "stripe", or a `Payments` port. With none, the host pays from the events.
     With "shopify", the orders are read from that store too, and changes are written back to it.
     """
-    from frontdesk.adapters.gateways import connect
-    from frontdesk.adapters.order_loading import Samples, load_product_list, orders_in, uses_samples
+    from frontdesk.adapters.gateways.connecting import connect
+    from frontdesk.adapters.shop_data.loading import Samples, load_product_list, orders_in, uses_samples
     from frontdesk.domain import Policy, PolicyEngine
     from frontdesk.flows.support import SupportFlow
 
@@ -185,7 +185,7 @@ def own_flow(reference: str, folder: File = ".", db: Database | None = None) -> 
 
 
 def _shopify(database: Database, clock: Clock, file_options: FileOptions) -> ShopifyShop:
-    from frontdesk.adapters.order_loading import refuse_samples
+    from frontdesk.adapters.shop_data.loading import refuse_samples
     from frontdesk.adapters.shopify.client import Client
     from frontdesk.adapters.shopify.shop import ShopifyShop
 

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from frontdesk.adapters.tool_functions import Result, ToolSpec
+from frontdesk.adapters.tools.functions import Result, ToolSpec
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.driver import run_async, run_sync
 from frontdesk.flows.engine.engine import Engine, Relay
@@ -55,7 +55,7 @@ class GuardedTools:
         self.session = secrets.token_urlsafe(24) if session is None else session
         self._flow, self._relay = flow, Relay(desk, self.session)
         self._signed_in: Command = SignedIn(account)
-        self._commands = {name_of(one) for job in flow.jobs.values() for one in (job.command, *job.answers)}
+        self._commands = {name_of(kind) for job in flow.jobs.values() for kind in (job.command, *job.answers)}
         self._specs = [
             ToolSpec("show_account", _SHOW, self._show),
             *(
@@ -163,9 +163,13 @@ class GuardedTools:
             "text": reply.text,
             "quote": quote and {"token": reply.offer, **quote},
             "choices": [
-                {"label": one.label, "tool": one.command["name"], "arguments": one.command["arguments"]}
-                for one in _buttons(reply)
-                if one.command["name"] in self._commands
+                {
+                    "label": button.label,
+                    "tool": button.command["name"],
+                    "arguments": button.command["arguments"],
+                }
+                for button in _buttons(reply)
+                if button.command["name"] in self._commands
             ],
             "outcomes": [outcome.as_dict() for outcome in reply.outcomes],
         }
@@ -182,7 +186,7 @@ def _fields(kind: type[Command]) -> tuple[Slot, ...]:
 def _is_quote(reply: Reply) -> bool:
     """A held quote that the account has outdated is not shown, and has no button for a yes."""
     is_held = reply.state["expires"] is not None
-    return is_held and any(one.command["name"] == "agree" for one in _buttons(reply))
+    return is_held and any(button.command["name"] == "agree" for button in _buttons(reply))
 
 
 def _buttons(reply: Reply) -> list[Button]:

@@ -48,7 +48,7 @@ class ToolSpec:
         function.__name__ = function.__qualname__ = self.name
         function.__doc__ = f"{self.about}\n\nArgs:{notes}" if notes else self.about
         function.__signature__ = Signature(parameters, return_annotation=Result)
-        function.__annotations__ = {one.name: one.annotation for one in parameters} | {"return": Result}
+        function.__annotations__ = {given.name: given.annotation for given in parameters} | {"return": Result}
         return function  # type: ignore[no-any-return]
 
 
@@ -80,7 +80,7 @@ def _notes(fields: tuple[Slot, ...]) -> list[str]:
     notes = []
     for slot in fields:
         listed = slot.one_of and f"from allowed.{slot.one_of} of show_account"
-        if said := [one for one in (slot.about, _AS_TEXT.get(slot.kind), listed) if one]:
+        if said := [note for note in (slot.about, _AS_TEXT.get(slot.kind), listed) if note]:
             notes.append(f"{slot.name}: {'; '.join(said)}.")
     return notes
 
@@ -89,5 +89,5 @@ def _plain(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         value = vars(value)
     if isinstance(value, dict):
-        return {name: _plain(one) for name, one in value.items()}
-    return [_plain(one) for one in value] if isinstance(value, list | tuple) else value
+        return {name: _plain(inner) for name, inner in value.items()}
+    return [_plain(inner) for inner in value] if isinstance(value, list | tuple) else value

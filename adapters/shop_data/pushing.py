@@ -10,7 +10,7 @@ from frontdesk.adapters.files.order_json import json_orders, json_value
 from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import REFUSALS, Report, dotted, faults_of
 from frontdesk.adapters.files.products import VARIANT
-from frontdesk.adapters.order_loading import in_shop_time, refuse_samples, warnings_of
+from frontdesk.adapters.shop_data.loading import in_shop_time, refuse_samples, warnings_of
 from frontdesk.ports.errors import DataError
 
 _KEPT = (

@@ -11,7 +11,7 @@ def open_gateway(gateway: str | Payments) -> Payments:
     if not isinstance(gateway, str):
         return gateway
     if gateway == "stripe":
-        from frontdesk.adapters.stripe import StripePayments
+        from frontdesk.adapters.gateways.stripe import StripePayments
 
         return StripePayments.from_environment()
     if gateway == "shopify":

@@ -1,0 +1,1 @@
+"""Clocks, identifiers and a store that need nothing outside this process."""
