@@ -47,7 +47,7 @@ nav:
   - index.md
   - Tutorials: [tutorials/embed.md, tutorials/models.md, tutorials/testing.md, tutorials/live.md]
   - The rules: [rules.md, policies.md, after-the-sale.md, files.md, embedding.md]
-  - Conversations: [hotel.md, support.md, customers.md, consent.md, questions.md, languages.md]
+  - Conversations: [hotel.md, support.md, plans.md, customers.md, consent.md, questions.md, languages.md]
   - Extending: [jobs.md, flows.md, architecture.md]
   - Models: [models.md, providers.md, local-reader.md, evaluation.md]
   - Testing: [testing.md, hostile-model.md, benchmarks.md]
