@@ -53,14 +53,14 @@ class Lists:
         waiting = await self._desks[flow].takeover.aqueue(after=after, limit=PAGE + 1)
         return [
             Listed(
-                "conversation", name, "joined" if one.by else "waiting", one.by or "", one.since, flow=flow
+                "conversation", name, "joined" if chat.by else "waiting", chat.by or "", chat.since, flow=flow
             )
-            for one, name in zip(waiting, await to_thread(self._references, waiting), strict=True)
+            for chat, name in zip(waiting, await to_thread(self._references, waiting), strict=True)
         ]
 
     def _references(self, chats: Sequence[Attention | Missed]) -> list[str]:
         """One that has just been erased has none."""
-        return [self._db._console.reference(one.flow, one.session) or "" for one in chats]
+        return [self._db._console.reference(chat.flow, chat.session) or "" for chat in chats]
 
     async def returns(self, status: str | None = None, after: str | None = None) -> Json:
         before = _places(after).get("place", _NEWEST)
@@ -75,9 +75,9 @@ class Lists:
         before = _places(after).get("place", _NEWEST)
         missed = await to_thread(self._db._overview.not_understood, before, PAGE + 1)
         rows = [
-            {name: getattr(one, name) for name in ("flow", "step", "message")}
-            | {"session": reference, "at": one.at.isoformat()}
-            for one, reference in zip(missed, await to_thread(self._references, missed[:PAGE]), strict=False)
+            {name: getattr(row, name) for name in ("flow", "step", "message")}
+            | {"session": reference, "at": row.at.isoformat()}
+            for row, reference in zip(missed, await to_thread(self._references, missed[:PAGE]), strict=False)
         ]
         return {
             "rows": rows,
@@ -88,7 +88,7 @@ class Lists:
         """Rows for `frontdesk eval`, each message once for its step. Their `commands` need labelling."""
         missed = await to_thread(self._db._overview.not_understood, _NEWEST, MOST_EXPORTED)
         rows = (
-            {"flow": one.flow, "step": one.step, "message": one.message, "commands": []} for one in missed
+            {"flow": row.flow, "step": row.step, "message": row.message, "commands": []} for row in missed
         )
         return "".join(dict.fromkeys(json.dumps(row) + "\n" for row in rows))
 
@@ -102,7 +102,7 @@ class Lists:
                 {
                     "currency": currency,
                     "total": str(Money.sum(amounts, currency).amount),
-                    "amounts": [str(one.amount) for one in amounts],
+                    "amounts": [str(money.amount) for money in amounts],
                 }
                 for currency, amounts in found.money.items()
             ],

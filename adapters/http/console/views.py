@@ -51,11 +51,11 @@ def order_view(order: Order) -> Json:
         ],
         "payments": [
             {
-                **{name: getattr(one, name) for name in ("id", "kind", "method", "status")},
-                "amount": str(one.amount.amount),
-                "duplicate": one.id in ledger.duplicates,
+                **{name: getattr(payment, name) for name in ("id", "kind", "method", "status")},
+                "amount": str(payment.amount.amount),
+                "duplicate": payment.id in ledger.duplicates,
             }
-            for one in order.payments
+            for payment in order.payments
         ],
     }
 
@@ -77,7 +77,8 @@ def verdict_view(verdict: Verdict) -> Json:
             for line in verdict.lines
         ],
         "denied": [
-            {"line": one.line, "name": one.name, "code": one.code, "why": one.why} for one in verdict.denied
+            {"line": line.line, "name": line.name, "code": line.code, "why": line.why}
+            for line in verdict.denied
         ],
         "rules": [asdict(setting) for setting in verdict.settings],
     }
