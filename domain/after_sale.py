@@ -21,10 +21,9 @@ from frontdesk.domain.line_matching import LineMark
 from frontdesk.domain.line_terms import line_terms
 from frontdesk.domain.money import Money, half_up
 from frontdesk.domain.orders import Address, Line, Order
-from frontdesk.domain.payouts import split_refund
+from frontdesk.domain.payouts import overdraws, split_refund
 from frontdesk.domain.policy import Policy
-from frontdesk.domain.products import Variant, find_variant, variant_of, variants_by_line
-from frontdesk.domain.return_life import overdraws
+from frontdesk.domain.products import Catalogue, Variant
 from frontdesk.domain.returns import Rule, part
 from frontdesk.domain.typecheck import checked, expect_many
 from frontdesk.domain.verdicts import Denial, DeniedLine, ReturnItem
@@ -108,11 +107,11 @@ def judge_exchange(
     if change.denied:
         return change
     lines = {line.id: line for line in order.lines}
-    review = any(line_terms(policy, order, lines[one.line.id], one.reason).review for one in change.lines)
-    for one, rule in product(change.lines, rules):
-        item = ReturnItem(one.line.id, one.reason or "no_longer_needed", one.quantity)
+    review = any(line_terms(policy, order, lines[swap.line.id], swap.reason).review for swap in change.lines)
+    for swap, rule in product(change.lines, rules):
+        item = ReturnItem(swap.line.id, swap.reason or "no_longer_needed", swap.quantity)
         if isinstance(answer := rule(order, lines[item.line], item, today), Denial):
-            denied = DeniedLine(item.line, one.line.name, answer.code, answer.why)
+            denied = DeniedLine(item.line, swap.line.name, answer.code, answer.why)
             return evolve(_nothing("exchange", policy, order, amendments), denied=(denied,))
         review = review or answer is not None
     if change.refund and policy.review_above:
@@ -192,15 +191,14 @@ def change_objection(
         code = next(filter(None, (_stage_code(change.kind, order, line) for line in lines)), None)
         return code or (None if _is_in_country(order, change.address) else "other_country")
     used: Counter[str] = Counter()
-    goods, family = order.goods(), variants_by_line(variants)
+    goods, catalogue = order.goods(), Catalogue(variants)
     for quoted in change.lines:
         if (line := order.line(quoted.line.id)) is None:
             return "unknown_line"
-        if code := _line_objection(order, goods, line, change.kind, quoted, used[line.id], family(line)):
+        if code := _line_objection(order, goods, line, change.kind, quoted, used[line.id], catalogue):
             return code
         used[quoted.line.id] += quoted.quantity
-    stock = {folded(one.sku): one.stock for one in reversed(variants)}
-    if any(stock.get(folded(sku), 0) < units for sku, units in change.stock.items()):
+    if any(catalogue.stock(sku) < units for sku, units in change.stock.items()):
         return "out_of_stock"
     if change.refund > Ledger.of(order).refundable:
         return "nothing_left_to_refund"
@@ -216,7 +214,7 @@ def _line_objection(
     kind: Kind,
     quoted: ChangedLine,
     used: int,
-    variants: Sequence[Variant],
+    catalogue: Catalogue,
 ) -> str | None:
     if code := _stage_code(kind, order, line):
         return code
@@ -224,10 +222,10 @@ def _line_objection(
         return "already_returned"
     now: ChangedLine | None = _units(order, goods, line, line.left, line.returned)
     if quoted.new is not None:
-        if (new := find_variant(variants, quoted.new.sku)) is None:
+        if (new := catalogue.sibling(line, quoted.new.sku)) is None:
             return "out_of_stock"
         units = _units(order, goods, line, quoted.quantity, line.returned + used)
-        now = _priced(evolve(units, reason=quoted.reason), line, new, variants)
+        now = _priced(evolve(units, reason=quoted.reason), line, new, catalogue)
     return None if now == quoted else "order_changed"
 
 
@@ -261,21 +259,21 @@ def _swap(
     change = _nothing(kind, policy, order, amendments)
     unpaid = {it.line.id for one in amendments if one.id in change.undoes for it in one.change.lines}
     swapped, denied, used = list[ChangedLine](), list[DeniedLine](), Counter[str]()
-    goods, family, taken = order.goods(), variants_by_line(variants), Counter[str]()
+    goods, catalogue, taken = order.goods(), Catalogue(variants), Counter[str]()
     for item in asked:
         line = order.line(item.line)
         if line is None:
             denied.append(_denied(item.line, "unknown_line"))
             continue
         found = obstacle(kind, policy, order, line, today, item.reason)
-        one = found or _swapped(order, goods, line, item, used[line.id], family(line))
+        one = found or _swapped(order, goods, line, item, used[line.id], catalogue)
         if isinstance(one, ChangedLine) and one.new:
             sku = one.new.sku
             is_replacement = kind == "exchange" and item.reason in (None, *policy.seller_fault)
             if sku == one.sku and not (is_replacement or line.id in unpaid):
                 one = _denied(line.id, "same_variant", line.name)
             elif units := evolve(change, lines=(one,)).stock.total():
-                if any(taken[sku] + units > it.stock for it in family(line) if it.sku == sku):
+                if taken[sku] + units > catalogue.stock(sku):
                     one = _denied(line.id, "out_of_stock", line.name)
                 else:
                     taken[sku] += units
@@ -299,20 +297,20 @@ def _swapped(
     line: Line,
     item: SwapItem,
     used: int,
-    variants: Sequence[Variant],
+    catalogue: Catalogue,
 ) -> ChangedLine | DeniedLine:
     quantity = item.quantity or line.left - used
     if not 0 < quantity <= line.left - used:
         return _denied(line.id, "already_returned", line.name)
-    if (new := find_variant(variants, item.sku)) is None:
+    if (new := catalogue.sibling(line, item.sku)) is None:
         return _denied(line.id, "other_product", line.name)
     units = evolve(_units(order, goods, line, quantity, line.returned + used), reason=item.reason)
-    return _priced(units, line, new, variants) or _denied(line.id, "other_currency", line.name)
+    return _priced(units, line, new, catalogue) or _denied(line.id, "other_currency", line.name)
 
 
-def _priced(units: ChangedLine, line: Line, new: Variant, variants: Sequence[Variant]) -> ChangedLine | None:
+def _priced(units: ChangedLine, line: Line, new: Variant, catalogue: Catalogue) -> ChangedLine | None:
     """None if the new variant has no price that compares."""
-    old, nothing = variant_of(line, variants), units.paid.times(0)
+    old, nothing = catalogue.bought(line), units.paid.times(0)
     differences = (
         [nothing] if old == new else [value - units.paid for value in _values(units, line, old, new)]
     )

@@ -1,20 +1,18 @@
-"""A change to an order after the sale, and its life. Each step gives a new value, or raises `RuleError`.
+"""A change to an order after the sale. `life.py` has the table of its statuses.
 
-    in_review -> due -> authorised -> completed
-
-An amendment skips each of the first three that it does not need. An exchange is in review for staff to judge
-it, and any other for the shop to confirm that the order is still open.
-Until it is completed it can end as rejected, cancelled, lapsed (the goods never came) or undone (unpaid).
+An exchange is in review for staff to judge it, and any other amendment for the shop to confirm that the order
+is still open.
 """
 
 from collections import Counter
 from datetime import date, timedelta
-from typing import Literal
+from typing import Literal, Self
 
 from attrs import evolve, field, frozen
 
-from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.errors import require
 from frontdesk.domain.json_form import Value
+from frontdesk.domain.life import AMENDMENT_LIFE, Lifecycle
 from frontdesk.domain.line_matching import LineMark
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Address, Order, Payment
@@ -24,7 +22,6 @@ from frontdesk.domain.verdicts import DeniedLine, Payout
 
 Kind = Literal["cancellation", "exchange", "item_change", "address_change"]
 Status = Literal["in_review", "due", "authorised", "completed", "rejected", "cancelled", "lapsed", "undone"]
-UNFINISHED_ENDS = ("rejected", "cancelled", "lapsed", "undone")
 PREFIXES: dict[Kind, str] = {
     "cancellation": "CAN-",
     "exchange": "EXC-",
@@ -104,12 +101,14 @@ class Change(Value):
 
 @stored_as("Amendment")
 @frozen
-class Amendment(Value):
+class Amendment(Lifecycle):
     """A cancellation, change or exchange that the customer has agreed to, and how far it has got.
 
     Each step gives a new value. One that does not fit the status or the kind of change raises `denied`,
     `in_review`, `not_open`, `no_goods` or `nothing_due`.
     """
+
+    life = AMENDMENT_LIFE
 
     id: str
     status: Status
@@ -121,9 +120,7 @@ class Amendment(Value):
     received: bool = False
     pay_by: date | None = None
     send_by: date | None = None
-    rests_on: tuple[
-        str, ...
-    ] = ()  # the changes in review that its lines were priced after; it falls with them
+    rests_on: tuple[str, ...] = ()  # the changes in review that it was priced after; it falls with them
 
     @classmethod
     def open(cls, amendment_id: str, change: Change, order: Order, today: date) -> "Amendment":
@@ -132,19 +129,15 @@ class Amendment(Value):
         touched = {changed.line.id for changed in change.lines}
         rests_on = tuple(sorted({name for line in order.lines if line.id in touched for name in line.awaits}))
         opened = cls(amendment_id, "in_review", today, change, earlier, change.payouts, rests_on=rests_on)
-        return opened if change.needs_review or rests_on else opened.approve(today)
+        return opened if change.needs_review or rests_on else opened.authorise(today)
 
     @property
     def kind(self) -> Kind:
         return self.change.kind
 
     @property
-    def is_open(self) -> bool:
-        return self.status in ("in_review", "due", "authorised")
-
-    @property
-    def stands(self) -> bool:
-        return self.status not in UNFINISHED_ENDS
+    def order_id(self) -> str:
+        return self.change.order
 
     @property
     def awaits_shop(self) -> bool:
@@ -172,9 +165,7 @@ class Amendment(Value):
         paid = None if self.stands else self.payment
         return (Payout(paid.id, paid.method, paid.amount),) if paid else ()
 
-    def approve(self, today: date) -> "Amendment":
-        if self.status != "in_review":
-            return self._unchanged("approved")
+    def authorise(self, today: date) -> Self:
         change, days = self.change, self.change.within_days
         pay_by = today + timedelta(DAYS_TO_PAY if days is None else days) if change.due else None
         send_by = today + timedelta(days) if change.waits_for_goods and days is not None else None
@@ -182,45 +173,25 @@ class Amendment(Value):
 
     def mark_paid(self, charge: str | None = None, method: str | None = None) -> "Amendment":
         """`charge` is the payment's id in the shop's books."""
-        self._check_approved()
+        self._require_approved()
         require(self.change.due, "nothing_due", f"Nothing is due on {self.id}.")
         if self.status != "due":
-            return self._unchanged("marked paid")
+            return self._repeated("marked paid")
         paid = Payment(charge or self.id, "charge", self.change.due, method or f"payment for {self.id}")
         return evolve(self, payment=paid)._advanced()
 
     def receive(self) -> "Amendment":
         """All of the goods have come back."""
-        self._check_approved()
+        self._require_approved()
         require(self.kind == "exchange", "no_goods", f"{self.id} is not an exchange, so no goods come back.")
-        return evolve(self, received=True)._advanced() if self.is_open else self._unchanged("received")
+        return evolve(self, received=True)._advanced() if self.is_open else self._repeated("received")
 
     def end(self, status: Status) -> "Amendment":
-        """`status` is one of UNFINISHED_ENDS."""
-        if not self.is_open and self.status != status:
-            raise self._too_late(status)
-        return evolve(self, status=status)
+        """`status` is one of the unpaid ends."""
+        return self.set_status(status)
 
-    def lapse(self, today: date) -> "Amendment":
-        """Changes nothing unless the difference or the goods are overdue."""
-        if self.status == "due" and self.pay_by and today > self.pay_by:
-            return self.end("undone")
-        is_late = self.status == "authorised" and self.send_by and today > self.send_by
-        return self.end("lapsed") if is_late else self
-
-    def _advanced(self) -> "Amendment":
+    def _advanced(self) -> Self:
         if self.change.due and self.payment is None:
-            return evolve(self, status="due")
+            return self.set_status("due")
         waits = self.change.waits_for_goods and not self.received
-        return evolve(self, status="authorised" if waits else "completed")
-
-    def _check_approved(self) -> None:
-        require(self.status != "in_review", "in_review", f"{self.id} is in review: approve it first.")
-
-    def _unchanged(self, step: str) -> "Amendment":
-        if not self.stands:
-            raise self._too_late(step)
-        return self
-
-    def _too_late(self, step: str) -> RuleError:
-        return RuleError("not_open", f"{self.id} was {self.status}, so it cannot be {step}.")
+        return self.set_status("authorised" if waits else "completed")

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from frontdesk.domain.ledger import Ledger, refunded_for_returns
+from frontdesk.domain.ledger import Ledger, refunded_for_returns, refunds_of
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order, Payment
 from frontdesk.domain.payout_life import PayoutRecord
@@ -85,9 +85,8 @@ def _lacking(exported: Order, payouts: Sequence[PayoutRecord]) -> Iterator[Payme
     sent = {payout.subject.casefold() for payout in payouts if payout.by_gateway}
     spare = {
         payment: payment.amount.minor
-        for payment in exported.payments
-        if payment.kind == "refund" and payment.status != "failed" and payment.id not in known
-        if not any(subject in payment.id.casefold() for subject in sent)
+        for payment in refunds_of(exported)
+        if payment.id not in known and not any(subject in payment.id.casefold() for subject in sent)
     }
     methods = {charge.id: charge.method for charge in Ledger.of(exported).charges}
     for refund in others.values():

@@ -1,5 +1,6 @@
 """What an order should have cost and what was taken for it, recomputed from its payments."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -70,7 +71,7 @@ class Ledger(Value):
         expect(order, Order, "order")
         nothing = Money(0, order.currency)
         charges = tuple(one for one in order.payments if one.kind == "charge" and one.status == "succeeded")
-        refunds = [one for one in order.payments if one.kind == "refund" and one.status != "failed"]
+        refunds = refunds_of(order)
         lines = sum((line.value + order.added_tax(line) for line in order.lines), nothing)
         total = lines - order.discount + order.shipping + order.tip + order.adjustment
         captured = sum((charge.amount for charge in charges), nothing)
@@ -116,8 +117,19 @@ def refunded_for_returns(order: Order) -> Money:
     """What has been refunded or reserved, apart from what only took back a duplicate charge."""
     ledger = Ledger.of(order)
     repeats = {charge.id for charge in _repeats(ledger.charges, ledger.total)}
-    refunds = (one for one in order.payments if one.kind == "refund" and one.status != "failed")
-    return Money.sum((one.amount for one in refunds if one.reverses not in repeats), order.currency)
+    amounts = (refund.amount for refund in refunds_of(order) if refund.reverses not in repeats)
+    return Money.sum(amounts, order.currency)
+
+
+def refunds_of(order: Order) -> list[Payment]:
+    """Those that are paid or pending."""
+    return [payment for payment in order.payments if payment.kind == "refund" and payment.status != "failed"]
+
+
+def refunds_naming(order: Order, record_id: str) -> list[Payment]:
+    """RMA-123456 is named by "rma-123456/2" and "re_RMA-123456", and not by "RMA-1234567"."""
+    name = rf"(?<![a-z0-9]){re.escape(record_id)}(?![0-9])"
+    return [refund for refund in refunds_of(order) if re.search(name, refund.id, re.IGNORECASE)]
 
 
 def _repeats(charges: Sequence[Payment], total: Money) -> Iterator[Payment]:

@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from attrs import evolve
+
 from frontdesk.domain.errors import require
-from frontdesk.domain.ledger import Ledger
+from frontdesk.domain.ledger import Ledger, refunds_of
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order, Payment
 from frontdesk.domain.verdicts import Payout
@@ -25,11 +27,31 @@ def split_refund(order: Order, refund: Money, methods: Sequence[str] = ()) -> tu
     return tuple(payouts)
 
 
+def payouts_of(amount: Money, authorised: Sequence[Payout]) -> tuple[Payout, ...]:
+    """A smaller amount goes to the same charges in the same order, so the last ones get less."""
+    payouts = []
+    for payout in authorised:
+        if share := min(amount, payout.amount):
+            payouts.append(evolve(payout, amount=share))
+            amount -= share
+    return tuple(payouts)
+
+
+def refitted(order: Order, amount: Money, authorised: Sequence[Payout]) -> tuple[Payout, ...]:
+    """As `payouts_of`, unless those charges no longer have that much left. It is then split afresh."""
+    payouts, methods = payouts_of(amount, authorised), [payout.method for payout in authorised]
+    return split_refund(order, amount, methods) if overdraws(order, payouts) else payouts
+
+
+def overdraws(order: Order, payouts: Sequence[Payout]) -> bool:
+    left = {charge.id: amount.minor for charge, amount in left_on_charges(order).items()}
+    return any(payout.amount.minor > left.get(payout.charge, 0) for payout in payouts)
+
+
 def left_on_charges(order: Order) -> dict[Payment, Money]:
     """A past refund counts against the charge that it names, then against its own method, then any."""
     charges = Ledger.of(order).charges
-    refunds = [one for one in order.payments if one.kind == "refund" and one.status != "failed"]
-    refunds.sort(key=lambda refund: refund.reverses is None)
+    refunds = sorted(refunds_of(order), key=lambda refund: refund.reverses is None)
     left = left_after([Payout(one.id, one.method, one.amount) for one in charges], refunds)
     return {charge: Money(minor, order.currency) for charge, minor in zip(charges, left, strict=True)}
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import cached_property
 
 from attrs import field, frozen
 
@@ -39,38 +40,61 @@ class Variant(Value):
             digits_of(self.currency)
 
 
-def find_variant(variants: Iterable[Variant], sku: str) -> Variant | None:
-    return next((one for one in variants if folded(one.sku) == folded(sku)), None)
+class Catalogue:
+    """A list of variants, read once for any number of lines. Of two that are alike, the first counts."""
+
+    def __init__(self, variants: Iterable[Variant]) -> None:
+        self._last_first = tuple(variants)[::-1]
+        self._by_sku = {folded(variant.sku): variant for variant in self._last_first}
+
+    @cached_property
+    def _by_traits(self) -> dict[tuple[str, ...], Variant]:
+        return {_traits(variant.product, variant.options): variant for variant in self._last_first}
+
+    @cached_property
+    def _families(self) -> dict[str, tuple[Variant, ...]]:
+        families: dict[str, list[Variant]] = {}
+        for variant in reversed(self._last_first):
+            families.setdefault(folded(variant.product), []).append(variant)
+        return {product: tuple(family) for product, family in families.items()}
+
+    def bought(self, line: Line) -> Variant | None:
+        """By its sku or, on a line with none, by its name and options."""
+        if line.sku:
+            return self._by_sku.get(folded(line.sku))
+        return self._by_traits.get(_traits(line.name, line.options))
+
+    def family(self, line: Line) -> tuple[Variant, ...]:
+        """Every variant of the line's product."""
+        return self._families.get(self._product(line), ())
+
+    def sibling(self, line: Line, sku: str) -> Variant | None:
+        """The variant with this sku, if it is of the line's product."""
+        found = self._by_sku.get(folded(sku))
+        return found if found and folded(found.product) == self._product(line) else None
+
+    def stock(self, sku: str) -> int:
+        return found.stock if (found := self._by_sku.get(folded(sku))) else 0
+
+    def _product(self, line: Line) -> str:
+        """If the line's own variant is gone from the list, its name gives the product."""
+        return folded(own.product if line.sku and (own := self.bought(line)) else line.name)
+
+
+# Each call of these reads the whole list, so a loop over lines needs a `Catalogue`.
 
 
 def variant_of(line: Line, variants: Iterable[Variant]) -> Variant | None:
-    """The variant that was bought: by its sku or, on a line with none, by its name and options."""
-    if line.sku:
-        return find_variant(variants, line.sku)
-    bought = _traits(line.name, line.options)
-    return next((one for one in variants if _traits(one.product, one.options) == bought), None)
+    return Catalogue(variants).bought(line)
 
 
 def variants_for(line: Line, variants: Iterable[Variant]) -> tuple[Variant, ...]:
-    """Every variant of the line's product. If its own is gone from the list, its name gives the product."""
-    return variants_by_line(variants)(line)
+    return Catalogue(variants).family(line)
 
 
 def variants_by_line(variants: Iterable[Variant]) -> Callable[[Line], tuple[Variant, ...]]:
-    """`variants_for`, with the list read once for any number of lines."""
-    families: dict[str, list[Variant]] = {}
-    products: dict[str, str] = {}  # by sku
-    for one in variants:
-        product = folded(one.product)
-        families.setdefault(product, []).append(one)
-        products.setdefault(folded(one.sku), product)
-
-    def family(line: Line) -> tuple[Variant, ...]:
-        name = folded(line.name)
-        return tuple(families.get(products.get(folded(line.sku), name) if line.sku else name, ()))
-
-    return family
+    return Catalogue(variants).family
 
 
-def _traits(name: str, options: Iterable[str]) -> tuple[str, list[str]]:
-    return folded(name), sorted(map(folded, options))
+def _traits(name: str, options: Iterable[str]) -> tuple[str, ...]:
+    return folded(name), *sorted(map(folded, options))

@@ -9,7 +9,7 @@ from attrs import evolve
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.returns import part
-from frontdesk.domain.verdicts import Payout, RefundedLine, Verdict
+from frontdesk.domain.verdicts import RefundedLine, Verdict
 
 
 def lines_received(
@@ -31,16 +31,6 @@ def shipping_earned(verdict: Verdict, received: Sequence[RefundedLine]) -> Money
         line.sellers_fault if line.earns_shipping is None else line.earns_shipping for line in received
     )
     return verdict.shipping if earned else Money(0, verdict.shipping.currency)
-
-
-def payouts_of(amount: Money, authorised: Sequence[Payout]) -> tuple[Payout, ...]:
-    """A smaller amount goes to the same charges in the same order, so the last ones get less."""
-    payouts = []
-    for payout in authorised:
-        if share := min(amount, payout.amount):
-            payouts.append(evolve(payout, amount=share))
-            amount -= share
-    return tuple(payouts)
 
 
 def _first_units(

@@ -6,7 +6,6 @@ So the return is added all the same, and is `unmatched` if the export has grown 
 That can only make later refunds smaller.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
@@ -14,10 +13,11 @@ from itertools import count
 from attrs import evolve, field, frozen
 
 from frontdesk.domain.errors import RuleError, require
+from frontdesk.domain.ledger import refunds_naming, refunds_of
 from frontdesk.domain.line_matching import LineMark, match_lines
-from frontdesk.domain.orders import Order, Payment
+from frontdesk.domain.orders import Line, Order, Payment
 from frontdesk.domain.payouts import left_after
-from frontdesk.domain.return_life import UNPAID_ENDS, Return, less_refunded, line_marks
+from frontdesk.domain.return_life import Return, less_refunded, line_marks
 from frontdesk.domain.returns import part
 from frontdesk.domain.verdicts import Payout
 
@@ -58,7 +58,7 @@ class _Claim:
     @property
     def counts(self) -> bool:
         """One that ended unpaid is freed, unless the shop's own books say that it was paid."""
-        return self.ours.status not in UNPAID_ENDS or bool(self.listed)
+        return self.ours.stands or bool(self.listed)
 
 
 def reconcile(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Reconciled:
@@ -69,18 +69,25 @@ def reconcile(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Re
     for claim in claims:
         if claim.counts:
             added += claim.units - claim.named
-        if claim.ours.status not in UNPAID_ENDS:
+        if claim.ours.stands:
             payments += _as_payments(claim.ours, _unlisted(claim), {payment.id for payment in payments})
-    lines = (
-        evolve(line, returned=min(line.quantity, line.returned + added[line.id])) for line in exported.lines
-    )
     shipping = exported.shipping_refunded or any(claim.counts and claim.ours.shipping for claim in claims)
-    amounts = {refund.id: refund.amount.minor for refund in _refunds(exported)}
+    amounts = {refund.id: refund.amount.minor for refund in refunds_of(exported)}
     marks = tuple(map(LineMark.of, exported.lines))
     return Reconciled(
-        evolve(exported, lines=tuple(lines), payments=tuple(payments), shipping_refunded=shipping),
+        evolve(
+            exported, lines=counted(exported, added), payments=tuple(payments), shipping_refunded=shipping
+        ),
         tuple(evolve(claim.ours, unmatched=_is_unmatched(claim, exported, others)) for claim in claims),
         Baseline(others, tuple(amounts), amounts, marks, exported.shipping_refunded),
+    )
+
+
+def counted(order: Order, units: Counter[str]) -> tuple[Line, ...]:
+    """Its lines, with so many more units of each gone."""
+    return tuple(
+        evolve(line, returned=min(line.returned + units[line.id], line.quantity)) if units[line.id] else line
+        for line in order.lines
     )
 
 
@@ -126,7 +133,7 @@ def _refunded_by_shop(claim: _Claim, exported: Order, others: Sequence[_Claim]) 
 
 
 def _is_unmatched(claim: _Claim, exported: Order, others: Mapping[str, int]) -> bool:
-    if claim.ours.status in UNPAID_ENDS:
+    if not claim.ours.stands:
         return bool(claim.listed or claim.named)
     unnamed = claim.units - claim.named
     may_show_its_units = any(
@@ -144,19 +151,9 @@ def _others(exported: Order, claims: Sequence[_Claim]) -> dict[str, int]:
     return {line.id: max(line.returned - named[line.id], 0) for line in exported.lines}
 
 
-def _refunds(order: Order) -> list[Payment]:
-    return [payment for payment in order.payments if payment.kind == "refund" and payment.status != "failed"]
-
-
-def _names(payment: Payment, ours: Return) -> bool:
-    """RMA-123456 is named by "rma-123456/2" and "re_RMA-123456", and not by "RMA-1234567"."""
-    return bool(re.search(rf"(?<![a-z0-9]){re.escape(ours.id)}(?![0-9])", payment.id, re.IGNORECASE))
-
-
 def _claims(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> list[_Claim]:
-    unnamed = [
-        refund for refund in _refunds(exported) if not any(_names(refund, ours) for ours, _ in returns)
-    ]
+    named = {refund.id for ours, _ in returns for refund in refunds_naming(exported, ours.id)}
+    unnamed = [refund for refund in refunds_of(exported) if refund.id not in named]
     return [_claim(exported, ours, baseline, unnamed) for ours, baseline in returns]
 
 
@@ -179,7 +176,7 @@ def _claim(exported: Order, ours: Return, baseline: Baseline, unnamed: Sequence[
 
     units, earlier = renumbered(ours.units), set(baseline.refunds)
     named = Counter({line.id: units[line.id] for line in exported.lines if ours.id in line.return_ids})
-    listed = tuple(refund for refund in _refunds(exported) if _names(refund, ours))
+    listed = tuple(refunds_naming(exported, ours.id))
     strangers = sum(
         max(refund.amount.minor - baseline.amounts.get(refund.id, 0), 0)
         for refund in unnamed

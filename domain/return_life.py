@@ -1,34 +1,25 @@
-"""A return's life, from the verdict to the money.
-
-    in_review -> authorised -> received -> refunded
-    An open return can also end unpaid: rejected by staff, cancelled by the customer, or lapsed.
-
-While it is open its units and its amount are reserved. One that ends unpaid frees them.
-A step that has already been taken changes nothing, and one that can no longer be taken raises `RuleError`.
-"""
+"""A return, from the verdict to the money. `life.py` has the table of its statuses."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date, timedelta
-from typing import Literal
+from typing import Literal, Self
 
 from attrs import evolve, frozen
 
 from frontdesk.domain.errors import RuleError, require
-from frontdesk.domain.json_form import Value
 from frontdesk.domain.ledger import Ledger, refunded_for_returns
+from frontdesk.domain.life import RETURN_LIFE, UNPAID_ENDS as UNPAID_ENDS, Lifecycle
 from frontdesk.domain.line_matching import LineMark, match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
-from frontdesk.domain.payouts import left_on_charges, split_refund
-from frontdesk.domain.receipts import lines_received, payouts_of, shipping_earned
+from frontdesk.domain.payouts import overdraws, payouts_of, refitted
+from frontdesk.domain.receipts import lines_received, shipping_earned
 from frontdesk.domain.tags import stored_as
 from frontdesk.domain.verdicts import Payout, RefundedLine, Verdict
 from frontdesk.domain.words import folded
 
 Status = Literal["in_review", "authorised", "received", "refunded", "rejected", "cancelled", "lapsed"]
-OPEN = ("in_review", "authorised", "received")
-UNPAID_ENDS = ("rejected", "cancelled", "lapsed")
 CUTS = {
     "unknown_line": "the order no longer has one of its items",
     "already_returned": "the order shows that units of it have gone back already",
@@ -40,7 +31,7 @@ CUTS = {
 
 @stored_as("Return")
 @frozen
-class Return(Value):
+class Return(Lifecycle):
     """An accepted verdict, and how far the return has got.
 
     `lines`, `amount` and `payouts` shrink if fewer units arrive, or if `capped` cuts them. A step taken too
@@ -48,6 +39,8 @@ class Return(Value):
     raises `nothing_received`. If the order has changed so that nothing can be paid, `capped` raises
     `unknown_line`, `already_returned`, `nothing_left_to_refund` or `already_refunded`.
     """
+
+    life = RETURN_LIFE
 
     id: str
     status: Status
@@ -66,15 +59,25 @@ class Return(Value):
         opened = cls(return_id, "in_review", today, verdict, verdict.lines, verdict.refund, verdict.payouts)
         return opened if verdict.needs_review else opened.authorise(today)
 
-    def authorise(self, today: date) -> "Return":
+    def authorise(self, today: date) -> Self:
         if not self.verdict.paid_on_receipt:
-            return evolve(self, status="refunded")
+            return self.set_status("refunded")
         days = self.verdict.send_within_days
-        return evolve(self, status="authorised", send_by=None if days is None else today + timedelta(days))
+        send_by = None if days is None else today + timedelta(days)
+        return evolve(self.set_status("authorised"), send_by=send_by)
 
     @property
-    def is_open(self) -> bool:
-        return self.status in OPEN
+    def kind(self) -> Literal["refund"]:
+        """As its events name it."""
+        return "refund"
+
+    @property
+    def order_id(self) -> str:
+        return self.verdict.order
+
+    @property
+    def paid_out(self) -> tuple[Payout, ...]:
+        return self.payouts if self.status == "refunded" else ()
 
     @property
     def units(self) -> Counter[str]:
@@ -89,26 +92,19 @@ class Return(Value):
         earned = shipping_earned(self.verdict, self.lines)
         return earned.times(0) if "shipping_refunded" in self.cuts else earned
 
-    def approve(self, today: date) -> "Return":
-        if self.status in UNPAID_ENDS:
-            raise self._too_late("approved")
-        return self.authorise(today) if self.status == "in_review" else self
-
     def receive(self, order: Order, units: Mapping[str, int] | None = None) -> "Return":
         """The goods have come: all of them, or so many units of each line named and none of the others."""
-        require(self.status != "in_review", "in_review", f"{self.id} is in review: approve it first.")
+        self._require_approved()
         if self.status != "authorised":
             other_units = units is not None and Counter(units) != self.units
-            repeated = self.cuts and Counter(units) >= self.units  # the same goods came, and were cut
-            if self.status in UNPAID_ENDS or (other_units and not repeated):
-                raise self._too_late(
-                    "received" if self.status in UNPAID_ENDS else "received with other units"
-                )
-            return self
+            were_cut = self.cuts and Counter(units) >= self.units  # the same goods came
+            if self.stands and other_units and not were_cut:
+                raise self._not_open("received with other units")
+            return self._repeated("received")
         if units is None:
-            return evolve(self, status="received")
+            return self.set_status("received")
         self._check_units(units)
-        return evolve(self._only(units, order), status="received")
+        return self._only(units, order).set_status("received")
 
     def capped(self, order: Order, line_ids: Mapping[str, str] | None = None) -> "Return":
         """Cut to what the order can still bear. Raises `RuleError` if that is nothing.
@@ -135,42 +131,22 @@ class Return(Value):
                 raise self._unpayable("nothing_left_to_refund", "nothing is left to refund", ledger)
             cuts.append("capped_at_paid")
         amount = min(cut.amount, ledger.refundable)
-        payouts = payouts_of(amount, cut.payouts)
-        if overdraws(order, payouts):
-            payouts = split_refund(order, amount, [payout.method for payout in self.payouts])
+        payouts = refitted(order, amount, self.payouts)
         return evolve(cut, amount=amount, payouts=payouts, cuts=tuple(dict.fromkeys(cuts)))
 
     def pay(self, deduction: Money | None = None) -> "Return":
         """A deduction, as for wear or a missing part, comes off what would otherwise be paid."""
         require(self.status in ("received", "refunded"), "not_received", f"{self.id} has not been received.")
         if not deduction or deduction == self.deduction:
-            return evolve(self, status="refunded")
+            return self.set_status("refunded")
         if self.status == "refunded":
-            raise self._too_late("paid less another deduction")
+            raise self._not_open("paid less another deduction")
         fits = deduction.currency == self.amount.currency and 0 < deduction.minor < self.amount.minor
         message = f"A deduction from {self.id} is above zero and below the {self.amount} that is due."
         require(fits, "bad_deduction", message)
         amount = self.amount - deduction
         payouts = payouts_of(amount, self.payouts)
-        return evolve(self, status="refunded", amount=amount, payouts=payouts, deduction=deduction)
-
-    def reject(self) -> "Return":
-        return self._end("rejected")
-
-    def cancel(self) -> "Return":
-        return self._end("cancelled")
-
-    def is_overdue(self, today: date) -> bool:
-        return self.status == "authorised" and self.send_by is not None and today > self.send_by
-
-    def lapse(self, today: date) -> "Return":
-        """Changes nothing unless the goods are overdue."""
-        return self._end("lapsed") if self.is_overdue(today) else self
-
-    def _end(self, status: Status) -> "Return":
-        if not self.is_open and self.status != status:
-            raise self._too_late(status)
-        return evolve(self, status=status)
+        return evolve(self.set_status("refunded"), amount=amount, payouts=payouts, deduction=deduction)
 
     def _only(self, units: Mapping[str, int], order: Order) -> "Return":
         fewer = evolve(self, lines=lines_received(self.lines, units, order))
@@ -188,20 +164,16 @@ class Return(Value):
     def _check_units(self, units: Mapping[str, int]) -> None:
         expected = self.units
         for line, count in units.items():
-            require(
-                line in expected, "unknown_line", f"{self.id} has no line {line}, only {', '.join(expected)}."
-            )
+            if line not in expected:
+                raise RuleError("unknown_line", f"{self.id} has no line {line}, only {', '.join(expected)}.")
             fits = type(count) is int and 0 <= count <= expected[line]
             require(fits, "bad_quantity", f"Line {line} of {self.id}: units go from 0 to {expected[line]}.")
         require(any(units.values()), "nothing_received", f"If nothing of {self.id} came, reject it.")
 
-    def _too_late(self, step: str) -> RuleError:
-        return RuleError("not_open", f"{self.id} was {self.status}, so it cannot be {step}.")
-
 
 def line_marks(ours: Return) -> tuple[LineMark, ...]:
     """What identifies the return's lines in a later export, whose line ids may have shifted."""
-    return tuple({one.line: LineMark(one.line, one.name) for one in ours.verdict.lines}.values())
+    return tuple({line.line: LineMark(line.line, line.name) for line in ours.verdict.lines}.values())
 
 
 def less_refunded(ours: Return, by_shop: Money) -> Return:
@@ -247,8 +219,3 @@ def objection(order: Order, verdict: Verdict) -> str | None:
         return "order_changed"  # another return has taken the order over the limit meanwhile
     changed = overdraws(order, verdict.payouts) or (verdict.shipping and order.shipping_refunded)
     return "order_changed" if changed else None
-
-
-def overdraws(order: Order, payouts: Sequence[Payout]) -> bool:
-    left = {charge.id: amount.minor for charge, amount in left_on_charges(order).items()}
-    return any(payout.amount.minor > left.get(payout.charge, 0) for payout in payouts)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from attrs import evolve
 
+from frontdesk.domain.ledger import refunds_of
 from frontdesk.domain.line_matching import LineMark, match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order, Payment
@@ -78,8 +79,7 @@ def _lost_refunds(stored: Order, exported: Order) -> list[Payment]:
     """A refund may fail or change its id, and one that failed may be dropped. None that stands can vanish."""
     now = {one.id: one for one in exported.payments if one.kind == "refund"}
     failed = {one.id for one in now.values() if one.status == "failed"}
-    stood = [one for one in stored.payments if one.kind == "refund" and one.status != "failed"]
-    owed = [one for one in stood if one.id not in failed]
+    owed = [one for one in refunds_of(stored) if one.id not in failed]
     shown = sum(one.amount.minor for one in now.values() if one.id not in failed)
     if shown >= Money.sum((one.amount for one in owed), stored.currency).minor:
         return []

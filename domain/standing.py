@@ -9,10 +9,10 @@ where the line's `return_ids` names it. Any other refund may be the shop's own, 
 is added. That can only make a later refund smaller.
 """
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import count
 
 from attrs import evolve
@@ -20,14 +20,13 @@ from attrs import evolve
 from frontdesk.domain.after_sale import freed_shipping, in_currency
 from frontdesk.domain.amendments import Amendment, ChangedLine
 from frontdesk.domain.errors import require
-from frontdesk.domain.ledger import Ledger
+from frontdesk.domain.ledger import Ledger, refunds_naming, refunds_of
 from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order, Payment
-from frontdesk.domain.payouts import split_refund
-from frontdesk.domain.receipts import payouts_of
-from frontdesk.domain.reconciliation import Baseline, Reconciled, reconcile
-from frontdesk.domain.return_life import Return, overdraws
+from frontdesk.domain.payouts import payouts_of, refitted
+from frontdesk.domain.reconciliation import Baseline, Reconciled, counted, payable, reconcile
+from frontdesk.domain.return_life import Return
 from frontdesk.domain.words import folded
 
 Returns = Sequence[tuple[Return, Baseline]]
@@ -70,19 +69,28 @@ def with_exchanges(order: Order, amendments: Sequence[Amendment]) -> Order:
         if one.kind == "exchange" and one.stands:
             units = _units(order, one)
             lines = (
-                evolve(it, exchanged=it.exchanged + units[it.id]) for it in _counting(order, units).lines
+                evolve(line, exchanged=line.exchanged + units[line.id]) for line in counted(order, units)
             )
             order = _with_refund(evolve(order, lines=tuple(lines)), one)
     return order
 
 
-def still_possible(
-    ours: Amendment, exported: Order, returns: Returns, amendments: Sequence[Amendment]
-) -> Amendment:
-    """One of `amendments`, about to move on, with its refund cut to what the order can still bear.
+def cut_to_fit(
+    ours: Return | Amendment, exported: Order, returns: Returns, amendments: Sequence[Amendment]
+) -> Return | Amendment:
+    """One of the order's records, about to move on, with its refund cut to what the order can still bear.
 
     Raises `RuleError` if its units have gone another way, or nothing is left to refund.
     """
+    if isinstance(ours, Amendment):
+        return _still_possible(ours, exported, returns, amendments)
+    order = before_returns(exported, amendments)
+    return payable(ours, order, returns, partial(with_exchanges, amendments=amendments))
+
+
+def _still_possible(
+    ours: Amendment, exported: Order, returns: Returns, amendments: Sequence[Amendment]
+) -> Amendment:
     place = [one.id for one in amendments].index(ours.id)
     earlier, later = amendments[:place], amendments[place + 1 :]
     for first in earlier:
@@ -96,7 +104,7 @@ def still_possible(
     units = _units(order, ours)
     fits = units.total() == sum(one.quantity for one in ours.change.lines) and units <= left
     if ours.kind == "cancellation":  # the shop may take the units off before it confirms, and leave us to pay
-        fits = fits or all(one.id in ours.earlier_payments for one in _refunds(exported))
+        fits = fits or all(one.id in ours.earlier_payments for one in refunds_of(exported))
     advice = "Reject it to close it."
     require(fits, "already_returned", f"The units of {ours.id} are no longer on order {order.id}. {advice}")
     if paid := ours.payment:
@@ -109,16 +117,13 @@ def still_possible(
         ours = evolve(ours, change=unshipped, payouts=payouts_of(goods, ours.payouts))
     if not ours.refund:
         return ours
-    is_listed = any(_names(one, ours) for one in _refunds(exported))
+    is_listed = refunds_naming(exported, ours.id)
     require(
         not is_listed, "already_refunded", f"Order {order.id} already shows a refund for {ours.id}. {advice}"
     )
     refund = min(ours.refund, Ledger.of(order).refundable)
     require(refund, "nothing_left_to_refund", f"Nothing is left to refund on order {order.id}. {advice}")
-    payouts = payouts_of(refund, ours.payouts)
-    if overdraws(order, payouts):
-        payouts = split_refund(order, refund, [one.method for one in ours.payouts])
-    return evolve(ours, payouts=payouts)
+    return evolve(ours, payouts=refitted(order, refund, ours.payouts))
 
 
 def _follows(ours: Amendment, earlier: Amendment) -> bool:
@@ -157,14 +162,14 @@ def _with_differences_paid(order: Order, amendments: Sequence[Amendment]) -> Ord
             payments.setdefault(payment.id, evolve(payment, amount=unshown))
         if counts and one.kind == "exchange":  # a changed line holds its own
             billed += payment.amount
-        back = [] if one.stands else [it for it in _refunds(order) if _names(it, one)]
+        back = [] if one.stands else refunds_naming(order, one.id)
         for refund in back if _sum(back, order) <= payment.amount else ():
             payments.pop(refund.id, None)
     return evolve(order, payments=tuple(payments.values()), adjustment=billed)
 
 
 def _with_refund(order: Order, ours: Amendment) -> Order:
-    listed = [one for one in _refunds(order) if one.id not in ours.earlier_payments and _names(one, ours)]
+    listed = [refund for refund in refunds_naming(order, ours.id) if refund.id not in ours.earlier_payments]
     unlisted = payouts_of(max(ours.refund - _sum(listed, order), ours.refund.times(0)), ours.payouts[::-1])
     used = {one.id for one in order.payments}
     ids = (one for number in count(1) if (one := f"{ours.id}/{number}") not in used)
@@ -177,14 +182,6 @@ def _with_refund(order: Order, ours: Amendment) -> Order:
 
 def _sum(payments: Sequence[Payment], order: Order) -> Money:
     return Money.sum((one.amount for one in payments), order.currency)
-
-
-def _refunds(order: Order) -> Iterator[Payment]:
-    return (one for one in order.payments if one.kind == "refund" and one.status != "failed")
-
-
-def _names(payment: Payment, ours: Amendment) -> bool:
-    return bool(re.search(rf"(?<![a-z0-9]){re.escape(ours.id)}(?![0-9])", payment.id, re.IGNORECASE))
 
 
 # Lines
@@ -212,11 +209,6 @@ def _units(order: Order, ours: Amendment) -> Counter[str]:
     return units
 
 
-def _counting(order: Order, units: Counter[str]) -> Order:
-    lines = (evolve(one, returned=min(one.returned + units[one.id], one.quantity)) for one in order.lines)
-    return evolve(order, lines=tuple(lines))
-
-
 def _without(order: Order, exchange: Amendment, *, refunds_too: bool = True) -> Order:
     units = _units(order, exchange)
     lines = (
@@ -229,7 +221,7 @@ def _without(order: Order, exchange: Amendment, *, refunds_too: bool = True) -> 
         else line
         for line in order.lines
     )
-    listed = [one for one in _refunds(order) if _names(one, exchange)]
+    listed = refunds_naming(order, exchange.id)
     is_ours = refunds_too and _sum(listed, order) <= exchange.refund  # if it is more, the shop paid it too
     payments = (one for one in order.payments if not (is_ours and one in listed))
     return evolve(order, lines=tuple(lines), payments=tuple(payments))
@@ -238,9 +230,9 @@ def _without(order: Order, exchange: Amendment, *, refunds_too: bool = True) -> 
 def _cancelled(order: Order, ours: Amendment) -> Order:
     """The order without those units."""
     units = _units(order, ours)
-    counted = _counting(order, units).lines
     lines = tuple(
-        _awaiting(evolve(line, cancelled=True), ours) if line.id in units else line for line in counted
+        _awaiting(evolve(line, cancelled=True), ours) if line.id in units else line
+        for line in counted(order, units)
     )
     is_over = not any(line.left or line.awaits or order.delivery_of(line) for line in lines)
     stage = "cancelled" if is_over else order.stage
@@ -252,21 +244,27 @@ def _changed(order: Order, ours: Amendment) -> Order:
     """The order with the new variants, each worth what was really paid."""
     goods, ids = order.goods(), _line_ids(order, ours)
     # Each line takes its share of the order's discount, so that a new price moves no other line's share.
-    lines = [evolve(one, discount=one.discount + one.value - goods[one.id]) for one in order.lines]
-    untouched = {line.id: line for line in lines}
-    for one in ours.change.lines:
-        if one.new is None or one.new.sku == one.sku:
+    before = {
+        line.id: evolve(line, discount=line.discount + line.value - goods[line.id]) for line in order.lines
+    }
+    after = {line.id: [line] for line in before.values()}  # what each line has become
+    used, alike = set(before), dict[tuple[str | None, int], list[Line]]()
+    for line in before.values():
+        alike.setdefault((line.sku, line.quantity), []).append(line)
+    for swap in ours.change.lines:
+        if swap.new is None or swap.new.sku == swap.sku:
             continue
-        place = next((n for n, line in enumerate(lines) if line.id == ids.get(one.line.id)), None)
-        was = untouched.get(ids.get(one.line.id, ""))
-        is_old = was is not None and was.sku != one.new.sku
-        theirs = [n for n, it in enumerate(lines) if (it.sku, it.quantity) == (one.new.sku, one.quantity)]
-        theirs = [n for n in theirs if untouched.get(lines[n].id) == lines[n]]
-        if theirs and not (is_old and was and was.quantity >= one.bought):  # the shop has made the change
-            lines[theirs[-1]] = _as_new(_awaiting(lines[theirs[-1]], ours), one, order)
-        elif place is not None and is_old:
-            used = {line.id for line in lines}
-            lines[place : place + 1] = _split(_awaiting(lines[place], ours), one, order, used)
+        was = before.get(ids.get(swap.line.id, ""))
+        old = was if was and was.sku != swap.new.sku else None
+        theirs = alike.get((swap.new.sku, swap.quantity), [])
+        while theirs and after[theirs[-1].id] != [theirs[-1]]:  # an earlier swap has taken that line
+            theirs.pop()
+        if theirs and not (old and old.quantity >= swap.bought):  # the shop has made the change
+            after[theirs[-1].id] = [_as_new(_awaiting(theirs[-1], ours), swap, order)]
+        elif old:
+            after[old.id][:1] = _split(_awaiting(after[old.id][0], ours), swap, order, used)
+            used.update(part.id for part in after[old.id])
+    lines = (part for parts in after.values() for part in parts)
     billed = (
         order.adjustment
         + ours.change.due
@@ -275,7 +273,7 @@ def _changed(order: Order, ours: Amendment) -> Order:
     return evolve(order, lines=tuple(lines), discount=Money(0, order.currency), adjustment=billed)
 
 
-def _split(line: Line, one: ChangedLine, order: Order, used: set[str]) -> list[Line]:
+def _split(line: Line, one: ChangedLine, order: Order, used: Container[str]) -> list[Line]:
     """What is left of the line, if anything, and the units that were swapped."""
     rest = line.quantity - one.quantity
     if rest <= 0:

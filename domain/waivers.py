@@ -8,7 +8,7 @@ from attrs import evolve
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.orders import Order
 from frontdesk.domain.policy_rules import PolicyRule
-from frontdesk.domain.return_life import UNPAID_ENDS, Return
+from frontdesk.domain.return_life import Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 
@@ -40,8 +40,7 @@ def waived(engine: PolicyEngine, order: Order, items: Sequence[ReturnItem], toda
 
 def last_exception(returns: Sequence[Return]) -> Return | None:
     """Of an order's returns, oldest first. One that ended unpaid does not count."""
-    standing = (one for one in reversed(returns) if one.status not in UNPAID_ENDS)
-    return next((one for one in standing if EXCEPTION in one.verdict.codes), None)
+    return next((ours for ours in reversed(returns) if ours.stands and EXCEPTION in ours.verdict.codes), None)
 
 
 def repeated_exception(

@@ -3,25 +3,19 @@
 import argparse
 import re
 from collections import Counter
-from datetime import UTC, datetime, time
+from collections.abc import Mapping, Sequence
 
-from frontdesk.adapters.cli.data_options import add_today, policy_engine, typed
-from frontdesk.adapters.cli.database_options import (
-    add_actions,
-    add_signature,
-    print_list,
-    print_trail,
-    run_action,
-)
-from frontdesk.adapters.cli.output import print_json, print_table, printable
+from frontdesk.adapters.cli.data_options import policy_engine, typed
+from frontdesk.adapters.cli.database_options import add_signature, print_list, run_action
+from frontdesk.adapters.cli.order_records import Commands
+from frontdesk.adapters.cli.output import print_table, printable
 from frontdesk.adapters.cli.refund import return_item
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.staff import RETURN_STATUSES
-from frontdesk.adapters.database.views import entry_view, staff_view
+from frontdesk.adapters.database.staff import Staff
 from frontdesk.adapters.files.policy import reason_code
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money
-from frontdesk.domain.return_life import CUTS, UNPAID_ENDS, Return
+from frontdesk.domain.return_life import CUTS, Return
 from frontdesk.ports.errors import SetupError
 
 _UNMATCHED = "Unmatched: the order export may count it without naming it. Later refunds may be too small."
@@ -30,17 +24,13 @@ run = run_action
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    changes = {"approve": _approve, "reject": _reject, "receive": _receive}
-    actions = add_actions(
-        parser, {"list": _list, "show": _show, **changes, "exception": _exception, "lapse": _lapse}
-    )
-    actions["list"].add_argument("--status", choices=RETURN_STATUSES, help="only those with this status")
+    changes = {
+        "approve": _COMMANDS.change(Staff.approve, "agree to a return that is in review"),
+        "reject": _COMMANDS.change(Staff.reject, "end an open return unpaid, and free its units"),
+        "receive": _receive,
+    }
+    actions = _COMMANDS.add(parser, changes, exception=_exception)
     actions["list"].add_argument("--unmatched", action="store_true", help="only the unmatched")
-    for name in ("show", *changes):
-        actions[name].add_argument("id", type=str.upper, help="such as RMA-123456")
-    for name in changes:
-        add_signature(actions[name])
-    add_today(actions["lapse"])
     actions["receive"].add_argument(
         "--line",
         action="append",
@@ -57,41 +47,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_signature(actions["exception"])
 
 
-def _list(db: Database, args: argparse.Namespace) -> None:
-    """list returns, oldest first"""
-    _print_all(
-        db, [one for one in db.staff.returns(args.status) if one.unmatched or not args.unmatched], args
-    )
-
-
-def _show(db: Database, args: argparse.Namespace) -> None:
-    """show a return, where its money goes, and its audit trail"""
-    found, trail = db.staff.show_return(args.id), db.staff.trail(args.id)
-    if args.json:
-        print_json(
-            {**staff_view(found, db.payments.held_up()), "trail": [entry_view(entry) for entry in trail]}
-        )
-    else:
-        _print_one(db, found, args)
-        print_trail(trail)
-
-
-def _approve(db: Database, args: argparse.Namespace) -> None:
-    """agree to a return that is in review"""
-    _print_one(db, db.staff.approve(args.id, by=args.by, note=args.note), args)
-
-
-def _reject(db: Database, args: argparse.Namespace) -> None:
-    """end an open return unpaid, and free its units"""
-    _print_one(db, db.staff.reject(args.id, by=args.by, note=args.note), args)
-
-
 def _receive(db: Database, args: argparse.Namespace) -> None:
     """record that the goods came, and refund those that did"""
     expected = db.staff.show_return(args.id)
-    units = _units(args.line, expected) if args.line else None
+    units = _units(args.line, expected.units) if args.line else None
     deduction = None if args.deduct is None else Money.of(args.deduct, expected.amount.currency)
-    _print_one(db, db.staff.receive(args.id, units, deduction=deduction, by=args.by, note=args.note), args)
+    received = db.staff.receive(args.id, units, deduction=deduction, by=args.by, note=args.note)
+    _COMMANDS.tell(db, received, args)
 
 
 def _exception(db: Database, args: argparse.Namespace) -> None:
@@ -100,59 +62,38 @@ def _exception(db: Database, args: argparse.Namespace) -> None:
         raise RuleError("unknown_order", f"There is no order {args.order}.")
     items = [return_item(line, args.reason, order) for line in args.line]
     signed = {"by": args.by, "note": args.note, "after": args.after}
-    _print_one(db, db.staff.make_exception(order.id, items, policy_engine(args.policy), **signed), args)
+    _COMMANDS.tell(db, db.staff.make_exception(order.id, items, policy_engine(args.policy), **signed), args)
 
 
-def _lapse(db: Database, args: argparse.Namespace) -> None:
-    """end the returns whose goods are overdue"""
-    # At noon UTC that day has begun in every time zone.
-    _print_all(db, db.staff.lapse(args.today and datetime.combine(args.today, time(12), UTC)), args)
-
-
-def _units(lines: list[str], expected: Return) -> dict[str, int]:
+def _units(lines: list[str], expected: Counter[str]) -> dict[str, int]:
     units: dict[str, int] = {}
     for text in lines:
-        counted = None if text in expected.units else re.fullmatch(r"(.+):(-?[0-9]{1,9})", text)
-        line, count = (counted[1], int(counted[2])) if counted else (text, expected.units[text])
+        counted = None if text in expected else re.fullmatch(r"(.+):(-?[0-9]{1,9})", text)
+        line, count = (counted[1], int(counted[2])) if counted else (text, expected[text])
         if line in units:
             raise SetupError("repeated_line", f"--line names {line} twice.")
         units[line] = count
     return units
 
 
-def _print_all(db: Database, returns: list[Return], args: argparse.Namespace) -> None:
-    held_up = db.payments.held_up()
-    if args.json:
-        print_json({"returns": [staff_view(one, held_up) for one in returns]})
-        return
-    rows = [
-        (
-            one.id,
-            one.verdict.order,
-            held_up.get(one.id, one.status) + ", unmatched" * one.unmatched,
-            one.amount,
-            one.opened,
-            one.send_by,
-        )
-        for one in returns
-    ]
+def _print_all(returns: Sequence[Return], held_up: Mapping[str, str]) -> None:
+    rows = []
+    for one in returns:
+        status = held_up.get(one.id, one.status) + ", unmatched" * one.unmatched
+        rows.append((one.id, one.order_id, status, one.amount, one.opened, one.send_by))
     print_list("returns", ("Return", "Order", "Status", "Amount", "Opened", "Send by"), rows)
     if any(one.unmatched for one in returns):
         print(f"\n{_UNMATCHED}")
 
 
-def _print_one(db: Database, one: Return, args: argparse.Namespace) -> None:
-    held_up = db.payments.held_up()
-    if args.json:
-        print_json(staff_view(one, held_up))
-        return
+def _print_one(one: Return, held_up: Mapping[str, str]) -> None:
     deadline = f", to be sent by {one.send_by}" if one.status == "authorised" and one.send_by else ""
     status = held_up.get(one.id, one.status)
     print(printable(f"{one.id} on order {one.verdict.order}: {status}{deadline}\n"))
     header = ("Line", "Item", "Reason", "Units", "Goods", "Tax", "Fee")
     rows = [(it.line, it.name, it.reason, it.quantity, it.goods, it.tax, it.fee) for it in one.lines]
     print_table([header, *rows], right=range(3, 7))
-    money = {"refunded": "Refunded", **dict.fromkeys(UNPAID_ENDS, "Not paid")}.get(status, "Reserved")
+    money = "Refunded" if status == "refunded" else "Reserved" if one.stands else "Not paid"
     print(f"\n{money}: {one.amount}" + (f", with {one.shipping} for shipping" if one.shipping else ""))
     for payout in one.payouts:
         print(printable(f"  {payout.amount} to {payout.method} ({payout.charge})"))
@@ -169,10 +110,10 @@ def _print_shortfall(one: Return) -> None:
     authorised = Counter[tuple[str, str]]()
     for it in one.verdict.lines:
         authorised[it.line, it.name] += it.quantity
+    came, verb = one.units, "accepted" if one.cuts else "received"
     for (line, name), units in authorised.items():
-        if (came := one.units.get(line, 0)) < units:
-            print(
-                printable(
-                    f"{line} {name}: {came} {'accepted' if one.cuts else 'received'}, of {units} authorised."
-                )
-            )
+        if came[line] < units:
+            print(printable(f"{line} {name}: {came[line]} {verb}, of {units} authorised."))
+
+
+_COMMANDS = Commands(Return, "RMA-123456", _print_all, _print_one)

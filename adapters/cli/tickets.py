@@ -12,7 +12,7 @@ from frontdesk.adapters.cli.database_options import (
 )
 from frontdesk.adapters.cli.output import print_json, printable
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.staff import TICKET_STATUSES
+from frontdesk.adapters.database.records import STATUSES
 from frontdesk.adapters.database.views import entry_view, view
 from frontdesk.ports.tickets import Ticket
 
@@ -21,7 +21,7 @@ run = run_action
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = add_actions(parser, {"list": _list, "show": _show, "close": _close})
-    actions["list"].add_argument("--status", choices=TICKET_STATUSES, help="only those with this status")
+    actions["list"].add_argument("--status", choices=STATUSES[Ticket], help="only those with this status")
     for name in ("show", "close"):
         actions[name].add_argument("id", type=str.upper, help="such as ESC-12345")
     add_signature(actions["close"])

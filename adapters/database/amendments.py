@@ -3,28 +3,18 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 
-from frontdesk.adapters.database.amendment_rows import (
-    amendments_of,
-    find_amendment,
-    lock_of_amendment,
-    save_amendment,
-)
-from frontdesk.adapters.database.effects import Effects, out_of_identifiers
-from frontdesk.adapters.database.orders import standing
 from frontdesk.adapters.database.products import lock_stock, variants_of
-from frontdesk.adapters.database.sql import Sql
-from frontdesk.adapters.database.staff import SqlUnitOfWork
+from frontdesk.adapters.database.records import OrderEffects, SqlUnitOfWork, select
 from frontdesk.domain.after_sale import change_objection
 from frontdesk.domain.amendments import PREFIXES, Amendment, Change
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.products import Variant
-from frontdesk.flows.staff import end_dependents, save_step
-from frontdesk.ports.codec import dumps
+from frontdesk.flows.staff import save_step
 from frontdesk.ports.effects import Refusal
 
 
-class SqlAmendments(Effects):
-    _makes = Amendment
+class SqlAmendments(OrderEffects[Amendment]):
+    _makes, _opens, _withdraws = Amendment, "amend", "withdraw"
     is_live = False  # its orders came from a file or a push
 
     def amend(
@@ -32,52 +22,28 @@ class SqlAmendments(Effects):
     ) -> Amendment | Refusal:
         """A change that `is_made` at the shop is recorded, whatever has become of the order since."""
 
-        def act(sql: Sql) -> Amendment | Refusal:
-            now = standing(sql, change.order)
-            if now is None:
-                return Refusal("unknown_order")
+        def act(work: SqlUnitOfWork, order: Order) -> Amendment | Refusal:
             if change.stock:
-                lock_stock(sql)
-            earlier = amendments_of(sql, change.order)
-            code = change_objection(now.order, change, variants_of(sql, now.order), earlier)
+                lock_stock(work.sql)
+            earlier = select(work.sql, Amendment, "order_key = ?", order_key(order.id))
+            code = change_objection(order, change, variants_of(work.sql, order), earlier)
             if code and not is_made:
                 return Refusal(code)
-            opened = self._insert(sql, change, now.order, today)
-            for one in earlier:
-                if one.id in change.undoes:
-                    save_step(SqlUnitOfWork(sql), one, one.end("undone"), at, {"by": opened.id})
-            return save_amendment(sql, opened)
+            opened = work.insert(PREFIXES[change.kind], lambda new: Amendment.open(new, change, order, today))
+            for unpaid in earlier:
+                if unpaid.id in change.undoes:
+                    save_step(work, unpaid.end("undone"), at, {"was": unpaid.status, "by": opened.id})
+            return opened
 
-        return self._once(key, "amend", f"order {order_key(change.order)}", act)
+        return self._open(key, change.order, act)
 
     def amendments(self, order_id: str) -> Sequence[Amendment]:
         with self._backend.read() as sql:
-            return amendments_of(sql, order_id)
+            return select(sql, Amendment, "order_key = ?", order_key(order_id))
 
     def withdraw(self, key: str, amendment_id: str, at: datetime) -> Amendment | Refusal:
-        def act(sql: Sql) -> Amendment | Refusal:
-            found = find_amendment(sql, amendment_id)
-            if found is None:
-                return Refusal("unknown_amendment")
-            if not found.is_open:
-                return Refusal("not_open")
-            withdrawn = save_amendment(sql, found.end("cancelled"))
-            end_dependents(SqlUnitOfWork(sql), withdrawn, at)
-            return withdrawn
-
-        return self._once(key, "withdraw", lock_of_amendment(self._backend, amendment_id), act)
+        return self._withdraw(key, amendment_id, at)
 
     def variants(self, order: Order) -> Sequence[Variant]:
         with self._backend.read() as sql:
             return variants_of(sql, order)
-
-    def _insert(self, sql: Sql, change: Change, order: Order, today: date) -> Amendment:
-        for amendment_id in self._identifiers(PREFIXES[change.kind], 6):
-            opened = Amendment.open(amendment_id, change, order, today)
-            if sql.run(
-                "INSERT INTO desk_amendments (id, order_key, status, body) VALUES (?, ?, ?, ?)"
-                " ON CONFLICT DO NOTHING",
-                *(amendment_id, order_key(order.id), opened.status, dumps(opened)),
-            ):
-                return opened
-        raise out_of_identifiers()

@@ -6,6 +6,7 @@ from attrs import evolve, frozen
 
 from frontdesk.adapters.database.order_emails import keys_of
 from frontdesk.adapters.database.payouts import held_up
+from frontdesk.adapters.database.records import NOUNS, TABLES
 from frontdesk.adapters.database.sql import Sql, Table, Value, moment
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.ledger import Ledger
@@ -29,12 +30,7 @@ QUEUES = {
     "payment": ("desk_payouts", "status = 'failed'"),
     "ticket": ("desk_tickets", f"open_topic IS NOT NULL AND {_NOT_IN_A_CHAT} AND {_NOT_A_PAYMENT}"),
 }
-_RECORDS: dict[str, type[Return | Amendment | PayoutRecord | Ticket]] = {
-    "desk_returns": Return,
-    "desk_amendments": Amendment,
-    "desk_payouts": PayoutRecord,
-    "desk_tickets": Ticket,
-}
+_RECORDS = {table: kind for kind, table in (TABLES | {PayoutRecord: "desk_payouts"}).items()}
 _UNPAID = "status IN ('pending', 'failed')"
 _MOST_RELATED = 200
 # An index finds a conversation that was ever joined or waits. Only for the others are all sessions read.
@@ -142,10 +138,8 @@ def _row(one: Return | Amendment | PayoutRecord | Ticket, at: int | None, seq: i
         order = matter.case.get("order")
         return Listed("ticket", one.id, one.status, matter.kind, one.opened, order, matter.amount, place=seq)
     since = datetime.combine(one.opened, time(), UTC) if at is None else moment(at)
-    if isinstance(one, Return):
-        goods = ", ".join(dict.fromkeys(line.name for line in one.lines))
-        return Listed("return", one.id, one.status, goods, since, one.verdict.order, one.amount, place=seq)
-    return Listed("amendment", one.id, one.status, one.kind, since, one.change.order, one.amount, place=seq)
+    about = ", ".join(dict.fromkeys(line.name for line in one.lines)) if isinstance(one, Return) else one.kind
+    return Listed(NOUNS[type(one)], one.id, one.status, about, since, one.order_id, one.amount, place=seq)
 
 
 def _order_row(order: Order) -> Listed:

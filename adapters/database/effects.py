@@ -20,19 +20,11 @@ _MOST_DIGITS = 18
 
 
 class Effects(Table):
-    _makes: ClassVar[type]  # the record that is the answer, unless there is a refusal
+    _makes: ClassVar[type[Any]]  # the record that is the answer, unless there is a refusal
 
     def __init__(self, backend: Backend, ids: Identifiers) -> None:
         super().__init__(backend)
         self._ids = ids
-
-    def _has_answered(self, key: str, action: str) -> bool:
-        with self._backend.read() as sql:
-            return bool(sql.rows("SELECT 1 FROM desk_answers WHERE key = ? AND action = ?", key, action))
-
-    def _refuse(self, key: str, action: str, lock: str, code: str) -> Any:
-        """Keep a refusal that came from outside. A key that has an answer gets that one instead."""
-        return self._once(key, action, lock, lambda _: Refusal(code))
 
     def _once(self, key: str, action: str, lock: str, act: Callable[[Sql], A]) -> A:
         return once(self._backend, key, action, lock, act, self._makes)

@@ -20,6 +20,7 @@ from frontdesk.domain.setbacks import setbacks, to_store, with_failed_charges
 from frontdesk.domain.standing import standing_order
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.errors import DataError
+from frontdesk.ports.staff import History
 
 _KEYS_IN_A_QUERY = 500
 
@@ -103,14 +104,13 @@ def _standing(rows: tuple[Row, ...]) -> Reconciled | None:
 def returns_where(sql: Sql, where: str, *values: Value) -> list[Return]:
     """Oldest first: the returns that meet a condition, and the other returns of their orders."""
     orders = _reconciled(_selected(sql, f"IN (SELECT order_key FROM desk_returns WHERE {where})", *values))
-    by_age = {seq: one for found, seqs in orders for seq, one in zip(seqs, found.returns, strict=True)}
+    by_age = {seq: ours for found, seqs in orders for seq, ours in zip(seqs, found.returns, strict=True)}
     return [by_age[seq] for seq in sorted(by_age)]
 
 
-def history(sql: Sql, order_id: str) -> tuple[Order, list[tuple[Return, Baseline]]]:
-    """A stored order as it was exported, and its returns."""
-    exported, ours, _ = next(_stored(_selected(sql, "= ?", order_key(order_id))))
-    return exported, list(ours.values())
+def history(sql: Sql, order_id: str) -> History:
+    exported, returns, amendments = next(_stored(_selected(sql, "= ?", order_key(order_id))))
+    return History(exported, list(returns.values()), amendments)
 
 
 def _reconciled(rows: Iterable[Row]) -> Iterator[tuple[Reconciled, list[int]]]:

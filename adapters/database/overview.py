@@ -7,13 +7,13 @@ from datetime import UTC, date, datetime, time, timedelta
 from attrs import frozen
 
 from frontdesk.adapters.database.sql import Table, micros, moment
-from frontdesk.domain.amendments import UNFINISHED_ENDS
+from frontdesk.domain.life import PAID_ENDS, UNPAID_ENDS
 from frontdesk.domain.money import Money
 
 _DAY = 86_400_000_000  # in microseconds
 _NEEDED_A_PERSON = """EXISTS (SELECT 1 FROM desk_trail t WHERE t.flow = s.flow AND t.session = s.session
     AND t.event IN ('ticket.open', 'conversation.joined'))"""
-_ENDS = " OR ".join(f"event LIKE '%.{end}'" for end in ("refunded", "completed", *UNFINISHED_ENDS))
+_ENDS = " OR ".join(f"event LIKE '%.{end}'" for end in (*PAID_ENDS, *UNPAID_ENDS))
 _SUBJECT = "RTRIM(RTRIM(p.id, '0123456789'), '/')"  # RMA-123456, of the payout RMA-123456/1
 _HAS_WORDS = "EXISTS (SELECT 1 FROM desk_exchanges e WHERE e.flow = s.flow AND e.session = s.session)"
 

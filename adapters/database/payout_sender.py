@@ -10,14 +10,12 @@ from typing import get_args
 
 from attrs import evolve
 
-from frontdesk.adapters.database.amendment_rows import find_amendment
-from frontdesk.adapters.database.effects import Effects, remember
-from frontdesk.adapters.database.orders import standing
+from frontdesk.adapters.database.effects import Effects, identifiers
 from frontdesk.adapters.database.payouts import GATEWAY, gateway, held_up, payouts
-from frontdesk.adapters.database.refunds import find_return
+from frontdesk.adapters.database.records import SqlUnitOfWork, find, order_lock
 from frontdesk.adapters.database.schema import set_fact
 from frontdesk.adapters.database.sql import Backend, Sql, Value, micros, moment
-from frontdesk.adapters.database.staff import SqlUnitOfWork
+from frontdesk.adapters.database.staff import check_status
 from frontdesk.adapters.database.tickets import find_ticket, open_ticket
 from frontdesk.adapters.database.trail import append
 from frontdesk.domain.amendments import Amendment
@@ -39,8 +37,8 @@ LONGEST_PAGE = 1000
 
 
 class _Work:
-    def __init__(self, sql: Sql, payout_id: str, ticket_ids: Iterator[str]) -> None:
-        self._sql, self._ticket_ids = sql, ticket_ids
+    def __init__(self, sql: Sql, payout_id: str, ids: Identifiers) -> None:
+        self._sql, self._ids, self._records = sql, ids, SqlUnitOfWork(sql, ids)
         self.payout = _known(sql, payout_id)
         due = sql.value("SELECT due FROM desk_payouts WHERE id = ?", self.payout.id)
         self.due = None if due is None else moment(due)
@@ -49,9 +47,7 @@ class _Work:
         return gateway(self._sql) is not None
 
     def order(self) -> Order:
-        found = standing(self._sql, self.payout.order)
-        assert found is not None  # an order is never deleted
-        return found.order
+        return self._records.order(self.payout.order)
 
     def exported(self) -> Order:
         key = order_key(self.payout.order)
@@ -61,9 +57,8 @@ class _Work:
         return payouts(self._sql, "order_key = ?", order_key(self.payout.order))
 
     def subject(self) -> Return | Amendment:
-        found = find_amendment(self._sql, self.payout.subject) or find_return(self._sql, self.payout.subject)
-        assert found is not None
-        return found
+        subject = self.payout.subject
+        return find(self._sql, Amendment, subject) or self._records.known(Return, subject)
 
     def save(self, changed: PayoutRecord, due: datetime | None) -> None:
         self._sql.run(
@@ -72,18 +67,17 @@ class _Work:
         )
 
     def record(self, entry: Entry) -> None:
-        remember(self._sql, entry.id, "staff", self.subject())
-        append(self._sql, entry)
+        self._records.record(entry, self.subject())
 
     def open_ticket(self, matter: Matter, at: datetime) -> str:
-        ticket = open_ticket(self._sql, matter, at, self._ticket_ids)
+        ticket = open_ticket(self._sql, matter, at, identifiers(self._ids, "ESC-", 5))
         detail = to_json({"payment": self.payout.id})
         append(self._sql, Entry(f"{ticket.id}:open", at, "ticket.open", ticket.id, detail))
         return ticket.id
 
     def close_ticket(self, ticket_id: str, at: datetime) -> None:
         if (ticket := find_ticket(self._sql, ticket_id)) and ticket.status == "open":
-            SqlUnitOfWork(self._sql).save_ticket(evolve(ticket, status="closed"))
+            self._records.save(evolve(ticket, status="closed"))
             detail = to_json({"was": "open", "payment": self.payout.id})
             append(self._sql, Entry(f"{ticket_id}:closed", at, "ticket.closed", ticket_id, detail))
 
@@ -93,8 +87,8 @@ class _Store(Effects):
     def for_payout(self, payout_id: str) -> Iterator[_Work]:
         with self._backend.read() as sql:
             order = _known(sql, payout_id).order
-        with self._backend.write(f"order {order_key(order)}") as sql:
-            yield _Work(sql, payout_id, self._identifiers("ESC-", 5))
+        with self._backend.write(order_lock(order)) as sql:
+            yield _Work(sql, payout_id, self._ids)
 
 
 class SqlPayments(PaymentActions):
@@ -140,8 +134,7 @@ class SqlPayments(PaymentActions):
         self, status: str | None = None, *, after: str | None = None, limit: int = 100
     ) -> Sequence[PayoutRecord]:
         """Oldest first. `after` is the id of the last one of the page before."""
-        message = f"{status!r} is not a status. There are: {', '.join(PAYMENT_STATUSES)}."
-        require(status is None or status in PAYMENT_STATUSES, "unknown_status", message)
+        check_status(status, PAYMENT_STATUSES)
         require(1 <= limit <= LONGEST_PAGE, "bad_limit", f"A page has 1 to {LONGEST_PAGE:,} payments.")
         with self._backend.read() as sql:
             last = after and sql.value("SELECT seq FROM desk_payouts WHERE id = ?", _known(sql, after).id)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from frontdesk.adapters.database.sql import Sql, Value
 from frontdesk.domain.orders import order_key
-from frontdesk.domain.payout_life import PayoutRecord as PayoutRecord
+from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.verdicts import Payout
 from frontdesk.ports.codec import dumps, loads
@@ -61,5 +61,5 @@ def payouts(sql: Sql, where: str = "TRUE", *values: Value, limit: int | None = N
 def record_earlier_refunds(sql: Sql) -> None:
     """Format 1 kept no payouts. Its refunds were the host's to pay, and the host can still report on them."""
     for (body,) in sql.rows("SELECT body FROM desk_returns WHERE status = 'refunded' ORDER BY seq"):
-        one = loads(body, Return)
-        pay_out(sql, one.id, one.verdict.order, one.payouts)
+        paid = loads(body, Return)
+        pay_out(sql, paid.id, paid.order_id, paid.payouts)

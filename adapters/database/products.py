@@ -6,7 +6,7 @@ from functools import lru_cache
 from attrs import evolve
 
 from frontdesk.adapters.database.schema import fact, set_fact
-from frontdesk.adapters.database.sql import Sql, Table, Value, digest
+from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.orders import Order, order_key
 from frontdesk.domain.products import Variant
@@ -73,7 +73,7 @@ class SqlProducts(Table):
     def all(self) -> list[Variant]:
         """In the list's order, each with the stock that is left."""
         with self._backend.read() as sql:
-            return _variants(sql, "", "TRUE")
+            return _variants(_stocked(sql, "", "TRUE"))
 
 
 def lock_stock(sql: Sql) -> None:
@@ -86,7 +86,7 @@ def variants_of(sql: Sql, order: Order) -> list[Variant]:
     names = [folded(line.name) for line in order.lines]
     marks = ", ".join("?" * len(order.lines))
     where = f"product IN (SELECT product FROM desk_products WHERE sku IN ({marks}) OR product IN ({marks}))"
-    return _variants(sql, order_key(order.id), where, *skus, *names)
+    return list(_recent_variants(_stocked(sql, order_key(order.id), where, *skus, *names)))
 
 
 def hold_stock(sql: Sql, one: Amendment) -> None:
@@ -94,7 +94,7 @@ def hold_stock(sql: Sql, one: Amendment) -> None:
     if not one.stands:
         sql.run("DELETE FROM desk_stock_holds WHERE amendment = ?", one.id)
         return
-    yields_to = order_key(one.change.order) if one.is_unpaid_change else None
+    yields_to = order_key(one.order_id) if one.is_unpaid_change else None
     for sku, units in one.change.stock.items():
         sql.run(
             "INSERT INTO desk_stock_holds VALUES (?, ?, ?, ?, ?) ON CONFLICT (sku, amendment)"
@@ -112,7 +112,7 @@ def _put_back(sql: Sql, by: Amendment, sku: str, units: int) -> None:
     for amendment, held in sql.rows(
         "SELECT amendment, units FROM desk_stock_holds JOIN desk_amendments a ON a.id = amendment"
         " WHERE sku = ? AND completed = 1 AND order_key = ? AND a.id <> ? ORDER BY seq",
-        *(folded(sku), order_key(by.change.order), by.id),
+        *(folded(sku), order_key(by.order_id), by.id),
     ):
         sql.run(_SET_HELD, max(held - units, 0), folded(sku), amendment)
         units = max(units - held, 0)
@@ -136,7 +136,7 @@ def _by_sku(variants: Iterable[Variant]) -> dict[str, Variant]:
     return rows
 
 
-def _variants(sql: Sql, for_order: str, where: str, *values: Value) -> list[Variant]:
+def _stocked(sql: Sql, for_order: str, where: str, *values: Value) -> tuple[Row, ...]:
     rows = sql.rows(
         "SELECT body, stock - (SELECT COALESCE(SUM(units), 0) FROM desk_stock_holds h"
         " WHERE h.sku = p.sku AND (yields_to IS NULL OR yields_to <> ?))"
@@ -144,11 +144,12 @@ def _variants(sql: Sql, for_order: str, where: str, *values: Value) -> list[Vari
         for_order,
         *values,
     )
-    # The shop may have counted fewer than the open swaps hold.
-    return [_variant(body, max(int(left), 0)) for body, left in rows]
+    return tuple(map(tuple, rows))
 
 
-@lru_cache(maxsize=1024)
-def _variant(body: str, stock: int) -> Variant:
-    """Each turn about an order reads its variants again."""
-    return evolve(loads(body, Variant), stock=stock)
+def _variants(rows: tuple[Row, ...]) -> list[Variant]:
+    """The shop may have counted fewer than the open swaps hold."""
+    return [evolve(loads(body, Variant), stock=max(int(left), 0)) for body, left in rows]
+
+
+_recent_variants = lru_cache(maxsize=32)(_variants)  # each turn about an order reads its variants again

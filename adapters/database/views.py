@@ -69,7 +69,7 @@ def _return(one: Return) -> View:
     return {
         "id": one.id,
         "status": one.status,
-        "order": one.verdict.order,
+        "order": one.order_id,
         "opened": one.opened.isoformat(),
         "send_by": one.send_by and one.send_by.isoformat(),
         "amount": _amount(one.amount),

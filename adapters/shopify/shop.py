@@ -19,7 +19,7 @@ from frontdesk.adapters.shopify.refunding import ShopifyPayments, Unpayable, cre
 from frontdesk.domain.after_sale import change_objection
 from frontdesk.domain.amendments import Amendment, Change
 from frontdesk.domain.errors import RuleError
-from frontdesk.domain.orders import Address, Order, order_key
+from frontdesk.domain.orders import Address, Order
 from frontdesk.domain.products import Variant
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.verdicts import Verdict
@@ -60,10 +60,7 @@ class ShopifyShop:
 
     def refund(self, key: str, verdict: Verdict, today: date, at: datetime) -> Return | Refusal:
         if self.find(verdict.order) is None:
-            answer: Return | Refusal = self._db.refunds._refuse(
-                key, "refund", _lock(verdict.order), "unknown_order"
-            )
-            return answer
+            return self._db.refunds._refuse(key, verdict.order, "unknown_order")
         return self._db.refunds.refund(key, verdict, today, at)
 
     def returns(self, order_id: str) -> Sequence[Return]:
@@ -83,13 +80,9 @@ class ShopifyShop:
             code = None if self._copy(node) else "unknown_order"
         else:
             # Shopify goes first, since it may refuse an address that the desk would take.
-            code = (
-                None
-                if ours._has_answered(key, "amend")
-                else self._readdress(key, change, change.address, node)
-            )
-        made: Amendment | Refusal = (
-            ours._refuse(key, "amend", _lock(change.order), code)
+            code = None if ours._has_answered(key) else self._readdress(key, change, change.address, node)
+        made = (
+            ours._refuse(key, change.order, code)
             if code
             else ours.amend(key, change, today, at, is_made=change.address is not None)
         )
@@ -150,7 +143,7 @@ class ShopifyShop:
 
     def _take_off(self, made: Amendment, node: Node) -> None:
         """Cancel the order if nothing is left of it. Some lines alone are taken off by their refund."""
-        order = self._db.orders.find(made.change.order)
+        order = self._db.orders.find(made.order_id)
         is_whole = order and order.stage == "cancelled" and stage_of(node) not in ("packing", "shipped")
         if node["cancelledAt"] or (is_whole and self._cancel(made, node)):
             return
@@ -179,7 +172,3 @@ class ShopifyShop:
         said = "; ".join(one["message"] for one in errors or job["errors"])
         log.warning("Shopify did not cancel %s for %s: %s", node["name"], made.id, said)
         return False
-
-
-def _lock(order_id: str) -> str:
-    return f"order {order_key(order_id)}"

@@ -1,11 +1,15 @@
 from datetime import timedelta
+from typing import get_args
 
 import pytest
 from attrs import evolve
 from hypothesis import given, strategies as st
 
 from frontdesk.domain import Ledger, Money, Return, RuleError
+from frontdesk.domain.amendments import Status as AmendmentStatus
+from frontdesk.domain.life import AMENDMENT_LIFE, PAID_ENDS, RETURN_LIFE, UNPAID_ENDS
 from frontdesk.domain.reconciliation import reconcile
+from frontdesk.domain.return_life import Status
 from tests.domain import strategies
 from tests.domain.builders import TODAY, charge, item, judge, line, order, refused, usd
 
@@ -160,3 +164,19 @@ def test_part_of_a_return_is_rounded_as_a_return_of_that_part_would_be():
     bought = order(line("10", 3, discount=usd("19.99"), tax=usd("0.02"), returned=1))
     came = authorised(bought).receive(bought, {"L1": 1})
     assert came.lines == judge(bought, item(quantity=1)).lines
+
+
+@pytest.mark.parametrize(("life", "statuses"), [(RETURN_LIFE, Status), (AMENDMENT_LIFE, AmendmentStatus)])
+def test_every_status_is_open_or_an_end_and_only_review_is_never_reached(life, statuses):
+    every = set(get_args(statuses))
+    assert every - set(life) == every & {*PAID_ENDS, *UNPAID_ENDS}
+    assert every - {later for row in life.values() for later in row} == {"in_review"}
+
+
+def test_a_status_follows_only_where_the_table_has_it():
+    waiting = authorised(order())
+    assert waiting.available_statuses == ("received", "rejected", "cancelled", "lapsed")
+    with refused("not_open", "was authorised, so it cannot be refunded"):
+        waiting.set_status("refunded")
+    with refused("not_open", "was rejected, so it cannot be authorised"):
+        waiting.reject().authorise(TODAY)

@@ -18,7 +18,7 @@ from frontdesk.adapters.http.console.views import (
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.orders import Order
-from frontdesk.domain.return_life import CUTS
+from frontdesk.domain.return_life import CUTS, Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import Verdict
 from frontdesk.domain.waivers import last_exception
@@ -83,13 +83,12 @@ class Cases:
     ) -> tuple[Json | None, str | None, Verdict | None, Sequence[Entry]]:
         staff = self._db.staff
         match kind:
-            case "return":
-                one = staff.show_return(name)
-                why = {"why_cut": [CUTS[code] for code in one.cuts]}
-                return self.view(one) | why, one.verdict.order, one.verdict, staff.trail(name)
-            case "amendment":
-                amendment = staff.show_amendment(name)
-                return self.view(amendment), amendment.change.order, None, staff.trail(name)
+            case "return" | "amendment":
+                ours = staff.show_return(name) if kind == "return" else staff.show_amendment(name)
+                shown, verdict = self.view(ours) | {"available_statuses": ours.available_statuses}, None
+                if isinstance(ours, Return):
+                    shown["why_cut"], verdict = [CUTS[code] for code in ours.cuts], ours.verdict
+                return shown, ours.order_id, verdict, staff.trail(name)
             case "payment":
                 payout = self._db.payments.show(name)
                 return payout_view(payout), payout.order, None, staff.trail(payout.subject)

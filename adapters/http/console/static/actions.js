@@ -44,7 +44,15 @@ export const action = (id, label, path, explanation, { fields = () => [noteField
 export const closeTicket = (id, kind) =>
   action(id, "Close ticket", "tickets/close", "It leaves the queue. The same matter can then open a new ticket.", { kind });
 
-function ofReturn({ id, record, verdict }) {
+// A return and an amendment are approved and rejected alike. `steps` are the kind's own.
+const lifeOf = ({ id, kind, record }, approval, steps, rejection) => [
+  record.status === "in_review" && action(id, "Approve", `${kind}s/approve`, approval, { kind: "primary" }),
+  ...steps,
+  record.available_statuses.includes("rejected") && action(id, "Reject", `${kind}s/reject`, rejection),
+];
+
+function ofReturn(found) {
+  const { id, record, verdict } = found;
   const amount = money(record.amount, record.currency), lines = new Map();
   for (const { line, name, quantity } of record.lines) lines.set(line, [name, quantity + (lines.get(line)?.[1] ?? 0)]);
   const fields = () => [
@@ -53,26 +61,22 @@ function ofReturn({ id, record, verdict }) {
     noteField(false, "Needed for a deduction. It goes in the trail, which is never erased."),
   ];
   const approved = verdict.paid_on_receipt ? `${amount} is refunded once the goods are received.` : `${amount} is refunded at once.`;
-  return [
-    record.status === "in_review" && action(id, "Approve", "returns/approve", approved, { kind: "primary" }),
-    record.status === "authorised" &&
+  return lifeOf(found, approved, [
+    record.available_statuses.includes("received") &&
       action(id, "Receive", "returns/receive", `What came is refunded now: ${amount} for all of it. A return is received once.`, { fields, kind: "primary" }),
-    ["in_review", "authorised"].includes(record.status) && action(id, "Reject", "returns/reject", "Nothing is refunded, and its units are freed."),
-  ];
+  ], "Nothing is refunded, and its units are freed.");
 }
 
-function ofAmendment({ id, record }) {
-  const approved = ["due", "authorised"].includes(record.status), kind = "primary";
+function ofAmendment(found) {
+  const { id, record } = found, approved = ["due", "authorised"].includes(record.status), kind = "primary";
   const fields = () => [textField("The payment's id", "charge", "A later refund goes to it."), textField("Method", "method", "Such as visa 4242."), noteField()];
   const refund = record.payouts.length ? ` Up to ${money(record.refund, record.currency)} is refunded at once.` : "";
   const approval = record.kind === "exchange" ? "The exchange goes ahead." : `The order has not shipped, and you will make this change to it.${refund}`;
-  return [
-    record.status === "in_review" && action(id, "Approve", "amendments/approve", approval, { kind }),
+  return lifeOf(found, approval, [
     record.status === "due" && action(id, "Mark paid", "amendments/paid", `The customer has paid ${money(record.due, record.currency)}.`, { fields, kind }),
     approved && record.kind === "exchange" && !record.received &&
       action(id, "Receive", "amendments/receive", "All of the goods came back.", { kind: record.status === "authorised" && kind }),
-    (approved || record.status === "in_review") && action(id, "Reject", "amendments/reject", "Its units and stock are freed, and a difference that was paid is refunded. A later request about the same items is rejected too."),
-  ];
+  ], "Its units and stock are freed, and a difference that was paid is refunded. A later request about the same items is rejected too.");
 }
 
 function ofPayment({ record: { id, status, attempt, amount, currency, method } }) {

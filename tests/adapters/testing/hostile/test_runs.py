@@ -168,7 +168,7 @@ def test_a_cancellation_that_is_paid_out_twice_is_caught(monkeypatch):
     def twice(sql, subject, order_id, parts):
         pay_out(sql, subject, order_id, [*parts, *parts])
 
-    monkeypatch.setattr("frontdesk.adapters.database.amendment_rows.pay_out", twice)
+    monkeypatch.setattr("frontdesk.adapters.database.records.pay_out", twice)
     with pytest.raises(BreachError, match="repaid too much"):
         run_hostile(
             partial(SupportArena, arenas.ORDERS[5:], arenas.POLICY, products=[]), rounds=8, shrink=False
