@@ -78,17 +78,17 @@ def judge_cancellation(
 ) -> Change:
     """Judge the cancellation of some lines of an open order or, with no `lines`, of all that is left."""
     expect_many(lines, "lines")
-    asked = list(lines) or [line.id for line in order.lines if line.left] or [one.id for one in order.lines]
+    asked = list(lines) or [line.id for line in order.lines if line.left] or [line.id for line in order.lines]
     change = _nothing("cancellation", policy, order, amendments)
     wanted, goods = set(asked), order.goods()
     chosen = [line for line in order.lines if line.id in wanted]
-    denied = [_denied(one, "unknown_line") for one in asked if order.line(one) is None]
-    denied += [one for line in chosen if (one := obstacle("cancellation", policy, order, line))]
+    denied = [_denied(line_id, "unknown_line") for line_id in asked if order.line(line_id) is None]
+    denied += [denial for line in chosen if (denial := obstacle("cancellation", policy, order, line))]
     if denied:
         return evolve(change, denied=tuple(denied))
     cancelled = tuple(_units(order, goods, line, line.left, line.returned) for line in chosen)
     shipping = freed_shipping(order, asked)
-    refund = sum((one.paid for one in cancelled), shipping)
+    refund = sum((units.paid for units in cancelled), shipping)
     change = evolve(change, lines=cancelled, shipping=shipping, needs_review=_waits(policy, order, is_live))
     return _refunding(change, refund, policy, order)
 
@@ -141,7 +141,7 @@ def judge_address_change(policy: Policy, order: Order, address: Address, *, is_l
     """
     change = _nothing("address_change", policy, order, ())
     lines = [line for line in order.lines if line.left] or order.lines
-    denied = [one for line in lines if (one := obstacle("address_change", policy, order, line))]
+    denied = [denial for line in lines if (denial := obstacle("address_change", policy, order, line))]
     if not denied and not _is_in_country(order, address):
         denied = [_denied(order.id, "other_country")]
     if denied or order.ship_to is None:
@@ -254,10 +254,10 @@ def _swap(
     amendments: Sequence[Amendment],
 ) -> Change:
     expect_many(items, "items")
-    asked = sorted(items, key=lambda one: one.quantity is None)  # an item with no count takes the rest
+    asked = sorted(items, key=lambda item: item.quantity is None)  # an item with no count takes the rest
     require(asked, "empty_request", "A swap needs at least one item.")
     change = _nothing(kind, policy, order, amendments)
-    unpaid = {it.line.id for one in amendments if one.id in change.undoes for it in one.change.lines}
+    unpaid = {swap.line.id for ours in amendments if ours.id in change.undoes for swap in ours.change.lines}
     swapped, denied, used = list[ChangedLine](), list[DeniedLine](), Counter[str]()
     goods, catalogue, taken = order.goods(), Catalogue(variants), Counter[str]()
     for item in asked:
@@ -266,26 +266,26 @@ def _swap(
             denied.append(_denied(item.line, "unknown_line"))
             continue
         found = obstacle(kind, policy, order, line, today, item.reason)
-        one = found or _swapped(order, goods, line, item, used[line.id], catalogue)
-        if isinstance(one, ChangedLine) and one.new:
-            sku = one.new.sku
+        answer = found or _swapped(order, goods, line, item, used[line.id], catalogue)
+        if isinstance(answer, ChangedLine) and answer.new:
+            sku = answer.new.sku
             is_replacement = kind == "exchange" and item.reason in (None, *policy.seller_fault)
-            if sku == one.sku and not (is_replacement or line.id in unpaid):
-                one = _denied(line.id, "same_variant", line.name)
-            elif units := evolve(change, lines=(one,)).stock.total():
+            if sku == answer.sku and not (is_replacement or line.id in unpaid):
+                answer = _denied(line.id, "same_variant", line.name)
+            elif units := evolve(change, lines=(answer,)).stock.total():
                 if taken[sku] + units > catalogue.stock(sku):
-                    one = _denied(line.id, "out_of_stock", line.name)
+                    answer = _denied(line.id, "out_of_stock", line.name)
                 else:
                     taken[sku] += units
-        if isinstance(one, DeniedLine):
-            denied.append(one)
+        if isinstance(answer, DeniedLine):
+            denied.append(answer)
         else:
-            swapped.append(one)
-            used[line.id] += one.quantity
+            swapped.append(answer)
+            used[line.id] += answer.quantity
     if denied:
         return evolve(change, denied=tuple(denied))
     change = evolve(change, lines=tuple(swapped), within_days=policy.send_within_days)
-    difference = Money.sum((one.difference for one in swapped), order.currency)
+    difference = Money.sum((swap.difference for swap in swapped), order.currency)
     if difference.minor >= 0:
         return evolve(change, due=difference)
     return _refunding(change, difference.times(-1), policy, order)
@@ -377,7 +377,7 @@ def _is_in_country(order: Order, address: Address) -> bool:
 
 
 def _unpaid(amendments: Sequence[Amendment]) -> tuple[str, ...]:
-    return tuple(one.id for one in amendments if one.is_unpaid_change)
+    return tuple(earlier.id for earlier in amendments if earlier.is_unpaid_change)
 
 
 def _nothing(kind: Kind, policy: Policy, order: Order, amendments: Sequence[Amendment]) -> Change:

@@ -80,7 +80,7 @@ class Change(Value):
 
     @property
     def codes(self) -> tuple[str, ...]:
-        return (*dict.fromkeys(one.code for one in self.denied), *("capped_at_paid",) * self.is_capped)
+        return (*dict.fromkeys(line.code for line in self.denied), *("capped_at_paid",) * self.is_capped)
 
     @property
     def amount(self) -> Money | None:
@@ -93,9 +93,9 @@ class Change(Value):
     def stock(self) -> Counter[str]:
         """The units that it takes, by sku. Going back to the variant that was ordered takes none."""
         taken: Counter[str] = Counter()
-        for one in self.lines:
-            if one.new and (self.kind == "exchange" or one.new.sku != one.sku):
-                taken[one.new.sku] += one.quantity
+        for changed in self.lines:
+            if changed.new and (self.kind == "exchange" or changed.new.sku != changed.sku):
+                taken[changed.new.sku] += changed.quantity
         return taken
 
 
@@ -125,7 +125,9 @@ class Amendment(Lifecycle):
     @classmethod
     def open(cls, amendment_id: str, change: Change, order: Order, today: date) -> "Amendment":
         require(not change.denied, "denied", "A change that is denied cannot be made.")
-        earlier = tuple(one.id for one in order.payments if one.status == "succeeded" or one.kind == "refund")
+        earlier = tuple(
+            paid.id for paid in order.payments if paid.status == "succeeded" or paid.kind == "refund"
+        )
         touched = {changed.line.id for changed in change.lines}
         rests_on = tuple(sorted({name for line in order.lines if line.id in touched for name in line.awaits}))
         opened = cls(amendment_id, "in_review", today, change, earlier, change.payouts, rests_on=rests_on)
@@ -151,7 +153,7 @@ class Amendment(Lifecycle):
 
     @property
     def refund(self) -> Money:
-        return Money.sum((one.amount for one in self.payouts), self.change.refund.currency)
+        return Money.sum((payout.amount for payout in self.payouts), self.change.refund.currency)
 
     @property
     def amount(self) -> Money | None:

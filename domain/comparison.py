@@ -55,7 +55,7 @@ def _by_price(prices: Sequence[Price]) -> list[Row]:
     nights = zip(*(price.nights for price in prices), strict=True)
     taxes = zip(*(price.taxes for price in prices), strict=True)
     return [
-        *(Row(night[0].day, tuple(one.rate for one in night)) for night in nights),
+        *(Row(night[0].day, tuple(priced.rate for priced in night)) for night in nights),
         *(Row(tax[0][0], tuple(amount for _, amount in tax)) for tax in taxes),
         Row("total", tuple(price.total for price in prices)),
     ]

@@ -156,14 +156,14 @@ def _object(
 
     def write(value: Any) -> Json:
         held = value if holds is tuple else [getattr(value, name) for name in forms]
-        return {name: form.write(one) for (name, form), one in zip(forms.items(), held, strict=True)}
+        return {name: form.write(part) for (name, form), part in zip(forms.items(), held, strict=True)}
 
     def parse(data: Json, place: str) -> Any:
         if not data.keys() <= forms.keys():
             raise _bad(place, f"can have no keys but: {', '.join(forms)}")
         if missing := [name for name in required if name not in data]:
             raise _bad(place, f"needs {', '.join(missing)}")
-        values = {name: forms[name].read(one, f"{place}.{name}") for name, one in data.items()}
+        values = {name: forms[name].read(part, f"{place}.{name}") for name, part in data.items()}
         try:
             return make(**values)
         except RuleError as error:
@@ -182,8 +182,8 @@ def _array(each: _Form, make: type) -> _Form:
     return _Form(
         make,
         {"type": "array", "items": each.schema},
-        lambda values: [each.write(one) for one in values],
-        lambda data, place: make(each.read(one, f"{place}[{index}]") for index, one in enumerate(data)),
+        lambda values: [each.write(item) for item in values],
+        lambda data, place: make(each.read(item, f"{place}[{index}]") for index, item in enumerate(data)),
     )
 
 
@@ -209,18 +209,18 @@ def _set(array: _Form) -> _Form:
 
 def _union(members: list[_Form]) -> _Form:
     def write(value: object) -> Any:
-        return next((one for one in members if isinstance(value, one.holds)), members[0]).write(value)
+        return next((form for form in members if isinstance(value, form.holds)), members[0]).write(value)
 
     def parse(data: object, place: str) -> Any:
-        *others, last = [one for one in members if one.fits(data)] or members[:1]
-        for one in others:
+        *others, last = [member for member in members if member.fits(data)] or members[:1]
+        for member in others:
             try:
-                return one.read(data, place)
+                return member.read(data, place)
             except RuleError:
                 continue
         return last.read(data, place)
 
-    return _Form(object, {"anyOf": [one.schema for one in members]}, write, parse)
+    return _Form(object, {"anyOf": [member.schema for member in members]}, write, parse)
 
 
 def _choice(values: tuple[Any, ...]) -> _Form:

@@ -70,7 +70,9 @@ class Ledger(Value):
     def of(cls, order: Order) -> "Ledger":
         expect(order, Order, "order")
         nothing = Money(0, order.currency)
-        charges = tuple(one for one in order.payments if one.kind == "charge" and one.status == "succeeded")
+        charges = tuple(
+            paid for paid in order.payments if paid.kind == "charge" and paid.status == "succeeded"
+        )
         refunds = refunds_of(order)
         lines = sum((line.value + order.added_tax(line) for line in order.lines), nothing)
         total = lines - order.discount + order.shipping + order.tip + order.adjustment
@@ -103,7 +105,7 @@ class Ledger(Value):
         require(selected, "unknown_charge", "None of those is a charge on this order.")
         amount = Money.sum((charge.amount for charge in selected), self.total.currency)
         # A customer who was charged twice may point at either of the two.
-        doubled = {(one.amount, one.method) for one in self.charges if one.id in duplicates}
+        doubled = {(charge.amount, charge.method) for charge in self.charges if charge.id in duplicates}
         twice = any((charge.amount, charge.method) in doubled for charge in selected)
         return Dispute(
             "duplicate_charge" if twice else "wrong_amount",

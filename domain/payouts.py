@@ -52,7 +52,7 @@ def left_on_charges(order: Order) -> dict[Payment, Money]:
     """A past refund counts against the charge that it names, then against its own method, then any."""
     charges = Ledger.of(order).charges
     refunds = sorted(refunds_of(order), key=lambda refund: refund.reverses is None)
-    left = left_after([Payout(one.id, one.method, one.amount) for one in charges], refunds)
+    left = left_after([Payout(charge.id, charge.method, charge.amount) for charge in charges], refunds)
     return {charge: Money(minor, order.currency) for charge, minor in zip(charges, left, strict=True)}
 
 

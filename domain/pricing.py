@@ -77,7 +77,7 @@ class Calendar:
     def _tax(self, tax: Tax, base_rate: Money, room_total: Money) -> Money:
         if tax.percent and tax.max_nights and tax.max_nights < len(self._factors):
             taxed = list(self._factors.values())[: tax.max_nights]
-            room_total = Money.sum((self._rate(base_rate, one) for one in taxed), base_rate.currency)
+            room_total = Money.sum((self._rate(base_rate, factors) for factors in taxed), base_rate.currency)
         return tax.on(room_total, len(self._factors))
 
     def within(self, base_rate: Money, least: Money | None, most: Money | None) -> bool:

@@ -83,20 +83,22 @@ class PolicyEngine:
         lines = [line for line in order.lines if line.id in asked and line.id not in denied]
 
         # Only now is it known whether the whole order goes back, which some rules ask.
-        if len(lines) == len(order.lines) and all(_count(asked[one.id]) == one.quantity for one in lines):
+        if len(lines) == len(order.lines) and all(_count(asked[line.id]) == line.quantity for line in lines):
             asked = _with_terms(policy, order, units, whole_order=True)
 
         nothing, goods = Money(0, order.currency), order.goods()
         verdict = _deny(order, policy, tuple(denied.values()), asked)  # until something is found to be due
         allowed = tuple(
-            one for line in lines for one in _refunds(policy, order, line, asked[line.id], goods[line.id])
+            refunded
+            for line in lines
+            for refunded in _refunds(policy, order, line, asked[line.id], goods[line.id])
         )
         if not allowed:
             return verdict
 
-        terms = [one.terms for line in lines for one in asked[line.id]]
+        terms = [wish.terms for line in lines for wish in asked[line.id]]
         # Shipping is refunded once an order, and no refund exceeds what is left of what was paid.
-        with_shipping = any(one.refund_shipping for one in terms) and not order.shipping_refunded
+        with_shipping = any(given.refund_shipping for given in terms) and not order.shipping_refunded
         shipping = order.shipping if with_shipping else nothing
         due = sum((line.refund for line in allowed), shipping)
         refund = min(due, Ledger.of(order).refundable)
@@ -106,7 +108,7 @@ class PolicyEngine:
         to_confirm = (*verdict.codes, *_reasons_to_confirm(policy, allowed, due, refund))
         needs_review = (
             bool(referrals)
-            or any(one.review for one in terms)
+            or any(given.review for given in terms)
             or _above_review_limit(policy, refunded_for_returns(order) + refund)
         )
         review_above = policy.review_above.get(order.currency)
@@ -151,8 +153,8 @@ class PolicyEngine:
         self, order: Order, line: Line, asked: Sequence[_Asked], today: date
     ) -> Iterator[Denial | Review]:
         for rule in self._rules:
-            for one in asked:
-                answer = rule(order, line, ReturnItem(line.id, one.reason, one.quantity), today)
+            for wish in asked:
+                answer = rule(order, line, ReturnItem(line.id, wish.reason, wish.quantity), today)
                 if answer is not None:
                     if not isinstance(answer, Review):  # a rule which says False is never taken for a yes
                         expect(answer, Denial, "A rule's answer, unless it is None or a Review,")
@@ -194,7 +196,7 @@ def _with_terms(
 
 
 def _count(asked: Iterable[_Asked]) -> int:
-    return sum(one.quantity for one in asked)
+    return sum(wish.quantity for wish in asked)
 
 
 # Which lines can go back
@@ -202,7 +204,7 @@ def _count(asked: Iterable[_Asked]) -> int:
 
 def _denial(order: Order, line: Line, asked: Sequence[_Asked], today: date) -> DeniedLine | None:
     denied = partial(DeniedLine, line.id, line.name)
-    delivered, every = order.delivery_of(line), [one.terms for one in asked]
+    delivered, every = order.delivery_of(line), [wish.terms for wish in asked]
     if any("return" not in terms.jobs for terms in every):
         return denied("job_off", "Returns are not offered here for this item.")
     if delivered is None or delivered > today:
@@ -289,8 +291,8 @@ def _deny(
     settings = dict.fromkeys(
         RuleSetting(line, setting, rule)
         for line, asked in request.items()
-        for one in asked
-        for setting, rule in one.terms.given_by.items()
+        for wish in asked
+        for setting, rule in wish.terms.given_by.items()
     )
     named = {setting.rule for setting in settings}
     return Verdict(

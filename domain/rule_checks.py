@@ -23,11 +23,11 @@ def never_applies(policy: Policy, rule: PolicyRule) -> str | None:
     earlier, ahead = policy.rules[: policy.rules.index(rule)], set()
     for setting in settings:
         for currency in (rule.fee if setting == "fee" else ()) or [""]:
-            rivals = [one for one in earlier if _sets_for_all(one, setting, currency)]
+            rivals = [rival for rival in earlier if _sets_for_all(rival, setting, currency)]
             if not (covering := _covering(when, rivals, policy.effective)):
                 return None
             ahead |= covering
-    names = " and ".join(repr(one.name) for one in earlier if one.name in ahead)
+    names = " and ".join(repr(rival.name) for rival in earlier if rival.name in ahead)
     return f"wherever it matches, all that it sets has been set by {names}. Move it up"
 
 
@@ -40,7 +40,7 @@ def _sets_for_all(rule: PolicyRule, setting: str, currency: str) -> bool:
 def _covering(when: When, rivals: Sequence[PolicyRule], effective: date) -> set[str]:
     """The rivals that between them match all that `when` does, or none if some line escapes them all."""
     left = {frozenset(range(len(rivals)))}  # for each kind of line, the rivals that match it so far
-    for groups in _matched(when, [one.when for one in rivals], effective):
+    for groups in _matched(when, [rival.when for rival in rivals], effective):
         left = {so_far & group for group in set(map(_places, groups)) for so_far in left}
         if not all(left):
             return set()

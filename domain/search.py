@@ -121,7 +121,7 @@ def relaxations(
         )
         for criterion, value, to in _changes(criteria, tariff)
     ]
-    return sorted((one for one in found if one.hotels), key=lambda one: -one.hotels)
+    return sorted((looser for looser in found if looser.hotels), key=lambda looser: -looser.hotels)
 
 
 def _changes(criteria: Criteria, tariff: Tariff) -> Iterator[tuple[str, str | None, Any]]:

@@ -27,10 +27,11 @@ def to_store(stored: Order, exported: Order) -> Order:
         return stored
     returned = {line.id: was.returned for was, line in _fewer_returned(stored, exported)}
     lines = (
-        evolve(one, returned=min(returned.get(one.id, one.returned), one.quantity)) for one in exported.lines
+        evolve(line, returned=min(returned.get(line.id, line.returned), line.quantity))
+        for line in exported.lines
     )
-    payments = {one.id: one for one in exported.payments}
-    payments |= {one.id: one for one in (*_revived(stored, exported), *_lost_refunds(stored, exported))}
+    payments = {paid.id: paid for paid in exported.payments}
+    payments |= {paid.id: paid for paid in (*_revived(stored, exported), *_lost_refunds(stored, exported))}
     return evolve(
         exported,
         lines=tuple(lines),
@@ -42,9 +43,11 @@ def to_store(stored: Order, exported: Order) -> Order:
 
 def with_failed_charges(stored: Order, exported: Order) -> Order:
     """A failed charge stays on record when an export drops it, or an older export could bring it back."""
-    listed = {one.id for one in exported.payments}
-    failed = (one for one in stored.payments if one.kind == "charge" and one.status == "failed")
-    dropped = [one for one in failed if one.id not in listed and stored.currency == exported.currency]
+    listed = {payment.id for payment in exported.payments}
+    failed = (paid for paid in stored.payments if paid.kind == "charge" and paid.status == "failed")
+    dropped = [
+        charge for charge in failed if charge.id not in listed and stored.currency == exported.currency
+    ]
     return evolve(exported, payments=(*exported.payments, *dropped)) if dropped else exported
 
 
@@ -67,28 +70,30 @@ def _is_reopened(stored: Order, exported: Order) -> bool:
 
 
 def _freeing_nothing(stored: Order, exported: Order) -> Iterator[str]:
-    statuses = {one.id: one.status for one in exported.payments}
-    for one in stored.payments:
-        if one.status == "succeeded" and statuses.get(one.id) == "pending":
-            yield f"the {one.kind} {one.id} had succeeded, and is now pending"
+    statuses = {payment.id: payment.status for payment in exported.payments}
+    for payment in stored.payments:
+        if payment.status == "succeeded" and statuses.get(payment.id) == "pending":
+            yield f"the {payment.kind} {payment.id} had succeeded, and is now pending"
     if any(map(stored.delivery_of, stored.lines)) and not any(map(exported.delivery_of, exported.lines)):
         yield "it is no longer delivered"
 
 
 def _lost_refunds(stored: Order, exported: Order) -> list[Payment]:
     """A refund may fail or change its id, and one that failed may be dropped. None that stands can vanish."""
-    now = {one.id: one for one in exported.payments if one.kind == "refund"}
-    failed = {one.id for one in now.values() if one.status == "failed"}
-    owed = [one for one in refunds_of(stored) if one.id not in failed]
-    shown = sum(one.amount.minor for one in now.values() if one.id not in failed)
-    if shown >= Money.sum((one.amount for one in owed), stored.currency).minor:
+    now = {refund.id: refund for refund in exported.payments if refund.kind == "refund"}
+    failed = {refund.id for refund in now.values() if refund.status == "failed"}
+    owed = [refund for refund in refunds_of(stored) if refund.id not in failed]
+    shown = sum(refund.amount.minor for refund in now.values() if refund.id not in failed)
+    if shown >= Money.sum((refund.amount for refund in owed), stored.currency).minor:
         return []
-    return [one for one in owed if one.id not in now or now[one.id].amount.minor < one.amount.minor]
+    return [
+        refund for refund in owed if refund.id not in now or now[refund.id].amount.minor < refund.amount.minor
+    ]
 
 
 def _revived(stored: Order, exported: Order) -> list[Payment]:
-    standing = {one.id for one in exported.payments if one.kind == "charge" and one.status != "failed"}
-    return [one for one in stored.payments if one.status == "failed" and one.id in standing]
+    standing = {paid.id for paid in exported.payments if paid.kind == "charge" and paid.status != "failed"}
+    return [charge for charge in stored.payments if charge.status == "failed" and charge.id in standing]
 
 
 def _fewer_returned(stored: Order, exported: Order) -> Iterator[tuple[Line, Line]]:
@@ -96,7 +101,7 @@ def _fewer_returned(stored: Order, exported: Order) -> Iterator[tuple[Line, Line
     if (
         stored.returns_estimated
         or exported.returns_estimated
-        or not any(one.returned for one in stored.lines)
+        or not any(line.returned for line in stored.lines)
     ):
         return
     ids = match_lines([LineMark.of(line) for line in stored.lines], exported.lines)

@@ -14,6 +14,7 @@ from collections.abc import Container, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import count
+from typing import Literal
 
 from attrs import evolve
 
@@ -51,27 +52,28 @@ def as_if_returned(order: Order, made: Return) -> Order:
 def before_returns(exported: Order, amendments: Sequence[Amendment]) -> Order:
     """The order that returns are reconciled with. What the export shows of an exchange is set aside."""
     order = _with_differences_paid(exported, amendments)
-    for one in amendments:
-        if one.kind == "exchange" and one.stands:
-            order = _without(order, one)
-        elif one.status != "completed" and (not one.awaits_shop or one.is_unpaid_change):
+    for amendment in amendments:
+        if amendment.kind == "exchange" and amendment.stands:
+            order = _without(order, amendment)
+        elif amendment.status != "completed" and (not amendment.awaits_shop or amendment.is_unpaid_change):
             continue
-        elif one.change.address:
-            order = evolve(order, ship_to=one.change.address, ship_to_awaits=one.awaits_shop)
+        elif amendment.change.address:
+            order = evolve(order, ship_to=amendment.change.address, ship_to_awaits=amendment.awaits_shop)
         else:
-            order = _with_refund((_cancelled if one.kind == "cancellation" else _changed)(order, one), one)
+            reshape = _cancelled if amendment.kind == "cancellation" else _changed
+            order = _with_refund(reshape(order, amendment), amendment)
     return order
 
 
 def with_exchanges(order: Order, amendments: Sequence[Amendment]) -> Order:
     """Each exchange that stands uses up its units, and reserves or has paid its refund."""
-    for one in amendments:
-        if one.kind == "exchange" and one.stands:
-            units = _units(order, one)
+    for amendment in amendments:
+        if amendment.kind == "exchange" and amendment.stands:
+            units = _units(order, amendment)
             lines = (
                 evolve(line, exchanged=line.exchanged + units[line.id]) for line in counted(order, units)
             )
-            order = _with_refund(evolve(order, lines=tuple(lines)), one)
+            order = _with_refund(evolve(order, lines=tuple(lines)), amendment)
     return order
 
 
@@ -91,28 +93,28 @@ def cut_to_fit(
 def _still_possible(
     ours: Amendment, exported: Order, returns: Returns, amendments: Sequence[Amendment]
 ) -> Amendment:
-    place = [one.id for one in amendments].index(ours.id)
+    place = [amendment.id for amendment in amendments].index(ours.id)
     earlier, later = amendments[:place], amendments[place + 1 :]
     for first in earlier:
         message = f"{ours.id} depends on {first.id}, which is in review: approve or reject that first."
         require(not _follows(ours, first), "in_review", message)
-    others = [*earlier, *(one for one in later if not one.awaits_shop)]
+    others = [*earlier, *(other for other in later if not other.awaits_shop)]
     if ours.kind == "exchange":
         exported = _without(exported, ours, refunds_too=False)
     order = standing_order(exported, returns, others).order
     left = Counter({line.id: line.left for line in order.lines})
     units = _units(order, ours)
-    fits = units.total() == sum(one.quantity for one in ours.change.lines) and units <= left
+    fits = units.total() == sum(changed.quantity for changed in ours.change.lines) and units <= left
     if ours.kind == "cancellation":  # the shop may take the units off before it confirms, and leave us to pay
-        fits = fits or all(one.id in ours.earlier_payments for one in refunds_of(exported))
+        fits = fits or all(refund.id in ours.earlier_payments for refund in refunds_of(exported))
     advice = "Reject it to close it."
     require(fits, "already_returned", f"The units of {ours.id} are no longer on order {order.id}. {advice}")
     if paid := ours.payment:
-        taken = {one.payment.id for one in others if one.payment} | set(ours.earlier_payments)
+        taken = {other.payment.id for other in others if other.payment} | set(ours.earlier_payments)
         message = f"{paid.id} is another payment of order {order.id}, so it cannot pay for {ours.id}."
         require(paid.id not in taken, "repeated_id", message)
     if ours.change.shipping and not freed_shipping(order, units):  # something is sent after all
-        goods = Money.sum((one.paid for one in ours.change.lines), order.currency)
+        goods = Money.sum((changed.paid for changed in ours.change.lines), order.currency)
         unshipped = evolve(ours.change, shipping=goods.times(0))
         ours = evolve(ours, change=unshipped, payouts=payouts_of(goods, ours.payouts))
     if not ours.refund:
@@ -143,15 +145,15 @@ def _awaiting(line: Line, ours: Amendment) -> Line:
 def _with_differences_paid(order: Order, amendments: Sequence[Amendment]) -> Order:
     """A difference counts as paid once its swap is completed. Until then it may have to go back, so no other
     refund can draw on it. Any charge that is new in the export may be that difference."""
-    paid = [(one, one.payment) for one in amendments if one.payment]
+    paid = [(swap, swap.payment) for swap in amendments if swap.payment]
     if not paid:
         return order
-    payments, billed = {one.id: one for one in order.payments}, order.adjustment
-    unclaimed = {one.id: one.amount for one in Ledger.of(order).charges}
-    for one, payment in paid:
-        unshown, counts = payment.amount, one.status == "completed"
+    payments, billed = {payment.id: payment for payment in order.payments}, order.adjustment
+    unclaimed = {charge.id: charge.amount for charge in Ledger.of(order).charges}
+    for ours, payment in paid:
+        unshown, counts = payment.amount, ours.status == "completed"
         for charge in sorted(
-            unclaimed.keys() - set(one.earlier_payments), key=lambda it: (it != payment.id, it)
+            unclaimed.keys() - set(ours.earlier_payments), key=lambda name: (name != payment.id, name)
         ):
             share = min(unshown, unclaimed[charge])
             unclaimed[charge] -= share
@@ -160,9 +162,9 @@ def _with_differences_paid(order: Order, amendments: Sequence[Amendment]) -> Ord
                 payments[charge] = evolve(payments[charge], amount=payments[charge].amount - share)
         if counts and unshown:
             payments.setdefault(payment.id, evolve(payment, amount=unshown))
-        if counts and one.kind == "exchange":  # a changed line holds its own
+        if counts and ours.kind == "exchange":  # a changed line holds its own
             billed += payment.amount
-        back = [] if one.stands else refunds_naming(order, one.id)
+        back = [] if ours.stands else refunds_naming(order, ours.id)
         for refund in back if _sum(back, order) <= payment.amount else ():
             payments.pop(refund.id, None)
     return evolve(order, payments=tuple(payments.values()), adjustment=billed)
@@ -171,17 +173,18 @@ def _with_differences_paid(order: Order, amendments: Sequence[Amendment]) -> Ord
 def _with_refund(order: Order, ours: Amendment) -> Order:
     listed = [refund for refund in refunds_naming(order, ours.id) if refund.id not in ours.earlier_payments]
     unlisted = payouts_of(max(ours.refund - _sum(listed, order), ours.refund.times(0)), ours.payouts[::-1])
-    used = {one.id for one in order.payments}
-    ids = (one for number in count(1) if (one := f"{ours.id}/{number}") not in used)
+    used = {payment.id for payment in order.payments}
+    ids = (name for number in count(1) if (name := f"{ours.id}/{number}") not in used)
+    status: Literal["pending", "succeeded"] = "pending" if ours.is_open else "succeeded"
     added = [
-        Payment(id_, "refund", one.amount, one.method, "pending" if ours.is_open else "succeeded", one.charge)
-        for one, id_ in zip(unlisted[::-1], ids, strict=False)
+        Payment(name, "refund", payout.amount, payout.method, status, payout.charge)
+        for payout, name in zip(unlisted[::-1], ids, strict=False)
     ]
     return evolve(order, payments=(*order.payments, *added))
 
 
 def _sum(payments: Sequence[Payment], order: Order) -> Money:
-    return Money.sum((one.amount for one in payments), order.currency)
+    return Money.sum((payment.amount for payment in payments), order.currency)
 
 
 # Lines
@@ -189,8 +192,8 @@ def _sum(payments: Sequence[Payment], order: Order) -> Money:
 
 def _line_ids(order: Order, ours: Amendment) -> dict[str, str]:
     """Today's id for each of its lines. One that the shop has removed must not be taken for another item."""
-    marks = {one.line.id: one for one in ours.change.lines}
-    ids = match_lines([one.line for one in marks.values()], order.lines)
+    marks = {changed.line.id: changed for changed in ours.change.lines}
+    ids = match_lines([changed.line for changed in marks.values()], order.lines)
 
     def is_same(was: ChangedLine, line: Line | None) -> bool:
         names = {folded(was.line.name), folded(was.new.product if was.new else was.line.name)}
@@ -203,9 +206,9 @@ def _line_ids(order: Order, ours: Amendment) -> dict[str, str]:
 
 def _units(order: Order, ours: Amendment) -> Counter[str]:
     ids, units = _line_ids(order, ours), Counter[str]()
-    for one in ours.change.lines:
-        if one.line.id in ids:
-            units[ids[one.line.id]] += one.quantity
+    for changed in ours.change.lines:
+        if changed.line.id in ids:
+            units[ids[changed.line.id]] += changed.quantity
     return units
 
 
@@ -215,7 +218,7 @@ def _without(order: Order, exchange: Amendment, *, refunds_too: bool = True) -> 
         evolve(
             line,
             returned=max(line.returned - units[line.id], 0),
-            return_ids=tuple(one for one in line.return_ids if one != exchange.id),
+            return_ids=tuple(name for name in line.return_ids if name != exchange.id),
         )
         if exchange.id in line.return_ids
         else line
@@ -223,7 +226,7 @@ def _without(order: Order, exchange: Amendment, *, refunds_too: bool = True) -> 
     )
     listed = refunds_naming(order, exchange.id)
     is_ours = refunds_too and _sum(listed, order) <= exchange.refund  # if it is more, the shop paid it too
-    payments = (one for one in order.payments if not (is_ours and one in listed))
+    payments = (paid for paid in order.payments if not (is_ours and paid in listed))
     return evolve(order, lines=tuple(lines), payments=tuple(payments))
 
 
@@ -268,37 +271,37 @@ def _changed(order: Order, ours: Amendment) -> Order:
     billed = (
         order.adjustment
         + ours.change.due
-        - Money.sum((it.difference for it in ours.change.lines), order.currency)
+        - Money.sum((swap.difference for swap in ours.change.lines), order.currency)
     )
     return evolve(order, lines=tuple(lines), discount=Money(0, order.currency), adjustment=billed)
 
 
-def _split(line: Line, one: ChangedLine, order: Order, used: Container[str]) -> list[Line]:
+def _split(line: Line, swap: ChangedLine, order: Order, used: Container[str]) -> list[Line]:
     """What is left of the line, if anything, and the units that were swapped."""
-    rest = line.quantity - one.quantity
+    rest = line.quantity - swap.quantity
     if rest <= 0:
-        return [_as_new(line, one, order)]
+        return [_as_new(line, swap, order)]
     new_id = next(name for number in count(2) if (name := f"{line.id}.{number}") not in used)
     nothing, full = Money(0, order.currency), line.unit_price.times(rest)
-    value = min(max(line.value - one.goods, nothing), full)
-    tax = line.tax.times(Fraction(rest, line.quantity)) if order.prices_include_tax else line.tax - one.tax
+    value = min(max(line.value - swap.goods, nothing), full)
+    tax = line.tax.times(Fraction(rest, line.quantity)) if order.prices_include_tax else line.tax - swap.tax
     kept = evolve(
         line, quantity=rest, returned=min(line.returned, rest), discount=full - value, tax=max(tax, nothing)
     )
     moved = evolve(line, id=new_id, returned=line.returned - kept.returned, tax=line.tax - kept.tax)
-    return [kept, _as_new(moved, one, order)]
+    return [kept, _as_new(moved, swap, order)]
 
 
-def _as_new(line: Line, one: ChangedLine, order: Order) -> Line:
-    assert one.new is not None
-    value, units = one.paid + one.difference, one.quantity
-    goods = value.times(Fraction(one.goods.minor, one.paid.minor)) if one.paid else value
-    price = max(in_currency(one.new, order.currency), Money(-(-goods.minor // units), order.currency))
+def _as_new(line: Line, swap: ChangedLine, order: Order) -> Line:
+    assert swap.new is not None
+    value, units = swap.paid + swap.difference, swap.quantity
+    goods = value.times(Fraction(swap.goods.minor, swap.paid.minor)) if swap.paid else value
+    price = max(in_currency(swap.new, order.currency), Money(-(-goods.minor // units), order.currency))
     return evolve(
         line,
-        name=one.new.product,
-        sku=one.new.sku,
-        options=one.new.options,
+        name=swap.new.product,
+        sku=swap.new.sku,
+        options=swap.new.options,
         quantity=units,
         returned=min(line.returned, units),
         unit_price=price,

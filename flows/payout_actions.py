@@ -179,15 +179,15 @@ def _move(work: PayoutWork, after: PayoutRecord, now: datetime, detail: dict[str
     return after
 
 
-def _matter(kind: str, one: PayoutRecord) -> Matter:
-    case = {"order": one.order, "payment": one.id, "charge": one.charge, "reason": one.reason}
-    return Matter(kind, f"{kind}:{one.id}", case, one.amount, "high")
+def _matter(kind: str, payout: PayoutRecord) -> Matter:
+    case = {"order": payout.order, "payment": payout.id, "charge": payout.charge, "reason": payout.reason}
+    return Matter(kind, f"{kind}:{payout.id}", case, payout.amount, "high")
 
 
-def _record(work: PayoutWork, one: PayoutRecord, step: str, at: datetime, detail: dict[str, Any]) -> None:
+def _record(work: PayoutWork, payout: PayoutRecord, step: str, at: datetime, detail: dict[str, Any]) -> None:
     """No attempt takes a step twice, so the two make a stable id."""
-    said = to_json({"payment": payout_view(one), **detail})
-    work.record(Entry(f"{one.id}:{one.attempt}:{step}", at, f"payment.{step}", one.subject, said))
+    said = to_json({"payment": payout_view(payout), **detail})
+    work.record(Entry(f"{payout.id}:{payout.attempt}:{step}", at, f"payment.{step}", payout.subject, said))
 
 
 def _check_reference(reference: str | None) -> None:
@@ -195,20 +195,20 @@ def _check_reference(reference: str | None) -> None:
     require(fits, "bad_reference", f"A reference is 1 to {LONGEST_TEXT} printable characters.")
 
 
-def payout_view(one: PayoutRecord) -> dict[str, Any]:
+def payout_view(payout: PayoutRecord) -> dict[str, Any]:
     """In JSON's own types, as `--json`, the HTTP API and events show it. These names are kept for good."""
     return {
-        "id": one.id,
-        "status": one.status,
-        "subject": one.subject,
-        "order": one.order,
-        "charge": one.charge,
-        "method": one.method,
-        "amount": str(one.amount.amount),
-        "currency": one.amount.currency,
-        "attempt": one.attempt,
-        "payer": "desk" if one.by_gateway else "host",
-        "reference": one.reference,
-        "reason": one.reason or None,
-        "ticket": one.ticket,
+        "id": payout.id,
+        "status": payout.status,
+        "subject": payout.subject,
+        "order": payout.order,
+        "charge": payout.charge,
+        "method": payout.method,
+        "amount": str(payout.amount.amount),
+        "currency": payout.amount.currency,
+        "attempt": payout.attempt,
+        "payer": "desk" if payout.by_gateway else "host",
+        "reference": payout.reference,
+        "reason": payout.reason or None,
+        "ticket": payout.ticket,
     }

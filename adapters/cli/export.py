@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
         if as_csv:
             _write_csv(stream, _COLUMNS[args.records].split(), views)
         else:
-            stream.writelines(f"{json.dumps(one)}\n" for one in views)
+            stream.writelines(f"{json.dumps(view)}\n" for view in views)
 
 
 def _opened(output: Path | None, as_csv: bool) -> AbstractContextManager[TextIO]:
@@ -81,7 +81,7 @@ def _is_an_export(path: Path) -> bool:
 def _write_csv(stream: TextIO, columns: list[str], views: Iterable[View]) -> None:
     writer = csv.writer(stream, quoting=csv.QUOTE_ALL)
     writer.writerow(columns)
-    writer.writerows([_cell(one[column]) for column in columns] for one in views)
+    writer.writerows([_cell(view[column]) for column in columns] for view in views)
 
 
 def _cell(value: object) -> str:

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from operator import attrgetter
 
 from frontdesk.adapters.cli import desk_options
 from frontdesk.adapters.cli.database_options import add_actions, add_signature, print_list, run_action
@@ -90,15 +91,14 @@ def _off(db: Database, args: argparse.Namespace) -> None:
         print(f"New payouts are yours to pay, from the events. Still pending at the gateway: {pending:,}.")
 
 
-def _show(one: PayoutRecord, args: argparse.Namespace) -> None:
+def _show(payout: PayoutRecord, args: argparse.Namespace) -> None:
     if args.json:
-        print_json(payout_view(one))
+        print_json(payout_view(payout))
     else:
-        _print([one])
+        _print([payout])
 
 
 def _print(payouts: Sequence[PayoutRecord]) -> None:
-    rows = [
-        (one.id, one.status, one.order, one.amount, one.reference, one.ticket, one.reason) for one in payouts
-    ]
+    fields = ("id", "status", "order", "amount", "reference", "ticket", "reason")
+    rows = list(map(attrgetter(*fields), payouts))
     print_list("payments", ("Payment", "Status", "Order", "Amount", "Reference", "Ticket", "Reason"), rows)

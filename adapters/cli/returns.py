@@ -78,39 +78,42 @@ def _units(lines: list[str], expected: Counter[str]) -> dict[str, int]:
 
 def _print_all(returns: Sequence[Return], held_up: Mapping[str, str]) -> None:
     rows = []
-    for one in returns:
-        status = held_up.get(one.id, one.status) + ", unmatched" * one.unmatched
-        rows.append((one.id, one.order_id, status, one.amount, one.opened, one.send_by))
+    for ours in returns:
+        status = held_up.get(ours.id, ours.status) + ", unmatched" * ours.unmatched
+        rows.append((ours.id, ours.order_id, status, ours.amount, ours.opened, ours.send_by))
     print_list("returns", ("Return", "Order", "Status", "Amount", "Opened", "Send by"), rows)
-    if any(one.unmatched for one in returns):
+    if any(ours.unmatched for ours in returns):
         print(f"\n{_UNMATCHED}")
 
 
-def _print_one(one: Return, held_up: Mapping[str, str]) -> None:
-    deadline = f", to be sent by {one.send_by}" if one.status == "authorised" and one.send_by else ""
-    status = held_up.get(one.id, one.status)
-    print(printable(f"{one.id} on order {one.verdict.order}: {status}{deadline}\n"))
+def _print_one(ours: Return, held_up: Mapping[str, str]) -> None:
+    deadline = f", to be sent by {ours.send_by}" if ours.status == "authorised" and ours.send_by else ""
+    status = held_up.get(ours.id, ours.status)
+    print(printable(f"{ours.id} on order {ours.verdict.order}: {status}{deadline}\n"))
     header = ("Line", "Item", "Reason", "Units", "Goods", "Tax", "Fee")
-    rows = [(it.line, it.name, it.reason, it.quantity, it.goods, it.tax, it.fee) for it in one.lines]
+    rows = [
+        (line.line, line.name, line.reason, line.quantity, line.goods, line.tax, line.fee)
+        for line in ours.lines
+    ]
     print_table([header, *rows], right=range(3, 7))
-    money = "Refunded" if status == "refunded" else "Reserved" if one.stands else "Not paid"
-    print(f"\n{money}: {one.amount}" + (f", with {one.shipping} for shipping" if one.shipping else ""))
-    for payout in one.payouts:
+    money = "Refunded" if status == "refunded" else "Reserved" if ours.stands else "Not paid"
+    print(f"\n{money}: {ours.amount}" + (f", with {ours.shipping} for shipping" if ours.shipping else ""))
+    for payout in ours.payouts:
         print(printable(f"  {payout.amount} to {payout.method} ({payout.charge})"))
-    _print_shortfall(one)
-    if one.deduction:
-        print(f"Staff deducted {one.deduction}.")
-    if one.cuts:
-        print(f"Cut from {one.verdict.refund}: {'; '.join(CUTS[code] for code in one.cuts)}.")
-    if one.unmatched:
+    _print_shortfall(ours)
+    if ours.deduction:
+        print(f"Staff deducted {ours.deduction}.")
+    if ours.cuts:
+        print(f"Cut from {ours.verdict.refund}: {'; '.join(CUTS[code] for code in ours.cuts)}.")
+    if ours.unmatched:
         print(_UNMATCHED)
 
 
-def _print_shortfall(one: Return) -> None:
+def _print_shortfall(ours: Return) -> None:
     authorised = Counter[tuple[str, str]]()
-    for it in one.verdict.lines:
-        authorised[it.line, it.name] += it.quantity
-    came, verb = one.units, "accepted" if one.cuts else "received"
+    for asked in ours.verdict.lines:
+        authorised[asked.line, asked.name] += asked.quantity
+    came, verb = ours.units, "accepted" if ours.cuts else "received"
     for (line, name), units in authorised.items():
         if came[line] < units:
             print(printable(f"{line} {name}: {came[line]} {verb}, of {units} authorised."))

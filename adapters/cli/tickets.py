@@ -66,8 +66,8 @@ def _close(db: Database, args: argparse.Namespace) -> None:
 
 
 def _print(tickets: list[Ticket]) -> None:
-    rows = [
-        (one.id, one.status, one.matter.kind, one.matter.amount, one.matter.impact, when(one.opened))
-        for one in tickets
-    ]
+    rows = []
+    for ticket in tickets:
+        matter, opened = ticket.matter, when(ticket.opened)
+        rows.append((ticket.id, ticket.status, matter.kind, matter.amount, matter.impact, opened))
     print_list("tickets", ("Ticket", "Status", "Kind", "Amount", "Impact", "Opened"), rows)

@@ -1,6 +1,7 @@
 """What the staff console lists. A page is found from the last row of the one before, however deep it is."""
 
 from datetime import UTC, datetime, time
+from functools import partial
 
 from attrs import evolve, frozen
 
@@ -130,16 +131,15 @@ def _listed(sql: Sql, table: str, where: str, *values: Value) -> list[Listed]:
     return [evolve(row, status=held.get(row.id, row.status)) for row in listed]
 
 
-def _row(one: Return | Amendment | PayoutRecord | Ticket, at: int | None, seq: int) -> Listed:
-    if isinstance(one, PayoutRecord):
-        return Listed("payment", one.id, one.status, one.method, one.since, one.order, one.amount, place=seq)
-    if isinstance(one, Ticket):
-        matter = one.matter
-        order = matter.case.get("order")
-        return Listed("ticket", one.id, one.status, matter.kind, one.opened, order, matter.amount, place=seq)
-    since = datetime.combine(one.opened, time(), UTC) if at is None else moment(at)
-    about = ", ".join(dict.fromkeys(line.name for line in one.lines)) if isinstance(one, Return) else one.kind
-    return Listed(NOUNS[type(one)], one.id, one.status, about, since, one.order_id, one.amount, place=seq)
+def _row(record: Return | Amendment | PayoutRecord | Ticket, at: int | None, seq: int) -> Listed:
+    row = partial(Listed, NOUNS.get(type(record), "payment"), record.id, record.status, place=seq)
+    if isinstance(record, PayoutRecord):
+        return row(record.method, record.since, record.order, record.amount)
+    if isinstance(record, Ticket):
+        return row(record.matter.kind, record.opened, record.matter.case.get("order"), record.matter.amount)
+    since = datetime.combine(record.opened, time(), UTC) if at is None else moment(at)
+    goods = dict.fromkeys(line.name for line in record.lines) if isinstance(record, Return) else ()
+    return row(", ".join(goods) or record.kind, since, record.order_id, record.amount)
 
 
 def _order_row(order: Order) -> Listed:

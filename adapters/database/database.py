@@ -212,8 +212,8 @@ class Database:
         self, now: datetime | None = None, *, words: timedelta = KEEP_WORDS, idle: timedelta = KEEP_IDLE
     ) -> Swept:
         """Housekeeping, for about once an hour: end overdue returns and swaps, and prune what is old."""
-        returns = [one.id for one in self.staff.lapse(now)]
-        swaps = [one.id for one in self.staff.lapse_amendments(now)]
+        returns = [lapsed.id for lapsed in self.staff.lapse(now)]
+        swaps = [swap.id for swap in self.staff.lapse_amendments(now)]
         return Swept((*returns, *swaps), self.sessions.prune(now, words=words, idle=idle))
 
     def erase_customer(self, email: str, *, by: str | None = None) -> Erased:

@@ -245,4 +245,4 @@ def _outcome_of(sql: Sql, key: str, subject: str) -> Outcome | None:
     """The record as it stood just after the effect of this key."""
     rows = sql.rows("SELECT answer FROM desk_answers WHERE key = ? AND action <> ?", key, OWN_ACTION)
     answers = (read_answer(text, *get_args(Outcome)) for (text,) in rows)
-    return next((one for one in answers if not isinstance(one, Refusal) and one.id == subject), None)
+    return next((made for made in answers if not isinstance(made, Refusal) and made.id == subject), None)

@@ -57,15 +57,15 @@ class SqlOrders(Table):
                 set_fact(sql, _earlier(last), "")
             set_fact(sql, "orders", fingerprint)
             returns = returns_where(sql, "TRUE")
-        return Loaded(len(rows), tuple(one for one in returns if one.unmatched), older, backwards)
+        return Loaded(len(rows), tuple(ours for ours in returns if ours.unmatched), older, backwards)
 
     def update(self, orders: Iterable[Order], *, allow_backwards: bool = False) -> Loaded:
         """As `load`, for a few orders rather than an export. It reads no other order's returns."""
         rows = _rows(orders)
         with self._backend.write("orders") as sql:
             older, backwards = _store(sql, rows, allow_backwards)
-            returns = [one for key in rows for one in returns_where(sql, "order_key = ?", key)]
-        return Loaded(len(rows), tuple(one for one in returns if one.unmatched), older, backwards)
+            returns = [ours for key in rows for ours in returns_where(sql, "order_key = ?", key)]
+        return Loaded(len(rows), tuple(ours for ours in returns if ours.unmatched), older, backwards)
 
     def is_empty(self) -> bool:
         with self._backend.read() as sql:

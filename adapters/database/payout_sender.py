@@ -155,25 +155,26 @@ class SqlPayments(PaymentActions):
         port, now = self._connected(), micros(self._clock.now())
         pending = self._where("status = 'pending' AND (due <= ? OR 1 = ?)", now, int(all_pending))
         asked = (
-            self._ask(port, one.id, if_due=not (all_pending and one.status == "pending"))
-            for one in (*pending, *self._where("status = 'paid' AND due <= ?", now))
+            self._ask(port, payout.id, if_due=not (all_pending and payout.status == "pending"))
+            for payout in (*pending, *self._where("status = 'paid' AND due <= ?", now))
         )
-        return Counter(one.status for one in asked if one)
+        return Counter(payout.status for payout in asked if payout)
 
     def refresh(self, key: str) -> None:
         """Ask the gateway about the payment of this key, as its webhook suggests. Another key is ignored."""
         port = self._connected()
-        for one in self._where("id = ? AND status IN ('pending', 'paid')", key.rpartition("/")[0]):
-            if one.by_gateway:
+        for payout in self._where("id = ? AND status IN ('pending', 'paid')", key.rpartition("/")[0]):
+            if payout.by_gateway:
+                due_now = "UPDATE desk_payouts SET due = 0 WHERE id = ? AND status = ?"
                 with self._backend.write() as sql:  # so that it is asked again if this process dies
-                    sql.run("UPDATE desk_payouts SET due = 0 WHERE id = ? AND status = ?", one.id, one.status)
+                    sql.run(due_now, payout.id, payout.status)
                 self._briefly(lambda: self._ask(port, key.rpartition("/")[0], if_due=False))
 
     def hasten(self, order_id: str, subject: str | None = None) -> None:
         def ask(port: Payments) -> None:
-            for one in self._where("order_key = ? AND due IS NOT NULL", order_key(order_id)):
-                if subject in (None, one.subject):
-                    self._ask(port, one.id, if_due=False)
+            for payout in self._where("order_key = ? AND due IS NOT NULL", order_key(order_id)):
+                if subject in (None, payout.subject):
+                    self._ask(port, payout.id, if_due=False)
 
         if (port := self.port) is not None:
             self._briefly(lambda: ask(port))

@@ -21,9 +21,9 @@ def pay_out(sql: Sql, subject: str, order_id: str, parts: Sequence[Payout]) -> N
     Who pays is settled here for good, so a port that is turned on later never sends this payout.
     """
     by_gateway = bool(parts) and gateway(sql) is not None
-    for number, one in enumerate(parts, 1):
+    for number, part in enumerate(parts, 1):
         record = PayoutRecord(
-            *(f"{subject}/{number}", subject, order_id, one.charge, one.method, one.amount),
+            *(f"{subject}/{number}", subject, order_id, part.charge, part.method, part.amount),
             status="pending" if by_gateway else "ordered",
             by_gateway=by_gateway,
         )

@@ -36,8 +36,8 @@ class SqlProducts(Table):
             sql.run_each(
                 "INSERT INTO desk_products VALUES (?, ?, ?, ?, ?)",
                 [
-                    (sku, place, folded(one.product), one.stock, _body(one))
-                    for place, (sku, one) in enumerate(rows.items())
+                    (sku, place, folded(variant.product), variant.stock, _body(variant))
+                    for place, (sku, variant) in enumerate(rows.items())
                 ],
             )
             if fingerprint is not None:
@@ -54,13 +54,13 @@ class SqlProducts(Table):
             lock_stock(sql)
             _release_seen(sql, rows)
             last = sql.value("SELECT COALESCE(MAX(place), 0) FROM desk_products")
-            for place, (sku, one) in enumerate(rows.items(), last + 1):
+            for place, (sku, variant) in enumerate(rows.items(), last + 1):
                 sql.run(
                     "INSERT INTO desk_products VALUES (?, ?, ?, ?, ?) ON CONFLICT (sku) DO UPDATE"
                     " SET product = excluded.product, stock = excluded.stock, body = excluded.body",
-                    *(sku, place, folded(one.product), one.stock, _body(one)),
+                    *(sku, place, folded(variant.product), variant.stock, _body(variant)),
                 )
-            for product in {folded(one.product) for one in rows.values()} if whole_products else ():
+            for product in {folded(variant.product) for variant in rows.values()} if whole_products else ():
                 listed = sql.rows("SELECT sku FROM desk_products WHERE product = ?", product)
                 gone = [(sku,) for (sku,) in listed if sku not in rows]
                 sql.run_each("DELETE FROM desk_products WHERE sku = ?", gone)
@@ -89,22 +89,22 @@ def variants_of(sql: Sql, order: Order) -> list[Variant]:
     return list(_recent_variants(_stocked(sql, order_key(order.id), where, *skus, *names)))
 
 
-def hold_stock(sql: Sql, one: Amendment) -> None:
+def hold_stock(sql: Sql, amendment: Amendment) -> None:
     """Bring what an amendment holds into line with its status."""
-    if not one.stands:
-        sql.run("DELETE FROM desk_stock_holds WHERE amendment = ?", one.id)
+    if not amendment.stands:
+        sql.run("DELETE FROM desk_stock_holds WHERE amendment = ?", amendment.id)
         return
-    yields_to = order_key(one.order_id) if one.is_unpaid_change else None
-    for sku, units in one.change.stock.items():
+    yields_to = order_key(amendment.order_id) if amendment.is_unpaid_change else None
+    for sku, units in amendment.change.stock.items():
         sql.run(
             "INSERT INTO desk_stock_holds VALUES (?, ?, ?, ?, ?) ON CONFLICT (sku, amendment)"
             " DO UPDATE SET completed = excluded.completed, yields_to = excluded.yields_to",
-            *(folded(sku), one.id, units, int(one.status == "completed"), yields_to),
+            *(folded(sku), amendment.id, units, int(amendment.status == "completed"), yields_to),
         )
-    if one.status == "completed" and one.kind != "exchange":
-        for changed in one.change.lines:
+    if amendment.status == "completed" and amendment.kind != "exchange":
+        for changed in amendment.change.lines:
             if changed.sku and not (changed.new and changed.new.sku == changed.sku):
-                _put_back(sql, one, changed.sku, changed.quantity)
+                _put_back(sql, amendment, changed.sku, changed.quantity)
 
 
 def _put_back(sql: Sql, by: Amendment, sku: str, units: int) -> None:
@@ -130,9 +130,9 @@ def _body(variant: Variant) -> str:
 
 def _by_sku(variants: Iterable[Variant]) -> dict[str, Variant]:
     rows: dict[str, Variant] = {}
-    for one in variants:
-        if rows.setdefault(folded(one.sku), one) is not one:
-            raise DataError("repeated_id", f"Two variants have the sku {one.sku!r}, case aside.")
+    for variant in variants:
+        if rows.setdefault(folded(variant.sku), variant) is not variant:
+            raise DataError("repeated_id", f"Two variants have the sku {variant.sku!r}, case aside.")
     return rows
 
 

@@ -105,7 +105,7 @@ def refuse_pending(sql: Sql, flow: str, session: str) -> None:
 
 
 def _swap(sql: Sql, record: Record) -> int:
-    marks = (micros(one) if one else None for one in (record.person_since, record.unread_since))
+    marks = (micros(since) if since else None for since in (record.person_since, record.unread_since))
     new = (record.version, record.data, micros(record.at), int(record.pending), *marks)
     same = (record.flow, record.session, record.incarnation)
     if record.version == 1:

@@ -65,23 +65,23 @@ def _booking(booking: Booking) -> View:
     }
 
 
-def _return(one: Return) -> View:
+def _return(ours: Return) -> View:
     return {
-        "id": one.id,
-        "status": one.status,
-        "order": one.order_id,
-        "opened": one.opened.isoformat(),
-        "send_by": one.send_by and one.send_by.isoformat(),
-        "amount": _amount(one.amount),
-        "currency": one.amount.currency,
-        "shipping": _amount(one.shipping),
-        "policy": one.verdict.policy,
-        "codes": list(one.verdict.codes),
-        "unmatched": one.unmatched,
-        "lines": [_line(line) for line in one.lines],
-        "payouts": [_payout(payout) for payout in one.payouts],
-        "cuts": list(one.cuts),
-        "deduction": _amount(one.deduction),
+        "id": ours.id,
+        "status": ours.status,
+        "order": ours.order_id,
+        "opened": ours.opened.isoformat(),
+        "send_by": ours.send_by and ours.send_by.isoformat(),
+        "amount": _amount(ours.amount),
+        "currency": ours.amount.currency,
+        "shipping": _amount(ours.shipping),
+        "policy": ours.verdict.policy,
+        "codes": list(ours.verdict.codes),
+        "unmatched": ours.unmatched,
+        "lines": [_line(line) for line in ours.lines],
+        "payouts": [_payout(payout) for payout in ours.payouts],
+        "cuts": list(ours.cuts),
+        "deduction": _amount(ours.deduction),
     }
 
 
@@ -101,25 +101,25 @@ def _payout(payout: Payout) -> View:
     return {"charge": payout.charge, "method": payout.method, "amount": _amount(payout.amount)}
 
 
-def _amendment(one: Amendment) -> View:
-    change = one.change
+def _amendment(amendment: Amendment) -> View:
+    change, payouts = amendment.change, amendment.payouts if amendment.stands else amendment.paid_out
     return {
-        "id": one.id,
-        "status": one.status,
-        "kind": one.kind,
+        "id": amendment.id,
+        "status": amendment.status,
+        "kind": amendment.kind,
         "order": change.order,
-        "opened": one.opened.isoformat(),
-        "pay_by": one.pay_by and one.pay_by.isoformat(),
-        "send_by": one.send_by and one.send_by.isoformat(),
-        "refund": _amount(one.refund),
+        "opened": amendment.opened.isoformat(),
+        "pay_by": amendment.pay_by and amendment.pay_by.isoformat(),
+        "send_by": amendment.send_by and amendment.send_by.isoformat(),
+        "refund": _amount(amendment.refund),
         "due": _amount(change.due),
         "currency": change.due.currency,
         "shipping": _amount(change.shipping),
-        "paid_by": one.payment and one.payment.id,
-        "received": one.received,
+        "paid_by": amendment.payment and amendment.payment.id,
+        "received": amendment.received,
         "policy": change.policy,
         "lines": [_changed_line(line) for line in change.lines],
-        "payouts": [_payout(payout) for payout in (one.payouts if one.stands else one.paid_out)],
+        "payouts": [_payout(payout) for payout in payouts],
         "address": change.address and asdict(change.address),
     }
 

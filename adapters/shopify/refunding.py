@@ -129,8 +129,8 @@ def goods_of(node: Node, record: Return | Amendment) -> Node:
     if isinstance(record, Return):
         marks, units, shipping = list(line_marks(record)), record.units, record.shipping
     else:
-        marks, shipping = [one.line for one in record.change.lines], record.change.shipping
-        units = Counter({one.line.id: one.quantity for one in record.change.lines})
+        marks, shipping = [changed.line for changed in record.change.lines], record.change.shipping
+        units = Counter({changed.line.id: changed.quantity for changed in record.change.lines})
     is_cancellation = isinstance(record, Amendment)
     parts: Node = {"shipping": {"fullRefund": True}} if shipping and not is_shipping_refunded(node) else {}
     if is_cancellation and node["cancelledAt"]:  # which has taken the lines off
