@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from types import FrameType
 
+from benchmarks.caches import forget_conversations
 from benchmarks.conversations import SCENARIOS, play
 from benchmarks.report import Target, table
 from benchmarks.sides import OURS, World
@@ -38,6 +39,7 @@ def run(folder: Path) -> Iterator[str | Target]:
 
     def converse() -> None:
         for scenario in SCENARIOS:
+            forget_conversations()
             list(play(desk, scenario, next(sessions)))
 
     converse()  # the grammars and the codec build themselves on first use

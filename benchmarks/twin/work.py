@@ -19,8 +19,8 @@ from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.memory import History, Remembered, remember, with_question
 from frontdesk.flows.engine.model_reader import ModelReader
-from frontdesk.flows.engine.parts import Part, Say, plain
-from frontdesk.flows.engine.readers import ReadRequest
+from frontdesk.flows.engine.parts import Part, Say, minutes, plain
+from frontdesk.flows.engine.reader import ReadRequest
 from frontdesk.flows.engine.reading import read
 from frontdesk.flows.engine.reply import Outcome, Reply
 from frontdesk.flows.engine.settings import Settings
@@ -93,13 +93,16 @@ class _Turn:
         work, flow, said, before = self._work, self._flow, self._said, self._before
         if before.at and (expiry := flow.expire(self._state, said.at, said.at - before.at)):
             self._apply(expiry)
+        elif (until := flow.waiting(self._state).until) and said.at >= until:
+            released = await self._decide(Decline(), confirmed=False)
+            self._apply(Decision(released.state, [Say("hold_ended", minutes=minutes(flow.hold))]))
         step = flow.step(self._state)
         history = self._memory.get(step) or History()
         scene = await self._scene()
         request = ReadRequest(flow, said.text, scene, history, self._gateway, work.settings)
         heard = await read(request, [ModelReader(work.model)] if work.model else [])
         for command in heard.commands:
-            decision = self._apply(await self._decide(command, heard.confirmed))
+            decision = self._apply(await self._decide(command, heard.consented))
             if isinstance(decision.effect, MakeBooking | MakeCancellation):
                 # Keyed by the offer, so that no retry and no racing turn can take up one offer twice.
                 return self._case(Intent(f"{said.session}:{before.offer}", decision.effect, said)), None
