@@ -5,9 +5,10 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import partial
 
-from attrs import evolve
+from attrs import evolve, frozen
 
-from frontdesk import support_desk
+from benchmarks.caches import forget_conversations
+from frontdesk import Desk, support_desk
 from frontdesk.adapters.database import Database
 from frontdesk.domain import Line, Money, Order, Payment, Policy, PolicyEngine, ReturnItem
 from frontdesk.domain.after_sale import SwapItem, change_objection, judge_cancellation, judge_exchange
@@ -15,8 +16,12 @@ from frontdesk.domain.policy_rules import PolicyRule, When
 from frontdesk.domain.products import Variant
 from frontdesk.domain.reconciliation import Baseline, reconcile
 from frontdesk.domain.return_life import Return
+from frontdesk.flows.customer.commands import CustomerSignedIn
+from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.support.jobs.return_items import Item, ReturnItems
+from frontdesk.flows.support.jobs.swaps import ExchangeItems, Swap
 from frontdesk.ports.store import Entry, Exchange, Record
-from frontdesk.testing import ManualClock
+from frontdesk.testing import ManualClock, ScriptedModel
 
 Work = Callable[[], object]
 NOW = datetime(2027, 7, 15, 12, tzinfo=UTC)
@@ -37,6 +42,12 @@ def order_of(lines: int, payments: Sequence[Payment] = (), units: int = 2) -> Or
         email="ada@example.com",
         discount=Money(lines, "USD"),
     )
+
+
+def _variants(lines: int) -> list[Variant]:
+    return [
+        Variant(f"{size}{n}", f"Lamp {n}", (size,), Decimal(10), 9) for n in range(lines) for size in "SM"
+    ]
 
 
 def _everything(order: Order) -> list[ReturnItem]:
@@ -90,9 +101,7 @@ def cancellation(lines: int) -> Work:
 
 def exchange(lines: int) -> Work:
     order = order_of(lines)
-    variants = [
-        Variant(f"{size}{n}", f"Lamp {n}", (size,), Decimal(10), 9) for n in range(lines) for size in "SM"
-    ]
+    variants = _variants(lines)
     items = [SwapItem(f"L{n}", f"M{n}") for n in range(lines)]
 
     def work() -> None:
@@ -115,14 +124,83 @@ def reconciliation(refunds: int) -> Work:
     return partial(reconcile, evolve(order, lines=lines, payments=(*order.payments, *theirs)), returns)
 
 
-def turn(lines: int) -> Work:
-    desk = support_desk([order_of(lines)], POLICY, clock=ManualClock(NOW))
-    desk.send("ada", "order TR-1001, ada@example.com")
+@frozen
+class Talk:
+    """A conversation about an order with a product list to match. Its last message is the work."""
+
+    messages: tuple[str | Callable[[Order], Command], ...]
+    step: str  # at which it must end
+    is_open: bool = False  # the order has not shipped
+    by_model: bool = False
+
+    def __call__(self, lines: int) -> Work:
+        order = evolve(order_of(lines), delivered=None, stage="open") if self.is_open else order_of(lines)
+        model = ScriptedModel(lambda _: ReturnItems((Item("L3", "too_small", 2),))) if self.by_model else None
+        desk = support_desk([order], POLICY, products=_variants(lines), clock=ManualClock(NOW), model=model)
+        *earlier, last = (said if isinstance(said, str) else said(order) for said in self.messages)
+        for message in earlier:
+            desk.send("ada", message)
+        return _turn(desk, last, self.step)
+
+
+def _turn(desk: Desk, message: str | Command, step: str) -> Work:
+    forget_conversations()  # as a worker does that has served others since
 
     def work() -> None:
-        assert desk.send("ada", "I want to return everything, it is too small").step == "approval"
+        reply = desk.send("ada", message)
+        assert reply.step == step, reply.text
+        assert reply.outcomes or message != "yes", reply.text
 
     return work
+
+
+def _swap_all(order: Order) -> Command:
+    return ExchangeItems(tuple(Swap(line.id, options=("M",)) for line in order.lines))
+
+
+def _signed_in(orders: int, requests: int) -> Desk:
+    """With a plan that cancels so many of the customer's orders."""
+    own = [evolve(order_of(3), id=f"TR-{1001 + n}", delivered=None, stage="open") for n in range(orders)]
+    desk = support_desk(own, POLICY, clock=ManualClock(NOW))
+    desk.instruct("ada", CustomerSignedIn("ada@example.com"))
+    for order in own[:requests]:
+        desk.send("ada", f"cancel order {order.id}")
+    return desk
+
+
+def customer(orders: int) -> Work:
+    return _turn(_signed_in(orders, 0), "cancel order TR-1001", "approval")
+
+
+def plan_quote(requests: int) -> Work:
+    return _turn(_signed_in(20, requests - 1), f"cancel order TR-{1000 + requests}", "approval")
+
+
+def plan_yes(requests: int) -> Work:
+    return _turn(_signed_in(20, requests), "yes", "triage")
+
+
+_IN = "order TR-1001, ada@example.com"
+_RETURN, _CANCEL = "I want to return everything, it is too small", "I want to cancel my order"
+TURNS = {
+    "Verifying": Talk((_IN,), "triage"),
+    "The menu": Talk((_IN, "help"), "triage"),
+    "A question": Talk((_IN, "Is there a restocking fee?"), "triage"),
+    "A model's reading": Talk((_IN, "those two are no use to me"), "approval", by_model=True),
+    "Asking which item to return": Talk((_IN, "I want to return something"), "return"),
+    "Quoting the return of one line": Talk((_IN, "both Lamp 13 are too small for me"), "approval"),
+    "Quoting the return of every line": Talk((_IN, _RETURN), "approval"),
+    "Taking a line out of that": Talk((_IN, _RETURN, "not Lamp 13"), "approval"),
+    "A yes to that return": Talk((_IN, _RETURN, "yes"), "triage"),
+    "A question after that": Talk((_IN, _RETURN, "yes", "where is my refund?"), "triage"),
+    "Asking which item to exchange": Talk((_IN, "exchange something for size M"), "change"),
+    "Quoting the exchange of one line": Talk((_IN, "exchange both Lamp 13 for M"), "approval"),
+    "Quoting the exchange of every line": Talk((_IN, _swap_all), "approval"),
+    "Changing that exchange": Talk((_IN, _swap_all, _swap_all), "approval"),
+    "A yes to that exchange": Talk((_IN, _swap_all, "yes"), "triage"),
+    "Quoting a cancellation": Talk((_IN, _CANCEL), "approval", is_open=True),
+    "A yes to that cancellation": Talk((_IN, _CANCEL, "yes"), "triage", is_open=True),
+}
 
 
 def drain(events: int) -> Work:
@@ -155,7 +233,9 @@ CASES: tuple[tuple[str, int, Callable[[int], Work]], ...] = (
     ("A cancellation, judged and checked, by lines", 50, cancellation),
     ("An exchange of every line, judged and checked, by lines", 50, exchange),
     ("Reconciling five returns, by the export's refunds", 200, reconciliation),
-    ("The support turn that quotes a whole order, by lines", 50, turn),
+    ("A support turn, by the customer's orders", 10, customer),
+    ("The turn that quotes a plan, by requests", 2, plan_quote),
+    ("A yes to a plan, by requests", 2, plan_yes),
     ("Draining the event queue, by events", 10_000, drain),
     ("Reading a session's state, by turns", 200, state),
 )

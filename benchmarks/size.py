@@ -14,7 +14,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter, process_time
 
-from benchmarks.growth import CASES, Work
+from benchmarks.growth import CASES, TURNS, Work
 from frontdesk import hotel_desk
 from frontdesk.adapters.files import load_tariff, sample
 from frontdesk.domain import Criteria, Hotel, Money, Stay, search_hotels
@@ -103,8 +103,15 @@ def growth() -> None:
         print(f"| {name} | {size:,} | {usual:,.1f} ms | {large:,.1f} ms | {large / usual:.1f} |", flush=True)
 
 
+def turns() -> None:
+    print("\n| A support turn, in CPU time | 20 lines | 200 lines | 2,000 lines |\n|---|---:|---:|---:|")
+    for name, prepare in TURNS.items():
+        taken = (min(cpu_milliseconds(prepare(lines)) for _ in range(3)) for lines in (20, 200, 2000))
+        print(f"| {name} | {' | '.join(f'{time:,.0f} ms' for time in taken)} |", flush=True)
+
+
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (orders, hotels, growth)}
+    tables = {table.__name__: table for table in (orders, hotels, growth, turns)}
     if not tables.keys() >= set(sys.argv[1:]):
         sys.exit(f"The tables are: {', '.join(tables)}.")
     for name in sys.argv[1:] or tables:
