@@ -4,7 +4,7 @@ import sys
 from functools import cache
 from typing import Any
 
-# These are keyed by a catalog, a pattern, a class or a single word. Every other cache of a flow is emptied.
+# These are keyed by a catalog, a grammar, a pattern, a class or a single word. Every other cache of a flow is emptied.
 _KEPT = {
     "flows.engine.language._packaged",
     "flows.engine.masking.compiled",
@@ -14,6 +14,7 @@ _KEPT = {
     "flows.hotel.advice.topic_question",
     "flows.hotel.reader.parse_state._meant",
     "flows.hotel.words.lexicon.Lexicon",
+    "flows.text.consent_grammar.phrases_for",
 }
 
 

@@ -17,8 +17,9 @@ from attrs import field, frozen
 
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.commands import Command
-from frontdesk.flows.text.consent_grammar import AMOUNT, ConsentGrammar, Mention, Names
+from frontdesk.flows.text.consent_grammar import AMOUNT, ConsentGrammar, Mention, Named, Names, phrases_for
 from frontdesk.flows.text.picker import Thing, is_plural, plural
+from frontdesk.flows.text.words import words_of
 
 # Who made a command. Only the first three are the customer's own act.
 Source = Literal["consent", "button", "host", "tool", "rules", "local", "model"]
@@ -135,15 +136,14 @@ def _opens_with_yes(text: str, grammar: ConsentGrammar) -> bool:
 
 @lru_cache(maxsize=256)
 def _names_in(shown: OnShow, grammar: ConsentGrammar) -> Names:
-    labels = [
-        (phrase, Mention(f"all of {place}"))
+    labels: list[Named] = [
+        (phrases_for(grammar, name), Mention(f"all of {place}"))
         for place, request in enumerate(shown.requests)
         for name in request.called
-        for phrase in grammar.wordings(name)
     ]
     for amount in shown.amounts:
         for figure in (str(amount), str(amount.amount), f"{amount.amount} {amount.currency}"):
-            labels += [(figure, AMOUNT), (figure.replace(".00", ""), AMOUNT)]
+            labels.append((map(words_of, (figure, figure.replace(".00", ""))), AMOUNT))
     things = [thing for request in shown.requests for thing in request.things]
     # Of one shirt that is quoted, "the shirts" asks for more.
     goods = (named for thing in things for named in _names_of(thing, plurals=thing.count > 1))
@@ -154,29 +154,27 @@ def _names_in(shown: OnShow, grammar: ConsentGrammar) -> Names:
 def _goods_to_order(
     things: tuple[Thing, ...], reasons: tuple[tuple[str, str], ...], grammar: ConsentGrammar
 ) -> Names:
-    labels = [(phrase, _EVERYTHING) for phrase in grammar.wordings("everything")]
-    labels += [(label, Mention(reason=code)) for code, label in reasons]
+    labels: list[Named] = [(phrases_for(grammar, "everything"), _EVERYTHING)]
+    labels += [([words_of(label)], Mention(reason=code)) for code, label in reasons]
     for number, thing in enumerate(things, 1):
-        places = [form.format(number) for form in grammar.wordings("item_by_number")]
-        for ordinal in grammar.wordings("ordinals")[number - 1 : number]:
-            places += [form.format(ordinal) for form in grammar.wordings("by_ordinal")]
-        labels += [(phrase, _one_of(thing)) for phrase in places]
+        labels.append((phrases_for(grammar, "item_by_number", number), _one_of(thing)))
+    for ordinal, thing in zip(grammar.wordings("ordinals"), things, strict=False):
+        labels.append((phrases_for(grammar, "by_ordinal", ordinal), _one_of(thing)))
     return Names(labels, (named for thing in things for named in _names_of(thing, plurals=True)))
 
 
-def _names_of(thing: Thing, *, plurals: bool) -> Iterator[tuple[str, Mention]]:
+def _names_of(thing: Thing, *, plurals: bool) -> Iterator[Named]:
     """Its id, its name, or the last words of that. Only a plural of our making means all its units."""
-    yield str(thing), _one_of(thing)
-    if not ((key := thing.key.rpartition("\n")[2]).isalpha() or key.isdigit()):
-        yield key, _one_of(thing)
-    words = thing.name.casefold().split()
+    key, words = thing.key.rpartition("\n")[2], thing.name.casefold().split()
+    ids = () if key.isalpha() or key.isdigit() else (key,)
+    yield map(words_of, (str(thing), *ids)), _one_of(thing)
+    options = [(), *map(words_of, thing.options)]
     for start in range(len(words)):
         name = " ".join(words[start:])
         if start == 0 or (name[-3:].isalpha() and len(name) > 2):
-            for option in ("", *thing.options):
-                yield f"{option} {name}", _one_of(thing)
-                if plurals and not is_plural(name):
-                    yield f"{option} {plural(name)}", Mention(thing.key)
+            yield [option + words_of(name) for option in options], _one_of(thing)
+            if plurals and not is_plural(name):
+                yield [option + words_of(plural(name)) for option in options], Mention(thing.key)
 
 
 def _one_of(thing: Thing) -> Mention:

@@ -5,7 +5,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Any, Literal
 
@@ -50,6 +50,7 @@ class Mention:
     at: int = field(default=0, eq=False)  # its position in the message
 
 
+Named = tuple[Iterable[Words], Mention]  # the phrases for something
 Table = tuple[Mapping[Words, Mention | None], int]  # and the length of its longest phrase
 AMOUNT = Mention("the amount quoted")
 
@@ -57,9 +58,7 @@ AMOUNT = Mention("the amount quoted")
 class Names:
     """What the customer can name at this moment. A phrase with two meanings names nothing."""
 
-    def __init__(
-        self, labels: Iterable[tuple[str, Mention]] = (), goods: Iterable[tuple[str, Mention]] = ()
-    ) -> None:
+    def __init__(self, labels: Iterable[Named] = (), goods: Iterable[Named] = ()) -> None:
         """Only `goods` may follow a count, as in "two of the" socks."""
         goods = list(goods)
         self.goods, self.every = _unambiguous(goods), _unambiguous([*labels, *goods])
@@ -169,12 +168,12 @@ class ConsentGrammar:
         forms = self.wordings("count_before")
         counts = {form.format(word): count for word, count in self._count_words.items() for form in forms}
         counts |= dict.fromkeys(self.wordings("one"), 1)
-        return _unambiguous((phrase, Mention(count=count)) for phrase, count in counts.items())
+        return _unambiguous(([words_of(phrase)], Mention(count=count)) for phrase, count in counts.items())
 
     @cached_property
     def _reasons(self) -> Table:
         reasons = self._data.get("reasons", {}).items()
-        return _unambiguous((one, Mention(reason=code)) for code, said in reasons for one in _listed(said))
+        return _unambiguous((map(words_of, _listed(said)), Mention(reason=code)) for code, said in reasons)
 
     def _act(self, act: str) -> Mapping[str, str]:
         """One that the grammar does not list is restated by its own name."""
@@ -200,6 +199,12 @@ class ConsentGrammar:
         return self._grammars[acts, verbs]
 
 
+@lru_cache(maxsize=8192)
+def phrases_for(grammar: ConsentGrammar, kind: str, value: object = None) -> tuple[Words, ...]:
+    """One of the grammar's lists of names, filled in with a number, an ordinal or a catalog's name."""
+    return tuple(words_of(form.replace("{}", str(value))) for form in grammar.wordings(kind))
+
+
 def folded_rules(rules: Mapping[str, str]) -> dict[str, str]:
     """A message is matched without its case and accents, so a rule may be written with them."""
     return {fold(name): fold(rule) for name, rule in rules.items()}
@@ -221,11 +226,12 @@ def _listed(phrases: str) -> list[str]:
     return [phrase.strip() for phrase in phrases.split(",")]
 
 
-def _unambiguous(phrases: Iterable[tuple[str, Mention]]) -> Table:
+def _unambiguous(named: Iterable[Named]) -> Table:
     meanings: dict[Words, Mention | None] = {}
-    for phrase, mention in phrases:
-        words = words_of(phrase)
-        meanings[words] = mention if meanings.get(words, mention) == mention else None
+    for phrases, mention in named:
+        for words in phrases:
+            if meanings.setdefault(words, mention) not in (mention, None):
+                meanings[words] = None
     return meanings, max(map(len, meanings), default=0)
 
 

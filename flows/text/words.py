@@ -17,13 +17,14 @@ _PLAIN = str.maketrans(
 _LETTERS = r"[^\W\d_]++(?:[\u0300-\u036f]++[^\W\d_]*+)*+"
 # Narrower than `EMAIL_IN_TEXT`, which would make one token of "2@50", or of a quote mark and an address.
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++"
-_TOKEN = (
+_TOKEN = re.compile(
     rf"(?P<word>{_LETTERS}(?:'{_LETTERS})?)(?:-(?=[^\W\d_]))?"
     r"|\d++(?i:st|nd|rd|th)\b"
     r"|\d{1,3}(?:,\d{3})++(?!\d)(?:\.\d++)?"
     r"|\d++(?:\.\d++)?|(?<![\w.])\.\d++"
     r"|\.{2,}|[^\s\ufe0f]|\n"
 )
+_EMAIL_OR_TOKEN = re.compile(f"{_EMAIL}|{_TOKEN.pattern}")
 _ENDINGS = {"ll": "will", "d": "would", "re": "are", "ve": "have", "m": "am"}
 _TAKES_IS = "that it what there here who how where when he she everything"
 _TAKES_NOT = "do does did is are was were has have had could would should must need"
@@ -63,8 +64,8 @@ def tokenize(text: str) -> tuple[Token, ...]:
     """Split a message. "Don't" gives "do" and "not", "check-in" two words, "TR-7" three tokens."""
     tokens = []
     is_ascii = text.isascii()
-    pattern = f"{_EMAIL}|{_TOKEN}" if "@" in text else _TOKEN
-    for found in re.finditer(pattern, fold(text) if is_ascii else text.translate(_PLAIN)):
+    pattern = _EMAIL_OR_TOKEN if "@" in text else _TOKEN
+    for found in pattern.finditer(fold(text) if is_ascii else text.translate(_PLAIN)):
         group = found.lastindex or 0
         start, end = found.span(group)
         word = found[group] if is_ascii else fold(found[group])
