@@ -132,11 +132,12 @@ class Talk:
     step: str  # at which it must end
     is_open: bool = False  # the order has not shipped
     by_model: bool = False
+    policy: Policy = POLICY
 
     def __call__(self, lines: int) -> Work:
         order = evolve(order_of(lines), delivered=None, stage="open") if self.is_open else order_of(lines)
         model = ScriptedModel(lambda _: ReturnItems((Item("L3", "too_small", 2),))) if self.by_model else None
-        desk = support_desk([order], POLICY, products=_variants(lines), clock=ManualClock(NOW), model=model)
+        desk = support_desk([order], self.policy, products=_variants(lines), clock=ManualClock(NOW), model=model)
         *earlier, last = (said if isinstance(said, str) else said(order) for said in self.messages)
         for message in earlier:
             desk.send("ada", message)
@@ -182,14 +183,17 @@ def plan_yes(requests: int) -> Work:
 
 _IN = "order TR-1001, ada@example.com"
 _RETURN, _CANCEL = "I want to return everything, it is too small", "I want to cancel my order"
+_ASKS_IF_OPENED = evolve(POLICY, ask_opened=True)
 TURNS = {
     "Verifying": Talk((_IN,), "triage"),
     "The menu": Talk((_IN, "help"), "triage"),
     "A question": Talk((_IN, "Is there a restocking fee?"), "triage"),
     "A model's reading": Talk((_IN, "those two are no use to me"), "approval", by_model=True),
     "Asking which item to return": Talk((_IN, "I want to return something"), "return"),
+    "Asking which of them is meant": Talk((_IN, "I want to return the lamp", "the lamp"), "return"),
     "Quoting the return of one line": Talk((_IN, "both Lamp 13 are too small for me"), "approval"),
     "Quoting the return of every line": Talk((_IN, _RETURN), "approval"),
+    "The same, where opened goods may differ": Talk((_IN, _RETURN), "approval", policy=_ASKS_IF_OPENED),
     "Taking a line out of that": Talk((_IN, _RETURN, "not Lamp 13"), "approval"),
     "A yes to that return": Talk((_IN, _RETURN, "yes"), "triage"),
     "A question after that": Talk((_IN, _RETURN, "yes", "where is my refund?"), "triage"),
@@ -198,6 +202,7 @@ TURNS = {
     "Quoting the exchange of every line": Talk((_IN, _swap_all), "approval"),
     "Changing that exchange": Talk((_IN, _swap_all, _swap_all), "approval"),
     "A yes to that exchange": Talk((_IN, _swap_all, "yes"), "triage"),
+    "Denying that exchange": Talk((_IN, _swap_all), "triage", is_open=True),
     "Quoting a cancellation": Talk((_IN, _CANCEL), "approval", is_open=True),
     "A yes to that cancellation": Talk((_IN, _CANCEL, "yes"), "triage", is_open=True),
 }

@@ -113,12 +113,11 @@ def leave(judge: Judge) -> Decision[State]:
 
 def _begin(judge: Judge, state: State) -> Decision[State]:
     agreed = evolve(state, until=None, agreed=judge.scene.now)
-    return _commit(judge, agreed, state.plan[0], is_one_of_several=len(state.plan) > 1)
+    return _commit(agreed, state.plan[0], judge.name(state.plan[0]) if len(state.plan) > 1 else "")
 
 
-def _commit(judge: Judge, state: State, request: Planned, *, is_one_of_several: bool) -> Decision[State]:
+def _commit(state: State, request: Planned, label: str) -> Decision[State]:
     assert request.account is not None and request.terms is not None
-    label = judge.name(request) if is_one_of_several else ""
     rest = tuple(other for other in state.plan if other is not request)
     changed = tuple(dict.fromkeys((*state.changed, request.account)))
     state = evolve(state, customer=state.customer.at(request.account), plan=rest, changed=changed)
@@ -136,7 +135,8 @@ def _go_on(judge: Judge) -> Decision[State]:
     then, requests = judge.within(state, state.agreed), list(state.plan)
     for place, request in enumerate(requests):
         if request.terms is not None and then.all([request])[0].stands_as(request):
-            return _commit(judge, evolve(state, plan=tuple(requests)), request, is_one_of_several=True)
+            label = judge.within(evolve(state, plan=tuple(requests[: place + 1]))).name(request)
+            return _commit(evolve(state, plan=tuple(requests)), request, label)
         requests[place] = evolve(request, terms=None, amount=None)
     names = Series(map(judge.name, requests))
     return plan.settle(judge, requests, [Say("not_committed", requests=names)] if requests else [])

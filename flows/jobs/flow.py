@@ -160,7 +160,8 @@ class JobFlow(Flow[State, Facts]):
         named = (
             command.account if isinstance(command := self._plain(command), Verify) else account_named(command)
         )
-        wanted = [customer.current, named, *(request.account for request in state.plan), *state.changed]
+        wanted = [customer.current, named, *(request.account for request in state.plan)]
+        wanted += () if state.agreed and state.plan else state.changed  # a plan's outcomes are told at its end
         if self._rules and len(customer.accounts) > 1:
             wanted += self._rules.mentioned(errand.reading, customer)
         wanted += [account.key for account in customer.accounts] if len(customer.accounts) == 1 else []
@@ -181,7 +182,7 @@ class JobFlow(Flow[State, Facts]):
             if made.kind == "ticket"
         ]
         closed = frozenset(ticket.id for ticket in tickets if ticket and ticket.status == "closed")
-        return Facts(looked, proof, closed, errand.senders)
+        return Facts(looked, proof, closed, errand.senders, await errand.keep(Judge, _nothing_proposed))
 
     async def _looked(self, account: Any, errand: Errand) -> Looked:
         facts = {job.name: await job.look_up(account, errand) for job in self._looking_up}
@@ -391,6 +392,10 @@ class JobFlow(Flow[State, Facts]):
                 "unknown_effect", f"A {effect.job} is pending, so the desk still needs that job."
             )
         return self.jobs[effect.job]
+
+
+async def _nothing_proposed() -> dict[Any, Any]:
+    return {}
 
 
 def _figures(amount: Any) -> dict[str, str | None]:

@@ -48,7 +48,7 @@ class Case(Generic[A]):
     today: date
     outcomes: tuple[Outcome, ...]
     under_way: str | None  # the name of the job whose question or quote is open
-    word: Callable[[object], str]  # puts a `Say`, an amount or a date into words, for a table
+    word: Callable[[object], str] = field(eq=False)  # puts a `Say`, an amount or a date into words
     # True only if the host signed the customer in, or they gave a code that was emailed to them. An email or
     # a postal code typed in the chat is not enough. See `ProofNeeded`.
     proven: bool = False

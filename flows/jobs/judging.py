@@ -133,7 +133,7 @@ class Judge:
                     before, agreement = last[account]
                     assert before.case is not None
                     case = evolve(case, account=before.job.foresee(agreement, before.case))
-                item = evolve(item, case=case, result=self._propose(job, item.command, case))
+                item = evolve(item, case=case, result=self._propose(job, account, item.command, case))
                 if isinstance(item.result, Proposal):
                     earlier.append(Agreement(account, item.terms, item.result.amount, case.now))
                     last[account] = item, earlier[-1]
@@ -195,9 +195,15 @@ class Judge:
             picker=scene.wording.language.picker,
         )
 
-    def _propose(self, job: Job[Any], command: Command, case: Case[Any]) -> Result:
+    def _propose(self, job: Job[Any], account: str, command: Command, case: Case[Any]) -> Result:
+        """A turn reads, decides and asks, but puts the same request in the same case to its job once."""
+        proposed = self.scene.facts.proposed.setdefault((job.name, account), [])
+        result: Result | None = next((it[2] for it in proposed if it[:2] == (command, case)), None)
         try:
-            return result_of(job, job.propose(command, case))
+            if result is None:
+                result = result_of(job, job.propose(command, case))
+                proposed.append((command, case, result))
+            return result
         except RuleError as error:
             why = self.scene.wording(Say("refused", why=self.scene.wording(error)))
             return Denial([Text(why)], offer_person=None)

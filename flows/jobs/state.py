@@ -74,6 +74,8 @@ class Facts:
     proof: Proof = NO_PROOF
     closed: frozenset[str] = frozenset()  # those of the case's tickets
     senders: tuple[str, ...] = ()  # as in `Errand`
+    # Each command, case and result of this turn so far, by job and account. `propose` is pure.
+    proposed: dict[tuple[str, str], list[tuple[Command, Any, Any]]] = field(factory=dict, eq=False)
 
 
 JobScene = Scene[State, Facts]

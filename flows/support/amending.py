@@ -106,7 +106,7 @@ class AmendingJob(OrderJob):
 
     def denial(self, denied: Sequence[DeniedLine], case: OrderCase, more: Says = ()) -> Denial:
         """Each reason is given once, and a person is offered."""
-        order, says = case.account, list[Say]()
+        order, says = case.account, dict[str, Say]()
         is_off = [one.code for one in self.obstacles(order.lines, case)] == ["job_off"] * len(order.lines)
         for one in denied:
             line = order.line(one.line)
@@ -121,10 +121,10 @@ class AmendingJob(OrderJob):
             else:
                 why = self._why(one, line, case)
                 said = Say(f"cannot_{self.name}_item", item=replies.described(line), why=why)
-            says += [said] * (said not in says)
+            says.setdefault(case.word(said), said)
         lines = [line for denial in denied if (line := order.line(denial.line))]
         more = [*more, *(still_possible(self.shop, case) if self.kind == "exchange" else ())]
-        return Denial([*says, *more], offer_person=self.name, things=map(thing_of, lines))
+        return Denial([*says.values(), *more], offer_person=self.name, things=map(thing_of, lines))
 
     def _takes_returns(self, case: OrderCase) -> bool:
         return "return" in self.policy(case).jobs

@@ -69,9 +69,9 @@ def _fees(policy: Policy, order: Order, line: Line) -> Iterator[Say]:
 
 
 def _shipping(policy: Policy, order: Order) -> Iterator[Say]:
-    def refunded(reason: str | None, *, whole_order: bool = False) -> list[bool]:
+    def refunded(reason: str | None, *, whole_order: bool = False) -> Iterator[bool]:
         every = (line_terms(policy, order, line, reason, whole_order=whole_order) for line in order.lines)
-        return [terms.refund_shipping for terms in every]
+        return (terms.refund_shipping for terms in every)
 
     earning = [reason for reason in policy.offered_reasons if all(refunded(reason))]
     at_fault = [reason for reason in policy.offered_reasons if reason in policy.seller_fault]

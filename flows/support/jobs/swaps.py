@@ -134,18 +134,18 @@ class SwappingJob(AmendingJob):
         """A line that is named again, or a detail with no line, goes to the item that it changes."""
         items, stock = list(earlier.items if earlier else ()), _Stock(case)
         if command.only_asks and all(said.line for said in command.items):
-            items = [item for item in items if item.line in {said.line for said in command.items}]
-        unmatched = list(range(len(items)))
+            asked = {said.line for said in command.items}
+            items = [item for item in items if item.line in asked]
+        unmatched: dict[str | None, list[int]] = {}  # the places of the earlier items, by line
+        for place, item in enumerate(items):
+            unmatched.setdefault(item.line, []).append(place)
         for said in command.items or (Swap(),):
-            fitting = [
-                place
-                for place in unmatched
-                if None in (said.line, items[place].line) or items[place].line == said.line
-            ]
+            lines = unmatched if said.line is None else (None, said.line)
+            fitting = sorted(place for line in lines for place in unmatched.get(line, ()))
             fitting.sort(key=lambda place: isinstance(self._resolved(items[place], stock, case), SwapItem))
             if fitting:
+                unmatched[items[fitting[0]].line].remove(fitting[0])
                 items[fitting[0]] = _changed(items[fitting[0]], said, stock, case.account)
-                unmatched.remove(fitting[0])
             else:
                 items.append(said)
         return evolve(
