@@ -45,9 +45,7 @@ class Challenge:
 @frozen
 class Customer:
     accounts: tuple[Thing, ...] = ()  # all that they may act on
-    proven: tuple[
-        str, ...
-    ] = ()  # those vouched for by the host or an emailed code, and not by a typed secret
+    proven: tuple[str, ...] = ()  # those vouched for by the host or an emailed code
     is_known: bool = False  # by their email, so the accounts are all that they have
     current: str | None = None  # the account last spoken of
     claim: Claim = NO_CLAIM

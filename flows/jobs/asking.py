@@ -78,11 +78,8 @@ def on_show(judge: Judge) -> OnShow:
         requests.append(Quoted(acts, () if acts else item.job.verbs, tuple(things), called))
     if len(requests) > 1:
         amounts = [amount for _, amount in _totals(judge.plan)]
-    return OnShow(tuple(requests), tuple(abs_of(amount) for amount in amounts if amount is not None))
-
-
-def abs_of(amount: Money) -> Money:
-    return Money(abs(amount.minor), amount.currency)
+    figures = (Money(abs(amount.minor), amount.currency) for amount in amounts if amount is not None)
+    return OnShow(tuple(requests), tuple(figures))
 
 
 def _question(judge: Judge, item: Judged) -> Says:

@@ -26,7 +26,7 @@ from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples, packaged
 from frontdesk.flows.engine.faq import Faq, ShopAnswer
-from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Step, Waiting
+from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Waiting
 from frontdesk.flows.engine.language import Language
 from frontdesk.flows.engine.parts import Button, Say
 from frontdesk.flows.engine.schemas import Choices, slots
@@ -47,6 +47,7 @@ from frontdesk.flows.jobs.state import (
     State,
     TakeOut,
 )
+from frontdesk.flows.jobs.steps import step_at, steps_of
 from frontdesk.ports.effects import Outcome
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.mail import Postbox
@@ -92,7 +93,7 @@ class JobFlow(Flow[State, Facts]):
         self.tickets, self.postbox, self.hold, self.idle = tickets, postbox, hold, idle
         self.queues = (*self.queues, postbox.wake) if postbox else self.queues
         self.jobs, self.faq = {job.name: job for job in jobs}, Faq(tuple(answers))
-        self.steps = self._steps()
+        self.steps = steps_of(jobs, kind)
         self.sections = tuple(dict.fromkeys((*self.sections, *(job.section for job in jobs if job.section))))
         own_templates = {f"{job.name}.{name}": text for job in jobs for name, text in job.templates.items()}
         self.templates = {**own_templates, **self.templates}
@@ -102,54 +103,8 @@ class JobFlow(Flow[State, Facts]):
         self._viewed = [job for job in jobs if type(job).view is not Job.view]
         self._instructed = [job for job in jobs if type(job).instruction is not Job.instruction]
 
-    def _steps(self) -> dict[str, Step]:
-        """A customer who is let in can turn to any job, and to any of their accounts, at any step."""
-        jobs, kind = self.jobs.values(), self.kind
-        at_the_door = (kind.verify, kind.select, ListAccounts, Decline)
-        anywhere = (*(job.command for job in jobs), *at_the_door, TakeOut)
-        admitted: dict[str, tuple[type[Command], ...]] = {
-            "verify": (
-                *at_the_door,
-                Request,
-                SendCode,
-                *(job.command for job in jobs if job.stranger_menu()),
-            ),
-            f"{kind.noun}s": (*anywhere, Request, SendCode),
-            "code": (*anywhere, Request, SendCode, EnterCode),
-            "triage": (*anywhere, Agree),
-        }
-        for job in jobs:
-            admitted[job.step] = (*admitted.get(job.step, (*anywhere, Agree)), *job.answers)
-        admitted |= {"approval": (*anywhere, Agree, ShowMenu), "done": (*anywhere, Request)}
-        door = ("verify", f"{kind.noun}s", "code")
-        onward = {
-            "customer": ("triage",),
-            "plan": ("verify", "approval", "done"),
-            "approval": ("triage", "done"),
-        }
-        groups = {name: "customer" if name in door else "plan" for name in admitted} | {
-            "approval": "",
-            "done": "",
-        }
-        return {
-            name: Step(
-                commands,
-                onward.get(groups[name] or name, ("triage",)),
-                name == "done",
-                group=groups[name] or None,
-            )
-            for name, commands in admitted.items()
-        }
-
     def step(self, state: State) -> str:
-        customer, asked = state.customer, state.asking
-        if state.is_closed or customer.challenge:
-            return "done" if state.is_closed else "code"
-        if customer.current is None:
-            return f"{self.kind.noun}s" if customer.is_choosing else "verify"
-        if asked and asked.job in self.jobs:
-            return self.jobs[asked.job].step
-        return "approval" if state.until else "triage"
+        return step_at(state, self.jobs, self.kind)
 
     # Load
 
