@@ -2,7 +2,8 @@
 
 import pytest
 
-from frontdesk import Database, support_desk
+from examples import subscriptions
+from frontdesk import Database, Desk, support_desk
 from frontdesk.domain import Policy, PolicyRule, When
 from frontdesk.ports import PaymentResult
 from frontdesk.testing import ManualClock
@@ -76,3 +77,14 @@ def test_quotes_pending_effects_and_records_go_on(db):
 )
 def test_the_gateway_is_still_known(db, name):
     assert db.payments.gateway() == name
+
+
+def test_sessions_of_a_desk_of_one_s_own_go_on(database_url):
+    restore(database_url, "own-desk-format-2.sql", 2)
+    with Database(database_url) as db:
+        desk = Desk(subscriptions.desk, db=db, clock=ManualClock())
+        assert desk.send("verify", "ann@example.com").step == "triage"
+        assert desk.send("cancel_plan", "yes").state["amount"] == "-10.00"
+        assert str(desk.send("approval", "yes").outcomes[0].amount) == "$10.00"
+        assert desk.recover().settled == ("pending",)
+        assert str(desk.send("pending", "hello").outcomes[0].amount) == "$30.00"

@@ -143,6 +143,19 @@ def test_a_double_click_confirms_once_and_names_the_offer_shown(chat):
     assert (len(chat.sent), len(chat.texts(".receipt"))) == (4, 1)
 
 
+def test_a_plan_is_edited_and_agreed_to_by_its_buttons(chat):
+    chat.open()
+    chat.say(ADA, "Exchange the jacket for a large, and return both base layers, they're too tight")
+    chat.page.get_by_role("button", name="Take out (Exchange").click()
+    chat.settle()
+    chat.page.focus("#message")
+    chat.say(JACKET)
+    chat.button("Yes").click()
+    chat.settle()
+    assert [receipt.split()[0] for receipt in chat.texts(".receipt strong")] == ["Refund"]
+    assert "$425.00" in chat.texts(".reply")[-1]
+
+
 def test_the_hold_counts_down_by_the_desks_clock_and_ends(chat):
     chat.open()
     chat.say(ADA, JACKET)
