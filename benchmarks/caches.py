@@ -4,7 +4,7 @@ import sys
 from functools import cache
 from typing import Any
 
-# These are keyed by a catalog, a grammar, a pattern, a class or a single word. Every other cache of a flow is emptied.
+# These are keyed by a catalog, a grammar, a pattern, a class or one word. Every other cache is emptied.
 _KEPT = {
     "flows.engine.language._packaged",
     "flows.engine.masking.compiled",

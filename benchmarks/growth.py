@@ -137,7 +137,9 @@ class Talk:
     def __call__(self, lines: int) -> Work:
         order = evolve(order_of(lines), delivered=None, stage="open") if self.is_open else order_of(lines)
         model = ScriptedModel(lambda _: ReturnItems((Item("L3", "too_small", 2),))) if self.by_model else None
-        desk = support_desk([order], self.policy, products=_variants(lines), clock=ManualClock(NOW), model=model)
+        desk = support_desk(
+            [order], self.policy, products=_variants(lines), clock=ManualClock(NOW), model=model
+        )
         *earlier, last = (said if isinstance(said, str) else said(order) for said in self.messages)
         for message in earlier:
             desk.send("ada", message)

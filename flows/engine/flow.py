@@ -237,6 +237,10 @@ class Flow(ABC, Generic[S, F]):
         """An outcome as it stands now. Staff, or another conversation, may have moved it on."""
         return outcome
 
+    def unmade(self, scene: Scene[S, F]) -> Sequence[Say | Part]:
+        """Tells of what was to follow an effect, where that is given up because its outcome stays unknown."""
+        return ()
+
     def describe(self, effect: Effect) -> object:
         """What an effect does, as an attrs value for the audit trail."""
         return effect

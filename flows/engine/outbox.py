@@ -92,16 +92,16 @@ def _is_raised_already(turn: TurnState, ticket: Ticket) -> bool:
 
 async def escalate(setup: Setup, turn: TurnState, pending: Pending) -> None:
     """The outcome is still unknown, so open a ticket. Start afresh, or the customer could agree again."""
-    flow, says = setup.flow, [Say("escalated")]
+    flow, scene, says = setup.flow, await turn.scene(), [Say("escalated")]
     log.error("Effect %s could not be settled, and needs a person.", pending.key)
     outcome = Outcome("effect", pending.key, None, "unknown", setup.wording(Say("unknown_summary")))
     if flow.tickets is not None:
         about = {"key": pending.key, "effect": to_json(_described(setup, pending))}
-        matter = matter_for("unknown_outcome", pending.key, flow, await turn.scene(), **about)
+        matter = matter_for("unknown_outcome", pending.key, flow, scene, **about)
         ticket = await call(flow.tickets.open, f"{pending.key}:unknown", matter, turn.errand.now)
         outcome = evolve(outcome, kind="ticket", id=ticket.id, status=ticket.status)
         says.append(Say("escalated_ticket", id=ticket.id))
-    decision = Decision(flow.start, says, outcome=outcome, fresh=not pending.told)
+    decision = Decision(flow.start, [*says, *flow.unmade(scene)], outcome=outcome, fresh=not pending.told)
     turn.says += [Text(pending.told)] if pending.told else []
     await _close(setup, turn, pending, decision, [_entry(setup, turn, pending, outcome)], told=False)
 

@@ -152,7 +152,7 @@ class Turn:
             turn.doubtful = True  # the customer may be asking again for what has just gone through
 
     async def _hear(self, turn: TurnState, body: str | Command) -> tuple[list[Read], Effect | None]:
-        """Read and decide, up to the first effect."""
+        """Read and decide. Words that were kept for later are read again, unless an effect is waiting."""
         if isinstance(body, Command):
             message, said = self._message, mask_cards(_spoken(body))
             reads = [
@@ -179,7 +179,7 @@ class Turn:
         """After a lost swap the rules read again: the same words may now mean a line of another order."""
         setup, key, history = self._setup, (text, again), turn.memory.get(turn.step) or History()
         self._errand.reading = text
-        scene, before = await turn.scene(), "understood" if again else turn.before
+        scene, before = await turn.scene(), "kept" if again else turn.before
         request = ReadRequest(turn.flow, text, scene, history, self._gateway, setup.settings, before)
         if (earlier := self._reads.get(key)) is not None and earlier.reader != "rules":
             rules = await read(request)
@@ -190,14 +190,15 @@ class Turn:
         return self._reads[key]
 
     async def _decide(self, turn: TurnState, heard: Read) -> tuple[Effect | None, str | None]:
-        again = None
-        for left, command in zip(range(len(heard.commands) - 1, -1, -1), heard.commands, strict=True):
-            decision = await turn.decide(command, heard.source, self._seen[0])
-            if decision.effect is not None:
-                turn.says += [Say("one_at_a_time")] if left else []
-                return decision.effect, None
-            again = decision.reread or again
-        return None, again
+        """An effect waits until the rest of the message has been applied. A message makes at most one."""
+        effect, again = None, None
+        for command in heard.commands:
+            decision = await turn.decide(command, heard.source, self._seen[0], effect)
+            effect, again = effect or decision.effect, decision.reread or again
+            if effect and effect.needs_consent:
+                turn.says += [Say("one_at_a_time")] if command is not heard.commands[-1] else []
+                break
+        return effect, again
 
     async def _answer(self, turn: TurnState, step: str, trace: Trace) -> Reply | None:
         setup, gateway = self._setup, self._gateway

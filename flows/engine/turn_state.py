@@ -17,7 +17,7 @@ from frontdesk.flows.engine import consent
 from frontdesk.flows.engine.asides import repair
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.flow import Decision, Flow, Scene
+from frontdesk.flows.engine.flow import Decision, Effect, Flow, Scene
 from frontdesk.flows.engine.guidance import NO_TROUBLE, OFFER, PERSON
 from frontdesk.flows.engine.parts import Part, Say, Table, minutes
 from frontdesk.flows.engine.session import Session
@@ -112,8 +112,10 @@ class TurnState:
             expiry = Decision(released.state, [Say("hold_ended", minutes=minutes(flow.hold))])
         return expiry and self.apply(expiry)
 
-    async def decide(self, command: Command, source: consent.Source, seen: str | None) -> Decision[Any]:
-        """Apply one command. `seen` is the offer that the customer was answering."""
+    async def decide(
+        self, command: Command, source: consent.Source, seen: str | None, waiting: Effect | None = None
+    ) -> Decision[Any]:
+        """Apply one command. `seen` is the offer that was answered, and `waiting` the message's effect."""
         flow = self.flow
         if self.asked == OFFER and isinstance(command, Agree):
             command = PERSON
@@ -135,6 +137,8 @@ class TurnState:
             return self._refuse(Say("refused", why=self.wording(error)))
         if self._lacks_consent(decision, scene.confirmed):
             return self._refuse(Say("plain_yes"))
+        if waiting and decision.effect not in (None, waiting):
+            return self._refuse(Say("one_at_a_time"))
         return self.apply(decision)
 
     def apply(self, decision: Decision[Any]) -> Decision[Any]:

@@ -8,7 +8,7 @@ from attrs import evolve
 from frontdesk.domain.money import Money
 from frontdesk.flows.customer.commands import ListAccounts
 from frontdesk.flows.customer.state import LISTED
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Request
+from frontdesk.flows.engine.commands import Agree, Aside, Decline, Request
 from frontdesk.flows.engine.consent import OnShow, Quoted
 from frontdesk.flows.engine.guidance import ANSWERED, MENU, menu_button
 from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Button, Buttons, Part, Quote, Say, Series, minutes
@@ -85,7 +85,12 @@ def on_show(judge: Judge) -> OnShow:
 def _question(judge: Judge, item: Judged) -> Says:
     if not isinstance(item.result, Question):
         return [Say("outdated")]
-    choices = _buttons(judge, item.job, item.result.choices)
+    field, record = item.job.record or "", judge.record(item.request)
+    answers = [  # each names the record that it answers for
+        (label, evolve(it, **{field: record}) if getattr(it, field, record) is None and field else it)
+        for label, it in item.result.choices
+    ]
+    choices = _buttons(judge, item.job, answers)
     return [*item.says, Buttons(choices, numbered=True)] if choices else item.says
 
 
@@ -183,13 +188,10 @@ def _abilities(judge: Judge) -> Says:
 
 
 def _buttons(judge: Judge, job: Job[Any], choices: Iterable[Choice]) -> tuple[Button, ...]:
-    """With several accounts, a button names its own, so that it means the same when pressed later."""
-    word, customer = judge.scene.wording, judge.state.customer
-    account = customer.current if len(customer.accounts) > 1 else None
-    listed: list[tuple[object, Command]] = list(choices)[:MOST_CHOICES]
-    return tuple(
-        Button.of(word(scoped(job, label, word)), about(command, account)) for label, command in listed
-    )
+    """A button names its account, so that it means the same when it is pressed later."""
+    word, account = judge.scene.wording, judge.state.customer.current
+    listed = list(choices)[:MOST_CHOICES]
+    return tuple(Button.of(word(scoped(job, label, word)), about(it, account)) for label, it in listed)
 
 
 def _yes_and_no(judge: Judge) -> tuple[Button, Button]:

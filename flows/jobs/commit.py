@@ -28,19 +28,18 @@ def agree(judge: Judge) -> Decision[State]:
         result = judge.plan[-1].result
         return evolve(_begin(judge, judge.state), verdict=result and result.verdict)
     renewed = judge.within(evolve(judge.state, until=None))
-    return plan.settle(renewed, judge.state.plan, [Say("quote_changed")])
+    return plan.requote(renewed, judge.state.plan, [Say("quote_changed")])
 
 
-def if_approved(judge: Judge, decision: Decision[State]) -> Decision[State]:
-    """An instruction, or a whole command, needs no quote for a proposal that is approved."""
+def if_approved(judge: Judge, job: Job[Any], decision: Decision[State]) -> Decision[State]:
+    """An instruction, or a whole command, needs no quote for an approved proposal that is the whole plan."""
     state = decision.state
-    if not (
-        judge.scene.confirmed and state.until and len(state.plan) == 1 and state.plan != judge.state.plan
-    ):
+    is_alone = judge.is_free_for(job) and [request.job for request in state.plan] == [job.name]
+    if not (judge.scene.confirmed and is_alone and state.until) or decision.says or decision.effect:
         return decision
     quoted = judge.within(state)
     result = quoted.plan[0].result
-    if not (isinstance(result, Proposal) and result.is_approved and not decision.says):
+    if not (isinstance(result, Proposal) and result.is_approved):
         return decision
     return evolve(_begin(quoted, state), verdict=decision.verdict)
 
@@ -139,7 +138,7 @@ def _go_on(judge: Judge) -> Decision[State]:
             return _commit(evolve(state, plan=tuple(requests)), request, label)
         requests[place] = evolve(request, terms=None, amount=None)
     names = Series(map(judge.name, requests))
-    return plan.settle(judge, requests, [Say("not_committed", requests=names)] if requests else [])
+    return plan.requote(judge, requests, [Say("not_committed", requests=names)] if requests else [])
 
 
 def _is_outcome(result: object) -> bool:
@@ -152,7 +151,7 @@ def _told(judge: Judge, job: Job[Any], effect: JobEffect | Escalation, result: O
     scene = judge.scene
     if isinstance(result, Refusal):
         return own_words(job, job.refused(result), scene.wording)
-    account = effect.account if isinstance(effect, JobEffect) else judge.state.customer.current
+    account = effect.account or judge.state.customer.current
     if account is None or account not in scene.facts.accounts:  # it has gone since, so the job has no case
         return [Say("reference", id=result.id)]
     terms = effect.matter if isinstance(effect, Escalation) else terms_of(job, effect.terms)

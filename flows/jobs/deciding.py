@@ -11,7 +11,7 @@ from frontdesk.flows.customer.state import Customer
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Request
 from frontdesk.flows.engine.faq import AskShop
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.parts import Say
+from frontdesk.flows.engine.parts import Say, Series
 from frontdesk.flows.jobs import commit, plan
 from frontdesk.flows.jobs.asking import ANYTHING_ELSE
 from frontdesk.flows.jobs.job import Job, ProofNeeded, Question
@@ -38,8 +38,8 @@ def decide(
             return None
         case TakeOut():
             return plan.take_out(judge, command)
-        case Decline() | Aside("never_mind") if customer.is_choosing and state.plan and not customer.carried:
-            return plan.release(judge)
+        case Decline() | Aside("never_mind") if customer.is_choosing and state.plan:
+            return _back_from_list(judge)
         case _ if customer.current not in scene.facts.accounts:
             put_off = reception.put_off(command, customer, scene)
             return _let_in(judge, put_off, kind, shows=False) if put_off else None
@@ -66,7 +66,7 @@ def decide(
         case Agree() | Aside("repeat" | "never_mind") | Decline() if state.plan and not (
             state.until or state.asking
         ):
-            return plan.settle(judge, state.plan)  # from the menu, back to the quote
+            return plan.requote(judge, state.plan)  # from the menu, back to the quote
         case Aside("unclear" | "off_topic") if state.until or (state.asking and not customer.challenge):
             return Decision(state, [Say("still_held" if state.until else "unclear")])
         case Decline() | Aside("never_mind") if state.plan:
@@ -74,7 +74,7 @@ def decide(
         case Decline() if scene.asked in ANYTHING_ELSE:
             return commit.leave(judge)
         case Decline() | Aside("never_mind") if not state.is_closed:
-            return plan.settle(judge, (), [Say("never_mind")])
+            return plan.requote(judge, (), [Say("never_mind")])
     return None
 
 
@@ -85,7 +85,7 @@ def code_sent(judge: Judge, effect: MailCode, key: str | None) -> Decision[State
     if sent.state.challenge or not (judge.asking and isinstance(judge.asking.result, ProofNeeded)):
         return Decision(state, sent.says, ask=sent.ask)
     rest = tuple(item.request for item in judge.plan if not isinstance(item.result, ProofNeeded))
-    return plan.settle(judge.within(state), rest, [*sent.says, Say("released")])
+    return plan.requote(judge.within(state), rest, [*sent.says, Say("released")])
 
 
 def for_staff(judge: Judge, kind: AccountKind[Any]) -> dict[str, str]:
@@ -97,7 +97,8 @@ def for_staff(judge: Judge, kind: AccountKind[Any]) -> dict[str, str]:
         **(kind.case(looked.account, scene.wording) if looked else {}),
     }
     if request := state.under_way:
-        case |= {"job": request.job, "requests": "; ".join(map(judge.name, state.plan))}
+        names = "; ".join(map(judge.name, state.plan))
+        case |= {"agreed_but_not_made": names} if state.agreed else {"job": request.job, "requests": names}
     if quoted := [str(request.amount) for request in state.plan if request.amount is not None]:
         case["quoted"] = "; ".join(quoted)
     return case
@@ -113,7 +114,17 @@ def _request(judge: Judge, job: Job[Any], command: Command) -> Decision[State] |
     account = customer.own(named) if named else customer.current
     if named and account not in scene.facts.accounts:
         return Decision(judge.state, [Say("not_your_order" if customer.is_known else "select_unproven")])
-    return commit.if_approved(judge, plan.add(judge, job, about(command, None), account))
+    return commit.if_approved(judge, job, plan.add(judge, job, about(command, None), account))
+
+
+def _back_from_list(judge: Judge) -> Decision[State]:
+    """A no to "Which order?" gives up only what was waiting for the answer."""
+    state = judge.state
+    placed = [request for request in state.plan if request.account is not None]
+    gone = [judge.name(request) for request in state.plan if request.account is None]
+    customer = evolve(state.customer.at(placed[-1].account if placed else None), carried="")
+    says = [Say("taken_out", request=Series(gone))] if gone and placed else [Say("released")] * (not placed)
+    return plan.requote(judge.within(evolve(state, customer=customer)), placed, says)
 
 
 def _let_in(
@@ -138,11 +149,12 @@ def _let_in(
     if not (is_new or shows or before.challenge):
         return decision
     judge = judge.within(state)
-    if (asking := judge.asking) and (asking.request.account is None or before.challenge):
-        # It is taken up as if it had just been asked for, on this account.
-        settled = plan.add(judge, asking.job, asking.command, asking.request.account or account, says)
+    if any(request.account is None for request in state.plan):
+        settled = plan.place(judge, account, says)
+    elif before.challenge and (asking := judge.asking):  # it is taken up as if it had just been asked for
+        settled = plan.add(judge, asking.job, asking.command, asking.request.account, says)
     else:
-        settled = plan.settle(judge, state.plan, says)
+        settled = plan.requote(judge, state.plan, says)
     return evolve(settled, fresh=received.fresh, reread=received.reread)
 
 

@@ -28,7 +28,7 @@ from frontdesk.flows.engine.examples import Examples, packaged
 from frontdesk.flows.engine.faq import Faq, ShopAnswer
 from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Waiting
 from frontdesk.flows.engine.language import Language
-from frontdesk.flows.engine.parts import Button, Say
+from frontdesk.flows.engine.parts import Button, Say, Series
 from frontdesk.flows.engine.schemas import Choices, slots
 from frontdesk.flows.engine.tools import as_data
 from frontdesk.flows.jobs import asking, commit, deciding, reading, upgrades
@@ -116,7 +116,7 @@ class JobFlow(Flow[State, Facts]):
             command.account if isinstance(command := self._plain(command), Verify) else account_named(command)
         )
         wanted = [customer.current, named, *(request.account for request in state.plan)]
-        wanted += () if state.agreed and state.plan else state.changed  # a plan's outcomes are told at its end
+        wanted += () if state.agreed and state.plan else state.changed  # outcomes are told at a plan's end
         if self._rules and len(customer.accounts) > 1:
             wanted += self._rules.mentioned(errand.reading, customer)
         wanted += [account.key for account in customer.accounts] if len(customer.accounts) == 1 else []
@@ -162,10 +162,10 @@ class JobFlow(Flow[State, Facts]):
                 planned = [
                     ([it.key for it in item.things], TakeOut(judge.key(item.request))) for item in judge.plan
                 ]
-                is_asking = [(request.job, request.terms) for request in scene.state.plan] == [
-                    (job.name, None)
-                ]
-                return evolve(order, asked="reason" if is_asking else None, planned=planned)
+                is_asking = bool(planned) and judge.is_free_for(job)
+                is_one_of_several = len(scene.state.customer.accounts) > 1
+                asked: Any = "reason" if is_asking else None
+                return evolve(order, asked=asked, planned=planned, is_one_of_several=is_one_of_several)
         return None
 
     def stands_alone(self, command: Command, scene: JobScene) -> bool:
@@ -293,6 +293,10 @@ class JobFlow(Flow[State, Facts]):
         if effect.job not in self.jobs:
             return handed_over(result, scene)
         return commit.settle(self._judge(scene), self.jobs[effect.job], effect, result)
+
+    def unmade(self, scene: JobScene) -> Says:
+        names = [*map(self._judge(scene).name, scene.state.plan)]
+        return [Say("unmade", requests=Series(names))] if names else []
 
     def describe(self, effect: Effect) -> object:
         if not isinstance(effect, JobEffect):

@@ -8,14 +8,14 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 from attrs import asdict, evolve, field, fields, frozen
 
 from frontdesk.domain.money import Money
-from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.commands import Command, WhichAccount
 from frontdesk.flows.engine.consent import Instruction
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples, declared
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.parts import Part, Say
 from frontdesk.flows.engine.reply import Outcome
-from frontdesk.flows.engine.schemas import Choices
+from frontdesk.flows.engine.schemas import Choices, slots
 from frontdesk.flows.engine.tools import name_of
 from frontdesk.flows.text.picker import Picker, Thing
 from frontdesk.ports.effects import Refusal
@@ -221,8 +221,11 @@ class Job(ABC, Generic[A]):
         return None
 
     def merge(self, earlier: Any, command: Any, case: Case[A]) -> Command:
-        """A command keeps what the `earlier` one of the same request said, unless it says otherwise."""
-        if type(earlier) is not type(command):
+        """A command keeps what the `earlier` one of the same request said, unless it says otherwise.
+
+        If it changes the id in its first field, a `OneOf`, it is about something else, and keeps nothing.
+        """
+        if type(earlier) is not type(command) or len({subject_of(earlier), subject_of(command)} - {None}) > 1:
             return command  # type: ignore[no-any-return]
         said = {part.name: getattr(command, part.name) for part in fields(type(command))}
         given = {
@@ -292,6 +295,13 @@ class Job(ABC, Generic[A]):
     def view(self, command: Any, amount: Money | None) -> Mapping[str, Any]:
         """More for `Reply.state`. The command is None unless the job's request is under way."""
         return {}
+
+
+def subject_of(command: Command) -> str | None:
+    """The id in a command's first field, which says what it is about."""
+    first = next((slot for slot in slots(type(command)) if slot.one_of != WhichAccount.choices), None)
+    value = getattr(command, first.name) if first and first.one_of else None
+    return value if isinstance(value, str) else None
 
 
 def bad_job(job: Job[Any], what: str) -> SetupError:

@@ -29,6 +29,7 @@ from frontdesk.flows.jobs.job import (
     Says,
     as_says,
     bad_job,
+    subject_of,
 )
 from frontdesk.flows.jobs.secrets import secrets_in
 from frontdesk.flows.jobs.state import Data, JobScene, Planned, State
@@ -106,6 +107,10 @@ class Judge:
     def asking(self) -> Judged | None:
         return next((item for item in self.plan if item.request.terms is None), None)
 
+    def is_free_for(self, job: Job[Any]) -> bool:
+        """Whether the plan is empty, or holds only a question of this job."""
+        return [(request.job, request.terms) for request in self.state.plan] in ([], [(job.name, None)])
+
     def within(self, state: State, now: datetime | None = None) -> "Judge":
         """For what follows from a command, and is not the customer's own act."""
         return evolve(self, scene=evolve(self.scene, state=state, now=now or self.scene.now, confirmed=False))
@@ -164,8 +169,12 @@ class Judge:
         """A request, or some things of it, as the customer is told of it."""
         job, word = self.jobs[request.job], self.scene.wording
         item = next((item for item in self.plan if item.request == request), None) or self.all([request])[0]
-        about = [str(thing) for thing in item.things if thing.key in keys or not keys]
-        about = about or [str(record) for record in [self.record(request)] if record is not None]
+        choices = item.result.choices if keys and isinstance(item.result, Question) else ()
+        things = {
+            it.key: it for it in (*item.things, *(label for label, _ in choices)) if isinstance(it, Thing)
+        }
+        about = [str(thing) for key, thing in things.items() if key in keys or not keys]
+        about = about or [str(it) for it in [self.record(request) or subject_of(item.command)] if it]
         about += [request.account] if request.account and len(self.state.customer.accounts) > 1 else []
         label = word(scoped(job, job.label, word))
         return word(Say("request_name", job=label, about=Series(about, ";"))) if about else label

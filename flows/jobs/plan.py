@@ -15,7 +15,16 @@ from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.guidance import menu_button
 from frontdesk.flows.engine.parts import Buttons, Say, Series
 from frontdesk.flows.jobs.checks import checked
-from frontdesk.flows.jobs.job import Answer, Denial, Job, ProofNeeded, Proposal, Question, Referral, Says
+from frontdesk.flows.jobs.job import (
+    Answer,
+    Denial,
+    Job,
+    ProofNeeded,
+    Proposal,
+    Question,
+    Referral,
+    Says,
+)
 from frontdesk.flows.jobs.judging import Judge, Judged, as_stored
 from frontdesk.flows.jobs.state import Escalation, Planned, State, TakeOut
 from frontdesk.ports.codec import converter
@@ -28,10 +37,11 @@ def add(
 ) -> Decision[State]:
     """A command joins the plan as a new request, or as more of an earlier one."""
     state = judge.state
-    earlier = _same_request(judge, job, command, account)
-    if account is None:
+    if account is None:  # with no case to merge it in, it waits by itself
         waiting = Planned(job.name, None, as_stored(command))
-        return settle(judge, _placed(state.plan, earlier, waiting), says)
+        requests = list(state.plan) if waiting in state.plan else [*state.plan, waiting]
+        return requote(judge, requests, says) if len(requests) <= MOST_REQUESTS else _full(state)
+    earlier = _same_request(judge, job, command, account)
     before = judge.command_of(earlier) if earlier else None
     merged = job.merge(before, command, judge.case(job, account))
     request = Planned(job.name, account, as_stored(merged), state.jobs.get(account, {}).get(job.name))
@@ -47,19 +57,33 @@ def add(
         requests.insert(first, requests.pop(requests.index(request)))
     result = checked(job, merged, new.result)
     if earlier and new.stands_as(earlier) and not replaced:
-        return evolve(settle(judge.at(account), state.plan, says), verdict=result.verdict)
+        return evolve(requote(judge.at(account), state.plan, says), verdict=result.verdict)
     judge = judge.at(account, job, result.state)
     if isinstance(result, Answer | Denial):
         decision = _not_planned(judge, new, earlier, says)
     elif len(requests) > MOST_REQUESTS:
-        return Decision(state, [Say("plan_full", most=MOST_REQUESTS)])
+        return _full(state)
     else:
-        replaced += [judge.name(earlier)] if earlier and _is_replaced(job, earlier, before, merged) else []
+        replaced += _displaced(judge, earlier, new) if earlier else []
         says = [*says, Say("taken_out", request=Series(replaced))] if replaced else says
-        decision = settle(judge, requests, says)
+        decision = requote(judge, requests, says)
         if not earlier and (asking := decision.state.asking) and judge.key(asking) != judge.key(request):
             decision = evolve(decision, says=[*decision.says, Say("noted", request=judge.name(request))])
     return evolve(decision, verdict=result.verdict)
+
+
+def place(judge: Judge, account: str, says: Says) -> Decision[State]:
+    """The requests that waited for an account are taken up as if they had just been asked for on this one."""
+    waiting = [item for item in judge.plan if item.request.account is None]
+    placed = tuple(request for request in judge.state.plan if request.account is not None)
+    decision = Decision(evolve(judge.state, plan=placed), says)
+    while waiting and decision.effect is None:
+        item = waiting.pop(0)
+        decision = add(judge.within(decision.state), item.job, item.command, account, decision.says)
+    if not waiting:
+        return decision
+    plan = (*decision.state.plan, *(item.request for item in waiting))
+    return evolve(decision, state=evolve(decision.state, plan=plan, until=None))
 
 
 def take_out(judge: Judge, command: TakeOut) -> Decision[State]:
@@ -70,18 +94,18 @@ def take_out(judge: Judge, command: TakeOut) -> Decision[State]:
     rest, name = _less(judge, item, command.items)
     if rest and rest.command == item.request.command:
         return Decision(judge.state, [Say("not_in_plan")])
-    return settle(judge, _placed(plan, item.request, rest), [Say("taken_out", request=name)])
+    return requote(judge, _placed(plan, item.request, rest), [Say("taken_out", request=name)])
 
 
 def release(judge: Judge) -> Decision[State]:
     """A no to a question gives up that request, and a no to the quote gives up them all."""
     plan, asking = judge.state.plan, judge.state.asking
     if asking and len(plan) > 1:
-        return settle(judge, _placed(plan, asking, None), [Say("taken_out", request=judge.name(asking))])
-    return settle(judge, (), [Say("released")])
+        return requote(judge, _placed(plan, asking, None), [Say("taken_out", request=judge.name(asking))])
+    return requote(judge, (), [Say("released")])
 
 
-def settle(judge: Judge, requests: Sequence[Planned], says: Says = ()) -> Decision[State]:
+def requote(judge: Judge, requests: Sequence[Planned], says: Says = ()) -> Decision[State]:
     """Judge the requests, tell and drop those that cannot wait for a yes, and ask or quote for the rest."""
     state, scene = judge.state, judge.scene
     kept, told, about = list[Planned](), list(says), None
@@ -96,10 +120,8 @@ def settle(judge: Judge, requests: Sequence[Planned], says: Says = ()) -> Decisi
                 told, about = [*told, *item.says, Say("cannot_prove")], request.job
                 continue
         if isinstance(result, Referral) and decision.effect is None:
-            told, decision = (
-                [*told, *item.says],
-                evolve(decision, effect=Escalation(result.matter, request.job)),
-            )
+            told += item.says
+            decision = evolve(decision, effect=Escalation(result.matter, request.job, request.account))
         elif isinstance(result, Answer | Denial):
             told, about = [*told, *item.says], result.offer_person or about
         else:
@@ -136,7 +158,7 @@ def _not_planned(judge: Judge, new: Judged, earlier: Planned | None, says: Says)
     elif earlier and result.state is not None:  # a yes is judged by the job's new state
         changed = evolve(earlier, seen=converter.unstructure(result.state))
         return Decision(evolve(state, plan=tuple(_placed(plan, earlier, changed))), [*says, *new.says])
-    decision = settle(judge, plan, [*says, *new.says])
+    decision = requote(judge, plan, [*says, *new.says])
     if not result.offer_person:
         return decision
     if decision.state.plan:
@@ -145,13 +167,13 @@ def _not_planned(judge: Judge, new: Judged, earlier: Planned | None, says: Says)
     return evolve(decision, state=evolve(decision.state, offered=result.offer_person))
 
 
-def _same_request(judge: Judge, job: Job[Any], command: Command, account: str | None) -> Planned | None:
+def _same_request(judge: Judge, job: Job[Any], command: Command, account: str) -> Planned | None:
     """A command that names no record is about the request whose question is open, or else the last."""
     record = getattr(command, job.record, None) if job.record else None
     same = [
         request
         for request in judge.state.plan
-        if request.job == job.name and request.account in (account, None)
+        if request.job == job.name and request.account == account
         if record is None or judge.record(request) in (record, None)
     ]
     exact = [request for request in same if record is not None and judge.record(request) == record]
@@ -198,24 +220,26 @@ def _is_turned_from(judge: Judge, item: Judged, command: Command, wanted: Collec
     )
 
 
-def _is_replaced(job: Job[Any], earlier: Planned, before: Command | None, merged: Command) -> bool:
-    """A job that does not merge for itself may have been asked about another record."""
-    if (
-        type(job).merge is not Job.merge
-        or job.record
-        or earlier.terms is None
-        or type(before) is not type(merged)
-    ):
-        return False
-    was, now = earlier.command["arguments"], as_stored(merged)["arguments"]
-    return any(value not in (None, now[name]) for name, value in was.items())
+def _displaced(judge: Judge, earlier: Planned, new: Judged) -> list[object]:
+    """The name of what a request was about, and is about no longer."""
+    old = next(item for item in judge.plan if item.request == earlier)
+    if not old.things and type(new.job).merge is Job.merge:  # a changed value may have been another wish
+        was, now = earlier.command["arguments"], new.request.command["arguments"]
+        is_changed = any(now.get(name, value) != value for name, value in was.items() if value is not None)
+        return [judge.name(earlier)] if is_changed and not new.job.record else []
+    gone = {thing.key for thing in old.things} - {thing.key for thing in new.things}
+    return [judge.name(earlier, gone)] if gone else []
+
+
+def _full(state: State) -> Decision[State]:
+    return Decision(state, [Say("plan_full", most=MOST_REQUESTS)])
 
 
 def _less(judge: Judge, item: Judged, keys: Collection[str]) -> tuple[Planned | None, object]:
     """What is left of a request without these things, or without all of it, and the name of what goes."""
     rest = item.job.without(item.command, keys, item.case) if keys and item.case else None
     if rest is None:
-        return None, judge.name(item.request)
+        return None, judge.name(item.request, {*keys, *(thing.key for thing in item.things)})
     return evolve(item.request, command=as_stored(rest)), judge.name(item.request, keys)
 
 

@@ -111,5 +111,6 @@ class JobEffect(Effect):
 class Escalation(Effect):
     needs_consent = False
     matter: Matter
-    # None where the customer asked for a person. It is no part of the trail's entry.
+    # None where the customer asked for a person. They are no part of the trail's entry.
     job: str | None = field(default=None, metadata={"private": True})
+    account: str | None = field(default=None, metadata={"private": True})

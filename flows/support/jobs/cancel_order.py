@@ -49,12 +49,15 @@ class CancellingOrder(AmendingJob):
         """Lines add up. "Cancel my order" is about them all, whatever was named before."""
         if earlier is None or command.only_asks or not (command.lines or command.among):
             return command
-        return evolve(command, lines=tuple(dict.fromkeys((*earlier.lines, *command.lines))))
+        unanswered = () if set(earlier.among) & {*command.lines, *command.among} else earlier.among
+        lines = tuple(dict.fromkeys((*earlier.lines, *command.lines)))
+        return evolve(command, lines=lines, among=(*unanswered, *command.among))
 
     def without(self, command: CancelOrder, keys: Collection[str], case: OrderCase) -> CancelOrder | None:
         named = command.lines or [line.id for line in case.account.lines if line.left and not command.among]
         lines = tuple(line for line in named if line not in keys)
-        return evolve(command, lines=lines) if lines else None
+        among = tuple(line for line in command.among if line not in keys)
+        return evolve(command, lines=lines, among=among) if lines or among else None
 
     def propose(self, command: CancelOrder, case: OrderCase) -> Result:
         order = case.account
@@ -69,7 +72,8 @@ class CancellingOrder(AmendingJob):
                 for line in among
                 if line.id not in barred
             ]
-            return Question(Say("ask_cancel_item"), choices, several=True)
+            named = map(thing_of, filter(None, map(order.line, command.lines)))
+            return Question(Say("ask_cancel_item"), choices, several=True, things=named)
         policy, earlier = self.policy(case), self.amendments(case)
         change = judge_cancellation(policy, order, command.lines, earlier, is_live=self.shop.is_live)
         if change.denied:

@@ -47,8 +47,11 @@ class Disputing(OrderJob):
         return Question(
             [*([Say("unknown_charge")] if selected else []), *charges(case), ask],
             [
-                (Thing(one.id, options=(one.id, case.word(one.amount))), DisputeCharges((one.id,)))
-                for one in ledger.charges
+                (
+                    Thing(it.id, options=(it.id, case.word(it.amount)), price=it.amount),
+                    DisputeCharges((it.id,)),
+                )
+                for it in ledger.charges
             ],
             yes=DisputeCharges(likely) if likely else None,
         )

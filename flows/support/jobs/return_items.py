@@ -76,7 +76,7 @@ class Returning(OrderJob):
         return evolve(command, items=items)
 
     def without(self, command: ReturnItems, keys: Collection[str], case: OrderCase) -> ReturnItems | None:
-        items = tuple(item for item in command.items if item.line not in keys)
+        items = tuple(item for item in command.items if not set(item.among or [item.line]) <= set(keys))
         return ReturnItems(items) if items else None
 
     def propose(self, command: ReturnItems, case: OrderCase) -> Result:
@@ -281,7 +281,15 @@ def _merged(earlier: Items, command: ReturnItems) -> Items:
     if not named:
         return _detailed(earlier, command.items[0]) if earlier and not command.unknown else command.items[:1]
     asked, lines = _unnamed(earlier), {item.line for item in named}
-    others = [item for item in earlier if item.line and item.line not in lines and not command.only_asks]
+    others = [
+        item
+        for item in (() if command.only_asks else earlier)
+        if (
+            item.line not in lines
+            if item.line
+            else item.among and not any(_answers(it, item) for it in named)
+        )
+    ]
     by_line = {item.line: item for item in reversed(earlier) if item.line}
     return (*others, *(_filled(item, by_line.get(item.line or ""), asked) for item in named))
 
@@ -301,10 +309,13 @@ def _only_opened(earlier: Items, command: ReturnItems) -> dict[str | None, Liter
     return said if said.keys() <= lines else {}
 
 
+def _answers(item: Item, asked: Item) -> bool:
+    """Whether an item is one of those that the desk has asked the customer to choose among."""
+    return not asked.among or {item.line, *item.among} <= {None, *asked.among}
+
+
 def _filled(item: Item, before: Item | None, asked: Item | None) -> Item:
-    is_answer = (
-        before is None and asked and (not asked.among or {item.line, *item.among} <= {None, *asked.among})
-    )
+    is_answer = before is None and asked and _answers(item, asked)
     if (before := asked if is_answer else before) is None:
         return item
     keeps_count = (item.quantity == UNCOUNTED and before.quantity) or (is_answer and item.quantity is None)

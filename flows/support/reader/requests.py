@@ -206,13 +206,11 @@ def _with_take_backs(
     )
     says_no = message.scan.words[:2] == ("no", ",")
     is_replacing = (message.has(Cue.ONLY) or says_no) and not message.has(Cue.ALSO)
-    if not (lines and is_replacing and last.things) or any(
-        getattr(it, "only_asks", False) for it in commands
-    ):
+    earlier = {*(thing.key for thing in last.things), *_lines_of(last.command)}
+    if not (lines and is_replacing and earlier) or any(getattr(it, "only_asks", False) for it in commands):
         return commands
     items = [item for command in commands for item in getattr(command, "items", ())]
     is_same = last.request.account == message.situation.order.id and type(last.command) in map(type, commands)
-    earlier = {thing.key for thing in last.things}
     is_detail = is_same and lines <= earlier and (says_no or any(item.quantity for item in items))
     if is_detail or any(
         getattr(item, "options", ()) for item in items

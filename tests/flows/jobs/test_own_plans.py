@@ -144,3 +144,27 @@ def test_a_request_that_takes_the_place_of_another_says_so():
     desk.instruct("al", CustomerSignedIn("al@example.com"))
     reply = says("1", AddBag("small"), AddBag("large"))
     assert ("taken that out" in reply.text, len(reply.state["plan"])) == (True, 1)
+
+
+def test_a_job_with_no_record_carries_no_reason_over_and_says_what_it_drops(monkeypatch):
+    monkeypatch.setattr(Cancelling, "record", None)
+    _, says = airline()
+    for first in (CancelTrip("59XX6W"), CancelTrip("59XX6W", "illness")):
+        reply = says("FF-100, al@example.com", "never mind", first, CancelTrip("K2PQ8A"))
+        assert reply.text.startswith("I have taken that out (Cancel a trip: 59XX6W). Why K2PQ8A?")
+
+
+def test_an_answer_s_button_keeps_its_record():
+    desk, says = airline()
+    other = says("FF-100, al@example.com", "1", "1 and 2").parts[-1].buttons[1]
+    assert ids(says("illness", "illness", desk.command(**other.command), "yes")) == [
+        "59XX6W-other",
+        "K2PQ8A-illness",
+    ]
+
+
+def test_the_limit_of_a_plan_holds_before_an_account_is_chosen():
+    desk, says = airline()
+    desk.instruct("al", CustomerSignedIn("al@example.com"))
+    reply = says(*(CancelTrip(f"T{number}") for number in range(21)))
+    assert (len(reply.state["plan"]), "20" in reply.text) == (20, True)

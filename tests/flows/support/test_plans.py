@@ -1,12 +1,12 @@
 """Several requests, on any of a customer's orders, under one yes."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from attrs import evolve
 from hypothesis import given, settings, strategies as st
 
-from frontdesk import Money
+from frontdesk import Money, Settings
 from frontdesk.domain import Address, Ledger, Variant
 from frontdesk.domain.orders import Payment
 from frontdesk.flows import Agree, Quote
@@ -20,9 +20,11 @@ from frontdesk.flows.support import (
     ReturnItems,
     Swap,
 )
+from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.ports import Refusal
 from frontdesk.testing import ScriptedModel
 from tests.flows.support.shop import POLICY, Shop, line, order, usd
+from tests.flows.support.test_customers import Inbox
 
 ALL_JOBS = ("return", "exchange", "cancel", "change_items", "change_address")
 RULES = evolve(POLICY, jobs=ALL_JOBS, confirm_above={"USD": 100}, refund_on="approval", trust_stage=True)
@@ -300,3 +302,92 @@ def test_what_is_foreseen_is_what_is_committed(requests, captured, trusts_stage)
     assert [outcome.as_dict()["amount"] for outcome in reply.outcomes] == quoted
     for each in orders:
         assert Ledger.of(kim.shop.db.orders.find(each.id)).refunded <= Money.of(captured, "USD")
+
+
+@pytest.mark.parametrize("press", [True, False])
+def test_choosing_a_charge_to_dispute_pays_no_other_request(press):
+    kim = signed_in(order("KS-1", BOOTS, HOSE, shipping=6, charges=2))
+    kim.says("one hose is cracked", "I was charged twice")
+    reply = kim.presses("PAY-702") if press else kim.says("2")
+    assert ([outcome.kind for outcome in reply.outcomes], planned(reply)) == (["ticket"], "return KS-1 36.00")
+
+
+@pytest.mark.parametrize("pick", ["2", "the June one", "KS-3", "KS-3, kim@example.com"])
+def test_an_instruction_that_fits_two_orders_is_only_quoted(pick):
+    kim = signed_in(HOME, order("KS-3", HOSE, line("L1", "Spade", 1, 7), placed=date(2027, 6, 20)))
+    reply = kim.says("return both hoses, they are broken", pick)
+    assert (planned(reply), reply.outcomes) == ("return KS-3 60.00", ())
+
+
+TWO_FLASKS = (
+    line("L1", "Flask", 1, 10, "red"),
+    line("L2", "Flask", 1, 20, "blue"),
+    line("L3", "Jeans", 1, 30),
+)
+
+
+@pytest.mark.parametrize(
+    ("said", "plan"),
+    {
+        "return the flask, it's damaged | also return the jeans, too small | blue": "return KS-1 50.00",
+        "return the flask, it's damaged | no, return the jeans, too small": "return KS-1 30.00",
+        "return the flask, it's damaged | only the jeans, too small": "return KS-1 30.00",
+        "cancel the flask | also cancel the jeans | blue": "cancel KS-1 50.00",
+        "cancel the flask | cancel the jeans instead": "cancel KS-1 30.00",
+    }.items(),
+)
+def test_an_item_that_is_still_to_be_chosen_stays_until_it_is_taken_back(said, plan):
+    stage = {"delivered": None, "stage": "open"} if "cancel" in said else {}
+    reply = signed_in(order("KS-1", *TWO_FLASKS, **stage)).says(*said.split(" | "))
+    assert planned(reply) == plan
+    assert ("I have taken that out" in reply.text and "Flask (blue)" in reply.text) == ("blue" not in said)
+
+
+def test_what_a_narrower_request_leaves_out_is_named():
+    reply = signed_in(OPEN).says("cancel my order", "cancel the bell")
+    assert planned(reply) == "cancel KS-2 12.00"
+    assert reply.text.startswith("I have taken that out (Cancellation: City bicycle (red)).")
+
+
+def test_all_that_was_asked_before_the_order_was_chosen_is_about_that_order():
+    first, second = ReturnItems((Item("L1", "too_small"),)), ReturnItems((Item("L2", "damaged"),))
+    assert planned(signed_in(HOME, MORE_BOOTS).says(first, second, "KS-1")) == "return KS-1 186.00"
+
+
+@pytest.mark.parametrize("turn_away", ["show my orders", "return the boots, too small"])
+def test_never_mind_at_the_list_of_orders_goes_back_to_the_quote(turn_away):
+    kim = signed_in(HOME, OPEN, MORE_BOOTS)
+    assert "Which of your orders" in kim.says("cancel the bell", turn_away).text
+    assert "Shall I go ahead?" in kim.says("never mind").text
+    assert made(kim.says("yes")) == "cancellation $12.00"
+
+
+def test_a_request_that_needs_a_code_leaves_the_rest_of_its_message_in_the_plan():
+    inbox = Inbox()
+    shop = Shop(HOME, OPEN, policy=RULES, products=VARIANTS, mail=inbox)
+    kim = shop.stranger()
+    reply = kim.says("KS-2, kim@example.com", f"{ADDRESS}, and cancel the bell")
+    assert "one thing at a time" not in reply.text
+    assert planned(kim.says(inbox.code)) == "change_address KS-2 None / cancel KS-2 12.00"
+
+
+def test_a_button_keeps_its_order_when_another_has_been_opened_since():
+    shop = Shop(HOME, evolve(THEIRS, id="KS-9009", email="kim@example.com"), policy=RULES, products=VARIANTS)
+    kim = shop.stranger()
+    listed = kim.says("KS-1, kim@example.com", "I want to return something").parts[-1]
+    kim.says("never mind", "Order KS-9009, kim@example.com")
+    assert planned(kim.says(shop.desk.command(**listed.buttons[0].command))) == "return KS-1 None"
+
+
+def test_when_one_outcome_stays_unknown_the_customer_and_staff_are_told_what_was_not_made(monkeypatch):
+    async def down(*_):
+        raise ConnectionError
+
+    kim = signed_in(HOME, OPEN, settings=Settings(escalate_after=timedelta(minutes=5)))
+    monkeypatch.setattr(AmendingJob, "perform", down)
+    assert kim.says(THREE, "yes").pending
+    kim.shop.clock.advance(minutes=6)
+    kim.shop.desk.recover()
+    reply, rest = kim.says("hello?"), "Return: Hiking boots (9); Garden hose; KS-1"
+    assert f"I have not gone ahead with the rest ({rest})." in reply.text
+    assert kim.shop.db.tickets.find(reply.outcomes[0].id).matter.case["agreed_but_not_made"] == rest
