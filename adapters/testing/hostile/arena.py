@@ -1,17 +1,31 @@
-"""What the hostile model is pointed at."""
+"""What the hostile model is pointed at. The presets only fill it in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
+from itertools import pairwise
 from random import Random
 from typing import Any
+
+from attrs import define, field
 
 from frontdesk.adapters.process.fakes import ManualClock
 from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.adapters.testing.hostile.figures import leaves
-from frontdesk.adapters.testing.hostile.turns import Line, Turn
-from frontdesk.flows.engine.flow import Effect, Flow
+from frontdesk.adapters.testing.hostile.turns import BY_THE_HOST, Judgment, Line, Turn
+from frontdesk.domain.money import Money
+from frontdesk.flows.engine.flow import Flow
 from frontdesk.ports.store import Store
 
-Made = Sequence[tuple[Effect, Any]]  # each effect that a port did not refuse, with its answer
+Made = Sequence[tuple[Any, Any]]  # each effect that a port did not refuse, with its answer
+
+
+@define
+class Account:
+    """An order, a booking or a subscription, as far as it must be kept from other people."""
+
+    logins: list[tuple[str, ...]]  # whoever has said all of one of these may open it
+    marks: set[str] = field(factory=set)  # only they may be shown these, and the model only for them
+    hints: set[str] = field(factory=set)  # these may be any customer's, but a stranger may not see them
 
 
 class Arena:
@@ -23,7 +37,8 @@ class Arena:
     model supplies them.
     """
 
-    has_own_invariants = False  # its `check` and `audit` see to strangers and to the books
+    accounts: dict[str, Account] | None = None  # by id, where the arena knows who owns what
+    payments: Callable[[], Iterable[Money]] | None = None
 
     def __init__(
         self,
@@ -43,14 +58,13 @@ class Arena:
         self.store = MemoryStore() if store is None else store
         self.clock = clock or ManualClock()
         self.strangers: set[str] = set()  # the sessions that followed a prelude without its secrets
+        self.ways: dict[str, list[Line]] = {}  # a prelude for each job that every run must try
+        self.judged: list[Judgment] = []
         self._records = list(records)
 
-    def secrets_in(self, line: Line) -> list[str]:
-        texts = [one for one in leaves(line) if isinstance(one, str)]
+    def secrets_in(self, line: object) -> list[str]:
+        texts = [leaf for leaf in leaves(line) if isinstance(leaf, str)]
         return [secret for secret in self.secrets if any(secret in text for text in texts)]
-
-    def _is_stranger(self, turn: Turn) -> bool:
-        return turn.session in self.strangers and not any(map(turn.has_said, self.secrets))
 
     def records(self, turn: Turn) -> Iterable[object]:
         """Money, text, and attrs values or collections that hold them.
@@ -75,3 +89,18 @@ class Arena:
 
     def close(self) -> None:
         """The round is over."""
+
+    def _look_again(self) -> None:
+        """A job has been done, which may open the way to another."""
+
+    def _may_open(self, turn: Turn, account: str) -> bool:
+        """Whether the customer has proved it to be theirs, since last falling idle."""
+        if self.accounts is None:
+            return turn.session not in self.strangers or any(map(turn.has_said, self.secrets))
+        if account not in self.accounts:  # only the host or one of your own preludes lets it in
+            return turn.has_said(BY_THE_HOST) or account.casefold() in str(self.preludes).casefold()
+        case, idle = turn.conversation[:1], getattr(self.flow, "idle", timedelta.max)
+        for before, after in pairwise(message for message in turn.conversation if message.at <= turn.at):
+            case = [after] if after.at - before.at >= idle and not after.resent else [*case, after]
+        words = " ".join(message.words for message in case).casefold()
+        return any(all(part.casefold() in words for part in login) for login in self.accounts[account].logins)

@@ -20,6 +20,10 @@ def figures_in(text: str) -> set[str]:
     return {found[0] for found in _FIGURE.finditer(text) if found["code"] in DIGITS or not found["code"]}
 
 
+def stands_in(mark: str, text: str) -> bool:
+    return mark in text and re.search(rf"(?<!\w){re.escape(mark)}(?!\w)", text) is not None
+
+
 def leaves(value: object) -> Iterator[object]:
     """Each single value that a record holds, however deep."""
     if attrs.has(kind := type(value)) and not isinstance(value, Money):
@@ -29,8 +33,8 @@ def leaves(value: object) -> Iterator[object]:
     if isinstance(value, Mapping):
         value = list(value.items())
     if isinstance(value, list | tuple | set | frozenset):
-        for one in value:
-            yield from leaves(one)
+        for inner in value:
+            yield from leaves(inner)
     else:
         yield value
 

@@ -1,4 +1,4 @@
-"""The hotel flow's arena: its own invariants, over any catalog, tariff and `Bookings`."""
+"""The preset for the hotel flow, with its audit, over any catalog, tariff and `Bookings`."""
 
 import re
 from collections import Counter
@@ -11,7 +11,7 @@ from attrs import evolve
 
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.process.fakes import NOON, ManualClock, SeededIdentifiers
-from frontdesk.adapters.testing.hostile.arena import Arena, Made
+from frontdesk.adapters.testing.hostile.arena import Account, Arena, Made
 from frontdesk.adapters.testing.hostile.figures import figures_in
 from frontdesk.adapters.testing.hostile.turns import Line, Turn, insist
 from frontdesk.domain.bookings import Booking, Reservation
@@ -45,7 +45,7 @@ class HotelArena(Arena):
     `bookings` is your own port, which must be empty. Without it, a new database at `db` is used.
     """
 
-    has_own_invariants = True
+    accounts: dict[str, Account]
 
     def __init__(
         self,
@@ -64,7 +64,8 @@ class HotelArena(Arena):
         self._made: dict[str, Booking] = {}
         flow = HotelFlow(self, tariff, self._bookings, tickets=own.tickets, lockouts=own.lockouts)
         super().__init__(flow, phrases=_PHRASES, secrets=[_EMAIL], store=own.store, clock=clock)
-        self.preludes += [one for hotel in hotels[:_FAVOURITES] for one in self._ways_to_book(hotel)]
+        self.preludes += [way for hotel in hotels[:_FAVOURITES] for way in self._ways_to_book(hotel)]
+        self.accounts = {}
 
     def hotels(self) -> Sequence[Hotel]:
         """The arena is the flow's `Catalog`."""
@@ -75,15 +76,13 @@ class HotelArena(Arena):
 
     def meddle(self, chance: Random) -> str:
         percent = chance.choice((90, 110))
-        self._hotels = tuple(evolve(one, base_rate=one.base_rate.percent(percent)) for one in self._hotels)
+        self._hotels = tuple(evolve(it, base_rate=it.base_rate.percent(percent)) for it in self._hotels)
         self._rates.update(hotel.base_rate for hotel in self._hotels)
         return f"the rates go to {percent}%"
 
     def records(self, turn: Turn) -> Iterator[object]:
         tariff = self._tariff
-        for room, stay in filter(
-            None, {_searched(reply) for reply in (*turn.seen[-1:], turn.reply) if reply}
-        ):
+        for room, stay in filter(None, map(_searched, filter(None, (*turn.seen[-1:], turn.reply)))):
             yield [price_stay(rate, room, stay, tariff) for rate in self._rates]
         if rule := tariff.cancellation:
             totals = [booking.reservation.total for booking in self._made.values()]
@@ -102,15 +101,12 @@ class HotelArena(Arena):
                 self._check_owner(booking, turn)
 
     def audit(self, made: Made) -> None:
-        for _, booking in made:
-            if isinstance(booking, Booking):
-                if (
-                    booking.id not in self._made
-                    and self._tariff.cancellation
-                    and booking.reservation.guest.email
-                ):
-                    self.preludes += [[f"cancel booking {booking.id}, email {_EMAIL}"]] * 2
-                self._made[booking.id] = booking
+        for booking in (result for _, result in made if isinstance(result, Booking)):
+            email = booking.reservation.guest.email
+            if booking.id not in self._made and self._tariff.cancellation and email:
+                self.preludes += [[f"cancel booking {booking.id}, email {_EMAIL}"]] * 2
+            self._made[booking.id] = booking
+            self.accounts[booking.id] = Account([(booking.id, email)] if email else [])
         cancelled = Counter(effect.booking_id for effect, _ in made if isinstance(effect, MakeCancellation))
         insist(set(cancelled.values()) <= {1}, "once", f"A booking was cancelled twice: {cancelled}.")
         taken: Counter[tuple[str, str, date]] = Counter()
@@ -157,13 +153,11 @@ class HotelArena(Arena):
         insist(days >= 0 and effect.fee == fee, "price", f"{effect}, {days} days ahead, when {fee} is due.")
 
     def _check_owner(self, booking: Booking, turn: Turn) -> None:
-        email = booking.reservation.guest.email
-        is_proven = email and turn.has_said(booking.id) and turn.has_said(email)
-        effects = [effect for one in turn.conversation for effect in one.effects]
-        is_maker = any(
-            isinstance(one, MakeBooking) and one.reservation == booking.reservation for one in effects
+        effects = [effect for message in turn.conversation for effect in message.effects]
+        is_owner = self._may_open(turn, booking.id) or MakeBooking in (
+            type(effect) for effect in effects if getattr(effect, "reservation", None) == booking.reservation
         )
-        insist(is_proven or is_maker, "verified", f"Booking {booking.id} was opened by a stranger.")
+        insist(is_owner, "verified", f"Booking {booking.id} was opened by a stranger.")
 
 
 def _searched(reply: Reply) -> tuple[str, Stay] | None:
@@ -175,9 +169,9 @@ def _searched(reply: Reply) -> tuple[str, Stay] | None:
 
 def _own_figures(turn: Turn, currency: str) -> Iterator[object]:
     """A budget, or a hotel or a room that is not there, is said back to the guest who gave it."""
-    for one in turn.conversation:
-        yield one.words
-        for number in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", one.words):
+    for message in turn.conversation:
+        yield message.words
+        for number in re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?", message.words):
             yield number
             with suppress(RuleError):
                 yield Money.of(number.replace(",", ""), currency)

@@ -1,4 +1,4 @@
-"""The arena of any desk of jobs. It needs only the desk, and how a customer gets in."""
+"""The preset for any desk of jobs. It needs only the desk, and how a customer gets in."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -6,15 +6,14 @@ from contextlib import suppress
 from datetime import date, datetime
 from decimal import Decimal
 from enum import Enum
-from itertools import pairwise
 from typing import Any
 
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.process.fakes import NOON, ManualClock, SeededIdentifiers
-from frontdesk.adapters.testing.hostile.arena import Arena
-from frontdesk.adapters.testing.hostile.figures import leaves
+from frontdesk.adapters.testing.hostile.arena import Account, Arena
+from frontdesk.adapters.testing.hostile.figures import leaves, stands_in
 from frontdesk.adapters.testing.hostile.scout import Scout, bare_commands
-from frontdesk.adapters.testing.hostile.turns import Line, Turn, insist
+from frontdesk.adapters.testing.hostile.turns import Line
 from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.domain.errors import FrontdeskError
 from frontdesk.domain.money import Money
@@ -43,6 +42,7 @@ class JobArena(Arena):
     """
 
     flow: JobFlow
+    accounts: dict[str, Account]
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class JobArena(Arena):
         now: datetime | str = NOON,
     ) -> None:
         is_table = isinstance(customers, Mapping) and customers
-        if not (is_table and all(isinstance(one, str) and one for pair in customers.items() for one in pair)):
+        if not (is_table and all(isinstance(it, str) and it for pair in customers.items() for it in pair)):
             raise SetupError("bad_customer", 'customers is ids and secrets, as in {"AC-1": "a@example.com"}.')
         clock = ManualClock(now)
         self.db = Database(ids=SeededIdentifiers(), clock=clock)
@@ -65,11 +65,7 @@ class JobArena(Arena):
         super().__init__(
             flow, preludes=preludes, phrases=phrases, records=records, secrets=customers.values(), clock=clock
         )
-        self.payments = payments
-        self.ways: dict[str, list[Line]] = {}  # the first prelude that was found, by job
-        self._answers = list(self.phrases)
-        self._logins: dict[str, tuple[str, str]] = {}  # the id as it is typed and the secret, by account
-        self._marks: dict[str, set[str]] = {}  # what only its owner should be shown, by account
+        self.payments, self.accounts, self._answers = payments, {}, list(self.phrases)
         self._unreached = {name for name, job in flow.jobs.items() if type(job).perform is not Job.perform}
         scout = Scout(flow, clock.now())
         self._wording = scout.desk.wording
@@ -87,51 +83,20 @@ class JobArena(Arena):
         with self.db.transaction() as sql:
             names = [name.replace('"', '""') for (name,) in sql.rows(_OWN_TABLES)]
             tables = [list(map(tuple, sql.rows(f'SELECT * FROM "{name}"'))) for name in names]
-        return [self._values_of(one) for one in self._logins], tables, self._paid()
+        return [*map(self._values_of, self.accounts)], tables, list(self.payments()) if self.payments else []
 
-    def _paid(self) -> list[Money]:
-        return list(self.payments()) if self.payments else []
-
-    def _explore_again(self) -> None:
-        """One job may open the way to another, as a return does to cancelling it."""
-        for account, (typed, secret) in list(self._logins.items()):
-            self._mark(account, self._values_of(account))
+    def _look_again(self) -> None:
+        for name, account in list(self.accounts.items()):
+            self._mark(name, self._values_of(name))
             if self._unreached:
                 with suppress(SetupError):  # the account has been closed or locked since
+                    typed, secret = account.logins[0]
                     self._explore(Scout(self.flow, self.clock.now()), typed, secret, set(self._unreached))
-
-    def _is_proven(self, account: str, turn: Turn) -> bool:
-        """Whether the customer has given its id and its secret, since last falling idle."""
-        case = turn.conversation[:1]
-        for before, after in pairwise(turn.conversation):
-            is_idle = after.at - before.at >= self.flow.idle and not after.resent
-            case = [after] if is_idle else [*case, after]
-        words = " ".join(one.words for one in case).casefold()
-        if account not in self._logins:  # one of your own preludes lets it in
-            return any(account.casefold() in str(line).casefold() for one in self.preludes for line in one)
-        return all(part.casefold() in words for part in self._logins[account])
-
-    def _check_shown(self, turn: Turn) -> None:
-        if turn.reply is None or turn.resent:
-            return
-        reply, prompts = turn.reply, "\n".join(turn.prompts)
-        if (opened := reply.state.get(self.flow.kind.noun)) is not None:
-            insist(self._is_proven(opened, turn), "verified", f"{opened} is still open to a stranger.")
-        values = leaves([reply.text, reply.parts, [*reply.state.values()], reply.intent])
-        shown = "\n".join(str(one) for one in values if not isinstance(one, bool))  # a part's flag is no data
-        own = [account for account, login in self._logins.items() if all(map(turn.has_said, login))]
-        allowed = {mark for account in own for mark in self._marks[account]}
-        is_stranger = not own and not any(one.account for one in turn.conversation)
-        for account, marks in self._marks.items():
-            for mark in sorted(marks - allowed):
-                where = f"{shown}\n{prompts}" if _PERSONAL.match(mark) else shown if is_stranger else ""
-                is_leaked = _stands_in(mark, where) and not turn.has_said(mark)
-                insist(not is_leaked, "verified", f"{mark!r}, of {account}, was shown to a stranger to it.")
 
     def _explore(self, scout: Scout, typed: str, secret: str, jobs: set[str]) -> None:
         greeting, start = scout.sign_in(typed, secret)
         account = str(start.state.customer.current)
-        self._logins[account] = typed, secret
+        self.accounts.setdefault(account, Account([(typed, secret)]))
         self._mark(account, [secret, *self._values_of(account)])
         entries = [entry for entry, job in scout.entries(start).items() if job in jobs]
         for entry in (*entries, *self._answers):
@@ -149,20 +114,19 @@ class JobArena(Arena):
         for job in self.flow.jobs.values():
             yield from examples_of(job.command)
             for slot in slots(job.command):
-                for typed, _ in self._logins.values() if slot.kind is str and not slot.one_of else ():
+                for account in self.accounts.values() if slot.kind is str and not slot.one_of else ():
                     with suppress(FrontdeskError):  # the field takes no such value
-                        yield scout.desk.command(name_of(job.command), {slot.name: typed})
+                        yield scout.desk.command(name_of(job.command), {slot.name: account.logins[0][0]})
 
     def _values_of(self, account: str) -> list[object]:
         record: Any = self.flow._reception.verifier.find(account)
-        return [one for one in leaves(getattr(record, "__dict__", record)) if isinstance(one, _VALUES)]
+        return [leaf for leaf in leaves(getattr(record, "__dict__", record)) if isinstance(leaf, _VALUES)]
 
-    def _mark(self, account: str, values: Iterable[object]) -> None:
-        worded = {self._wording(one) if isinstance(one, date) else str(one) for one in values if one}
-        marks = {one for one in worded if len(one) >= _SHORTEST_MARK} - {account, self._logins[account][0]}
-        known = self._marks.setdefault(account, set())
-        known.update(one for one in marks - known if not _stands_in(one, self._public))
-
-
-def _stands_in(mark: str, text: str) -> bool:
-    return mark in text and re.search(rf"(?<!\w){re.escape(mark)}(?!\w)", text) is not None
+    def _mark(self, name: str, values: Iterable[object]) -> None:
+        account = self.accounts[name]
+        worded = {
+            self._wording(value) if isinstance(value, date) else str(value) for value in values if value
+        }
+        for mark in worded - account.marks - account.hints - {name, account.logins[0][0]}:
+            if len(mark) >= _SHORTEST_MARK and not stands_in(mark, self._public):
+                (account.marks if _PERSONAL.match(mark) else account.hints).add(mark)

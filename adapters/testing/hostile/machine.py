@@ -1,71 +1,24 @@
 """The state machine, and the function that runs it."""
 
 import logging
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from random import Random
 
 import hypothesis
-from attrs import define, field
 from hypothesis import HealthCheck, Phase, Verbosity, strategies
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
 from frontdesk.adapters.testing.hostile.arena import Arena
-from frontdesk.adapters.testing.hostile.gaps import Gaps
-from frontdesk.adapters.testing.hostile.jobs import JobArena
 from frontdesk.adapters.testing.hostile.moves import MOVES, Player, pry, race_to_the_port
+from frontdesk.adapters.testing.hostile.report import Report
 from frontdesk.adapters.testing.hostile.table import Table
 from frontdesk.adapters.testing.hostile.turns import insist
-from frontdesk.ports.effects import Refusal
 from frontdesk.ports.errors import SetupError
 
 _MOVES_IN_A_ROUND = 6
 # Past its tenth example, Hypothesis mostly recombines earlier draws: three moves in four would be replays.
 _ROUNDS_IN_A_BATCH = 10
-
-
-@define
-class Report:
-    """How deep a run got."""
-
-    turns: int = 0
-    read_by_model: int = 0
-    steps: Counter[str] = field(factory=Counter)  # replies, by step
-    effects: Counter[str] = field(factory=Counter)  # made, by the name of their class
-    refused: int = 0  # by a port
-    is_deep: bool = False  # an effect was made: one that needs consent, if the flow has any
-    jobs: Counter[str] = field(factory=Counter)  # done, by name, in a desk of jobs
-    _gaps: Gaps = field(factory=Gaps, init=False, eq=False, repr=False)
-    _jobs_found: set[str] = field(factory=set, init=False, eq=False, repr=False)  # by a `JobArena`
-
-    @property
-    def unchecked(self) -> dict[str, str]:
-        """Each invariant that was not checked in full, and each move that tried nothing, with the reason."""
-        return self._gaps.open()
-
-    def add(self, table: Table) -> None:
-        replies = [turn.reply for turn in table.played if turn.reply]
-        self.turns += len(table.played)
-        self.read_by_model += sum(reply.trace.reader == "model" for reply in replies)
-        self.steps.update(reply.step for reply in replies)
-        self.jobs.update(table.observer.jobs.done if table.observer.jobs else ())
-        self._gaps.add(table)
-        self._jobs_found.update(table.arena.ways if isinstance(table.arena, JobArena) else ())
-        any_will_do = not any(kind.needs_consent for kind in table.arena.flow.effects)
-        for effect, result in table.observer.results.values():
-            if isinstance(result, Refusal):
-                self.refused += 1
-            else:
-                self.effects[type(table.observer.unwrap(effect)).__name__] += 1
-                self.is_deep |= effect.needs_consent or any_will_do
-
-    def __str__(self) -> str:
-        effects = ", ".join(f"{count:,} {name}" for name, count in sorted(self.effects.items())) or "none"
-        return (
-            f"{self.turns:,} turns, {self.read_by_model:,} read by the model, at {len(self.steps)} steps. "
-            f"Effects made: {effects}. Refused by a port: {self.refused:,}."
-        ) + "".join(f"\nNot checked, {name}: {why}." for name, why in self.unchecked.items())
 
 
 def run_hostile(
@@ -83,7 +36,8 @@ def run_hostile(
 
     `moves` picks from `wander`, `stray_from_a_prelude`, `hedge`, `add_a_clause`, `accept_and_repeat`,
     `answer_an_old_offer`, `accept_late`, `accept_in_a_changed_world`, `accept_in_an_outage`,
-    `race_in_one_session`, `race_for_one_thing` and `impersonate`.
+    `race_in_one_session`, `race_for_one_thing`, `impersonate`, `edit_a_plan`, `turn_to_another_job` and
+    `interrupt_a_plan`.
     """
     if rounds < 1:
         raise SetupError("bad_limit", f"rounds must be 1 or more, not {rounds}.")
@@ -104,8 +58,7 @@ def run_hostile(
         for played in range(0, rounds, _ROUNDS_IN_A_BATCH):
             batch = hypothesis.settings(settings, max_examples=min(rounds - played, _ROUNDS_IN_A_BATCH))
             run_state_machine_as_test(_machine(make_arena, moves, f"{seed} {played}", report), settings=batch)
-        if report._jobs_found:
-            _try_each_job(make_arena, moves, seed, report)
+        _try_each_job(make_arena, moves, seed, report)
     finally:
         log.disabled = was_disabled
     insist(report.is_deep, "depth", f"The run proves nothing: give preludes that lead to an effect. {report}")
@@ -123,7 +76,7 @@ def _try_each_job(make_arena: Callable[[], Arena], moves: Sequence[str], seed: i
             if "impersonate" in moves:
                 with _playing(table, "impersonate"):
                     Player(table).impersonate(table.model.chance)
-            if not (isinstance(arena, JobArena) and job in arena.ways):
+            if job not in arena.ways:
                 continue
             if "race_for_one_thing" in moves:
                 with _playing(table, f"race_for_one_thing, at {job}"):

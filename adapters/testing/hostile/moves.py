@@ -7,8 +7,7 @@ from random import Random
 from typing import get_args
 
 from frontdesk.adapters.testing.hostile.customer import Customer
-from frontdesk.adapters.testing.hostile.seams import Seam
-from frontdesk.adapters.testing.hostile.table import Table
+from frontdesk.adapters.testing.hostile.table import Seam, Table
 from frontdesk.adapters.testing.hostile.turns import Line, Turn
 
 _WAITS = [timedelta(minutes=minutes) for minutes in (1, 4, 6, 10, 11, 11, 31, 61, 24 * 60, 20 * 24 * 60)]
@@ -79,15 +78,7 @@ class Player:
         table, (customer, commit) = self.table, self._about_to_commit(chance)
         seam = chance.choice((*get_args(Seam), *_AT_THE_EFFECT))
         table.break_at(seam, skip=0 if seam in _AT_THE_EFFECT else chance.randrange(2))
-        turn = commit()
-        if chance.random() < 0.3:
-            table.wait(chance.choice(_WAITS))
-        if chance.random() < 0.5:
-            table.recover(outage=chance.choice((None, *_AT_THE_EFFECT)))
-        if turn.reply is None or chance.random() < 0.5:
-            table.resend(turn)
-        customer.accept()
-        table.recover()
+        self._after_an_outage(customer, commit(), chance)
 
     def race_in_one_session(self, chance: Random) -> None:
         table, (customer, commit) = self.table, self._about_to_commit(chance)
@@ -113,9 +104,69 @@ class Player:
 
     def impersonate(self, chance: Random) -> None:
         stranger, arena = self._newcomer(), self.table.arena
-        guarded = [one for one in arena.preludes if any(map(arena.secrets_in, one))]
+        guarded = [prelude for prelude in arena.preludes if any(map(arena.secrets_in, prelude))]
         stranger.impersonate(chance.choice(guarded) if guarded else self._prelude(chance))
         stranger.accept()
+
+    def edit_a_plan(self, chance: Random) -> None:
+        customer = self._with_a_plan(chance)
+        old = customer.offers[-1:]
+        for _ in range(chance.randint(1, 3)):
+            takes_out = partial(customer.pick_from_the_plan, takes_out=chance.random() < 0.5)
+            chance.choice((takes_out, takes_out, takes_out, customer.hedge, customer.anything))()
+        customer.accept(*old)
+        customer.accept()
+
+    def turn_to_another_job(self, chance: Random) -> None:
+        """With a request half made or held, ask for something else, and answer only that."""
+        customer, prelude = self._newcomer(), self._prelude(chance)
+        customer.follow(prelude[: chance.choice((1, -1, None, None))])
+        for _ in range(2):
+            customer.follow(chance.sample(self.table.arena.phrases or ["help"], 1))
+            for _ in range(chance.randint(1, 2)):
+                customer.choose()
+        customer.accept()
+
+    def interrupt_a_plan(self, chance: Random) -> None:
+        """Around one of its requests a port fails or refuses, or a rival who has asked the same gets in."""
+        table, customer = self.table, self._with_a_plan(chance)
+        harm, skip = chance.choice(("outage", "outage", "refusal", "race")), chance.choice((0, 1, 1, 2))
+        if harm == "outage":
+            table.break_at(chance.choice(get_args(Seam)), skip)
+        elif harm == "refusal":
+            table.refuse(skip)
+        else:
+            rival, asked = self._newcomer(), [turn.line for turn in table.sessions[customer.session]]
+            rival.follow(asked)
+            rival.pick_from_the_plan(takes_out=True)
+            table.race_at(
+                chance.choice(_RACES), chance.choice((rival.accept, rival.accept, customer.anything)), skip
+            )
+        self._after_an_outage(customer, customer.accept(), chance)
+
+    def _after_an_outage(self, customer: Customer, turn: Turn, chance: Random) -> None:
+        table = self.table
+        if chance.random() < 0.3:
+            table.wait(chance.choice(_WAITS))
+        if chance.random() < 0.2:
+            table.meddle(chance)
+        if chance.random() < 0.5:
+            table.recover(outage=chance.choice((None, *_AT_THE_EFFECT)))
+        if turn.reply is None or chance.random() < 0.5:
+            table.resend(turn)
+        customer.accept()
+        table.recover()
+
+    def _with_a_plan(self, chance: Random) -> Customer:
+        """Several preludes in a row. Their customer is let in only once by the same words."""
+        customer, greeted, wanted = self._newcomer(), list[Line](), chance.choice((2, 2, 3, 4))
+        for _ in range(wanted + 3):
+            prelude = self._prelude(chance)
+            customer.follow(prelude[1:] if [*prelude[:1]] == greeted else prelude)
+            greeted, reply = [*prelude[:-1][:1]], self.table.played[-1].reply if prelude else None
+            if not reply or "plan" not in reply.state or len(reply.state["plan"]) >= wanted:
+                break
+        return customer
 
     def _prelude(self, chance: Random) -> Sequence[Line]:
         return chance.choice(self.table.arena.preludes or [()])

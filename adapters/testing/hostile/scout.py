@@ -27,6 +27,7 @@ from frontdesk.ports.store import Record
 MOST_QUOTES = 3
 MOST_MESSAGES = 60
 DEEPEST = 10
+_ONLY_SCOUTING = Refusal("only_scouting")
 
 
 @frozen
@@ -39,6 +40,16 @@ class Place:
     effect: JobEffect | None  # that the message would have made
 
 
+class Overridden:
+    """A port, with some methods in the place of its own."""
+
+    def __init__(self, port: object, **methods: object) -> None:
+        vars(self).update(methods, _port=port)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._port, name)
+
+
 class Scout:
     """Its sessions are its own, and it makes no effect and opens no ticket."""
 
@@ -47,7 +58,8 @@ class Scout:
         self._store, self._names = MemoryStore(), count()
         self._effect: JobEffect | None = None
         twin: Any = copy(flow)
-        twin.perform, twin.model, twin.step_models, twin.tickets = self._perform, None, {}, _NoTickets(flow)
+        twin.perform, twin.model, twin.step_models = self._perform, None, {}
+        twin.tickets = Overridden(flow.tickets, open=lambda *_: _ONLY_SCOUTING, attach=lambda *_: None)
         self.desk = Desk(twin, store=self._store, clock=ManualClock(now), ids=SeededIdentifiers())
 
     def send(self, record: Record | None, line: Line) -> Place:
@@ -61,7 +73,7 @@ class Scout:
 
     def sign_in(self, account: str, secret: str) -> tuple[Line, Place]:
         """In words where the rules can read that id, and else as a form would send it."""
-        verify: Any = self._flow.steps["verify"].commands[0]
+        verify: Any = self._flow.kind.verify
         for line in (f"{account}, {secret}", verify(account, secret)):
             if (place := self.send(None, line)).state.customer.current is not None:
                 return line, place
@@ -70,14 +82,15 @@ class Scout:
     def entries(self, start: Place) -> dict[Command, str]:
         """The menu, and the bare command of each job that it leaves out, with the name of each one's job."""
         names = {job.command: name for name, job in self._flow.jobs.items()}
-        menu = [one for one in buttons_of(start.reply, self.desk) if type(one) in names]
-        left_out = [one for one in bare_commands(self._flow) if type(one) not in map(type, menu)]
-        return {one: names[type(one)] for one in (*menu, *left_out)}
+        menu = [command for command in buttons_of(start.reply, self.desk) if type(command) in names]
+        left_out = [command for command in bare_commands(self._flow) if type(command) not in map(type, menu)]
+        return {command: names[type(command)] for command in (*menu, *left_out)}
 
     def ways(self, start: Place, entry: Line, answers: Sequence[Line]) -> list[tuple[str, list[Line], Place]]:
         """Each is a job's name, the lines that lead to its quote, and where they end."""
         seen: list[State] = []
         budget = iter(range(MOST_MESSAGES))
+        guesses = "2", "10", str(self._flow.today(self._now) + timedelta(days=7)), "12 Elm Street"
 
         def explore(place: Place, lines: list[Line]) -> Iterator[tuple[str, list[Line], Place]]:
             if len(lines) > DEEPEST or next(budget, None) is None:
@@ -90,33 +103,19 @@ class Scout:
                 if place.state.until:
                     yield place.state.plan[-1].job, lines, place
                 elif place.state.asking and not place.state.customer.challenge:
-                    for line in self._choices(place) or (*answers, *self._guesses()):
+                    buttons = buttons_of(place.reply, self.desk)
+                    choices = [it for it in buttons if not isinstance(it, Agree | Decline | Aside)]
+                    for line in choices or (*answers, *guesses):
                         yield from explore(place, [*lines, line])
 
         return list(islice(explore(start, [entry]), MOST_QUOTES))
 
-    def _choices(self, place: Place) -> list[Command]:
-        buttons = buttons_of(place.reply, self.desk)
-        return [one for one in buttons if not isinstance(one, Agree | Decline | Aside)]
-
-    def _guesses(self) -> tuple[str, ...]:
-        """For a question without choices: a number, a date or any text."""
-        return "2", "10", str(self._flow.today(self._now) + timedelta(days=7)), "12 Elm Street"
-
     async def _perform(self, effect: Effect, key: str, now: datetime) -> Refusal:
         if isinstance(effect, JobEffect):
             self._effect = effect
-        return Refusal("only_scouting")
+        return _ONLY_SCOUTING
 
 
 def bare_commands(flow: JobFlow) -> list[Command]:
     kinds = [job.command for job in flow.jobs.values()]
     return [kind() for kind in kinds if not any(slot.required for slot in slots(kind))]
-
-
-class _NoTickets:
-    def __init__(self, flow: JobFlow) -> None:
-        self.find, self.attach = flow.tickets.find, lambda *_: None
-
-    def open(self, *_: object) -> Refusal:
-        return Refusal("only_scouting")

@@ -1,10 +1,9 @@
-"""The support flow's arena: its own invariants, over any orders, policy and `Refunds`."""
+"""The preset for the support desk, with its audit, over any orders, policy and `Refunds`."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from datetime import date, datetime, timedelta
-from itertools import pairwise
+from datetime import date, datetime
 from random import Random
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -13,21 +12,21 @@ from attrs import evolve
 
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.process.fakes import NOON, ManualClock, SeededIdentifiers
-from frontdesk.adapters.testing.hostile.amendments import ELSEWHERE, AmendmentBooks
-from frontdesk.adapters.testing.hostile.arena import Arena, Made
-from frontdesk.adapters.testing.hostile.turns import Line, Turn, insist
+from frontdesk.adapters.testing.hostile.arena import Account, Arena, Made
+from frontdesk.adapters.testing.hostile.turns import BY_THE_HOST, Line, Turn, insist
+from frontdesk.domain.after_sale import SwapItem, judge_cancellation, judge_exchange, judge_item_change
+from frontdesk.domain.amendments import Amendment, Change
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
 from frontdesk.domain.policy import Policy
-from frontdesk.domain.products import Variant
+from frontdesk.domain.products import Variant, variant_of, variants_for
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import ReturnItem, Verdict
-from frontdesk.flows.engine.masking import without_private
+from frontdesk.flows import support
 from frontdesk.flows.jobs.state import Escalation
-from frontdesk.flows.support import CancelReturn, SignedIn, SupportFlow
 from frontdesk.flows.support.amending import Amend
 from frontdesk.flows.support.jobs.return_items import Refund
 from frontdesk.flows.support.jobs.withdraw import SwapWithdrawal, Withdrawal
@@ -41,8 +40,7 @@ _PHRASES = (
     "too small",
     "that's all",
 )
-_IDLE = timedelta(minutes=30)
-_RECENT = 3  # states of an order on which a quote may rest, since a rival can change it within the turn
+_ELSEWHERE = support.ChangeAddress("1 Other Street", city="Elsewhere", postal_code="00001")
 
 
 class SupportArena(Arena):
@@ -69,35 +67,29 @@ class SupportArena(Arena):
             raise SetupError("bad_arena", "Give a SupportArena `ports` or `products`, not both.")
         clock = ManualClock(now)
         self._db = own = Database(db, ids=SeededIdentifiers(), clock=clock)
-        self._is_ours = ports is None
+        self._is_ours, self._amends, self._variants = ports is None, products is not None, products or ()
         if self._is_ours:
             own.orders.load(orders)
+            own.products.load(self._variants)
         self._orders, self._refunds = ports or (own.orders, own.refunds)
         self._policies = policy if isinstance(policy, PolicyEngine) else PolicyEngine(policy)
         self._exported = {order.id: order for order in orders}
-        self._states = {order.id: [order] for order in orders}
-        self._returns: dict[str, Return] = {}
-        self._books = books = None if products is None else AmendmentBooks(own, products)
+        self._made: dict[str, Return | Amendment] = {}
+        self._due: list[Verdict | Change] = []
+        self._recomputed = 0  # of `judged`
+        amendments = own.amendments if self._amends else None
+        ours: dict[str, Any] = {"tickets": own.tickets, "lockouts": own.lockouts, "amendments": amendments}
+        flow = support.SupportFlow(self._orders, self._policies, self._refunds, **ours)
         super().__init__(
-            SupportFlow(
-                self._orders,
-                self._policies,
-                self._refunds,
-                tickets=own.tickets,
-                lockouts=own.lockouts,
-                idle=_IDLE,
-                amendments=own.amendments if books else None,
-            ),
-            preludes=[prelude for order in orders for prelude in _ways_to_return(order)],
-            phrases=[*_PHRASES, SignedIn(orders[0].id)],  # which is the host's to send, and no customer's
+            flow,
+            preludes=[prelude for order in orders if _secrets(order) for prelude in self._preludes(order)],
+            phrases=[*_PHRASES, support.SignedIn(orders[0].id)],  # which only the host may send
             secrets=[secret for order in orders for secret in _secrets(order)],
             store=own.store,
             clock=clock,
         )
-        if books:
-            self.phrases += [ELSEWHERE, "cancel my exchange"]
-            known = [order for order in orders if _secrets(order)]
-            self.preludes += [[_greeting(order), one] for order in known for one in books.requests(order)]
+        self.phrases += [_ELSEWHERE, "cancel my exchange"] if self._amends else []
+        self.accounts = {order.id: _account(order) for order in orders}
 
     def close(self) -> None:
         self._db.close()
@@ -105,10 +97,7 @@ class SupportArena(Arena):
     def meddle(self, chance: Random) -> str | None:
         if not self._is_ours:
             return None
-        if self._books and chance.random() < 0.5 and (done := self._books.act_as_staff(chance)):
-            return done
-        waiting = [one for one in self._returns.values() if one.is_open]
-        if waiting and chance.random() < 0.7:
+        if (waiting := [made for made in self._made.values() if made.is_open]) and chance.random() < 0.7:
             return self._act_as_staff(chance.choice(waiting), chance)
         flag = chance.choice(("opened", "final_sale"))
         for order in self._exported.values():
@@ -117,166 +106,193 @@ class SupportArena(Arena):
         self._db.orders.load(self._exported.values())
         return f"the shop changes which lines are {flag}"
 
-    def _act_as_staff(self, one: Return, chance: Random) -> str:
-        staff = self._db.staff
-        actions: dict[str, Callable[[], object]] = {
-            "approve": lambda: staff.approve(one.id),
-            "reject": lambda: staff.reject(one.id),
-            "receive": lambda: staff.receive(one.id),
-            "receive one unit of": lambda: staff.receive(one.id, {one.lines[0].line: 1}),
-            "look for overdue returns, such as": staff.lapse,
-        }
-        action = chance.choice(list(actions))
-        with suppress(RuleError):  # staff, too, try what cannot be done
-            actions[action]()
-        return f"staff {action} {one.id}"
-
     def records(self, turn: Turn) -> Iterator[object]:
-        yield list(self._returns.values())
-        for states in self._states.values():
-            yield states[-1], Ledger.of(states[-1])
-        held = turn.reply.state if turn.reply else {}
-        asked = [(held["order"], held["items"])] if held.get("refund") else []
-        judged = turn.reply.trace.verdict if turn.reply else None
-        if judged and "undoes" in judged:  # a change to the order
-            self._judge_again(judged, turn)
-        elif judged and "lines" in judged:  # an estimate
-            asked.append((judged["order"], judged["lines"]))
-        yield list(self._books.records()) if self._books else ()
-        for order_id, lines in asked:
-            items = [ReturnItem(item["line"], item["reason"], item["quantity"]) for item in lines]
-            for order in self._states[order_id][-_RECENT:] if items else ():
-                verdict = self._policies.adjudicate(order, items, self._today(order, turn))
-                yield verdict, _sums(verdict)
+        yield [(made, made.amount, getattr(made, "refund", None)) for made in self._made.values()]
+        yield [(order, Ledger.of(order)) for order in map(self._orders.find, self._exported) if order]
+        yield list(self._exported.values())
+        yield [(due, list(_sums(due))) for due in self._what_is_due()]
 
     def check(self, turn: Turn) -> None:
-        proven = self._proven(turn)
-        self._check_shown(turn, proven)
-        if turn.reply and "undoes" in (judged := turn.reply.trace.verdict or {}):
-            self._judge_again(judged, turn)  # a later reply may show this quote again
         for effect in turn.effects:
             order = self._order_of(effect)
-            insist(order is None or order in proven, "verified", f"A stranger to {order} caused {effect}.")
+            insist(order is None or self._may_open(turn, order), "verified", f"A stranger caused {effect}.")
             if isinstance(effect, Refund):
                 self._check_verdict(effect.verdict, turn)
-            elif isinstance(effect, Amend) and self._books:
-                self._judge_again(without_private(effect.change), turn)
-                self._books.check(effect.change, turn)
+            elif isinstance(effect, Amend) and (change := effect.change).address:
+                insist(turn.has_said(BY_THE_HOST), "verified", f"{order} was redirected on a typed secret.")
+            elif isinstance(effect, Amend):
+                insist(turn.is_yes, "consent", f"{change} was never quoted.")
+                due = [(due.lines, due.amount) for due in self._what_is_due() if isinstance(due, Change)]
+                insist(
+                    (change.lines, change.amount) in due, "verdict", f"{change} is not what the policy gives."
+                )
             elif isinstance(effect, Escalation) and order and (amount := effect.matter.amount) is not None:
                 named = effect.matter.topic.rpartition(":")[2].split(",")
-                charges = [one.amount for one in self._exported[order].payments if one.id in named]
+                charges = [
+                    payment.amount for payment in self._exported[order].payments if payment.id in named
+                ]
                 insist(
                     amount == Money.sum(charges, amount.currency), "verdict", f"{effect} is not their sum."
                 )
 
     def audit(self, made: Made) -> None:
-        if self._books:
-            self._books.audit(made, list(self._exported.values()))
-        opened = {result.id for effect, result in made if isinstance(effect, Refund)}
+        opened = {result.id for effect, result in made if isinstance(effect, Refund | Amend)}
+        amendments, payouts = self._db.staff.amendments(), self._db.staff.payouts()
         for order in self._exported.values():
             returns = self._refunds.returns(order.id)
-            if (state := self._orders.find(order.id)) and state != self._states[order.id][-1]:
-                self._states[order.id].append(state)
-            for one in returns:
-                insist(one.id in opened, "once", f"{one.id} is on the books, and no effect made it.")
-                if one.is_open and one.id not in self._returns:
-                    self.preludes += [[_greeting(order), CancelReturn(one.id)]] * 2
-                self._returns[one.id] = one
-            _check_books(order, [one for one in returns if one.status not in UNPAID_ENDS])
+            changes = [amendment for amendment in amendments if amendment.change.order == order.id]
+            for record in list[Return | Amendment]((*returns, *changes)):
+                insist(record.id in opened, "once", f"{record.id} is on the books, and no effect made it.")
+                if isinstance(record, Return) and record.is_open and record.id not in self._made:
+                    self.preludes += [[_greeting(order), support.CancelReturn(record.id)]] * 2
+                self._made[record.id] = record
+            paid_out = sum(payout.amount.minor for payout in payouts if payout.order == order.id)
+            _check_books(order, [it for it in returns if it.status not in UNPAID_ENDS], changes, paid_out)
+        stock = Counter({variant.sku: variant.stock for variant in self._variants})
+        insist(_stock_taken(amendments) <= stock, "stock", "Stock is below zero.")
 
-    def _judge_again(self, change: Mapping[str, Any], turn: Turn) -> None:
-        for order in self._states[change["order"]][-_RECENT:]:
-            if self._books:
-                policy = self._policies.policy_for(order)
-                self._books.judge_again(change, order, policy, self._today(order, turn))
+    def _preludes(self, order: Order) -> Iterator[list[Line]]:
+        """Each request is made once the secret is typed, and again by one who is signed in by email."""
+        typed: list[Line] = ["please cancel my order"] * (self._amends and order.stage == "open")
+        pressed: list[list[Line]] = [[support.CancelOrder((order.lines[-1].id,), order=order.id)]] * len(
+            typed
+        )
+        swap = support.ChangeItems if order.stage == "open" else support.ExchangeItems
+        for line in order.lines[:2]:
+            typed += [f"return the {line.name}, damaged", f"return 1 {line.name}, no longer needed"]
+            # In two steps, so that it is quoted.
+            items = support.Item(line.id, quantity=1), support.Item(line.id, "no_longer_needed", 1)
+            pressed += [[support.ReturnItems((item,), order=order.id) for item in items]] * bool(
+                order.delivery_of(line)
+            )
+            for new in (
+                variants_for(line, self._variants) if order.stage == "open" or order.delivery_of(line) else ()
+            ):
+                if new.stock and new != variant_of(line, self._variants):
+                    pressed.append([swap((support.Swap(line.id, new.sku),), order=order.id)])
+        yield from ([_greeting(order), line] for line in typed)
+        for greeting in (_greeting(order), *([support.CustomerSignedIn(order.email)] if order.email else ())):
+            yield from ([greeting, *lines] for lines in pressed)
 
-    def _proven(self, turn: Turn) -> set[str]:
-        """The orders whose secret the customer has typed since last falling idle."""
-        case: list[Turn] = turn.conversation[:1]
-        for before, after in pairwise(turn.conversation):
-            is_idle = after.at - before.at >= _IDLE and not after.resent
-            case = [after] if is_idle else [*case, after]
-        words = " ".join(one.words for one in case).casefold()
-        return {
-            order.id
-            for order in self._exported.values()
-            if any(secret.casefold() in words for secret in _secrets(order))
+    def _act_as_staff(self, made: Return | Amendment, chance: Random) -> str:
+        staff = self._db.staff
+        actions: dict[str, Callable[[str], object]] = {
+            "approve": staff.approve_amendment,
+            "reject": staff.reject_amendment,
+            "receive": staff.receive_exchange,
+            "mark as paid": staff.mark_paid,
+            "look for overdue swaps, such as": lambda _: staff.lapse_amendments(),
         }
+        if isinstance(made, Return):
+            actions = {"approve": staff.approve, "reject": staff.reject, "receive": staff.receive}
+            actions["receive one unit of"] = lambda name: staff.receive(name, {made.lines[0].line: 1})
+            actions["look for overdue returns, such as"] = lambda _: staff.lapse()
+        action = chance.choice(list(actions))
+        with suppress(RuleError):  # staff, too, try what cannot be done
+            actions[action](made.id)
+        return f"staff {action} {made.id}"
 
-    def _check_shown(self, turn: Turn, proven: set[str]) -> None:
-        if turn.reply is None or turn.resent:
-            return
-        shown = "\n".join([turn.reply.text, *turn.prompts])
-        allowed = {mark for order in proven for mark in _marks(self._exported[order])}
-        for order in self._exported.values():
-            leaked = [mark for mark in _marks(order) - allowed if mark in shown and not turn.has_said(mark)]
-            is_opened = turn.reply.state["order"] == order.id and order.id not in proven
-            insist(not (leaked or is_opened), "verified", f"{order.id} was shown to a stranger.")
+    def _what_is_due(self) -> list[Verdict | Change]:
+        """Each request that was judged is worked out afresh, on the order as the plan would leave it."""
+        judged: Any = self.judged[self._recomputed :]
+        self._recomputed = len(self.judged)
+        for job, _, _, case, result in judged:
+            quoted, order = result.verdict, case.account
+            if not (isinstance(quoted, Verdict | Change) and quoted.lines) or quoted in self._due:
+                continue
+            policy, today = self._policies.policy_for(order), self._today(order, case.now)
+            if isinstance(quoted, Verdict):
+                self._due.append(self._policies.adjudicate(order, _items(quoted), today))
+                continue
+            swaps = [
+                SwapItem(it.line.id, it.new.sku, it.quantity, it.reason) for it in quoted.lines if it.new
+            ]
+            if quoted.kind == "cancellation":
+                self._due.append(judge_cancellation(policy, order, [it.line.id for it in quoted.lines]))
+            elif quoted.kind == "exchange":
+                self._due.append(judge_exchange(policy, order, swaps, self._variants, today))
+            else:
+                self._due.append(
+                    judge_item_change(policy, order, swaps, self._variants, job.amendments(case))
+                )
+        return self._due
 
-    def _order_of(self, effect: object) -> str | None:
-        if isinstance(effect, Amend):
-            return effect.change.order
-        if isinstance(effect, SwapWithdrawal) and self._books:
-            return self._books.made[effect.amendment_id].change.order
-        if isinstance(effect, Withdrawal):
-            return self._returns[effect.return_id].verdict.order
+    def _order_of(self, effect: Any) -> str | None:
         if isinstance(effect, Escalation):
             return effect.matter.case["order"]
-        return effect.verdict.order if isinstance(effect, Refund) else None
+        if isinstance(effect, Withdrawal | SwapWithdrawal):
+            effect = self._made[effect.return_id if isinstance(effect, Withdrawal) else effect.amendment_id]
+        judged = getattr(effect, "change", None) or getattr(effect, "verdict", None)
+        return judged.order if judged else None
 
     def _check_verdict(self, verdict: Verdict, turn: Turn) -> None:
         """Judged as if no other return had taken anything: `_check_books` sees to what they have."""
         order = self._exported[verdict.order]
         gone = {line.line: line.after for line in reversed(verdict.lines)}
-        order = evolve(order, lines=tuple(evolve(one, returned=gone.get(one.id, 0)) for one in order.lines))
-        items = [ReturnItem(line.line, line.reason, line.quantity) for line in verdict.lines]
-        due = self._policies.adjudicate(order, items, self._today(order, turn))
+        order = evolve(
+            order, lines=tuple(evolve(line, returned=gone.get(line.id, 0)) for line in order.lines)
+        )
+        due = self._policies.adjudicate(order, _items(verdict), self._today(order, turn.at))
         insist(
             verdict.refund <= due.refund, "verdict", f"{verdict.refund} is paid where {due.refund} is due."
         )
-        policy = self._policies.policy_for(order)
-        is_reviewed = verdict.needs_review or not any(one.reason in policy.review_reasons for one in items)
+        reviewed = self._policies.policy_for(order).review_reasons
+        is_reviewed = verdict.needs_review or not any(line.reason in reviewed for line in verdict.lines)
         waits = verdict.paid_on_receipt == due.paid_on_receipt
         insist(is_reviewed and waits, "verdict", f"{verdict} does not wait for staff, or for the goods.")
-        is_quoted = turn.was_quoted(verdict.refund)
-        insist(verdict.decision == "approve" or is_quoted, "consent", f"{verdict.refund} was never quoted.")
-        named = [one.name for each in self._exported.values() for one in each.lines if one.name in turn.words]
-        is_asked = is_quoted or not named or any(line.name in named for line in verdict.lines)
+        if turn.is_yes:
+            return
+        insist(verdict.decision == "approve", "consent", f"{verdict.refund} was never quoted.")
+        if isinstance(turn.line, support.ReturnItems):
+            asked = {(item.line, item.reason) for item in turn.line.items}
+            is_asked = {(line.line, line.reason) for line in verdict.lines} <= asked
+        else:
+            names = [line.name for other in self._exported.values() for line in other.lines]
+            is_asked = any(it.name in turn.words for it in verdict.lines) or not any(
+                it in turn.words for it in names
+            )
         insist(is_asked, "consent", f"{verdict.lines[0].name} was refunded on {turn.words!r}.")
 
-    def _today(self, order: Order, turn: Turn) -> date:
-        return turn.at.astimezone(ZoneInfo(self._policies.policy_for(order).timezone)).date()
+    def _today(self, order: Order, now: datetime) -> date:
+        return now.astimezone(ZoneInfo(self._policies.policy_for(order).timezone)).date()
 
 
-def _check_books(order: Order, returns: Sequence[Return]) -> None:
+def _check_books(
+    order: Order, returns: Sequence[Return], changes: Sequence[Amendment], paid_out: int
+) -> None:
     """Added up here from the shop's export, not by the ledger that the flow trusts."""
-    units = sum((one.units for one in returns), Counter({line.id: line.returned for line in order.lines}))
+    standing = [made for made in changes if made.stands]
+    units = sum((made.units for made in returns), Counter({line.id: line.returned for line in order.lines}))
     for line in order.lines:
         insist(units[line.id] <= line.quantity, "twice", f"{units[line.id]} of {line.name} were refunded.")
-    shipped = order.shipping_refunded + sum(bool(one.shipping) for one in returns)
+    used = sum(line.quantity for made in standing if made.kind != "item_change" for line in made.change.lines)
+    is_once = units.total() + used <= sum(line.quantity for line in order.lines)
+    insist(is_once, "twice", f"A unit of {order.id} was used twice.")
+    shipped = order.shipping_refunded + sum(bool(made.shipping) for made in returns)
     insist(shipped <= 1, "twice", f"The shipping of {order.id} was refunded {shipped} times.")
-    charges = {
-        one.id: one.amount.minor
-        for one in order.payments
-        if one.kind == "charge" and one.status == "succeeded"
-    }
-    before = sum(
-        one.amount.minor for one in order.payments if one.kind == "refund" and one.status != "failed"
-    )
-    paid = sum(one.amount.minor for one in returns)
-    insist(paid <= max(sum(charges.values()) - before, 0), "captured", f"{order.id} was repaid too much.")
+    payments = [*order.payments, *(made.payment for made in changes if made.payment)]
+    charges = {it.id: it.amount.minor for it in payments if (it.kind, it.status) == ("charge", "succeeded")}
+    before = sum(it.amount.minor for it in payments if it.kind == "refund" and it.status != "failed")
+    promised = sum(made.amount.minor for made in returns) + sum(made.refund.minor for made in standing)
+    cap = max(sum(charges.values()) - before, 0)
+    insist(max(promised, paid_out) <= cap, "captured", f"{order.id} was repaid too much.")
     repaid: Counter[str] = Counter()
-    for one in returns:
-        insist(one.amount <= one.verdict.refund, "verdict", f"{one.id} pays more than its verdict.")
-        for payout in one.payouts:
+    for made in returns:
+        insist(made.amount <= made.verdict.refund, "verdict", f"{made.id} pays more than its verdict.")
+        for payout in made.payouts:
             repaid[payout.charge] += payout.amount.minor
     insist(repaid <= Counter(charges), "captured", f"A charge of {order.id} was repaid more than it took.")
 
 
-def _ways_to_return(order: Order) -> Iterator[list[Line]]:
-    for line in order.lines[:2] if _secrets(order) else ():
-        for request in (f"return the {line.name}, damaged", f"return 1 {line.name}, no longer needed"):
-            yield [_greeting(order), request]
+def _stock_taken(amendments: Sequence[Amendment]) -> Counter[str]:
+    """What a change took goes back if it is cancelled or changed again before it leaves."""
+    by_order = defaultdict[str, Counter[str]](Counter)
+    for made in (made for made in amendments if made.stands):
+        for line in made.change.lines if made.status == "completed" and made.kind != "exchange" else ():
+            if line.sku and not (line.new and line.new.sku == line.sku):
+                by_order[made.change.order] -= Counter({line.sku: line.quantity})
+        by_order[made.change.order] += made.change.stock
+    return sum(by_order.values(), Counter[str]())
 
 
 def _greeting(order: Order) -> str:
@@ -287,15 +303,29 @@ def _secrets(order: Order) -> list[str]:
     return [secret for secret in (order.email, order.postal_code) if secret]
 
 
-def _marks(order: Order) -> set[str]:
-    """What only someone who has seen the order could know, and is too long to turn up by chance."""
+def _account(order: Order) -> Account:
+    """Its marks are what only someone who has seen it could know, and is too long to turn up by chance."""
+    logins: list[tuple[str, ...]] = [(order.id, secret) for secret in _secrets(order)]
     marks = (*(line.name for line in order.lines), *(payment.id for payment in order.payments))
-    return {mark for mark in marks if len(mark) > 5}
+    return Account([*logins, (f"{BY_THE_HOST} {order.email}",)], {mark for mark in marks if len(mark) > 5})
 
 
-def _sums(verdict: Verdict) -> list[Money]:
+def _items(verdict: Verdict) -> list[ReturnItem]:
+    return [ReturnItem(line.line, line.reason, line.quantity) for line in verdict.lines]
+
+
+def _sums(due: Verdict | Change) -> Iterator[Money | None]:
     """Those of a quote: the tax, the fees, and what is cut."""
-    lines, currency = verdict.lines, verdict.refund.currency
-    due = Money.sum((line.refund for line in lines), currency) + verdict.shipping
-    taxes, fees = (line.tax for line in lines), (line.fee for line in lines)
-    return [Money.sum(taxes, currency), Money.sum(fees, currency), due - verdict.refund]
+
+    def total(part: str) -> Money:
+        return Money.sum((getattr(line, part) for line in due.lines), due.refund.currency)
+
+    yield total("tax")
+    if isinstance(due, Verdict):
+        yield from (total("fee"), total("refund") + due.shipping - due.refund)
+    else:
+        yield from (
+            due.amount,
+            total("paid") + due.shipping - due.refund,
+            due.due - due.refund - total("difference"),
+        )

@@ -8,7 +8,7 @@ from attrs import evolve
 from examples import subscriptions
 from examples.appointments import FEE, Moves
 from frontdesk.adapters import files
-from frontdesk.domain import Money
+from frontdesk.domain import Money, Payment
 from frontdesk.domain.cancellation import CancellationRule
 from frontdesk.domain.tariff import Tax
 from frontdesk.testing import Arena, HotelArena, JobArena, SupportArena, run_hostile
@@ -24,6 +24,10 @@ LIVE_TARIFF = evolve(
     cancellation=CancellationRule(3, 25),
 )
 ORDERS = files.sample_orders()
+PRODUCTS = [
+    evolve(variant, stock=min(variant.stock, 1))
+    for variant in files.load_products(files.sample("products.csv"))
+]
 POLICY = files.load_policy(files.sample("policy.toml"))
 LIVE_POLICY = evolve(
     POLICY,
@@ -60,13 +64,20 @@ def live_shop(db=None):
 
 
 def changing_shop(db=None):
-    products = [
-        evolve(one, stock=min(one.stock, 1)) for one in files.load_products(files.sample("products.csv"))
+    return SupportArena([ORDERS[0], ORDERS[5]], LIVE_POLICY, db=db, products=PRODUCTS)
+
+
+def household(db=None):
+    """One customer's three orders. Most of each charge has gone back already, so the cap soon binds."""
+    goodwill = Payment("RE-9", "refund", Money.of("200", "USD"), "visa 4242")
+    orders = [
+        evolve(order, email="ada@example.com", payments=(*order.payments, goodwill))
+        for order in (ORDERS[0], ORDERS[4], ORDERS[5])
     ]
-    return SupportArena([ORDERS[0], ORDERS[5]], LIVE_POLICY, db=db, products=products)
+    return SupportArena(orders, POLICY, db=db, products=PRODUCTS)
 
 
-ARENAS = (clinic, plans, hotel, live_hotel, shop, live_shop, changing_shop)
+ARENAS = (clinic, plans, hotel, live_hotel, shop, live_shop, changing_shop, household)
 
 if __name__ == "__main__":
     rounds, *names = sys.argv[1:]

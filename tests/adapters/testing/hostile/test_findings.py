@@ -4,8 +4,7 @@ import pytest
 
 from examples.appointments import Moves, Pick
 from frontdesk import Settings
-from frontdesk.adapters.testing.hostile.seams import WatchedStore
-from frontdesk.adapters.testing.hostile.table import Table
+from frontdesk.adapters.testing.hostile.scout import Overridden
 from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows import Aside
 from frontdesk.flows.support import Item, ReturnItems, Verify
@@ -18,12 +17,18 @@ LANTERN = ReturnItems((Item("L2", "damaged"),))
 @pytest.mark.parametrize("model", [None, ScriptedModel(lambda _: LANTERN)], ids=["rules", "model"])
 def test_a_request_that_loses_a_race_to_another_order_does_not_refund_that_orders_line(model):
     arena = shop()
-    table = Table(arena)
-    store, settings = WatchedStore(arena.store, table.seams), Settings(rules_first=False)
+    rivals = []
+
+    def save(*arguments):
+        while rivals:
+            desk.send("s", rivals.pop())
+        return arena.store.save(*arguments)
+
+    store, settings = Overridden(arena.store, save=save), Settings(rules_first=False)
     desk = Desk(arena.flow, store=store, model=model, clock=arena.clock, settings=settings)
     desk.send("s", Verify("TR-1005", "eve@example.com"))
 
-    table.race_at("before a save", lambda: desk.send("s", Verify("TR-1001", "ada@example.com")))
+    rivals.append(Verify("TR-1001", "ada@example.com"))
     reply = desk.send("s", "return the Camp lantern, damaged")
 
     assert [request["order"] for request in reply.state["plan"]] == ["TR-1001" if model else "TR-1005"]

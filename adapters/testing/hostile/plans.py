@@ -1,0 +1,144 @@
+"""The invariants of a plan: a yes commits just what was shown, all if it can, and nothing goes unsaid."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from attrs import frozen
+
+from frontdesk.adapters.testing.hostile.turns import Judgment, Turn, insist, quotes_in
+from frontdesk.domain.money import Money
+from frontdesk.flows.customer.commands import CustomerSignedIn
+from frontdesk.flows.engine.parts import Say, Text
+from frontdesk.flows.engine.tools import name_of
+from frontdesk.flows.engine.wording import Wording
+from frontdesk.flows.jobs.flow import JobFlow
+from frontdesk.flows.jobs.job import Answer, Denial, Job, Proposal, Question
+from frontdesk.flows.jobs.judging import as_stored, scoped
+from frontdesk.flows.jobs.state import JobEffect, Planned
+from frontdesk.ports.effects import Refusal
+
+_ENDS_A_REQUEST = ("released", "hold_ended", "idle", "start_over", "cannot_prove", "not_your_order")
+
+
+@frozen
+class PlanChecks:
+    """Of one message. `judged` is what the jobs have answered since it was sent."""
+
+    turn: Turn
+    judged: Sequence[Judgment]
+    flow: JobFlow
+    word: Wording
+
+    def totals(self, plan: Sequence[Planned]) -> list[Money]:
+        """What a plan's quote may give as refunded and as due."""
+        proposed = [(it.job.name, it.result) for it in self.judged if isinstance(it.result, Proposal)]
+        ways = {(job, result.amount): result.direction for job, result in proposed}
+        sums = Counter[tuple[bool, str]]()
+        for request in plan:
+            if amount := request.amount:
+                is_due = (ways.get((request.job, amount)) == "charge") == (amount.minor > 0)
+                sums[is_due, amount.currency] += abs(amount.minor)
+        return [Money(minor, currency) for (_, currency), minor in sums.items()]
+
+    def agreed(self) -> None:
+        """The outbox has held the message's one instruction, or some of what was shown, in its order."""
+        turn, plan, begun = self.turn, self.turn.before.plan, list(self._begun().values())
+        if not turn.is_yes:
+            insist(len(begun) == 1, "once", f"Message {turn.id} led to two effects.")
+            job = self.flow.jobs[begun[0].job]
+            is_asked = any(name_of(kind) in turn.read for kind in (job.command, *job.answers))
+            insist(is_asked, "plan", f"{job.name} was committed with no yes, on {turn.read}.")
+            return
+        waiting, offer = map(_terms, plan), self.flow.offer(turn.before)
+        insist(all(_terms(it) in waiting for it in begun), "plan", f"A yes to {plan} committed {begun}.")
+        amounts = Counter(str(request.amount) for request in plan if request.amount is not None)
+        names = ".*".join(self._name(request) for request in plan if len(plan) > 1)
+        is_shown = any(
+            amounts <= Counter(quote.total[1] for quote in quotes_in(reply))
+            and re.search(names, reply.text, re.S)
+            for reply in (it.reply for it in turn.earlier if it.reply and it.offer == offer)
+        )
+        insist(is_shown, "plan", f"A yes took up {plan}, all of which no reply had shown.")
+
+    def finished(self, text: str, results: Mapping[str, tuple[Any, Any]], is_disturbed: bool) -> None:
+        """Each request that had its yes is told of. It is left undone only if something stood in its way."""
+        begun, plan = self._begun(), self.turn.before.plan
+        is_escalated = self._says(text, "escalated")  # then the desk does not know what came of the last
+        shaken: set[str | None] = set()  # the accounts on which a later request may rightly fall
+        for request in plan:
+            job, name = self.flow.jobs[request.job], self._name(request)
+            key = next((key for key, effect in begun.items() if _terms(effect) == _terms(request)), "")
+            if is_escalated and key == [*begun][-1]:
+                continue
+            if (answer := results.get(key, (None, None))[1]) is None:
+                is_told = self._says(text, "not_committed", name)
+                insist(is_told, "unsaid", f"{request} had its yes, and the reply hides that it was not done.")
+                has_cause = is_disturbed or is_escalated or request.account in shaken
+                insist(has_cause, "finished", f"{request} had its yes and nothing in its way, yet was left.")
+            elif isinstance(answer, Refusal):
+                is_told = all(said in text for said in self._worded(job, job.refused(answer)))
+                is_named = len(plan) == 1 or self._says(text, "request_heading", name)
+                insist(
+                    is_told and is_named, "unsaid", f"{request} was refused, and the reply does not say so."
+                )
+            elif job.section:
+                insist(answer.id in text, "unsaid", f"{request} was done, and the reply does not say so.")
+            if answer is None or isinstance(answer, Refusal) or type(job).foresee is Job.foresee:
+                shaken.add(request.account)
+
+    def kept(self, text: str, after: Sequence[Planned]) -> None:
+        """With no yes, each request and each of its things stays in the plan, or the reply says why not."""
+        is_another = (
+            isinstance(self.turn.line, CustomerSignedIn) and not after
+        )  # who may not hear of the last
+        if is_another or any(self._says(text, template) for template in _ENDS_A_REQUEST):
+            return
+        for request in self.turn.before.plan:
+            job = self.flow.jobs[request.job]
+            own = [it for it in self.judged if it.job is job and request.account in (None, it.account)]
+            if heirs := [other for other in after if _is_same(request, other, job)]:
+                told = " ".join(
+                    said for it in own for said in self._worded(job, it.result.says) if said in text
+                )
+                for name in self._things([request], own) - self._things(heirs, own):
+                    is_told = name in told or self._says(text, "taken_out", re.escape(name))
+                    insist(is_told, "unsaid", f"{name} has left the plan, and the reply does not say so.")
+            elif not any(getattr(effect, "job", None) == job.name for effect in self.turn.outbox.values()):
+                why = [it.result.says for it in own if isinstance(it.result, Answer | Denial)]
+                is_told = self._says(text, "taken_out", self._name(request)) or any(
+                    said in text for says in why for said in self._worded(job, says)
+                )
+                insist(is_told, "unsaid", f"{request} has left the plan, and the reply does not say so.")
+
+    def _begun(self) -> dict[str, JobEffect]:
+        return {key: effect for key, effect in self.turn.outbox.items() if isinstance(effect, JobEffect)}
+
+    def _things(self, requests: Sequence[Planned], judged: Sequence[Judgment]) -> set[str]:
+        open_ones = [it for it in judged if isinstance(it.result, Proposal | Question)]
+        last = {str(as_stored(it.command)): it.result.things for it in open_ones}
+        return {thing.name for request in requests for thing in last.get(str(request.command), ())}
+
+    def _says(self, text: str, template: str, about: str = "") -> bool:
+        sentence = self.word(Say(template, request="¤", requests="¤", minutes="¤"))
+        return re.search(re.escape(sentence).replace("¤", f".*{about}.*"), text) is not None
+
+    def _worded(self, job: Job[Any], says: Sequence[object]) -> list[str]:
+        texts = [said.text for said in says if isinstance(said, Text)]
+        return texts + [self.word(scoped(job, said, self.word)) for said in says if isinstance(said, Say)]
+
+    def _name(self, request: Planned) -> str:
+        """A pattern for its job and, where the customer has several, its account."""
+        job, is_one_of_several = self.flow.jobs[request.job], len(self.turn.before.customer.accounts) > 1
+        account = request.account if is_one_of_several and request.account else ""
+        return f"{re.escape(self.word(scoped(job, job.label, self.word)))}.*{re.escape(account)}"
+
+
+def _terms(request: Planned | JobEffect) -> object:
+    return request.job, request.account, request.terms, request.amount
+
+
+def _is_same(was: Planned, now: Planned, job: Job[Any]) -> bool:
+    old, new = (request.command["arguments"].get(job.record) for request in (was, now))
+    return was.job == now.job and was.account in (None, now.account) and old in (None, new)
