@@ -16,7 +16,7 @@ pytestmark = pytest.mark.xdist_group("faults")  # so that the storm on SQLite is
 
 
 def short_storm(url, folder, restart=None):
-    return storm(url, folder, 11, seed=1, struck=1, restarts=1, restart=restart)
+    return storm(url, folder, 16, seed=1, struck=1, restarts=1, restart=restart)
 
 
 def violations(url, report):
@@ -75,6 +75,11 @@ def copied(table, columns, changed):
             "Overbooked",
         ),
         ("DELETE FROM desk_tickets", "Outcomes missing"),
+        ("DELETE FROM desk_amendments", "Requests of a plan"),
+        (
+            copied("amendments", "id, order_key, status, body", "id || 0, order_key, status, body"),
+            "Requests of a plan",
+        ),
         ("DELETE FROM desk_exchanges WHERE seq = 1", "Acknowledged turns"),
         (
             "UPDATE desk_exchanges SET reply = json_set(reply, '$.text', '') WHERE seq = 1",

@@ -22,6 +22,7 @@ _KILLS = {
     Point.INTENT_SAVED: "after the intent was saved",
     Point.PORT_WRITING: "inside the port's transaction",
     Point.PORT_COMMITTED: "after the port's commit, before the result",
+    Point.BETWEEN_REQUESTS: "between two requests of a plan",
     Point.REPLY_SAVED: "after the reply was saved, before it was sent",
 }
 _COUNTS = {
@@ -62,7 +63,8 @@ def _column(
     column = {
         "Conversations": len(books.sessions),
         "Replies acknowledged": len(report.acknowledged),
-        "Refunds, bookings and tickets": len(books.outcomes),
+        "Refunds, exchanges, bookings and tickets": len(books.outcomes),
+        "Requests in agreed plans": sum(party.due.total() for party in report.parties if party.has_a_plan),
         **{f"Kills {when}": report.kills[point] for point, when in _KILLS.items()},
         **{row: report.counts[name] for name, row in _COUNTS.items()},
         **{f"**{kind}**": len(cases) for kind, cases in found.items()},

@@ -22,16 +22,16 @@ class Books:
             def rows(columns: str, table: str) -> list[Any]:
                 return list(connection.execute(f"SELECT {columns} FROM desk_{table}").fetchall())
 
-            self.returns, self.bookings, self.tickets = (
+            self.returns, self.amendments, self.bookings, self.tickets = (
                 {name: json.loads(body) for name, body in rows("id, body", table)}
-                for table in ("returns", "bookings", "tickets")
+                for table in ("returns", "amendments", "bookings", "tickets")
             )
             self.sessions = rows("session, pending, data", "sessions")
             self.exchanges = rows("session, message_id, reply", "exchanges")
             self.nights = rows("hotel, night, taken", "nights WHERE pool = 'suite'")
             self.trail = rows("id, subject", "trail")
             self.events = rows("entry", "outbox")
-        self.outcomes = self.returns | self.bookings | self.tickets
+        self.outcomes = self.returns | self.amendments | self.bookings | self.tickets
 
 
 def audit(books: Books, parties: list[Party], acknowledged: Acknowledged) -> dict[str, list[str]]:
@@ -42,6 +42,7 @@ def audit(books: Books, parties: list[Party], acknowledged: Acknowledged) -> dic
         "Double refunds": _refunded_twice(due, made),
         "Overbooked nights": _overbooked(books),
         "Outcomes missing, or never asked for": _not_as_due(due, made),
+        "Requests of a plan not made exactly once": _not_once(parties, made),
         "Acknowledged turns lost or changed": _lost(books, acknowledged),
         "Messages applied twice": _applied_twice(books),
         "Left pending": _pending(books),
@@ -55,6 +56,9 @@ def committed(books: Books) -> Counter[str]:
     for one in books.returns.values():
         for line in one["lines"]:
             made[f"{one['verdict']['order']} {line['line']}"] += line["quantity"]
+    for change in (amendment["change"] for amendment in books.amendments.values()):
+        for line in change["lines"]:
+            made[f"{change['order']} {change['kind']} {line['line']['id']}"] += line["quantity"]
     made.update(f"room from {one['reservation']['stay']['check_in']}" for one in books.bookings.values())
     made.update(f"{one['matter']['case']['order']} ticket" for one in books.tickets.values())
     return made
@@ -82,6 +86,11 @@ def _not_as_due(due: Counter[str], made: Counter[str]) -> Iterator[str]:
     return (f"{what}: {made[what]} for {due[what]}" for what in due | made if due[what] != made[what])
 
 
+def _not_once(parties: list[Party], made: Counter[str]) -> Iterator[str]:
+    requests = (request for party in parties if party.has_a_plan for request in party.due)
+    return (f"{request}: {made[request]} times" for request in requests if made[request] != 1)
+
+
 def _lost(books: Books, acknowledged: Acknowledged) -> Iterator[str]:
     stored = {(session, message): json.loads(reply) for session, message, reply in books.exchanges}
     kept = defaultdict(set)
@@ -100,6 +109,8 @@ def _lost(books: Books, acknowledged: Acknowledged) -> Iterator[str]:
 
 
 def _amount(record: Json) -> Decimal:
+    if change := record.get("change"):  # a swap's amount is what is due, less what is refunded
+        return Decimal(change["due"][0] - change["refund"][0]) / 100
     money = record.get("amount") or record.get("reservation", {}).get("total") or record["matter"]["amount"]
     return Decimal(money[0]) / 100
 

@@ -29,6 +29,7 @@ _PARTIES_AT_ONCE = 2  # few, so that the messages of a race each find a free wor
 _KILLED_AT_RANDOM = 0.1  # of the messages that do not spend
 _AIMED_AT = 0.5  # of the messages that spend in a race; the rest are killed at a random moment
 _AIMS = (Point.INTENT_SAVED, Point.PORT_COMMITTED, Point.PORT_WRITING, Point.REPLY_SAVED)
+_AIMS_IN_A_PLAN = (Point.BETWEEN_REQUESTS, Point.PORT_COMMITTED, Point.BETWEEN_REQUESTS, Point.PORT_WRITING)
 _GIVE_UP_SECONDS = 120
 
 Json = dict[str, Any]
@@ -44,6 +45,7 @@ class Fate:
     swept: bool = False  # `recover()` runs between the crash and the next try
     abandoned: bool = False  # both copies crash, and the customer never comes back
     alone: bool = False  # nothing may finish its turn for it, so it is sure to reach `die_at`
+    spare: int = 0  # so many requests of its plan are settled before that
 
 
 @define
@@ -124,7 +126,9 @@ class Customers:
                 with self._sweeping if die_at and fate.alone else nullcontext():
                     if fate.abandoned:
                         self._someone_left = True
-                    reply = self._ask(Request(request.message, request.reply_to, die_at), kill_after)
+                    reply = self._ask(
+                        Request(request.message, request.reply_to, die_at, fate.spare), kill_after
+                    )
             except Killed as killed:
                 kill_after = None
                 if killed.point == die_at:
@@ -158,6 +162,7 @@ class Customers:
 def _fates(planned: list[Party], struck: float, random: Random) -> dict[Message, Fate]:
     """A message that races with nothing is sure to reach the point aimed at, so those take each in turn."""
     fates, aims, leavers = {}, cycle(_AIMS), cycle(_AIMS[:2])
+    plan_aims = cycle(_AIMS_IN_A_PLAN)
     for number, party in enumerate(planned):
         is_late = number >= len(planned) / 2  # no sweep runs then, so the last `recover` has work to do
         is_spared = random.random() >= struck
@@ -165,13 +170,18 @@ def _fates(planned: list[Party], struck: float, random: Random) -> dict[Message,
             is_alone, is_last = len(messages) == 1, messages is party.rounds[-1]
             for message in messages:
                 together, swept = random.random() < 0.5, not is_late and random.random() < 0.5
-                if is_spared or not (message.spends or random.random() < _KILLED_AT_RANDOM):
+                if is_spared or not (message.effects or random.random() < _KILLED_AT_RANDOM):
                     fate = Fate(together=together)
-                elif message.spends and is_alone and is_last and is_late:
+                elif message.effects and is_alone and is_last and is_late:
                     fate = Fate(next(leavers), abandoned=True, alone=True)
-                elif message.spends and is_alone:
+                elif message.effects > 1 and (is_alone or random.random() < _AIMED_AT):
+                    spare = random.randrange(1, message.effects)
+                    fate = Fate(
+                        next(plan_aims), None, together and not is_alone, swept, alone=is_alone, spare=spare
+                    )
+                elif message.effects and is_alone:
                     fate = Fate(next(aims), swept=swept, alone=True)
-                elif message.spends and random.random() < _AIMED_AT:
+                elif message.effects and random.random() < _AIMED_AT:
                     fate = Fate(random.choice(_AIMS), together=together, swept=swept)
                 else:
                     fate = Fate(kill_after=random.uniform(0, 1.5), together=together)
@@ -181,6 +191,7 @@ def _fates(planned: list[Party], struck: float, random: Random) -> dict[Message,
 
 def _recover(url: str, folder: Path) -> Json:
     data = ["--hotels", str(folder / "hotels.csv"), "--orders", str(folder / "orders.json")]
+    data += ["--products", str(folder / "products.csv")]
     data += ["--tariff", str(sample("tariff.toml")), "--policy", str(sample("policy.toml"))]
     with redirect_stdout(io.StringIO()) as printed:
         frontdesk(["recover", "--json", "--db", url, *data])

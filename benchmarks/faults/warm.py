@@ -10,7 +10,7 @@ from benchmarks.faults.worker import Desks, Request, Tracker
 
 
 def _rehearse() -> None:
-    planned = parties(9)
+    planned = parties(14)
     with TemporaryDirectory() as folder:
         write_shop(Path(folder), planned)
         desks = Desks(":memory:", Path(folder), Tracker(SimpleNamespace()))

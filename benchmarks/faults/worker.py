@@ -29,6 +29,7 @@ class Point(IntEnum):
     PORT_WRITING = 3
     PORT_COMMITTED = 4
     REPLY_SAVED = 5
+    BETWEEN_REQUESTS = 6  # of a plan: the result of one is saved, with the intent of the next
 
 
 @frozen
@@ -36,16 +37,18 @@ class Request:
     message: Message | None  # None asks for `recover()`, as the server's sweep does
     reply_to: str | None = None
     die_at: Point | None = None
+    spare: int = 0  # so many requests of a plan are settled first
 
 
 class Tracker(RandomIdentifiers):
     def __init__(self, point: Any) -> None:
         self._point = point
         self.die_at: Point | None = None
+        self.spare = 0
 
     def reach(self, point: Point) -> None:
         self._point.value = point
-        if point == self.die_at:
+        if point == self.die_at and self.spare <= 0:
             os.kill(os.getpid(), signal.SIGKILL)
 
     def number(self, digits: int) -> int:
@@ -55,13 +58,17 @@ class Tracker(RandomIdentifiers):
 
     def watch(self, db: Database) -> None:
         db.store.save = self._saving(db.store.save)
-        for port, name in ((db.refunds, "refund"), (db.bookings, "book"), (db.tickets, "open")):
+        ports = {"refund": db.refunds, "amend": db.amendments, "book": db.bookings, "open": db.tickets}
+        for name, port in ports.items():
             setattr(port, name, self._performing(getattr(port, name)))
 
     def _saving(self, save: Callable[..., bool]) -> Callable[..., bool]:
         def watched(record: Record, exchange: object, trail: object) -> bool:
             saved = save(record, exchange, trail)
-            if saved and (record.pending or exchange):
+            if saved and record.pending and trail:
+                self.spare -= 1
+                self.reach(Point.BETWEEN_REQUESTS)
+            elif saved and (record.pending or exchange):
                 self.reach(Point.INTENT_SAVED if record.pending else Point.REPLY_SAVED)
             return saved
 
@@ -84,7 +91,13 @@ class Desks:
         tracker.watch(db)
         self._desks = {
             "hotel": hotel_desk(folder / "hotels.csv", sample("tariff.toml"), db=db, clock=self._clock),
-            "support": support_desk(folder / "orders.json", sample("policy.toml"), db=db, clock=self._clock),
+            "support": support_desk(
+                folder / "orders.json",
+                sample("policy.toml"),
+                products=folder / "products.csv",
+                db=db,
+                clock=self._clock,
+            ),
         }
 
     def answer(self, request: Request) -> dict[str, Any]:
@@ -106,7 +119,7 @@ def work(pipe: Connection, point: Any, url: str, folder: Path) -> None:
             return
         try:
             desks = desks or Desks(url, folder, tracker)
-            tracker.die_at = request.die_at
+            tracker.die_at, tracker.spare = request.die_at, request.spare
             tracker.reach(Point.READING)
             pipe.send(desks.answer(request))
         except StoreError as error:
