@@ -20,7 +20,7 @@ from frontdesk.flows.customer.commands import CustomerSignedIn
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.support.jobs.return_items import Item, ReturnItems
 from frontdesk.flows.support.jobs.swaps import ExchangeItems, Swap
-from frontdesk.ports.store import Entry, Exchange, Record
+from frontdesk.ports.store import Entry, Record, StoredTurn
 from frontdesk.testing import ManualClock, ScriptedModel
 
 Work = Callable[[], object]
@@ -229,7 +229,9 @@ def state(turns: int) -> Work:
     record, (said,) = desk.store.load("support", "ada"), desk.store.transcript("support", "ada")
     assert record is not None
     for version in range(record.version + 1, record.version + turns):
-        desk.store.save(evolve(record, version=version), Exchange(version, None, NOW, said.text, said.reply))
+        desk.store.save(
+            evolve(record, version=version), StoredTurn(version, None, NOW, said.text, said.reply)
+        )
     return partial(db.store._latest, "support", "ada")
 
 

@@ -59,7 +59,7 @@ def is_done(shop: Tau2Shop, action: dict[str, Any]) -> bool:
         desk = Desk(support.SupportFlow(shop, ENGINE, shop, jobs=own, **ports), clock=CLOCK)
         desk.instruct("customer", support.SignedIn(order_id))
         quoted = desk.send("customer", command)
-        outcomes = [(one.kind, one.amount) for one in desk.send("customer", "yes").outcomes]
+        outcomes = [(made.kind, made.amount) for made in desk.send("customer", "yes").outcomes]
     return not quoted.outcomes and outcomes == [(kind, None if amount is None else Money.of(amount, "USD"))]
 
 

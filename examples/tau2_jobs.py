@@ -79,7 +79,9 @@ class ChangingPayment(Job[Order]):
         if not case.proven:
             return ProofNeeded()
         if command.method is None and case.facts:
-            return Question(Say("which"), [(one.replace("_", " "), ChangePayment(one)) for one in case.facts])
+            return Question(
+                Say("which"), [(method.replace("_", " "), ChangePayment(method)) for method in case.facts]
+            )
         if command.method not in case.facts:
             return Denial(Say("cannot"))
         return Proposal(Say("quote", method=command.method), Ledger.of(case.account).refundable)

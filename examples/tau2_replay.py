@@ -38,13 +38,13 @@ def by_conversation(shop: Tau2Shop, order: Order, units: Counter[str]) -> Money:
         desk.send("customer", f"My order is {order.id} and my email is {order.email}")
         desk.send("customer", f"I want to return {things}, I no longer need them")
         outcomes = desk.send("customer", "yes").outcomes
-    return sum((one.amount for one in outcomes if one.kind == "refund" and one.amount), NOTHING)
+    return sum((made.amount for made in outcomes if made.kind == "refund" and made.amount), NOTHING)
 
 
 def _named(line: Line, units: int, order: Order) -> str:
     """As a customer would: by name, and by an option only where the name is not enough."""
     twins = [other for other in order.lines if other.name == line.name and other is not line]
-    telling = {next(one for one in line.options if one not in twin.options) for twin in twins}
+    telling = {next(option for option in line.options if option not in twin.options) for twin in twins}
     if telling & {"yes", "no"}:  # such an option is no adjective, so the customer points at the list
         return f"item {order.lines.index(line) + 1}"
     return " ".join(["the" if line.quantity == 1 else f"{units} of the", *sorted(telling), line.name.lower()])

@@ -48,10 +48,14 @@ class Tau2Shop:
         self._lock = RLock()
         self.listed = {
             sku: Variant(
-                sku, product["name"], tuple(one["options"].values()), one["price"], stock * one["available"]
+                sku,
+                product["name"],
+                tuple(variant["options"].values()),
+                variant["price"],
+                stock * variant["available"],
             )
             for product in self.data.get("products", {}).values()
-            for sku, one in product["variants"].items()
+            for sku, variant in product["variants"].items()
         }
         self.reset()
 
@@ -70,8 +74,8 @@ class Tau2Shop:
         if (known := self._ids.get(order_key(order_id))) is None:
             return None
         row = self.data["orders"][known]
-        ours = [one for one in self.returns(known) if one.status != "cancelled"]
-        returned = sum((one.units for one in ours), Counter[str]())
+        ours = [made for made in self.returns(known) if made.status != "cancelled"]
+        returned = sum((made.units for made in ours), Counter[str]())
         address, history = row["address"], row["payment_history"]
         if known in self._methods:  # the first payment was refunded in full, so it drops out
             history = [history[0] | {"payment_method_id": self._methods[known]}]
@@ -83,7 +87,7 @@ class Tau2Shop:
             email=self.data["users"][row["user_id"]]["email"],
             postal_code=row["address"]["zip"],
             lines=tuple(evolve(line, returned=returned[line.id]) for line in _lines(row["items"])),
-            payments=(*_payments(history), *(paid for one in ours for paid in _refunds(one))),
+            payments=(*_payments(history), *(paid for made in ours for paid in _refunds(made))),
             stage=STAGES[row["status"]],
             ship_to=Address(
                 *(address[name] for name in ("address1", "address2", "city", "state", "zip")), "US"
@@ -94,7 +98,9 @@ class Tau2Shop:
     def returns(self, order_id: str) -> list[Return]:
         with self._lock:
             return [
-                one for one in self._returns.values() if order_key(one.verdict.order) == order_key(order_id)
+                made
+                for made in self._returns.values()
+                if order_key(made.verdict.order) == order_key(order_id)
             ]
 
     def refund(self, key: str, verdict: Verdict, today: date, at: datetime) -> Return | Refusal:
@@ -117,20 +123,22 @@ class Tau2Shop:
     def amendments(self, order_id: str) -> list[Amendment]:
         with self._lock:
             return [
-                one for one in self._amendments.values() if order_key(one.change.order) == order_key(order_id)
+                made
+                for made in self._amendments.values()
+                if order_key(made.change.order) == order_key(order_id)
             ]
 
     def variants(self, order: Order) -> list[Variant]:
         taken, names = Counter[str](), {line.name for line in order.lines}
         with self._lock:
-            for one in self._amendments.values():
-                yields = (one.change.order, one.kind, one.status) == (order.id, "item_change", "due")
-                if one.stands and not yields:
-                    taken += one.change.stock
+            for made in self._amendments.values():
+                yields = (made.change.order, made.kind, made.status) == (order.id, "item_change", "due")
+                if made.stands and not yields:
+                    taken += made.change.stock
         return [
-            evolve(one, stock=one.stock - taken[one.sku])
-            for one in self.listed.values()
-            if one.product in names
+            evolve(variant, stock=variant.stock - taken[variant.sku])
+            for variant in self.listed.values()
+            if variant.product in names
         ]
 
     def amend(self, key: str, change: Change, today: date, at: datetime) -> Amendment | Refusal:
@@ -139,7 +147,7 @@ class Tau2Shop:
                 return Refusal("unknown_order")
             if code := change_objection(order, change, self.variants(order), self.amendments(order.id)):
                 return Refusal(code)
-            self._amendments |= {one: self._amendments[one].end("undone") for one in change.undoes}
+            self._amendments |= {undone: self._amendments[undone].end("undone") for undone in change.undoes}
             return Amendment.open(f"CHG-{100001 + len(self._amendments)}", change, order, today)
 
         return self._once(key, make_it)
@@ -170,11 +178,11 @@ class Tau2Shop:
         spent = Counter[str]()
         for moved, method in self._methods.items():
             spent[method] += self.data["orders"][moved]["payment_history"][0]["amount"]
-        others = {name: one for name, one in saved.items() if name != paid["payment_method_id"]}
+        others = {name: method for name, method in saved.items() if name != paid["payment_method_id"]}
         return tuple(
             name
-            for name, one in others.items()
-            if "balance" not in one or one["balance"] - spent[name] >= paid["amount"]
+            for name, method in others.items()
+            if "balance" not in method or method["balance"] - spent[name] >= paid["amount"]
         )
 
     def change_payment(self, key: str, order_id: str, method: str, amount: Money) -> Outcome | Refusal:

@@ -6,8 +6,24 @@ from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples
 from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Scene, Step, Waiting
-from frontdesk.flows.engine.parts import Button, Buttons, Card, Cards, Part, Quote, Say, Table, Text
+from frontdesk.flows.engine.parts import (
+    Button,
+    Buttons,
+    Card,
+    Cards,
+    Count,
+    Part,
+    Private,
+    Quote,
+    Say,
+    Says,
+    Series,
+    Table,
+    Text,
+)
 from frontdesk.flows.engine.reply import Outcome
+from frontdesk.flows.engine.schemas import Choices
+from frontdesk.flows.engine.wording import Wording
 
 __all__ = [
     "Agree",
@@ -16,8 +32,10 @@ __all__ = [
     "Buttons",
     "Card",
     "Cards",
+    "Choices",
     "Command",
     "Contact",
+    "Count",
     "Decision",
     "Decline",
     "Effect",
@@ -27,16 +45,20 @@ __all__ = [
     "OneOf",
     "Outcome",
     "Part",
+    "Private",
     "Quote",
     "Reading",
     "Say",
+    "Says",
     "Scene",
     "Secret",
+    "Series",
     "Stated",
     "Step",
     "Table",
     "Text",
     "Waiting",
+    "Wording",
     "call",
     "stored_as",
 ]

@@ -39,8 +39,8 @@ from .payment_gateway import (
 )
 from .store import (
     Entry as Entry,
-    Exchange as Exchange,
     Record as Record,
     Store as Store,
+    StoredTurn as StoredTurn,
 )
 from .tickets import Matter as Matter, Ticket as Ticket, Tickets as Tickets

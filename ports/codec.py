@@ -52,8 +52,10 @@ def _by_its_class(value: Any) -> Any:
 
 def _each_by_its_class(data: Mapping[Any, Any]) -> dict[Any, Any]:
     return {
-        key if type(key) is str else _by_its_class(key): one if type(one) in _SCALARS else _by_its_class(one)
-        for key, one in data.items()
+        key if type(key) is str else _by_its_class(key): member
+        if type(member) in _SCALARS
+        else _by_its_class(member)
+        for key, member in data.items()
     }
 
 

@@ -57,7 +57,7 @@ class Likelihood:
     yes: float
 
 
-Question = Choice | Score | YesNo
+Query = Choice | Score | YesNo
 Judgement = Chosen | Scored | Likelihood
 
 
@@ -66,7 +66,7 @@ class DecisionRequest:
     """Named questions about one situation. The timeout is in seconds."""
 
     situation: str
-    questions: Mapping[str, Question]
+    questions: Mapping[str, Query]
     timeout: float = 20.0
 
 
@@ -95,7 +95,7 @@ def check_answers(request: DecisionRequest, answer: DecisionAnswer) -> None:
             raise ModelError("bad_decision", f"The answer to {name!r} does not fit it.", spend=answer.spend)
 
 
-def _fits(question: Question, answer: Judgement | None) -> bool:
+def _fits(question: Query, answer: Judgement | None) -> bool:
     match question, answer:
         case Choice(options=options), Chosen(option, probabilities, confidence):
             known = option in probabilities and probabilities.keys() <= options.keys()

@@ -24,7 +24,7 @@ class Record:
 
 
 @frozen
-class Exchange:
+class StoredTurn:
     """A message and its reply. These are the words, kept apart from the record and from the trail."""
 
     version: int  # of the record that it was saved with
@@ -52,20 +52,20 @@ class Store(Protocol):
 
     def load(self, flow: str, session: str) -> Record | None: ...
 
-    def save(self, record: Record, exchange: Exchange | None = None, trail: Sequence[Entry] = ()) -> bool:
+    def save(self, record: Record, turn: StoredTurn | None = None, trail: Sequence[Entry] = ()) -> bool:
         """Compare and swap: write all three, or nothing.
 
         False unless the stored record has the same incarnation and the version before; for version 1, unless
         there is none.
         """
 
-    def answered(self, flow: str, session: str, message_id: str) -> Exchange | None:
-        """The exchange of a message that has been answered."""
+    def answered(self, flow: str, session: str, message_id: str) -> StoredTurn | None:
+        """The stored turn of a message that has been answered."""
 
-    def transcript(self, flow: str, session: str) -> Sequence[Exchange]:
+    def transcript(self, flow: str, session: str) -> Sequence[StoredTurn]:
         """Oldest first."""
 
-    def latest(self, flow: str, session: str) -> tuple[int, Exchange | None]:
+    def latest(self, flow: str, session: str) -> tuple[int, StoredTurn | None]:
         """How long the transcript is, and its last entry."""
 
     def pending(self, flow: str) -> Sequence[str]:

@@ -27,11 +27,11 @@ def calls(work):
         growth.reconciliation,
         growth.cancellation,
         growth.exchange,
-        growth.turn,
+        growth.TURNS["Quoting the return of every line"],
     ],
 )
 def test_four_times_the_input_takes_at_most_four_times_the_work(case):
-    case(2)()  # fills the caches
+    case(20)()  # fills the caches
     assert calls(case(120)) < 4.4 * calls(case(30))
 
 

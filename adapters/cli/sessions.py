@@ -13,7 +13,7 @@ from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.sessions import KEEP_IDLE, KEEP_WORDS
 from frontdesk.adapters.database.views import View, entry_view
 from frontdesk.domain.errors import require
-from frontdesk.ports.store import Exchange
+from frontdesk.ports.store import StoredTurn
 
 run = run_action
 
@@ -57,7 +57,7 @@ def _list(db: Database, args: argparse.Namespace) -> None:
 def _show(db: Database, args: argparse.Namespace) -> None:
     """show a session's record, transcript and audit trail"""
     history = db.sessions.show(args.flow, args.session)
-    record, transcript = history.record, [_exchange(exchange) for exchange in history.transcript]
+    record, transcript = history.record, [_shown(turn) for turn in history.transcript]
     if args.json:
         stored = record and {**asdict(record), "data": json.loads(record.data)}
         trail = [entry_view(entry) for entry in history.trail]
@@ -67,10 +67,10 @@ def _show(db: Database, args: argparse.Namespace) -> None:
         print("The session has been erased.")
     else:
         print(f"Version {record.version}, last used {when(record.at)}" + ", effect pending" * record.pending)
-    for exchange in transcript:
+    for turn in transcript:
         # Every line is marked, so that a customer's words cannot pass for the desk's.
-        words = f"{indent(exchange['text'], '> ')}\n{indent(exchange['reply'], '  ')}"
-        print(f"\n{when(exchange['at'])}\n{printable(words)}")
+        words = f"{indent(turn['text'], '> ')}\n{indent(turn['reply'], '  ')}"
+        print(f"\n{when(turn['at'])}\n{printable(words)}")
     print_trail(history.trail)
 
 
@@ -87,8 +87,8 @@ def _prune(db: Database, args: argparse.Namespace) -> None:
     tell(args, pruned, "Erased " + ", ".join(f"{what}: {count:,}" for what, count in pruned.items()))
 
 
-def _exchange(exchange: Exchange) -> View:
-    return {**asdict(exchange), "reply": json.loads(exchange.reply)["text"]}
+def _shown(turn: StoredTurn) -> View:
+    return {**asdict(turn), "reply": json.loads(turn.reply)["text"]}
 
 
 def _count(text: str) -> int:

@@ -10,7 +10,7 @@ from frontdesk.adapters.database.store import SqlStore, erase, refuse_pending
 from frontdesk.adapters.database.trail import entries
 from frontdesk.domain.errors import require
 from frontdesk.ports.clock import Clock
-from frontdesk.ports.store import Entry, Exchange, Record
+from frontdesk.ports.store import Entry, Record, StoredTurn
 
 KEEP_WORDS = timedelta(days=30)
 KEEP_IDLE = timedelta(days=90)
@@ -31,7 +31,7 @@ class Summary:
 @frozen
 class History:
     record: Record | None  # None once it has been erased
-    transcript: Sequence[Exchange]
+    transcript: Sequence[StoredTurn]
     trail: Sequence[Entry]
 
 

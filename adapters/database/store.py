@@ -6,7 +6,7 @@ from datetime import datetime
 from frontdesk.adapters.database.sql import Row, Sql, Table, micros, moment
 from frontdesk.adapters.database.trail import append
 from frontdesk.ports.errors import MessageError
-from frontdesk.ports.store import Entry, Exchange, Record
+from frontdesk.ports.store import Entry, Record, StoredTurn
 
 _RECORDS = (
     "SELECT flow, session, incarnation, version, data, at, pending, person_since, unread_since"
@@ -21,32 +21,32 @@ class SqlStore(Table):
             row = sql.row(f"{_RECORDS} AND session = ?", flow, session)
         return None if row is None else _record(row)
 
-    def save(self, record: Record, exchange: Exchange | None = None, trail: Sequence[Entry] = ()) -> bool:
+    def save(self, record: Record, turn: StoredTurn | None = None, trail: Sequence[Entry] = ()) -> bool:
         with self._backend.write() as sql:
             if not _swap(sql, record):
                 return False
-            if exchange is not None:
+            if turn is not None:
                 sql.run(
                     "INSERT INTO desk_exchanges (flow, session, version, message_id, at, text, reply)"
                     " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    *(record.flow, record.session, exchange.version, exchange.message_id),
-                    *(micros(exchange.at), exchange.text, exchange.reply),
+                    *(record.flow, record.session, turn.version, turn.message_id),
+                    *(micros(turn.at), turn.text, turn.reply),
                 )
             for entry in trail:
                 append(sql, entry)
         return True
 
-    def answered(self, flow: str, session: str, message_id: str) -> Exchange | None:
+    def answered(self, flow: str, session: str, message_id: str) -> StoredTurn | None:
         with self._backend.read() as sql:
             row = sql.row(f"{_EXCHANGES} AND message_id = ? ORDER BY seq DESC", flow, session, message_id)
-        return None if row is None else _exchange(row)
+        return None if row is None else _shown(row)
 
-    def transcript(self, flow: str, session: str) -> Sequence[Exchange]:
+    def transcript(self, flow: str, session: str) -> Sequence[StoredTurn]:
         with self._backend.read() as sql:
-            return [_exchange(row) for row in sql.rows(f"{_EXCHANGES} ORDER BY seq", flow, session)]
+            return [_shown(row) for row in sql.rows(f"{_EXCHANGES} ORDER BY seq", flow, session)]
 
-    def latest(self, flow: str, session: str) -> tuple[int, Exchange | None]:
-        """The length of the transcript, and its last exchange."""
+    def latest(self, flow: str, session: str) -> tuple[int, StoredTurn | None]:
+        """The length of the transcript, and its last turn."""
         with self._backend.read() as sql:
             row = sql.row(
                 "SELECT turns, version, message_id, at, text, reply FROM desk_exchanges JOIN"
@@ -55,7 +55,7 @@ class SqlStore(Table):
                 flow,
                 session,
             )
-        return (0, None) if row is None else (row[0], _exchange(row[1:]))
+        return (0, None) if row is None else (row[0], _shown(row[1:]))
 
     def pending(self, flow: str) -> Sequence[str]:
         with self._backend.read() as sql:
@@ -132,6 +132,6 @@ def _record(row: Row) -> Record:
     return Record(flow, session, incarnation, version, data, moment(at), *marks)
 
 
-def _exchange(row: Row) -> Exchange:
+def _shown(row: Row) -> StoredTurn:
     version, message_id, at, text, reply = row
-    return Exchange(version, message_id, moment(at), text, reply)
+    return StoredTurn(version, message_id, moment(at), text, reply)

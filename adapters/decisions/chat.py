@@ -13,7 +13,7 @@ from frontdesk.ports.decisions import (
     DecisionRequest,
     Judgement,
     Likelihood,
-    Question,
+    Query,
     Score,
     Scored,
     YesNo,
@@ -75,7 +75,7 @@ def _numbered(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
-def _meanings(question: Question) -> Sequence[str]:
+def _meanings(question: Query) -> Sequence[str]:
     match question:
         case Choice(options=options):
             return [f"{option}: {meaning}" for option, meaning in options.items()]
@@ -85,7 +85,7 @@ def _meanings(question: Question) -> Sequence[str]:
             return ("yes", "no")
 
 
-def _schema(question: Question) -> Json:
+def _schema(question: Query) -> Json:
     meanings = _meanings(question)
     percents = {
         key: {"type": "integer", "minimum": 0, "maximum": 100, "description": meaning}
@@ -111,7 +111,7 @@ def _shares(stated: object, count: int) -> list[float] | None:
     return [percent / total for percent in percents] if total else None
 
 
-def _judgement(question: Question, shares: Sequence[float]) -> Judgement:
+def _judgement(question: Query, shares: Sequence[float]) -> Judgement:
     match question:
         case Choice(options=options):
             probabilities = dict(zip(options, shares, strict=True))

@@ -12,7 +12,7 @@ from frontdesk.ports.decisions import (
     DecisionRequest,
     Judgement,
     Likelihood,
-    Question,
+    Query,
     Score,
     Scored,
     YesNo,
@@ -103,7 +103,7 @@ def _send(client: Any, request: DecisionRequest) -> Any:
     return client.system_one(request.situation, questions, timeout=request.timeout)
 
 
-def _wire_question(question: Question) -> dict[str, Any]:
+def _wire_question(question: Query) -> dict[str, Any]:
     match question:
         case Choice(text, options):
             return {"type": "choice", "instructions": text, "criteria": dict(options)}

@@ -6,7 +6,7 @@ from math import exp
 
 from frontdesk.adapters.local import open_local
 from frontdesk.flows.engine.examples import Examples
-from frontdesk.ports.decisions import Choice, Chosen, DecisionAnswer, DecisionRequest, Question
+from frontdesk.ports.decisions import Choice, Chosen, DecisionAnswer, DecisionRequest, Query
 from frontdesk.ports.model import ModelError
 
 _SHARPNESS = 7.0  # turns scores into probabilities; docs/evaluation.md shows how well they hold
@@ -22,7 +22,7 @@ class LocalDecisions:
         text = _words_of(request.situation)
         return DecisionAnswer({name: self._choose(text, asked) for name, asked in request.questions.items()})
 
-    def _choose(self, text: str, question: Question) -> Chosen:
+    def _choose(self, text: str, question: Query) -> Chosen:
         if not isinstance(question, Choice):
             raise ModelError("unsupported", "The local model answers only choices.")
         sets = tuple(

@@ -9,7 +9,7 @@ from frontdesk.adapters.files.problems import FilePath, Report, Unreadable, hint
 from frontdesk.adapters.files.shapes import Shape, by_name
 from frontdesk.flows.engine.memory import as_prompt
 from frontdesk.flows.hotel.advice import topic_question
-from frontdesk.ports.decisions import Choice, Question, Score, YesNo
+from frontdesk.ports.decisions import Choice, Query, Score, YesNo
 
 Answer = str | int | bool  # an option, a level, or yes or no
 
@@ -18,7 +18,7 @@ Answer = str | int | bool  # an option, a level, or yes or no
 class Situation:
     line: int
     name: str
-    question: Question
+    question: Query
     text: str
     answer: Answer
 
@@ -36,7 +36,7 @@ def load_situations(path: FilePath, encoding: str | None = None) -> list[Situati
 
 class _Questions:
     def __init__(self) -> None:
-        self._known: dict[str, Question] = {}
+        self._known: dict[str, Query] = {}
         self._definition = Shape(
             self._define,
             {"question": parsers.text, "ask": parsers.text},
@@ -53,7 +53,7 @@ class _Questions:
             extras=True,
         )
 
-    def read(self, record: object, context: Context) -> tuple[str, Question, str, Answer] | None:
+    def read(self, record: object, context: Context) -> tuple[str, Query, str, Answer] | None:
         defines = isinstance(record, dict) and "ask" in record
         return self._definition(record, context) if defines else self._situation(record, context)
 
@@ -82,7 +82,7 @@ class _Questions:
         else:
             self._known[question] = Choice(ask, options, examples=examples or {})
 
-    def _label(self, question: str, situation: str, answer: object) -> tuple[str, Question, str, Answer]:
+    def _label(self, question: str, situation: str, answer: object) -> tuple[str, Query, str, Answer]:
         if question not in self._known:
             raise Unreadable(f"No earlier line defines {shown(question)}.{hint(question, self._known)}")
         answers = _answers_to(self._known[question])
@@ -92,7 +92,7 @@ class _Questions:
         raise Unreadable(f"{shown(answer)} is not one of {as_prompt(answers)}.", "answer")
 
 
-def _answers_to(question: Question) -> list[Answer]:
+def _answers_to(question: Query) -> list[Answer]:
     match question:
         case Choice(options=options):
             return [*options]

@@ -20,7 +20,7 @@ from frontdesk.flows.engine.message import check_name
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.tools import MASK, as_data
 from frontdesk.ports.codec import loads
-from frontdesk.ports.store import Exchange, Record
+from frontdesk.ports.store import Record, StoredTurn
 
 SECRET_HEADER = "Frontdesk-Secret"
 SESSION_ID = re.compile(r"web_[0-9a-f]{48}")
@@ -85,7 +85,7 @@ class Conversation:
         if not await self.desk.aerase(self.id):
             raise _unknown()
 
-    def _repeats(self, message: str | Command, earlier: Exchange) -> bool:
+    def _repeats(self, message: str | Command, earlier: StoredTurn) -> bool:
         """Messages are stored masked, so those that differ only in one count as the same."""
         trace = loads(earlier.reply, Reply).trace
         if isinstance(message, Command):
@@ -98,10 +98,10 @@ class Conversation:
     async def _record(self) -> Record | None:
         return await call(self.desk.store.load, self.desk.flow.name, self.id)
 
-    async def _latest(self) -> tuple[int, Exchange | None]:
+    async def _latest(self) -> tuple[int, StoredTurn | None]:
         return await call(self.desk.store.latest, self.desk.flow.name, self.id)
 
-    async def _answered(self, key: str) -> Exchange | None:
+    async def _answered(self, key: str) -> StoredTurn | None:
         return await call(self.desk.store.answered, self.desk.flow.name, self.id, key)
 
 

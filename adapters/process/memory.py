@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from threading import Lock
 
-from frontdesk.ports.store import Entry, Exchange, Record
+from frontdesk.ports.store import Entry, Record, StoredTurn
 
 
 class MemoryStore:
@@ -14,12 +14,12 @@ class MemoryStore:
         self.trail: list[Entry] = []
         self._lock = Lock()
         self._records: dict[tuple[str, str], Record] = {}
-        self._exchanges: dict[tuple[str, str], dict[str | int, Exchange]] = {}  # by message id, else version
+        self._turns: dict[tuple[str, str], dict[str | int, StoredTurn]] = {}  # by message id, else version
 
     def load(self, flow: str, session: str) -> Record | None:
         return self._records.get((flow, session))
 
-    def save(self, record: Record, exchange: Exchange | None = None, trail: Sequence[Entry] = ()) -> bool:
+    def save(self, record: Record, turn: StoredTurn | None = None, trail: Sequence[Entry] = ()) -> bool:
         key = (record.flow, record.session)
         with self._lock:
             stored = self._records.get(key)
@@ -27,22 +27,22 @@ class MemoryStore:
             if before != (record.incarnation, record.version - 1):
                 return False
             # The reply first: whoever sees the new record must find it.
-            if exchange is not None:
-                self._exchanges.setdefault(key, {})[exchange.message_id or exchange.version] = exchange
+            if turn is not None:
+                self._turns.setdefault(key, {})[turn.message_id or turn.version] = turn
             self._records[key] = record
             self.trail += trail
         return True
 
-    def answered(self, flow: str, session: str, message_id: str) -> Exchange | None:
-        return self._exchanges.get((flow, session), {}).get(message_id)
+    def answered(self, flow: str, session: str, message_id: str) -> StoredTurn | None:
+        return self._turns.get((flow, session), {}).get(message_id)
 
-    def transcript(self, flow: str, session: str) -> Sequence[Exchange]:
+    def transcript(self, flow: str, session: str) -> Sequence[StoredTurn]:
         with self._lock:
-            return list(self._exchanges.get((flow, session), {}).values())
+            return list(self._turns.get((flow, session), {}).values())
 
-    def latest(self, flow: str, session: str) -> tuple[int, Exchange | None]:
+    def latest(self, flow: str, session: str) -> tuple[int, StoredTurn | None]:
         with self._lock:
-            kept = self._exchanges.get((flow, session), {})
+            kept = self._turns.get((flow, session), {})
             return len(kept), next(reversed(kept.values()), None)
 
     def pending(self, flow: str) -> Sequence[str]:
@@ -69,5 +69,5 @@ class MemoryStore:
             if record is None or record.pending:
                 return False
             del self._records[flow, session]
-            self._exchanges.pop((flow, session), None)
+            self._turns.pop((flow, session), None)
             return True

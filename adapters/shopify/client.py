@@ -87,12 +87,12 @@ class Client:
         body = _body(response)
         if errors := body.get("errors"):
             listed = errors if isinstance(errors, list) else [{"message": errors}]
-            codes = {(one.get("extensions") or {}).get("code") for one in listed}
+            codes = {(error.get("extensions") or {}).get("code") for error in listed}
             if "THROTTLED" in codes:
                 raise _TryAgain("is throttling this app", wait=_time_to_refill(body))
             if "INTERNAL_SERVER_ERROR" in codes:
                 raise _TryAgain("had an internal error")
-            said = "; ".join(str(one.get("message")) for one in listed).replace(token, "***")
+            said = "; ".join(str(error.get("message")) for error in listed).replace(token, "***")
             raise ShopifyError("shopify_refused", f"Shopify refused the request: {said[:300]}")
         if not isinstance(data := body.get("data"), dict):
             raise _TryAgain("gave an answer with no data")

@@ -48,12 +48,12 @@ def stage_of(node: Node) -> Stage | None:
     """An order is open only while nobody has begun to fulfil it. An order on hold has no stage."""
     if node["cancelledAt"]:
         return "cancelled"
-    if any(one["status"] == "SUCCESS" for one in node["fulfillments"]):
+    if any(parcel["status"] == "SUCCESS" for parcel in node["fulfillments"]):
         return "shipped"
-    work = [one for one in node["work"] if one["status"] not in ("CLOSED", "CANCELLED")]
-    if any(one["status"] == "IN_PROGRESS" or one["requestStatus"] != "UNSUBMITTED" for one in work):
+    work = [task for task in node["work"] if task["status"] not in ("CLOSED", "CANCELLED")]
+    if any(task["status"] == "IN_PROGRESS" or task["requestStatus"] != "UNSUBMITTED" for task in work):
         return "packing"
-    is_waiting = all(one["status"] in ("OPEN", "SCHEDULED") for one in work)
+    is_waiting = all(task["status"] in ("OPEN", "SCHEDULED") for task in work)
     is_untouched = node["displayFulfillmentStatus"] in ("UNFULFILLED", "OPEN", "SCHEDULED")
     return "open" if work and is_waiting and is_untouched else None
 
@@ -62,54 +62,60 @@ def lines_of(node: Node) -> Iterator[Line]:
     """The order's lines, without delivery dates. Shopify lists a tip as a line, and it is left out."""
     currency = node["presentmentCurrencyCode"]
     has_tip = _money(node["totalTipReceivedSet"], currency)
-    for one in node["lines"]:
-        product = one["product"] or {"productType": "", "tags": []}
-        if not one["quantity"] or (has_tip and one["title"] == "Tip" and not one["product"]):
+    for item in node["lines"]:
+        product = item["product"] or {"productType": "", "tags": []}
+        if not item["quantity"] or (has_tip and item["title"] == "Tip" and not item["product"]):
             continue
         tags = {re.sub(r"[\W_]", "", folded(tag)) for tag in product["tags"]}
-        refunds = (it for it in node["refunds"] if any(_is_of(part, one) for part in it["refunded"]))
+        refunds = (it for it in node["refunds"] if any(_is_of(part, item) for part in it["refunded"]))
         yield Line(
-            number(one),
-            one["title"],
-            one["quantity"],
-            _money(one["originalUnitPriceSet"], currency),
+            number(item),
+            item["title"],
+            item["quantity"],
+            _money(item["originalUnitPriceSet"], currency),
             category=folded(product["productType"]) or None,
-            discount=_discount(one, currency),
-            tax=_tax(one, currency),
-            final_sale=one["isGiftCard"] or "finalsale" in tags,
+            discount=_discount(item, currency),
+            tax=_tax(item, currency),
+            final_sale=item["isGiftCard"] or "finalsale" in tags,
             returned=min(
-                one["quantity"] - one["refundableQuantity"] + _returning(node, one), one["quantity"]
+                item["quantity"] - item["refundableQuantity"] + _returning(node, item), item["quantity"]
             ),
-            options=tuple(one["variantTitle"].split(" / ")) if one["variantTitle"] else (),
+            options=tuple(item["variantTitle"].split(" / ")) if item["variantTitle"] else (),
             return_ids=tuple(dict.fromkeys(filter(None, (signed(it, "subject") for it in refunds)))),
-            sku=one["sku"] or None,
+            sku=item["sku"] or None,
         )
 
 
 def payments_of(node: Node) -> Iterator[Payment]:
     refunds = {paid["id"]: refund for refund in node["refunds"] for paid in refund["paid"]}
-    for one in node["transactions"]:
-        if kind := _KINDS.get(one["kind"]):
+    for transaction in node["transactions"]:
+        if kind := _KINDS.get(transaction["kind"]):
             yield Payment(
-                payment_id(one, refunds.get(one["id"])),
+                payment_id(transaction, refunds.get(transaction["id"])),
                 kind,
-                _money(one["amountSet"], node["presentmentCurrencyCode"]),
-                one["formattedGateway"] or one["gateway"] or "unknown",
-                status_of(one),
-                number(one["parentTransaction"]) if kind == "refund" and one["parentTransaction"] else None,
+                _money(transaction["amountSet"], node["presentmentCurrencyCode"]),
+                transaction["formattedGateway"] or transaction["gateway"] or "unknown",
+                status_of(transaction),
+                number(transaction["parentTransaction"])
+                if kind == "refund" and transaction["parentTransaction"]
+                else None,
             )
 
 
 def order_of(node: Node, now: datetime, delivery_days: int) -> Order:
     currency, zone = node["presentmentCurrencyCode"], ZoneInfo(node["timezone"])
     placed, to = _day(node["processedAt"], zone), node["shippingAddress"]
-    parcels = [one for one in node["fulfillments"] if one["status"] == "SUCCESS"]
-    arrivals = [(one, _arrival(one, zone, now.astimezone(zone).date(), delivery_days)) for one in parcels]
-    unsent = {number(one) for one in node["lines"] if one["unfulfilledQuantity"]}
+    parcels = [parcel for parcel in node["fulfillments"] if parcel["status"] == "SUCCESS"]
+    arrivals = [
+        (parcel, _arrival(parcel, zone, now.astimezone(zone).date(), delivery_days)) for parcel in parcels
+    ]
+    unsent = {number(item) for item in node["lines"] if item["unfulfilledQuantity"]}
 
     def delivered(line: Line) -> date | None:
         """The day of its last parcel, once all of it has come."""
-        days = [day for one, day in arrivals if any(number(it["lineItem"]) == line.id for it in one["sent"])]
+        days = [
+            day for parcel, day in arrivals if any(number(it["lineItem"]) == line.id for it in parcel["sent"])
+        ]
         return max(placed, *filter(None, days)) if days and all(days) and line.id not in unsent else None
 
     lines = tuple(evolve(line, delivered=delivered(line)) for line in lines_of(node))
@@ -123,7 +129,7 @@ def order_of(node: Node, now: datetime, delivery_days: int) -> Order:
         delivered=max(filter(None, days)) if days and all(days) else None,
         email=node["email"] or None,
         postal_code=(to or node["billingAddress"] or {}).get("zip") or None,
-        shipping=Money.sum((_postage(one, node) for one in node["shipping"]), currency),
+        shipping=Money.sum((_postage(postage, node) for postage in node["shipping"]), currency),
         shipping_refunded=is_shipping_refunded(node),
         prices_include_tax=node["taxesIncluded"],
         tip=_money(node["totalTipReceivedSet"], currency),
@@ -144,7 +150,7 @@ def is_shipping_refunded(node: Node) -> bool:
 def _returning(node: Node, line: Node) -> int:
     """The units in a return that was opened at Shopify, which its staff will refund there."""
     items = (
-        it for one in node["returns"] if one["status"] in ("REQUESTED", "OPEN") for it in one["returning"]
+        it for made in node["returns"] if made["status"] in ("REQUESTED", "OPEN") for it in made["returning"]
     )
     ours = (it for it in items if it.get("fulfillmentLineItem") and _is_of(it["fulfillmentLineItem"], line))
     return sum(max(it["quantity"] - it["refundedQuantity"], 0) for it in ours)
@@ -162,9 +168,9 @@ def _arrival(parcel: Node, zone: ZoneInfo, today: date, delivery_days: int) -> d
 def _shipments(parcels: Iterable[Node], zone: ZoneInfo) -> Iterator[Shipment]:
     for parcel in parcels:
         expected = parcel["estimatedDeliveryAt"] and _day(parcel["estimatedDeliveryAt"], zone)
-        for one in parcel["trackingInfo"]:
-            url = one["url"] if re.fullmatch(r"(?i)https?://\S+", one["url"] or "") else None
-            yield Shipment(one["company"], one["number"], url, expected)
+        for tracking in parcel["trackingInfo"]:
+            url = tracking["url"] if re.fullmatch(r"(?i)https?://\S+", tracking["url"] or "") else None
+            yield Shipment(tracking["company"], tracking["number"], url, expected)
 
 
 def _address(to: Node) -> Address:

@@ -22,8 +22,8 @@ def order_named(client: Client, name: str) -> Node | None:
         return None
     parts = re.findall(r"\d+|[^\W\d_]+", name)
     spellings = dict.fromkeys((name.strip(), key, f"#{key}", "-".join(parts), f"#{'-'.join(parts)}"))
-    found = _search(client, " OR ".join(f"name:{_quoted(one)}" for one in spellings))
-    same = [one for one in found if order_key(one["name"]) == key]
+    found = _search(client, " OR ".join(f"name:{_quoted(spelling)}" for spelling in spellings))
+    same = [order for order in found if order_key(order["name"]) == key]
     return order_at(client, same[0]["id"]) if len(same) == 1 else None  # of two, neither is safe to pay
 
 
@@ -32,7 +32,7 @@ def orders_of(client: Client, email: str) -> list[Node]:
     if not (key := email_key(email)):
         return []
     found = _search(client, f"email:{_quoted(key)}")
-    return list(islice((one for one in found if email_key(one["email"] or "") == key), MOST_ORDERS))
+    return list(islice((order for order in found if email_key(order["email"] or "") == key), MOST_ORDERS))
 
 
 def order_at(client: Client, order_id: str) -> Node | None:
@@ -44,13 +44,13 @@ def order_at(client: Client, order_id: str) -> Node | None:
 def variants_at(client: Client, product_id: str) -> Iterator[Variant]:
     """A variant with no sku goes by its id."""
     data = client.call(queries.PRODUCT, id=product_id)
-    for one in whole(client, data["product"])["variants"] if data["product"] else ():
+    for variant in whole(client, data["product"])["variants"] if data["product"] else ():
         yield Variant(
-            (one["sku"] or "").strip() or number(one),
+            (variant["sku"] or "").strip() or number(variant),
             data["product"]["title"],
-            tuple(it["value"] for it in one["selectedOptions"] if it["value"] != "Default Title"),
-            Decimal(one["price"]),
-            max(one["inventoryQuantity"] or 0, 0),
+            tuple(it["value"] for it in variant["selectedOptions"] if it["value"] != "Default Title"),
+            Decimal(variant["price"]),
+            max(variant["inventoryQuantity"] or 0, 0),
             data["shop"]["currencyCode"],
         )
 
@@ -58,7 +58,7 @@ def variants_at(client: Client, product_id: str) -> Iterator[Variant]:
 def whole(client: Client, value: Any) -> Any:
     """The node, with each connection in it replaced by the list of all its nodes."""
     if isinstance(value, list):
-        return [whole(client, one) for one in value]
+        return [whole(client, member) for member in value]
     if not isinstance(value, dict):
         return value
     return {

@@ -83,9 +83,9 @@ class ShopifyPayments:
     def check(self) -> str:
         try:
             account = self._client.call(queries.ACCOUNT)
-            scopes = {one["handle"] for one in account["currentAppInstallation"]["accessScopes"]}
-            scopes |= {one.replace("write_", "read_") for one in scopes}
-            if lacking := [one for one in SCOPES if one not in scopes]:
+            scopes = {scope["handle"] for scope in account["currentAppInstallation"]["accessScopes"]}
+            scopes |= {scope.replace("write_", "read_") for scope in scopes}
+            if lacking := [scope for scope in SCOPES if scope not in scopes]:
                 raise SetupError(
                     "missing_scope", f"The Shopify app lacks these scopes: {', '.join(lacking)}."
                 )
@@ -116,15 +116,15 @@ def create_refund(client: Client, node: Node, payout: str, key: str, parts: Node
         made: Node = whole(client, answer["refund"])
         return made
     errors = answer["userErrors"]
-    said = f"Shopify refused the refund: {'; '.join(one['message'] for one in errors)}"
-    if errors and all(_REFUSABLE & set(one["field"] or ()) for one in errors):
+    said = f"Shopify refused the refund: {'; '.join(error['message'] for error in errors)}"
+    if errors and all(_REFUSABLE & set(error["field"] or ()) for error in errors):
         raise Unpayable(said)
     raise ShopifyError("shopify_refused", said)
 
 
 def goods_of(node: Node, record: Return | Amendment) -> Node:
     """The lines and the shipping of a refund's input. Raises `Unpayable` if they have gone another way."""
-    if any(signed(one, "subject") == record.id and one["refunded"] for one in node["refunds"]):
+    if any(signed(refund, "subject") == record.id and refund["refunded"] for refund in node["refunds"]):
         return {}
     if isinstance(record, Return):
         marks, units, shipping = list(line_marks(record)), record.units, record.shipping
@@ -137,8 +137,8 @@ def goods_of(node: Node, record: Return | Amendment) -> Node:
         return parts
     if is_cancellation and stage_of(node) != "open":
         raise Unpayable("The order is no longer waiting to be packed, so its items may still be sent.")
-    lines = {one.id: one for one in lines_of(node)}
-    ids = match_lines([one for one in marks if one.id not in lines], list(lines.values()))
+    lines = {line.id: line for line in lines_of(node)}
+    ids = match_lines([mark for mark in marks if mark.id not in lines], list(lines.values()))
     items = []
     for was, quantity in units.items():
         line = lines.get(ids.get(was, was))
@@ -162,17 +162,25 @@ def _location(node: Node, line_id: str) -> str | None:
 
 
 def _transaction(node: Node, request: PaymentRequest) -> Node:
-    payments = [one for one in payments_of(node) if one.amount.currency == request.amount.currency]
+    payments = [
+        payment for payment in payments_of(node) if payment.amount.currency == request.amount.currency
+    ]
     charges = [
-        one for one in payments if (one.id, one.kind, one.status) == (request.charge, "charge", "succeeded")
+        payment
+        for payment in payments
+        if (payment.id, payment.kind, payment.status) == (request.charge, "charge", "succeeded")
     ]
     if not charges:
         raise Unpayable(f"The order has no charge {request.charge} in {request.amount.currency} at Shopify.")
-    back = (one.amount for one in payments if one.reverses == request.charge and one.status != "failed")
+    back = (
+        payment.amount
+        for payment in payments
+        if payment.reverses == request.charge and payment.status != "failed"
+    )
     left = charges[0].amount - Money.sum(back, request.amount.currency)
     if request.amount > left:
         raise Unpayable(f"Only {left} is left of the charge {request.charge} at Shopify.")
-    charge = next(one for one in node["transactions"] if number(one) == request.charge)
+    charge = next(paid for paid in node["transactions"] if number(paid) == request.charge)
     return {
         "orderId": node["id"],
         "parentId": charge["id"],
@@ -194,7 +202,7 @@ def _made(node: Node, request: PaymentRequest) -> Node | None:
 
 def _result(refund: Node) -> PaymentResult:
     """A refund is only a record. Its transactions say whether money moved."""
-    standing = [one for one in refund["paid"] if status_of(one) != "failed"]
+    standing = [paid for paid in refund["paid"] if status_of(paid) != "failed"]
     if not refund["paid"]:
         return PaymentResult("pending", reason="Shopify shows the refund with no transaction yet.")
     reference = payment_id((standing or refund["paid"])[0], refund)
@@ -202,5 +210,5 @@ def _result(refund: Node) -> PaymentResult:
         why = refund["paid"][0]["errorCode"] or refund["paid"][0]["status"]
         return PaymentResult("failed", reference, f"The gateway did not pay Shopify's refund: {why}.")
     return PaymentResult(
-        "paid" if all(one["status"] == "SUCCESS" for one in standing) else "pending", reference
+        "paid" if all(paid["status"] == "SUCCESS" for paid in standing) else "pending", reference
     )

@@ -98,9 +98,13 @@ class ShopifyShop:
 
     def variants(self, order: Order) -> Sequence[Variant]:
         node = self._read(order.id)
-        products = {one["product"]["id"]: None for one in node["lines"] if one["product"]} if node else {}
+        products = {line["product"]["id"]: None for line in node["lines"] if line["product"]} if node else {}
         # Shopify lets two variants share a sku.
-        found = {folded(one.sku): one for product in products for one in variants_at(self._client, product)}
+        found = {
+            folded(variant.sku): variant
+            for product in products
+            for variant in variants_at(self._client, product)
+        }
         self._db.products.update(found.values(), whole_products=True)
         return self._db.amendments.variants(order)
 
@@ -136,7 +140,7 @@ class ShopifyShop:
         marks = [{"namespace": "frontdesk", "key": mark, "type": "boolean", "value": "true"}]
         update = {"id": node["id"], "shippingAddress": address, "metafields": marks}
         if errors := self._client.call(queries.READDRESS, input=update)["orderUpdate"]["userErrors"]:
-            fields = ", ".join(".".join(one["field"] or ["the order"]) for one in errors)
+            fields = ", ".join(".".join(error["field"] or ["the order"]) for error in errors)
             log.warning("Shopify refused the new address of %s, at %s.", node["name"], fields)
             return "address_refused"
         return None
@@ -165,10 +169,10 @@ class ShopifyShop:
         if job and job["status"] == "SUCCEEDED":
             return True
         is_refused = (
-            job["status"] == "FAILED" if job else any(one["code"] != "INTERNAL_ERROR" for one in errors)
+            job["status"] == "FAILED" if job else any(error["code"] != "INTERNAL_ERROR" for error in errors)
         )
         if not is_refused:
             raise ShopifyError("shopify_unavailable", f"Shopify has not yet cancelled {node['name']}.")
-        said = "; ".join(one["message"] for one in errors or job["errors"])
+        said = "; ".join(error["message"] for error in errors or job["errors"])
         log.warning("Shopify did not cancel %s for %s: %s", node["name"], made.id, said)
         return False

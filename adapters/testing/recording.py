@@ -115,7 +115,7 @@ def _private(path: str, flags: int) -> int:
 
 def _expected(reply: Mapping[str, Any]) -> dict[str, object]:
     """Not the wording, which may change freely, nor the identifiers, which another target makes anew."""
-    outcomes = [{"kind": one["kind"], "amount": one["amount"]} for one in reply["outcomes"]]
+    outcomes = [{"kind": made["kind"], "amount": made["amount"]} for made in reply["outcomes"]]
     return {"step": reply["step"], "state": reply["state"] or None, "outcomes": outcomes}
 
 
@@ -127,7 +127,9 @@ def _model_keys(answer: ModelAnswer) -> dict[str, object]:
 def _decision_keys(answer: DecisionAnswer) -> dict[str, object]:
     answers = answer.answers.items()
     return {
-        "answers": {name: one.yes if isinstance(one, Likelihood) else asdict(one) for name, one in answers}
+        "answers": {
+            name: judged.yes if isinstance(judged, Likelihood) else asdict(judged) for name, judged in answers
+        }
     }
 
 
@@ -150,7 +152,7 @@ def _toml(value: object) -> str:
         case datetime():
             return value.isoformat()
         case Mapping():
-            return f"{{ {', '.join(_pair(key, one) for key, one in value.items())} }}"
+            return f"{{ {', '.join(_pair(key, member) for key, member in value.items())} }}"
         case list() | tuple():
             return f"[{', '.join(map(_toml, value))}]"
     return str(value)

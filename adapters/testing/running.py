@@ -135,16 +135,20 @@ def differences(turn: Turn, reply: Mapping[str, Any]) -> Iterator[str]:
         yield from _compared(wanted, reply.get(key), key)
     text = reply["text"]
     folded = text.casefold()
-    yield from (f"the reply does not show {one!r}" for one in turn.shows if one.casefold() not in folded)
     yield from (
-        f"the reply shows {one!r}, which it must hide" for one in turn.hides if one.casefold() in folded
+        f"the reply does not show {phrase!r}" for phrase in turn.shows if phrase.casefold() not in folded
+    )
+    yield from (
+        f"the reply shows {phrase!r}, which it must hide"
+        for phrase in turn.hides
+        if phrase.casefold() in folded
     )
 
     committed = {outcome["id"] for outcome in reply["outcomes"]}
     for invented in sorted(set(re.findall(r"\b(?:RMA|ESC)-\d+", text)) - committed):
         yield f"the reply names {invented}, which was never committed"
     if turn.holds.get("completed"):
-        yield from (f"the closing reply leaves out {one}" for one in sorted(committed) if one not in text)
+        yield from (f"the closing reply leaves out {made}" for made in sorted(committed) if made not in text)
 
 
 def _compared(wanted: Any, got: Any, where: str) -> Iterator[str]:
@@ -154,7 +158,7 @@ def _compared(wanted: Any, got: Any, where: str) -> Iterator[str]:
         for key, value in wanted.items():
             yield from _compared(value, got.get(key), f"{where}.{key}")
     elif lists and where.endswith(_SUBSET):
-        if not all(one in got for one in wanted):
+        if not all(member in got for member in wanted):
             yield f"{where}: wanted {wanted!r} among {got!r}"
     elif lists and len(wanted) == len(got):
         if where.endswith(_UNORDERED):

@@ -131,10 +131,10 @@ def _turn(wait_minutes: float = 0, **keys: Any) -> Turn:
 def _scenario(turn: tuple[Turn, ...], **keys: Any) -> Scenario:
     if not turn:
         raise Unreadable("A scenario needs at least one turn.", "turn")
-    for index, one in enumerate(turn):
-        if isinstance(one.reply_to, int) and not 1 <= one.reply_to <= index:
+    for index, written in enumerate(turn):
+        if isinstance(written.reply_to, int) and not 1 <= written.reply_to <= index:
             raise Unreadable(
-                f"{one.reply_to} is not the number of an earlier turn.", "turn", index, "reply_to"
+                f"{written.reply_to} is not the number of an earlier turn.", "turn", index, "reply_to"
             )
     return Scenario(turns=turn, **keys)
 

@@ -13,7 +13,7 @@ from frontdesk.ports.decisions import (
     DecisionRequest,
     Judgement,
     Likelihood,
-    Question,
+    Query,
     Score,
     Scored,
     YesNo,
@@ -40,7 +40,7 @@ class ScriptedModel(Script[ModelRequest, ModelAnswer]):
             return entry
         if isinstance(entry, str):
             return ModelAnswer(entry)
-        calls = [_as_call(one) for one in listed(entry) if isinstance(one, Command | ToolCall)]
+        calls = [_as_call(part) for part in listed(entry) if isinstance(part, Command | ToolCall)]
         return ModelAnswer(calls=tuple(calls)) if len(calls) == len(listed(entry)) else None
 
     def _answer(self, prepared: ModelAnswer, request: ModelRequest) -> ModelAnswer:
@@ -82,9 +82,11 @@ class ScriptedDecisions(Script[DecisionRequest, DecisionAnswer]):
         if isinstance(prepared, DecisionAnswer):
             return prepared
         questions = request.questions
-        return DecisionAnswer({name: self._judged(name, one, questions) for name, one in prepared.items()})
+        return DecisionAnswer(
+            {name: self._judged(name, given, questions) for name, given in prepared.items()}
+        )
 
-    def _judged(self, name: str, value: object, questions: Mapping[str, Question]) -> Judgement:
+    def _judged(self, name: str, value: object, questions: Mapping[str, Query]) -> Judgement:
         match questions.get(name), value:
             case _, Chosen() | Scored() | Likelihood() as judgement:
                 return judgement

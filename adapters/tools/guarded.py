@@ -55,7 +55,11 @@ class GuardedTools:
         self.session = secrets.token_urlsafe(24) if session is None else session
         self._flow, self._relay = flow, Relay(desk, self.session)
         self._signed_in: Command = SignedIn(account)
-        self._commands = {name_of(kind) for job in flow.jobs.values() for kind in (job.command, *job.answers)}
+        self._commands = {
+            name_of(kind): {slot.name for slot in _fields(kind)}
+            for job in flow.jobs.values()
+            for kind in (job.command, *job.answers)
+        }
         self._specs = [
             ToolSpec("show_account", _SHOW, self._show),
             *(
@@ -65,7 +69,7 @@ class GuardedTools:
             ),
             *(ToolSpec(name, about, partial(self._aside, kind)) for name, (about, kind) in _ASIDES.items()),
         ]
-        if taken := self._commands & {"show_account", "request_confirmation", *_ASIDES}:
+        if taken := self._commands.keys() & {"show_account", "request_confirmation", *_ASIDES}:
             raise SetupError("bad_job", f"A tool is already named {min(taken)}. Rename that job's command.")
 
     @property
@@ -166,10 +170,12 @@ class GuardedTools:
                 {
                     "label": button.label,
                     "tool": button.command["name"],
-                    "arguments": button.command["arguments"],
+                    "arguments": {
+                        name: it for name, it in button.command["arguments"].items() if name in fields
+                    },
                 }
                 for button in _buttons(reply)
-                if button.command["name"] in self._commands
+                if (fields := self._commands.get(button.command["name"])) is not None
             ],
             "outcomes": [outcome.as_dict() for outcome in reply.outcomes],
         }

@@ -16,7 +16,7 @@ from benchmarks.report import Samples, Target, interleaved, ratios, spread, tabl
 from benchmarks.sides import OURS, SHARED, TUNED, TWINS, Side, World, pragmas
 from frontdesk import Database
 from frontdesk.adapters.database.store import SqlStore
-from frontdesk.ports.store import Entry, Exchange, Record
+from frontdesk.ports.store import Entry, Record, StoredTurn
 
 ROUNDS = 20
 BARE = "a bare commit of frontdesk's bytes"
@@ -94,7 +94,7 @@ def _saved_each_turn(folder: Path) -> Iterator[bytes]:
     save = SqlStore.save
 
     def noting(
-        store: SqlStore, record: Record, exchange: Exchange | None = None, trail: Sequence[Entry] = ()
+        store: SqlStore, record: Record, exchange: StoredTurn | None = None, trail: Sequence[Entry] = ()
     ) -> bool:
         words = () if exchange is None else (exchange.text, exchange.reply)
         saved.extend((record.data, *words, *(entry.detail for entry in trail)))

@@ -54,12 +54,12 @@ class Codes:
         if asked.email and verifier.by_email and is_email(asked.email.strip()):
             accounts = await errand.fetch(verifier.by_email, asked.email.strip())
             route = f"email {credentials.digest(email_key(asked.email), self._key)}"
-            return Challenge(verifier._id_of(accounts[0]) if accounts else None, route)
+            return Challenge(verifier.id_of(accounts[0]) if accounts else None, route)
         if typed := (asked.account or ("" if customer.challenge else customer.claim.account) or "")[
             :LONGEST_ID
         ]:
             account = await errand.fetch(verifier.find, typed)
-            found = None if account is None else verifier._id_of(account)
+            found = None if account is None else verifier.id_of(account)
             return Challenge(found, f"order {order_key(found or typed)}", selects=True)
         return None if asked.email else customer.challenge
 
@@ -95,10 +95,10 @@ class Codes:
         if not matched:
             return Proof(refusal="code_wrong")
         accounts = list(await errand.fetch(verifier.by_email, email)) if verifier.by_email else []
-        accounts += [account] * (challenge.account not in [*map(verifier._id_of, accounts)])
+        accounts += [account] * (challenge.account not in [*map(verifier.id_of, accounts)])
         return Proof(accounts, account if challenge.selects or len(accounts) == 1 else None)
 
     async def _addressee(self, challenge: Challenge) -> tuple[Any, str]:
         account = await call(self._verifier.find, challenge.account or "")
         is_there = challenge.account and account is not None
-        return account, (self._verifier._email_of(account) or "") if is_there else ""
+        return account, (self._verifier.email_of(account) or "") if is_there else ""

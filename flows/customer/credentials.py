@@ -187,12 +187,14 @@ def besides(order: Order, text: str) -> Credentials:
     if len(order_key(order.id)) <= _LONGEST_SHORT_ID:
         named += sieve.take(_SHORT_ORDER) if "order" in text.lower() else []
     else:
-        named = [one for one in named if len(order_key(one)) > 2]
+        named = [match for match in named if len(order_key(match)) > 2]
     digits = sum(map(str.isdigit, order.id))
-    named = [one for one in named if secrets or not one.replace(".", "").isdigit() or len(one) == digits]
+    named = [
+        match for match in named if secrets or not match.replace(".", "").isdigit() or len(match) == digits
+    ]
     if re.search(r"\D.*\d{3}", order.id):
         named += _ids_like(order, sieve)
-    other = next((one for one in named if not order_key(order.id).endswith(order_key(one))), None)
+    other = next((match for match in named if not order_key(order.id).endswith(order_key(match))), None)
     if other and not secrets:
         return Credentials(other, find_credentials(text).secret, sieve.text)
     return Credentials(other, next(iter(secrets), None), sieve.text)

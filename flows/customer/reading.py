@@ -11,7 +11,7 @@ from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.wording import Wording
 from frontdesk.flows.text.words import words_of
 
-LONGEST_READ = 500  # characters
+LONGEST_READ = 500  # characters; the rules read no further, and are not sure of a longer message
 
 _NOT = r"(?:i )?(?:(?:do|did|can|have|could) ?n?[o']?t|never|no longer)(?: \w+)??"
 _LACK = (

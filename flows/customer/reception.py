@@ -56,12 +56,9 @@ class Reception:
         self._codes = Codes(verifier, postbox, self.guessing.key) if postbox else None
         self.sends_codes = self._codes is not None
 
-    def id_of(self, account: Any) -> str:
-        return self.verifier._id_of(account)
-
     def contact(self, account: Any) -> Contact | None:
-        email = None if account is None else self.verifier._email_of(account)
-        return Contact(email, self.id_of(account)) if email else None
+        email = None if account is None else self.verifier.email_of(account)
+        return Contact(email, self.verifier.id_of(account)) if email else None
 
     async def look_up(self, customer: Customer, command: Command | None, errand: Errand) -> Proof:
         verifier = self.verifier
@@ -191,7 +188,10 @@ class Reception:
 
     def _signed_in(self, customer: Customer, proof: Proof, scene: _Scene, *, is_known: bool) -> _Decision:
         """What another customer did in this session is not for this one to see."""
-        theirs, earlier = set(map(self.id_of, proof.accounts)), {account.key for account in customer.accounts}
+        theirs, earlier = (
+            set(map(self.verifier.id_of, proof.accounts)),
+            {account.key for account in customer.accounts},
+        )
         is_same = earlier and (earlier <= theirs or not theirs.isdisjoint(customer.proven))
         is_fresh = not is_same and bool(earlier or scene.outcomes)
         decision = self._opened(
@@ -201,11 +201,13 @@ class Reception:
 
     def _opened(self, customer: Customer, proof: Proof, *, is_proven: bool, is_known: bool) -> _Decision:
         opened = {
-            (key := self.id_of(account)): self._describe(account, key) if place < LISTED else Thing(key)
+            (key := self.verifier.id_of(account)): self._describe(account, key)
+            if place < LISTED
+            else Thing(key)
             for place, account in enumerate(proof.accounts)
         }
         earlier = {account.key: account for account in customer.accounts}
-        chosen = customer.current if proof.chosen is None else self.id_of(proof.chosen)
+        chosen = customer.current if proof.chosen is None else self.verifier.id_of(proof.chosen)
         known = Customer(
             tuple((opened | earlier | opened if is_known else earlier | opened).values()),
             tuple(dict.fromkeys((*customer.proven, *(opened if is_proven else ())))),

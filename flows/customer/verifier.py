@@ -46,10 +46,10 @@ class Verifier(Generic[A]):
             raise SetupError("bad_limit", "A lock's time and failures must be above zero.")
         check_port(self.lockouts, Lockouts)
 
-    def _id_of(self, account: A) -> str:
+    def id_of(self, account: A) -> str:
         return str(self.identify(account))
 
-    def _email_of(self, account: A) -> str | None:
+    def email_of(self, account: A) -> str | None:
         return next((secret for secret in self.secrets(account) if secret and "@" in secret), None)
 
 
@@ -89,7 +89,7 @@ class Guessing:
             if not credentials.is_postal_number(typed) or credentials.names_postal_code(said):
                 return NO_PROOF
             account = await errand.fetch(verifier.find, typed)
-            return Proof(either="" if account is None else verifier._id_of(account))
+            return Proof(either="" if account is None else verifier.id_of(account))
         right = None
         for _, account, digest in guesses:
             if credentials.opens(() if account is None else verifier.secrets(account), digest, self.key):
@@ -115,7 +115,7 @@ class Guessing:
             if typed and digest:
                 account = await errand.fetch(find, typed)
                 # Every spelling that `find` takes for one account must count against that account.
-                key = order_key(typed if account is None else self._verifier._id_of(account))
+                key = order_key(typed if account is None else self._verifier.id_of(account))
                 # Such a number is known only by its digest when it comes first, so it always counts as that.
                 name = credentials.digest(key, self.key) if credentials.is_postal_number(key) else key
                 guesses.append((f"{self._noun}:{name}", account, digest))

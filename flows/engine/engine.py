@@ -183,8 +183,8 @@ class Engine:
 
     async def _transcript(self, session: str) -> Sequence[PastTurn]:
         check_name("session", session)
-        exchanges = await call(self.store.transcript, self.flow.name, session)
-        return [PastTurn(one.at, one.text, loads(one.reply, Reply), one.version) for one in exchanges]
+        transcript = await call(self.store.transcript, self.flow.name, session)
+        return [PastTurn(past.at, past.text, loads(past.reply, Reply), past.version) for past in transcript]
 
     async def _exists(self, session: str) -> bool:
         check_name("session", session)

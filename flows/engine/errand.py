@@ -8,7 +8,7 @@ from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.reply import Outcome
-from frontdesk.ports.decisions import Judgement, Question
+from frontdesk.ports.decisions import Judgement, Query
 
 T = TypeVar("T")
 _UNASKED: Any = object()
@@ -49,9 +49,7 @@ class Errand:
             self._fetched[name] = await look_up()
         return self._fetched[name]  # type: ignore[no-any-return]
 
-    async def judge(
-        self, situation: str, questions: Mapping[str, Question]
-    ) -> Mapping[str, Judgement] | None:
+    async def judge(self, situation: str, questions: Mapping[str, Query]) -> Mapping[str, Judgement] | None:
         """Ask the decision provider. The result is None if the desk has none, or if it failed."""
         asked = (situation, *questions)
         if asked not in self._judged:

@@ -38,13 +38,13 @@ class ExampleReader:
 
     async def read(self, request: ReadRequest) -> Reading:
         flow, scene = request.flow, request.scene
-        by_rules = tuple(one for one in request.by_rules.commands if one not in UNCLEAR)
+        by_rules = tuple(command for command in request.by_rules.commands if command not in UNCLEAR)
         is_waiting = flow.waiting(scene.state).is_busy
         if (is_waiting and by_rules) or not any(map(str.isalpha, request.text)):
             return Reading()
         sets = _sets(flow, scene.wording.language)
         scores = await call(self.scorer.scores, request.text, sets)
-        guessed = [_head_start(by_rules, one.command) for one in sets]
+        guessed = [_head_start(by_rules, examples.command) for examples in sets]
         place = max(range(len(sets)), key=lambda at: scores[at] + guessed[at])
         score, best = scores[place], sets[place]
         if best.command is None:
@@ -65,8 +65,10 @@ def _sets(flow: Flow[Any, Any], language: Language) -> tuple[Examples, ...]:
 
 def _head_start(by_rules: Sequence[Command], command: Command | None) -> float:
     """The rules' guess counts for something, and for more where they found an item or a reason to go on."""
-    same = [one for one in by_rules if _is_same_request(one, command)]
-    values = [value for one in same if one != command for _, value in filled(one) if type(value) is not bool]
+    same = [ruled for ruled in by_rules if _is_same_request(ruled, command)]
+    values = [
+        value for ruled in same if ruled != command for _, value in filled(ruled) if type(value) is not bool
+    ]
     return HEAD_START + FOR_EACH_VALUE * min(len(values), MOST_VALUES) if same else 0
 
 

@@ -47,30 +47,30 @@ def declared(kinds: Iterable[type[Command]], *, or_docstring: bool = False) -> l
 def packaged(language: Language, section: str, kinds: Collection[type[Command]]) -> Iterator[Examples]:
     """Those of a language's folder, or else English ones, which a multilingual encoder can go by."""
     name = f"examples/{section}"
-    for one in (language.file(name) or ENGLISH.file(name)).get("set", ()):
-        if not (isinstance(one, dict) and isinstance(one.get("sentences"), str)):
+    for examples in (language.file(name) or ENGLISH.file(name)).get("set", ()):
+        if not (isinstance(examples, dict) and isinstance(examples.get("sentences"), str)):
             raise SetupError("bad_language", f"{language.path(name)}: A set needs `sentences`, one a line.")
         try:
-            command = from_data(one.get("command"), one.get("arguments", {}), [*kinds, Aside])
+            command = from_data(examples.get("command"), examples.get("arguments", {}), [*kinds, Aside])
         except MessageError:  # the desk has no such job, so its like must not be taken for the nearest one
             command = None
         yield Examples(
-            command, one["sentences"], keeps_place=bool(one.get("keeps_place")), _from_language=True
+            command, examples["sentences"], keeps_place=bool(examples.get("keeps_place")), _from_language=True
         )
 
 
 def merged(sets: Iterable[Examples]) -> tuple[Examples, ...]:
     """One for each command."""
     by_command: dict[Command | None, list[Examples]] = {}
-    for one in sets:
-        if one.sentences:
-            by_command.setdefault(one.command, []).append(one)
+    for examples in sets:
+        if examples.sentences:
+            by_command.setdefault(examples.command, []).append(examples)
     return tuple(
         Examples(
             command,
-            tuple(chain.from_iterable(one.sentences for one in parts)),
-            keeps_place=any(one.keeps_place for one in parts),
-            _from_language=any(one._from_language for one in parts),
+            tuple(chain.from_iterable(examples.sentences for examples in parts)),
+            keeps_place=any(examples.keeps_place for examples in parts),
+            _from_language=any(examples._from_language for examples in parts),
         )
         for command, parts in by_command.items()
     )

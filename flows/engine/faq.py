@@ -45,17 +45,21 @@ class Faq:
     _key_words: dict[str, list[list[frozenset[str]]]] = field(factory=dict, init=False, eq=False)
 
     def choices(self) -> Choices:
-        return {"answers": [one.questions[0] for one in self.entries]} if self.entries else {}
+        return {"answers": [entry.questions[0] for entry in self.entries]} if self.entries else {}
 
     def example_sets(self) -> list[Examples]:
-        return [Examples(AskShop(one.questions[0]), one.questions, keeps_place=True) for one in self.entries]
+        return [
+            Examples(AskShop(entry.questions[0]), entry.questions, keeps_place=True) for entry in self.entries
+        ]
 
     def buttons(self) -> list[Button]:
-        return [Button.of(one.questions[0], AskShop(one.questions[0])) for one in self.entries[:IN_A_MENU]]
+        return [
+            Button.of(entry.questions[0], AskShop(entry.questions[0])) for entry in self.entries[:IN_A_MENU]
+        ]
 
     def answer(self, command: AskShop) -> Say | Text:
         """A button may outlive its entry."""
-        texts = (Text(one.text) for one in self.entries if command.question in one.questions)
+        texts = (Text(entry.text) for entry in self.entries if command.question in entry.questions)
         return next(texts, Say("no_answer"))
 
     def read(self, text: str, own: Reading, wording: Wording) -> Reading | None:
@@ -71,16 +75,18 @@ class Faq:
         listed = wording(Say("words.common"))
         common = frozenset(words_of(listed))
         if listed not in self._key_words:
-            self._key_words[listed] = [[_keys(it, common) for it in one.questions] for one in self.entries]
+            self._key_words[listed] = [
+                [_keys(it, common) for it in entry.questions] for entry in self.entries
+            ]
         said, keys, ranked = bare(text), _keys(text, common), []
         for entry, questions in zip(self.entries, self._key_words[listed], strict=True):
             command = AskShop(entry.questions[0])
             if keys in questions and said in map(bare, entry.questions):
                 return Likeness.SAME, command
-            if share := max(_share(keys, one) for one in questions):
+            if share := max(_share(keys, question) for question in questions):
                 is_close = keys <= frozenset().union(*questions)
                 ranked.append((Likeness.CLOSE if is_close else Likeness.LOOSE, share, command))
-        ranked.sort(key=lambda one: one[:2], reverse=True)
+        ranked.sort(key=lambda scored: scored[:2], reverse=True)
         if not ranked or (len(ranked) > 1 and ranked[0][:2] == ranked[1][:2]):
             return Likeness.NONE, None
         return ranked[0][0], ranked[0][2]

@@ -28,6 +28,7 @@ from frontdesk.ports.tickets import Tickets
 S = TypeVar("S")  # a flow's state
 F = TypeVar("F")  # the facts that it looks up
 ACTS = ("book", "return")  # a yes may use these verbs wherever they undo nothing
+HOLD = timedelta(minutes=10)
 _NONE: Mapping[Any, Any] = MappingProxyType({})
 
 
@@ -82,6 +83,7 @@ class Scene(Generic[S, F]):
     typed: bool = True  # False where the command came from a button or the host
     wording: Wording = field(factory=Wording, eq=False, repr=False)  # words a label in the desk's language
     buttons: tuple[Button, ...] = field(default=(), kw_only=True)  # that the last reply numbered
+    hold: timedelta = field(default=HOLD, kw_only=True)  # the flow's
 
 
 @frozen
@@ -108,7 +110,7 @@ class Flow(ABC, Generic[S, F]):
     effects: tuple[type[Effect], ...] = ()
     templates: Mapping[str, str] = _NONE
     timezone: str = "UTC"  # in which its days begin and end
-    hold: timedelta = timedelta(minutes=10)  # how long a quote waits for its yes
+    hold: timedelta = HOLD  # how long a quote waits for its yes
     sections: tuple[str, ...] = ()  # the files of a language's folder that hold more of its sentences
     faq: Faq = Faq()  # the shop's own answers, which every step admits
     tickets: Tickets | None = None  # where a request for a person goes

@@ -13,7 +13,7 @@ from frontdesk.ports.decisions import (
     DecisionRequest,
     Decisions,
     Judgement,
-    Question,
+    Query,
     check_answers,
 )
 from frontdesk.ports.errors import SetupError
@@ -83,12 +83,12 @@ class ModelGateway:
 
         return await self._consult(model, ask, "chat")
 
-    async def judge(
-        self, situation: str, questions: Mapping[str, Question]
-    ) -> Mapping[str, Judgement] | None:
+    async def judge(self, situation: str, questions: Mapping[str, Query]) -> Mapping[str, Judgement] | None:
         if (decisions := self._decisions) is None:
             return None
-        if not all(isinstance(one, getattr(decisions, "kinds", Question)) for one in questions.values()):
+        if not all(
+            isinstance(question, getattr(decisions, "kinds", Query)) for question in questions.values()
+        ):
             return None
 
         async def ask() -> DecisionAnswer:
@@ -138,7 +138,10 @@ class ModelGateway:
 def check_form(request: ModelRequest, answer: object, name: str) -> None:
     match answer:
         case ModelAnswer(text, [*calls], Spend()) if isinstance(text, str) or (calls and request.tools):
-            if all(isinstance(one, ToolCall) and isinstance(one.arguments, str) for one in calls):
+            if all(
+                isinstance(call_made, ToolCall) and isinstance(call_made.arguments, str)
+                for call_made in calls
+            ):
                 return
     raise ModelError("bad_answer", f"{name} must return a ModelAnswer, with text and arguments as str.")
 

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from frontdesk.flows.engine.commands import Aside, Command, Request
 from frontdesk.flows.engine.faq import bare
 from frontdesk.flows.engine.flow import Flow, Scene
-from frontdesk.flows.engine.parts import Button, Buttons, Cards, Part, Say, Text
+from frontdesk.flows.engine.parts import Button, Buttons, Cards, Say, Says, Text
 from frontdesk.flows.text.picker import Thing
 
 MISSES, STALLS = 2, 3  # in a row, at which a person is offered
@@ -21,7 +21,6 @@ _LONGEST_NO = 3  # words; a longer refusal may be about something else
 
 _Flow = Flow[Any, Any]
 _Scene = Scene[Any, Any]
-Says = Sequence[Say | Part]
 
 
 @frozen
@@ -71,14 +70,18 @@ def answer_to_offer(text: str, scene: _Scene) -> Command | None:
 def with_menu(flow: _Flow, question: Says, scene: _Scene) -> Says:
     """The step's question, with its buttons and the flow's menu as one numbered list."""
     is_numbered = any(
-        isinstance(one, Cards) or (isinstance(one, Buttons) and one.numbered) for one in question
+        isinstance(part, Cards) or (isinstance(part, Buttons) and part.numbered) for part in question
     )
     if is_numbered or flow.waiting(scene.state).until or not (menu := flow.menu(scene)):
         return question
-    own = [button for one in question if isinstance(one, Buttons) for button in one.buttons]
+    own = [button for part in question if isinstance(part, Buttons) for button in part.buttons]
     lead = [] if own else [Text(scene.wording(Say("or_choose")))]
     listed = (*own, *(button for button in menu if button not in own))
-    return [*(one for one in question if not isinstance(one, Buttons)), *lead, Buttons(listed, numbered=True)]
+    return [
+        *(part for part in question if not isinstance(part, Buttons)),
+        *lead,
+        Buttons(listed, numbered=True),
+    ]
 
 
 def with_person(flow: _Flow, question: Says, scene: _Scene) -> Says:

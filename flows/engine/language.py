@@ -122,6 +122,9 @@ class Language:
         """The kind of `Aside` that the message is, if any."""
         return self.answers.aside(text)
 
+    def is_yes_or_no(self, text: str) -> bool:
+        return self.consent.plain_yes(text, ("book", "return")) is not None or self.is_refusal(text)
+
     def is_refusal(self, text: str) -> bool:
         return self.answers.is_refusal(text)
 

@@ -112,7 +112,7 @@ def _settings(language: Language) -> Iterator[Fault]:
     numbers = data.get("numbers", {})
     for key, value in numbers.items() if isinstance(numbers, dict) else [("", None)]:
         if key in ("words", "scales"):
-            if not isinstance(value, dict) or not all(type(one) is int for one in value.values()):
+            if not isinstance(value, dict) or not all(type(member) is int for member in value.values()):
                 yield Fault(path, f"numbers.{key}", "It is a table of words and their whole numbers.")
         elif key != "compounds" and not (key in ("and", "point", "half", "minus") and isinstance(value, str)):
             yield Fault(path, f"numbers.{key}", "It holds words, scales, compounds, and, point, half, minus.")

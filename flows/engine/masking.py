@@ -120,7 +120,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 def _passes_luhn(digits: str) -> bool:
     weighed = (int(digit) * (1 + place % 2) for place, digit in enumerate(reversed(digits)))
-    return sum(sum(divmod(one, 10)) for one in weighed) % 10 == 0
+    return sum(sum(divmod(digit, 10)) for digit in weighed) % 10 == 0
 
 
 def mask_secrets(text: str, commands: Iterable[Command]) -> str:
@@ -141,7 +141,7 @@ def without_private(value: Any) -> Any:
     if isinstance(value, Money):
         return {"amount": str(value.amount), "currency": value.currency}
     if isinstance(value, tuple | list):
-        return [without_private(one) for one in value]
+        return [without_private(member) for member in value]
     if not attrs.has(type(value)):
         return converter.unstructure(value)
     fields = [field.name for field in attrs.fields(type(value)) if not field.metadata.get("private")]

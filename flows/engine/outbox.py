@@ -83,7 +83,8 @@ def _wait_for_person(
 def _is_raised_already(turn: TurnState, ticket: Ticket) -> bool:
     """Asking again adds nothing to the trail, unless staff have since handed the conversation back."""
     in_outcomes = any(
-        (one.kind, one.id, one.status) == ("ticket", ticket.id, ticket.status) for one in turn.outcomes
+        (outcome.kind, outcome.id, outcome.status) == ("ticket", ticket.id, ticket.status)
+        for outcome in turn.outcomes
     )
     if ticket.matter.kind == "person":
         return turn.person is not None and (in_outcomes or turn.person.ticket == ticket.id)
@@ -175,12 +176,12 @@ async def _after_another(setup: Setup, turn: TurnState, pending: Pending, *, tol
     turn = await load(setup, name, turn.errand)
     if (following := turn.loaded.pending) is not None and following.message_id == pending.message_id:
         return await drain(setup, turn, following, told=told)
-    exchange = await call(setup.store.answered, setup.flow.name, name, pending.message_id)
-    if exchange is None:
+    stored = await call(setup.store.answered, setup.flow.name, name, pending.message_id)
+    if stored is None:
         raise MessageError("session_erased", "The session was erased while this message was being answered.")
     if told:
         await mark_told(setup, turn, pending.message_id)
-    return loads(exchange.reply, Reply)
+    return loads(stored.reply, Reply)
 
 
 async def mark_told(setup: Setup, turn: TurnState, message_id: str) -> None:

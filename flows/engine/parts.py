@@ -1,6 +1,6 @@
 """The typed parts of a reply. A page draws them; `plain` gives the same as text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from math import ceil
@@ -95,6 +95,9 @@ class Say:
 
     def __init__(self, template: str, /, **values: object) -> None:
         self.__attrs_init__(template, values)
+
+
+Says = Sequence[Say | Part]
 
 
 class Private(str):

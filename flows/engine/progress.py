@@ -21,10 +21,10 @@ def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
     is_same = waiting.question is not None and waiting.question == flow.waiting(before).question
     is_answered = all(command.is_question for command in commands) and Say("verify_first") not in turn.says
     is_attempt = not (
-        is_answered or all(isinstance(one, Aside) and one.kind in _SMALL_TALK for one in commands)
+        is_answered or all(isinstance(command, Aside) and command.kind in _SMALL_TALK for command in commands)
     )
     # The rules made a guess, and it changed nothing.
-    is_guess = all(one.reader == "rules" and not (one.sure or one.meant) for one in reads)
+    is_guess = all(heard.reader == "rules" and not (heard.sure or heard.meant) for heard in reads)
     missed = missed or (is_guess and is_attempt and is_same)
     turn.trouble = turn.loaded.trouble.after(missed=missed, stalled=is_attempt and (is_same or turn.doubtful))
     turn.shows_menu = missed or Aside("help") in commands

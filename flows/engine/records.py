@@ -8,15 +8,15 @@ from attrs import evolve
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.gateway import ModelGateway
-from frontdesk.flows.engine.guidance import Says, guided
+from frontdesk.flows.engine.guidance import guided
 from frontdesk.flows.engine.memory import with_question
-from frontdesk.flows.engine.parts import Buttons, Private, Say, masked, plain
+from frontdesk.flows.engine.parts import Buttons, Private, Say, Says, masked, plain
 from frontdesk.flows.engine.reply import Reply, Trace
 from frontdesk.flows.engine.session import Session, decode, encode
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.ports.codec import dumps
-from frontdesk.ports.store import Entry, Exchange, Record
+from frontdesk.ports.store import Entry, Record, StoredTurn
 
 
 async def load(setup: Setup, name: str, errand: Errand) -> TurnState:
@@ -86,11 +86,11 @@ async def save(
             session, memory=with_question(session.memory, shown.step, shown.parts, setup.flow.mask)
         )
     record = turn.next_record(encode(session, setup.flow), session, touch=touch)
-    exchange = None
+    stored = None
     if answered is not None:
         message_id, said, reply = answered
-        exchange = Exchange(record.version, message_id, turn.errand.now, said, dumps(as_stored(reply, turn)))
-    if not await call(setup.store.save, record, exchange, trail):
+        stored = StoredTurn(record.version, message_id, turn.errand.now, said, dumps(as_stored(reply, turn)))
+    if not await call(setup.store.save, record, stored, trail):
         return False
     turn.saved_as(record, session)
     return True

@@ -7,16 +7,16 @@ from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.memory import as_prompt
-from frontdesk.flows.engine.settings import Review
+from frontdesk.flows.engine.settings import RewordingScores
 from frontdesk.flows.text.words import word_set, words_of
-from frontdesk.ports.decisions import Likelihood, Question, Score, Scored, YesNo
+from frontdesk.ports.decisions import Likelihood, Query, Score, Scored, YesNo
 from frontdesk.ports.model import ChatMessage, Model
 
 _INSTRUCTIONS = (
     "Reword this reply to a customer, warmly and briefly. Keep every name, number, date and amount as "
     "it is written, in the same order. Add no fact, figure, name or promise. Answer with the reply alone."
 )
-_QUESTIONS: dict[str, Question] = {
+_QUESTIONS: dict[str, Query] = {
     "grounded": YesNo("Is everything in the wording supported by the original?"),
     "completeness": Score("How much of the original does the wording keep?", ("little", "most", "all")),
     "clarity": Score("How clear is the wording?", ("confusing", "adequate", "clear")),
@@ -24,7 +24,7 @@ _QUESTIONS: dict[str, Question] = {
 _WORD = rf"[{SIGN_CHARACTERS}]?\w+(?:[-.,:/@'’]\w+)*%?"
 
 
-async def reworded(text: str, model: Model, gateway: ModelGateway, review: Review | None) -> str:
+async def reworded(text: str, model: Model, gateway: ModelGateway, review: RewordingScores | None) -> str:
     messages = (ChatMessage("system", _INSTRUCTIONS), ChatMessage("user", as_prompt({"reply": text})))
     answer = await gateway.complete(model, "rephrase", messages)
     if answer is None:
@@ -70,7 +70,7 @@ def _is_name(word: str) -> bool:
     return not word.islower() and re.split("['’]", word.lower())[0] not in _listed("openers")
 
 
-async def _passes(original: str, wording: str, gateway: ModelGateway, review: Review) -> bool:
+async def _passes(original: str, wording: str, gateway: ModelGateway, review: RewordingScores) -> bool:
     answers = await gateway.judge(as_prompt({"original": original, "wording": wording}), _QUESTIONS)
     if answers is None:
         return False

@@ -28,7 +28,7 @@ class Cap:
 
 
 @frozen(kw_only=True)
-class Review:
+class RewordingScores:
     """The scores that a model's rewording needs from a decision provider, or the original is sent."""
 
     grounded: float = 0.85
@@ -47,7 +47,7 @@ class Settings:
     cap: Cap | None = None
     templates: Mapping[str, str] = field(factory=dict)  # these replace the flow's own
     rephrase: Collection[str] = ()  # the steps whose replies a model may reword
-    review: Review | None = field(factory=Review)  # of that wording, where the desk has a decision provider
+    review: RewordingScores | None = field(factory=RewordingScores)  # needs a decision provider
     escalate_after: timedelta = timedelta(hours=1)  # an outcome unknown for so long goes to a person
 
     def __attrs_post_init__(self) -> None:

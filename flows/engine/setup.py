@@ -81,7 +81,7 @@ def wording_for(flow: Flow[Any, Any], language: Language, overrides: Mapping[str
         if name not in templates:
             from difflib import get_close_matches
 
-            near = "".join(f" Did you mean {one!r}?" for one in get_close_matches(name, templates, 1))
+            near = "".join(f" Did you mean {close!r}?" for close in get_close_matches(name, templates, 1))
             raise SetupError("unknown_template", f"The {flow.name} flow has no template {name!r}.{near}")
         given = values_given(originals.get(name, templates[name])) | set(spare.get(name, ()))
         if fault := template_fault(template, given):

@@ -259,11 +259,11 @@ class Takeover:
 
 
 async def staff_turns(setup: Setup, session: str, after: int, until: int) -> tuple[StaffTurn, ...]:
-    exchanges = await call(setup.store.transcript, setup.flow.name, session)
-    replies = [(one, loads(one.reply, Reply)) for one in exchanges if after < one.version <= until]
+    transcript = await call(setup.store.transcript, setup.flow.name, session)
+    replies = [(past, loads(past.reply, Reply)) for past in transcript if after < past.version <= until]
     return tuple(
-        StaffTurn(one.version, one.at, reply.trace.commands[0]["name"], reply)
-        for one, reply in replies
+        StaffTurn(past.version, past.at, reply.trace.commands[0]["name"], reply)
+        for past, reply in replies
         if reply.trace.reader == "staff"
     )
 

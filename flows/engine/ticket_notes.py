@@ -38,9 +38,9 @@ async def attach(setup: Setup, turn: TurnState, ticket_id: str, said: str, given
     if flow.tickets is None:
         return False
     lines = []
-    for one in (await call(setup.store.transcript, record.flow, record.session))[-MOST_LINES:]:
-        reply = loads(one.reply, Reply)
-        lines += [("customer", one.text), ("staff" if reply.trace.reader == "staff" else "desk", reply.text)]
+    for past in (await call(setup.store.transcript, record.flow, record.session))[-MOST_LINES:]:
+        reply = loads(past.reply, Reply)
+        lines += [("customer", past.text), ("staff" if reply.trace.reader == "staff" else "desk", reply.text)]
     kept = [(who, text[:LONGEST_LINE]) for who, text in (*lines, ("customer", said)) if text]
     known = None if given else flow.contact(await turn.scene())
     contact = known.email if known else given
@@ -60,12 +60,12 @@ async def take_contact(setup: Setup, turn: TurnState, text: str) -> bool:
     holds_quote = flow.waiting(turn.state).until is not None
     text, was_asked = mask_cards(text), turn.asked == ASK_CONTACT or holds_quote
     emails = (found[0].strip(".,;:!?()<>") for found in re.finditer(EMAIL_IN_TEXT, text))
-    contacts = [one for one in emails if is_email(one)][:1]
+    contacts = [address for address in emails if is_email(address)][:1]
     contacts += _PHONE.findall(text)[:1] if was_asked else []
     if not contacts:
         return False
-    for one in contacts:
-        text = text.replace(one, MASK)
+    for contact in contacts:
+        text = text.replace(contact, MASK)
     await attach(setup, turn, person.ticket, flow.mask(text), ", ".join(contacts))
     turn.person = evolve(person, wants_contact=False)
     if not was_asked or any(map(str.isdigit, text)):

@@ -88,11 +88,11 @@ def filled(value: object) -> Iterator[tuple[Slot, Any]]:
     """Each single value in a command, however nested, with the field that holds it."""
     for slot in slots(type(value)):
         held = getattr(value, slot.name)
-        for one in () if held is None else held if slot.many else (held,):
+        for member in () if held is None else held if slot.many else (held,):
             if slot.kind in SCALARS:
-                yield slot, one
+                yield slot, member
             else:
-                yield from filled(one)
+                yield from filled(member)
 
 
 def _arguments(value: object, masked: bool, mask: _Mask | None) -> dict[str, Any]:
@@ -100,7 +100,7 @@ def _arguments(value: object, masked: bool, mask: _Mask | None) -> dict[str, Any
     for slot in slots(type(value)):
         held = getattr(value, slot.name)
         if held is not None and held != slot.default:
-            values = [_argument(slot, one, masked, mask) for one in (held if slot.many else (held,))]
+            values = [_argument(slot, member, masked, mask) for member in (held if slot.many else (held,))]
             arguments[slot.name] = values if slot.many else values[0]
     return arguments
 
@@ -129,7 +129,7 @@ def _checked(kind: type, arguments: object, choices: Choices | None) -> dict[str
         elif not slot.many:
             checked[slot.name] = _checked_value(slot, value, choices)
         elif isinstance(value, list) and len(value) <= LONGEST_LIST:
-            checked[slot.name] = [_checked_value(slot, one, choices) for one in value]
+            checked[slot.name] = [_checked_value(slot, member, choices) for member in value]
         else:
             raise _bad(f"{slot.name} must be a list of at most {LONGEST_LIST} values.")
     return checked

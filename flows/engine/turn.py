@@ -88,9 +88,9 @@ class Turn:
         if isinstance(message.body, str) and await take_contact(setup, turn, message.body):
             return await self._answer(turn, step, Trace())
         reads, effect = await self._hear(turn, message.body)
-        used = [one.reader for one in reads]
+        used = [heard.reader for heard in reads]
         reader = next((name for name in ("model", "local") if name in used), used[0])
-        commands = tuple(_traced(command, one, turn) for one in reads for command in one.commands)
+        commands = tuple(_traced(command, heard, turn) for heard in reads for command in heard.commands)
         trace = Trace(reader, commands, turn.verdict, tuple(self._gateway.faults), _intent(turn.flow, reads))
         if trace.intent not in (None, "person") and not (trace.intent == "question" and turn.asked_for):
             turn.asked_for = trace.intent
@@ -107,10 +107,10 @@ class Turn:
         if message.from_host:
             raise MessageError("taken", "A person has this conversation. It must be handed back first.")
         if isinstance(body, Command):
-            one = Read((body,), "tool" if message.from_tool else "button")
+            heard = Read((body,), "tool" if message.from_tool else "button")
             said, trace = (
                 turn.flow.mask(mask_cards(_spoken(body))),
-                Trace(one.reader, (_traced(body, one, turn),)),
+                Trace(heard.reader, (_traced(body, heard, turn),)),
             )
         else:
             request = ReadRequest(
@@ -135,14 +135,14 @@ class Turn:
 
     async def _repeated(self, turn: TurnState, message_id: str) -> Reply | None:
         setup = self._setup
-        exchange = await call(setup.store.answered, setup.flow.name, self._message.session, message_id)
-        if exchange is None:
+        stored = await call(setup.store.answered, setup.flow.name, self._message.session, message_id)
+        if stored is None:
             return None
         if turn.loaded.pending is not None:
             await outbox.drain(setup, turn, turn.loaded.pending, told=False)
         else:
             await outbox.mark_told(setup, turn, message_id)
-        return loads(exchange.reply, Reply)
+        return loads(stored.reply, Reply)
 
     async def _catch_up(self, turn: TurnState) -> None:
         """Apply what time has done, and tell what was settled in the meantime."""
@@ -254,9 +254,9 @@ def _shows_an_offer(part: Part) -> bool:
     return isinstance(part, Quote)
 
 
-def _traced(command: Command, one: Read, turn: TurnState) -> dict[str, Any]:
+def _traced(command: Command, heard: Read, turn: TurnState) -> dict[str, Any]:
     """A model can put a secret in any field, and the trail is never erased."""
-    mask = turn.flow.mask if one.reader in ("model", "tool") else mask_contacts
+    mask = turn.flow.mask if heard.reader in ("model", "tool") else mask_contacts
     return as_data(command, masked=True, mask=lambda text: mask(mask_cards(text)))
 
 

@@ -98,7 +98,9 @@ class TurnState:
         errand.outcomes, errand.command = self.outcomes, command
         facts = await flow.look_up(self.state, command, errand)
         heard = (self.said, self.asked, self.typed, self.wording)
-        scene = Scene(self.state, facts, errand.now, self.outcomes, False, *heard, buttons=self.buttons)
+        scene = Scene(
+            self.state, facts, errand.now, self.outcomes, False, *heard, buttons=self.buttons, hold=flow.hold
+        )
         if self.outcomes:
             self.outcomes = tuple(flow.current(outcome, scene) for outcome in self.outcomes)
         return scene if scene.outcomes == self.outcomes else evolve(scene, outcomes=self.outcomes)

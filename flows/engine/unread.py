@@ -29,7 +29,7 @@ async def _mail(setup: Setup, name: str, now: datetime) -> None:
     if (unread := turn.unread) is None or turn.loaded.pending is not None:
         return
     turns = await staff_turns(setup, name, unread.first - 1, unread.last)
-    written = [f"{one.reply.person}:\n{one.reply.text}" for one in turns if one.event == "written"]
+    written = [f"{past.reply.person}:\n{past.reply.text}" for past in turns if past.event == "written"]
     if written:
         key, scene = f"{turn.record.incarnation}:{unread.last}:unread", await turn.scene()
         await write_to_customer(

@@ -75,7 +75,7 @@ class Wording:
         return value
 
     def _filled(self, template: str, values: Mapping[str, object]) -> str:
-        worded = {key: self._worded(one) for key, one in values.items()} if values else values
+        worded = {key: self._worded(member) for key, member in values.items()} if values else values
         return self._templates[template].format_map(worded)
 
 

@@ -27,7 +27,7 @@ class Length(NamedTuple):
 def find_days(scan: Scan, today: date) -> list[Day]:
     """Every mention of a day, from left to right. A month said apart from its days is consumed."""
     matches = RULES["days"].find(scan)
-    in_range = {one.start for pair in pairwise(matches) if _is_a_range(scan, *pair) for one in pair}
+    in_range = {day.start for pair in pairwise(matches) if _is_a_range(scan, *pair) for day in pair}
     days = [day for match in matches for day in _days(scan, match, today, match.start in in_range)]
     if "@unit" in scan.symbols:
         days = _with_offsets(scan, days)
@@ -65,7 +65,7 @@ def _days(scan: Scan, match: Match[str], today: date, in_range: bool) -> list[Da
         said = {field: value for field, value in said.items() if field not in ("week", "tentative")}
     if rule in ("as_said", "with_weekday", "lone", "bare"):
         return [Day(match.start, match.stop, **said)]
-    return [Day(match.start, match.stop, one.day, one.month, one.year) for one in _counted(rule, said, today)]
+    return [Day(match.start, match.stop, day.day, day.month, day.year) for day in _counted(rule, said, today)]
 
 
 def _counted(rule: str, said: Fields, today: date) -> list[date]:

@@ -85,7 +85,7 @@ def _labels(scene: HotelScene) -> Iterator[tuple[str, Command]]:
 
 def _email(text: str, scene: HotelScene) -> Reading | None:
     text = text.replace("’", "'")
-    emails = [one.lstrip("'.") for one in re.findall(EMAIL_IN_TEXT, text) if is_email(one)]
+    emails = [address.lstrip("'.") for address in re.findall(EMAIL_IN_TEXT, text) if is_email(address)]
     phase, rest = scene.state.phase, text.replace(emails[0], " ") if emails else text
     references = _REFERENCE.findall(rest)
     is_whole = not any(map(str.isalnum, _REFERENCE.sub("", rest)))
@@ -105,7 +105,7 @@ def _number(text: str, scene: HotelScene) -> Reading | None:
     if state.topic == "budget":
         currency = scene.facts.inventory.tariff.currency
         figures = figures.replace(fold(currency), "").replace(fold(SYMBOLS.get(currency) or currency), "")
-    values = [numerals.figure(one.strip(" .")) for one in figures.split("-")]
+    values = [numerals.figure(figure.strip(" .")) for figure in figures.split("-")]
     match state.topic, values:
         case "budget", [Decimal() as most]:
             return Reading((SetCriteria(max_nightly=most),), sure=True)
@@ -127,11 +127,11 @@ def _dates(text: str, scene: HotelScene, today: date) -> Reading | None:
         return None
     is_checkout = len(written) == 1 and wishes.check_in is not None and wishes.check_out is None
     days = [wishes.check_in] if is_checkout and wishes.check_in else []
-    for one in written:
+    for figure in written:
         try:
-            days.append(_day(one, scene.wording.language.formats.date_order, days[-1] if days else today))
+            days.append(_day(figure, scene.wording.language.formats.date_order, days[-1] if days else today))
         except ValueError:
-            return Reading((Clarify("no_such_day", (one,)),))
+            return Reading((Clarify("no_such_day", (figure,)),))
     command = SetCriteria(check_out=days[1]) if is_checkout else SetCriteria(days[0], (*days, None)[1])
     return Reading((command,), sure=not any(map(str.isalnum, _DATE.sub("", text))))
 
@@ -140,7 +140,7 @@ def _day(written: str, order: str, after: date) -> date:
     """With no year, it is the next such day."""
     if "-" in written:
         return date.fromisoformat(written)
-    figures = [int(one) for one in re.split("[./]", written)]
+    figures = [int(figure) for figure in re.split("[./]", written)]
     part = dict(zip(order if len(figures) == 3 else order.replace("y", ""), figures, strict=True))
     year = part.get("y", after.year + ((part["m"], part["d"]) < (after.month, after.day)))
     return date(year + 2000 * (year < 100), part["m"], part["d"])

@@ -12,7 +12,7 @@ from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.hotel.commands import MakeBooking, Search, SetGuest
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.results import not_listed, offers, page_at, search
-from frontdesk.flows.hotel.state import HOLD, Booked, Holding, Listed, Registering, Results, State
+from frontdesk.flows.hotel.state import Booked, Holding, Listed, Registering, Results, State
 from frontdesk.flows.hotel.summary import stay_values
 from frontdesk.ports.effects import Refusal
 
@@ -53,13 +53,15 @@ def _choose(chosen: Listed, results: Results, scene: HotelScene, *, agreed: bool
     if total != chosen.total:
         says, agreed = [Say("price_moved", hotel=chosen.name, old=chosen.total, new=total)], False
         chosen = evolve(chosen, total=total)
-    page = tuple(chosen if one.name == chosen.name else one for one in results.page)
+    page = tuple(chosen if listed.name == chosen.name else listed for listed in results.page)
     results, guest = evolve(results, page=page, spoken_of=(chosen.name,)), state.guest or Guest()
     if guest.lacks(inventory.tariff.guest_details):
         return Decision(state.at(Registering(results, chosen)), says)
     if not agreed:
         is_held = isinstance(state.phase, Holding) and state.phase.chosen == chosen
-        return Decision(state if is_held else state.at(Holding(results, chosen, scene.now + HOLD)), says)
+        return Decision(
+            state if is_held else state.at(Holding(results, chosen, scene.now + scene.hold)), says
+        )
     reservation = Reservation(hotel.name, criteria.room, criteria.stay, total, guest)
     return Decision(state, effect=MakeBooking(reservation, hotel.stock(criteria.room)))
 

@@ -13,7 +13,7 @@ from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.hotel.booking import anonymous, outcome_of
 from frontdesk.flows.hotel.commands import FindBooking, MakeCancellation
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import HOLD, Booked, Cancelling, Finding, State, Viewing
+from frontdesk.flows.hotel.state import Booked, Cancelling, Finding, State, Viewing
 from frontdesk.ports.effects import Refusal
 
 
@@ -60,7 +60,9 @@ def quote_fee(
         return Decision(state, [Say("fee_today", fee=fee)])
     if held is None or held.fee != fee:
         says = [Say("fee_moved")] if held else []
-        return Decision(state.at(Cancelling(booking, fee, scene.now + HOLD, _is_ours(booking, scene))), says)
+        return Decision(
+            state.at(Cancelling(booking, fee, scene.now + scene.hold, _is_ours(booking, scene))), says
+        )
     return Decision(state, effect=MakeCancellation(booking.id, fee) if agreed else None)
 
 

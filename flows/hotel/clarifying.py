@@ -94,7 +94,7 @@ def _about_hotels(command: Clarify, scene: HotelScene) -> Decision[State]:
         return Decision(state, [Say("not_booking")])
     kind = Comparing if isinstance(state.phase, Comparing) else Browsing
     shown = [listed for hotel in command.about if (listed := results.listed(hotel))]
-    names = tuple(one.name for one in shown) if len(shown) > 1 else ()
+    names = tuple(listed.name for listed in shown) if len(shown) > 1 else ()
     state = state.at(kind(evolve(results, spoken_of=names)))
     if command.point == "not_booking":
         return Decision(state, [Say("not_booking")])
@@ -103,8 +103,10 @@ def _about_hotels(command: Clarify, scene: HotelScene) -> Decision[State]:
     if not names:
         absent = [hotel for hotel in command.about if not results.listed(hotel)]
         return Decision(state, [not_listed(absent[0], scene) if shown and absent else Say("unknown_hotel")])
-    options = Series([Say("hotel_numbered", hotel=one.name, number=one.number) for one in shown], "or")
-    buttons = Buttons(tuple(book_button(scene, one.name) for one in shown))
+    options = Series(
+        [Say("hotel_numbered", hotel=listed.name, number=listed.number) for listed in shown], "or"
+    )
+    buttons = Buttons(tuple(book_button(scene, listed.name) for listed in shown))
     return Decision(state, [Say("which_hotel", options=options), buttons], ask=False)
 
 

@@ -47,7 +47,7 @@ def _require(holds: bool, code: str, scene: HotelScene, **values: object) -> Non
 
 
 def _answered(wishes: Wishes, topic: str, *, is_settled: bool = True) -> tuple[str, ...]:
-    others = {one for one in wishes.answered if one != topic}
+    others = {other for other in wishes.answered if other != topic}
     return tuple(sorted(others | {topic} if is_settled else others))
 
 
@@ -121,7 +121,7 @@ def _amenities(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: d
     offered = scene.facts.inventory.amenities.entries
     _require(set(command.add) <= set(offered), "unknown_amenity", scene)
     # "Wifi, and no other amenities" keeps the wifi.
-    kept = [] if is_waived else [one for one in wishes.amenities if one not in command.drop]
+    kept = [] if is_waived else [amenity for amenity in wishes.amenities if amenity not in command.drop]
     amenities = tuple(dict.fromkeys([*kept, *command.add]))
     return evolve(wishes, amenities=amenities, answered=_answered(wishes, "amenities"))
 

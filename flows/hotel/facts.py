@@ -27,7 +27,9 @@ class Inventory:
         self.by_name = {hotel.name: hotel for hotel in hotels}
         self.counts_rooms = any(hotel.room_count is not None for hotel in hotels)
         self.rooms = lexicon_for(tariff.rooms, ROOMS, synonyms)
-        self.amenities = lexicon_for((one for it in hotels for one in it.amenities), AMENITIES, synonyms)
+        self.amenities = lexicon_for(
+            (amenity for it in hotels for amenity in it.amenities), AMENITIES, synonyms
+        )
         self.names = HotelNames(self.by_name, self.rooms.words | self.amenities.words)
         self.knows_guests = bool(tariff.guest_details or tariff.capacity)
         self.finds_bookings = "email" in tariff.guest_details

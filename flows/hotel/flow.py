@@ -197,7 +197,7 @@ class HotelFlow(Flow[State, Facts]):
     def example_sets(self, language: Language) -> Sequence[Examples]:
         """A guest's wishes have values, which the local reader cannot fill in, so it must leave them be."""
         wishes = advice.topic_question().examples.values()
-        unread = (Examples(None, one, _from_language=True) for one in wishes)
+        unread = (Examples(None, wish, _from_language=True) for wish in wishes)
         return [*unread, *super().example_sets(language)]
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
@@ -272,7 +272,7 @@ class HotelFlow(Flow[State, Facts]):
     def view(self, state: State) -> dict[str, Any]:
         wishes = state.wishes
         least, most = (
-            None if one is None else one.amount for one in (wishes.min_nightly, wishes.max_nightly)
+            None if limit is None else limit.amount for limit in (wishes.min_nightly, wishes.max_nightly)
         )
         return {
             "check_in": _text(wishes.check_in),
@@ -291,7 +291,7 @@ class HotelFlow(Flow[State, Facts]):
             "rooms": list(inventory.tariff.rooms),
             "amenities": inventory.amenities.entries,
             "wanted": wanted,
-            "hotels": [one.name for one in results.page] if results else (),
+            "hotels": [listed.name for listed in results.page] if results else (),
             "pages": ("next", "previous") if results and results.found > len(results.page) else (),
         }
 
@@ -300,7 +300,7 @@ class HotelFlow(Flow[State, Facts]):
         state, known = scene.state, super().brief(scene)
         brief = {name: known[name] for name in ("today", "check_in", "check_out")}
         if results := state.results:
-            brief["results"] = [f"{one.number}. {one.name} {one.total}" for one in results.page]
+            brief["results"] = [f"{listed.number}. {listed.name} {listed.total}" for listed in results.page]
             brief["quoted" if isinstance(state.phase, Holding) else "discussed"] = results.focus
         return brief
 

@@ -22,6 +22,7 @@ from frontdesk.flows.engine.parts import (
     Private,
     Quote,
     Say,
+    Says,
     Series,
     Table,
 )
@@ -50,8 +51,6 @@ from frontdesk.flows.hotel.state import (
     Viewing,
 )
 from frontdesk.flows.hotel.summary import book_button, button, choices, miles, stay_values, summary
-
-Says = Sequence[Say | Part]
 
 _MOST_AMENITIES = 20
 _WAIVERS: dict[str, tuple[Limit, ...]] = {
@@ -130,18 +129,18 @@ def amenity_list(inventory: Inventory) -> Series | Say:
 def _listing(results: Results, scene: HotelScene) -> Says:
     wishes, by_name, page = scene.state.wishes, scene.facts.inventory.by_name, results.page
     cards, wording, label = [], scene.wording, scene.wording(Say("button.book"))
-    for one in page:
-        hotel = by_name.get(one.name)
+    for listed in page:
+        hotel = by_name.get(listed.name)
         detail = hotel and Say(
             "card_detail", airport=miles(hotel.airport_miles), centre=miles(hotel.centre_miles)
         )
         cards.append(
             Card(
-                one.number,
-                one.name,
-                wording(one.total),
+                listed.number,
+                listed.name,
+                wording(listed.total),
                 wording(detail or ""),
-                Button.of(label, Book(one.name)),
+                Button.of(label, Book(listed.name)),
             )
         )
     first, last = page[0].number, page[-1].number
@@ -165,17 +164,20 @@ def _comparison(results: Results, scene: HotelScene) -> Says:
     shown = [one for name in results.compared if (one := results.listed(name)) and name in inventory.by_name]
     if not shown:
         return _listing(results, scene)
-    hotels = [inventory.by_name[one.name] for one in shown]
+    hotels = [inventory.by_name[listed.name] for listed in shown]
     rows = compare_hotels(hotels, results.aspect, criteria.room, criteria.stay, inventory.tariff)
     wording, is_ours = scene.wording, results.aspect in ("price", "distance")
     table = Table(
-        ("", *(f"{one.number}. {one.name}" for one in shown)),
+        ("", *(f"{listed.number}. {listed.name}" for listed in shown)),
         tuple(
-            (_label(row.label, is_ours, wording), *(_cell(one, wording) for one in row.cells)) for row in rows
+            (_label(row.label, is_ours, wording), *(_cell(cell, wording) for cell in row.cells))
+            for row in rows
         ),
         tuple(range(1, len(shown) + 1)),
     )
-    buttons = Buttons((*(book_button(scene, one.name) for one in shown), button(scene, "back", Search())))
+    buttons = Buttons(
+        (*(book_button(scene, listed.name) for listed in shown), button(scene, "back", Search()))
+    )
     return [Say(f"compare_{results.aspect}"), table, Say("ask_compare"), buttons]
 
 
@@ -243,10 +245,13 @@ def recap(booking: Booking, scene: HotelScene) -> list[Say]:
         "room": reservation.room,
         **stay_values(reservation.stay),
     }
-    others = [one for one in scene.outcomes if (one.kind, one.id) != ("booking", booking.id)]
+    others = [outcome for outcome in scene.outcomes if (outcome.kind, outcome.id) != ("booking", booking.id)]
     return [
         Say(booking.status, total=reservation.total, fee=booking.fee, **values),
-        *(Say("also", kind=_kind(one.kind, scene), id=one.id, summary=one.summary) for one in others),
+        *(
+            Say("also", kind=_kind(listed.kind, scene), id=listed.id, summary=listed.summary)
+            for listed in others
+        ),
     ]
 
 

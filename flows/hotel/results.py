@@ -105,10 +105,12 @@ def _shown(hotels: Sequence[str], results: Results, scene: HotelScene) -> list[L
 
 
 def compare(command: Compare, results: Results, scene: HotelScene) -> Decision[State]:
-    shown = _shown(command.hotels or results.compared or [one.name for one in results.page], results, scene)
+    shown = _shown(
+        command.hotels or results.compared or [listed.name for listed in results.page], results, scene
+    )
     if isinstance(shown, Decision):
         return shown
-    names = tuple(one.name for one in shown)
+    names = tuple(listed.name for listed in shown)
     compared = evolve(results, compared=names, aspect=command.on or results.aspect, spoken_of=names)
     return Decision(scene.state.at(Comparing(compared)))
 
@@ -116,30 +118,32 @@ def compare(command: Compare, results: Results, scene: HotelScene) -> Decision[S
 def describe(command: Describe, results: Results, scene: HotelScene) -> Decision[State]:
     if command.hotels == (results.cheapest,) and not results.listed(results.cheapest):
         found = offers(scene)
-        index = next((at for at, one in enumerate(found) if one.hotel.name == results.cheapest), None)
+        index = next((at for at, listed in enumerate(found) if listed.hotel.name == results.cheapest), None)
         results = results if index is None else page_at(found, index, results)
     shown = _shown(command.hotels, results, scene)
     if isinstance(shown, Decision):
         return shown
     state, by_name = scene.state, scene.facts.inventory.by_name
-    hotels = [by_name[one.name] for one in shown]
+    hotels = [by_name[listed.name] for listed in shown]
     says = who_has(command.amenities, hotels) or list(map(_particulars, shown, hotels))
     if isinstance(state.phase, Holding | Registering) and shown == [state.phase.chosen]:
         return Decision(state, says)  # a question about the hotel chosen leaves it chosen
     if command.amenities and len(hotels) > 1:
-        hotels = [one for one in hotels if not set(command.amenities).isdisjoint(one.amenities)]
-    results = evolve(results, spoken_of=tuple(one.name for one in hotels))
+        hotels = [hotel for hotel in hotels if not set(command.amenities).isdisjoint(hotel.amenities)]
+    results = evolve(results, spoken_of=tuple(hotel.name for hotel in hotels))
     phase = (
         Comparing(results) if isinstance(state.phase, Comparing) and results.compared else Browsing(results)
     )
-    buttons = Buttons(tuple(book_button(scene, one.name) for one in hotels or shown))
+    buttons = Buttons(tuple(book_button(scene, listed.name) for listed in hotels or shown))
     closing = Say("book_this" if results.focus else "ask_results")
     return Decision(state.at(phase), [*says, closing, buttons], ask=False)
 
 
 def who_has(amenities: Sequence[str], hotels: Sequence[Hotel]) -> list[Say]:
     """One sentence for all that is missing, and for all that a single hotel has."""
-    having = {amenity: [one.name for one in hotels if amenity in one.amenities] for amenity in amenities}
+    having = {
+        amenity: [hotel.name for hotel in hotels if amenity in hotel.amenities] for amenity in amenities
+    }
     found = [amenity for amenity in amenities if having[amenity]]
     missing = Series([amenity for amenity in amenities if not having[amenity]], "or")
     if len(hotels) == 1:

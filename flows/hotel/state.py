@@ -1,7 +1,7 @@
 """What a hotel conversation knows. Each phase holds its own data, and the step is derived."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from decimal import Decimal
 from typing import ClassVar
 
@@ -21,7 +21,6 @@ from frontdesk.flows.text.picker import Picker, Thing
 
 TOPICS = ("dates", "budget", "room", "amenities", "distance")  # in the order they are asked for
 PAGE = 10
-HOLD = timedelta(minutes=10)
 
 
 @frozen
@@ -88,8 +87,10 @@ class Results:
 
     def listed(self, hotel: str) -> Listed | None:
         """By name, or else by number."""
-        by_name = (one for one in self.page if one.name == hotel)
-        return next(by_name, None) or next((one for one in self.page if str(one.number) == hotel), None)
+        by_name = (listed for listed in self.page if listed.name == hotel)
+        return next(by_name, None) or next(
+            (listed for listed in self.page if str(listed.number) == hotel), None
+        )
 
 
 @stored_as("Gathering")

@@ -48,7 +48,7 @@ def describe(topic: str, wishes: Wishes) -> Say:
         case "amenities":
             return _either("amenities", wanted=Series(wishes.amenities) if wishes.amenities else None)
     airport, centre = (
-        None if one is None else miles(one) for one in (wishes.airport_miles, wishes.centre_miles)
+        None if limit is None else miles(limit) for limit in (wishes.airport_miles, wishes.centre_miles)
     )
     return _either("distance", airport=airport, centre=centre)
 

@@ -9,6 +9,7 @@ from frontdesk.flows.jobs.job import (
     Agreement,
     Answer,
     Case,
+    Choice,
     Denial,
     Job,
     Progress,
@@ -16,9 +17,11 @@ from frontdesk.flows.jobs.job import (
     Proposal,
     Question,
     Referral,
+    Result,
 )
 from frontdesk.flows.jobs.kinds import AccountKind
 from frontdesk.flows.jobs.state import TakeOut
+from frontdesk.flows.text.consent_grammar import Mention
 from frontdesk.flows.text.picker import Thing
 
 __all__ = [
@@ -26,16 +29,19 @@ __all__ = [
     "Agreement",
     "Answer",
     "Case",
+    "Choice",
     "CustomerSignedIn",
     "Denial",
     "Instruction",
     "Job",
     "JobFlow",
+    "Mention",
     "Progress",
     "ProofNeeded",
     "Proposal",
     "Question",
     "Referral",
+    "Result",
     "SignedIn",
     "TakeOut",
     "Thing",

@@ -11,8 +11,18 @@ from frontdesk.flows.customer.state import LISTED
 from frontdesk.flows.engine.commands import Agree, Aside, Decline, Request
 from frontdesk.flows.engine.consent import OnShow, Quoted
 from frontdesk.flows.engine.guidance import ANSWERED, MENU, menu_button
-from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Button, Buttons, Part, Quote, Say, Series, minutes
-from frontdesk.flows.jobs.job import Choice, Job, Proposal, Question, Says
+from frontdesk.flows.engine.parts import (
+    NEW_PARAGRAPH,
+    Button,
+    Buttons,
+    Part,
+    Quote,
+    Say,
+    Says,
+    Series,
+    minutes,
+)
+from frontdesk.flows.jobs.job import Choice, Job, Proposal, Question
 from frontdesk.flows.jobs.judging import Judge, Judged, about, scoped
 from frontdesk.flows.jobs.kinds import AccountKind
 from frontdesk.flows.jobs.state import ShowMenu, State, TakeOut
@@ -99,7 +109,7 @@ def _quote(judge: Judge, *, reads_requests: bool) -> Says:
     plan, word, until = judge.plan, judge.scene.wording, judge.state.until
     if not all(item.stands_as(item.request) for item in plan):
         return [Say("outdated")]
-    consent: Says = [Say("ask_consent", minutes=minutes(judge.hold))]
+    consent: Says = [Say("ask_consent", minutes=minutes(judge.scene.hold))]
     add = menu_button("add", ShowMenu(), judge.scene)
     hints = [] if reads_requests else [Say("how_to_add", label=add.label)]
     if len(plan) == 1:

@@ -40,7 +40,7 @@ def _check_job(job: Job[Any]) -> None:
         raise bad_job(job, "needs a `command`, which is a subclass of Command")
     if "__attrs_attrs__" not in vars(command):
         raise bad_job(job, f"needs @frozen on {command.__name__}, or its fields are lost")
-    if type(job).menu is Job.menu and (required := [one.name for one in slots(command) if one.required]):
+    if type(job).menu is Job.menu and (required := [slot.name for slot in slots(command) if slot.required]):
         raise bad_job(job, f"asks for what is missing, so {command.__name__}.{required[0]} needs a default")
     if job.record not in (None, *attrs.fields_dict(command)):
         raise bad_job(job, f"has {job.record!r} as its `record`, which is no field of {command.__name__}")
@@ -104,7 +104,7 @@ def _check_question(job: Job[Any], command: Command, question: Question) -> None
             raise bad_job(job, "must give each of a question's choices as (label, command)")
     if not isinstance(question.yes, Command | None) or isinstance(question.yes, Agree):
         raise bad_job(job, "must give a job's command as a question's `yes`")
-    single = [one.name for one in slots(type(command)) if one.kind in SCALARS and not one.many]
+    single = [slot.name for slot in slots(type(command)) if slot.kind in SCALARS and not slot.many]
     if question.fills not in (None, *single):
         raise bad_job(job, f"cannot fill {question.fills!r}. It can fill: {', '.join(single) or 'nothing'}")
 

@@ -10,9 +10,9 @@ from attrs import evolve
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Say, Series, Text, masked, plain
+from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Say, Says, Series, Text, masked, plain
 from frontdesk.flows.jobs import plan
-from frontdesk.flows.jobs.job import Agreement, Job, Progress, Proposal, Says, bad_job
+from frontdesk.flows.jobs.job import Agreement, Job, Progress, Proposal, bad_job
 from frontdesk.flows.jobs.judging import Judge, own_words, terms_of
 from frontdesk.flows.jobs.secrets import secrets_in
 from frontdesk.flows.jobs.state import Escalation, JobEffect, Planned, State

@@ -28,12 +28,12 @@ from frontdesk.flows.engine.examples import Examples, packaged
 from frontdesk.flows.engine.faq import Faq, ShopAnswer
 from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Waiting
 from frontdesk.flows.engine.language import Language
-from frontdesk.flows.engine.parts import Button, Say, Series
+from frontdesk.flows.engine.parts import Button, Say, Says, Series
 from frontdesk.flows.engine.schemas import Choices, slots
 from frontdesk.flows.engine.tools import as_data
 from frontdesk.flows.jobs import asking, commit, deciding, reading, upgrades
 from frontdesk.flows.jobs.checks import check_jobs
-from frontdesk.flows.jobs.job import Job, Says
+from frontdesk.flows.jobs.job import Job
 from frontdesk.flows.jobs.judging import Judge, about, account_named, command_of, terms_of
 from frontdesk.flows.jobs.kinds import AccountKind
 from frontdesk.flows.jobs.secrets import without_secrets
@@ -58,7 +58,8 @@ class JobFlow(Flow[State, Facts]):
     """A flow made of a way to verify the customer and a list of jobs.
 
     `hold` is how long a quote waits for its yes, and `idle` how long a case waits for a message. With a
-    `postbox`, the desk emails codes and confirmations. `kind` says how accounts are listed and shown.
+    `postbox`, the desk emails codes and confirmations. `kind` says how accounts are listed and shown, and
+    `rules` reads requests for a desk that has rules of its own, as the support desk does.
     """
 
     start = State()
@@ -67,7 +68,6 @@ class JobFlow(Flow[State, Facts]):
     version = 2
     upgrades: Mapping[int, Any] = {1: upgrades.to_plan}
     tickets: Tickets
-    _rules: reading.Rules | None = None
 
     def __init__(
         self,
@@ -83,6 +83,7 @@ class JobFlow(Flow[State, Facts]):
         answers: Sequence[ShopAnswer] = (),
         postbox: Postbox | None = None,
         kind: AccountKind[Any] | None = None,
+        rules: reading.Rules | None = None,
     ) -> None:
         if min(hold, idle) <= timedelta(0):
             raise SetupError("bad_limit", "hold and idle must be above zero.")
@@ -93,7 +94,7 @@ class JobFlow(Flow[State, Facts]):
         self.tickets, self.postbox, self.hold, self.idle = tickets, postbox, hold, idle
         self.queues = (*self.queues, postbox.wake) if postbox else self.queues
         self.jobs, self.faq = {job.name: job for job in jobs}, Faq(tuple(answers))
-        self.steps = steps_of(jobs, kind)
+        self.steps, self._rules = steps_of(jobs, kind), rules
         self.sections = tuple(dict.fromkeys((*self.sections, *(job.section for job in jobs if job.section))))
         own_templates = {f"{job.name}.{name}": text for job in jobs for name, text in job.templates.items()}
         self.templates = {**own_templates, **self.templates}
@@ -125,7 +126,7 @@ class JobFlow(Flow[State, Facts]):
             for key in filter(None, map(customer.own, set(wanted) - {None}))
         }
         if proof.chosen is not None:
-            accounts[reception.id_of(proof.chosen)] = proof.chosen
+            accounts[reception.verifier.id_of(proof.chosen)] = proof.chosen
         looked = {
             key: await self._looked(account, errand)
             for key, account in accounts.items()
@@ -338,7 +339,7 @@ class JobFlow(Flow[State, Facts]):
         return deciding.for_staff(self._judge(scene), self.kind)
 
     def _judge(self, scene: JobScene) -> Judge:
-        return Judge(self.jobs, self._reception, self.hold, self.timezone, scene)
+        return Judge(self.jobs, self._reception, self.timezone, scene)
 
     def _plain(self, command: Command | None) -> Command | None:
         """A desk may have its own names for two commands."""

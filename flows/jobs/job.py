@@ -13,7 +13,7 @@ from frontdesk.flows.engine.consent import Instruction
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples, declared
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.engine.parts import Part, Say
+from frontdesk.flows.engine.parts import Part, Say, Says
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices, slots
 from frontdesk.flows.engine.tools import name_of
@@ -24,7 +24,6 @@ from frontdesk.ports.tickets import Matter
 
 A = TypeVar("A")  # the account: an order, a subscription, or whatever the customer has proved to be theirs
 T = TypeVar("T")
-Says = Sequence[Say | Part]
 Choice = tuple[object, Command]  # a label or a `Thing`, and the command that picking it sends
 
 

@@ -1,7 +1,7 @@
 """Putting requests to their jobs, in one scene. All of this is pure."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import cached_property, partial
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -13,7 +13,7 @@ from frontdesk.flows.customer.reception import Reception
 from frontdesk.flows.customer.state import Customer
 from frontdesk.flows.engine.commands import Command, WhichAccount
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.parts import Part, Private, Say, Series, Text
+from frontdesk.flows.engine.parts import Part, Private, Say, Says, Series, Text
 from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.tools import name_of
 from frontdesk.flows.engine.wording import Wording, values_given
@@ -26,7 +26,6 @@ from frontdesk.flows.jobs.job import (
     Proposal,
     Question,
     Result,
-    Says,
     as_says,
     bad_job,
     subject_of,
@@ -91,7 +90,6 @@ class Judged:
 class Judge:
     jobs: Mapping[str, Job[Any]]
     reception: Reception
-    hold: timedelta
     timezone: str
     scene: JobScene
 

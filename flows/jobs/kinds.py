@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Generic
 from frontdesk.flows.customer.commands import SelectAccount, Verify
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.errand import Errand
+from frontdesk.flows.engine.parts import Says
 from frontdesk.flows.engine.wording import Wording
-from frontdesk.flows.jobs.job import A, Says
+from frontdesk.flows.jobs.job import A
 from frontdesk.flows.text.picker import Thing
 
 

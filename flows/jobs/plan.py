@@ -13,18 +13,9 @@ from attrs import evolve
 from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.guidance import menu_button
-from frontdesk.flows.engine.parts import Buttons, Say, Series
+from frontdesk.flows.engine.parts import Buttons, Say, Says, Series
 from frontdesk.flows.jobs.checks import checked
-from frontdesk.flows.jobs.job import (
-    Answer,
-    Denial,
-    Job,
-    ProofNeeded,
-    Proposal,
-    Question,
-    Referral,
-    Says,
-)
+from frontdesk.flows.jobs.job import Answer, Denial, Job, ProofNeeded, Proposal, Question, Referral
 from frontdesk.flows.jobs.judging import Judge, Judged, as_stored
 from frontdesk.flows.jobs.state import Escalation, Planned, State, TakeOut
 from frontdesk.ports.codec import converter
@@ -130,7 +121,7 @@ def requote(judge: Judge, requests: Sequence[Planned], says: Says = ()) -> Decis
     asking = next((request for request in plan if request.terms is None), None)
     if asking and (customer.current or asking.account is None):
         customer = customer.at(asking.account)
-    until = state.until if state.until and plan == state.plan else scene.now + judge.hold
+    until = state.until if state.until and plan == state.plan else scene.now + scene.hold
     is_quoted = plan and not asking and customer.current is not None
     if about and plan:
         told += offer_by_name(judge)

@@ -14,8 +14,8 @@ from frontdesk.flows.engine.tools import MASK
 
 def secrets_in(value: Any) -> Iterator[object]:
     if isinstance(value, tuple):
-        for one in value:
-            yield from secrets_in(one)
+        for member in value:
+            yield from secrets_in(member)
     for name, is_secret in _fields(type(value)):  # type: ignore[arg-type]
         held = getattr(value, name)
         if not is_secret:
@@ -46,7 +46,7 @@ def _fields(kind: type) -> tuple[tuple[str, bool], ...]:
     if not attrs.has(kind):
         return ()
     hints = get_type_hints(kind, include_extras=True)
-    return tuple((one.name, _is_secret(hints.get(one.name))) for one in attrs.fields(kind))
+    return tuple((part.name, _is_secret(hints.get(part.name))) for part in attrs.fields(kind))
 
 
 def _is_secret(hint: object) -> bool:

@@ -14,11 +14,8 @@ from frontdesk.domain.policy import Policy
 from frontdesk.domain.standing import amended
 from frontdesk.domain.tags import stored_as
 from frontdesk.domain.verdicts import DeniedLine
-from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.parts import Say, Series
-from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.jobs import Agreement, Answer, Denial, Progress, Proposal
-from frontdesk.flows.jobs.job import Choice, Says
+from frontdesk.flows import Choices, Say, Says, Series, call
+from frontdesk.flows.jobs import Agreement, Answer, Choice, Denial, Progress, Proposal
 from frontdesk.flows.support import replies
 from frontdesk.flows.support.shop import OrderCase, OrderJob, Shop, thing_of
 from frontdesk.ports.effects import Outcome, Refusal
@@ -40,6 +37,12 @@ _ABOUT_THE_ORDER = ("too_late", "other_country", "nothing_left_to_refund")
 class Amend:
     change: Change
     today: date = field(eq=False)  # a quote outlasts midnight
+
+
+@stored_as("SwapWithdrawal")
+@frozen
+class SwapWithdrawal:
+    amendment_id: str
 
 
 class AmendingJob(OrderJob):
@@ -73,11 +76,12 @@ class AmendingJob(OrderJob):
 
     def proposal(self, change: Change, case: OrderCase, **quote: Any) -> Proposal:
         lines = ((case.account.line(changed.line.id), changed.quantity) for changed in change.lines)
+        withdrawn = [it.terms.amendment_id for it in case.earlier if isinstance(it.terms, SwapWithdrawal)]
         return Proposal(
             terms=Amend(change, self.today(case)),
             notes=list(notes(change)),
             things=[thing_of(line, count) for line, count in lines if line],
-            goes_first=any(undone.startswith(_PLANNED) for undone in change.undoes),
+            goes_first=any(undone.startswith(_PLANNED) or undone in withdrawn for undone in change.undoes),
             **quote,
         )
 
@@ -107,19 +111,21 @@ class AmendingJob(OrderJob):
     def denial(self, denied: Sequence[DeniedLine], case: OrderCase, more: Says = ()) -> Denial:
         """Each reason is given once, and a person is offered."""
         order, says = case.account, dict[str, Say]()
-        is_off = [one.code for one in self.obstacles(order.lines, case)] == ["job_off"] * len(order.lines)
-        for one in denied:
-            line = order.line(one.line)
-            if one.code == "job_off" and is_off:
+        is_off = [denial.code for denial in self.obstacles(order.lines, case)] == ["job_off"] * len(
+            order.lines
+        )
+        for denied_line in denied:
+            line = order.line(denied_line.line)
+            if denied_line.code == "job_off" and is_off:
                 said = Say(
                     "exchange"
                     if self.kind == "exchange" and self._takes_returns(case)
                     else f"off_{self.name}"
                 )
-            elif line is None or one.code in _ABOUT_THE_ORDER or order.stage == "cancelled":
-                said = Say(f"cannot_{self.name}", why=self._why(one, line, case))
+            elif line is None or denied_line.code in _ABOUT_THE_ORDER or order.stage == "cancelled":
+                said = Say(f"cannot_{self.name}", why=self._why(denied_line, line, case))
             else:
-                why = self._why(one, line, case)
+                why = self._why(denied_line, line, case)
                 said = Say(f"cannot_{self.name}_item", item=replies.described(line), why=why)
             says.setdefault(case.word(said), said)
         lines = [line for denial in denied if (line := order.line(denial.line))]

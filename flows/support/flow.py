@@ -109,8 +109,8 @@ class SupportFlow(JobFlow):
             answers=answers,
             postbox=postbox,
             kind=OrderKind(shop),
+            rules=ShopRules(),
         )
-        self._rules = ShopRules()
 
 
 def _names(job: Job[Order]) -> set[str]:

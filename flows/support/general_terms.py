@@ -6,7 +6,7 @@ from datetime import date
 from frontdesk.domain.money import Money
 from frontdesk.domain.policy import Policy
 from frontdesk.domain.policy_rules import PolicyRule, sets
-from frontdesk.flows.engine.parts import Count, Say, Series
+from frontdesk.flows import Count, Say, Series
 from frontdesk.flows.support import replies
 
 TOPICS = ("window", "fees", "payout", "sending")
@@ -28,8 +28,8 @@ def explain(topic: str, policy: Policy, today: date) -> Iterator[Say]:
         case "fees":
             has_rules = any(sets(rule, "fee") for rule in policy.rules)
             yield from list(_fees(policy)) or ([] if has_rules else [Say("policy.no_fee")])
-            if at_fault := [one for one in policy.offered_reasons if one in policy.seller_fault]:
-                reasons = [replies.reason(one, policy.reasons.get(one)) for one in at_fault]
+            if at_fault := [code for code in policy.offered_reasons if code in policy.seller_fault]:
+                reasons = [replies.reason(code, policy.reasons.get(code)) for code in at_fault]
                 yield Say("seller_fault", reasons=Series(reasons, "or"))
             elif not any(rule.refund_shipping for rule in policy.rules):
                 yield Say("shipping_kept")
@@ -52,8 +52,8 @@ def _fees(policy: Policy) -> Iterator[Say]:
 
 def _rules(policy: Policy, today: date, settings: tuple[str, ...]) -> Iterator[Say]:
     """A rule that rests on an order's tags is the shop's own business, so it is only hinted at."""
-    rules = [rule for rule in policy.rules if any(sets(rule, one) for one in settings)]
-    public = [one for one in rules if one.when.tag is None and today <= (one.window_ends or date.max)]
+    rules = [rule for rule in policy.rules if any(sets(rule, setting) for setting in settings)]
+    public = [rule for rule in rules if rule.when.tag is None and today <= (rule.window_ends or date.max)]
     for rule in public[:_MOST_RULES]:
         conditions, terms = list(_conditions(rule, policy)), list(_terms(rule, settings))
         if conditions and terms:
@@ -69,10 +69,10 @@ def _conditions(rule: PolicyRule, policy: Policy) -> Iterator[Say]:
     if when.category:
         yield Say("policy.if_category", any=Series(when.category, "or"))
     if when.reason:
-        reasons = [replies.reason(one, policy.reasons.get(one)) for one in when.reason]
+        reasons = [replies.reason(code, policy.reasons.get(code)) for code in when.reason]
         yield Say("policy.if_reason", any=Series(reasons, "or"))
     for places in filter(None, (when.country, when.region)):
-        yield Say("policy.if_place", any=Series([one.upper() for one in places], "or"))
+        yield Say("policy.if_place", any=Series([place.upper() for place in places], "or"))
     if when.opened is not None:
         yield Say("policy.if_opened" if when.opened else "policy.if_unopened")
     if when.placed_from:

@@ -6,12 +6,8 @@ from typing import Annotated, Any
 from attrs import frozen
 
 from frontdesk.domain.orders import Order
-from frontdesk.flows.engine.commands import Command, Secret
-from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.parts import Say, Series
-from frontdesk.flows.engine.wording import Wording
+from frontdesk.flows import Command, Errand, Say, Says, Secret, Series, Wording
 from frontdesk.flows.jobs import AccountKind, Thing, WhichAccount
-from frontdesk.flows.jobs.job import Says
 from frontdesk.flows.support import replies
 from frontdesk.flows.support.shop import Records, Shop
 

@@ -13,9 +13,8 @@ from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.policy import NO_REASON, REASONS
 from frontdesk.domain.return_life import UNPAID_ENDS, Return, line_marks
 from frontdesk.domain.verdicts import DeniedLine, Payout, RefundedLine, Verdict
-from frontdesk.flows.engine.parts import Say, Series, Table
-from frontdesk.flows.engine.reply import Outcome
-from frontdesk.flows.jobs.job import Progress
+from frontdesk.flows import Outcome, Say, Series, Table
+from frontdesk.flows.jobs import Progress
 from frontdesk.flows.support.shop import OrderCase
 
 Word = Callable[[object], str]
@@ -89,10 +88,10 @@ def held_units(order: Order, returns: Iterable[Return]) -> Counter[str]:
 
 def denials(verdict: Verdict, order: Order, returns: Iterable[Return]) -> Iterator[Say]:
     held = held_units(order, returns) if verdict.denied else ()
-    for one in verdict.denied:
-        is_open = one.code == "already_returned" and one.line in held
-        why = _why(one, order)
-        yield Say("denied_open" if is_open else "denied", item=name_of(order, one.line), why=why)
+    for denial in verdict.denied:
+        is_open = denial.code == "already_returned" and denial.line in held
+        why = _why(denial, order)
+        yield Say("denied_open" if is_open else "denied", item=name_of(order, denial.line), why=why)
 
 
 def _why(denied: DeniedLine, order: Order) -> Say | str:
@@ -188,17 +187,17 @@ def progress(outcome: Outcome, case: OrderCase) -> Progress | None:
 
 
 def payouts_in(case: OrderCase, subject: str | None = None) -> Sequence[PayoutRecord]:
-    return [one for one in case.facts.payouts if subject in (None, one.subject)]
+    return [payout for payout in case.facts.payouts if subject in (None, payout.subject)]
 
 
 def payment_says(payouts: Iterable[PayoutRecord]) -> Iterator[Say]:
     """Nothing is known of a payout that the host was to pay, until it reports."""
-    for one in payouts:
-        if one.status != "ordered":
-            yield Say(f"payment_{one.status}", amount=one.amount, method=one.method)
+    for payout in payouts:
+        if payout.status != "ordered":
+            yield Say(f"payment_{payout.status}", amount=payout.amount, method=payout.method)
 
 
 def status_with(status: str, payouts: Iterable[PayoutRecord]) -> str:
     """An outcome is not shown as refunded while its money is held up."""
-    statuses = {one.status for one in payouts}
-    return next((f"payment_{one}" for one in ("failed", "pending") if one in statuses), status)
+    statuses = {payout.status for payout in payouts}
+    return next((f"payment_{status}" for status in ("failed", "pending") if status in statuses), status)

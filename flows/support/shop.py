@@ -16,10 +16,7 @@ from frontdesk.domain.policy import Policy
 from frontdesk.domain.products import Variant
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.returns import PolicyEngine
-from frontdesk.flows.engine.commands import Command
-from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.parts import Say
+from frontdesk.flows import Command, Errand, Say, call
 from frontdesk.flows.jobs import Case, Job, Thing, WhichAccount
 from frontdesk.ports.effects import Outcome, Refusal
 from frontdesk.ports.orders import Amendments, Refunds

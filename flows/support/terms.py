@@ -9,7 +9,7 @@ from frontdesk.domain.line_terms import LineTerms, line_terms
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.policy import Policy
 from frontdesk.domain.return_life import Return
-from frontdesk.flows.engine.parts import Say, Series
+from frontdesk.flows import Say, Series
 from frontdesk.flows.support import replies
 
 
@@ -84,7 +84,7 @@ def _shipping(policy: Policy, order: Order) -> Iterator[Say]:
         yield Say("if_reason", reasons=_either(others, policy), then=Say("shipping_refunded"))
     if not all(refunded(None)):
         if names := [
-            replies.described(one) for one, yes in zip(order.lines, refunded(None), strict=True) if yes
+            replies.described(amount) for amount, yes in zip(order.lines, refunded(None), strict=True) if yes
         ]:
             yield Say("shipping_with", items=Series(names, "or"))
         elif any(refunded(None, whole_order=True)):

@@ -98,7 +98,9 @@ class ConsentGrammar:
             if mention.reason is None:
                 ordered.append(mention)
             else:  # it is the reason for all that has none yet
-                ordered = [evolve(one, reason=one.reason or mention.reason) for one in ordered or [Mention()]]
+                ordered = [
+                    evolve(named, reason=named.reason or mention.reason) for named in ordered or [Mention()]
+                ]
         return tuple(ordered) or (Mention(),)
 
     def is_courtesy(self, text: str) -> bool:
@@ -155,7 +157,8 @@ class ConsentGrammar:
         yield from _found(self._reasons, words, index)
         for count, start in _found(self._counts, words, index):
             yield from (
-                (evolve(one, count=count.count), stop) for one, stop in _found(names.goods, words, start)
+                (evolve(mention, count=count.count), stop)
+                for mention, stop in _found(names.goods, words, start)
             )
         yield from _found(names.every, words, index)
 

@@ -64,7 +64,7 @@ class Run(NamedTuple):
     stop: int
 
 
-class Choice(NamedTuple):
+class Picked(NamedTuple):
     """A message that names things and says nothing else. Each of `named` fits one thing, or several."""
 
     named: tuple[Keys, ...]
@@ -117,7 +117,7 @@ class Picker:
                 self._add(thing)
         self._longest = max(map(len, self._options), default=0)
 
-    def choose(self, text: str) -> Choice | None:
+    def choose(self, text: str) -> Picked | None:
         """None unless every word of the message belongs to the choice."""
         words, named = words_of(text), list[Keys]()
         said, may_narrow, index = list[str](), False, 0
@@ -138,10 +138,10 @@ class Picker:
                 named, may_narrow = [*named, meaning], not is_number
                 said.append("named")
         if "leaving_out" in said:
-            return Choice(tuple(named), "all_but" if "all" in said else "leaving_out") if named else None
+            return Picked(tuple(named), "all_but" if "all" in said else "leaving_out") if named else None
         if not named:
-            return Choice((), "all_but") if "all" in said else None
-        return Choice(tuple(named), "only" if "only" in said else "these")
+            return Picked((), "all_but") if "all" in said else None
+        return Picked(tuple(named), "only" if "only" in said else "these")
 
     def chosen(self, text: str) -> list[Thing]:
         """The things that the whole message picks, if it leaves no doubt which."""

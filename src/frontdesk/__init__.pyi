@@ -15,7 +15,7 @@ from .flows.engine.reply import (
 from .flows.engine.settings import (
     Cap as Cap,
     Memory as Memory,
-    Review as Review,
+    RewordingScores as RewordingScores,
     Settings as Settings,
 )
 from .flows.engine.takeover import Takeover as Takeover

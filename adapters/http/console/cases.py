@@ -61,7 +61,9 @@ class Cases:
     async def show(self, kind: str, id: str, flow: str | None = None) -> Json:
         name = await self.session(flow, id) if kind == "conversation" else id
         record, order_id, verdict, trail = await to_thread(self._subject, kind, name, flow)
-        places = [(one.flow, one.session) for one in trail if one.flow in self._desks and one.session]
+        places = [
+            (entry.flow, entry.session) for entry in trail if entry.flow in self._desks and entry.session
+        ]
         place = (flow, name) if kind == "conversation" else next(reversed(places), None)
         conversation = None
         if place and place[1]:
@@ -142,7 +144,7 @@ class Cases:
 def _order_in(turns: Sequence[PastTurn]) -> str | None:
     """The last that the conversation was verified for."""
     named = (turn.reply.state.get("order") for turn in reversed(turns))
-    return next((one for one in named if isinstance(one, str)), None)
+    return next((name for name in named if isinstance(name, str)), None)
 
 
 def _verdict_in(turns: Sequence[PastTurn], order_id: str | None) -> Verdict | None:

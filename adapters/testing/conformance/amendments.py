@@ -43,7 +43,7 @@ class Shop:
         order = self.order(which)
         variants = variants_for(order.lines[0], self.port.variants(order))
         assert variants and variant_of(order.lines[0], variants), "The first line must be a listed variant."
-        return max(variants, key=lambda one: one.price)
+        return max(variants, key=lambda variant: variant.price)
 
     def swap(self, which: int = 0) -> Change:
         order = self.order(which)
@@ -129,7 +129,7 @@ class AmendmentsConformance:
         shop.opened(shop.swap())
         assert shop.amend(stale) == Refusal("order_changed")
         assert shop.opened(shop.cancellation()).refund == stale.refund
-        assert ([one.status for one in shop.made()], shop.last_one(1).stock) == (["undone", "completed"], 1)
+        assert ([made.status for made in shop.made()], shop.last_one(1).stock) == (["undone", "completed"], 1)
 
     def test_of_racers_to_cancel_one_is_paid(self, shop: Shop) -> None:
         change = shop.cancellation()
@@ -140,4 +140,4 @@ class AmendmentsConformance:
     def test_of_two_orders_that_race_for_the_last_unit_one_gets_it(self, shop: Shop) -> None:
         changes = [shop.swap(0), shop.swap(1)]
         race(lambda number: shop.amend(changes[number % 2]))
-        assert [one.status for one in shop.made(0) + shop.made(1)] == ["due"]
+        assert [made.status for made in shop.made(0) + shop.made(1)] == ["due"]

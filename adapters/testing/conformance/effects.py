@@ -68,7 +68,7 @@ class EffectConformance:
     ) -> None:
         for _ in range(_RACES):
             before, answers = made(), _race(perform, [new_key()] * RACERS)
-            assert all(one == answers[0] for one in answers), f"One key gave several answers: {answers}"
+            assert all(answer == answers[0] for answer in answers), f"One key gave several answers: {answers}"
             assert made() == before + 1, "Racers with one key must make one change."
             restore()
 
@@ -77,7 +77,7 @@ class EffectConformance:
     ) -> None:
         for _ in range(_RACES):
             before, answers = made(), _race(perform, [new_key() for _ in range(RACERS)])
-            won = [one for one in answers if not isinstance(one, Refusal)]
+            won = [answer for answer in answers if not isinstance(answer, Refusal)]
             assert len(won) == made() - before == 1, "The rule must be checked in the change's transaction."
             restore()
 

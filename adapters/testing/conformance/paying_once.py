@@ -98,8 +98,8 @@ class PaymentsConformance:
                 return None
 
         results = [*filter(None, race(send)), payments.send(request)]
-        assert all(one.status != "failed" for one in results)
-        assert len({one.reference for one in results}) == 1
+        assert all(result.status != "failed" for result in results)
+        assert len({result.reference for result in results}) == 1
         assert self.refunded(request.charge) == request.amount
 
 

@@ -127,7 +127,7 @@ class ModelConformance(_Provider):
 
     def test_tool_calls_come_back_in_order_with_json_arguments(self, answering: Answering) -> None:
         for ask in self._ways(answering(ModelAnswer(calls=(_SUITE, ToolCall("agree", "{}", "call2"))))):
-            made = [(one.name, json.loads(one.arguments)) for one in ask(READING).calls]
+            made = [(call.name, json.loads(call.arguments)) for call in ask(READING).calls]
             assert made == [("set_room", {"room": "suite é"}), ("agree", {})]
 
     def test_text_comes_back_as_it_was_written(self, answering: Answering) -> None:
@@ -140,7 +140,7 @@ class ModelConformance(_Provider):
         broken = evolve(_SUITE, arguments='{"room": "sui')
         for ask in self._ways(answering(ModelAnswer(calls=(broken,)))):
             with suppress(ModelError):
-                assert [one.arguments for one in ask(READING).calls] == [broken.arguments]
+                assert [call.arguments for call in ask(READING).calls] == [broken.arguments]
 
     def test_each_call_is_counted_so_that_a_cap_can_hold(self, answering: Answering) -> None:
         for ask in self._ways(answering(ModelAnswer(calls=(_SUITE,)))):

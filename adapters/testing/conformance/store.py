@@ -9,12 +9,12 @@ from frontdesk.adapters.process.fakes import ManualClock
 from frontdesk.adapters.testing.conformance.common import AT, AWKWARD, race
 from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows import Command, Decision, Flow, Reading, Say, Scene, Step
-from frontdesk.ports.store import Entry, Exchange, Record, Store
+from frontdesk.ports.store import Entry, Record, Store, StoredTurn
 
 FIRST = Record("hotel", "ada", "one", 1, '{"n":1}', AT)
 SECOND = evolve(FIRST, version=2, data='{"n":2}', at=AT + timedelta(minutes=1))
-HELLO = Exchange(1, "m1", AT, "Hello", '{"text":"Hi"}')
-AGAIN = Exchange(2, "m2", SECOND.at, "Hello again", '{"text":"Hi again"}')
+HELLO = StoredTurn(1, "m1", AT, "Hello", '{"text":"Hi"}')
+AGAIN = StoredTurn(2, "m2", SECOND.at, "Hello again", '{"text":"Hi again"}')
 
 
 class StoreConformance:
@@ -48,8 +48,8 @@ class StoreConformance:
 
     def test_messages_without_ids_are_all_kept_in_order(self, store: Store) -> None:
         said = [evolve(HELLO, version=version, message_id=None) for version in range(1, 13)]
-        for exchange in said:
-            assert store.save(evolve(FIRST, version=exchange.version), exchange)
+        for turn in said:
+            assert store.save(evolve(FIRST, version=turn.version), turn)
         assert list(store.transcript("hotel", "ada")) == said
 
     def test_a_stale_write_is_refused_and_writes_nothing(self, store: Store) -> None:
@@ -99,7 +99,7 @@ class StoreConformance:
         store.delete("hotel", "ada")
         for other in others:
             assert store.load(other.flow, other.session) == other
-            assert [one.text for one in store.transcript(other.flow, other.session)] == [other.data]
+            assert [turn.text for turn in store.transcript(other.flow, other.session)] == [other.data]
 
     def test_pending_lists_one_flows_sessions_while_they_wait(self, store: Store) -> None:
         waiting = evolve(FIRST, pending=True)
@@ -113,23 +113,23 @@ class StoreConformance:
     def test_awkward_text_comes_back_unchanged(self, store: Store) -> None:
         name = "".join(filter(str.isprintable, AWKWARD)).ljust(200, "/")
         record = evolve(FIRST, session=name, data='{"b": 1.10,  "a": "\\u0000' + "x" * 100_000 + '"}')
-        exchange = evolve(HELLO, message_id=name, text=AWKWARD)
-        assert store.save(record, exchange)
+        turn = evolve(HELLO, message_id=name, text=AWKWARD)
+        assert store.save(record, turn)
         assert store.load("hotel", name) == record
-        assert store.answered("hotel", name, name) == exchange
+        assert store.answered("hotel", name, name) == turn
 
     def test_of_racing_creations_one_wins(self, store: Store) -> None:
         won = race(lambda number: store.save(evolve(FIRST, incarnation=f"racer {number}")))
         assert won.count(True) == 1
         assert store.load("hotel", "ada") == evolve(FIRST, incarnation=f"racer {won.index(True)}")
 
-    def test_of_racing_updates_one_wins_with_its_own_exchange(self, store: Store) -> None:
+    def test_of_racing_updates_one_wins_with_its_own_shown(self, store: Store) -> None:
         store.save(FIRST)
         won = race(lambda n: store.save(evolve(SECOND, data=str(n)), evolve(AGAIN, message_id=f"m{n}")))
         assert won.count(True) == 1
         winner = won.index(True)
         assert store.load("hotel", "ada") == evolve(SECOND, data=str(winner))
-        assert [one.message_id for one in store.transcript("hotel", "ada")] == [f"m{winner}"]
+        assert [turn.message_id for turn in store.transcript("hotel", "ada")] == [f"m{winner}"]
 
     def test_one_flows_expiry_leaves_other_sessions_alone(self, store: Store) -> None:
         clock = ManualClock(AT)

@@ -25,7 +25,7 @@ from frontdesk.flows.jobs.job import Case, Denial, Job, Result
 from frontdesk.flows.jobs.state import JobEffect
 from frontdesk.ports.codec import loads
 from frontdesk.ports.effects import Outcome, Refusal
-from frontdesk.ports.store import Exchange, Record
+from frontdesk.ports.store import Record, StoredTurn
 
 
 class JobObserver(Observer):
@@ -46,7 +46,7 @@ class JobObserver(Observer):
         super().began(turn)
         self._began[turn] = len(self._changes), len(self._arena.judged), len(self._payments())
 
-    def saved(self, record: Record, exchange: Exchange | None) -> Session:
+    def saved(self, record: Record, exchange: StoredTurn | None) -> Session:
         session = super().saved(record, exchange)
         if exchange is not None:
             turn, reply = self._applied[record.session], loads(exchange.reply, Reply)

@@ -27,7 +27,7 @@ from frontdesk.flows.engine.tools import MASK, name_of
 from frontdesk.flows.engine.wording import Wording
 from frontdesk.ports.codec import converter
 from frontdesk.ports.effects import Refusal
-from frontdesk.ports.store import Exchange, Record
+from frontdesk.ports.store import Record, StoredTurn
 
 T = TypeVar("T")
 
@@ -62,7 +62,7 @@ class Observer:
     def learn(self, record: object) -> None:
         self._known.update(figures_of(record))
 
-    def saved(self, record: Record, exchange: Exchange | None) -> Session:
+    def saved(self, record: Record, exchange: StoredTurn | None) -> Session:
         session = decode(record.data, self._flow)
         old_record, old = self._stored.get(record.session) or (record, Session(self._flow.start))
         self._stored[record.session] = record, session

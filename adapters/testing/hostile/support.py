@@ -27,9 +27,9 @@ from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 from frontdesk.flows import support
 from frontdesk.flows.jobs.state import Escalation
-from frontdesk.flows.support.amending import Amend
+from frontdesk.flows.support.amending import Amend, SwapWithdrawal
 from frontdesk.flows.support.jobs.return_items import Refund
-from frontdesk.flows.support.jobs.withdraw import SwapWithdrawal, Withdrawal
+from frontdesk.flows.support.jobs.withdraw import Withdrawal
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.orders import Orders, Refunds
 

@@ -29,7 +29,7 @@ from frontdesk.flows.jobs.state import JobEffect
 from frontdesk.ports.codec import to_json
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.errors import SetupError, StoreError
-from frontdesk.ports.store import Entry, Exchange, Record
+from frontdesk.ports.store import Entry, Record, StoredTurn
 
 Seam = Literal["at a look-up", "before a save", "after a save", "before the effect", "after the effect"]
 _OUTAGE = "staged_outage"
@@ -185,7 +185,7 @@ class Table:
         self._passing("after the effect")
         return ticket
 
-    def _save(self, record: Record, exchange: Exchange | None = None, trail: Sequence[Entry] = ()) -> bool:
+    def _save(self, record: Record, exchange: StoredTurn | None = None, trail: Sequence[Entry] = ()) -> bool:
         self._passing("before a save")
         if not self.arena.store.save(record, exchange, trail):
             return False

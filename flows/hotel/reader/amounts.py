@@ -35,7 +35,7 @@ class Amount(NamedTuple):
 def find_amounts(scan: Scan) -> list[Amount]:
     """Nothing is consumed: whoever can use an amount explains it."""
     found = [_amount(scan, match) for match in RULES["amounts"].find(scan)[:_MOST_AMOUNTS]]
-    amounts = [one for one in found if scan.words[one.start : one.stop] != ("one",)]
+    amounts = [amount for amount in found if scan.words[amount.start : amount.stop] != ("one",)]
     scan.tag_each("@amount", amounts)
     if len(amounts) > 1:
         scan.tag_each("@amount", filter(None, [_range(scan, match) for match in RULES["ranges"].find(scan)]))
@@ -75,7 +75,7 @@ def is_whole(parse: ParseState, amount: Amount, amounts: Sequence[Amount]) -> bo
 
     "100" is also part of "100 per person", of "another 100" and of "100 feet".
     """
-    explained = parse.scan.consumed.union(*(range(one.start, one.stop) for one in amounts))
+    explained = parse.scan.consumed.union(*(range(amount.start, amount.stop) for amount in amounts))
     is_led_up_to = RULES["bounds"].at(parse.scan, amount.start) or _begins_cleanly(parse, amount, explained)
     return bool(is_led_up_to) and _ends_cleanly(parse, amount, explained)
 

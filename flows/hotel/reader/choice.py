@@ -40,7 +40,9 @@ def labelled_picks(parse: ParseState) -> list[Pick]:
         if match.value == "hotel" and number.whole is not None and (results or number.value <= PAGE):
             scan.consume(match)
             picks.append(Match((_hotel_at(results, number),), number.start, number.stop))
-    for number in (one for one in parse.numbers if one.value > PAGE and one.start not in scan.consumed):
+    for number in (
+        number for number in parse.numbers if number.value > PAGE and number.start not in scan.consumed
+    ):
         priced = _in_order(picker_of(results.page).priced(number.value), results.page) if results else ()
         if priced and not RULES["bounds"].find(scan) and not parse.says(WORDS["altering"]):
             scan.consume(number)
@@ -109,9 +111,9 @@ def numbered_picks(parse: ParseState, results: Results, few: Sequence[Listed] = 
             continue  # "all three", "the cheapest one"
         parse.gave_up |= not 0 < last.value <= results.found  # It may be no hotel's number at all.
         if match.value == "first_few":
-            hotels = [one.name for one in results.page[: last.whole]]
+            hotels = [listed.name for listed in results.page[: last.whole]]
         else:
-            between = [one.name for one in results.page if first.value < one.number < last.value]
+            between = [listed.name for listed in results.page if first.value < listed.number < last.value]
             hotels = [_hotel_at(results, first, few), *between, _hotel_at(results, last, few)]
         picks += [Match((hotel,), first.start, last.stop) for hotel in dict.fromkeys(hotels)]
     return picks
@@ -129,7 +131,7 @@ def implied_pick(parse: ParseState, results: Results, *, is_asked_about: bool) -
     scan = parse.scan
     hotel = results.focus or (results.page[0].name if results.found == 1 else None)
     pronouns = RULES["that_one"].find(Scan(scan.text))  # afresh, as its "one" has been explained
-    is_pointed = is_asked_about or any(one.value == "hotel" for one in pronouns)
+    is_pointed = is_asked_about or any(pronoun.value == "hotel" for pronoun in pronouns)
     if not (hotel and pronouns and (is_pointed or RULES["booking"].find(scan))):
         return []
     scan.consume(*pronouns)

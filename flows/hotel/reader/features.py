@@ -21,8 +21,12 @@ def find_features(parse: ParseState) -> tuple[list[Mention], list[Mention]]:
     amenities = inventory.amenities.phrases.find(scan)[:_MOST_MENTIONS]
     parse.features = [*rooms, *amenities]
     # Of two readings of the same words, the catalog's own wins, then the longer: a "garden suite".
-    rooms = [room for room in rooms if all(_weight(one) <= _weight(room) for one in _rivals(room, amenities))]
-    return rooms, [one for one in amenities if not _rivals(one, rooms)]
+    rooms = [
+        room
+        for room in rooms
+        if all(_weight(amenity) <= _weight(room) for amenity in _rivals(room, amenities))
+    ]
+    return rooms, [amenity for amenity in amenities if not _rivals(amenity, rooms)]
 
 
 def _rivals(mention: Mention, others: Sequence[Mention]) -> list[Mention]:
@@ -42,7 +46,9 @@ def read_position(parse: ParseState) -> None:
         # A search cannot ask for one of two, and waiving both would offer hotels with neither.
         hotels = parse.inventory.hotels
         scan.consume(range(len(scan.words)))
-        parse.changes["add"] = (max(options, key=lambda one: sum(one in it.amenities for it in hotels)),)
+        parse.changes["add"] = (
+            max(options, key=lambda amenity: sum(amenity in it.amenities for it in hotels)),
+        )
         return
     said = RULES["position"].at(scan, len(scan.consumed)) if options else None
     if not said or said.stop < len(scan.words):
@@ -61,7 +67,7 @@ def read_room(parse: ParseState, mentions: Sequence[Mention]) -> None:
             parse.changes["room"] = choose(factors, key=factors.__getitem__)
         if len(scan.words) == 1:  # a bare "2"
             as_beds = parse.inventory.rooms.phrases.find(Scan(f"{scan.words[0]} beds"))
-            mentions = [one for one in as_beds if one.value.entries]
+            mentions = [amenity for amenity in as_beds if amenity.value.entries]
             scan.consume(range(len(mentions)))
     if not mentions:
         return
@@ -83,14 +89,14 @@ def read_room(parse: ParseState, mentions: Sequence[Mention]) -> None:
 
 def read_amenities(parse: ParseState, mentions: Sequence[Mention]) -> None:
     scan = parse.scan
-    scan.consumed.difference_update(*(range(one.start, one.stop) for one in mentions))
+    scan.consumed.difference_update(*(range(mention.start, mention.stop) for mention in mentions))
     scan.tag_each("@amenity", mentions)
     matches = RULES["amenities"].find(scan)
     rules = {mention: match.value for match in matches for mention in match.slots}
     scan.consume(*(match for match in matches if match.value != "said"))  # with any negation of their own
     # In "no pool and swap wifi for a gym", the verb ends the negation.
     swapped_in = {match.stop + article for match in matches if match.value == "drop" for article in (0, 1)}
-    negated = [one for one in rules if is_negated(scan, one.start) and one.start not in swapped_in]
+    negated = [rule for rule in rules if is_negated(scan, rule.start) and rule.start not in swapped_in]
     scan.consume(*matches)
     for mention, rule in rules.items():
         if rule == "drop" or (rule != "keep" and mention in negated):
@@ -102,7 +108,9 @@ def read_amenities(parse: ParseState, mentions: Sequence[Mention]) -> None:
             _add(parse, mention.value, mentions)
     replaces_all = any(match.value == "only" for match in matches) and not parse.says(("add", "also", "too"))
     if replaces_all and "add" in parse.changes and "drop" not in parse.changes and parse.wishes.amenities:
-        parse.extend("drop", *(one for one in parse.wishes.amenities if one not in parse.changes["add"]))
+        parse.extend(
+            "drop", *(amenity for amenity in parse.wishes.amenities if amenity not in parse.changes["add"])
+        )
     if parse.topic == "amenities" and _lists_something_strange(scan):
         parse.clarify("strange_amenity")
     parse.explain(WORDS["amenity_talk"])

@@ -5,12 +5,11 @@ from collections.abc import Collection
 
 from frontdesk.domain.guests import EMAIL_IN_TEXT
 from frontdesk.flows.engine.commands import Aside, Command
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.tools import MASK
-from frontdesk.flows.english.answers import is_yes_or_no
 from frontdesk.flows.english.calendar import calendar_name
 from frontdesk.flows.english.cues import is_negated
 from frontdesk.flows.english.numbers import number_at
-from frontdesk.flows.english.repairs import read_repair
 from frontdesk.flows.hotel.commands import CancelBooking, FindBooking, SetGuest
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.state import Finding, Holding, Registering
@@ -72,7 +71,7 @@ def _take(scan: Scan, found: re.Match[str] | None, group: int) -> str | None:
 
 def _take_bare_name(parse: ParseState) -> str | None:
     scan = parse.scan
-    if "?" in parse.said or read_repair(scan.text) or is_yes_or_no(scan.text):
+    if "?" in parse.said or ENGLISH.aside(scan.text) or ENGLISH.is_yes_or_no(scan.text):
         return None
     surname_first = re.fullmatch(rf"(?i) *({_PART}, {_NAME})\.? *", scan.text)
     for found in [*filter(None, [surname_first]), *re.finditer(_OFFERED, scan.text)]:
@@ -90,7 +89,7 @@ def _take_bare_name(parse: ParseState) -> str | None:
 def _take_asked_party(parse: ParseState) -> int | None:
     scan = parse.scan
     numbers = [number for number in parse.numbers if number.start not in scan.consumed][:2]
-    rest = set(scan.left()) - {scan.words[one.start] for one in numbers} - WORDS["party_talk"]
+    rest = set(scan.left()) - {scan.words[number.start] for number in numbers} - WORDS["party_talk"]
     is_bare = rest <= FILLER and not parse.says(("hotel", "book", "night", "room", "rooms"))
     return take_party(parse, [number.start for number in numbers[:1] if is_bare])
 
@@ -109,7 +108,7 @@ def take_party(parse: ParseState, bare: Collection[int]) -> int | None:
     for member in RULES["members"].find(scan):
         slot, each = member.value.split()
         scan.tag(slot, Match(int(each) * (member.slots or (1,))[0], member.start, member.stop))
-    found = [one for one in RULES["party"].find(scan) if one.value != "me" or scan.left() == ["me"]]
+    found = [match for match in RULES["party"].find(scan) if match.value != "me" or scan.left() == ["me"]]
     if len(found) != 1 or not _is_whole(scan, party := found[0]):
         return None
     size: int = sum(party.slots) + (party.value in ("me", "with_me"))

@@ -25,7 +25,7 @@ _LEAST_BARE_PRICE = 32  # out of turn, a smaller number is likelier a day or a h
 
 def read_limits(parse: ParseState) -> None:
     amounts = find_amounts(parse.scan)
-    places = [one for one in parse.subjects() if one.value in PLACES] if amounts else []
+    places = [subject for subject in parse.subjects() if subject.value in PLACES] if amounts else []
     by_kind: dict[str | None, list[Amount]] = {"budget": [], "distance": [], "count": []}
     for amount in amounts:
         by_kind.setdefault(_kind(parse, amount, places), []).append(amount)
@@ -35,8 +35,8 @@ def read_limits(parse: ParseState) -> None:
         if kind == "count":
             _read_counts(parse, [amount for amount in own if amount.value == int(amount.value)])
         elif kind == "budget":
-            _read_budget(parse, own, is_partial=not all(is_whole(parse, one, amounts) for one in own))
-        elif all(is_whole(parse, one, amounts) for one in own):
+            _read_budget(parse, own, is_partial=not all(is_whole(parse, match, amounts) for match in own))
+        elif all(is_whole(parse, match, amounts) for match in own):
             _read_distances(parse, own, places)
         else:
             parse.scan.consume(*own, *places)
@@ -72,7 +72,7 @@ def _kind_of_bare(parse: ParseState, amount: Amount, places: Sequence[Match[str]
     if results and not is_limit and amount.value <= max(results.page[-1].number, _LEAST_BARE_PRICE):
         # It is a hotel's number, except in "airport 5" and "10 miles from the airport, 5 from downtown".
         goes_on = parse.says(("mile", "miles", "km")) and parse.scan.word(amount.stop) == "from"
-        return "distance" if any(goes_on or one.stop == amount.start for one in places) else None
+        return "distance" if any(goes_on or place.stop == amount.start for place in places) else None
     if is_short and any(place.start in clause for place in places):
         return "distance"
     if not is_limit and amount.value <= PAGE and not _BEFORE_HOTELS.isdisjoint(lead_in):
@@ -108,18 +108,24 @@ def _read_budget(parse: ParseState, amounts: Sequence[Amount], *, is_partial: bo
     scan, currency = parse.scan, parse.inventory.tariff.currency
     is_nightly, clause = any(amount.nightly for amount in amounts), parse.clause(amounts[0].start)
     measures = RULES["measures"].find(scan)
-    in_all = [one for one in measures if one.value == "in_all" and (one.start in clause or not is_nightly)]
+    in_all = [
+        measure
+        for measure in measures
+        if measure.value == "in_all" and (measure.start in clause or not is_nightly)
+    ]
     is_foreign = any(currency not in sign.value and sign.start not in scan.consumed for sign in parse.signs)
     for amount in amounts:
         amount.explain(scan)
-    wanted = [one for one in amounts if one.bound or one.low or not parse.take_negation(one.start)]
+    wanted = [
+        amount for amount in amounts if amount.bound or amount.low or not parse.take_negation(amount.start)
+    ]
     bounds = _bounds(parse, wanted)
     if is_foreign:
         parse.clarify("other_currency")
     elif in_all:
         scan.consume(*in_all)
         parse.clarify("nightly_budget")
-    elif is_partial or not bounds or any(one.value == "other" for one in measures):
+    elif is_partial or not bounds or any(measure.value == "other" for measure in measures):
         parse.give_up("unclear_budget")
     else:
         parse.changes |= {f"{end}_nightly": _as_meant(value, currency) for end, value in bounds.items()}

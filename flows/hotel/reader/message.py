@@ -6,7 +6,7 @@ from datetime import date
 from attrs import evolve
 
 from frontdesk.flows.engine.commands import Aside, Command, Reading
-from frontdesk.flows.english.answers import is_refusal
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.english.cues import is_negated
 from frontdesk.flows.hotel.commands import Book, Clarify, Compare, Search, SetGuest, ShowCriteria
 from frontdesk.flows.hotel.facts import HotelScene
@@ -65,7 +65,7 @@ def _about_the_stay(parse: ParseState, today: date) -> Commands:
     scan.consume(range(parse.opens_with_no))
     features.read_position(parse)
     rooms, amenities = features.find_features(parse)
-    shown = [one.name for one in results.page] if results else []
+    shown = [listed.name for listed in results.page] if results else []
     parse.names = parse.inventory.names.take(scan, shown, [*rooms, *amenities])
     read_stay(parse, today)
     if parse.changes and not parse.names and parse.is_finished():
@@ -145,7 +145,7 @@ def _before_results(parse: ParseState, picks: Sequence[Pick]) -> Commands:
     is_numbered = any(word.isdecimal() for word in scan.left())
     if picks or (parse.says(("book", "reserve")) and (is_numbered or parse.state.step in ("review", "done"))):
         return (Book(picks[0].value[0] if picks else ""),)
-    if parse.state.step == "review" and is_refusal(scan.text):
+    if parse.state.step == "review" and ENGLISH.is_refusal(scan.text):
         parse.explain(("no", "nope", "not", "yet"))
         return (Clarify("what_to_change"),)
     parse.explain(("help", "find"))
@@ -157,7 +157,7 @@ def _criteria_and_requests(parse: ParseState) -> Commands:
     if (parse.changes or parse.points) and _is_a_digression(parse):
         return ()
     requests = RULES["requests"].find(scan)
-    wanted = [one for one in requests if not is_negated(scan, one.start)]
+    wanted = [request for request in requests if not is_negated(scan, request.start)]
     if not parse.changes and not parse.points and parse.topic is None:
         complaints = RULES["discontent"].take(scan)
         if complaints and complaints[0].value != "anything":
@@ -165,7 +165,7 @@ def _criteria_and_requests(parse: ParseState) -> Commands:
         elif complaints or len(wanted) < len(requests):  # "don't search yet"
             parse.clarify("what_to_change")
     subjects.read_loose_subjects(parse)
-    request = _request(parse, {one.value for one in wanted})
+    request = _request(parse, {sought.value for sought in wanted})
     scan.consume(*wanted)
     if RULES["polite_openers"].take(scan) or (request and not parse.changes):
         parse.explain(word_set("? what"))

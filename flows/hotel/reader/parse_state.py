@@ -72,7 +72,7 @@ class ParseState:
     def own_words(self) -> frozenset[str]:
         """The words of the message that name a room, an amenity, a hotel or a place."""
         named: list[Span] = [*self.features, *self.names]
-        words = {self.scan.words[index] for one in named for index in (one.start, one.stop - 1)}
+        words = {self.scan.words[index] for match in named for index in (match.start, match.stop - 1)}
         return frozenset(words | {*words_of(self.inventory.tariff.city), "airport", "downtown"})
 
     @cached_property

@@ -34,10 +34,10 @@ def asks_to_compare(parse: ParseState) -> bool:
 
 
 def read_comparison(parse: ParseState, results: Results, picks: Sequence[Pick]) -> Compare:
-    named = [one.value for one in RULES["aspects"].take(parse.scan)]
+    named = [match.value for match in RULES["aspects"].take(parse.scan)]
     hotels = hotels_of([*picks, *numbered_picks(parse, results)])
     if parse.says(WORDS["every_one"]) and not hotels:
-        hotels = tuple(one.name for one in results.page)
+        hotels = tuple(listed.name for listed in results.page)
     elif parse.says(WORDS["dropping"]):
         hotels = tuple(hotel for hotel in results.compared if hotel not in hotels)
     elif len(hotels) == 1 or "add" in parse.said:  # "compare it with 3"
@@ -73,7 +73,9 @@ def _changes_the_purchase(parse: ParseState, name: str) -> bool:
     """To "book the suite at Elk Meadow, with wifi" changes nothing, where both hold already."""
     hotel, wishes, added = parse.inventory.by_name.get(name), parse.wishes, parse.changes.get("add", ())
     holds = {field: getattr(wishes, field) for field in ("check_in", "check_out", "room")}
-    holds["add"] = tuple(one for one in added if hotel and one in hotel.amenities and "add" not in parse.said)
+    holds["add"] = tuple(
+        amenity for amenity in added if hotel and amenity in hotel.amenities and "add" not in parse.said
+    )
     return any(field not in holds or holds[field] != value for field, value in parse.changes.items())
 
 
@@ -94,13 +96,15 @@ def read_vague_choice(parse: ParseState, results: Results, amenities: Sequence[M
 def _fitting(parse: ParseState, results: Results, amenities: Sequence[Mention]) -> tuple[str, ...]:
     """The hotels whose names hold every word that matters, or else that have the amenities."""
     words = {word for word in parse.said - WORDS["choice_talk"] - WORDS["ordering"] if word.isalpha()}
-    names = [one.name for one in results.page if one.name in parse.inventory.by_name]
+    names = [listed.name for listed in results.page if listed.name in parse.inventory.by_name]
     if words and (named := tuple(name for name in names if words <= set(words_of(name)))):
         return named
     if not amenities or "one" not in parse.said:
         return ()
     has = {name: set(parse.inventory.by_name[name].amenities) for name in names}
-    return tuple(name for name in names if all(has[name] & set(one.value.entries) for one in amenities))
+    return tuple(
+        name for name in names if all(has[name] & set(amenity.value.entries) for amenity in amenities)
+    )
 
 
 def _agreed(picks: Sequence[Pick]) -> tuple[str, ...]:
@@ -124,7 +128,7 @@ def read_enquiry(parse: ParseState, picks: Sequence[Pick], amenities: Sequence[M
     command: Command
     if results and (picks or (amenities and (parse.says(_ASKING_WHICH) or _asks_only_of(parse, "add")))):
         focus = (results.focus,) if results.focus and not parse.says(_ASKING_WHICH) else ()
-        hotels = hotels_of(picks) or focus or tuple(one.name for one in results.page)
+        hotels = hotels_of(picks) or focus or tuple(listed.name for listed in results.page)
         command = Describe(hotels, _asked_about(parse, amenities, hotels))
     elif amenities and parse.topic != "amenities" and _asks_only_of(parse, "add"):
         hotels = (booking.reservation.hotel,) if booking else ()
@@ -152,7 +156,7 @@ def _asked_about(parse: ParseState, amenities: Sequence[Mention], hotels: Sequen
     by_name = parse.inventory.by_name
     there = {amenity for name in hotels if name in by_name for amenity in by_name[name].amenities}
     asked = [
-        [one for one in meaning.entries if one in there] or meaning.entries or [meaning.label]
+        [entry for entry in meaning.entries if entry in there] or meaning.entries or [meaning.label]
         for meaning in (mention.value for mention in amenities)
     ]
     return tuple(dict.fromkeys(chain(*asked)))

@@ -44,7 +44,12 @@ def _limits(parse: ParseState, named: Sequence[str]) -> list[Limit]:
         is_asked = parse.topic in ("distance", "amenities") and "budget" in parse.wishes.answered
         named = [parse.topic if is_asked and parse.topic else "budget"]
     is_placed = not set(PLACES).isdisjoint(named)
-    return [limit for one in named if not (one == "distance" and is_placed) for limit in _LIMITS.get(one, ())]
+    return [
+        limit
+        for subject in named
+        if not (subject == "distance" and is_placed)
+        for limit in _LIMITS.get(subject, ())
+    ]
 
 
 def read_bare_waiver(parse: ParseState) -> None:
@@ -57,7 +62,9 @@ def read_bare_waiver(parse: ParseState) -> None:
     before = set(scan.consumed)
     shrugs, waivers = RULES["indifference"].take(scan), RULES["waivers"].take(scan)
     # In "no, make it a suite", the "no" answers nothing.
-    corrects = parse.changes and all(scan.words[one.start : one.stop] == ("no",) for one in waivers)
+    corrects = parse.changes and all(
+        scan.words[subject.start : subject.stop] == ("no",) for subject in waivers
+    )
     if not (shrugs or (waivers and not corrects and _WAIVER_TALK.issuperset(scan.left()))):
         scan.consumed = before
     elif parse.state.asked and topic in parse.wishes.answered and topic not in ("budget", "distance"):
@@ -72,7 +79,9 @@ def read_loose_subjects(parse: ParseState) -> None:
     """What is left names a criterion and gives it no value."""
     asked, subjects = parse.state.asked, parse.subjects()
     if asked and asked.miles is not None and not parse.is_given("distance"):
-        places = [one.value for one in subjects if one.value in PLACES] or PLACES * ("both" in parse.said)
+        places = [subject.value for subject in subjects if subject.value in PLACES] or PLACES * (
+            "both" in parse.said
+        )
         parse.changes |= {f"{place}_miles": asked.miles for place in places}
     for subject in subjects:
         topic = _TOPIC_OF.get(subject.value, subject.value)

@@ -6,10 +6,8 @@ from typing import Annotated
 from attrs import evolve, frozen
 
 from frontdesk.domain.after_sale import judge_cancellation
-from frontdesk.flows.engine.commands import Command, OneOf
-from frontdesk.flows.engine.parts import Say
-from frontdesk.flows.jobs import Question
-from frontdesk.flows.jobs.job import Result
+from frontdesk.flows import Command, OneOf, Say
+from frontdesk.flows.jobs import Question, Result
 from frontdesk.flows.support import amending
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.shop import AboutOrder, OrderCase, thing_of

@@ -10,13 +10,12 @@ from frontdesk.domain.after_sale import (
 )
 from frontdesk.domain.countries import country_code
 from frontdesk.domain.orders import Address
-from frontdesk.flows.engine.commands import Command, Secret
-from frontdesk.flows.engine.parts import Private, Say
+from frontdesk.flows import Command, Private, Say, Secret
 from frontdesk.flows.jobs import (
     ProofNeeded,
     Question,
+    Result,
 )
-from frontdesk.flows.jobs.job import Result
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.shop import (
     AboutOrder,

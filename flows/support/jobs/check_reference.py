@@ -7,12 +7,11 @@ from zoneinfo import ZoneInfo
 from attrs import frozen
 
 from frontdesk.domain.orders import Order, order_key
-from frontdesk.flows.engine.errand import Errand
-from frontdesk.flows.engine.parts import Say
+from frontdesk.flows import Errand, Say
 from frontdesk.flows.jobs import (
     Answer,
+    Choice,
 )
-from frontdesk.flows.jobs.job import Choice
 from frontdesk.flows.support import replies
 from frontdesk.flows.support.shop import (
     AboutOrder,
@@ -67,13 +66,13 @@ class CheckingReference(OrderJob):
         records, command = await self.shop.records(account, errand), errand.command
         if not isinstance(command, CheckReference):
             return records
-        made_here = [one.id for one in errand.outcomes if one.kind == "ticket"]
+        made_here = [outcome.id for outcome in errand.outcomes if outcome.kind == "ticket"]
         wanted = [spelt(command.number)] if command.number else made_here
-        tickets = [await errand.fetch(self._tickets.find, one) for one in wanted]
+        tickets = [await errand.fetch(self._tickets.find, sought) for sought in wanted]
         own = [
-            one
-            for one in tickets
-            if one and (one.id in made_here or one.matter.case.get("order") == account.id)
+            ticket
+            for ticket in tickets
+            if ticket and (ticket.id in made_here or ticket.matter.case.get("order") == account.id)
         ]
         return _Found(records.returns, payouts=records.payouts, tickets=own)
 

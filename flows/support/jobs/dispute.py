@@ -6,11 +6,8 @@ from typing import Annotated, Any
 from attrs import frozen
 
 from frontdesk.domain.ledger import Ledger
-from frontdesk.flows.engine.commands import OneOf
-from frontdesk.flows.engine.parts import Part, Say, Series, Table
-from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.jobs import Agreement, Denial, Question, Referral, Thing
-from frontdesk.flows.jobs.job import Choice, Result, Says
+from frontdesk.flows import Choices, OneOf, Part, Say, Says, Series, Table
+from frontdesk.flows.jobs import Agreement, Choice, Denial, Question, Referral, Result, Thing
 from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
 from frontdesk.ports.effects import Outcome
 from frontdesk.ports.tickets import Matter
@@ -60,7 +57,7 @@ class Disputing(OrderJob):
         return command
 
     def done(self, agreement: Agreement[Matter], outcome: Outcome, case: OrderCase) -> Says:
-        template = "disputed_before" if any(one.id == outcome.id for one in case.outcomes) else "disputed"
+        template = "disputed_before" if any(made.id == outcome.id for made in case.outcomes) else "disputed"
         return [Say(template, id=outcome.id, charges=agreement.terms.case["charges"], amount=outcome.amount)]
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
@@ -75,7 +72,10 @@ class Disputing(OrderJob):
         ledger = Ledger.of(case.account)
         marks = dict.fromkeys(ledger.duplicates, " duplicate")
         return {
-            "charges": {one.id: f"{one.amount} {one.method}{marks.get(one.id, '')}" for one in ledger.charges}
+            "charges": {
+                charge.id: f"{charge.amount} {charge.method}{marks.get(charge.id, '')}"
+                for charge in ledger.charges
+            }
         }
 
     def intent(self, command: object) -> str:
@@ -100,15 +100,21 @@ def charges(case: OrderCase) -> Iterator[Say | Part]:
     if ledger.charges:
         yield Say("charges", total=ledger.total, captured=ledger.captured)
         header = ("#", *(word(Say(f"column_{name}")) for name in ("charge", "amount", "method")))
-        rows = [(str(n), one.id, word(one.amount), one.method) for n, one in enumerate(ledger.charges, 1)]
+        rows = [
+            (str(n), charge.id, word(charge.amount), charge.method)
+            for n, charge in enumerate(ledger.charges, 1)
+        ]
         yield Table(header, tuple(rows), (0, 2))
     else:
         yield Say("no_charges", total=ledger.total)
     if ledger.overcharged:
         yield Say("overcharged", amount=ledger.overcharged)
     yield from (Say("likely_duplicate", charge=charge) for charge in ledger.duplicates)
-    for one in case.account.payments:
-        if one.kind == "charge" and one.status != "succeeded":
+    for payment in case.account.payments:
+        if payment.kind == "charge" and payment.status != "succeeded":
             yield Say(
-                "uncounted_charge", amount=one.amount, method=one.method, status=Say(f"charge_{one.status}")
+                "uncounted_charge",
+                amount=payment.amount,
+                method=payment.method,
+                status=Say(f"charge_{payment.status}"),
             )

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from frontdesk.flows.engine.parts import Say
-from frontdesk.flows.jobs import Answer
-from frontdesk.flows.jobs.job import Choice
+from frontdesk.flows import Say
+from frontdesk.flows.jobs import Answer, Choice
 from frontdesk.flows.support import amending
 from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
 

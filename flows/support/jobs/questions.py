@@ -8,9 +8,8 @@ from attrs import astuple, frozen
 
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import Address
-from frontdesk.flows.engine.parts import Part, Private, Say
-from frontdesk.flows.jobs import Answer, ProofNeeded
-from frontdesk.flows.jobs.job import Choice, Says
+from frontdesk.flows import Part, Private, Say, Says
+from frontdesk.flows.jobs import Answer, Choice, ProofNeeded
 from frontdesk.flows.support import amending, general_terms, replies, terms
 from frontdesk.flows.support.jobs import dispute
 from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
@@ -59,7 +58,7 @@ class Answering(OrderJob):
     def tell_stranger(self, command: Ask, today: date) -> Says:
         """From the policy that would govern an order placed today."""
         policies = self.shop.policies.policies
-        policy = next((one for one in reversed(policies) if one.effective <= today), policies[0])
+        policy = next((version for version in reversed(policies) if version.effective <= today), policies[0])
         return list(general_terms.explain(command.topic, policy, today))
 
     def stranger_menu(self) -> Sequence[Choice]:
@@ -100,7 +99,7 @@ class Answering(OrderJob):
                 yield from replies.statuses(returns, case, today) if returns else _other_refunds(case)
                 told = {made.id for made in returns}
                 yield from replies.payment_says(
-                    one for one in replies.payouts_in(case) if one.subject not in told
+                    payout for payout in replies.payouts_in(case) if payout.subject not in told
                 )
             case "sending":
                 waiting = [made for made in returns if made.status == "authorised"]
@@ -128,7 +127,7 @@ class Answering(OrderJob):
 def _other_refunds(case: OrderCase) -> Iterator[Say]:
     if not replies.payouts_in(case):  # a cancellation or an exchange may have paid something
         yield Say("no_returns")
-    told = tuple(f"{one.subject}/" for one in replies.payouts_in(case) if one.status != "ordered")
-    for one in case.account.payments:
-        if one.kind == "refund" and one.status != "failed" and not one.id.startswith(told):
-            yield Say("other_refunds", amount=one.amount, method=one.method)
+    told = tuple(f"{payout.subject}/" for payout in replies.payouts_in(case) if payout.status != "ordered")
+    for payment in case.account.payments:
+        if payment.kind == "refund" and payment.status != "failed" and not payment.id.startswith(told):
+            yield Say("other_refunds", amount=payment.amount, method=payment.method)

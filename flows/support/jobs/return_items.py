@@ -15,15 +15,22 @@ from frontdesk.domain.return_life import Return
 from frontdesk.domain.standing import as_if_returned
 from frontdesk.domain.tags import stored_as
 from frontdesk.domain.verdicts import ReturnItem, Verdict
-from frontdesk.flows.engine.commands import Command, OneOf
-from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.parts import Say, Series
-from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.jobs import Agreement, Answer, Denial, Instruction, Progress, Proposal, Question, Thing
-from frontdesk.flows.jobs.job import Choice, Result, Says
+from frontdesk.flows import Choices, Command, OneOf, Say, Says, Series, call
+from frontdesk.flows.jobs import (
+    Agreement,
+    Answer,
+    Choice,
+    Denial,
+    Instruction,
+    Mention,
+    Progress,
+    Proposal,
+    Question,
+    Result,
+    Thing,
+)
 from frontdesk.flows.support import amending, replies
 from frontdesk.flows.support.shop import MOST_COUNTS, UNCOUNTED, AboutOrder, OrderCase, OrderJob, thing_of
-from frontdesk.flows.text.consent_grammar import Mention
 from frontdesk.ports.effects import Outcome, Refusal
 
 _REFUSALS = ("already_returned", "nothing_left_to_refund", "order_changed")
@@ -247,7 +254,7 @@ class Returning(OrderJob):
         about = next(
             (code for code in _FOR_A_PERSON if code in verdict.codes), "unmatched" if unmatched else None
         )
-        used_up = {one.line for one in verdict.denied if one.code == "already_returned"}
+        used_up = {denial.line for denial in verdict.denied if denial.code == "already_returned"}
         if any(line.exchanged for line in case.account.lines if line.id in used_up):
             about = "exchange"
         more = amending.still_possible(self.shop, case) if about == "not_delivered" else unmatched

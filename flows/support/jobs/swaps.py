@@ -12,14 +12,13 @@ from frontdesk.domain.amendments import Change
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.products import Variant, variant_of, variants_by_line
 from frontdesk.domain.verdicts import DeniedLine
-from frontdesk.flows.engine.commands import Command, OneOf
-from frontdesk.flows.engine.parts import Say, Series
+from frontdesk.flows import Command, OneOf, Say, Series
 from frontdesk.flows.jobs import (
     Denial,
     Question,
+    Result,
     Thing,
 )
-from frontdesk.flows.jobs.job import Result
 from frontdesk.flows.support import amending, replies
 from frontdesk.flows.support.amending import Amend, AmendingJob
 from frontdesk.flows.support.shop import MOST_COUNTS, UNCOUNTED, AboutOrder, OrderCase, thing_of

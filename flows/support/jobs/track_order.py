@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 
 from frontdesk.domain.orders import Shipment
-from frontdesk.flows.engine.parts import Part, Say, Text
-from frontdesk.flows.jobs import Answer
-from frontdesk.flows.jobs.job import Choice
+from frontdesk.flows import Part, Say, Text
+from frontdesk.flows.jobs import Answer, Choice
 from frontdesk.flows.support import amending, replies
 from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
 
@@ -44,7 +43,7 @@ class Tracking(OrderJob):
     def propose(self, command: TrackOrder, case: OrderCase) -> Answer:
         order = case.account
         is_awaited = order.stage != "cancelled" and not all(map(order.delivery_of, order.lines))
-        expected = [one.expected for one in order.shipments if one.expected]
+        expected = [shipment.expected for shipment in order.shipments if shipment.expected]
         is_late = bool(expected) and max(expected) < self.today(case)
         is_unknown = not any(map(_is_known, order.shipments)) and order.stage not in ("open", "packing")
         about = "not_delivered" if is_awaited and (is_late or is_unknown) else None
@@ -60,7 +59,7 @@ class Tracking(OrderJob):
 
     def _answer(self, case: OrderCase, *, is_awaited: bool) -> Iterator[Say | Part]:
         order = case.account
-        parcels = [one for one in order.shipments if _is_known(one)]
+        parcels = [shipment for shipment in order.shipments if _is_known(shipment)]
         if order.stage == "cancelled" or (is_awaited and order.stage and not parcels):
             yield Say(f"track_{order.stage}")
         elif not (parcels and is_awaited):

@@ -9,13 +9,10 @@ from attrs import frozen
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.tags import stored_as
-from frontdesk.flows.engine.commands import Command, OneOf
-from frontdesk.flows.engine.driver import call
-from frontdesk.flows.engine.parts import Say, Series
-from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.jobs import Agreement, Denial, Progress, Proposal, Question
-from frontdesk.flows.jobs.job import Choice, Result, Says
+from frontdesk.flows import Choices, Command, OneOf, Say, Says, Series, call
+from frontdesk.flows.jobs import Agreement, Choice, Denial, Progress, Proposal, Question, Result
 from frontdesk.flows.support import amending, replies
+from frontdesk.flows.support.amending import Amend, SwapWithdrawal
 from frontdesk.flows.support.shop import (
     AboutOrder,
     OrderCase,
@@ -58,12 +55,6 @@ class Withdrawal:
     return_id: str
 
 
-@stored_as("SwapWithdrawal")
-@frozen
-class SwapWithdrawal:
-    amendment_id: str
-
-
 class _Withdrawing(OrderJob):
     """No policy turns it off: something may be open under a policy that no longer allows new ones."""
 
@@ -82,6 +73,10 @@ class _Withdrawing(OrderJob):
         told = [said for made in still_open or meant for said in self._status(made, case)]
         if not still_open:
             return Denial([Say(self.sentences["none"]), *told], offer_person=None if meant else self.name)
+        undone = {key for it in case.earlier if isinstance(it.terms, Amend) for key in it.terms.change.undoes}
+        if undone.issuperset(made.id for made in still_open):
+            ids = Series(made.id for made in still_open)
+            return Denial(Say("amend_undone_by_plan", ids=ids), offer_person=None)
         if len(still_open) == 1:
             return Proposal(told, terms=self.terms(still_open[0].id), ask=Say(self.sentences["ask"]))
         choices = [(_contents(made, case), self.command(made.id)) for made in still_open]

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from frontdesk.domain.policy import REASONS
 from frontdesk.flows.engine.commands import Command, Decline, Reading
-from frontdesk.flows.english.answers import is_yes_or_no
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.english.cues import negation_of
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder
 from frontdesk.flows.support.jobs.change_address import ChangeAddress, taken_apart
@@ -56,17 +56,17 @@ def read_change(message: Message) -> Reading | None:
     scan, situation = message.scan, message.situation
     consumed, scan.consumed = scan.consumed, set()  # a cue may have taken the verb
     said = CHANGES.find(scan)
-    found = [one for one in said if not negation_of(scan, one.start)]
+    found = [match for match in said if not negation_of(scan, match.start)]
     scan.consumed = set(consumed)
     is_negated = said and not found and situation.amending and not message.has(Cue.RETURN)
     if is_negated and (not message.mentions or len([*scan.clauses()]) == 1):
         return Reading((Decline(),))
     if _prefers_a_refund(message):
         reason = one_reason(message, reasons_in(message))
-        items = tuple(evolve(one, reason=reason or one.reason) for one in situation.swapped)
-        return Reading((ReturnItems(items or (Item(),)),), sure=is_yes_or_no(scan.text))
+        items = tuple(evolve(item, reason=reason or item.reason) for item in situation.swapped)
+        return Reading((ReturnItems(items or (Item(),)),), sure=ENGLISH.is_yes_or_no(scan.text))
     reading = _request(message, found)
-    if reading is None or not {type(one) for one in reading.commands} <= set(situation.changes):
+    if reading is None or not {type(command) for command in reading.commands} <= set(situation.changes):
         scan.consumed = consumed
         return None
     command = reading.commands[0]
@@ -89,7 +89,7 @@ def _prefers_a_refund(message: Message) -> bool:
 
 def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None:
     scan, situation = message.scan, message.situation
-    kinds = {one.value for one in found}
+    kinds = {match.value for match in found}
     scan.consume(*found)
     inside = [
         cue.value for cue in message.cues if any(cue.start < it.stop and it.start < cue.stop for it in found)
@@ -106,7 +106,7 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
         return _cancellation(message, found, inside)
     is_removal = Change.REMOVE in kinds and bool(_REMOVES & {*scan.words})
     if situation.order.stage == "open" and situation.phase in ("triage", "done", "offer"):
-        is_removal = is_removal or any(_follows_remove(message, one) for one in message.mentions)
+        is_removal = is_removal or any(_follows_remove(message, mention) for mention in message.mentions)
     if is_removal and _is_about_the_order(message, ()):
         return _cancellation(message, found, inside, is_part=True)
     is_more = situation.cancelling and message.mentions and message.has(Cue.ONLY, Cue.ALSO) and not kinds
@@ -122,8 +122,8 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     verbs = verbs or (not situation.amending and _wishes_for_a_variant(message))
     if not (verbs or is_answer) or (verbs and message.has(Cue.CANCEL)):
         return None
-    items = tuple(_swaps(message, min((one.stop for one in found), default=0) if verbs else None))
-    if not verbs and (message.command or all(one == Swap() for one in items)):
+    items = tuple(_swaps(message, min((match.stop for match in found), default=0) if verbs else None))
+    if not verbs and (message.command or all(item == Swap() for item in items)):
         return None
     if len(items) == len(situation.items) == 1 and not message.mentions:  # it replaces the return under way
         was = situation.items[0]
@@ -139,7 +139,7 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     turns_down = verbs and message.has(Cue.RETRACT) and scan.word(0) == "no" and not situation.amending
     scan.consume(range(turns_down))
     sure = message.is_explained(*_BESIDE, *inside, *[Cue.RETRACT] * turns_down, words=SWAP_WORDS)
-    if not verbs and not sure and not any(one.line for one in items) and not _has_known_option(message):
+    if not verbs and not sure and not any(item.line for item in items) and not _has_known_option(message):
         return None
     return Reading((_swap_command(message, items, Change.EXCHANGE in kinds),), sure)
 
@@ -151,10 +151,10 @@ def _wishes_for_a_variant(message: Message) -> bool:
         return False
     if message.has(Cue.RETURN, Cue.KEEP, Cue.RETRACT, Cue.BILLING):
         return False
-    named = {line for one in message.mentions for line in one.lines}
+    named = {line for mention in message.mentions for line in mention.lines}
     lines = [line for line in situation.order.lines if line.id in named] or situation.order.lines
     others = message.option_words - picker_of(lines).option_words
-    after_a_name = {one.stop for one in message.mentions}
+    after_a_name = {mention.stop for mention in message.mentions}
     for clause in scan.clauses():
         wishes = [n for n in range(clause.start, clause.stop) if scan.words[n] in _WISHES]
         wishes = [n for n in wishes if not negation_of(scan, n) and scan.word(n - 1) not in ("not", "never")]
@@ -170,7 +170,7 @@ def _wishes_for_a_variant(message: Message) -> bool:
 def _describes_another_thing(message: Message, index: int) -> bool:
     """As in "10 days" or "a small hole"."""
     after = message.scan.word(index + 1)
-    is_named = any(one.start <= index + 1 < one.stop for one in message.mentions)
+    is_named = any(mention.start <= index + 1 < mention.stop for mention in message.mentions)
     ends = after in FILLER | SWAP_WORDS | message.option_words or after in ("not", "if", "though", "then")
     return after.isalpha() and not (ends or is_named)
 
@@ -187,7 +187,7 @@ def _is_old(message: Message, index: int) -> bool:
 def _swap_command(message: Message, items: tuple[Swap, ...], says_exchange: bool) -> Command:
     """Customers use the same verbs for both jobs, so the order decides wherever it can."""
     order = message.situation.order
-    lines = [line for line in order.lines if line.id in {one.line for one in items}] or order.lines
+    lines = [line for line in order.lines if line.id in {item.line for item in items}] or order.lines
     is_exchange = any(map(order.delivery_of, lines)) or (says_exchange and order.stage != "open")
     return ExchangeItems(items) if is_exchange else ChangeItems(items)
 
@@ -195,9 +195,9 @@ def _swap_command(message: Message, items: tuple[Swap, ...], says_exchange: bool
 def _is_about_the_order(message: Message, found: Sequence[Match[Change]]) -> bool:
     """A bare "cancel", or "cancel the lamp", where there is no return that it could mean."""
     situation = message.situation
-    if message.has(Cue.CANCEL_RETURN) or any(one.is_open for one in situation.returns):
+    if message.has(Cue.CANCEL_RETURN) or any(made.is_open for made in situation.returns):
         return False
-    if any(message.names_other_thing(one.stop) for one in found) and not message.mentions:
+    if any(message.names_other_thing(match.stop) for match in found) and not message.mentions:
         return False
     is_idle = situation.phase in ("triage", "done", "offer")
     is_undelivered = not any(map(situation.order.delivery_of, situation.order.lines))
@@ -211,11 +211,11 @@ def _follows_remove(message: Message, mention: Mention) -> bool:
 
 def _is_still_wanted(message: Message, mention: Mention, found: Sequence[Match[Change]]) -> bool:
     """Its own clause asks for it or approves of it: "I still want the shoes", "the shoes are fine"."""
-    clause = next(one for one in message.scan.clauses() if one.start <= mention.start < one.stop)
+    clause = next(clause for clause in message.scan.clauses() if clause.start <= mention.start < clause.stop)
     words = {*message.scan.words[clause.start : clause.stop]}
-    if words & (_REMOVES | _NOT_WANTED) or any(message.in_one_clause(one, mention) for one in found):
+    if words & (_REMOVES | _NOT_WANTED) or any(message.in_one_clause(match, mention) for match in found):
         return False
-    is_praised = any(message.in_one_clause(one, mention) for one in message.find(Cue.PRAISE))
+    is_praised = any(message.in_one_clause(cue, mention) for cue in message.find(Cue.PRAISE))
     is_asked_for = bool(words & {"want", "need", "send", "ship"})
     return len(message.mentions) > 1 and (is_praised or is_asked_for)
 
@@ -224,7 +224,7 @@ def _cancellation(
     message: Message, found: Sequence[Match[Change]], inside: Sequence[Cue | str], *, is_part: bool = False
 ) -> Reading:
     scan, order = message.scan, message.situation.order
-    keeps = [one for one in message.find(Cue.KEEP) if scan.word(one.start).startswith("keep")]
+    keeps = [cue for cue in message.find(Cue.KEEP) if scan.word(cue.start).startswith("keep")]
 
     def is_kept(one: Mention) -> bool:
         before = {*scan.words[max(one.start - 3, 0) : one.start]}
@@ -237,10 +237,10 @@ def _cancellation(
             0 <= one.start - it.stop <= 1 for it in keeps
         )
 
-    kept = {line for one in message.mentions if is_kept(one) for line in one.lines}
-    named = [one for one in message.mentions if not is_kept(one)]
-    lines = {line for one in named if len(one.lines) == 1 for line in one.lines}
-    among = {line for one in named if len(one.lines) > 1 for line in one.lines} - lines
+    kept = {line for mention in message.mentions if is_kept(mention) for line in mention.lines}
+    named = [mention for mention in message.mentions if not is_kept(mention)]
+    lines = {line for mention in named if len(mention.lines) == 1 for line in mention.lines}
+    among = {line for mention in named if len(mention.lines) > 1 for line in mention.lines} - lines
     if not named and kept:
         lines = {line.id for line in order.lines if line.left} - kept
     is_part = is_part or bool({"item", "one", "part", "something"} & {*scan.words})
@@ -256,15 +256,15 @@ def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
     scan = message.scan
     reason = one_reason(message, reasons_in(message))
     sources: list[Mention] = []
-    for one in message.mentions:
+    for mention in message.mentions:
         start = sources[-1].stop if sources else after_verb or 0
-        between = set(scan.words[start : one.start])
-        is_again = bool(sources) and (one.lines <= sources[-1].lines or not between & {"and", ","})
-        is_wanted = scan.word(one.stop - 1) in ("one", "ones") and (
+        between = set(scan.words[start : mention.start])
+        is_again = bool(sources) and (mention.lines <= sources[-1].lines or not between & {"and", ","})
+        is_wanted = scan.word(mention.stop - 1) in ("one", "ones") and (
             after_verb is None or between & _LEADS_TO_A_VARIANT
         )
         if not (is_again or is_wanted):
-            sources.append(one)
+            sources.append(mention)
     counts, loose = counts_of(message, sources)
     if not sources:
         options = _options(message, range(len(scan.words)), is_answer=after_verb is None)
@@ -276,17 +276,17 @@ def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
             options,
             reason,
         )
-    for place, (one, count) in enumerate(zip(sources, counts, strict=True)):
+    for place, (mention, count) in enumerate(zip(sources, counts, strict=True)):
         stop = sources[place + 1].start if place + 1 < len(sources) else len(scan.words)
         # "the jacket in blue": the mention has taken an option that may be the one wanted
-        start = next((n for n in range(one.start, one.stop) if scan.words[n] == "in"), one.stop)
+        start = next((n for n in range(mention.start, mention.stop) if scan.words[n] == "in"), mention.stop)
         is_bare = after_verb is None and len(sources) == 1
         options = _options(message, range(0 if is_bare else start, stop), is_answer=is_bare)
-        line = message.situation.order.line(min(one.lines)) if len(one.lines) == 1 else None
+        line = message.situation.order.line(min(mention.lines)) if len(mention.lines) == 1 else None
         if line and is_bare and set(options) <= picker_of([line]).option_words:
             options = ()
         number = 2 if count == "both" else count if isinstance(count, int) else None
-        if count is None and line and one.singular and line.left > 1:
+        if count is None and line and mention.singular and line.left > 1:
             number = UNCOUNTED
         yield Swap(line.id if line else None, None, number, options, reason)
 
@@ -296,8 +296,8 @@ def _options(message: Message, span: range, *, is_answer: bool) -> tuple[str, ..
     scan, known = message.scan, message.option_words
     cues = {
         index
-        for one in message.find(*REASONS, Cue.COMPLAINT, Cue.MAY_I)
-        for index in range(one.start, one.stop)
+        for cue in message.find(*REASONS, Cue.COMPLAINT, Cue.MAY_I)
+        for index in range(cue.start, cue.stop)
     }
     last_lead = max(
         (n for n in span if scan.words[n] in ("for", "to", "into") and n not in cues), default=None

@@ -7,7 +7,6 @@ from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.policy import REASONS
 from frontdesk.flows.engine.commands import Decline, Reading
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.english.answers import is_refusal, is_yes_or_no
 from frontdesk.flows.english.cues import negation_of
 from frontdesk.flows.support.jobs.dispute import DisputeCharges, ShowCharges
 from frontdesk.flows.support.jobs.questions import Ask
@@ -39,11 +38,11 @@ def read_dispute(message: Message) -> Reading | None:
     if (
         CONTENT.intersection(words)
         and "dispute" not in words
-        and is_yes_or_no(message.scan.text)
-        and not is_refusal(message.scan.text)
+        and ENGLISH.is_yes_or_no(message.scan.text)
+        and not ENGLISH.is_refusal(message.scan.text)
     ):
         return Reading((ShowCharges(),), sure=True)  # "that looks right" is no complaint, though it is a yes
-    wants_return = any(words[one.start] != "refund" for one in message.find(Cue.RETURN))
+    wants_return = any(words[cue.start] != "refund" for cue in message.find(Cue.RETURN))
     is_about_goods = wants_return or message.has(Cue.CHANGED_MIND, *REASONS)
     if is_about_goods and not message.has(Cue.BILLING, Cue.PAYMENT):
         return None
@@ -82,14 +81,16 @@ def _picked(message: Message, ledger: Ledger) -> tuple[str, ...] | None:
     ruled_out: set[str] = set()
     for way in (_by_name, _by_amount, _by_description):
         found = list(way(message, ledger))
-        wanted = [one for one in found if not _is_ruled_out(message, one)]
-        ruled_out.update(charge for one in found if one not in wanted for charge in one.value)
+        wanted = [match for match in found if not _is_ruled_out(message, match)]
+        ruled_out.update(charge for match in found if match not in wanted for charge in match.value)
         message.scan.consume(*found)
         if wanted:
             return tuple(
-                one for one in ids if one not in ruled_out and any(one in pick.value for pick in wanted)
+                match
+                for match in ids
+                if match not in ruled_out and any(match in pick.value for pick in wanted)
             )
-    rest = tuple(one for one in ids if one not in ruled_out)
+    rest = tuple(match for match in ids if match not in ruled_out)
     return rest if message.has(Cue.THE_OTHER) and ruled_out and len(rest) == 1 else None
 
 
@@ -98,7 +99,7 @@ def _is_ruled_out(message: Message, pick: Pick) -> bool:
     if negation := negation_of(message.scan, pick.start):
         return _DISOWNS.isdisjoint(message.scan.words[negation.start : pick.start])
     after = pick.stop + (message.scan.word(pick.stop) in ("one", "charge", "charges", "payment"))
-    return any(one.start <= after < one.stop for one in message.find(Cue.PRAISE))
+    return any(cue.start <= after < cue.stop for cue in message.find(Cue.PRAISE))
 
 
 def _by_name(message: Message, ledger: Ledger) -> Iterator[Pick]:
@@ -138,10 +139,12 @@ def _pick(charges: frozenset[str], span: Span) -> Pick:
 def _by_description(message: Message, ledger: Ledger) -> Iterator[Pick]:
     everything = tuple(charge.id for charge in ledger.charges)
     found = _DESCRIPTIONS.find(Scan(message.scan.text))  # these overlap with cues, which are consumed
-    found = [one for one in found if one.value != "all" or not message.is_unknown(one.stop)]
+    found = [match for match in found if match.value != "all" or not message.is_unknown(match.stop)]
     for kind, charges in (("all", everything), ("duplicate", ledger.duplicates), ("that", _likely(ledger))):
-        if charges and (picks := [Match(charges, one.start, one.stop) for one in found if one.value == kind]):
+        if charges and (
+            picks := [Match(charges, match.start, match.stop) for match in found if match.value == kind]
+        ):
             yield from picks
             return
     if len(everything) == 1:
-        yield from (Match(everything, one.start, one.stop) for one in message.find(Cue.BILLING))
+        yield from (Match(everything, cue.start, cue.stop) for cue in message.find(Cue.BILLING))

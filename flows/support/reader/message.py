@@ -9,9 +9,9 @@ from itertools import pairwise
 from frontdesk.domain.policy import REASONS
 from frontdesk.flows.customer.commands import Verify
 from frontdesk.flows.customer.credentials import besides, is_small_talk
+from frontdesk.flows.customer.reading import LONGEST_READ
 from frontdesk.flows.engine.commands import Aside, Decline, Reading
-from frontdesk.flows.english.answers import is_refusal
-from frontdesk.flows.english.repairs import Repair, read_repair
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.support.jobs.dispute import DisputeCharges, ShowCharges
 from frontdesk.flows.support.jobs.questions import Ask
 from frontdesk.flows.support.jobs.withdraw import CancelReturn
@@ -33,8 +33,7 @@ from frontdesk.flows.support.reader.vocabulary import (
 )
 from frontdesk.flows.text.words import Scan
 
-_FAULTS = [one for one in REASONS if one != "no_longer_needed"]  # whose "got one" may be a count
-LONGEST_READ = 500  # characters; the rules read no further, and are not sure of a longer message
+_FAULTS = [code for code in REASONS if code != "no_longer_needed"]  # whose "got one" may be a count
 
 
 def is_a_request(text: str) -> bool:
@@ -47,7 +46,9 @@ def read_customer(text: str, situation: Situation) -> Reading:
     """What a verified customer asks for."""
     reading = _read(text[:LONGEST_READ], situation)
     if len(text) > LONGEST_READ:  # the rest may take it back
-        reading = Reading(tuple(one for one in reading.commands if not isinstance(one, DisputeCharges)))
+        reading = Reading(
+            tuple(command for command in reading.commands if not isinstance(command, DisputeCharges))
+        )
     return reading if reading.sure or situation.phase != "other" or situation.amending else Reading()
 
 
@@ -84,17 +85,15 @@ def _aside(message: Message) -> Reading | None:
         parsed = [NOTHING_MORE.parse(scan.words[clause.start : clause.stop]) for clause in scan.clauses()]
         if None not in parsed and any(True in (kinds or ()) for kinds in parsed):
             return Reading((Aside("goodbye"),), sure=True)
-    repair = read_repair(scan.text) if (message.cues or message.command) and not message.mentions else None
+    aside = ENGLISH.aside(scan.text) if (message.cues or message.command) and not message.mentions else None
     gives_reason = situation.phase == "return" and message.has(Cue.CHANGED_MIND)
     cancels = situation.phase in ("triage", "done") and situation.returns and message.has(Cue.CANCEL)
-    return Reading() if repair and not (repair is Repair.NEVER_MIND and (gives_reason or cancels)) else None
+    return Reading() if aside and not (aside == "never_mind" and (gives_reason or cancels)) else None
 
 
 def _goodbye(message: Message) -> Reading:
-    repairs = (read_repair(message.scan.quote(clause)) for clause in message.scan.clauses())
-    return (
-        Reading((Aside("goodbye"),)) if not message.is_question and Repair.GOODBYE in repairs else Reading()
-    )
+    asides = (ENGLISH.aside(message.scan.quote(clause)) for clause in message.scan.clauses())
+    return Reading((Aside("goodbye"),)) if not message.is_question and "goodbye" in asides else Reading()
 
 
 def _answer_to_charges(message: Message) -> Reading | None:
@@ -105,7 +104,7 @@ def _cancellation(message: Message) -> Reading | None:
     """Cancelling a return, giving up the one under way, or keeping an item that is on its way back."""
     scan, situation = message.scan, message.situation
     is_idle = situation.phase in ("triage", "done")
-    lines = {line for one in message.mentions for line in one.lines}
+    lines = {line for mention in message.mentions for line in mention.lines}
     by_item = [made for made in situation.returns if made.is_open and lines & set(made.units)]
     keeps = is_idle and by_item and message.has(Cue.KEEP) and not message.has(Cue.RETURN, *REASONS)
     cancels = message.find(Cue.CANCEL, Cue.CANCEL_RETURN)
@@ -114,7 +113,7 @@ def _cancellation(message: Message) -> Reading | None:
     by_id = [made for made in situation.returns if made.id.rpartition("-")[2].casefold() in scan.words]
     meant = by_id or by_item
     names_return = bool(meant) or message.has(Cue.CANCEL_RETURN, Cue.RETURN)
-    if not names_return and any(message.names_other_thing(one.stop) for one in cancels):
+    if not names_return and any(message.names_other_thing(cue.stop) for cue in cancels):
         return Reading()  # "cancel my subscription"
     cues = (Cue.CANCEL, Cue.CANCEL_RETURN, Cue.RETURN, Cue.KEEP, Cue.MAY_I, Cue.CHANGED_MIND)
     ids = [part for made in by_id for part in made.id.casefold().split("-")]
@@ -149,10 +148,10 @@ def _listed_command(message: Message) -> Reading | None:
     if is_return and not replaces_return and message.situation.phase != "quote":
         return Reading((found.value, *read_return(message).commands))
     message.scan.consume(found)
-    inside = [one.value for one in message.cues if one.start < found.stop and found.start < one.stop]
+    inside = [cue.value for cue in message.cues if cue.start < found.stop and found.start < cue.stop]
     verbs = message.find(Cue.RETURN)
     is_one_request = "and" not in message.scan.words and all(
-        message.in_one_clause(one, found) for one in verbs
+        message.in_one_clause(verb, found) for verb in verbs
     )
     cues = (*inside, Cue.RETURN, Cue.MAY_I, Cue.WHAT_IF, Cue.ONLY)
     sure = is_one_request and not message.fallbacks and message.is_explained(*cues, words=QUESTION_WORDS)
@@ -182,7 +181,7 @@ def _no_to_a_quote(message: Message) -> Reading | None:
     if message.has(Cue.CHANGED_MIND) and message.scan.word(0) not in ("yes", "ok"):
         return Reading((Decline(),))
     is_change = message.mentions or {"one", "both"} & {*message.scan.words}
-    return Reading((Decline(),)) if not is_change and is_refusal(message.scan.text) else None
+    return Reading((Decline(),)) if not is_change and ENGLISH.is_refusal(message.scan.text) else None
 
 
 def _billing(message: Message) -> Reading | None:
@@ -190,7 +189,7 @@ def _billing(message: Message) -> Reading | None:
         return None
     if message.situation.phase in ("quote", "cancelling") and message.only_asks():
         return Reading((Ask("charges"),))  # showing the list would release the hold
-    wants_return = any(message.scan.word(one.start) != "refund" for one in message.find(Cue.RETURN))
+    wants_return = any(message.scan.word(cue.start) != "refund" for cue in message.find(Cue.RETURN))
     if message.has(Cue.CHANGED_MIND, *REASONS) or (message.mentions and wants_return):
         return Reading((Ask("charges"), *read_return(message).commands))
     words = {*QUESTION_WORDS, "card", "twice", "wrong", "problem"}

@@ -51,15 +51,18 @@ def read_with_reasons(text: str, situation: Situation, reasons: Mapping[str, str
         if isinstance(command, ReturnItems)
         for item in command.items
     }
-    meant = dict(zip((one for one in _STAND_INS if one not in taken), found, strict=False))
+    meant = dict(zip((code for code in _STAND_INS if code not in taken), found, strict=False))
     for stand_in, code in meant.items():
         text = found[code].sub(f" {stand_in.replace('_', ' ')} ", text)
     reading = read_customer(text, situation)
     commands = tuple(
-        evolve(one, items=tuple(evolve(it, reason=meant.get(it.reason or "", it.reason)) for it in one.items))
-        if isinstance(one, ReturnItems)
-        else one
-        for one in reading.commands
+        evolve(
+            command,
+            items=tuple(evolve(it, reason=meant.get(it.reason or "", it.reason)) for it in command.items),
+        )
+        if isinstance(command, ReturnItems)
+        else command
+        for command in reading.commands
     )
     return evolve(reading, commands=commands)
 

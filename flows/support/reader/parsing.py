@@ -55,14 +55,14 @@ class Message:
         # Words that stand together in an item's name mean nothing else: "ripped jeans".
         self._in_names = self.picker.together(scan.words)
         scan.consumed |= self._in_names
-        self.fallbacks = [one for one in FALLBACKS.find(scan) if not negation_of(scan, one.start)]
+        self.fallbacks = [match for match in FALLBACKS.find(scan) if not negation_of(scan, match.start)]
         found = REQUESTS.find(scan) + self.fallbacks + (QUESTIONS.find(scan) if self.is_question else [])
-        self.command = max(found, key=lambda one: one.stop - one.start, default=None)
+        self.command = max(found, key=lambda match: match.stop - match.start, default=None)
         self.cues = self._take_cues()
         scan.consumed -= self._in_names
         self.mentions = self._take_mentions()
         self.numbers = read_numbers(scan)
-        self._kinds = {one.value for one in self.cues}
+        self._kinds = {cue.value for cue in self.cues}
 
     @cached_property
     def option_words(self) -> frozenset[str]:
@@ -74,7 +74,7 @@ class Message:
         return not self._kinds.isdisjoint(kinds)
 
     def find(self, *kinds: Cue | Reason) -> list[Match[Cue | Reason]]:
-        return [one for one in self.cues if one.value in kinds]
+        return [cue for cue in self.cues if cue.value in kinds]
 
     def is_explained(self, *kinds: Cue | Reason, words: Collection[str] = ()) -> bool:
         """Whether there is nothing here but these kinds of cue, these words, filler and consumed tokens."""
@@ -87,7 +87,7 @@ class Message:
             return False
         verbs = self.find(Cue.RETURN, Cue.BILLING, Cue.CANCEL, Cue.CANCEL_RETURN)
         words = self.scan.words
-        names = {word for one in self.mentions for word in words[one.start : one.stop]}
+        names = {word for mention in self.mentions for word in words[mention.start : mention.stop]}
         requests = any(
             opener.stop <= verb.start and {*words[opener.stop : verb.start]} - names <= _BEFORE_A_REQUEST
             for opener in self.find(Cue.MAY_I)
@@ -111,7 +111,7 @@ class Message:
         stop = start
         while self.is_unknown(stop) and not scan.word(stop).endswith(("ly", "either", "anyway")):
             stop += 1
-        is_item = any(start <= one.start <= stop for one in self.mentions)
+        is_item = any(start <= mention.start <= stop for mention in self.mentions)
         return stop > start and not is_item and PARTS_AND_QUALITIES.isdisjoint(scan.words[start:stop])
 
     def is_place(self, index: int) -> bool:
@@ -121,7 +121,7 @@ class Message:
     def take_positions(self, count: int, *, bare: bool) -> list[Match[int]]:
         """Indexes into a numbered list: "the second one", "item 2". With `bare`, "2" alone is one too."""
         scan = self.scan
-        numbers = [(one.start, one.stop, one.whole or 0, one.ordinal) for one in self.numbers]
+        numbers = [(number.start, number.stop, number.whole or 0, number.ordinal) for number in self.numbers]
         numbers += [
             (index, index + 1, count, True) for index, word in enumerate(scan.words) if word == "last"
         ]
@@ -180,7 +180,7 @@ class Message:
                 continue
             if word.isalpha() and self._is_thing(index) and (lines := self.picker.guess(word, SYNONYMS)):
                 found.append(Mention(frozenset(lines), index, index + 1, not is_plural(word)))
-        return sorted(found, key=lambda one: one.start)
+        return sorted(found, key=lambda match: match.start)
 
     def _by_name(self, run: Mention) -> Mention | None:
         names, nouns = self.picker.names, self.picker.nouns

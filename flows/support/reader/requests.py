@@ -6,6 +6,7 @@ from itertools import pairwise
 from attrs import evolve
 
 from frontdesk.flows.customer.commands import ListAccounts
+from frontdesk.flows.customer.reading import LONGEST_READ
 from frontdesk.flows.customer.state import Customer
 from frontdesk.flows.engine.commands import Command, Decline, Reading, Request
 from frontdesk.flows.engine.language import ENGLISH
@@ -18,7 +19,7 @@ from frontdesk.flows.support.jobs.check_reference import CheckingReference
 from frontdesk.flows.support.jobs.questions import Answering
 from frontdesk.flows.support.jobs.return_items import Item, Returning, ReturnItems
 from frontdesk.flows.support.jobs.swaps import ChangeItems, ExchangeItems
-from frontdesk.flows.support.reader.message import LONGEST_READ, is_a_request
+from frontdesk.flows.support.reader.message import is_a_request
 from frontdesk.flows.support.reader.own_words import read_opened, read_with_reasons
 from frontdesk.flows.support.reader.parsing import Message
 from frontdesk.flows.support.reader.references import read_reference

@@ -41,10 +41,10 @@ def read_return(message: Message) -> Reading:
     """A return, a change to the one under way, or a question about what one would come to."""
     situation = message.situation
     mentions, reasons = _mentions(message), reasons_in(message)
-    kept = [one for one in mentions if _is_kept(message, one, mentions)]
-    message.scan.consume(*filter(None, [negation_of(message.scan, one.start) for one in kept]))
-    wanted = [one for one in mentions if one.lines and one not in kept]
-    things = [one for one in wanted if not message.is_place(one.start)]
+    kept = [mention for mention in mentions if _is_kept(message, mention, mentions)]
+    message.scan.consume(*filter(None, [negation_of(message.scan, mention.start) for mention in kept]))
+    wanted = [mention for mention in mentions if mention.lines and mention not in kept]
+    things = [mention for mention in wanted if not message.is_place(mention.start)]
     wanted = things if things or situation.items else wanted
     only_asks = message.only_asks()
     goes_on = (kept or message.has(Cue.RETURN, Cue.ONLY)) if wanted else kept and message.has(Cue.EVERYTHING)
@@ -52,7 +52,7 @@ def read_return(message: Message) -> Reading:
         return Reading() if only_asks else _withdrawal(message, kept)
 
     items = _items(message, wanted, kept, reasons)
-    unknown = any(not one.lines for one in mentions) or _names_something_else(message, wanted)
+    unknown = any(not mention.lines for mention in mentions) or _names_something_else(message, wanted)
     is_named = any(item.line or item.among for item in items)
     if not is_named and (message.has(Cue.WHAT_IF) or (only_asks and reasons and situation.phase == "quote")):
         return Reading((Ask("fees"),), message.is_explained(Cue.WHAT_IF, Cue.RETURN, words=("cost",)))
@@ -81,12 +81,14 @@ def _mentions(message: Message) -> list[Mention]:
     """Items by name, by position in the list on show, or as "the other one"."""
     situation, mentions = message.situation, list(message.mentions)
     shown, asked = situation.candidates, situation.unnamed
-    for one in message.take_positions(len(shown), bare=bool(asked or not situation.items) and not mentions):
-        lines = frozenset(line.id for index, line in enumerate(shown) if index == one.value)
-        mentions.append(Mention(lines, one.start, one.stop))
+    for listed in message.take_positions(
+        len(shown), bare=bool(asked or not situation.items) and not mentions
+    ):
+        lines = frozenset(line.id for index, line in enumerate(shown) if index == listed.value)
+        mentions.append(Mention(lines, listed.start, listed.stop))
     for other in message.find(Cue.THE_OTHER)[:1]:
-        if all(negation_of(message.scan, one.start) for one in mentions):
-            meant = {line for one in mentions for line in one.lines}
+        if all(negation_of(message.scan, mention.start) for mention in mentions):
+            meant = {line for mention in mentions for line in mention.lines}
             meant = meant or {item.line for item in situation.items if item.line}
             partly = frozenset(line.id for line in situation.order.lines if line.returned and line.left)
             rest = frozenset(line.id for line in situation.order.lines if line.id not in meant)
@@ -94,8 +96,10 @@ def _mentions(message: Message) -> list[Mention]:
             if not has_more and (lines := rest if meant else partly):
                 mentions.append(Mention(lines, other.start, other.stop, singular=True))
     among = asked.among if asked else ()
-    mentions = [evolve(one, lines=one.lines.intersection(among) or one.lines) for one in mentions]
-    return sorted(mentions, key=lambda one: one.start)
+    mentions = [
+        evolve(mention, lines=mention.lines.intersection(among) or mention.lines) for mention in mentions
+    ]
+    return sorted(mentions, key=lambda mention: mention.start)
 
 
 def _is_kept(message: Message, mention: Mention, mentions: Sequence[Mention]) -> bool:
@@ -103,19 +107,19 @@ def _is_kept(message: Message, mention: Mention, mentions: Sequence[Mention]) ->
     if negation_of(message.scan, mention.start):
         return True
     cues = message.find(Cue.KEEP, Cue.RETRACT, Cue.PRAISE, Cue.RETURN, *REASONS)
-    near = [one for one in cues if message.in_one_clause(one, mention)]
-    nearest = [one for one in near if one.start < mention.start][-1:] or near[:1]
+    near = [cue for cue in cues if message.in_one_clause(cue, mention)]
+    nearest = [other for other in near if other.start < mention.start][-1:] or near[:1]
     if nearest and nearest[0].value is Cue.PRAISE:  # "I love the jacket, but it is too big" returns it
         return len(mentions) > 1 or not message.has(Cue.RETURN, *REASONS)
-    return any(one.value in (Cue.KEEP, Cue.RETRACT) for one in nearest)
+    return any(match.value in (Cue.KEEP, Cue.RETRACT) for match in nearest)
 
 
 def _withdrawal(message: Message, kept: Sequence[Mention]) -> Reading:
     """Give up what is under way, or those of its items that are named."""
     earlier = message.situation.items
-    if not kept and any(message.names_other_thing(one.stop) for one in message.find(Cue.KEEP)):
+    if not kept and any(message.names_other_thing(cue.stop) for cue in message.find(Cue.KEEP)):
         return Reading()  # "keep my subscription"
-    if message.has(Cue.KEEP) and any(isinstance(one, int) for one in counts_of(message, ())[1]):
+    if message.has(Cue.KEEP) and any(isinstance(number, int) for number in counts_of(message, ())[1]):
         return Reading()  # "keep one" does not say what goes back
     if not message.has(Cue.RETRACT) and (message.has(Cue.RETURN) or message.scan.word(0) == "yes"):
         return Reading()  # "I can't believe the jacket tore, refund it"
@@ -136,7 +140,7 @@ def reasons_in(message: Message) -> list[Match[Reason]]:
             found.append(Match(cue.value, cue.start, cue.stop))
     if not found and situation.phase == "return" and not situation.unnamed:
         short = SHORT_REASONS.find(scan)
-        words = [word for one in short for word in scan.words[one.start : one.stop]]
+        words = [word for mention in short for word in scan.words[mention.start : mention.stop]]
         found = SHORT_REASONS.take(scan) if message.is_explained(Cue.ONLY, words=words) else []
     return found or [
         Match(reason, index, index + 1)
@@ -164,8 +168,12 @@ def _names_something_else(message: Message, wanted: Sequence[Mention]) -> bool:
     """As in "return the tent", "the jacket and the tent" or "the tent is broken"."""
     scan = message.scan
     verbs = message.find(Cue.RETURN)
-    places = [one.stop for one in verbs if not wanted or scan.word(one.stop) in DETERMINERS]
-    places += [one.stop + 1 for one in wanted if scan.words[one.stop : one.stop + 2] == ("and", "the")]
+    places = [verb.stop for verb in verbs if not wanted or scan.word(verb.stop) in DETERMINERS]
+    places += [
+        mention.stop + 1
+        for mention in wanted
+        if scan.words[mention.stop : mention.stop + 2] == ("and", "the")
+    ]
     if not wanted and not any(item.line for item in message.situation.items):
         places += [clause.start for clause in scan.clauses() if scan.words[clause.start] in ("the", "my")]
     return any(message.names_other_thing(index) for index in places)
@@ -175,31 +183,38 @@ def counts_of(message: Message, mentions: Sequence[Mention]) -> tuple[list[Count
     """The count beside each mention, and the counts that stand by none. Those that are used are consumed."""
     scan = message.scan
     found: list[Match[Count]] = [
-        Match(one.whole if one.whole and 0 < one.whole < _LARGEST_COUNT else UNCOUNTED, one.start, one.stop)
-        for one in message.numbers
-        if not one.ordinal
+        Match(
+            number.whole if number.whole and 0 < number.whole < _LARGEST_COUNT else UNCOUNTED,
+            number.start,
+            number.stop,
+        )
+        for number in message.numbers
+        if not number.ordinal
     ]
     found += [Match(_COUNTS[word], at, at + 1) for at, word in enumerate(scan.words) if word in _COUNTS]
     # "I don't need two" says how many are too many, and not how many go back.
-    unwanted = {one.stop for one in message.find("no_longer_needed")}
+    unwanted = {cue.stop for cue in message.find("no_longer_needed")}
     found = [
-        Match(UNCOUNTED, one.start, one.stop)
-        if one.start in unwanted and one.value != 1 and scan.word(one.stop) != "of"
-        else one
-        for one in found
+        Match(UNCOUNTED, match.start, match.stop)
+        if match.start in unwanted and match.value != 1 and scan.word(match.stop) != "of"
+        else match
+        for match in found
     ]
-    by_stop = {one.stop: one for one in found if one.start not in scan.consumed}
-    counts = [_count_beside(message, one, by_stop) for one in mentions]
+    by_stop = {match.stop: match for match in found if match.start not in scan.consumed}
+    counts = [_count_beside(message, mention, by_stop) for mention in mentions]
     loose = [
-        one
-        for one in by_stop.values()
-        if scan.word(one.start - 1) not in _NOT_BEFORE_A_COUNT and scan.word(one.start) not in ("a", "an")
-        if not (scan.word(one.start) == "one" and message.is_unknown(one.start - 1))  # "a red one"
-        if one.value == "both" or scan.word(one.stop) in _AFTER_A_COUNT or not scan.word(one.stop).isalnum()
+        mention
+        for mention in by_stop.values()
+        if scan.word(mention.start - 1) not in _NOT_BEFORE_A_COUNT
+        and scan.word(mention.start) not in ("a", "an")
+        if not (scan.word(mention.start) == "one" and message.is_unknown(mention.start - 1))  # "a red one"
+        if mention.value == "both"
+        or scan.word(mention.stop) in _AFTER_A_COUNT
+        or not scan.word(mention.stop).isalnum()
     ]
     if loose and not any(counts) and (len(mentions) <= 1 or isinstance(loose[-1].value, str)):
         scan.consume(loose[-1])
-    return counts, [one.value for one in loose]
+    return counts, [number.value for number in loose]
 
 
 def _count_beside(message: Message, mention: Mention, by_stop: dict[int, Match[Count]]) -> Count | None:
@@ -223,10 +238,10 @@ def _items(
     message: Message, wanted: Sequence[Mention], kept: Sequence[Mention], reasons: Sequence[Match[Reason]]
 ) -> tuple[Item, ...]:
     counts, loose = counts_of(message, wanted)
-    excluded = {line for one in kept if len(one.lines) == 1 for line in one.lines}
+    excluded = {line for mention in kept if len(mention.lines) == 1 for line in mention.lines}
     if not wanted:
         return tuple(_unnamed(message, one_reason(message, reasons), loose[-1] if loose else None, excluded))
-    if loose and len({one.lines for one in wanted}) == 1:
+    if loose and len({mention.lines for mention in wanted}) == 1:
         counts = [loose[-1]] * len(wanted)
     if len(wanted) > 1 and counts[0] == "both" and wanted[0].singular:
         counts[0] = None  # "both the jacket and the hat"
@@ -237,7 +252,9 @@ def _items(
         meant = evolve(mention, lines=mention.lines - excluded or mention.lines)
         for item in _named(message, meant, reason, count):
             # An item named twice is one item, unless each time has its own count and reason.
-            twin = next((one for one in items if (one.line, one.among) == (item.line, item.among)), None)
+            twin = next(
+                (other for other in items if (other.line, other.among) == (item.line, item.among)), None
+            )
             if twin is None or (twin.quantity and item.quantity and twin.reason != item.reason):
                 items.append(item)
             else:
@@ -253,12 +270,12 @@ def _reasons_of_each(
     """Items in a list share a reason. It belongs to the list before it, unless it leads into the next."""
     words = message.scan.words
     lists: list[list[Mention]] = []
-    for one in mentions:
-        between = words[lists[-1][-1].stop : one.start] if lists else ()
+    for mention in mentions:
+        between = words[lists[-1][-1].stop : mention.start] if lists else ()
         if lists and all(word in _IN_A_LIST or word.isdigit() for word in between):
-            lists[-1].append(one)
+            lists[-1].append(mention)
         else:
-            lists.append([one])
+            lists.append([mention])
     given: list[list[Match[Reason]]] = [[] for _ in lists]
     for reason in reasons:
         passed = sum(each[0].start < reason.start for each in lists)
@@ -269,7 +286,7 @@ def _reasons_of_each(
 
 def one_reason(message: Message, reasons: Sequence[Match[Reason]]) -> Reason | None:
     """Nobody wants what is broken, so not wanting it gives way. With any other two, the desk asks."""
-    given = {one.value for one in reasons}
+    given = {code.value for code in reasons}
     given = given - {"no_longer_needed"} or given
     return None if len(given) != 1 or (given == {"damaged"} and message.has(Cue.OWN_FAULT)) else given.pop()
 

@@ -6,12 +6,13 @@ from datetime import date
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.flows.customer.credentials import find_credentials, is_small_talk
+from frontdesk.flows.customer.reading import LONGEST_READ
 from frontdesk.flows.engine.commands import Aside, Decline, Reading, Request
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.wording import Wording
 from frontdesk.flows.support.general_terms import TOPICS
 from frontdesk.flows.support.jobs.questions import Ask
-from frontdesk.flows.support.reader.message import LONGEST_READ, read_customer
+from frontdesk.flows.support.reader.message import read_customer
 from frontdesk.flows.support.reader.situation import Situation
 from frontdesk.flows.text.words import words_of
 
@@ -32,7 +33,8 @@ def read_meaning(text: str, changes: Mapping[type, bool]) -> Reading:
         return Reading((Request(),), sure=True)
     reading = read_customer(rest, Situation("triage", _ANY_ORDER, changes=changes))
     return Reading(
-        tuple(one for one in reading.commands if not isinstance(one, Aside | Decline)), reading.sure
+        tuple(command for command in reading.commands if not isinstance(command, Aside | Decline)),
+        reading.sure,
     )
 
 

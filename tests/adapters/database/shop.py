@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from frontdesk.domain import Guest, Reservation
-from frontdesk.ports.store import Entry, Exchange, Record
+from frontdesk.ports.store import Entry, Record, StoredTurn
 from frontdesk.ports.tickets import Matter
 from tests.domain.builders import TODAY, charge, item, judge, line, order, stay, usd
 
@@ -50,7 +50,7 @@ def say(db, session, text="hello", at=NOON, *, pending=False, trail=()):
     before = db.store.load("support", session)
     version = before.version + 1 if before else 1
     record = Record("support", session, "first", version, "{}", at, pending)
-    assert db.store.save(record, Exchange(version, f"m{version}", at, text, '{"text": "Welcome."}'), trail)
+    assert db.store.save(record, StoredTurn(version, f"m{version}", at, text, '{"text": "Welcome."}'), trail)
 
 
 def words(db, session):

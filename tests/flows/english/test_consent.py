@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given, strategies as st
 
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.english.answers import is_refusal
 
 AGREEMENTS = """ok | Sure! | yes, refund it | yep, book it now | confirm the return | no problem, go ahead
     | 👍🏽 | Looks fine to me, thank you | yes it's fine | please do | I'd like to proceed | YES!!
@@ -32,7 +31,7 @@ def answer(text, acts=("book", "return")):
         "yes"
         if ENGLISH.consent.plain_yes(text, acts) is not None
         else "no"
-        if is_refusal(text)
+        if ENGLISH.is_refusal(text)
         else "unclear"
     )
 

@@ -391,3 +391,13 @@ def test_when_one_outcome_stays_unknown_the_customer_and_staff_are_told_what_was
     reply, rest = kim.says("hello?"), "Return: Hiking boots (9); Garden hose; KS-1"
     assert f"I have not gone ahead with the rest ({rest})." in reply.text
     assert kim.shop.db.tickets.find(reply.outcomes[0].id).matter.case["agreed_but_not_made"] == rest
+
+
+@pytest.mark.parametrize(
+    "said", [("cancel my order", "cancel my exchange"), ("cancel my exchange", "cancel my order")]
+)
+def test_a_swap_that_the_plan_undoes_is_not_also_withdrawn(said):
+    kim = signed_in(OPEN)
+    reply = kim.says("change the bicycle to blue", "yes", *said)
+    assert ("There is no need to cancel" in reply.text, planned(reply)) == (True, "cancel KS-2 412.00")
+    assert made(kim.says("yes")).endswith("cancellation $412.00")

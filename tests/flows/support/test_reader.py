@@ -3,11 +3,12 @@
 import pytest
 
 from frontdesk.flows.customer.credentials import besides, find_credentials, without_details
+from frontdesk.flows.customer.reading import LONGEST_READ
 from frontdesk.flows.engine.commands import Reading
 from frontdesk.flows.support import DisputeCharges, Item, ReturnItems
 from frontdesk.flows.support.jobs.questions import Ask
 from frontdesk.flows.support.jobs.withdraw import CancelReturn
-from frontdesk.flows.support.reader.message import LONGEST_READ, read_customer
+from frontdesk.flows.support.reader.message import read_customer
 from frontdesk.flows.support.reader.situation import Situation
 from frontdesk.flows.support.shop import UNCOUNTED
 from tests.flows.support.shop import CLOTHES, DOUBLED, VARIANTS, line, order
