@@ -35,6 +35,7 @@ def add(
     earlier = _same_request(judge, job, command, account)
     before = judge.command_of(earlier) if earlier else None
     merged = job.merge(before, command, judge.case(job, account))
+    earlier = earlier or _same_request(judge, job, merged, account)  # the job may have named the record
     request = Planned(job.name, account, as_stored(merged), state.jobs.get(account, {}).get(job.name))
     alone = new = judge.all([request])[0]
     others, replaced = _room_for(judge, alone, command, earlier)

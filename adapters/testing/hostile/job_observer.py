@@ -105,7 +105,7 @@ class JobObserver(Observer):
         super().meddled()
 
     def _propose(self, job: Job[Any], command: Command, case: Case[Any]) -> Result:
-        judgment = partial(Judgment, job, self._flow._reception.id_of(case.account), command, case)
+        judgment = partial(Judgment, job, self._flow._reception.verifier.id_of(case.account), command, case)
         try:
             self._arena.judged.append(judgment(result := type(job).propose(job, command, case)))
         except RuleError as error:

@@ -67,6 +67,11 @@ class _Withdrawing(OrderJob):
     @abstractmethod
     def made(self, case: OrderCase) -> Sequence[Return | Amendment]: ...
 
+    def merge(self, earlier: object, command: CancelReturn | CancelExchange, case: OrderCase) -> Command:
+        """The only one that is open stays the one meant, though the plan may open another."""
+        still_open = [made.id for made in self.made(case) if made.is_open]
+        return self.command(still_open[0]) if command.id is None and len(still_open) == 1 else command
+
     def propose(self, command: CancelReturn | CancelExchange, case: OrderCase) -> Result:
         meant = [made for made in self.made(case) if command.id in (None, made.id)]
         still_open = [made for made in meant if made.is_open]

@@ -12,6 +12,7 @@ from frontdesk.domain.orders import Payment
 from frontdesk.flows import Agree, Quote
 from frontdesk.flows.support import (
     CancelOrder,
+    CancelReturn,
     ChangeAddress,
     ChangeItems,
     CustomerSignedIn,
@@ -401,3 +402,10 @@ def test_a_swap_that_the_plan_undoes_is_not_also_withdrawn(said):
     reply = kim.says("change the bicycle to blue", "yes", *said)
     assert ("There is no need to cancel" in reply.text, planned(reply)) == (True, "cancel KS-2 412.00")
     assert made(kim.says("yes")).endswith("cancellation $412.00")
+
+
+def test_a_withdrawal_stays_with_its_return_when_the_plan_opens_another():
+    kim = signed_in(HOME, policy=evolve(RULES, refund_on="receipt"))
+    kim.says("return both hoses, they are broken", "the boots are too small")
+    assert planned(kim.says(CancelReturn(), CancelReturn())) == "return KS-1 120.00 / cancel_return KS-1 None"
+    assert [outcome.status for outcome in kim.says("yes").outcomes] == ["cancelled", "authorised"]
