@@ -143,7 +143,7 @@ def _not_planned(judge: Judge, new: Judged, earlier: Planned | None, says: Says)
     plan: Sequence[Planned] = state.plan
     if isinstance(result, Denial):
         plan = _placed(plan, earlier, earlier if earlier and earlier.terms is not None else None)
-        keys = [thing.key for thing in result.things]
+        keys = {thing.key for thing in result.things}
         if keys and (rest := job.without(new.command, keys, new.case)) and rest != new.command:
             unconfirmed = judge.within(evolve(state, plan=tuple(plan)))
             return add(unconfirmed, job, rest, account, [*says, *new.says])

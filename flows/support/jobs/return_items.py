@@ -1,5 +1,6 @@
 """Returning goods: from a request to a verdict, and from a yes to a refund."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
@@ -83,7 +84,8 @@ class Returning(OrderJob):
         return evolve(command, items=items)
 
     def without(self, command: ReturnItems, keys: Collection[str], case: OrderCase) -> ReturnItems | None:
-        items = tuple(item for item in command.items if not set(item.among or [item.line]) <= set(keys))
+        gone = set(keys)
+        items = tuple(item for item in command.items if not gone.issuperset(item.among or [item.line]))
         return ReturnItems(items) if items else None
 
     def propose(self, command: ReturnItems, case: OrderCase) -> Result:
@@ -214,12 +216,17 @@ class Returning(OrderJob):
         """The first line for which the answer would change the verdict."""
         if not (self.policy(case).ask_opened and items and _is_complete(items)):
             return None
-        as_it_is = self._adjudicated(items, case)
-        for line in filter(None, (case.account.line(item.line or "") for item in items if not item.opened)):
-            opened = tuple(evolve(item, opened="yes") if item.line == line.id else item for item in items)
-            if evolve(self._adjudicated(opened, case), rules=as_it_is.rules) != as_it_is:
-                return line
-        return None
+        as_it_is, unasked = self._adjudicated(items, case), [item.line for item in items if not item.opened]
+
+        def matters(last: int) -> bool:
+            """Whether it would for any line up to this one, as each verdict costs the whole order's work."""
+            lines = set(unasked[: last + 1])
+            opened = tuple(evolve(item, opened="yes") if item.line in lines else item for item in items)
+            return evolve(self._adjudicated(opened, case), rules=as_it_is.rules) != as_it_is
+
+        if not (unasked and matters(len(unasked))):
+            return None
+        return case.account.line(unasked[bisect_left(range(len(unasked) - 1), True, key=matters)] or "")
 
     def _adjudicated(self, items: Items, case: OrderCase, reason: str = REASONS[0]) -> Verdict:
         """What an item leaves open is every line that it could be, with that `reason`."""

@@ -81,6 +81,7 @@ class ChangeItems(AboutOrder):
 
 
 SwapRequest = ExchangeItems | ChangeItems
+_Denied = list[DeniedLine]
 
 
 class _Stock:
@@ -158,8 +159,9 @@ class SwappingJob(AmendingJob):
     def propose(self, command: SwapRequest, case: OrderCase) -> Result:
         stock, order = _Stock(case), case.account
         resolved = [self._resolved(item, stock, case) for item in command.items or (Swap(),)]
-        if denial := next((found for found in resolved if isinstance(found, Denial)), None):
-            return denial  # nobody is asked for a detail that can change nothing
+        if denied := [denial for found in resolved if isinstance(found, list) for denial in found]:
+            # Nobody is asked for a detail that can change nothing. An unknown line is denied last.
+            return self.denial([denial for denial in denied if denial.line] or denied, case)
         if question := next((found for found in resolved if isinstance(found, Question)), None):
             named = [
                 thing_of(line, item.quantity)
@@ -200,14 +202,14 @@ class SwappingJob(AmendingJob):
         }
         return {"options": options} if any(options.values()) and self.menu(case) else {}
 
-    def _resolved(self, item: Swap, stock: _Stock, case: OrderCase) -> SwapItem | Question | Denial:
+    def _resolved(self, item: Swap, stock: _Stock, case: OrderCase) -> SwapItem | Question | _Denied:
         line = self._which_line(item, stock, case) if item.line is None else case.account.line(item.line)
         if line is None:
-            return self.denial([DeniedLine("", "", "unknown_line" if self.is_on else "job_off", "")], case)
+            return [DeniedLine("", "", "unknown_line" if self.is_on else "job_off", "")]
         if not isinstance(line, Line):
             return line
         if denied := self.obstacles([line], case, item.reason):
-            return self.denial(denied, case)
+            return denied
         sku = item.sku or self._which_variant(item, line, stock, case)
         if not isinstance(sku, str):
             return sku
@@ -221,12 +223,12 @@ class SwappingJob(AmendingJob):
             say, [(str(count), self.command((Swap(line.id, quantity=count),))) for count in counts]
         )
 
-    def _which_line(self, item: Swap, stock: _Stock, case: OrderCase) -> Line | Question | Denial:
+    def _which_line(self, item: Swap, stock: _Stock, case: OrderCase) -> Line | Question | _Denied:
         order, denied = case.account, self.obstacles(case.account.lines, case, item.reason)
         barred = {denial.line for denial in denied}
         lines = [line for line in order.lines if line.id not in barred]
         if not lines:
-            return self.denial(denied, case)
+            return denied
         fitting = [line for line in lines if stock.named(item.options, line)] if item.options else []
         if len(order.lines) == 1 or len(fitting) == 1:
             return (fitting or lines)[0]
@@ -235,7 +237,7 @@ class SwappingJob(AmendingJob):
 
     def _which_variant(
         self, item: Swap, line: Line, stock: _Stock, case: OrderCase
-    ) -> str | Question | Denial:
+    ) -> str | Question | _Denied:
         own, offered, says = stock.own(line), stock.offered(line), []
         is_replaceable = self.kind == "exchange" and item.reason in self.policy(case).seller_fault
         if item.options:
@@ -247,9 +249,7 @@ class SwappingJob(AmendingJob):
         elif is_replaceable and own and own.stock:
             return own.sku
         if not offered:
-            return self.denial(
-                [DeniedLine(line.id, line.name, "no_stock" if stock.of(line) else "not_listed", "")], case
-            )
+            return [DeniedLine(line.id, line.name, "no_stock" if stock.of(line) else "not_listed", "")]
         choices = [(_as_thing(variant), self.command((Swap(line.id, variant.sku),))) for variant in offered]
         return Question([*says, Say("amend_ask_variant", item=replies.described(line))], choices)
 
