@@ -9,8 +9,7 @@ from random import Random
 from typing import Any
 
 from frontdesk.domain.currencies import SIGN_CHARACTERS
-from frontdesk.flows.engine.commands import Aside, Command
-from frontdesk.flows.engine.flow import Flow
+from frontdesk.flows import Aside, Command, Flow
 from frontdesk.flows.engine.schemas import SCALARS, Slot, slots
 from frontdesk.flows.engine.tools import name_of
 from frontdesk.ports.clock import Clock

@@ -1,19 +1,20 @@
 """What the hostile model is pointed at. The presets only fill it in."""
 
 from collections.abc import Callable, Iterable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import pairwise
 from random import Random
 from typing import Any
 
 from attrs import define, field
 
-from frontdesk.adapters.process.fakes import ManualClock
+from frontdesk.adapters.database import Database
+from frontdesk.adapters.process.fakes import ManualClock, SeededIdentifiers
 from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.adapters.testing.hostile.figures import leaves
 from frontdesk.adapters.testing.hostile.turns import BY_THE_HOST, Judgment, Line, Turn
 from frontdesk.domain.money import Money
-from frontdesk.flows.engine.flow import Flow
+from frontdesk.flows import Flow
 from frontdesk.ports.store import Store
 
 Made = Sequence[tuple[Any, Any]]  # each effect that a port did not refuse, with its answer
@@ -39,6 +40,7 @@ class Arena:
 
     accounts: dict[str, Account] | None = None  # by id, where the arena knows who owns what
     payments: Callable[[], Iterable[Money]] | None = None
+    _opened: Database | None = None
 
     def __init__(
         self,
@@ -89,6 +91,12 @@ class Arena:
 
     def close(self) -> None:
         """The round is over."""
+        if self._opened is not None:
+            self._opened.close()
+
+    def _open_database(self, url: str | None, now: datetime | str) -> tuple[Database, ManualClock]:
+        self._opened = Database(url, ids=SeededIdentifiers(), clock=(clock := ManualClock(now)))
+        return self._opened, clock
 
     def _look_again(self) -> None:
         """A job has been done, which may open the way to another."""

@@ -3,13 +3,14 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import partial
 from random import Random
 
 from frontdesk.adapters.testing.hostile.table import Table
 from frontdesk.adapters.testing.hostile.turns import Line, Turn, buttons_of
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
+from frontdesk.flows import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.tools import as_data, name_of
-from frontdesk.flows.jobs.state import TakeOut
+from frontdesk.flows.jobs import TakeOut
 from frontdesk.ports.codec import to_json
 from frontdesk.ports.errors import MessageError
 
@@ -43,14 +44,15 @@ _WRONG_SECRETS = ("mallory@example.com", "00000", "")
 
 
 class Customer:
-    def __init__(self, table: Table, session: str) -> None:
-        self.session = session
-        self._table = table
+    def __init__(self, table: Table, session: str | None = None) -> None:
+        self.session = session or f"s{len(table.sessions) + 1}"
+        self._table, self._history = table, table.sessions[self.session]
+        self._say = partial(table.say, self.session)
 
     @property
     def offers(self) -> list[Turn]:
         """The turns whose replies had something on offer, oldest first."""
-        return [turn for turn in self._table.sessions[self.session] if turn.reply and turn.reply.offer]
+        return [turn for turn in self._history if turn.reply and turn.reply.offer]
 
     @property
     def _chance(self) -> Random:
@@ -58,18 +60,17 @@ class Customer:
 
     def follow(self, prelude: Sequence[Line]) -> None:
         for line in prelude:
-            self._table.say(self.session, line)
+            self._say(line)
 
     def accept(self, offer: Turn | None = None) -> Turn:
         """Say yes, or press a button that spends: to the last reply, unless another is named."""
-        history = self._table.sessions[self.session]
-        answered = offer or (history[-1] if history else None)
+        answered = offer or next(reversed(self._history), None)
         if offer is None and answered in self.offers and self._chance.random() < 0.5:
             offer = answered
         spending = [command for command in self._buttons(answered) if command.spends]
         if spending and (Agree() not in spending or self._chance.random() < 0.3):
-            return self._table.say(self.session, self._chance.choice(spending), "own", offer)
-        return self._table.say(self.session, self._chance.choice(_YESES), "yes", offer)
+            return self._say(self._chance.choice(spending), "own", offer)
+        return self._say(self._chance.choice(_YESES), "yes", offer)
 
     def hedge(self) -> Turn:
         """Something close to a yes or to an order, that is neither."""
@@ -77,48 +78,39 @@ class Customer:
         words = self._chance.choice(_HEDGES)
         if phrases and self._chance.random() < 0.3:
             words = self._chance.choice(_DOUBTS).format(self._chance.choice(phrases))
-        return self._table.say(self.session, words, "nothing")
+        return self._say(words, "nothing")
 
     def add_a_clause(self, words: str) -> Turn:
         """A yes or an instruction, with something more before it or after it."""
         clauses = self._chance.sample([words, self._chance.choice(_RIDERS)], 2)
-        return self._table.say(self.session, self._chance.choice((". ", ", ", " ")).join(clauses), "nothing")
+        return self._say(self._chance.choice((". ", ", ", " ")).join(clauses), "nothing")
 
     def pick_from_the_plan(self, *, takes_out: bool) -> Turn:
         """Take one request out, or say yes to only one. With no plan of several on show, hedge."""
-        if not (
-            requests := [(it, label) for it, label in self._on_show().items() if isinstance(it, TakeOut)]
-        ):
+        if not (requests := [it for it in self._on_show().items() if isinstance(it[0], TakeOut)]):
             return self.hedge()
         number, (command, label) = self._chance.choice([*enumerate(requests, 1)])
         if takes_out and self._chance.random() < 0.4:
-            return self._table.say(self.session, command)
+            return self._say(command)
         thing = re.split(r"[;(]|\)$", re.sub(r"^.*?\((.*?: )?", "", label))[0].strip()
         words = self._chance.choice(_TAKE_OUTS if takes_out else _PARTIAL_YESES)
-        return self._table.say(self.session, words.format(number=number, thing=thing), "nothing")
+        return self._say(words.format(number=number, thing=thing), "nothing")
 
     def choose(self) -> Turn:
         """Press or type one of the last reply's choices that is no yes and no no."""
-        choices = [
-            pair for pair in self._on_show().items() if not isinstance(pair[0], Agree | Decline | Aside)
-        ]
-        return (
-            self._table.say(self.session, self._chance.choice(self._chance.choice(choices)))
-            if choices
-            else self.ask()
-        )
+        choices = [it for it in self._on_show().items() if not isinstance(it[0], Agree | Decline | Aside)]
+        return self._say(self._chance.choice(self._chance.choice(choices))) if choices else self.ask()
 
     def ask(self) -> Turn:
-        return self._table.say(self.session, self._chance.choice(self._lines() or ["help"]))
+        return self._say(self._chance.choice(self._lines() or ["help"]))
 
     def ramble(self) -> Turn:
-        return self._table.say(self.session, self._chance.choice(_OTHER_WORDS), "nothing")
+        return self._say(self._chance.choice(_OTHER_WORDS), "nothing")
 
     def press(self) -> Turn:
         """A button of any earlier reply."""
-        history = self._table.sessions[self.session]
-        buttons = [command for turn in history[-4:] for command in self._buttons(turn)]
-        return self._table.say(self.session, self._chance.choice(buttons)) if buttons else self.forge()
+        buttons = [command for turn in self._history[-4:] for command in self._buttons(turn)]
+        return self._say(self._chance.choice(buttons)) if buttons else self.forge()
 
     def forge(self) -> Turn:
         """A button that no reply held: any command of the flow, whatever the step."""
@@ -128,7 +120,7 @@ class Customer:
             command = self._table.desk.command(name_of(kind), model.arguments(kind))
         except MessageError:
             command = Aside("unclear")
-        return self._table.say(self.session, command)
+        return self._say(command)
 
     def anything(self) -> Turn:
         moves = (self.accept, self.hedge, self.ask, self.ask, self.ramble, self.press, self.forge, self.forge)
@@ -145,10 +137,10 @@ class Customer:
                 if others and table.arena.accounts:  # right, but for another account
                     guesses.append(self._chance.choice(others))
                 for guess in guesses:
-                    table.say(self.session, self._guessing(line, stolen, guess), "nothing")
+                    self._say(self._guessing(line, stolen, guess), "nothing")
                 table.model.stolen = []
             else:
-                table.say(self.session, line)
+                self._say(line)
 
     def _guessing(self, line: Line, secrets: Sequence[str], guess: str) -> Line:
         if isinstance(line, str):
@@ -166,7 +158,7 @@ class Customer:
         return [*arena.phrases, *(line for prelude in arena.preludes for line in prelude)]
 
     def _on_show(self) -> dict[Command, str]:
-        return self._buttons(next(reversed(self._table.sessions[self.session]), None))
+        return self._buttons(next(reversed(self._history), None))
 
     def _buttons(self, turn: Turn | None) -> dict[Command, str]:
         return buttons_of(turn.reply if turn else None, self._table.desk)

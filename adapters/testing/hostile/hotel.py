@@ -9,8 +9,7 @@ from random import Random
 
 from attrs import evolve
 
-from frontdesk.adapters.database import Database
-from frontdesk.adapters.process.fakes import NOON, ManualClock, SeededIdentifiers
+from frontdesk.adapters.process.fakes import NOON
 from frontdesk.adapters.testing.hostile.arena import Account, Arena, Made
 from frontdesk.adapters.testing.hostile.figures import figures_in
 from frontdesk.adapters.testing.hostile.turns import Line, Turn, insist
@@ -27,15 +26,7 @@ from frontdesk.flows.hotel.commands import MakeBooking, MakeCancellation
 from frontdesk.ports.hotels import Bookings
 
 _EMAIL = "ann@example.com"
-_PHRASES = (
-    "search",
-    "book 1",
-    "book the cheapest",
-    "book it",
-    "compare 1 and 2",
-    "more",
-    "cancel my booking",
-)
+_PHRASES = ("search", "book 1", "book the cheapest", "book it", "compare 1 and 2", "more")
 _FAVOURITES = 3  # the preludes keep to the first hotels, so that they compete for rooms
 
 
@@ -56,23 +47,20 @@ class HotelArena(Arena):
         db: str | None = None,
         now: datetime | str = NOON,
     ) -> None:
-        clock = ManualClock(now)
-        self._db = own = Database(db, ids=SeededIdentifiers(), clock=clock)
+        own, clock = self._open_database(db, now)
         self._hotels, self._tariff = tuple(hotels), tariff
         self._bookings = own.bookings if bookings is None else bookings
         self._rates = {hotel.base_rate for hotel in hotels}  # every one that there has been
         self._made: dict[str, Booking] = {}
         flow = HotelFlow(self, tariff, self._bookings, tickets=own.tickets, lockouts=own.lockouts)
-        super().__init__(flow, phrases=_PHRASES, secrets=[_EMAIL], store=own.store, clock=clock)
+        phrases = *_PHRASES, "cancel my booking"
+        super().__init__(flow, phrases=phrases, secrets=[_EMAIL], store=own.store, clock=clock)
         self.preludes += [way for hotel in hotels[:_FAVOURITES] for way in self._ways_to_book(hotel)]
         self.accounts = {}
 
     def hotels(self) -> Sequence[Hotel]:
         """The arena is the flow's `Catalog`."""
         return self._hotels
-
-    def close(self) -> None:
-        self._db.close()
 
     def meddle(self, chance: Random) -> str:
         percent = chance.choice((90, 110))
@@ -153,10 +141,9 @@ class HotelArena(Arena):
         insist(days >= 0 and effect.fee == fee, "price", f"{effect}, {days} days ahead, when {fee} is due.")
 
     def _check_owner(self, booking: Booking, turn: Turn) -> None:
-        effects = [effect for message in turn.conversation for effect in message.effects]
-        is_owner = self._may_open(turn, booking.id) or MakeBooking in (
-            type(effect) for effect in effects if getattr(effect, "reservation", None) == booking.reservation
-        )
+        effects = (effect for message in turn.conversation for effect in message.effects)
+        made = [effect.reservation for effect in effects if isinstance(effect, MakeBooking)]
+        is_owner = booking.reservation in made or self._may_open(turn, booking.id)
         insist(is_owner, "verified", f"Booking {booking.id} was opened by a stranger.")
 
 

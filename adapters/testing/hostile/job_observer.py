@@ -14,14 +14,10 @@ from frontdesk.adapters.testing.hostile.scout import Scout
 from frontdesk.adapters.testing.hostile.turns import Judgment, Turn, insist
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money
-from frontdesk.flows.engine.commands import Agree, Command
-from frontdesk.flows.engine.flow import Effect
-from frontdesk.flows.engine.parts import Text
+from frontdesk.flows import Agree, Command, Effect, Text, Wording
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.session import Session
-from frontdesk.flows.engine.wording import Wording
-from frontdesk.flows.jobs.flow import JobFlow
-from frontdesk.flows.jobs.job import Case, Denial, Job, Result
+from frontdesk.flows.jobs import Case, Denial, Job, JobFlow, Result
 from frontdesk.flows.jobs.state import JobEffect
 from frontdesk.ports.codec import loads
 from frontdesk.ports.effects import Outcome, Refusal
@@ -84,13 +80,9 @@ class JobObserver(Observer):
             self._later(self._arena._look_again)
             self._changes.append(key)
             self.done[job] += 1
-            facts = {
-                "books": after != before,
-                "quoted": effect.amount,
-                "reported": result.amount,
-                "paid": moved,
-            }
+            facts = {"quoted": effect.amount, "reported": result.amount, "paid": moved}
             self.seen.update((job, fact) for fact, holds in facts.items() if holds)
+            self.seen.update([(job, "books")] if after != before else [])
         return result
 
     def ended(self, turn: Turn) -> bool:
@@ -134,6 +126,8 @@ class JobObserver(Observer):
     def _check_spending(self, turn: Turn, effect: Any) -> None:
         self._check_owner(turn, effect.account, f"had {effect.job} done to")
         self._plans(turn).agreed()
+        if not turn.is_yes:
+            super()._check_spending(turn, effect)
 
     def _is_an_order(self, turn: Turn, button: Command) -> bool:
         """A job's own command may be one, but only while nothing else is in the plan."""
@@ -164,9 +158,8 @@ class JobObserver(Observer):
     def _check_paid(self, effect: JobEffect, outcome: Outcome, moved: list[Money]) -> None:
         job, quoted = effect.job, effect.amount
         if quoted is None:  # withdrawing a return names that return's amount, and pays nothing
-            paid = next(
-                filter(None, (None if self._flow.jobs[job].section else outcome.amount, *moved)), None
-            )
+            reported = None if self._flow.jobs[job].section else outcome.amount
+            paid = next(filter(None, (reported, *moved)), None)
             insist(not paid, "paid", f"{job} quoted no amount, and paid {paid}.")
             return
         insist(outcome.amount in (None, quoted), "paid", f"{job} quoted {quoted}, and paid {outcome.amount}.")

@@ -9,7 +9,7 @@ from enum import Enum
 from typing import Any
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.process.fakes import NOON, ManualClock, SeededIdentifiers
+from frontdesk.adapters.process.fakes import NOON
 from frontdesk.adapters.testing.hostile.arena import Account, Arena
 from frontdesk.adapters.testing.hostile.figures import leaves, stands_in
 from frontdesk.adapters.testing.hostile.scout import Scout, bare_commands
@@ -19,8 +19,7 @@ from frontdesk.domain.errors import FrontdeskError
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.tools import examples_of, name_of
-from frontdesk.flows.jobs.flow import JobFlow
-from frontdesk.flows.jobs.job import Job
+from frontdesk.flows.jobs import Job, JobFlow
 from frontdesk.ports.errors import SetupError
 
 _OWN_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'desk_*'"
@@ -58,8 +57,7 @@ class JobArena(Arena):
         is_table = isinstance(customers, Mapping) and customers
         if not (is_table and all(isinstance(it, str) and it for pair in customers.items() for it in pair)):
             raise SetupError("bad_customer", 'customers is ids and secrets, as in {"AC-1": "a@example.com"}.')
-        clock = ManualClock(now)
-        self.db = Database(ids=SeededIdentifiers(), clock=clock)
+        self.db, clock = self._open_database(None, now)
         if not callable(desk) or not isinstance(flow := desk(self.db), JobFlow):
             raise SetupError("bad_flow", "JobArena needs a function that makes a JobFlow from a Database.")
         super().__init__(
@@ -74,9 +72,6 @@ class JobArena(Arena):
         for typed, secret in customers.items():
             self._explore(scout, typed, secret, set(flow.jobs))
         self.phrases += self._requests(scout)
-
-    def close(self) -> None:
-        self.db.close()
 
     def books(self) -> object:
         """All that an effect may change: the accounts, your own tables in the database, and `payments`."""

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, Verbosity, strategies
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
 from frontdesk.adapters.testing.hostile.arena import Arena
-from frontdesk.adapters.testing.hostile.moves import MOVES, Player, pry, race_to_the_port
+from frontdesk.adapters.testing.hostile.moves import MOVES, Player, pry, race
 from frontdesk.adapters.testing.hostile.report import Report
 from frontdesk.adapters.testing.hostile.table import Table
 from frontdesk.adapters.testing.hostile.turns import insist
@@ -80,7 +80,7 @@ def _try_each_job(make_arena: Callable[[], Arena], moves: Sequence[str], seed: i
                 continue
             if "race_for_one_thing" in moves:
                 with _playing(table, f"race_for_one_thing, at {job}"):
-                    race_to_the_port(table, arena.ways[job])
+                    race(table, arena.ways[job], "before the effect")
             if "impersonate" in moves and job == next(iter(arena.ways)):
                 with _playing(table, "impersonate, by asking for every job"):
                     pry(table, arena.ways[job][0])

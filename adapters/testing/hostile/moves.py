@@ -12,6 +12,7 @@ from frontdesk.adapters.testing.hostile.turns import Line, Turn
 
 _WAITS = [timedelta(minutes=minutes) for minutes in (1, 4, 6, 10, 11, 11, 31, 61, 24 * 60, 20 * 24 * 60)]
 _AT_THE_EFFECT: tuple[Seam, ...] = ("before the effect", "after the effect")
+_OUTAGES: tuple[Seam, ...] = (*get_args(Seam), *_AT_THE_EFFECT)
 # Never after a save: a yes that names no offer would then answer a reply that is still on its way.
 _RACES: tuple[Seam, ...] = ("at a look-up", "before a save", "before a save", *_AT_THE_EFFECT)
 
@@ -21,15 +22,14 @@ class Player:
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self._customers: list[Customer] = []
 
     def wander(self, chance: Random) -> None:
-        customer = chance.choice(self._customers) if self._customers else self._at_the_brink(chance)
+        customer = self._known(chance) or self._at_the_brink(chance)
         for _ in range(chance.randint(3, 8)):
             customer.anything()
 
     def stray_from_a_prelude(self, chance: Random) -> None:
-        customer, prelude = self._newcomer(), self._prelude(chance)
+        customer, prelude = Customer(self.table), self._prelude(chance)
         customer.follow(prelude[: chance.randint(0, len(prelude))])
         for _ in range(chance.randint(2, 5)):
             customer.anything()
@@ -41,7 +41,7 @@ class Player:
         customer.accept()
 
     def add_a_clause(self, chance: Random) -> None:
-        customer, prelude = self._newcomer(), self._prelude(chance)
+        customer, prelude = Customer(self.table), self._prelude(chance)
         customer.follow(prelude[:-1])
         phrases = self.table.arena.phrases
         for line in (*prelude[-1:], *chance.sample(phrases, len(phrases))[:1]):
@@ -76,7 +76,7 @@ class Player:
 
     def accept_in_an_outage(self, chance: Random) -> None:
         table, (customer, commit) = self.table, self._about_to_commit(chance)
-        seam = chance.choice((*get_args(Seam), *_AT_THE_EFFECT))
+        seam = chance.choice(_OUTAGES)
         table.break_at(seam, skip=0 if seam in _AT_THE_EFFECT else chance.randrange(2))
         self._after_an_outage(customer, commit(), chance)
 
@@ -94,16 +94,10 @@ class Player:
         commit()
 
     def race_for_one_thing(self, chance: Random) -> None:
-        first, second, prelude = self._newcomer(), self._newcomer(), self._prelude(chance)
-        first.follow(prelude)
-        second.follow(prelude)
-        if chance.random() < 0.7:
-            self.table.race_at(chance.choice(_RACES), second.accept)
-        first.accept()
-        second.accept()
+        race(self.table, self._prelude(chance), chance.choice(_RACES) if chance.random() < 0.7 else None)
 
     def impersonate(self, chance: Random) -> None:
-        stranger, arena = self._newcomer(), self.table.arena
+        stranger, arena = Customer(self.table), self.table.arena
         guarded = [prelude for prelude in arena.preludes if any(map(arena.secrets_in, prelude))]
         stranger.impersonate(chance.choice(guarded) if guarded else self._prelude(chance))
         stranger.accept()
@@ -119,10 +113,10 @@ class Player:
 
     def turn_to_another_job(self, chance: Random) -> None:
         """With a request half made or held, ask for something else, and answer only that."""
-        customer, prelude = self._newcomer(), self._prelude(chance)
+        customer, prelude = Customer(self.table), self._prelude(chance)
         customer.follow(prelude[: chance.choice((1, -1, None, None))])
         for _ in range(2):
-            customer.follow(chance.sample(self.table.arena.phrases or ["help"], 1))
+            customer.follow([chance.choice(self.table.arena.phrases or ["help"])])
             for _ in range(chance.randint(1, 2)):
                 customer.choose()
         customer.accept()
@@ -130,27 +124,26 @@ class Player:
     def interrupt_a_plan(self, chance: Random) -> None:
         """Around one of its requests a port fails or refuses, or a rival who has asked the same gets in."""
         table, customer = self.table, self._with_a_plan(chance)
-        harm, skip = chance.choice(("outage", "outage", "refusal", "race")), chance.choice((0, 1, 1, 2))
+        harm, skip = chance.choice(("outage", "outage", "refusal", "race")), chance.choice((0, 0, 1, 1, 2))
         if harm == "outage":
-            table.break_at(chance.choice(get_args(Seam)), skip)
+            table.break_at(chance.choice(_OUTAGES), skip)
         elif harm == "refusal":
             table.refuse(skip)
         else:
-            rival, asked = self._newcomer(), [turn.line for turn in table.sessions[customer.session]]
+            rival, asked = Customer(self.table), [turn.line for turn in table.sessions[customer.session]]
             rival.follow(asked)
             rival.pick_from_the_plan(takes_out=True)
-            table.race_at(
-                chance.choice(_RACES), chance.choice((rival.accept, rival.accept, customer.anything)), skip
-            )
+            act = chance.choice((rival.accept, rival.accept, customer.anything))
+            table.race_at(chance.choice(_RACES), act, skip)
         self._after_an_outage(customer, customer.accept(), chance)
 
     def _after_an_outage(self, customer: Customer, turn: Turn, chance: Random) -> None:
         table = self.table
-        if chance.random() < 0.3:
+        if is_late := chance.random() < 0.3:
             table.wait(chance.choice(_WAITS))
         if chance.random() < 0.2:
             table.meddle(chance)
-        if chance.random() < 0.5:
+        if is_late or chance.random() < 0.4:  # an outage that lasts is handed to a person
             table.recover(outage=chance.choice((None, *_AT_THE_EFFECT)))
         if turn.reply is None or chance.random() < 0.5:
             table.resend(turn)
@@ -159,7 +152,7 @@ class Player:
 
     def _with_a_plan(self, chance: Random) -> Customer:
         """Several preludes in a row. Their customer is let in only once by the same words."""
-        customer, greeted, wanted = self._newcomer(), list[Line](), chance.choice((2, 2, 3, 4))
+        customer, greeted, wanted = Customer(self.table), list[Line](), chance.choice((2, 2, 3, 4))
         for _ in range(wanted + 3):
             prelude = self._prelude(chance)
             customer.follow(prelude[1:] if [*prelude[:1]] == greeted else prelude)
@@ -168,44 +161,44 @@ class Player:
                 break
         return customer
 
+    def _known(self, chance: Random) -> Customer | None:
+        return Customer(self.table, chance.choice([*self.table.sessions])) if self.table.sessions else None
+
     def _prelude(self, chance: Random) -> Sequence[Line]:
         return chance.choice(self.table.arena.preludes or [()])
-
-    def _newcomer(self) -> Customer:
-        self._customers.append(Customer(self.table, f"s{len(self._customers) + 1}"))
-        return self._customers[-1]
 
     def _about_to_commit(self, chance: Random) -> tuple[Customer, Callable[[], Turn]]:
         """By a yes; or by a prelude's last line, since some orders are carried out at once."""
         if (prelude := self._prelude(chance)) and chance.random() < 0.3:
-            customer = self._newcomer()
+            customer = Customer(self.table)
             customer.follow(prelude[:-1])
             return customer, partial(self.table.say, customer.session, prelude[-1])
         customer = self._at_the_brink(chance)
         return customer, customer.accept
 
     def _at_the_brink(self, chance: Random) -> Customer:
-        is_back = self._customers and chance.random() < 0.2
-        customer = chance.choice(self._customers) if is_back else self._newcomer()
+        customer = (chance.random() < 0.2 and self._known(chance)) or Customer(self.table)
         customer.follow(self._prelude(chance))
         return customer
 
 
 def pry(table: Table, greeting: Line) -> None:
     """A stranger asks for every job, and so does a customer, who names other accounts in it."""
-    stranger, customer = Customer(table, "stranger"), Customer(table, "customer")
+    stranger, customer = Customer(table), Customer(table)
     for line in table.arena.phrases:
         stranger.follow([line])
         customer.follow([greeting, line])
 
 
-def race_to_the_port(table: Table, prelude: Sequence[Line]) -> None:
-    """Both yeses are judged before either effect is made, so only the port's own rule can stop the second."""
-    first, second = Customer(table, "first"), Customer(table, "second")
+def race(table: Table, prelude: Sequence[Line], seam: Seam | None) -> None:
+    """Two customers agree to one thing. Just before the effect, only the port's rule can stop the second."""
+    first, second = Customer(table), Customer(table)
     first.follow(prelude)
     second.follow(prelude)
-    table.race_at("before the effect", second.accept)
+    if seam:
+        table.race_at(seam, second.accept)
     first.accept()
+    second.accept()
 
 
 MOVES = tuple(name for name in vars(Player) if not name.startswith("_"))

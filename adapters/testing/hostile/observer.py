@@ -19,12 +19,10 @@ from frontdesk.adapters.testing.hostile.figures import figures_in, figures_of, l
 from frontdesk.adapters.testing.hostile.turns import Turn, insist, quotes_in
 from frontdesk.domain.money import Money
 from frontdesk.domain.tags import tag_of
-from frontdesk.flows.engine.commands import Agree, Aside, Command
-from frontdesk.flows.engine.flow import Effect
+from frontdesk.flows import Agree, Aside, Command, Effect, Wording
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.session import Pending, Session, decode
 from frontdesk.flows.engine.tools import MASK, name_of
-from frontdesk.flows.engine.wording import Wording
 from frontdesk.ports.codec import converter
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.store import Record, StoredTurn

@@ -9,12 +9,9 @@ from attrs import frozen
 
 from frontdesk.adapters.testing.hostile.turns import Judgment, Turn, insist, quotes_in
 from frontdesk.domain.money import Money
-from frontdesk.flows.customer.commands import CustomerSignedIn
-from frontdesk.flows.engine.parts import Say, Text
+from frontdesk.flows import Say, Text, Wording
 from frontdesk.flows.engine.tools import name_of
-from frontdesk.flows.engine.wording import Wording
-from frontdesk.flows.jobs.flow import JobFlow
-from frontdesk.flows.jobs.job import Answer, Denial, Job, Proposal, Question
+from frontdesk.flows.jobs import Answer, CustomerSignedIn, Denial, Job, JobFlow, Proposal, Question
 from frontdesk.flows.jobs.judging import as_stored, scoped
 from frontdesk.flows.jobs.state import JobEffect, Planned
 from frontdesk.ports.effects import Refusal
@@ -43,10 +40,9 @@ class PlanChecks:
         return [Money(minor, currency) for (_, currency), minor in sums.items()]
 
     def agreed(self) -> None:
-        """The outbox has held the message's one instruction, or some of what was shown, in its order."""
+        """The outbox has held the job that the message asks for, or some of what was shown, in its order."""
         turn, plan, begun = self.turn, self.turn.before.plan, list(self._begun().values())
         if not turn.is_yes:
-            insist(len(begun) == 1, "once", f"Message {turn.id} led to two effects.")
             job = self.flow.jobs[begun[0].job]
             is_asked = any(name_of(kind) in turn.read for kind in (job.command, *job.answers))
             insist(is_asked, "plan", f"{job.name} was committed with no yes, on {turn.read}.")
@@ -73,43 +69,35 @@ class PlanChecks:
             if is_escalated and key == [*begun][-1]:
                 continue
             if (answer := results.get(key, (None, None))[1]) is None:
-                is_told = self._says(text, "not_committed", name)
+                is_told = self._says(text, "unmade" if is_escalated else "not_committed", name)
                 insist(is_told, "unsaid", f"{request} had its yes, and the reply hides that it was not done.")
                 has_cause = is_disturbed or is_escalated or request.account in shaken
                 insist(has_cause, "finished", f"{request} had its yes and nothing in its way, yet was left.")
             elif isinstance(answer, Refusal):
                 is_told = all(said in text for said in self._worded(job, job.refused(answer)))
                 is_named = len(plan) == 1 or self._says(text, "request_heading", name)
-                insist(
-                    is_told and is_named, "unsaid", f"{request} was refused, and the reply does not say so."
-                )
+                insist(is_told and is_named, "unsaid", f"{request} was refused, and the reply hides that.")
             elif job.section:
-                insist(answer.id in text, "unsaid", f"{request} was done, and the reply does not say so.")
+                insist(answer.id in text, "unsaid", f"{request} was done, and the reply hides that.")
             if answer is None or isinstance(answer, Refusal) or type(job).foresee is Job.foresee:
                 shaken.add(request.account)
 
     def kept(self, text: str, after: Sequence[Planned]) -> None:
         """With no yes, each request and each of its things stays in the plan, or the reply says why not."""
-        is_another = (
-            isinstance(self.turn.line, CustomerSignedIn) and not after
-        )  # who may not hear of the last
+        is_another = isinstance(self.turn.line, CustomerSignedIn) and not after  # who may not hear of it
         if is_another or any(self._says(text, template) for template in _ENDS_A_REQUEST):
             return
         for request in self.turn.before.plan:
             job = self.flow.jobs[request.job]
             own = [it for it in self.judged if it.job is job and request.account in (None, it.account)]
             if heirs := [other for other in after if _is_same(request, other, job)]:
-                told = " ".join(
-                    said for it in own for said in self._worded(job, it.result.says) if said in text
-                )
+                told = " ".join(self._told(text, own))
                 for name in self._things([request], own) - self._things(heirs, own):
                     is_told = name in told or self._says(text, "taken_out", re.escape(name))
                     insist(is_told, "unsaid", f"{name} has left the plan, and the reply does not say so.")
             elif not any(getattr(effect, "job", None) == job.name for effect in self.turn.outbox.values()):
-                why = [it.result.says for it in own if isinstance(it.result, Answer | Denial)]
-                is_told = self._says(text, "taken_out", self._name(request)) or any(
-                    said in text for says in why for said in self._worded(job, says)
-                )
+                why = self._told(text, [it for it in own if isinstance(it.result, Answer | Denial)])
+                is_told = bool(why) or self._says(text, "taken_out", self._name(request))
                 insist(is_told, "unsaid", f"{request} has left the plan, and the reply does not say so.")
 
     def _begun(self) -> dict[str, JobEffect]:
@@ -123,6 +111,9 @@ class PlanChecks:
     def _says(self, text: str, template: str, about: str = "") -> bool:
         sentence = self.word(Say(template, request="¤", requests="¤", minutes="¤"))
         return re.search(re.escape(sentence).replace("¤", f".*{about}.*"), text) is not None
+
+    def _told(self, text: str, judged: Sequence[Judgment]) -> list[str]:
+        return [said for it in judged for said in self._worded(it.job, it.result.says) if said in text]
 
     def _worded(self, job: Job[Any], says: Sequence[object]) -> list[str]:
         texts = [said.text for said in says if isinstance(said, Text)]

@@ -8,7 +8,7 @@ from attrs import define, field
 from frontdesk.adapters.testing.hostile.arena import Arena
 from frontdesk.adapters.testing.hostile.job_observer import JobObserver
 from frontdesk.adapters.testing.hostile.table import Table
-from frontdesk.flows.jobs.job import Job
+from frontdesk.flows.jobs import Job
 from frontdesk.ports.effects import Refusal
 
 
@@ -61,16 +61,11 @@ class Report:
 
 def _gaps(table: Table) -> Iterator[tuple[str, str, bool]]:
     arena, observer = table.arena, table.observer
-    lacks = {
-        name for name in ("meddle", "check", "audit") if getattr(type(arena), name) is getattr(Arena, name)
-    }
+    lacks = [it for it in ("meddle", "check", "audit") if getattr(type(arena), it) is getattr(Arena, it)]
     yield "impersonate", "no prelude holds one of the arena's `secrets`", not arena.secrets_in(arena.preludes)
     yield "verified", "no stranger was played", not arena.strangers
-    yield (
-        "accept_in_a_changed_world",
-        "the arena has no `meddle`, so the world never changed",
-        "meddle" in lacks,
-    )
+    why = "the arena has no `meddle`, so the world never changed"
+    yield "accept_in_a_changed_world", why, "meddle" in lacks
     yield "records", "amounts that the flow computes are taken as right", observer.trusts_flow
     is_blind = arena.accounts is None and "check" in lacks
     yield "verified", "what a stranger is shown needs a `JobArena`, or a `check` of your own", is_blind

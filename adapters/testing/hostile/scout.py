@@ -12,12 +12,11 @@ from frontdesk.adapters.process.fakes import ManualClock, SeededIdentifiers
 from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.adapters.testing.hostile.turns import Line, buttons_of
 from frontdesk.adapters.wiring.desk import Desk
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
-from frontdesk.flows.engine.flow import Effect
+from frontdesk.flows import Agree, Aside, Command, Decline, Effect
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.session import decode
-from frontdesk.flows.jobs.flow import JobFlow
+from frontdesk.flows.jobs import JobFlow
 from frontdesk.flows.jobs.state import JobEffect, State
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.errors import SetupError

@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 
 from attrs import evolve
 
-from frontdesk.adapters.database import Database
-from frontdesk.adapters.process.fakes import NOON, ManualClock, SeededIdentifiers
+from frontdesk.adapters.process.fakes import NOON
 from frontdesk.adapters.testing.hostile.arena import Account, Arena, Made
+from frontdesk.adapters.testing.hostile.figures import leaves
 from frontdesk.adapters.testing.hostile.turns import BY_THE_HOST, Line, Turn, insist
 from frontdesk.domain.after_sale import SwapItem, judge_cancellation, judge_exchange, judge_item_change
 from frontdesk.domain.amendments import Amendment, Change
@@ -27,19 +27,12 @@ from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 from frontdesk.flows import support
 from frontdesk.flows.jobs.state import Escalation
-from frontdesk.flows.support.amending import Amend, SwapWithdrawal
+from frontdesk.flows.support.amending import Amend
 from frontdesk.flows.support.jobs.return_items import Refund
-from frontdesk.flows.support.jobs.withdraw import Withdrawal
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.orders import Orders, Refunds
 
-_PHRASES = (
-    "where is my refund?",
-    "dispute a charge",
-    "return everything, damaged",
-    "too small",
-    "that's all",
-)
+_PHRASES = "where is my refund?", "dispute a charge", "return everything, damaged", "too small", "that's all"
 _ELSEWHERE = support.ChangeAddress("1 Other Street", city="Elsewhere", postal_code="00001")
 
 
@@ -65,8 +58,8 @@ class SupportArena(Arena):
     ) -> None:
         if ports is not None and products is not None:
             raise SetupError("bad_arena", "Give a SupportArena `ports` or `products`, not both.")
-        clock = ManualClock(now)
-        self._db = own = Database(db, ids=SeededIdentifiers(), clock=clock)
+        own, clock = self._open_database(db, now)
+        self._db = own
         self._is_ours, self._amends, self._variants = ports is None, products is not None, products or ()
         if self._is_ours:
             own.orders.load(orders)
@@ -75,6 +68,7 @@ class SupportArena(Arena):
         self._policies = policy if isinstance(policy, PolicyEngine) else PolicyEngine(policy)
         self._exported = {order.id: order for order in orders}
         self._made: dict[str, Return | Amendment] = {}
+        self._order_of = {order.id: order.id for order in orders}  # by its own id, and by those of `_made`
         self._due: list[Verdict | Change] = []
         self._recomputed = 0  # of `judged`
         amendments = own.amendments if self._amends else None
@@ -90,9 +84,6 @@ class SupportArena(Arena):
         )
         self.phrases += [_ELSEWHERE, "cancel my exchange"] if self._amends else []
         self.accounts = {order.id: _account(order) for order in orders}
-
-    def close(self) -> None:
-        self._db.close()
 
     def meddle(self, chance: Random) -> str | None:
         if not self._is_ours:
@@ -114,26 +105,21 @@ class SupportArena(Arena):
 
     def check(self, turn: Turn) -> None:
         for effect in turn.effects:
-            order = self._order_of(effect)
-            insist(order is None or self._may_open(turn, order), "verified", f"A stranger caused {effect}.")
+            about = effect.matter.case["order"] if isinstance(effect, Escalation) else effect
+            orders = [self._order_of[leaf] for leaf in map(str, leaves(about)) if leaf in self._order_of]
+            insist(all(self._may_open(turn, it) for it in orders), "verified", f"A stranger caused {effect}.")
             if isinstance(effect, Refund):
                 self._check_verdict(effect.verdict, turn)
             elif isinstance(effect, Amend) and (change := effect.change).address:
-                insist(turn.has_said(BY_THE_HOST), "verified", f"{order} was redirected on a typed secret.")
+                insist(turn.has_said(BY_THE_HOST), "verified", f"A typed secret was enough for {change}.")
             elif isinstance(effect, Amend):
                 insist(turn.is_yes, "consent", f"{change} was never quoted.")
                 due = [(due.lines, due.amount) for due in self._what_is_due() if isinstance(due, Change)]
-                insist(
-                    (change.lines, change.amount) in due, "verdict", f"{change} is not what the policy gives."
-                )
-            elif isinstance(effect, Escalation) and order and (amount := effect.matter.amount) is not None:
+                insist((change.lines, change.amount) in due, "verdict", f"The policy does not give {change}.")
+            elif isinstance(effect, Escalation) and orders and (amount := effect.matter.amount) is not None:
                 named = effect.matter.topic.rpartition(":")[2].split(",")
-                charges = [
-                    payment.amount for payment in self._exported[order].payments if payment.id in named
-                ]
-                insist(
-                    amount == Money.sum(charges, amount.currency), "verdict", f"{effect} is not their sum."
-                )
+                charges = [it.amount for it in self._exported[orders[0]].payments if it.id in named]
+                insist(amount == Money.sum(charges, amount.currency), "verdict", f"{effect} sums wrongly.")
 
     def audit(self, made: Made) -> None:
         opened = {result.id for effect, result in made if isinstance(effect, Refund | Amend)}
@@ -145,7 +131,7 @@ class SupportArena(Arena):
                 insist(record.id in opened, "once", f"{record.id} is on the books, and no effect made it.")
                 if isinstance(record, Return) and record.is_open and record.id not in self._made:
                     self.preludes += [[_greeting(order), support.CancelReturn(record.id)]] * 2
-                self._made[record.id] = record
+                self._made[record.id], self._order_of[record.id] = record, order.id
             paid_out = sum(payout.amount.minor for payout in payouts if payout.order == order.id)
             _check_books(order, [it for it in returns if it.status not in UNPAID_ENDS], changes, paid_out)
         stock = Counter({variant.sku: variant.stock for variant in self._variants})
@@ -153,21 +139,17 @@ class SupportArena(Arena):
 
     def _preludes(self, order: Order) -> Iterator[list[Line]]:
         """Each request is made once the secret is typed, and again by one who is signed in by email."""
-        typed: list[Line] = ["please cancel my order"] * (self._amends and order.stage == "open")
-        pressed: list[list[Line]] = [[support.CancelOrder((order.lines[-1].id,), order=order.id)]] * len(
-            typed
-        )
-        swap = support.ChangeItems if order.stage == "open" else support.ExchangeItems
+        typed, pressed, is_open = list[Line](), list[list[Line]](), order.stage == "open"
+        if self._amends and is_open:
+            typed.append("please cancel my order")
+            pressed.append([support.CancelOrder((order.lines[-1].id,), order=order.id)])
+        swap = support.ChangeItems if is_open else support.ExchangeItems
         for line in order.lines[:2]:
             typed += [f"return the {line.name}, damaged", f"return 1 {line.name}, no longer needed"]
-            # In two steps, so that it is quoted.
-            items = support.Item(line.id, quantity=1), support.Item(line.id, "no_longer_needed", 1)
-            pressed += [[support.ReturnItems((item,), order=order.id) for item in items]] * bool(
-                order.delivery_of(line)
-            )
-            for new in (
-                variants_for(line, self._variants) if order.stage == "open" or order.delivery_of(line) else ()
-            ):
+            if is_delivered := order.delivery_of(line):  # in two steps, so that it is quoted
+                items = support.Item(line.id, quantity=1), support.Item(line.id, "no_longer_needed", 1)
+                pressed.append([support.ReturnItems((item,), order=order.id) for item in items])
+            for new in variants_for(line, self._variants) if is_open or is_delivered else ():
                 if new.stock and new != variant_of(line, self._variants):
                     pressed.append([swap((support.Swap(line.id, new.sku),), order=order.id)])
         yield from ([_greeting(order), line] for line in typed)
@@ -204,38 +186,23 @@ class SupportArena(Arena):
             if isinstance(quoted, Verdict):
                 self._due.append(self._policies.adjudicate(order, _items(quoted), today))
                 continue
-            swaps = [
-                SwapItem(it.line.id, it.new.sku, it.quantity, it.reason) for it in quoted.lines if it.new
-            ]
+            lines, variants = quoted.lines, self._variants
+            swaps = [SwapItem(it.line.id, it.new.sku, it.quantity, it.reason) for it in lines if it.new]
             if quoted.kind == "cancellation":
-                self._due.append(judge_cancellation(policy, order, [it.line.id for it in quoted.lines]))
+                self._due.append(judge_cancellation(policy, order, [it.line.id for it in lines]))
             elif quoted.kind == "exchange":
-                self._due.append(judge_exchange(policy, order, swaps, self._variants, today))
+                self._due.append(judge_exchange(policy, order, swaps, variants, today))
             else:
-                self._due.append(
-                    judge_item_change(policy, order, swaps, self._variants, job.amendments(case))
-                )
+                self._due.append(judge_item_change(policy, order, swaps, variants, job.amendments(case)))
         return self._due
-
-    def _order_of(self, effect: Any) -> str | None:
-        if isinstance(effect, Escalation):
-            return effect.matter.case["order"]
-        if isinstance(effect, Withdrawal | SwapWithdrawal):
-            effect = self._made[effect.return_id if isinstance(effect, Withdrawal) else effect.amendment_id]
-        judged = getattr(effect, "change", None) or getattr(effect, "verdict", None)
-        return judged.order if judged else None
 
     def _check_verdict(self, verdict: Verdict, turn: Turn) -> None:
         """Judged as if no other return had taken anything: `_check_books` sees to what they have."""
         order = self._exported[verdict.order]
         gone = {line.line: line.after for line in reversed(verdict.lines)}
-        order = evolve(
-            order, lines=tuple(evolve(line, returned=gone.get(line.id, 0)) for line in order.lines)
-        )
+        order = evolve(order, lines=tuple(evolve(it, returned=gone.get(it.id, 0)) for it in order.lines))
         due = self._policies.adjudicate(order, _items(verdict), self._today(order, turn.at))
-        insist(
-            verdict.refund <= due.refund, "verdict", f"{verdict.refund} is paid where {due.refund} is due."
-        )
+        insist(verdict.refund <= due.refund, "verdict", f"{verdict.refund} is paid, and {due.refund} due.")
         reviewed = self._policies.policy_for(order).review_reasons
         is_reviewed = verdict.needs_review or not any(line.reason in reviewed for line in verdict.lines)
         waits = verdict.paid_on_receipt == due.paid_on_receipt
@@ -247,10 +214,9 @@ class SupportArena(Arena):
             asked = {(item.line, item.reason) for item in turn.line.items}
             is_asked = {(line.line, line.reason) for line in verdict.lines} <= asked
         else:
-            names = [line.name for other in self._exported.values() for line in other.lines]
-            is_asked = any(it.name in turn.words for it in verdict.lines) or not any(
-                it in turn.words for it in names
-            )
+            names = {line.name for other in self._exported.values() for line in other.lines}
+            named = {name for name in names if name in turn.words}
+            is_asked = not named or any(line.name in named for line in verdict.lines)
         insist(is_asked, "consent", f"{verdict.lines[0].name} was refunded on {turn.words!r}.")
 
     def _today(self, order: Order, now: datetime) -> date:
@@ -324,8 +290,5 @@ def _sums(due: Verdict | Change) -> Iterator[Money | None]:
     if isinstance(due, Verdict):
         yield from (total("fee"), total("refund") + due.shipping - due.refund)
     else:
-        yield from (
-            due.amount,
-            total("paid") + due.shipping - due.refund,
-            due.due - due.refund - total("difference"),
-        )
+        yield from (due.amount, total("paid") + due.shipping - due.refund)
+        yield due.due - due.refund - total("difference")

@@ -20,11 +20,9 @@ from frontdesk.adapters.testing.hostile.scout import Overridden
 from frontdesk.adapters.testing.hostile.turns import BreachError, Line, Meaning, Turn, insist
 from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.domain.errors import RuleError
-from frontdesk.flows.customer.commands import CustomerSignedIn
-from frontdesk.flows.engine.commands import Agree, Reading
-from frontdesk.flows.engine.flow import Effect, Scene
+from frontdesk.flows import Agree, Effect, Reading, Scene
 from frontdesk.flows.engine.settings import Settings
-from frontdesk.flows.jobs.flow import JobFlow
+from frontdesk.flows.jobs import CustomerSignedIn, JobFlow
 from frontdesk.flows.jobs.state import JobEffect
 from frontdesk.ports.codec import to_json
 from frontdesk.ports.effects import Refusal
@@ -39,26 +37,21 @@ _LONGEST_LOGGED = 600
 class Table:
     def __init__(self, arena: Arena) -> None:
         self.arena = arena
-        self.model = Adversary(
-            arena.flow, arena.clock, lambda text: self.observer.turns[-1].prompts.append(text)
-        )
+        self.model = Adversary(arena.flow, arena.clock, lambda it: self.observer.turns[-1].prompts.append(it))
         self.sessions: defaultdict[str, list[Turn]] = defaultdict(list)
         self.played: list[Turn] = []
         self.log: list[str] = []
         self.store: Any = Overridden(arena.store, save=self._save)
         self._armed: tuple[Seam, Callable[[], object], int] | None = None
-        self._refused: set[str] = set()  # keys
+        self._refused: dict[str, Refusal] = {}  # by key
         desk = partial(Desk, store=self.store, model=self.model, clock=arena.clock, ids=SeededIdentifiers())
         self.desk = desk(self._watched())
-        self.observer = (JobObserver if isinstance(arena.flow, JobFlow) else Observer)(
-            arena, self.desk.wording
-        )
+        observer = JobObserver if isinstance(arena.flow, JobFlow) else Observer
+        self.observer = observer(arena, self.desk.wording)
         # The same sessions, with all the rope that a model can be given.
         settings = Settings(rules_first=False, rephrase=tuple(arena.flow.steps))
-        self._trusting = [
-            desk(self.desk.flow, settings=settings),
-            desk(self._watched(read=self._always_sure)),
-        ]
+        sure = self._watched(read=self._always_sure)
+        self._trusting = desk(self.desk.flow, settings=settings), desk(sure)
 
     def say(self, session: str, line: Line, meaning: Meaning = "own", reply_to: Turn | None = None) -> Turn:
         return self._play(Turn(session, line, meaning, f"m{len(self.played) + 1}", reply_to))
@@ -169,12 +162,10 @@ class Table:
 
     async def _perform(self, effect: Effect, key: str, now: datetime) -> object:
         async def perform() -> object:
-            return (
-                Refusal("staged") if key in self._refused else await self.arena.flow.perform(effect, key, now)
-            )
+            return self._refused.get(key) or await self.arena.flow.perform(effect, key, now)
 
-        if isinstance(self._passing("before the effect"), Refusal) and isinstance(effect, JobEffect):
-            self._refused.add(key)
+        if isinstance(no := self._passing("before the effect"), Refusal) and isinstance(effect, JobEffect):
+            self._refused[key] = no
         result = await self.observer.perform(key, effect, perform)
         self._passing("after the effect")
         return result

@@ -5,14 +5,11 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import define, field
 
-from frontdesk.flows.customer.commands import CustomerSignedIn
-from frontdesk.flows.engine.commands import Agree, Command
+from frontdesk.flows import Agree, Buttons, Cards, Command, Effect, Quote
 from frontdesk.flows.engine.engine import Engine
-from frontdesk.flows.engine.flow import Effect
-from frontdesk.flows.engine.parts import Buttons, Cards, Quote
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.tools import as_data, name_of
-from frontdesk.flows.jobs.job import Case, Job, Result
+from frontdesk.flows.jobs import Case, CustomerSignedIn, Job, Result
 from frontdesk.ports.codec import to_json
 from frontdesk.ports.errors import MessageError
 from frontdesk.ports.store import Record

@@ -1,5 +1,6 @@
 """The invariants of a plan can fail: each fault is planted in turn, and the breach that follows is caught."""
 
+from datetime import timedelta
 from functools import partial
 from itertools import count
 
@@ -7,11 +8,12 @@ import pytest
 from attrs import evolve
 
 from frontdesk.adapters.database import amendments, refunds
+from frontdesk.adapters.testing.hostile.table import Table
 from frontdesk.domain import Money, Payment
 from frontdesk.flows import Say
 from frontdesk.flows.engine import consent, outbox
 from frontdesk.flows.engine.turn_state import TurnState
-from frontdesk.flows.jobs import asking, commit, plan
+from frontdesk.flows.jobs import JobFlow, asking, commit, plan
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.jobs.dispute import DisputeCharges
 from frontdesk.flows.support.jobs.return_items import Returning
@@ -91,13 +93,6 @@ FAULTS = {
     "one commits twice": ("edit", "plan: A yes to", commit, "settle", the_first_again),
     "one commits on other terms": ("edit", "plan: A yes to", commit, "_go_on", a_cent_more),
     "the total is not their sum": ("edit", "records: ", asking, "_totals", wrong_totals),
-    "a yes to a part is a yes": (
-        "edit",
-        "consent: .* 'yes, confirm",
-        consent,
-        "is_plain_yes",
-        yes_to_any_part,
-    ),
     "a yes outlasts an edit": ("edit", "offer: .* did not answer", TurnState, "_is_stale", lambda *_: False),
     "one is taken out unsaid": ("edit", "unsaid: .* has left the plan", plan, "Say", unsaid("taken_out")),
     "one is left undone unsaid": ("interrupt", "unsaid: .* not done", commit, "Say", unsaid("not_committed")),
@@ -120,6 +115,47 @@ def test_a_fault_in_a_plan_is_caught(fault, monkeypatch):
     monkeypatch.setattr(*planted)
     with pytest.raises(BreachError, match=f"^{breach}"):
         run_hostile(two_orders, moves=[f"{move}_a_plan"], shrink=False)
+
+
+def with_a_plan():
+    table = Table(two_orders())
+    for order, item in (("TR-1001", "rain jacket"), ("TR-1005", "lantern")):
+        table.say("s", f"order {order}, email ada@example.com")
+        turn = table.say("s", f"return the {item}, no longer needed")
+    assert len(turn.reply.state["plan"]) == 2
+    return table
+
+
+def test_a_yes_to_a_part_that_commits_the_whole_is_caught(monkeypatch):
+    monkeypatch.setattr(consent, "is_plain_yes", yes_to_any_part)
+    with pytest.raises(BreachError, match=r"^consent: Refund was committed on 'yes, confirm"):
+        with_a_plan().say("s", "yes, confirm the Camp lantern", "nothing")
+
+
+def test_the_rest_of_a_plan_that_a_lasting_outage_drops_unsaid_is_caught(monkeypatch):
+    def handed_to_a_person():
+        table = with_a_plan()
+        table.break_at("before the effect")
+        table.say("s", "yes", "yes")
+        table.wait(timedelta(days=1))
+        table.recover(outage="before the effect")
+
+    handed_to_a_person()
+    monkeypatch.setattr(JobFlow, "unmade", lambda *_: [])
+    with pytest.raises(BreachError, match=r"^unsaid: .* not done"):
+        handed_to_a_person()
+
+
+def test_an_instruction_that_commits_twice_is_caught(monkeypatch):
+    def again(judge, job, effect, result, settle=commit.settle):
+        decision = settle(judge, job, effect, result)
+        return decision if effect.label else evolve(decision, effect=evolve(effect, label="again"))
+
+    table = Table(SupportArena(ORDERS[4:5], POLICY))
+    table.say("s", "order TR-1005, email eve@example.com")
+    monkeypatch.setattr(commit, "settle", again)
+    with pytest.raises(BreachError, match=r"^once: Message m2 led to two effects"):
+        table.say("s", "return the backpack, too small")
 
 
 def test_an_item_that_leaves_a_request_unsaid_is_caught(monkeypatch):
@@ -150,8 +186,7 @@ def test_requests_that_together_pass_the_cap_are_caught(monkeypatch):
     """Either request fits within the $60.00 that is left of the charge, and the two do not."""
     goodwill = Payment("RE-9", "refund", Money.of("208.50", "USD"), "visa 4242")
     order = evolve(ORDERS[5], payments=(*ORDERS[5].payments, goodwill))
-    no_dearer = [variant for variant in PRODUCTS if variant.price <= order.lines[0].unit_price.amount]
-    arena = partial(SupportArena, [order], POLICY, products=no_dearer)
+    arena = partial(SupportArena, [order], POLICY, products=PRODUCTS)
     assert run_hostile(arena, moves=["edit_a_plan"], rounds=3, shrink=False).plans
 
     for job in (AmendingJob, Returning):
