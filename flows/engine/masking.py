@@ -79,12 +79,12 @@ def mask_contacts(text: str) -> str:
     """Emails, phone numbers and streets. A mistyped email is nearly as telling as the right one."""
     if "@" in text:
         text = re.sub(EMAIL_IN_TEXT, MASK, text)
-    return hide(mask_phones_and_streets(text), _LIKELY_PHONE)
+    return hide(mask_phones_and_streets(text), _LIKELY_PHONE, digits=10)
 
 
 def mask_phones_and_streets(text: str) -> str:
     """Only those that cannot be taken for an id."""
-    return hide(text, *_PHONE, *_STREET)
+    return hide(hide(text, *_PHONE, digits=7), *_STREET)
 
 
 def mask_cards(text: str) -> str:
@@ -98,19 +98,16 @@ def mask_cards(text: str) -> str:
     return hide(text, _SECURITY_CODE)
 
 
-def hide(text: str, *patterns: str) -> str:
-    """Mask the group `it` of each pattern, all of which need a digit."""
-
-    def masked(found: re.Match[str]) -> str:
-        return (
-            found.string[found.start() : found.start("it")]
-            + MASK
-            + found.string[found.end("it") : found.end()]
-        )
-
-    for pattern in patterns if compiled(r"\d").search(text) else ():
-        text = compiled(pattern).sub(masked, text)
+def hide(text: str, *patterns: str, digits: int = 1) -> str:
+    """Mask the group `it` of each pattern, all of which need at least so many digits."""
+    for pattern in patterns if len(compiled(r"\d").findall(text)) >= digits else ():
+        text = compiled(pattern).sub(_masked, text)
     return text
+
+
+def _masked(found: re.Match[str]) -> str:
+    start, end = found.span("it")
+    return found.string[found.start() : start] + MASK + found.string[end : found.end()]
 
 
 @lru_cache(maxsize=128)
