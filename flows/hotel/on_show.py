@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from itertools import chain
 
 from frontdesk.flows.engine.consent import Instruction, OnShow, Quoted
 from frontdesk.flows.hotel.commands import Book
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import Browsing, Cancelling, Comparing, Holding, Results
-from frontdesk.flows.text.consent_grammar import ConsentGrammar, Mention, Named, Names, phrases_for
+from frontdesk.flows.hotel.state import Browsing, Cancelling, Comparing, Holding, Listed, Results
+from frontdesk.flows.text.consent_grammar import ConsentGrammar, Mention, Named, Names, Words, phrases_for
 from frontdesk.flows.text.picker import Thing
 
 
@@ -38,17 +37,8 @@ def _names(consent: ConsentGrammar, results: Results, in_table: bool) -> Names:
 
 def _named(consent: ConsentGrammar, results: Results, in_table: bool) -> Iterator[Named]:
     page, is_whole, phrases = results.page, results.found == len(results.page), partial(phrases_for, consent)
-    for hotel in page:
-        spelt = consent.wordings("numbers")[hotel.number - 1 : hotel.number]
-        words = hotel.name.split()
-        # The start of a name could as well be that of a hotel on another page.
-        starts = [" ".join(words[:size]) for size in range(2, len(words)) if is_whole]
-        forms = chain(
-            phrases("hotel_by_figure", hotel.number),
-            *(phrases("hotel_by_number", number) for number in (hotel.number, *spelt)),
-            *(phrases("hotel_by_name", name) for name in (hotel.name, *starts)),
-        )
-        yield forms, Mention(hotel.name)
+    named = {hotel.name: Mention(hotel.name) for hotel in page}
+    yield from ((_forms(consent, hotel, is_whole), named[hotel.name]) for hotel in page)
 
     # Beside a shortlist, "the second" or "the cheapest" may count in either. Both meanings are given,
     # so the phrase names a hotel only where they agree.
@@ -56,10 +46,21 @@ def _named(consent: ConsentGrammar, results: Results, in_table: bool) -> Iterato
     ordinals = consent.wordings("ordinals") if page[0].number == 1 else ()
     for hotels in (page, [listed for name in few if (listed := results.listed(name))]):
         for ordinal, hotel in zip(ordinals, hotels, strict=False):
-            yield phrases("by_ordinal", ordinal), Mention(hotel.name)
-        yield from ((phrases("last"), Mention(hotel.name)) for hotel in hotels[-1:] if is_whole)
+            yield phrases("by_ordinal", ordinal), named[hotel.name]
+        yield from ((phrases("last"), named[hotel.name]) for hotel in hotels[-1:] if is_whole)
         least = min((hotel.total for hotel in hotels), default=None)
-        yield from ((phrases("cheapest"), Mention(hotel.name)) for hotel in hotels if hotel.total == least)
+        yield from ((phrases("cheapest"), named[hotel.name]) for hotel in hotels if hotel.total == least)
     yield phrases("cheapest"), Mention(results.cheapest)
     if meant := results.focus or (page[0].name if results.found == 1 else None):
         yield phrases("that_one"), Mention(meant)
+
+
+@lru_cache(maxsize=256)
+def _forms(consent: ConsentGrammar, hotel: Listed, is_whole: bool) -> tuple[Words, ...]:
+    forms, words = phrases_for(consent, "hotel_by_figure", hotel.number), hotel.name.split()
+    for number in (hotel.number, *consent.wordings("numbers")[hotel.number - 1 : hotel.number]):
+        forms += phrases_for(consent, "hotel_by_number", number)
+    # The start of a name could as well be that of a hotel on another page.
+    for name in (hotel.name, *[" ".join(words[:size]) for size in range(2, len(words)) if is_whole]):
+        forms += phrases_for(consent, "hotel_by_name", name)
+    return forms

@@ -1,8 +1,8 @@
 """What a hotel conversation knows. Each phase holds its own data, and the step is derived."""
 
-from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import ClassVar
 
 from attrs import frozen
@@ -62,7 +62,7 @@ class Wishes:
         return Criteria(self.stay, self.room, *bounds)
 
 
-@frozen
+@frozen(cache_hash=True)
 class Listed:
     number: int
     name: str
@@ -213,6 +213,7 @@ class State:
         return State(self.wishes, phase, None, self.guest)
 
 
-def picker_of(page: Sequence[Listed], language: Language = ENGLISH) -> Picker:
+@lru_cache(maxsize=256)
+def picker_of(page: tuple[Listed, ...], language: Language = ENGLISH) -> Picker:
     hotels = (Thing(hotel.name, options=[hotel.name], price=hotel.total) for hotel in page)
     return language.picker(hotels, numbers=(hotel.number for hotel in page))

@@ -43,8 +43,9 @@ def labelled_picks(parse: ParseState) -> list[Pick]:
     for number in (
         number for number in parse.numbers if number.value > PAGE and number.start not in scan.consumed
     ):
-        priced = _in_order(picker_of(results.page).priced(number.value), results.page) if results else ()
-        if priced and not RULES["bounds"].find(scan) and not parse.says(WORDS["altering"]):
+        if not results or parse.says(WORDS["altering"]) or RULES["bounds"].find(scan):
+            break
+        if priced := _in_order(picker_of(results.page).priced(number.value), results.page):
             scan.consume(number)
             picks.append(Match(priced, number.start, number.stop))
     return picks
@@ -87,7 +88,7 @@ def _best(parse: ParseState, extreme: str, page: Sequence[Listed], place: int = 
     def score(thing: Thing) -> int | Decimal | None:
         return _SCORES[extreme](listed[thing.key], hotels[thing.key]) if thing.key in hotels else None
 
-    return _in_order(picker_of(page).ranked(score, place), page)
+    return _in_order(picker_of(tuple(page)).ranked(score, place), page)
 
 
 def _in_order(names: Collection[str], page: Sequence[Listed]) -> tuple[str, ...]:
@@ -122,7 +123,7 @@ def numbered_picks(parse: ParseState, results: Results, few: Sequence[Listed] = 
 def _hotel_at(results: Results | None, number: Number, few: Sequence[Listed] = ()) -> str:
     """An ordinal counts down the shortlist or the page; a cardinal is the number printed."""
     count, page = int(number.value), results.page if results else ()
-    by_place = picker_of(few if count <= len(few) else page).nth(count) if number.ordinal else ()
+    by_place = picker_of(tuple(few) if count <= len(few) else page).nth(count) if number.ordinal else ()
     return min(by_place or picker_of(page).numbered(count), default=str(count))
 
 
