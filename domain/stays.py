@@ -1,6 +1,6 @@
 """The dates of a stay. They are calendar days, so no time zone or clock change can alter the nights."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from decimal import Decimal
 
 from attrs import frozen
@@ -58,7 +58,8 @@ class Stay(Value):
 
     def days(self, *, with_checkout: bool = False) -> tuple[date, ...]:
         """The day on which each night begins."""
-        return tuple(self.check_in + timedelta(offset) for offset in range(self.nights + with_checkout))
+        first = self.check_in.toordinal()
+        return tuple(map(date.fromordinal, range(first, first + self.nights + with_checkout)))
 
 
 @frozen(field_transformer=checked)

@@ -9,7 +9,7 @@ from frontdesk.flows.engine.reading import Read
 from frontdesk.flows.engine.turn_state import TurnState
 
 _AFTER_AN_ANSWER = ("ask_more", "ask_order_later")  # the flow is told of these, so as not to repeat them
-_SMALL_TALK = ("greet", "thanks", "repeat", "goodbye", "start_over", "person")
+_SMALL_TALK = frozenset({"greet", "thanks", "repeat", "goodbye", "start_over", "person"})
 
 
 def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
@@ -20,15 +20,14 @@ def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
     waiting = flow.waiting(turn.state)
     is_same = waiting.question is not None and waiting.question == flow.waiting(before).question
     is_answered = all(command.is_question for command in commands) and Say("verify_first") not in turn.says
-    is_attempt = not (
-        is_answered or all(isinstance(command, Aside) and command.kind in _SMALL_TALK for command in commands)
-    )
+    asides = [command.kind for command in commands if isinstance(command, Aside)]
+    is_attempt = not (is_answered or (len(asides) == len(commands) and _SMALL_TALK.issuperset(asides)))
     # The rules made a guess, and it changed nothing.
     is_guess = all(heard.reader == "rules" and not (heard.sure or heard.meant) for heard in reads)
     missed = missed or (is_guess and is_attempt and is_same)
     turn.trouble = turn.loaded.trouble.after(missed=missed, stalled=is_attempt and (is_same or turn.doubtful))
-    turn.shows_menu = missed or Aside("help") in commands
-    if Aside("greet") in commands or Aside("repeat") in commands:
+    turn.shows_menu = missed or "help" in asides
+    if "greet" in asides or "repeat" in asides:
         turn.follows = None
     elif is_answered and not waiting.until:
         turn.follows = turn.follows if turn.follows in _AFTER_AN_ANSWER else ANSWERED

@@ -62,7 +62,7 @@ async def _ending(turn: TurnState) -> Says:
     flow = turn.flow
     if not (turn.asks or turn.trouble.needs_a_person):
         return ()
-    scene = evolve(await turn.scene(), asked=turn.follows)
+    scene = await turn.scene(to_ask=True)
     return guided(flow, scene, turn.trouble, asks=turn.asks, shows_menu=turn.shows_menu)
 
 

@@ -23,7 +23,7 @@ class RuleReader:
         ):
             return Reading((answer,), sure=True, meant=Reading((answer,), sure=True))
         reading = flow.read(text, scene)
-        if Agree() in reading.commands:  # a flow's rules cannot be sure of a yes
+        if Agree in map(type, reading.commands):  # a flow's rules cannot be sure of a yes
             reading = Reading(reading.commands)
         is_sure = reading.sure and bool(reading.commands)
         if not is_sure and Agree in request.admitted and is_yes(flow, text, scene):

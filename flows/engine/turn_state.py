@@ -93,11 +93,11 @@ class TurnState:
             instructed=self.instructed,
         )
 
-    async def scene(self, command: Command | None = None) -> Scene[Any, Any]:
+    async def scene(self, command: Command | None = None, *, to_ask: bool = False) -> Scene[Any, Any]:
         errand, flow = self.errand, self.flow
         errand.outcomes, errand.command = self.outcomes, command
         facts = await flow.look_up(self.state, command, errand)
-        heard = (self.said, self.asked, self.typed, self.wording)
+        heard = (self.said, self.follows if to_ask else self.asked, self.typed, self.wording)
         scene = Scene(
             self.state, facts, errand.now, self.outcomes, False, *heard, buttons=self.buttons, hold=flow.hold
         )
