@@ -98,3 +98,4 @@ class Reading:
     commands: tuple[Command, ...] = ()
     sure: bool = False
     meant: "Reading | None" = field(default=None, kw_only=True)  # what the words of a `Request` ask for
+    leaves_out: bool = field(default=False, kw_only=True)  # a further request, which the customer is told

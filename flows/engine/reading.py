@@ -20,6 +20,7 @@ class Read:
     consented: bool = False  # the message is a plain yes or an instruction, and these are its commands
     sure: bool = False  # the rules are sure of exactly these commands
     meant: tuple[Command, ...] = ()  # what the message asks for, where the step cannot take that up yet
+    leaves_out: bool = False
 
     @property
     def source(self) -> consent.Source:
@@ -42,7 +43,7 @@ async def read(request: ReadRequest, readers: Sequence[Reader] = ()) -> Read:
         return Read(UNCLEAR, ExampleReader.name)
     if not meant and rules.meant and (rules.meant.sure or ExampleReader not in map(type, asked)):
         meant = rules.meant.commands
-    return Read(rules.commands, _RULES.name, bool(consented), rules.sure, meant)
+    return Read(rules.commands, _RULES.name, bool(consented), rules.sure, meant, rules.leaves_out)
 
 
 def _consented(request: ReadRequest) -> tuple[Command, ...]:

@@ -172,7 +172,11 @@ class Turn:
             second = await self._read(turn, again, again=True)
             if commands := turn.worth_applying(second.commands):
                 reads.append(evolve(second, commands=commands))
+                said, turn.said = turn.said, again  # so that these are the words which may be kept once more
                 effect, _ = await self._decide(turn, reads[1])
+                turn.said = said
+        elif again:
+            turn.says.append(Say("one_at_a_time"))
         return reads, effect
 
     async def _read(self, turn: TurnState, text: str, *, again: bool) -> Read:
@@ -198,6 +202,7 @@ class Turn:
             if effect and effect.needs_consent:
                 turn.says += [Say("one_at_a_time")] if command is not heard.commands[-1] else []
                 break
+        turn.says += [Say("partly_read")] if heard.leaves_out else []
         return effect, again
 
     async def _answer(self, turn: TurnState, step: str, trace: Trace) -> Reply | None:

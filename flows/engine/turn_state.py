@@ -8,6 +8,7 @@ The guards that hold for every flow and every reader are here:
 
 from contextlib import suppress
 from functools import partial
+from itertools import dropwhile
 from typing import Any
 
 from attrs import evolve
@@ -176,7 +177,8 @@ class TurnState:
     def worth_applying(self, reread: tuple[Command, ...]) -> tuple[Command, ...]:
         """Words that are read again accept no offer, and if they mean nothing more, that goes unsaid."""
         admitted = self.flow.admitted(self.state)
-        return tuple(command for command in reread if type(command) in admitted and not command.accepts)
+        meant = dropwhile(lambda command: type(command) not in admitted, reread)
+        return tuple(command for command in meant if not command.accepts)
 
     def saved_as(self, record: Record, session: Session) -> None:
         """Carry on from a save that won its swap."""

@@ -31,17 +31,15 @@ MOST_CHOICES = 20
 ANYTHING_ELSE = ("ask_more", "ask_more_again")  # a no to either closes the case
 
 
-def ask(judge: Judge, kind: AccountKind[Any], *, reads_requests: bool) -> Says:
-    """`reads_requests` is whether the desk has rules for this language, so that it needs no numbered menu."""
+def ask(judge: Judge, kind: AccountKind[Any]) -> Says:
     scene, state, customer = judge.scene, judge.state, judge.state.customer
+    reads_requests = judge.rules is not None and scene.wording.language.has_rules  # so it needs no menu
     if state.is_closed:
         return [Say("closed", ids=Series(outcome.id for outcome in scene.outcomes))]
     if customer.is_choosing and not customer.challenge:
         select: Any = kind.select
-        listed = (
-            Button.of(scene.wording(kind.label(it)), select(it.key)) for it in customer.accounts[:LISTED]
-        )
-        more = [Say("more_orders")] if len(customer.accounts) > LISTED else []
+        listed = (Button.of(scene.wording(kind.label(it)), select(it.key)) for it in judge.listed[:LISTED])
+        more = [Say("more_orders")] if len(judge.listed) > LISTED else []
         return [*more, Say("ask_which_order"), Buttons(tuple(listed), numbered=True)]
     if customer.challenge or customer.current not in scene.facts.accounts:
         is_browsing = scene.asked == ANSWERED and state == State()

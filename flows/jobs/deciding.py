@@ -114,7 +114,16 @@ def _request(judge: Judge, job: Job[Any], command: Command) -> Decision[State] |
     account = customer.own(named) if named else customer.current
     if named and account not in scene.facts.accounts:
         return Decision(judge.state, [Say("not_your_order" if customer.is_known else "select_unproven")])
-    return commit.if_approved(judge, job, plan.add(judge, job, about(command, None), account))
+    decision = plan.add(judge, job, about(command, None), account)
+    if not (account and customer.carried) or judge.in_doubt:
+        return commit.if_approved(judge, job, decision)
+    # The request says which account the kept words were about. They matter if they ask for another job.
+    kept = judge.rules.read(customer.carried, judge.at(account), None).commands if judge.rules else ()
+    again = customer.carried if any(type(it) is not type(command) for it in kept) else None
+    decision = evolve(
+        decision, state=evolve(decision.state, customer=evolve(decision.state.customer, carried=""))
+    )
+    return evolve(decision, reread=again) if again else commit.if_approved(judge, job, decision)
 
 
 def _back_from_list(judge: Judge) -> Decision[State]:
@@ -155,6 +164,8 @@ def _let_in(
         settled = plan.add(judge, asking.job, asking.command, asking.request.account, says)
     else:
         settled = plan.requote(judge, state.plan, says)
+        if shows and before.is_choosing and not received.reread:  # they have come here to ask for more
+            settled = evolve(settled, state=evolve(settled.state, until=None))
     return evolve(settled, fresh=received.fresh, reread=received.reread)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime, timedelta
+from itertools import chain
 from typing import Any
 
 from attrs import astuple, evolve
@@ -34,7 +35,7 @@ from frontdesk.flows.engine.tools import as_data
 from frontdesk.flows.jobs import asking, commit, deciding, reading, upgrades
 from frontdesk.flows.jobs.checks import check_jobs
 from frontdesk.flows.jobs.job import Job
-from frontdesk.flows.jobs.judging import Judge, about, account_named, command_of, terms_of
+from frontdesk.flows.jobs.judging import Judge, Rules, about, account_named, command_of, terms_of
 from frontdesk.flows.jobs.kinds import AccountKind
 from frontdesk.flows.jobs.secrets import without_secrets
 from frontdesk.flows.jobs.state import (
@@ -83,7 +84,7 @@ class JobFlow(Flow[State, Facts]):
         answers: Sequence[ShopAnswer] = (),
         postbox: Postbox | None = None,
         kind: AccountKind[Any] | None = None,
-        rules: reading.Rules | None = None,
+        rules: Rules | None = None,
     ) -> None:
         if min(hold, idle) <= timedelta(0):
             raise SetupError("bad_limit", "hold and idle must be above zero.")
@@ -119,7 +120,7 @@ class JobFlow(Flow[State, Facts]):
         wanted = [customer.current, named, *(request.account for request in state.plan)]
         wanted += () if state.agreed and state.plan else state.changed  # outcomes are told at a plan's end
         if self._rules and len(customer.accounts) > 1:
-            wanted += self._rules.mentioned(errand.reading, customer)
+            wanted += chain(*self._rules.mentioned(errand.reading, customer))
         wanted += [account.key for account in customer.accounts] if len(customer.accounts) == 1 else []
         accounts = {
             key: await errand.fetch(reception.verifier.find, key)
@@ -183,7 +184,7 @@ class JobFlow(Flow[State, Facts]):
         return job.merge(None, command, self._judge(scene).case(job, account or "")) == command
 
     def read(self, text: str, scene: JobScene) -> Reading:
-        found = reading.read(text, self._judge(scene), self._rules)
+        found = reading.read(text, self._judge(scene))
         own: dict[type, Any] = {Verify: self.kind.verify, SelectAccount: self.kind.select}
         return evolve(
             found,
@@ -310,8 +311,7 @@ class JobFlow(Flow[State, Facts]):
     # Word the reply
 
     def ask(self, scene: JobScene) -> Says:
-        reads_requests = self._rules is not None and scene.wording.language.has_rules
-        return asking.ask(self._judge(scene), self.kind, reads_requests=reads_requests)
+        return asking.ask(self._judge(scene), self.kind)
 
     def menu(self, scene: JobScene) -> Sequence[Button]:
         return [*asking.menu(self._judge(scene)), *(() if scene.state.asking else self.faq.buttons())]
@@ -339,7 +339,7 @@ class JobFlow(Flow[State, Facts]):
         return deciding.for_staff(self._judge(scene), self.kind)
 
     def _judge(self, scene: JobScene) -> Judge:
-        return Judge(self.jobs, self._reception, self.timezone, scene)
+        return Judge(self.jobs, self._reception, self._rules, self.timezone, scene)
 
     def _plain(self, command: Command | None) -> Command | None:
         """A desk may have its own names for two commands."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, Protocol
 from zoneinfo import ZoneInfo
 
 from attrs import evolve, frozen
@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 from frontdesk.domain.errors import RuleError
 from frontdesk.flows.customer.reception import Reception
 from frontdesk.flows.customer.state import Customer
-from frontdesk.flows.engine.commands import Command, WhichAccount
+from frontdesk.flows.engine.commands import Command, Reading, WhichAccount
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Part, Private, Say, Says, Series, Text
 from frontdesk.flows.engine.schemas import slots
@@ -86,10 +86,21 @@ class Judged:
         return evolve(request, terms=None, amount=None, binds=binds)
 
 
+class Rules(Protocol):
+    """A desk's own reader of requests."""
+
+    def mentioned(self, text: str, customer: Customer) -> Iterable[Collection[str]]:
+        """For each thing that the words name, the accounts that hold it."""
+
+    def read(self, text: str, judge: "Judge", stranger: Reading | None) -> Reading:
+        """`stranger` is what the message gave as an id and a secret, while no account is in view."""
+
+
 @frozen(slots=False)
 class Judge:
     jobs: Mapping[str, Job[Any]]
     reception: Reception
+    rules: Rules | None
     timezone: str
     scene: JobScene
 
@@ -104,6 +115,18 @@ class Judge:
     @cached_property
     def asking(self) -> Judged | None:
         return next((item for item in self.plan if item.request.terms is None), None)
+
+    @cached_property
+    def in_doubt(self) -> Sequence[Thing]:
+        """The accounts that a request, which is kept until the customer has chosen, may be about."""
+        customer = self.state.customer
+        named = self.rules.mentioned(customer.carried, customer) if self.rules and customer.carried else ()
+        keys = {key for holding in named if len(holding) > 1 for key in holding}
+        return [account for account in customer.accounts if account.key in keys]
+
+    @property
+    def listed(self) -> Sequence[Thing]:
+        return self.in_doubt or self.state.customer.accounts
 
     def is_free_for(self, job: Job[Any]) -> bool:
         """Whether the plan is empty, or holds only a question of this job."""
@@ -137,6 +160,8 @@ class Judge:
                     assert before.case is not None
                     case = evolve(case, account=before.job.foresee(agreement, before.case))
                 item = evolve(item, case=case, result=self._propose(job, account, item.command, case))
+                if earlier and isinstance(item.result, Denial):
+                    item = self._denied_after_others(item, item.result)
                 if isinstance(item.result, Proposal):
                     earlier.append(Agreement(account, item.terms, item.result.amount, case.now))
                     last[account] = item, earlier[-1]
@@ -163,17 +188,37 @@ class Judge:
         """What tells a request from the plan's others, for a button or a model to take it out by."""
         return " ".join(str(part) for part in (request.job, request.account, self.record(request)) if part)
 
+    def subject(self, item: Judged) -> Thing | None:
+        """The record that a request is about, as its job lists it."""
+        key, job, account = (
+            self.record(item.request) or subject_of(item.command),
+            item.job,
+            item.request.account,
+        )
+        if key is None:
+            return None
+        listing = (
+            self._propose(job, account, job.command(), self.case(job, account))
+            if account and item.case
+            else None
+        )
+        labels = (label for label, _ in listing.choices) if isinstance(listing, Question) else ()
+        return next((it for it in labels if isinstance(it, Thing) and it.key == key), Thing(str(key)))
+
     def name(self, request: Planned, keys: Collection[str] = ()) -> str:
         """A request, or some things of it, as the customer is told of it."""
-        job, word = self.jobs[request.job], self.scene.wording
         item = next((item for item in self.plan if item.request == request), None) or self.all([request])[0]
+        return self._name(item, keys)
+
+    def _name(self, item: Judged, keys: Collection[str]) -> str:
+        job, account, word = item.job, item.request.account, self.scene.wording
         choices = item.result.choices if keys and isinstance(item.result, Question) else ()
         things = {
             it.key: it for it in (*item.things, *(label for label, _ in choices)) if isinstance(it, Thing)
         }
         about = [str(thing) for key, thing in things.items() if key in keys or not keys]
-        about = about or [str(it) for it in [self.record(request) or subject_of(item.command)] if it]
-        about += [request.account] if request.account and len(self.state.customer.accounts) > 1 else []
+        about = about or [str(thing) for thing in [self.subject(item)] if thing]
+        about += [account] if account and len(self.state.customer.accounts) > 1 else []
         label = word(scoped(job, job.label, word))
         return word(Say("request_name", job=label, about=Series(about, ";"))) if about else label
 
@@ -201,6 +246,14 @@ class Judge:
             account in scene.state.customer.proven,
             picker=scene.wording.language.picker,
         )
+
+    def _denied_after_others(self, item: Judged, denial: Denial) -> Judged:
+        """Its own reason comes first. A job words the plan's as if that had been made, which needs saying."""
+        [alone], word = self.all([item.request]), self.scene.wording
+        if isinstance(alone.result, Denial):
+            return alone
+        clash = Say("clashes", request=self._name(alone, [thing.key for thing in denial.things]))
+        return evolve(item, result=evolve(denial, says=[Text(word(clash)), *denial.says]))
 
     def _propose(self, job: Job[Any], account: str, command: Command, case: Case[Any]) -> Result:
         """A turn reads, decides and asks, but puts the same request in the same case to its job once."""

@@ -42,8 +42,6 @@ def add(
     requests = _placed(others, earlier, request)
     if len(requests) > 1 and not isinstance(alone.result, Answer):  # which tells how things stand now
         new = judge.all(requests)[requests.index(request)]
-    if isinstance(new.result, Denial) and isinstance(alone.result, Denial):
-        new = alone  # its own reason comes before any that the plan gives
     if isinstance(new.result, Proposal) and new.result.goes_first:
         first = next(place for place, other in enumerate(requests) if other.account == account)
         requests.insert(first, requests.pop(requests.index(request)))
@@ -59,7 +57,8 @@ def add(
         replaced += _displaced(judge, earlier, new) if earlier else []
         says = [*says, Say("taken_out", request=Series(replaced))] if replaced else says
         decision = requote(judge, requests, says)
-        if not earlier and (asking := decision.state.asking) and judge.key(asking) != judge.key(request):
+        asking = decision.state.asking
+        if not earlier and (judge.in_doubt or (asking and judge.key(asking) != judge.key(request))):
             decision = evolve(decision, says=[*decision.says, Say("noted", request=judge.name(request))])
     return evolve(decision, verdict=result.verdict)
 
@@ -120,7 +119,9 @@ def requote(judge: Judge, requests: Sequence[Planned], says: Says = ()) -> Decis
             kept.append(item.as_planned())
     plan, customer = tuple(kept), decision.state
     asking = next((request for request in plan if request.terms is None), None)
-    if asking and (customer.current or asking.account is None):
+    if judge.in_doubt or (asking and asking.account is None):  # "Which order?" stays open
+        customer = customer.at(None)
+    elif asking and customer.current:
         customer = customer.at(asking.account)
     until = state.until if state.until and plan == state.plan else scene.now + scene.hold
     is_quoted = plan and not asking and customer.current is not None

@@ -1,15 +1,13 @@
 """What a desk of jobs reads in any language: who the customer is, an answer to its question, a take-back."""
 
-from collections.abc import Collection
 from decimal import Decimal
-from typing import Protocol
 
 from attrs import evolve
 
 from frontdesk.flows.customer import credentials
 from frontdesk.flows.customer.commands import SelectAccount, Verify
 from frontdesk.flows.customer.reading import read_first, read_stranger
-from frontdesk.flows.customer.state import LISTED, Customer
+from frontdesk.flows.customer.state import LISTED
 from frontdesk.flows.engine.commands import Aside, Command, Reading
 from frontdesk.flows.engine.faq import bare
 from frontdesk.flows.engine.masking import mask_cards
@@ -26,27 +24,17 @@ from frontdesk.ports.errors import MessageError
 Commands = tuple[Command, ...]
 
 
-class Rules(Protocol):
-    """A desk's own reader of requests."""
-
-    def mentioned(self, text: str, customer: Customer) -> Collection[str]:
-        """The accounts that it will need to see, besides the one last spoken of."""
-
-    def read(self, text: str, judge: Judge, stranger: Reading | None) -> Reading:
-        """`stranger` is what the message gave as an id and a secret, while no account is in view."""
-
-
-def read(text: str, judge: Judge, rules: Rules | None) -> Reading:
+def read(text: str, judge: Judge) -> Reading:
     scene, state, customer = judge.scene, judge.state, judge.state.customer
-    language = scene.wording.language
+    language, rules = scene.wording.language, judge.rules
     if first := read_first(text, customer, scene.wording):
         return Reading((first,), sure=True)
     if customer.current not in scene.facts.accounts:
-        accounts = language.picker(
-            customer.accounts, numbers=range(1, min(len(customer.accounts), LISTED) + 1)
-        )
+        accounts = language.picker(judge.listed, numbers=range(1, min(len(judge.listed), LISTED) + 1))
         if customer.is_choosing and len(chosen := accounts.chosen(text)) == 1:
             return Reading((SelectAccount(chosen[0].key),), sure=True)
+        if customer.is_choosing and state.plan and (commands := _about_the_plan(text, judge)):
+            return Reading(commands, sure=True)
         stranger = read_stranger(text, customer, judge.reception.guessing, scene.wording)
         return rules.read(text, judge, stranger) if rules else stranger
     if (
@@ -75,6 +63,8 @@ def _about_the_plan(text: str, judge: Judge) -> Commands:
     word, plan = judge.scene.wording, judge.plan
     if judge.state.until and bare(text) == bare(word(Say("menu.add"))):
         return (ShowMenu(),)
+    if judge.state.until and len(plan) > 1 and text.strip().isdecimal():  # a request's number, or a count?
+        return (Aside("unclear"),)
     if word.language.vocabulary.edits.isdisjoint(bare(text)):
         return ()
     things = [
@@ -103,7 +93,8 @@ def _about_the_plan(text: str, judge: Judge) -> Commands:
 
 
 def _ids_of(judge: Judge, item: Judged) -> list[str]:
-    return [str(part) for part in (item.request.account, judge.record(item.request)) if part is not None]
+    subject = judge.subject(item)
+    return [*filter(None, (item.request.account, *((subject.key, subject.name) if subject else ())))]
 
 
 def _filled(text: str, judge: Judge, item: Judged) -> Command | None:
@@ -122,10 +113,10 @@ def _filled(text: str, judge: Judge, item: Judged) -> Command | None:
             return None
         number = numbers.pop()
         value = int(number) if number == number.to_integral_value() else number
-    data = as_data(item.command)
+    data, choices = as_data(item.command), item.job.choices(item.case) if slot.one_of else None
     try:
         arguments = data["arguments"] | {slot.name: value}
-        return from_data(data["name"], arguments, [type(item.command)], item.job.choices(item.case))
+        return from_data(data["name"], arguments, [type(item.command)], choices)
     except MessageError:
         return None
 

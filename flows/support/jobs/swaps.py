@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 
 from attrs import evolve, frozen
 
-from frontdesk.domain.after_sale import SwapItem, judge_exchange, judge_item_change
+from frontdesk.domain.after_sale import SwapItem, in_currency, judge_exchange, judge_item_change
 from frontdesk.domain.amendments import Change
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.products import Variant, variant_of, variants_by_line
@@ -250,7 +250,9 @@ class SwappingJob(AmendingJob):
             return own.sku
         if not offered:
             return [DeniedLine(line.id, line.name, "no_stock" if stock.of(line) else "not_listed", "")]
-        choices = [(_as_thing(variant), self.command((Swap(line.id, variant.sku),))) for variant in offered]
+        choices = [
+            (_as_thing(it, case.account.currency), self.command((Swap(line.id, it.sku),))) for it in offered
+        ]
         return Question([*says, Say("amend_ask_variant", item=replies.described(line))], choices)
 
     def _sold_out(
@@ -286,8 +288,9 @@ class ChangingItems(SwappingJob):
         return judge_item_change(policy, case.account, items, variants, earlier, is_live=self.shop.is_live)
 
 
-def _as_thing(variant: Variant) -> Thing:
-    return Thing(variant.sku, options=variant.options)
+def _as_thing(variant: Variant, currency: str | None = None) -> Thing:
+    price = in_currency(variant, currency) if currency and variant.currency in (None, currency) else None
+    return Thing(variant.sku, options=variant.options, price=price)
 
 
 def _changed(was: Swap, said: Swap, stock: _Stock, order: Order) -> Swap:

@@ -80,10 +80,10 @@ class _Withdrawing(OrderJob):
             return Denial([Say(self.sentences["none"]), *told], offer_person=None if meant else self.name)
         undone = {key for it in case.earlier if isinstance(it.terms, Amend) for key in it.terms.change.undoes}
         if undone.issuperset(made.id for made in still_open):
-            ids = Series(made.id for made in still_open)
-            return Denial(Say("amend_undone_by_plan", ids=ids), offer_person=None)
+            return Denial(Say(self.sentences["none"]))
         if len(still_open) == 1:
-            return Proposal(told, terms=self.terms(still_open[0].id), ask=Say(self.sentences["ask"]))
+            says = [Say("would_withdraw", id=still_open[0].id), *told]
+            return Proposal(says, terms=self.terms(still_open[0].id), ask=Say(self.sentences["ask"]))
         choices = [(_contents(made, case), self.command(made.id)) for made in still_open]
         return Question([*told, Say(self.sentences["which"])], choices)
 

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from attrs import evolve, frozen
 
 from frontdesk.domain.policy import REASONS, Reason
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.english.cues import is_question, negation_of
 from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.support.reader.situation import Situation, picker_of
@@ -22,7 +23,7 @@ from frontdesk.flows.support.reader.vocabulary import (
     SYNONYMS,
     Cue,
 )
-from frontdesk.flows.text.picker import is_plural
+from frontdesk.flows.text.picker import Thing, is_plural
 from frontdesk.flows.text.words import CLAUSE_MARKS, Match, Scan, Span, word_set
 
 _CLAUSE_ENDS = CLAUSE_MARKS | word_set("but though although however while")
@@ -60,6 +61,8 @@ class Message:
         self.command = max(found, key=lambda match: match.stop - match.start, default=None)
         self.cues = self._take_cues()
         scan.consumed -= self._in_names
+        if situation.order.id.casefold() in text.casefold():  # its digits are no count
+            ENGLISH.picker([Thing(situation.order.id)]).ids.take(scan)
         self.mentions = self._take_mentions()
         self.numbers = read_numbers(scan)
         self._kinds = {cue.value for cue in self.cues}

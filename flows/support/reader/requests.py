@@ -1,6 +1,7 @@
 """The shop's rules, as the desk sees them: which requests a message holds, and which order each is about."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 
 from attrs import evolve
@@ -8,9 +9,9 @@ from attrs import evolve
 from frontdesk.flows.customer.commands import ListAccounts
 from frontdesk.flows.customer.reading import LONGEST_READ
 from frontdesk.flows.customer.state import Customer
-from frontdesk.flows.engine.commands import Command, Decline, Reading, Request
+from frontdesk.flows.engine.commands import Decline, Reading, Request
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.jobs import Question, TakeOut
+from frontdesk.flows.jobs import Question
 from frontdesk.flows.jobs.judging import Judge, Judged, about
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder
@@ -18,20 +19,21 @@ from frontdesk.flows.support.jobs.change_address import ChangeAddress
 from frontdesk.flows.support.jobs.check_reference import CheckingReference
 from frontdesk.flows.support.jobs.questions import Answering
 from frontdesk.flows.support.jobs.return_items import Item, Returning, ReturnItems
-from frontdesk.flows.support.jobs.swaps import ChangeItems, ExchangeItems
 from frontdesk.flows.support.reader.message import is_a_request
 from frontdesk.flows.support.reader.own_words import read_opened, read_with_reasons
 from frontdesk.flows.support.reader.parsing import Message
 from frontdesk.flows.support.reader.references import read_reference
 from frontdesk.flows.support.reader.situation import Phase, Situation
 from frontdesk.flows.support.reader.strangers import as_policy_question, names_the_policy, read_meaning
+from frontdesk.flows.support.reader.take_backs import SWAPS, keeps_all, lines_of, with_take_backs
 from frontdesk.flows.support.reader.vocabulary import CHANGES, CUES, DETERMINERS, PLAIN, REQUESTS, Cue
 from frontdesk.flows.text.picker import Run
 from frontdesk.flows.text.words import CLAUSE_MARKS, Scan
 
 _JOINERS = CLAUSE_MARKS - {"(", ")", ":"} | {"and", "also", "then", "plus", "&"}
 _MOST_CLAUSES = 8
-_SWAPS = (ExchangeItems, ChangeItems)
+_WITH_AN_OBJECT = {("return", "the"), ("cancel", "the"), ("exchange", "the"), ("where", "is")}
+_LOOSE_BOTH = re.compile(r"(,|\bare|\bthey|'re) both\b", re.IGNORECASE)
 _PHASES: dict[tuple[str, bool], Phase] = {  # by job, and whether its question is open
     ("return", True): "return",
     ("return", False): "quote",
@@ -42,8 +44,8 @@ _PHASES: dict[tuple[str, bool], Phase] = {  # by job, and whether its question i
 
 
 class ShopRules:
-    def mentioned(self, text: str, customer: Customer) -> Collection[str]:
-        return {key for run in _orders_in(Scan(text[:LONGEST_READ]), customer) for key in run.keys}
+    def mentioned(self, text: str, customer: Customer) -> list[Collection[str]]:
+        return [run.keys for run in _orders_in(Scan(text[:LONGEST_READ]), customer)]
 
     def read(self, text: str, judge: Judge, stranger: Reading | None) -> Reading:
         wording, customer = judge.scene.wording, judge.state.customer
@@ -81,10 +83,18 @@ def _requests(text: str, judge: Judge) -> Reading:
         else:
             texts[-1] += piece
     readings = [_of_orders(piece, judge) for piece in texts]
-    commands = [command for reading in readings for command in reading.commands]
-    if len({(type(command), getattr(command, "order", None)) for command in commands}) < 2:
-        return _of_orders(text, judge)
-    return Reading(tuple(commands), all(reading.sure for reading in readings))
+    kinds = {tuple((type(it), getattr(it, "order", None)) for it in reading.commands) for reading in readings}
+    reading = _together(readings) if len(kinds) > 1 else _of_orders(text, judge)
+    return evolve(reading, commands=with_take_backs(reading.commands, text[:LONGEST_READ], judge))
+
+
+def _together(readings: Sequence[Reading]) -> Reading:
+    """A no beside a request is about what it names, which `with_take_backs` sees to."""
+    commands = dict.fromkeys(it for reading in readings for it in reading.commands if it != Decline())
+    leaves_out = bool(commands) and any(reading.leaves_out or not reading.commands for reading in readings)
+    is_sure = all(reading.sure for reading in readings)
+    is_no = any(Decline() in reading.commands for reading in readings)
+    return Reading(tuple(commands) or (Decline(),) * is_no, is_sure, leaves_out=leaves_out)
 
 
 def _pieces(text: str) -> list[str]:
@@ -93,7 +103,8 @@ def _pieces(text: str) -> list[str]:
     if _JOINERS.isdisjoint(scan.words[:-1]):
         return [text]
     returns = (cue for cue in CUES.find(scan) if cue.value is Cue.RETURN)
-    verbs = sorted({found.start for found in (*returns, *CHANGES.find(scan), *REQUESTS.find(scan))})
+    starts = {found.start for found in (*returns, *CHANGES.find(scan), *REQUESTS.find(scan))}
+    verbs = sorted(starts.union(index for index, word in enumerate(scan.words) if word == "where"))
     joiners = [
         max((index for index in range(before + 1, verb) if scan.words[index] in _JOINERS), default=None)
         for before, verb in pairwise(verbs[:_MOST_CLAUSES])
@@ -104,18 +115,18 @@ def _pieces(text: str) -> list[str]:
 
 def _stands_alone(text: str, judge: Judge) -> bool:
     """Neither "refund me" nor "exchange it" does: they go on about what was named before."""
-    reading, words = _of_orders(text, judge), set(Scan(text).words)
-    return any(
-        _lines_of(command)
+    reading, words = _of_orders(text, judge), Scan(text).words
+    pairs = pairwise(word for word in words if word not in ("please", "also"))
+    return any(pair in _WITH_AN_OBJECT for pair in pairs) or any(
+        lines_of(command)
         or isinstance(command, ChangeAddress | ListAccounts)
         or (command.is_question and reading.sure)
         or (
-            isinstance(command, (ReturnItems, CancelOrder, *_SWAPS))
-            and words & {"order", "something", "item"}
+            isinstance(command, (ReturnItems, CancelOrder, *SWAPS))
+            and {"order", "something", "item"} & {*words}
         )
         or getattr(command, "order", None) not in (None, judge.state.customer.current)
         for command in reading.commands
-        if not isinstance(command, TakeOut)
     )
 
 
@@ -129,22 +140,24 @@ def _of_orders(text: str, judge: Judge) -> Reading:
     if len(by_id) == 1 and scan.word(by_id[0].start - 1) == "cancel":  # it is the order that is to go
         at = scan.tokens[by_id[0].start - 1].end
         text = f"{text[:at]} order{text[at:]}"
-    preferred = {key for run in by_id for key in run.keys} or {customer.current or ""}
+    named = {key for run in by_id for key in run.keys}
+    preferred = named or {customer.current or ""}
     runs = by_id if len(by_id) == 1 else [run._replace(keys=run.keys & preferred or run.keys) for run in runs]
-    if any(len(run.keys) > 1 for run in runs):
+    if any(len(run.keys) > 1 and not run.keys <= named for run in runs):
         return Reading((ListAccounts(), Request()), sure=True)
-    orders = [
-        key for key in dict.fromkeys(min(run.keys) for run in runs) if key in judge.scene.facts.accounts
-    ]
+    keys = dict.fromkeys(key for run in runs for key in sorted(run.keys))
+    orders = [key for key in keys if key in judge.scene.facts.accounts]
     if len(orders) < 2:
         account = next(iter(orders), customer.current)
         return _of_order(text, account, judge) if account else Reading()
     # One verb, for the things of several orders.
-    readings = [
-        _of_order(_without(scan, [run for run in runs if key not in run.keys]), key, judge) for key in orders
-    ]
-    commands = dict.fromkeys(command for reading in readings for command in reading.commands)
-    return Reading(tuple(commands), all(reading.sure for reading in readings))
+    texts = {key: _without(scan, [run for run in runs if key not in run.keys]) for key in orders}
+    return _together(
+        [
+            Reading((Decline(),)) if keeps_all(words, key, judge) else _of_order(words, key, judge)
+            for key, words in texts.items()
+        ]
+    )
 
 
 def _orders_in(scan: Scan, customer: Customer) -> Iterator[Run]:
@@ -160,6 +173,7 @@ def _orders_in(scan: Scan, customer: Customer) -> Iterator[Run]:
 
 
 def _without(scan: Scan, runs: Collection[Run]) -> str:
+    """The words about one order. A "both" that names nothing was said of the things of two."""
     text = scan.text
     for run in sorted(runs, key=lambda run: -run.start):
         start, stop = run.start, run.stop
@@ -170,7 +184,7 @@ def _without(scan: Scan, runs: Collection[Run]) -> str:
         elif scan.word(stop) in ("and", ","):
             stop += 1
         text = text[: scan.tokens[start].start] + text[scan.tokens[stop - 1].end :]
-    return text
+    return _LOOSE_BOTH.sub(r"\1", text)
 
 
 def _of_order(text: str, account: str, judge: Judge) -> Reading:
@@ -189,43 +203,17 @@ def _of_order(text: str, account: str, judge: Judge) -> Reading:
     opened = question.yes if isinstance(question, Question) else None
     reading = read_opened(text, opened.items[0].line or "") if isinstance(opened, ReturnItems) else None
     reading = reading or read_with_reasons(text, situation, reasons)
-    commands = _with_take_backs(reading.commands, message, holding, judge) if message else reading.commands
-    is_elsewhere = len(judge.state.customer.accounts) > 1
-    return evolve(reading, commands=tuple(about(it, account) if is_elsewhere else it for it in commands))
+    if len(judge.state.customer.accounts) > 1:
+        reading = evolve(reading, commands=tuple(about(it, account) for it in reading.commands))
+    is_change = any(isinstance(it, (CancelOrder, *SWAPS)) for it in reading.commands)
+    return evolve(reading, leaves_out=is_change and not reading.sure and _lists_another_thing(text, idle))
 
 
-def _with_take_backs(
-    commands: tuple[Command, ...], message: Message, holding: list[Judged], judge: Judge
-) -> tuple[Command, ...]:
-    """A no to some items takes out only those. "Instead" and "only" take back the last request."""
-    named = tuple(line for mention in message.mentions for line in mention.lines)
-    if commands == (Decline(),) and named:
-        return tuple(TakeOut(judge.key(item.request), named) for item in holding) or (TakeOut("", named),)
-    last, lines = (
-        judge.asking or judge.plan[-1],
-        {line for command in commands for line in _lines_of(command)},
-    )
-    says_no = message.scan.words[:2] == ("no", ",")
-    is_replacing = (message.has(Cue.ONLY) or says_no) and not message.has(Cue.ALSO)
-    earlier = {*(thing.key for thing in last.things), *_lines_of(last.command)}
-    if not (lines and is_replacing and earlier) or any(getattr(it, "only_asks", False) for it in commands):
-        return commands
-    items = [item for command in commands for item in getattr(command, "items", ())]
-    is_same = last.request.account == message.situation.order.id and type(last.command) in map(type, commands)
-    is_detail = is_same and lines <= earlier and (says_no or any(item.quantity for item in items))
-    if is_detail or any(
-        getattr(item, "options", ()) for item in items
-    ):  # "only one shirt", "in black instead"
-        return commands
-    gone = tuple(sorted(earlier - lines)) if is_same else ()
-    return commands if is_same and not gone else (TakeOut(judge.key(last.request), gone), *commands)
-
-
-def _lines_of(command: Command) -> list[str]:
-    if isinstance(command, CancelOrder):
-        return [*command.lines, *command.among]
-    items = command.items if isinstance(command, (ReturnItems, *_SWAPS)) else ()
-    return [line for item in items for line in (item.line, *getattr(item, "among", ())) if line]
+def _lists_another_thing(text: str, situation: Situation) -> bool:
+    """As in "cancel the tent and the toaster", where the order has no toaster."""
+    message = Message(text[:LONGEST_READ], situation)
+    ends = (it.stop for it in message.mentions if message.scan.words[it.stop : it.stop + 2] == ("and", "the"))
+    return any(message.names_other_thing(end + 1) for end in ends)
 
 
 def _changes(judge: Judge) -> dict[type, bool]:
@@ -240,7 +228,7 @@ def _situation(account: str, under_way: Judged | None, judge: Judge) -> Situatio
     phase: Phase = "offer" if state.offered else "done" if state.is_closed else "triage"
     if under_way:
         phase = _PHASES.get((under_way.job.name, under_way.request.terms is None), "other")
-    swapped = command.items if isinstance(command, _SWAPS) else ()
+    swapped = command.items if isinstance(command, SWAPS) else ()
     return Situation(
         phase,
         looked.account,
@@ -250,7 +238,7 @@ def _situation(account: str, under_way: Judged | None, judge: Judge) -> Situatio
         changes,
         looked.facts.variants,
         amending=type(command) in changes,
-        swapping=isinstance(command, _SWAPS),
+        swapping=isinstance(command, SWAPS),
         cancelling=isinstance(command, CancelOrder),
         swapped=tuple(Item(item.line, item.reason, item.quantity) for item in swapped),
     )

@@ -151,7 +151,7 @@ def test_a_job_with_no_record_carries_no_reason_over_and_says_what_it_drops(monk
     _, says = airline()
     for first in (CancelTrip("59XX6W"), CancelTrip("59XX6W", "illness")):
         reply = says("FF-100, al@example.com", "never mind", first, CancelTrip("K2PQ8A"))
-        assert reply.text.startswith("I have taken that out (Cancel a trip: 59XX6W). Why K2PQ8A?")
+        assert reply.text.startswith("I have taken that out (Cancel a trip: Lisbon). Why K2PQ8A?")
 
 
 def test_an_answer_s_button_keeps_its_record():
@@ -168,3 +168,20 @@ def test_the_limit_of_a_plan_holds_before_an_account_is_chosen():
     desk.instruct("al", CustomerSignedIn("al@example.com"))
     reply = says(*(CancelTrip(f"T{number}") for number in range(21)))
     assert (len(reply.state["plan"]), "20" in reply.text) == (20, True)
+
+
+def test_a_record_is_named_and_taken_back_as_its_job_lists_it(monkeypatch):
+    listing = Cancelling.propose
+
+    def propose(self, command, case):
+        is_asked = command.trip and command.why is None
+        return (
+            Question(Say("why", trip=command.trip), fills="why") if is_asked else listing(self, command, case)
+        )
+
+    monkeypatch.setattr(Cancelling, "propose", propose)
+    monkeypatch.setattr(Cancelling, "choices", Job.choices)  # which only a model needs
+    _, says = airline()
+    reply = says("FF-100, al@example.com", "1", "all but Cairo", "not Lisbon")
+    assert reply.text.startswith("I have taken that out (Cancel a trip: Lisbon). Why K2PQ8A?")
+    assert ids(says("illness", "yes")) == ["K2PQ8A-illness"]

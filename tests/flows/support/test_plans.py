@@ -400,7 +400,7 @@ def test_when_one_outcome_stays_unknown_the_customer_and_staff_are_told_what_was
 def test_a_swap_that_the_plan_undoes_is_not_also_withdrawn(said):
     kim = signed_in(OPEN)
     reply = kim.says("change the bicycle to blue", "yes", *said)
-    assert ("There is no need to cancel" in reply.text, planned(reply)) == (True, "cancel KS-2 412.00")
+    assert ("I have left that out" in reply.text, planned(reply)) == (True, "cancel KS-2 412.00")
     assert made(kim.says("yes")).endswith("cancellation $412.00")
 
 
