@@ -105,7 +105,6 @@ def _machine(make_arena: Callable[[], Arena], moves: Sequence[str], seed: str, r
         def __init__(self) -> None:
             super().__init__()
             self.table = Table(make_arena())
-            self.player = Player(self.table)
 
         # One rule for all moves: given several, Hypothesis turns most off in each round, and finds less.
         # A move's chances come from one draw, so that shrinking can drop it and replay the others.
@@ -113,7 +112,7 @@ def _machine(make_arena: Callable[[], Arena], moves: Sequence[str], seed: str, r
         def play(self, move: str, luck: int) -> None:
             chance = self.table.model.chance = Random(f"{seed} {move} {luck}")
             with _playing(self.table, move):
-                getattr(self.player, move)(chance)
+                getattr(Player(self.table), move)(chance)
 
         def teardown(self) -> None:
             report.add(self.table)

@@ -23,6 +23,7 @@ from frontdesk.flows import Agree, Aside, Command, Effect, Wording
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.session import Pending, Session, decode
 from frontdesk.flows.engine.tools import MASK, name_of
+from frontdesk.flows.jobs import CustomerSignedIn
 from frontdesk.ports.codec import converter
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.store import Record, StoredTurn
@@ -134,7 +135,7 @@ class Observer:
 
     def _check_admitted(self, turn: Turn, after: object) -> None:
         flow, step = self._flow, self._flow.step(turn.before)
-        is_button = isinstance(turn.line, Command) and not (turn.reply and turn.reply.trace.reader == "host")
+        is_button = isinstance(turn.line, Command) and not isinstance(turn.line, CustomerSignedIn)
         if is_button and type(turn.line) not in (Aside, *flow.admitted(turn.before)):
             unchanged = turn.before == after or flow.expire(turn.before, turn.at, turn.at - turn.record.at)
             until = flow.waiting(turn.before).until

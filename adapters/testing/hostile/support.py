@@ -100,7 +100,9 @@ class SupportArena(Arena):
     def records(self, turn: Turn) -> Iterator[object]:
         yield [(made, made.amount, getattr(made, "refund", None)) for made in self._made.values()]
         yield [(order, Ledger.of(order)) for order in map(self._orders.find, self._exported) if order]
-        yield list(self._exported.values())
+        yield self._exported
+        addresses = [it.command for it in self.judged if isinstance(it.command, support.ChangeAddress)]
+        yield [part for part in leaves(addresses) if isinstance(part, str) and turn.has_said(part)]
         yield [(due, list(_sums(due))) for due in self._what_is_due()]
 
     def check(self, turn: Turn) -> None:

@@ -13,7 +13,7 @@ from frontdesk.domain import Money, Payment
 from frontdesk.flows import Say
 from frontdesk.flows.engine import consent, outbox
 from frontdesk.flows.engine.turn_state import TurnState
-from frontdesk.flows.jobs import JobFlow, asking, commit, plan
+from frontdesk.flows.jobs import CustomerSignedIn, JobFlow, asking, commit, plan
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.jobs.dispute import DisputeCharges
 from frontdesk.flows.support.jobs.return_items import Returning
@@ -144,6 +144,22 @@ def test_the_rest_of_a_plan_that_a_lasting_outage_drops_unsaid_is_caught(monkeyp
     monkeypatch.setattr(JobFlow, "unmade", lambda *_: [])
     with pytest.raises(BreachError, match=r"^unsaid: .* not done"):
         handed_to_a_person()
+
+
+def test_an_order_picked_from_a_list_that_pays_for_earlier_words_is_caught(monkeypatch):
+    def of_the_only_order(text, order, *rest, instructed=consent.instructed):
+        return instructed(text, evolve(order, is_one_of_several=False), *rest)
+
+    def picked():
+        table = Table(SupportArena([ORDERS[4], evolve(ORDERS[4], id="TR-1009")], POLICY))
+        table.say("s", CustomerSignedIn(ORDERS[4].email))
+        table.say("s", "return the backpack, too small")
+        return table.say("s", table.arena.flow.kind.select("TR-1009"))
+
+    assert picked().reply.step == "approval"
+    monkeypatch.setattr(consent, "instructed", of_the_only_order)
+    with pytest.raises(BreachError, match=r"^consent: Refund was committed on .*TR-1009"):
+        picked()
 
 
 def test_an_instruction_that_commits_twice_is_caught(monkeypatch):
