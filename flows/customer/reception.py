@@ -214,6 +214,7 @@ class Reception:
             customer.is_known or (is_known and bool(opened) and self.verifier.by_email is not None),
             customer.current,
             carried=customer.carried,
+            named=customer.named,
         )
         if chosen is None or chosen == customer.current:
             return Decision(known)
@@ -248,9 +249,10 @@ def _as_meant(customer: Customer, command: Command | None) -> Command | None:
 
 
 def _turned_to(customer: Customer, account: str) -> _Decision:
-    return Decision(
-        evolve(customer, current=account, claim=NO_CLAIM, carried=""), reread=customer.carried or None
-    )
+    """Kept words are an instruction only where they cannot have been about another account."""
+    is_clear = len(customer.accounts) == 1 and customer.named in ("", order_key(account))
+    turned = evolve(customer, current=account, claim=NO_CLAIM, carried="", named="")
+    return Decision(turned, reread=customer.carried or None, doubts=bool(customer.carried) and not is_clear)
 
 
 def _carrying(customer: Customer, scene: _Scene, account: str | None) -> Customer:
@@ -259,6 +261,10 @@ def _carrying(customer: Customer, scene: _Scene, account: str | None) -> Custome
     Too much is dropped whole, and asked for again: a part of it might lack its "not".
     """
     earlier, rest = customer.carried, credentials.without_details(scene.said, account) if scene.typed else ""
+    if account:
+        customer = evolve(
+            customer, named=order_key(account) if customer.named in ("", order_key(account)) else "?"
+        )
     is_idle = scene.wording.language.consent.is_courtesy(rest) or (
         credentials.is_small_talk(rest) and not earlier
     )

@@ -51,6 +51,7 @@ class Customer:
     claim: Claim = NO_CLAIM
     carried: str = ""  # what they have asked while no account was open, masked
     challenge: Challenge | None = None
+    named: str = ""  # the id that they have given meanwhile, or "?" for more than one
 
     @property
     def is_choosing(self) -> bool:

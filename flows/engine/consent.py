@@ -23,8 +23,8 @@ from frontdesk.flows.text.words import words_of
 
 # Who made a command. Only the first three are the customer's own act.
 Source = Literal["consent", "button", "host", "tool", "rules", "local", "model"]
-# How the customer's last message went, on which a bare answer depends. Words that are read again were "kept".
-Before = Literal["instruction", "understood", "missed", "kept"]
+# How the customer's last message went, on which a bare answer depends.
+Before = Literal["instruction", "understood", "missed"]
 
 _UNCOUNTED = 0  # the count of "the shirt", where there are several
 _EVERYTHING = Mention("everything")
@@ -68,7 +68,6 @@ class Instruction:
     asked: Literal["thing", "reason"] | None = field(default=None, kw_only=True)  # by the last reply
     # What is in the plan: each request's things, and the command that takes it out.
     planned: Sequence[tuple[Collection[str], Command]] = field(default=(), kw_only=True)
-    is_one_of_several: bool = field(default=False, kw_only=True)  # the account that these things belong to
 
 
 def is_plain_yes(text: str, shown: OnShow, grammar: ConsentGrammar) -> bool:
@@ -102,8 +101,6 @@ def is_plain_yes(text: str, shown: OnShow, grammar: ConsentGrammar) -> bool:
 
 def instructed(text: str, order: Instruction, before: Before, grammar: ConsentGrammar) -> tuple[Command, ...]:
     """The commands that carry out an instruction, or none if the message is not one."""
-    if before == "kept" and order.is_one_of_several:  # the words did not say which account they were about
-        return ()
     names = order.names or _goods_to_order(order.things, tuple(order.reasons.items()), grammar)
     may_answer = before == "instruction" if order.asked == "reason" else before != "missed"
     named = grammar.instruction(text, order.act, names, order.asked if may_answer else None)

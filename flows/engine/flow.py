@@ -98,6 +98,7 @@ class Decision(Generic[S]):
     fresh: bool = False  # a new case begins: outcomes and memory are dropped
     reread: str | None = None  # words to read again, now that the new state gives them a meaning
     verdict: object = None  # an attrs value that explains the decision, for the trace
+    doubts: bool = field(default=False, kw_only=True)  # what follows in this turn can reach only a quote
 
 
 class Flow(ABC, Generic[S, F]):

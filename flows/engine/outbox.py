@@ -76,8 +76,7 @@ def _wait_for_person(
     turn.person = Person(earlier.since, ticket.id, wants_contact=wants)
     if not wants:
         return decision
-    holds_quote = turn.flow.waiting(decision.state).until is not None
-    return evolve(decision, says=[*decision.says, Say(ASK_CONTACT)], ask=holds_quote)
+    return evolve(decision, says=[*decision.says, Say(ASK_CONTACT)], ask=False)
 
 
 def _is_raised_already(turn: TurnState, ticket: Ticket) -> bool:
@@ -118,7 +117,10 @@ async def _close(
     usage: Usage = NO_USAGE,
 ) -> Reply:
     """The last commit: empty the outbox, with the reply and the trail's entry."""
-    turn.apply(decision)
+    holds_quote = (
+        turn.flow.waiting(decision.state).until is not None
+    )  # which this reply may be the first to show
+    turn.apply(evolve(decision, ask=decision.ask or holds_quote))
     trace = evolve(pending.trace, verdict=turn.verdict or pending.trace.verdict)
     reply = evolve(await render(setup, turn, trace), usage=usage)
     news = None if told else News(pending.message_id, _news(setup, pending, decision))

@@ -183,7 +183,7 @@ class Turn:
         """After a lost swap the rules read again: the same words may now mean a line of another order."""
         setup, key, history = self._setup, (text, again), turn.memory.get(turn.step) or History()
         self._errand.reading = text
-        scene, before = await turn.scene(), "kept" if again else turn.before
+        scene, before = await turn.scene(), "understood" if again else turn.before
         request = ReadRequest(turn.flow, text, scene, history, self._gateway, setup.settings, before)
         if (earlier := self._reads.get(key)) is not None and earlier.reader != "rules":
             rules = await read(request)

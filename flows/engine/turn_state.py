@@ -122,6 +122,10 @@ class TurnState:
         flow = self.flow
         if self.asked == OFFER and isinstance(command, Agree):
             command = PERSON
+        if waiting and (
+            command.accepts or isinstance(command, Aside | Decline)
+        ):  # only a request may follow it
+            return self._refuse(Say("one_at_a_time"))
         if not (source == "host" or self._admits(command)):
             stray = isinstance(command, Agree | Decline)
             return self._refuse(
@@ -153,6 +157,7 @@ class TurnState:
         is_repeat = any(isinstance(said, Table) and said in self.says for said in decision.says)
         self.says += [said for said in decision.says if not (is_repeat and said in self.says)]
         self.asks = decision.ask or self._owes_question
+        self.doubtful = self.doubtful or decision.doubts
         if decision.fresh:
             self.outcomes, self.memory, self.asked_for = (), {}, None
         if (new := decision.outcome) is not None:
@@ -206,5 +211,5 @@ class TurnState:
         return decision.effect is not None and decision.effect.needs_consent and not confirmed
 
     def _refuse(self, why: Say) -> Decision[Any]:
-        self.doubtful = True  # "book it for February 30" must not book the old dates
-        return self.apply(Decision(self.state, () if why in self.says else (why,)))
+        """After a refusal, "book it for February 30" must not book the old dates."""
+        return self.apply(Decision(self.state, () if why in self.says else (why,), doubts=True))

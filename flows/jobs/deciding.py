@@ -114,16 +114,18 @@ def _request(judge: Judge, job: Job[Any], command: Command) -> Decision[State] |
     account = customer.own(named) if named else customer.current
     if named and account not in scene.facts.accounts:
         return Decision(judge.state, [Say("not_your_order" if customer.is_known else "select_unproven")])
-    decision = plan.add(judge, job, about(command, None), account)
-    if not (account and customer.carried) or judge.in_doubt:
-        return commit.if_approved(judge, job, decision)
-    # The request says which account the kept words were about. They matter if they ask for another job.
+    command, in_doubt = about(command, None), [thing.key for thing in judge.in_doubt]
+    if not (account and customer.carried) or (in_doubt and account not in in_doubt):
+        return commit.if_approved(judge, job, plan.add(judge, job, command, account))
+    # The request says which account the kept words were about. They are read again if they ask for more.
     kept = judge.rules.read(customer.carried, judge.at(account), None).commands if judge.rules else ()
-    again = customer.carried if any(type(it) is not type(command) for it in kept) else None
-    decision = evolve(
-        decision, state=evolve(decision.state, customer=evolve(decision.state.customer, carried=""))
+    judge = evolve(
+        judge, scene=evolve(scene, state=evolve(judge.state, customer=evolve(customer, carried="")))
     )
-    return evolve(decision, reread=again) if again else commit.if_approved(judge, job, decision)
+    decision = plan.add(judge, job, command, account)
+    if in_doubt or any(type(it) is not type(command) for it in kept):
+        return evolve(decision, reread=customer.carried, doubts=True)
+    return commit.if_approved(judge, job, decision)
 
 
 def _back_from_list(judge: Judge) -> Decision[State]:
@@ -132,7 +134,8 @@ def _back_from_list(judge: Judge) -> Decision[State]:
     placed = [request for request in state.plan if request.account is not None]
     gone = [judge.name(request) for request in state.plan if request.account is None]
     customer = evolve(state.customer.at(placed[-1].account if placed else None), carried="")
-    says = [Say("taken_out", request=Series(gone))] if gone and placed else [Say("released")] * (not placed)
+    says = [Say("taken_out", request=Series(gone))] if gone and placed else []
+    says += [Say("released")] if state.customer.carried or not placed else []
     return plan.requote(judge.within(evolve(state, customer=customer)), placed, says)
 
 
@@ -142,9 +145,7 @@ def _let_in(
     """Go on with the plan, once the customer has turned to an account or given proof. Neither is a yes."""
     scene, customer, before = judge.scene, received.state, judge.state.customer
     state = State(customer) if received.fresh else evolve(judge.state, customer=customer)
-    decision = Decision(
-        state, received.says, received.effect, None, received.ask, received.fresh, received.reread
-    )
+    decision: Decision[Any] = evolve(received, state=state)  # type: ignore[arg-type]
     if customer == before and not (shows or received.fresh):
         return decision
     account, looked = customer.current, scene.facts.accounts.get(customer.current or "")
@@ -166,7 +167,7 @@ def _let_in(
         settled = plan.requote(judge, state.plan, says)
         if shows and before.is_choosing and not received.reread:  # they have come here to ask for more
             settled = evolve(settled, state=evolve(settled.state, until=None))
-    return evolve(settled, fresh=received.fresh, reread=received.reread)
+    return evolve(settled, fresh=received.fresh, reread=received.reread, doubts=received.doubts)
 
 
 def _listing(effect: Any) -> MailCode:

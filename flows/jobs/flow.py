@@ -113,10 +113,9 @@ class JobFlow(Flow[State, Facts]):
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
         """Only an account that the customer has opened, or opens with this command, is ever looked up."""
         customer, reception = state.customer, self._reception
-        proof = await reception.look_up(customer, self._plain(command), errand)
-        named = (
-            command.account if isinstance(command := self._plain(command), Verify) else account_named(command)
-        )
+        command = self._plain(command)
+        proof = await reception.look_up(customer, command, errand)
+        named = command.account if isinstance(command, Verify) else account_named(command)
         wanted = [customer.current, named, *(request.account for request in state.plan)]
         wanted += () if state.agreed and state.plan else state.changed  # outcomes are told at a plan's end
         if self._rules and len(customer.accounts) > 1:
@@ -165,9 +164,8 @@ class JobFlow(Flow[State, Facts]):
                     ([it.key for it in item.things], TakeOut(judge.key(item.request))) for item in judge.plan
                 ]
                 is_asking = bool(planned) and judge.is_free_for(job)
-                is_one_of_several = len(scene.state.customer.accounts) > 1
                 asked: Any = "reason" if is_asking else None
-                return evolve(order, asked=asked, planned=planned, is_one_of_several=is_one_of_several)
+                return evolve(order, asked=asked, planned=planned)
         return None
 
     def stands_alone(self, command: Command, scene: JobScene) -> bool:
@@ -339,7 +337,7 @@ class JobFlow(Flow[State, Facts]):
         return deciding.for_staff(self._judge(scene), self.kind)
 
     def _judge(self, scene: JobScene) -> Judge:
-        return Judge(self.jobs, self._reception, self._rules, self.timezone, scene)
+        return Judge(self.jobs, self._reception, self._rules, self.today, scene)
 
     def _plain(self, command: Command | None) -> Command | None:
         """A desk may have its own names for two commands."""

@@ -296,6 +296,11 @@ class Job(ABC, Generic[A]):
         return {}
 
 
+def blank(job: Job[Any]) -> Command | None:
+    """The job's command with nothing said, unless it has a field that must be given."""
+    return None if any(slot.required for slot in slots(job.command)) else job.command()
+
+
 def subject_of(command: Command) -> str | None:
     """The id in a command's first field, which says what it is about."""
     first = next((slot for slot in slots(type(command)) if slot.one_of != WhichAccount.choices), None)

@@ -1,10 +1,9 @@
 """Putting requests to their jobs, in one scene. All of this is pure."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from datetime import date, datetime
 from functools import cached_property, partial
 from typing import Any, Protocol
-from zoneinfo import ZoneInfo
 
 from attrs import evolve, frozen
 
@@ -28,6 +27,7 @@ from frontdesk.flows.jobs.job import (
     Result,
     as_says,
     bad_job,
+    blank,
     subject_of,
 )
 from frontdesk.flows.jobs.secrets import secrets_in
@@ -101,7 +101,7 @@ class Judge:
     jobs: Mapping[str, Job[Any]]
     reception: Reception
     rules: Rules | None
-    timezone: str
+    day: Callable[[datetime], date]
     scene: JobScene
 
     @property
@@ -190,18 +190,11 @@ class Judge:
 
     def subject(self, item: Judged) -> Thing | None:
         """The record that a request is about, as its job lists it."""
-        key, job, account = (
-            self.record(item.request) or subject_of(item.command),
-            item.job,
-            item.request.account,
-        )
-        if key is None:
+        job, account = item.job, item.request.account
+        if (key := self.record(item.request) or subject_of(item.command)) is None:
             return None
-        listing = (
-            self._propose(job, account, job.command(), self.case(job, account))
-            if account and item.case
-            else None
-        )
+        asked = blank(job) if item.case else None
+        listing = self._propose(job, account, asked, self.case(job, account)) if account and asked else None
         labels = (label for label, _ in listing.choices) if isinstance(listing, Question) else ()
         return next((it for it in labels if isinstance(it, Thing) and it.key == key), Thing(str(key)))
 
@@ -214,7 +207,9 @@ class Judge:
         job, account, word = item.job, item.request.account, self.scene.wording
         choices = item.result.choices if keys and isinstance(item.result, Question) else ()
         things = {
-            it.key: it for it in (*item.things, *(label for label, _ in choices)) if isinstance(it, Thing)
+            it.key: it
+            for it in (*(item.result.things if item.result else ()), *(label for label, _ in choices))
+            if isinstance(it, Thing)
         }
         about = [str(thing) for key, thing in things.items() if key in keys or not keys]
         about = about or [str(thing) for thing in [self.subject(item)] if thing]
@@ -230,7 +225,7 @@ class Judge:
 
     @cached_property
     def today(self) -> date:
-        return self.scene.now.astimezone(ZoneInfo(self.timezone)).date()
+        return self.day(self.scene.now)
 
     def _case(self, job: Job[Any], account: str, own: Data | None) -> Case[Any]:
         scene, looked, under_way = self.scene, self.scene.facts.accounts[account], self.state.under_way
@@ -250,9 +245,10 @@ class Judge:
     def _denied_after_others(self, item: Judged, denial: Denial) -> Judged:
         """Its own reason comes first. A job words the plan's as if that had been made, which needs saying."""
         [alone], word = self.all([item.request]), self.scene.wording
-        if isinstance(alone.result, Denial):
+        keys = {thing.key for thing in denial.things}
+        if isinstance(alone.result, Denial) and keys <= {thing.key for thing in alone.result.things}:
             return alone
-        clash = Say("clashes", request=self._name(alone, [thing.key for thing in denial.things]))
+        clash = Say("clashes", request=self._name(item if keys else alone, keys))
         return evolve(item, result=evolve(denial, says=[Text(word(clash)), *denial.says]))
 
     def _propose(self, job: Job[Any], account: str, command: Command, case: Case[Any]) -> Result:

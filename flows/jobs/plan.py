@@ -15,7 +15,7 @@ from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.guidance import menu_button
 from frontdesk.flows.engine.parts import Buttons, Say, Says, Series
 from frontdesk.flows.jobs.checks import checked
-from frontdesk.flows.jobs.job import Answer, Denial, Job, ProofNeeded, Proposal, Question, Referral
+from frontdesk.flows.jobs.job import Answer, Denial, Job, ProofNeeded, Proposal, Question, Referral, blank
 from frontdesk.flows.jobs.judging import Judge, Judged, as_stored
 from frontdesk.flows.jobs.state import Escalation, Planned, State, TakeOut
 from frontdesk.ports.codec import converter
@@ -68,13 +68,12 @@ def place(judge: Judge, account: str, says: Says) -> Decision[State]:
     waiting = [item for item in judge.plan if item.request.account is None]
     placed = tuple(request for request in judge.state.plan if request.account is not None)
     decision = Decision(evolve(judge.state, plan=placed), says)
-    while waiting and decision.effect is None:
-        item = waiting.pop(0)
-        decision = add(judge.within(decision.state), item.job, item.command, account, decision.says)
-    if not waiting:
-        return decision
-    plan = (*decision.state.plan, *(item.request for item in waiting))
-    return evolve(decision, state=evolve(decision.state, plan=plan, until=None))
+    for item in waiting:
+        added = add(judge.within(decision.state), item.job, item.command, account, decision.says)
+        if decision.effect and added.effect not in (None, decision.effect):
+            added = evolve(decision, says=[*decision.says, Say("one_at_a_time")])
+        decision = evolve(added, effect=decision.effect or added.effect)
+    return decision
 
 
 def take_out(judge: Judge, command: TakeOut) -> Decision[State]:
@@ -145,7 +144,9 @@ def _not_planned(judge: Judge, new: Judged, earlier: Planned | None, says: Says)
     if isinstance(result, Denial):
         plan = _placed(plan, earlier, earlier if earlier and earlier.terms is not None else None)
         keys = {thing.key for thing in result.things}
-        if keys and (rest := job.without(new.command, keys, new.case)) and rest != new.command:
+        rest = job.without(new.command, keys, new.case) if keys else None
+        quoted = judge.command_of(earlier) if earlier in plan and earlier else None
+        if rest and job.merge(quoted, rest, judge.case(job, account)) != new.command:
             unconfirmed = judge.within(evolve(state, plan=tuple(plan)))
             return add(unconfirmed, job, rest, account, [*says, *new.says])
     elif earlier and result.state is not None:  # a yes is judged by the job's new state
@@ -171,7 +172,7 @@ def _same_request(judge: Judge, job: Job[Any], command: Command, account: str) -
     ]
     exact = [request for request in same if record is not None and judge.record(request) == record]
     unasked = [request for request in same if request.terms is None]
-    if job.record and command == job.command():  # "cancel a booking", once more, is about another
+    if job.record and command == blank(job):  # "cancel a booking", once more, is about another
         return next((request for request in unasked if judge.record(request) is None), None)
     return next(iter((*exact, *unasked, *reversed(same))), None)
 

@@ -8,7 +8,7 @@ from frontdesk.flows.customer import credentials
 from frontdesk.flows.customer.commands import SelectAccount, Verify
 from frontdesk.flows.customer.reading import read_first, read_stranger
 from frontdesk.flows.customer.state import LISTED
-from frontdesk.flows.engine.commands import Aside, Command, Reading
+from frontdesk.flows.engine.commands import Aside, Command, Decline, Reading
 from frontdesk.flows.engine.faq import bare
 from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.message import LONGEST_NAME
@@ -89,7 +89,7 @@ def _about_the_plan(text: str, judge: Judge) -> Commands:
             commands.append(
                 TakeOut(judge.key(item.request), () if is_whole or meant == keys else tuple(meant))
             )
-    return tuple(commands)
+    return (*commands, *[Decline()] * bool(choice.manner == "only" and judge.in_doubt))
 
 
 def _ids_of(judge: Judge, item: Judged) -> list[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, ClassVar
-from zoneinfo import ZoneInfo
 
 from attrs import field, frozen
 
@@ -141,9 +140,12 @@ class AmendingJob(OrderJob):
             case code if code not in (
                 *WHY,
                 "no_stock",
+                "too_few",
                 "not_listed",
             ):  # a shop's rule brings its own sentence
                 return denied.why
+            case "too_few":
+                return Say("amend_why_too_few", variant=denied.why)
             case "out_of_stock":
                 return Say("amend_why_out_of_stock", variant=denied.why)
             case "too_late" if order.stage in ("packing", "shipped"):
@@ -242,7 +244,7 @@ def is_possible(kind: Kind, shop: Shop, case: OrderCase) -> bool:
     if kind not in shop.kinds or order.placed < shop.policies.policies[0].effective:
         return False
     policy = shop.policies.policy_for(order)
-    today = case.now.astimezone(ZoneInfo(policy.timezone)).date()
+    today = shop.day(order, case.now)
     return not all(obstacle(kind, policy, order, line, today) for line in order.lines)
 
 

@@ -1,7 +1,7 @@
 """The shop behind the support desk: its ports, what is looked up about an order, and what its jobs share."""
 
 from collections.abc import Collection, Sequence
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 from typing import Annotated, Any, ClassVar
 from zoneinfo import ZoneInfo
@@ -71,6 +71,10 @@ class Shop:
     def is_live(self) -> bool:
         return getattr(self.amendments, "is_live", True)
 
+    def day(self, order: Order, moment: datetime) -> date:
+        """In the time zone of the policy that governs this order."""
+        return moment.astimezone(ZoneInfo(self.policies.policy_for(order).timezone)).date()
+
     async def records(self, order: Order, errand: Errand) -> Records:
         records = await errand.keep((self, order.id), partial(self._records, order))
         asked = errand.command
@@ -132,8 +136,7 @@ class OrderJob(Job[Order]):
         return first if case.account.placed < first.effective else self.shop.policies.policy_for(case.account)
 
     def today(self, case: OrderCase) -> date:
-        """In the time zone of the policy that governs this order."""
-        return case.now.astimezone(ZoneInfo(self.shop.policies.policy_for(case.account).timezone)).date()
+        return self.shop.day(case.account, case.now)
 
 
 def thing_of(line: Line, count: int | None = None) -> Thing:

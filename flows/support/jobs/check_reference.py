@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from zoneinfo import ZoneInfo
 
 from attrs import frozen
 
@@ -95,10 +94,7 @@ class CheckingReference(OrderJob):
         named = [made for made in case.facts.returns if order_key(made.id) == wanted]
         yield from replies.statuses(named, case, self.today(case))
         for ticket in getattr(case.facts, "tickets", ()):
-            opened = ticket.opened.astimezone(
-                ZoneInfo(self.shop.policies.policy_for(case.account).timezone)
-            ).date()
-            yield Say(f"ticket_is_{ticket.status}", opened=opened)
+            yield Say(f"ticket_is_{ticket.status}", opened=self.shop.day(case.account, ticket.opened))
 
 
 def spelt(number: str) -> str:

@@ -259,9 +259,14 @@ class SwappingJob(AmendingJob):
         self, denied: Sequence[DeniedLine], items: Sequence[SwapItem], stock: _Stock, case: OrderCase
     ) -> Denial:
         """A colour may be sold out in one size only, so the reply names the whole variant."""
-        names = {variant.sku: str(_as_thing(variant)) for variant in stock.variants}
-        wanted = {item.line: names.get(item.sku, item.sku) for item in items}
-        told = [evolve(it, why=wanted[it.line]) if it.code == "out_of_stock" else it for it in denied]
+        by_sku = {variant.sku: variant for variant in stock.variants}
+        wanted = {item.line: by_sku[item.sku] for item in items if item.sku in by_sku}
+        told = [
+            evolve(it, code="too_few" if variant.stock else it.code, why=str(_as_thing(variant)))
+            if it.code == "out_of_stock" and (variant := wanted.get(it.line))
+            else it
+            for it in denied
+        ]
         lines = [case.account.line(it.line) for it in denied if it.code in ("out_of_stock", "same_variant")]
         offers = filter(None, (stock.offered(line) for line in lines if line))
         instead = [Say("amend_in_stock", variants=Series(map(_as_thing, some), ";")) for some in offers]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from attrs import evolve
 
@@ -227,7 +228,9 @@ def _cancellation(
     keeps = [cue for cue in message.find(Cue.KEEP) if scan.word(cue.start).startswith("keep")]
 
     def is_kept(one: Mention) -> bool:
-        before = {*scan.words[max(one.start - 3, 0) : one.start]}
+        before = {
+            *takewhile(lambda word: word != "cancel", scan.words[max(one.start - 3, 0) : one.start][::-1])
+        }
         excepted = before & {"except", "apart", "but"} and not before & {"only", "just"}
         if message.has(Cue.ONLY) and any(one.stop <= it.start for it in message.find(Cue.THE_OTHER)):
             return True  # "I only want the shoes, cancel the rest"

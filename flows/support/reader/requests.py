@@ -25,12 +25,19 @@ from frontdesk.flows.support.reader.parsing import Message
 from frontdesk.flows.support.reader.references import read_reference
 from frontdesk.flows.support.reader.situation import Phase, Situation
 from frontdesk.flows.support.reader.strangers import as_policy_question, names_the_policy, read_meaning
-from frontdesk.flows.support.reader.take_backs import SWAPS, keeps_all, lines_of, with_take_backs
-from frontdesk.flows.support.reader.vocabulary import CHANGES, CUES, DETERMINERS, PLAIN, REQUESTS, Cue
+from frontdesk.flows.support.reader.take_backs import (
+    BEFORE_A_NAME,
+    SWAPS,
+    lines_of,
+    ruled_out,
+    with_take_backs,
+)
+from frontdesk.flows.support.reader.vocabulary import CHANGES, CUES, PLAIN, REQUESTS, Cue
 from frontdesk.flows.text.picker import Run
-from frontdesk.flows.text.words import CLAUSE_MARKS, Scan
+from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span
 
 _JOINERS = CLAUSE_MARKS - {"(", ")", ":"} | {"and", "also", "then", "plus", "&"}
+_BETWEEN_THINGS = ("and", ",", "but")
 _MOST_CLAUSES = 8
 _WITH_AN_OBJECT = {("return", "the"), ("cancel", "the"), ("exchange", "the"), ("where", "is")}
 _LOOSE_BOTH = re.compile(r"(,|\bare|\bthey|'re) both\b", re.IGNORECASE)
@@ -85,7 +92,11 @@ def _requests(text: str, judge: Judge) -> Reading:
     readings = [_of_orders(piece, judge) for piece in texts]
     kinds = {tuple((type(it), getattr(it, "order", None)) for it in reading.commands) for reading in readings}
     reading = _together(readings) if len(kinds) > 1 else _of_orders(text, judge)
-    return evolve(reading, commands=with_take_backs(reading.commands, text[:LONGEST_READ], judge))
+    commands = with_take_backs(reading.commands, text[:LONGEST_READ], judge)
+    is_narrower_no = commands != reading.commands and ENGLISH.is_refusal(
+        text
+    )  # than the engine's no to it all
+    return evolve(reading, commands=commands, sure=reading.sure or is_narrower_no)
 
 
 def _together(readings: Sequence[Reading]) -> Reading:
@@ -136,28 +147,27 @@ def _of_orders(text: str, judge: Judge) -> Reading:
     runs = list(_orders_in(scan, customer)) if len(customer.accounts) > 1 else []
     if judge.asking and not (CHANGES.find(scan) or any(cue.value is Cue.RETURN for cue in CUES.find(scan))):
         runs = [run for run in runs if any(map(str.isdigit, scan.quote(run)))]  # an answer may name any goods
+    out = ruled_out(scan, runs)
     by_id = [run for run in runs if customer.own(scan.quote(run))]
-    if len(by_id) == 1 and scan.word(by_id[0].start - 1) == "cancel":  # it is the order that is to go
-        at = scan.tokens[by_id[0].start - 1].end
-        text = f"{text[:at]} order{text[at:]}"
-    named = {key for run in by_id for key in run.keys}
+    barred = {key for run in by_id if run.start in out for key in run.keys}
+    named = {key for run in by_id for key in run.keys} - barred
+    if len(named) == 1 and not barred:
+        runs = by_id
     preferred = named or {customer.current or ""}
-    runs = by_id if len(by_id) == 1 else [run._replace(keys=run.keys & preferred or run.keys) for run in runs]
-    if any(len(run.keys) > 1 and not run.keys <= named for run in runs):
+    runs = [run._replace(keys=run.keys & preferred or run.keys - barred or run.keys) for run in runs]
+    wanted = [run for run in runs if run.start not in out]
+    if any(len(run.keys) > 1 and not run.keys <= named for run in wanted):
         return Reading((ListAccounts(), Request()), sure=True)
-    keys = dict.fromkeys(key for run in runs for key in sorted(run.keys))
-    orders = [key for key in keys if key in judge.scene.facts.accounts]
-    if len(orders) < 2:
-        account = next(iter(orders), customer.current)
-        return _of_order(text, account, judge) if account else Reading()
-    # One verb, for the things of several orders.
-    texts = {key: _without(scan, [run for run in runs if key not in run.keys]) for key in orders}
-    return _together(
-        [
-            Reading((Decline(),)) if keeps_all(words, key, judge) else _of_order(words, key, judge)
-            for key, words in texts.items()
-        ]
-    )
+    # "Everything but the tent" is about the order that holds it.
+    is_the_rest = not wanted and any(cue.value is Cue.EVERYTHING for cue in CUES.find(scan))
+    if runs and not (wanted or is_the_rest):
+        return Reading((Decline(),))
+    keys = dict.fromkeys(key for run in wanted or runs for key in sorted(run.keys) if key not in barred)
+    orders = [key for key in keys if key in judge.scene.facts.accounts] or [*filter(None, [customer.current])]
+    # One verb may be for the things of several orders.
+    foreign = {key: [out.get(run.start, run) for run in runs if key not in run.keys] for key in orders}
+    readings = [_of_order(_without(scan, foreign[key]) or text, key, judge) for key in orders]
+    return readings[0] if len(readings) == 1 else _together(readings)
 
 
 def _orders_in(scan: Scan, customer: Customer) -> Iterator[Run]:
@@ -172,23 +182,28 @@ def _orders_in(scan: Scan, customer: Customer) -> Iterator[Run]:
         yield from [run._replace(keys=nouns[-1])] if nouns else ()
 
 
-def _without(scan: Scan, runs: Collection[Run]) -> str:
-    """The words about one order. A "both" that names nothing was said of the things of two."""
-    text = scan.text
-    for run in sorted(runs, key=lambda run: -run.start):
-        start, stop = run.start, run.stop
-        while scan.word(start - 1) in DETERMINERS or scan.word(start - 1) in ("both", "order"):
+def _without(scan: Scan, spans: Collection[Span]) -> str:
+    """The words about one order, or none if they all are. A loose "both" was said of the things of two."""
+    gone = set[int]()
+    for span in spans:
+        start, stop = span.start, span.stop
+        while scan.word(start - 1) in BEFORE_A_NAME:
             start -= 1
-        if scan.word(start - 1) in ("and", ","):
+        if scan.word(start - 1) in _BETWEEN_THINGS and start - 1 not in gone:
             start -= 1
-        elif scan.word(stop) in ("and", ","):
+        elif scan.word(stop) in _BETWEEN_THINGS:
             stop += 1
-        text = text[: scan.tokens[start].start] + text[scan.tokens[stop - 1].end :]
-    return _LOOSE_BOTH.sub(r"\1", text)
+        gone.update(range(start, stop))
+    ends = [0, *(token.end for token in scan.tokens)]
+    text = "".join(scan.text[ends[at] : ends[at + 1]] for at in range(len(scan.tokens)) if at not in gone)
+    return _LOOSE_BOTH.sub(r"\1", text) if spans else ""
 
 
 def _of_order(text: str, account: str, judge: Judge) -> Reading:
     looked, asking = judge.scene.facts.accounts[account], judge.asking
+    text = re.sub(
+        rf"(?i)\bcancel (?={re.escape(account)})", "cancel order ", text
+    )  # it is the order that goes
     idle = Situation("triage", looked.account)
     own = [item for item in judge.plan if item.request.account == account]
     message = Message(text[:LONGEST_READ], idle) if judge.plan else None

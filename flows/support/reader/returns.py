@@ -41,7 +41,7 @@ def read_return(message: Message) -> Reading:
     """A return, a change to the one under way, or a question about what one would come to."""
     situation = message.situation
     mentions, reasons = _mentions(message), reasons_in(message)
-    kept = [mention for mention in mentions if is_kept(message, mention, mentions)]
+    kept = [mention for mention in mentions if _is_kept(message, mention, mentions)]
     message.scan.consume(*filter(None, [negation_of(message.scan, mention.start) for mention in kept]))
     wanted = [mention for mention in mentions if mention.lines and mention not in kept]
     things = [mention for mention in wanted if not message.is_place(mention.start)]
@@ -102,7 +102,7 @@ def _mentions(message: Message) -> list[Mention]:
     return sorted(mentions, key=lambda mention: mention.start)
 
 
-def is_kept(message: Message, mention: Mention, mentions: Sequence[Mention]) -> bool:
+def _is_kept(message: Message, mention: Mention, mentions: Sequence[Mention]) -> bool:
     """Whether an item is negated, or the cue nearest to it in its clause keeps or praises it."""
     if negation_of(message.scan, mention.start):
         return True

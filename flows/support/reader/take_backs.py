@@ -1,8 +1,9 @@
 """What a message takes out of the plan, beside what it asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from frontdesk.flows.engine.commands import Command, Decline
+from frontdesk.flows.engine.commands import Aside, Command, Decline
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.jobs import TakeOut
 from frontdesk.flows.jobs.judging import Judge, Judged, account_named
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder
@@ -10,13 +11,43 @@ from frontdesk.flows.support.jobs.return_items import ReturnItems
 from frontdesk.flows.support.jobs.swaps import ChangeItems, ExchangeItems
 from frontdesk.flows.support.jobs.withdraw import CancelExchange, CancelReturn
 from frontdesk.flows.support.reader.parsing import Message
-from frontdesk.flows.support.reader.returns import is_kept
 from frontdesk.flows.support.reader.situation import Situation
-from frontdesk.flows.support.reader.vocabulary import DETERMINERS, Cue
+from frontdesk.flows.support.reader.vocabulary import CUES, DETERMINERS, Cue
+from frontdesk.flows.text.grammar import Grammar
+from frontdesk.flows.text.words import Scan, Span
 
 Commands = tuple[Command, ...]
 SWAPS = (ExchangeItems, ChangeItems)
+BEFORE_A_NAME = DETERMINERS | {"both", "order"}
+_VERB = {"verb": "cancel | return | exchange | change | refund"}
+_RULES_OUT = Grammar(
+    {
+        True: """[i (will | am | want to | would like to)] (keep | keeping) | [do] not [<verb>] | except [for]
+            | apart from | instead of | rather than | without"""
+    },
+    _VERB,
+)
+_ONLY_THESE = Grammar(
+    {True: "(only [want | want to | need to] | just) [<verb>] (the | my | one | both | that)"}, _VERB
+)
+_IN_ONE_LIST = (("and",), ("or",), ("from",), ("on",), ("in",))
 _CALLS_OFF: dict[type, tuple[type, ...]] = {CancelReturn: (ReturnItems,), CancelExchange: SWAPS}
+
+
+def ruled_out(scan: Scan, names: Iterable[Span]) -> dict[int, Span]:
+    """Those of the names that the message rules out, by their start, each with the words that do so."""
+    leads = {lead.stop: lead.start for lead in _RULES_OUT.find(Scan(scan.text))}
+    praise = {cue.start: cue.stop for cue in CUES.find(Scan(scan.text)) if cue.value is Cue.PRAISE}
+    found, last = dict[int, Span](), None
+    for name in sorted(names, key=lambda name: name.start):
+        start = name.start
+        while scan.word(start - 1) in BEFORE_A_NAME:
+            start -= 1
+        goes_on = last is not None and scan.words[last:start] in _IN_ONE_LIST
+        if start in leads or goes_on or name.stop in praise:
+            found[name.start] = range(leads.get(start, start - goes_on), praise.get(name.stop, name.stop))
+            last = name.stop
+    return found
 
 
 def with_take_backs(commands: Commands, text: str, judge: Judge) -> Commands:
@@ -24,35 +55,35 @@ def with_take_backs(commands: Commands, text: str, judge: Judge) -> Commands:
     plan = [item for item in judge.plan if item.case]
     if not (plan and commands) or any(getattr(it, "only_asks", False) for it in commands):
         return commands
+    current, is_no = judge.state.customer.current, commands == (Decline(),)
+    asked = {(account_named(it) or current, line) for it in commands for line in lines_of(it)}
     messages = {key: _message(text, key, judge) for key in {item.request.account or "" for item in plan}}
-    asked = {
-        (account_named(it) or judge.state.customer.current, line) for it in commands for line in lines_of(it)
-    }
-    is_no = commands == (Decline(),)
-    if not (asked or is_no):
-        return tuple(_called_off(command, judge) for command in commands)
+    message = next(iter(messages.values()))
+    ids = ENGLISH.picker(judge.state.customer.accounts).ids.find(Scan(text))
+    goods = [(key, mention) for key, read in messages.items() for mention in read.mentions]
+    out = ruled_out(message.scan, [*ids, *(mention for _, mention in goods)])
+    barred = {key for it in ids if is_no or it.start in out for key in it.value}
+    kept = {(key, line) for key, it in goods if is_no or it.start in out for line in it.lines} - asked
     named = []
-    for item in plan:
-        message = messages[item.request.account or ""]
-        mentions = (it for it in message.mentions if is_no or is_kept(message, it, message.mentions))
-        lines = {line for it in mentions for line in it.lines if (item.request.account, line) not in asked}
-        named += (
-            [TakeOut(judge.key(item.request), tuple(sorted(gone)))] if (gone := lines & _held(item)) else []
-        )
-    if is_no:  # a no to something that is not in the plan gives up nothing
-        return tuple(named) or ((TakeOut(""),) if any(it.mentions for it in messages.values()) else commands)
-    return (*(named or _replaced(commands, asked, next(iter(messages.values())), judge)), *commands)
+    for item in plan if kept or barred else ():
+        account = item.request.account
+        gone = tuple(sorted(line for line in _held(item) if (account, line) in kept))
+        if (account in barred or not barred) and (gone or not kept):
+            named.append(TakeOut(judge.key(item.request), gone))
+    if not is_no:
+        replaced = named or (_replaced(commands, asked, message, judge) if asked else ())
+        return (*replaced, *(_called_off(command, judge) for command in commands))
+    if named or judge.in_doubt:
+        return tuple(named) or commands
+    if goods or ids or _names_goods(text, judge):  # a no to what is not in the plan gives up nothing
+        return (TakeOut(""),)
+    if len(plan) > 1 and message.has(Cue.CANCEL_RETURN):
+        return (Aside("unclear") if message.is_question else _called_off(CancelReturn(), judge),)
+    return commands
 
 
-def keeps_all(text: str, account: str, judge: Judge) -> bool:
-    """Whether the words name things of this order only to rule them out."""
-    message = _message(text, account, judge)
-    mentions = message.mentions
-    return (
-        bool(mentions)
-        and not message.has(Cue.EVERYTHING)
-        and all(is_kept(message, it, mentions) for it in mentions)
-    )
+def _names_goods(text: str, judge: Judge) -> bool:
+    return any(_message(text, key, judge).mentions for key in judge.scene.facts.accounts)
 
 
 def lines_of(command: Command) -> list[str]:
@@ -74,19 +105,21 @@ def _replaced(
 ) -> Iterator[TakeOut]:
     """It is the request that holds what is named, or else the one last spoken of."""
     scan, items = message.scan, [item for it in commands for item in getattr(it, "items", ())]
-    says_no = scan.words[:2] == ("no", ",")
-    says_only = any(
-        scan.word(cue.start) != "just" or scan.word(cue.stop) in DETERMINERS for cue in message.find(Cue.ONLY)
-    )
-    if message.has(Cue.ALSO) or not (says_no or says_only) or any(getattr(it, "options", ()) for it in items):
-        return  # "in black instead" is a detail
+    says_no, cues = scan.words[:2] == ("no", ","), message.find(Cue.ONLY)
+    replaces = any(scan.word(cue.start) not in ("only", "just") for cue in cues)
+    is_only = _ONLY_THESE.find(Scan(scan.text))
+    if message.has(Cue.ALSO) or not (says_no or replaces or is_only):
+        return
+    if any(getattr(it, "options", ()) for it in items):  # "in black instead" is a detail
+        return
     holding = [item for item in judge.plan if any((item.request.account, it) in asked for it in _held(item))]
-    last = holding[-1] if holding else judge.asking or judge.plan[-1]
-    held, lines = _held(last), {line for account, line in asked if account == last.request.account}
-    if not (lines and type(last.command) in map(type, commands)):
-        yield from [TakeOut(judge.key(last.request), tuple(sorted(lines & held)))] * bool(held)
-    elif held - lines and not (lines <= held and (says_no or any(item.quantity for item in items))):
-        yield TakeOut(judge.key(last.request), tuple(sorted(held - lines)))  # and not "only one shirt"
+    is_detail = holding and any(item.quantity for item in items)  # "only one shirt"
+    for item in judge.plan if is_only and not is_detail else holding[-1:] or [judge.asking or judge.plan[-1]]:
+        held, lines = _held(item), {line for account, line in asked if account == item.request.account}
+        if not (lines and type(item.command) in map(type, commands)):
+            yield from [TakeOut(judge.key(item.request), tuple(sorted(lines & held)))] * bool(held)
+        elif held - lines and not (lines <= held and (says_no or is_detail)):
+            yield TakeOut(judge.key(item.request), tuple(sorted(held - lines)))
 
 
 def _held(item: Judged) -> set[str]:

@@ -1,15 +1,18 @@
 """Several requests, on any of a customer's orders, under one yes."""
 
 from datetime import date, timedelta
+from typing import Annotated
 
 import pytest
-from attrs import evolve
+from attrs import evolve, frozen
 from hypothesis import given, settings, strategies as st
 
 from frontdesk import Money, Settings
 from frontdesk.domain import Address, Ledger, Variant
 from frontdesk.domain.orders import Payment
-from frontdesk.flows import Agree, Quote
+from frontdesk.flows import Agree, Command, OneOf, Quote
+from frontdesk.flows.customer.commands import ListAccounts
+from frontdesk.flows.jobs import Job, Referral
 from frontdesk.flows.support import (
     CancelOrder,
     CancelReturn,
@@ -22,7 +25,7 @@ from frontdesk.flows.support import (
     Swap,
 )
 from frontdesk.flows.support.amending import AmendingJob
-from frontdesk.ports import Refusal
+from frontdesk.ports import Matter, Refusal
 from frontdesk.testing import ScriptedModel
 from tests.flows.support.shop import POLICY, Shop, line, order, usd
 from tests.flows.support.test_customers import Inbox
@@ -409,3 +412,66 @@ def test_a_withdrawal_stays_with_its_return_when_the_plan_opens_another():
     kim.says("return both hoses, they are broken", "the boots are too small")
     assert planned(kim.says(CancelReturn(), CancelReturn())) == "return KS-1 120.00 / cancel_return KS-1 None"
     assert [outcome.status for outcome in kim.says("yes").outcomes] == ["cancelled", "authorised"]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "return both hoses, they are broken, order KS-77 | KS-1, kim@example.com",
+        "return both hoses, they are broken | order KS-77 | order KS-1 | kim@example.com",
+        "KS-1, kim@example.com | return both hoses from order KS-77, they are broken | KS-1",
+    ],
+)
+def test_an_instruction_that_may_have_been_about_another_order_is_only_quoted(said):
+    reply = Shop(HOME, policy=RULES).stranger().says(*said.split(" | "))
+    assert (planned(reply), reply.outcomes) == ("return KS-1 66.00", ())
+
+
+def test_a_denial_ends_where_a_quoted_count_depends_on_the_rest_of_the_plan():
+    kim = signed_in(
+        order("KS-1", evolve(BOOTS, quantity=2), line("L2", "City bicycle", 1, 400, "red", sku="RED"))
+    )
+    kim.says(
+        "one pair of boots is too small",
+        ExchangeItems((Swap("L1", "B10"),)),
+        "return the bicycle too, it's broken",
+    )
+    reply = kim.says(ExchangeItems((Swap("L2", "GREY"),)))
+    assert reply.text.startswith("I have left that out (Exchange: City bicycle (red)).")
+    assert [request["job"] for request in reply.state["plan"]] == ["return", "exchange"]
+
+
+def test_a_quote_that_is_held_behind_a_code_which_cannot_be_sent_is_shown():
+    model = ScriptedModel([ListAccounts(), CancelOrder(("L2",))])
+    shop = Shop(HOME, OPEN, policy=RULES, products=VARIANTS, mail=Inbox(), model=model)
+    for _ in range(5):
+        shop.stranger().says("KS-2, kim@example.com", ListAccounts())
+    reply = shop.stranger().says("KS-2, kim@example.com", "what else have I bought? and scrap the dinger")
+    assert ("Too many codes" in reply.text, "Shall I go ahead?" in reply.text) == (True, True)
+
+
+def test_too_few_in_stock_is_not_called_out_of_stock():
+    kim = signed_in(order("KS-1", evolve(BOOTS, quantity=2)))
+    assert "not enough of that variant (10)" in kim.says(ExchangeItems((Swap("L1", "B10", 2),))).text
+
+
+@frozen
+class Complain(Command):
+    """Complain about the courier."""
+
+    courier: Annotated[str, OneOf("couriers")]
+
+
+class Complaining(Job):
+    command, record = Complain, "courier"
+
+    def menu(self, case):
+        return [("Complain", Complain("post"))]
+
+    def propose(self, command, case):
+        return Referral((), Matter("complaint", case.account.id, {}))
+
+
+def test_a_request_that_waited_behind_a_referral_gets_its_order_too():
+    reply = signed_in(HOME, OPEN, jobs=[Complaining()]).says(Complain("post"), CancelOrder(), "KS-2")
+    assert (planned(reply), made(reply)) == ("cancel KS-2 412.00", "ticket None")

@@ -42,6 +42,25 @@ def says(said):
         ),
         "KS-1 | exchange the boots for a 10 and return the other": "exchange KS-1 0.00 / return KS-1 None",
         "cancel the bell and return both hoses, too small | 1": "cancel KS-2 12.00 / return KS-1 60.00",
+        "I'll keep the bell, but cancel the tent": "cancel KS-4 400.00",
+        "KS-4 | keep the flask, but cancel the tent": "cancel KS-4 400.00",
+        "cancel KS-2 but not KS-4": "cancel KS-2 412.00",
+        "cancel KS-2 and KS-4 except the tent": "cancel KS-2 412.00 / cancel KS-4 12.00",
+        "cancel the tent, not KS-2": "cancel KS-4 400.00",
+        "cancel the bell, the tent is fine": "cancel KS-2 12.00",
+        "return the boots from KS-1, not KS-3, too small": "return KS-1 120.00",
+        "cancel KS-4 | cancel KS-2 instead of KS-4": "cancel KS-2 412.00",
+        "cancel the bell | cancel the tent | keep the bell and cancel the flask": "cancel KS-4 412.00",
+        "cancel the bell | cancel the tent | only cancel the bell": "cancel KS-2 12.00",
+        "cancel the bell | cancel the tent | don't cancel KS-4": "cancel KS-2 12.00",
+        "cancel the bell | don't cancel the tent": "cancel KS-2 12.00",
+        "cancel the bell | the socks are too small | cancel the return": "cancel KS-2 12.00",
+        "cancel the bell | return the socks, too big, I only wore them once": (
+            "cancel KS-2 12.00 / return KS-3 9.00"
+        ),
+        "return the boots from KS-1 and KS-3, too small | keep the boots from KS-3": "return KS-1 120.00",
+        "cancel the bell | return the boots, too small | I'll keep the boots": "cancel KS-2 12.00",
+        "return the boots, too small | return the boots from KS-3": "return KS-3 120.00",
         "change the bicycle | the cheapest": "change_items KS-2 -20.00",
     }.items(),
 )
@@ -85,3 +104,9 @@ def test_turning_to_an_order_in_order_to_add_something_shows_its_menu():
 def test_every_built_in_job_has_a_name_in_every_language(code):
     sentences = open_language(code).sentences("support") | open_language(code).sentences("after_sale")
     assert {job.label.template for job in support_desk().flow.jobs.values()} <= sentences.keys()
+
+
+@pytest.mark.parametrize("no", ["no", "only the bell", "not the boots"])
+def test_a_request_that_waits_for_its_order_is_given_up_with_a_word(no):
+    reply = says(f"cancel the bell | return the boots, too small | {no}")
+    assert (reply.text.startswith("All right, I have not gone ahead"), reply.step) == (True, "approval")

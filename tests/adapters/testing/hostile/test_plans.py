@@ -11,6 +11,7 @@ from frontdesk.adapters.database import amendments, refunds
 from frontdesk.adapters.testing.hostile.table import Table
 from frontdesk.domain import Money, Payment
 from frontdesk.flows import Say
+from frontdesk.flows.customer import reception
 from frontdesk.flows.engine import consent, outbox
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.flows.jobs import CustomerSignedIn, JobFlow, asking, commit, plan
@@ -147,8 +148,8 @@ def test_the_rest_of_a_plan_that_a_lasting_outage_drops_unsaid_is_caught(monkeyp
 
 
 def test_an_order_picked_from_a_list_that_pays_for_earlier_words_is_caught(monkeypatch):
-    def of_the_only_order(text, order, *rest, instructed=consent.instructed):
-        return instructed(text, evolve(order, is_one_of_several=False), *rest)
+    def trusting(customer, account, turned_to=reception._turned_to):
+        return evolve(turned_to(customer, account), doubts=False)
 
     def picked():
         table = Table(SupportArena([ORDERS[4], evolve(ORDERS[4], id="TR-1009")], POLICY))
@@ -157,7 +158,7 @@ def test_an_order_picked_from_a_list_that_pays_for_earlier_words_is_caught(monke
         return table.say("s", table.arena.flow.kind.select("TR-1009"))
 
     assert picked().reply.step == "approval"
-    monkeypatch.setattr(consent, "instructed", of_the_only_order)
+    monkeypatch.setattr(reception, "_turned_to", trusting)
     with pytest.raises(BreachError, match=r"^consent: Refund was committed on .*TR-1009"):
         picked()
 
