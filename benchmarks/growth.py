@@ -232,7 +232,7 @@ def state(turns: int) -> Work:
         desk.store.save(
             evolve(record, version=version), StoredTurn(version, None, NOW, said.text, said.reply)
         )
-    return partial(db.store._latest, "support", "ada")
+    return partial(db.store.latest, "support", "ada")
 
 
 CASES: tuple[tuple[str, int, Callable[[int], Work]], ...] = (

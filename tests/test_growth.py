@@ -92,3 +92,8 @@ def test_an_exchange_of_more_lines_than_python_can_recurse_is_denied_in_one_repl
     desk.send("ada", "order TR-1001, ada@example.com")
     text = desk.send("ada", growth._swap_all(unsent)).text
     assert (text.count("not been delivered"), text.count("you can cancel")) == (600, 1)
+
+
+def test_a_long_sessions_state_is_read_from_its_last_turn_alone():
+    assert growth.state(40)()[0] == 40
+    assert calls(growth.state(40)) == calls(growth.state(10))
