@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 
 from attrs import evolve
 
@@ -18,6 +17,7 @@ from frontdesk.flows.support.jobs.swaps import ChangeItems, ExchangeItems, Swap
 from frontdesk.flows.support.jobs.withdraw import CancelExchange
 from frontdesk.flows.support.reader.parsing import Mention, Message
 from frontdesk.flows.support.reader.returns import counts_of, one_reason, reasons_in
+from frontdesk.flows.support.reader.ruling_out import phrase_start, ruled_out
 from frontdesk.flows.support.reader.situation import picker_of
 from frontdesk.flows.support.reader.vocabulary import (
     CHANGES,
@@ -225,20 +225,17 @@ def _cancellation(
     message: Message, found: Sequence[Match[Change]], inside: Sequence[Cue | str], *, is_part: bool = False
 ) -> Reading:
     scan, order = message.scan, message.situation.order
-    keeps = [cue for cue in message.find(Cue.KEEP) if scan.word(cue.start).startswith("keep")]
+    out = set(ruled_out(scan, message.mentions))
+    negated = {mention.start for mention in message.mentions if negation_of(scan, mention.start)}
+    # By itself, "I did not order the tent" is no reason to cancel all else.
+    if len(negated) < len(message.mentions) or message.has(Cue.EVERYTHING):
+        out |= negated
 
-    def is_kept(one: Mention) -> bool:
-        before = {
-            *takewhile(lambda word: word != "cancel", scan.words[max(one.start - 3, 0) : one.start][::-1])
-        }
-        excepted = before & {"except", "apart", "but"} and not before & {"only", "just"}
-        if message.has(Cue.ONLY) and any(one.stop <= it.start for it in message.find(Cue.THE_OTHER)):
+    def is_kept(mention: Mention) -> bool:
+        if message.has(Cue.ONLY) and any(mention.stop <= it.start for it in message.find(Cue.THE_OTHER)):
             return True  # "I only want the shoes, cancel the rest"
-        if _is_still_wanted(message, one, found):
-            return True
-        return bool(negation_of(scan, one.start) or excepted) or any(
-            0 <= one.start - it.stop <= 1 for it in keeps
-        )
+        is_excepted = scan.word(phrase_start(scan, mention.start) - 1) == "but"
+        return mention.start in out or is_excepted or _is_still_wanted(message, mention, found)
 
     kept = {line for mention in message.mentions if is_kept(mention) for line in mention.lines}
     named = [mention for mention in message.mentions if not is_kept(mention)]

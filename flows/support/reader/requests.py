@@ -23,15 +23,10 @@ from frontdesk.flows.support.reader.message import is_a_request
 from frontdesk.flows.support.reader.own_words import read_opened, read_with_reasons
 from frontdesk.flows.support.reader.parsing import Message
 from frontdesk.flows.support.reader.references import read_reference
+from frontdesk.flows.support.reader.ruling_out import phrase_start, ruled_out
 from frontdesk.flows.support.reader.situation import Phase, Situation
 from frontdesk.flows.support.reader.strangers import as_policy_question, names_the_policy, read_meaning
-from frontdesk.flows.support.reader.take_backs import (
-    BEFORE_A_NAME,
-    SWAPS,
-    lines_of,
-    ruled_out,
-    with_take_backs,
-)
+from frontdesk.flows.support.reader.take_backs import SWAPS, lines_of, with_take_backs
 from frontdesk.flows.support.reader.vocabulary import CHANGES, CUES, PLAIN, REQUESTS, Cue
 from frontdesk.flows.text.picker import Run
 from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span
@@ -158,10 +153,9 @@ def _of_orders(text: str, judge: Judge) -> Reading:
     wanted = [run for run in runs if run.start not in out]
     if any(len(run.keys) > 1 and not run.keys <= named for run in wanted):
         return Reading((ListAccounts(), Request()), sure=True)
-    # "Everything but the tent" is about the order that holds it.
-    is_the_rest = not wanted and any(cue.value is Cue.EVERYTHING for cue in CUES.find(scan))
-    if runs and not (wanted or is_the_rest):
+    if not wanted and (barred or any(len(run.keys) > 1 for run in runs)):
         return Reading((Decline(),))
+    # "Everything but the tent" is about the order that holds it.
     keys = dict.fromkeys(key for run in wanted or runs for key in sorted(run.keys) if key not in barred)
     orders = [key for key in keys if key in judge.scene.facts.accounts] or [*filter(None, [customer.current])]
     # One verb may be for the things of several orders.
@@ -186,9 +180,7 @@ def _without(scan: Scan, spans: Collection[Span]) -> str:
     """The words about one order, or none if they all are. A loose "both" was said of the things of two."""
     gone = set[int]()
     for span in spans:
-        start, stop = span.start, span.stop
-        while scan.word(start - 1) in BEFORE_A_NAME:
-            start -= 1
+        start, stop = phrase_start(scan, span.start), span.stop
         if scan.word(start - 1) in _BETWEEN_THINGS and start - 1 not in gone:
             start -= 1
         elif scan.word(stop) in _BETWEEN_THINGS:

@@ -1,6 +1,6 @@
 """What a message takes out of the plan, beside what it asks for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from frontdesk.flows.engine.commands import Aside, Command, Decline
 from frontdesk.flows.engine.language import ENGLISH
@@ -11,43 +11,18 @@ from frontdesk.flows.support.jobs.return_items import ReturnItems
 from frontdesk.flows.support.jobs.swaps import ChangeItems, ExchangeItems
 from frontdesk.flows.support.jobs.withdraw import CancelExchange, CancelReturn
 from frontdesk.flows.support.reader.parsing import Message
+from frontdesk.flows.support.reader.ruling_out import VERB, ruled_out
 from frontdesk.flows.support.reader.situation import Situation
-from frontdesk.flows.support.reader.vocabulary import CUES, DETERMINERS, Cue
+from frontdesk.flows.support.reader.vocabulary import Cue
 from frontdesk.flows.text.grammar import Grammar
-from frontdesk.flows.text.words import Scan, Span
+from frontdesk.flows.text.words import Scan
 
 Commands = tuple[Command, ...]
 SWAPS = (ExchangeItems, ChangeItems)
-BEFORE_A_NAME = DETERMINERS | {"both", "order"}
-_VERB = {"verb": "cancel | return | exchange | change | refund"}
-_RULES_OUT = Grammar(
-    {
-        True: """[i (will | am | want to | would like to)] (keep | keeping) | [do] not [<verb>] | except [for]
-            | apart from | instead of | rather than | without"""
-    },
-    _VERB,
-)
 _ONLY_THESE = Grammar(
-    {True: "(only [want | want to | need to] | just) [<verb>] (the | my | one | both | that)"}, _VERB
+    {True: "(only [want | want to | need to] | just) [<verb>] (the | my | one | both | that)"}, VERB
 )
-_IN_ONE_LIST = (("and",), ("or",), ("from",), ("on",), ("in",))
 _CALLS_OFF: dict[type, tuple[type, ...]] = {CancelReturn: (ReturnItems,), CancelExchange: SWAPS}
-
-
-def ruled_out(scan: Scan, names: Iterable[Span]) -> dict[int, Span]:
-    """Those of the names that the message rules out, by their start, each with the words that do so."""
-    leads = {lead.stop: lead.start for lead in _RULES_OUT.find(Scan(scan.text))}
-    praise = {cue.start: cue.stop for cue in CUES.find(Scan(scan.text)) if cue.value is Cue.PRAISE}
-    found, last = dict[int, Span](), None
-    for name in sorted(names, key=lambda name: name.start):
-        start = name.start
-        while scan.word(start - 1) in BEFORE_A_NAME:
-            start -= 1
-        goes_on = last is not None and scan.words[last:start] in _IN_ONE_LIST
-        if start in leads or goes_on or name.stop in praise:
-            found[name.start] = range(leads.get(start, start - goes_on), praise.get(name.stop, name.stop))
-            last = name.stop
-    return found
 
 
 def with_take_backs(commands: Commands, text: str, judge: Judge) -> Commands:
