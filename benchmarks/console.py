@@ -20,7 +20,7 @@ from frontdesk.adapters.database.payouts import pay_out
 from frontdesk.adapters.database.sql import micros
 from frontdesk.adapters.http import create_app
 from frontdesk.adapters.http.console.lists import _cursor
-from frontdesk.domain.orders import order_key
+from frontdesk.domain.words import order_key
 from frontdesk.flows.engine.engine import Engine
 from frontdesk.ports.codec import dumps
 from frontdesk.testing import ManualClock

@@ -16,14 +16,7 @@ from .hotels import Hotel as Hotel, Stock as Stock
 from .json_form import Value as Value
 from .ledger import Dispute as Dispute, ImpactBands as ImpactBands, Ledger as Ledger
 from .money import Money as Money
-from .orders import (
-    Address as Address,
-    Line as Line,
-    Order as Order,
-    Payment as Payment,
-    Shipment as Shipment,
-    order_key as order_key,
-)
+from .orders import Address as Address, Line as Line, Order as Order, Payment as Payment, Shipment as Shipment
 from .policy import Policy as Policy, Reason as Reason
 from .policy_rules import PolicyRule as PolicyRule, When as When
 from .pricing import Night as Night, Price as Price, price_stay as price_stay
@@ -54,3 +47,4 @@ from .verdicts import (
     Review as Review,
     Verdict as Verdict,
 )
+from .words import order_key as order_key

@@ -178,8 +178,3 @@ class Order(Value):
 
     def added_tax(self, line: Line) -> Money:
         return Money(0, self.currency) if self.prices_include_tax else line.tax
-
-
-def order_key(order_id: str) -> str:
-    """An order id without case, spaces or punctuation, so that "#tr 1001" matches TR-1001."""
-    return "".join(filter(str.isalnum, order_id.casefold()))

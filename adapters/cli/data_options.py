@@ -15,9 +15,10 @@ from frontdesk.adapters.files.problems import REFUSALS, FilePath, hint, shown
 from frontdesk.adapters.files.samples import SAMPLE_DAY, hotel_files, needs, sample, sample_orders
 from frontdesk.adapters.process.system import SystemClock
 from frontdesk.domain.hotels import Hotel
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.orders import Order
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.tariff import Tariff
+from frontdesk.domain.words import order_key
 from frontdesk.ports.errors import DataError
 
 _MARKS = {"point": ".", "comma": ","}

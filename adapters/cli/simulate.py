@@ -14,9 +14,10 @@ from frontdesk.adapters.files.problems import Report, shown
 from frontdesk.adapters.files.return_requests import ReturnRequest, read_requests
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money
-from frontdesk.domain.orders import Order, Payment, order_key
+from frontdesk.domain.orders import Order, Payment
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import Verdict
+from frontdesk.domain.words import order_key
 
 _PLAIN_REASON = "no_longer_needed"
 

@@ -7,8 +7,9 @@ from frontdesk.adapters.database.products import lock_stock, variants_of
 from frontdesk.adapters.database.records import OrderEffects, SqlUnitOfWork, select
 from frontdesk.domain.after_sale import change_objection
 from frontdesk.domain.amendments import PREFIXES, Amendment, Change
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.orders import Order
 from frontdesk.domain.products import Variant
+from frontdesk.domain.words import order_key
 from frontdesk.flows.staff import save_step
 from frontdesk.ports.effects import Refusal
 

@@ -12,9 +12,10 @@ from frontdesk.adapters.database.sql import Sql, Table, Value, moment
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.money import Money
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.orders import Order
 from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.return_life import Return
+from frontdesk.domain.words import order_key
 from frontdesk.ports.codec import loads, to_json
 from frontdesk.ports.tickets import Ticket
 

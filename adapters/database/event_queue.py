@@ -23,7 +23,7 @@ from frontdesk.adapters.database.trail import COLUMNS, entry_of
 from frontdesk.adapters.database.views import Outcome, View, view
 from frontdesk.domain.errors import FrontdeskError, require
 from frontdesk.domain.money import Money
-from frontdesk.domain.orders import order_key
+from frontdesk.domain.words import order_key
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.errors import SetupError

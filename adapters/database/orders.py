@@ -12,12 +12,13 @@ from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.gateway_refunds import recognised
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.orders import Order
 from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.reconciliation import Baseline, Reconciled
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.setbacks import setbacks, to_store, with_failed_charges
 from frontdesk.domain.standing import standing_order
+from frontdesk.domain.words import order_key
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.errors import DataError
 from frontdesk.ports.staff import History

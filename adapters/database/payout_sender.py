@@ -20,9 +20,10 @@ from frontdesk.adapters.database.tickets import find_ticket, open_ticket
 from frontdesk.adapters.database.trail import append
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.errors import RuleError, require
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.orders import Order
 from frontdesk.domain.payout_life import PayoutRecord, Status
 from frontdesk.domain.return_life import Return
+from frontdesk.domain.words import order_key
 from frontdesk.flows.payout_actions import PaymentActions
 from frontdesk.ports.clock import Clock, Identifiers
 from frontdesk.ports.codec import dumps, loads, to_json

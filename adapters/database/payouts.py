@@ -6,10 +6,10 @@ The table is also the queue of the payments port: `due` says when the gateway is
 from collections.abc import Sequence
 
 from frontdesk.adapters.database.sql import Sql, Value
-from frontdesk.domain.orders import order_key
 from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.verdicts import Payout
+from frontdesk.domain.words import order_key
 from frontdesk.ports.codec import dumps, loads
 
 GATEWAY = "payments"  # the fact that names the payments port, while there is one

@@ -8,9 +8,9 @@ from attrs import evolve
 from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.orders import Order
 from frontdesk.domain.products import Variant
-from frontdesk.domain.words import folded
+from frontdesk.domain.words import folded, order_key
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.errors import DataError
 

@@ -14,10 +14,11 @@ from frontdesk.adapters.database.sql import Backend, Sql
 from frontdesk.adapters.database.trail import append
 from frontdesk.domain.amendments import Amendment, Status as AmendmentStatus
 from frontdesk.domain.errors import RuleError
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.orders import Order
 from frontdesk.domain.reconciliation import Reconciled
 from frontdesk.domain.return_life import Return, Status as ReturnStatus
 from frontdesk.domain.verdicts import Verdict
+from frontdesk.domain.words import order_key
 from frontdesk.flows.staff import end_dependents
 from frontdesk.ports.clock import Identifiers
 from frontdesk.ports.codec import dumps, loads

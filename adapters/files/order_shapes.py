@@ -9,7 +9,8 @@ from frontdesk.adapters.files.order_lines import read_line, read_order
 from frontdesk.adapters.files.parsers import Context
 from frontdesk.adapters.files.problems import Unreadable, shown
 from frontdesk.adapters.files.shapes import Many, Shape
-from frontdesk.domain.orders import STAGES, Address, Payment, Shipment, order_key
+from frontdesk.domain.orders import STAGES, Address, Payment, Shipment
+from frontdesk.domain.words import order_key
 
 SHORTENED = re.compile(r"\d[.,]\d+E\+\d\d")
 

@@ -7,7 +7,8 @@ from frontdesk.adapters.files.order_json import is_json, json_orders
 from frontdesk.adapters.files.problems import FilePath, Report, shown
 from frontdesk.adapters.files.progress import WORTH_A_BAR, Progress
 from frontdesk.adapters.files.text import WORKBOOK, decode, read_bytes
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.orders import Order
+from frontdesk.domain.words import order_key
 
 
 def load_orders(path: FilePath, file_options: FileOptions = AS_SAVED, progress: bool = False) -> list[Order]:

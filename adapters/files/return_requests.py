@@ -13,9 +13,9 @@ from frontdesk.adapters.files.problems import Report, Unreadable
 from frontdesk.adapters.files.shapes import Shape
 from frontdesk.adapters.files.tables import Layout, Table
 from frontdesk.adapters.files.text import read_bytes
-from frontdesk.domain.orders import order_key
 from frontdesk.domain.policy import Policy
 from frontdesk.domain.verdicts import ReturnItem
+from frontdesk.domain.words import order_key
 
 
 class ReturnRequest(NamedTuple):

@@ -14,8 +14,9 @@ from frontdesk.adapters.files.shopify_bill import Bill, Contents, as_paid, bill_
 from frontdesk.adapters.files.shopify_columns import STATUSES, Exported, Item
 from frontdesk.domain.errors import RuleError, require
 from frontdesk.domain.money import Money
-from frontdesk.domain.orders import Line, Order, Payment, Stage, order_key
+from frontdesk.domain.orders import Line, Order, Payment, Stage
 from frontdesk.domain.returns import part
+from frontdesk.domain.words import order_key
 
 _LESS_A_FEE = Fraction(3, 4)  # a refund that reaches this much of a unit's price may have been for it
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from frontdesk.adapters.shopify import queries
 from frontdesk.adapters.shopify.client import Client, Node, ShopifyError
-from frontdesk.domain.orders import order_key
 from frontdesk.domain.products import Variant
+from frontdesk.domain.words import order_key
 from frontdesk.ports.customers import MOST_ORDERS, email_key
 
 _MOST_SEARCHED = 250  # a search also matches loosely, so its results are compared again

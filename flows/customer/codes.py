@@ -11,8 +11,8 @@ from typing import Any
 from attrs import field, frozen
 
 from frontdesk.domain.guests import is_email
-from frontdesk.domain.orders import order_key
 from frontdesk.domain.tags import stored_as
+from frontdesk.domain.words import order_key
 from frontdesk.flows.customer import credentials
 from frontdesk.flows.customer.commands import SendCode
 from frontdesk.flows.customer.state import Challenge, Customer

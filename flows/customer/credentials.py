@@ -7,17 +7,21 @@ import hmac
 import re
 from collections.abc import Iterable
 from hashlib import sha256
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from attrs import frozen
 
 from frontdesk.domain.currencies import SIGN_CHARACTERS
 from frontdesk.domain.guests import EMAIL_IN_TEXT, is_email
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.words import order_key
 from frontdesk.flows.engine.masking import compiled, hide, mask_cards, mask_contacts, mask_phones_and_streets
 from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.text.words import word_set, words_of
 from frontdesk.ports.mail import CODE_DIGITS
+
+if TYPE_CHECKING:  # a hotel starts sooner without it
+    from frontdesk.domain.orders import Order
 
 # Words that ask for nothing, around an id and its secret.
 _SMALL_TALK = word_set(
@@ -179,7 +183,7 @@ def find_credentials(text: str, *, has_order: bool = False, has_secret: bool = F
     return Credentials(next(iter(orders), None), next(iter(secrets), None), sieve.text)
 
 
-def besides(order: Order, text: str) -> Credentials:
+def besides(order: "Order", text: str) -> Credentials:
     """For a verified customer: another order, if one is named, and the message without this one's details."""
     sieve = _Sieve(text)
     secrets = sieve.take_emails() + sieve.take(_CALLED_POSTAL)
@@ -200,7 +204,7 @@ def besides(order: Order, text: str) -> Credentials:
     return Credentials(other, next(iter(secrets), None), sieve.text)
 
 
-def _ids_like(order: Order, sieve: _Sieve) -> list[str]:
+def _ids_like(order: "Order", sieve: _Sieve) -> list[str]:
     """Whatever has the shape of this order's id, unless its own lines or payments have that shape too."""
     shape = re.sub(r"\d+", r"\\d{3,}", "[ -]?".join(re.findall(r"#|\d+|[^\W\d_]+", order.id)))
     own = [line.id for line in order.lines] + [payment.id for payment in order.payments]

@@ -11,7 +11,7 @@ from attrs import evolve
 
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.guests import is_email
-from frontdesk.domain.orders import order_key
+from frontdesk.domain.words import order_key
 from frontdesk.flows.customer import credentials
 from frontdesk.flows.customer.codes import LASTS, SENDS, Codes, MailCode
 from frontdesk.flows.customer.commands import (

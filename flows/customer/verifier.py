@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from attrs import evolve, field, frozen
 
-from frontdesk.domain.orders import order_key
+from frontdesk.domain.words import order_key
 from frontdesk.flows.customer import credentials
 from frontdesk.flows.customer.commands import Verify
 from frontdesk.flows.customer.state import Challenge, Claim

@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import astuple, evolve
 
-from frontdesk.domain.orders import order_key
+from frontdesk.domain.words import order_key
 from frontdesk.flows.customer import credentials
 from frontdesk.flows.customer.codes import MailCode
 from frontdesk.flows.customer.commands import (

@@ -16,7 +16,7 @@ from frontdesk import Database, support_desk
 from frontdesk.adapters import mail as mail_module
 from frontdesk.adapters.database import order_emails, schema
 from frontdesk.adapters.mail import MailError, open_mailer
-from frontdesk.domain.orders import order_key
+from frontdesk.domain.words import order_key
 from frontdesk.ports import Mail, SetupError
 from frontdesk.ports.codec import dumps
 from frontdesk.ports.mail import CODE_MARK

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from attrs import frozen
 
-from frontdesk.domain.orders import Order, order_key
+from frontdesk.domain.orders import Order
+from frontdesk.domain.words import order_key
 from frontdesk.flows import Errand, Say
 from frontdesk.flows.jobs import (
     Answer,

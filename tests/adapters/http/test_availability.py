@@ -16,7 +16,7 @@ from frontdesk import Database, Desk, Settings, support_desk
 from frontdesk.adapters.database import lock_queue
 from frontdesk.adapters.http import Limits
 from frontdesk.adapters.process.memory import MemoryStore
-from frontdesk.domain.orders import order_key
+from frontdesk.domain.words import order_key
 from frontdesk.flows.engine.driver import THREADS
 from frontdesk.ports.errors import SetupError, StoreError
 from tests.adapters.database.shop import run_sql
