@@ -102,7 +102,7 @@ def refuse_samples(db: Database) -> None:
 
 def uses_samples(db: Database) -> bool:
     """The samples are never mixed with a shop's own orders."""
-    return db.orders.holds(_SAMPLES) or db.orders.is_empty()
+    return db.orders.is_empty() or db.orders.holds(_SAMPLES)  # in this order, as another may be loading them
 
 
 class Samples:

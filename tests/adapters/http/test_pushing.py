@@ -151,3 +151,18 @@ def test_a_pushed_count_says_which_swaps_it_has_seen(db):
     for count, left in (({"stock": 1}, 0), ({"amendment_ids": [made.id]}, 2)):
         push(client, "products", large | count)
         assert db.products.all()[1].stock == left
+
+
+@pytest.mark.parametrize("question", ["holds", "is_empty"])
+def test_samples_that_another_desk_loads_meanwhile_are_not_taken_for_a_shop_s_orders(monkeypatch, question):
+    db, verify = Database(), "Order TR-1001, ada@example.com"
+    first, second, asked = support_desk(db=db), support_desk(db=db), getattr(db.orders, question)
+
+    def then_the_other_loads(*args):
+        monkeypatch.undo()
+        answer = asked(*args)
+        second.send("ben", verify)
+        return answer
+
+    monkeypatch.setattr(db.orders, question, then_the_other_loads)
+    assert first.send("ada", verify).step == "triage"
