@@ -194,14 +194,11 @@ class Turn:
         return self._reads[key]
 
     async def _decide(self, turn: TurnState, heard: Read) -> tuple[Effect | None, str | None]:
-        """An effect waits until the rest of the message has been applied. A message makes at most one."""
+        """An effect waits until the rest of the message has been applied, or refused."""
         effect, again = None, None
         for command in heard.commands:
             decision = await turn.decide(command, heard.source, self._seen[0], effect)
             effect, again = effect or decision.effect, decision.reread or again
-            if effect and effect.needs_consent:
-                turn.says += [Say("one_at_a_time")] if command is not heard.commands[-1] else []
-                break
         turn.says += [Say("partly_read")] if heard.leaves_out else []
         return effect, again
 

@@ -4,6 +4,7 @@ The guards that hold for every flow and every reader are here:
 - A step must admit a command.
 - A command that accepts an offer is bound to the one that the customer saw, while its hold lasts.
 - An effect that needs consent follows only from a command that `consent` confirms.
+- A message makes at most one effect. Only requests may follow it, and only if it needs no consent.
 """
 
 from contextlib import suppress
@@ -122,9 +123,7 @@ class TurnState:
         flow = self.flow
         if self.asked == OFFER and isinstance(command, Agree):
             command = PERSON
-        if waiting and (
-            command.accepts or isinstance(command, Aside | Decline)
-        ):  # only a request may follow it
+        if waiting and (waiting.needs_consent or command.accepts or isinstance(command, Aside | Decline)):
             return self._refuse(Say("one_at_a_time"))
         if not (source == "host" or self._admits(command)):
             stray = isinstance(command, Agree | Decline)
