@@ -9,6 +9,7 @@ from frontdesk.flows.text.picker import Thing
 from frontdesk.ports.codec import omitting_defaults
 
 LISTED = 20  # accounts that are shown, and can be picked by what they hold
+LATEST = 8  # accounts that are looked up unasked, where a job or a model compares them
 
 
 @omitting_defaults

@@ -26,7 +26,7 @@ class WhichAccount:
 
 
 class Stated:
-    """Marks a number that is accepted from a model only if it appears in the customer's message."""
+    """Marks a number or a text that is accepted from a model only if it appears in the customer's message."""
 
 
 class Secret:

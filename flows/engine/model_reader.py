@@ -77,8 +77,9 @@ def _admitted(calls: Sequence[ToolCall], request: ReadRequest) -> tuple[Command,
 def _unfounded(command: Command, request: ReadRequest) -> str | None:
     text, language = request.text, request.scene.wording.language
     for slot, value in filled(command):
-        if (slot.secret and not stands_in(str(value), text)) or (
-            slot.stated and value not in language.numbers_in(text)
+        is_number = slot.stated and slot.kind is not str
+        if (slot.secret or slot.stated) and not (
+            value in language.numbers_in(text) if is_number else stands_in(str(value), text)
         ):
             return f"That {slot.name} is not in the customer's message."
     return None

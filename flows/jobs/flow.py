@@ -18,7 +18,7 @@ from frontdesk.flows.customer.commands import (
     Verify,
 )
 from frontdesk.flows.customer.reception import Reception
-from frontdesk.flows.customer.state import LISTED
+from frontdesk.flows.customer.state import LATEST, LISTED
 from frontdesk.flows.customer.verifier import Verifier
 from frontdesk.flows.engine.asides import handed_over
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading, Request, WhichAccount
@@ -35,7 +35,15 @@ from frontdesk.flows.engine.tools import as_data
 from frontdesk.flows.jobs import asking, commit, deciding, reading, upgrades
 from frontdesk.flows.jobs.checks import check_jobs
 from frontdesk.flows.jobs.job import Job
-from frontdesk.flows.jobs.judging import Judge, Rules, about, account_named, command_of, terms_of
+from frontdesk.flows.jobs.judging import (
+    Judge,
+    Rules,
+    about,
+    account_named,
+    accounts_named,
+    command_of,
+    terms_of,
+)
 from frontdesk.flows.jobs.kinds import AccountKind
 from frontdesk.flows.jobs.secrets import without_secrets
 from frontdesk.flows.jobs.state import (
@@ -100,7 +108,9 @@ class JobFlow(Flow[State, Facts]):
         own_templates = {f"{job.name}.{name}": text for job in jobs for name, text in job.templates.items()}
         self.templates = {**own_templates, **self.templates}
         self._reception = Reception(verifier, postbox, kind.noun, kind.thing)
-        self._by_command = {command: job for job in jobs for command in (job.command, *job.answers)}
+        self._by_command: dict[type, Job[Any]] = {
+            command: job for job in jobs for command in (job.command, *job.answers)
+        }
         self._looking_up = [job for job in jobs if type(job).look_up is not Job.look_up]
         self._viewed = [job for job in jobs if type(job).view is not Job.view]
         self._instructed = [job for job in jobs if type(job).instruction is not Job.instruction]
@@ -121,6 +131,9 @@ class JobFlow(Flow[State, Facts]):
         if self._rules and len(customer.accounts) > 1:
             wanted += chain(*self._rules.mentioned(errand.reading, customer))
         wanted += [account.key for account in customer.accounts] if len(customer.accounts) == 1 else []
+        under_way = (self._by_command.get(type(command)), *(self.jobs.get(it.job) for it in state.plan))
+        if any(job and job.sees_others for job in under_way):
+            wanted += (*customer.proven[:LATEST], *accounts_named(command))
         accounts = {
             key: await errand.fetch(reception.verifier.find, key)
             for key in filter(None, map(customer.own, set(wanted) - {None}))

@@ -53,6 +53,7 @@ class Case(Generic[A]):
     proven: bool = False
     earlier: "tuple[Agreement[Any], ...]" = field(default=(), kw_only=True)  # in the plan, on any account
     picker: Callable[[Iterable[Thing]], Picker] = field(default=ENGLISH.picker, kw_only=True)
+    others: Mapping[str, A] = field(factory=dict, kw_only=True)  # by id, for a job that `sees_others`
 
 
 @frozen
@@ -177,6 +178,8 @@ class Job(ABC, Generic[A]):
     answers: ClassVar[tuple[type[Command], ...]] = ()  # commands that only answer this job's questions
     templates: ClassVar[Mapping[str, str]] = {}
     section: ClassVar[str | None] = None  # a file of the language's folder, in place of `templates`
+    # It is given a proven customer's latest other accounts, and any that its command names.
+    sees_others: ClassVar[bool] = False
     awaits_calls: ClassVar[bool] = False  # its async `perform` awaits only `call`, so `send` can run it too
 
     @property

@@ -14,7 +14,7 @@ from frontdesk.flows.engine.commands import Command, Reading, WhichAccount
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Part, Private, Say, Says, Series, Text
 from frontdesk.flows.engine.schemas import slots
-from frontdesk.flows.engine.tools import name_of
+from frontdesk.flows.engine.tools import filled, name_of
 from frontdesk.flows.engine.wording import Wording, values_given
 from frontdesk.flows.jobs.checks import result_of
 from frontdesk.flows.jobs.job import (
@@ -229,6 +229,8 @@ class Judge:
 
     def _case(self, job: Job[Any], account: str, own: Data | None) -> Case[Any]:
         scene, looked, under_way = self.scene, self.scene.facts.accounts[account], self.state.under_way
+        proven, accounts = scene.state.customer.proven, scene.facts.accounts
+        others = [key for key in proven if key in accounts and key != account] if job.sees_others else ()
         return Case(
             looked.account,
             looked.jobs.get(job.name),
@@ -238,8 +240,9 @@ class Judge:
             scene.outcomes,
             under_way.job if under_way else None,
             scene.wording if job.section else partial(_worded, job, scene.wording),
-            account in scene.state.customer.proven,
+            account in proven,
             picker=scene.wording.language.picker,
+            others={key: accounts[key].account for key in others},
         )
 
     def _denied_after_others(self, item: Judged, denial: Denial) -> Judged:
@@ -283,6 +286,12 @@ def account_named(command: Command | None) -> str | None:
     return getattr(command, field) if field else None
 
 
+def accounts_named(command: Command | None) -> list[str]:
+    """The one that it is about, and any other."""
+    values = filled(command) if command else ()
+    return [value for slot, value in values if slot.one_of == WhichAccount.choices]
+
+
 def about(command: Command, account: str | None) -> Command:
     """The command, naming this account if it has a field for that."""
     field = _account_field(type(command))
@@ -290,6 +299,7 @@ def about(command: Command, account: str | None) -> Command:
 
 
 def _account_field(kind: type[Command]) -> str | None:
+    """The first, in the order of the fields."""
     return next((slot.name for slot in slots(kind) if slot.one_of == WhichAccount.choices), None)
 
 
