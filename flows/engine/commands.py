@@ -7,7 +7,8 @@ definition. `Annotated` adds what a type cannot say:
     most: Annotated[Decimal | None, Stated, "per night"] = None
 """
 
-from typing import ClassVar, Literal
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal
 
 from attrs import field, frozen
 
@@ -25,8 +26,14 @@ class WhichAccount:
     choices = "accounts of the customer"  # as in `OneOf`
 
 
+@frozen
 class Stated:
-    """Marks a number or a text that is accepted from a model only if it appears in the customer's message."""
+    """Marks a number or a text that is accepted from a model only if it appears in the customer's message.
+
+    `Stated(unless=is_known)` also accepts any value of which that function is true.
+    """
+
+    unless: Callable[[Any], bool] = field(kw_only=True)
 
 
 class Secret:

@@ -101,16 +101,36 @@ Says = Sequence[Say | Part]
 
 
 class Private(str):
-    """A value of a `Say` that the customer is shown, and that is masked wherever the reply is stored."""
+    """A value of a `Say`, or a button's label, that the customer is shown and that is stored as a mask."""
+
+    stored: str
+
+    def __new__(cls, text: object, *, stored: str = MASK) -> "Private":
+        private = super().__new__(cls, text)
+        private.stored = stored
+        return private
+
+    def __str__(self) -> str:
+        return self  # so that a label is still private once it has been worded
 
 
 def masked(said: Say | Part) -> Say | Part:
-    if not isinstance(said, Say):
-        return said
-    return Say(
-        said.template,
-        **{name: MASK if isinstance(value, Private) else value for name, value in said.values.items()},
-    )
+    if isinstance(said, Buttons):
+        return Buttons(tuple(Button(_stored(it.label), it.command) for it in said.buttons), said.numbered)
+    if isinstance(said, Say):
+        return Say(said.template, **{name: _stored(value) for name, value in said.values.items()})
+    return said
+
+
+def _stored(value: Any) -> Any:
+    return value.stored if isinstance(value, Private) else value
+
+
+@frozen
+class Country:
+    """A value of a `Say`: the name of the country with this ISO code."""
+
+    code: str
 
 
 @frozen

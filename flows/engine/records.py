@@ -39,10 +39,12 @@ async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
     parts = setup.wording.parts(says)
     sentences = [say for say in says if isinstance(say, Say)]
     turn.asked = sentences[-1].template if sentences else None
-    lists = [part.buttons for part in parts if isinstance(part, Buttons) and part.numbered]
-    turn.buttons = lists[-1] if lists else ()
-    if any(isinstance(value, Private) for say in sentences for value in say.values.values()):
+    values = [value for say in sentences for value in say.values.values()]
+    values += [button.label for part in parts if isinstance(part, Buttons) for button in part.buttons]
+    if any(isinstance(value, Private) for value in values):
         turn.masked = setup.wording.parts(map(masked, says))
+    lists = [part.buttons for part in turn.masked or parts if isinstance(part, Buttons) and part.numbered]
+    turn.buttons = lists[-1] if lists else ()
     return Reply(
         turn.record.session,
         plain(parts),

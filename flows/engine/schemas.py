@@ -1,6 +1,6 @@
 """The JSON Schema of a command, drawn from its attrs fields."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from types import NoneType, UnionType
@@ -36,6 +36,7 @@ class Slot:
     stated: bool = False
     secret: bool = False
     about: str | None = None
+    unless: Callable[[Any], bool] | None = None  # true of a value that need not be stated
 
     def allowed(self, choices: Choices | None) -> Sequence[Any] | None:
         """None where any value of its kind will do."""
@@ -120,6 +121,7 @@ def _slot(owner: type, field: "attrs.Attribute[Any]", hint: Any) -> Slot:
             f"{owner.__name__}.{field.name}: a command holds str, int, bool, Decimal, date, Literal or attrs "
             f"values, or a tuple[..., ...] of one of them; not {hint}.",
         )
+    unless = next((mark.unless for mark in marks if isinstance(mark, Stated)), None)
     return Slot(
         field.name,
         hint,
@@ -128,7 +130,8 @@ def _slot(owner: type, field: "attrs.Attribute[Any]", hint: Any) -> Slot:
         field.default,
         values,
         next((mark.choices for mark in marks if isinstance(mark, OneOf) or mark is WhichAccount), None),
-        Stated in marks,
+        Stated in marks or unless is not None,
         Secret in marks,
         next((mark for mark in marks if isinstance(mark, str)), None),
+        unless,
     )

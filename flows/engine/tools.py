@@ -8,6 +8,8 @@ from decimal import Decimal
 from functools import cache
 from typing import Any
 
+from attrs import evolve
+
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import exact
 from frontdesk.domain.typecheck import is_a
@@ -85,12 +87,12 @@ def from_data(
 
 
 def filled(value: object) -> Iterator[tuple[Slot, Any]]:
-    """Each single value in a command, however nested, with the field that holds it."""
+    """Each single value in a command, however nested, with the field that holds it, as it applies to that."""
     for slot in slots(type(value)):
         held = getattr(value, slot.name)
         for member in () if held is None else held if slot.many else (held,):
             if slot.kind in SCALARS:
-                yield slot, member
+                yield evolve(slot, stated=False) if slot.unless and slot.unless(member) else slot, member
             else:
                 yield from filled(member)
 

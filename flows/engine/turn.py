@@ -222,8 +222,8 @@ class Turn:
         history = turn.memory.get(step) or History()
         history = await remember(history, past, settings.memory, self._gateway, setup.models.get(step))
         turn.memory = {**turn.memory, step: history}
-        quotes = any(map(_shows_an_offer, reply.parts))
-        if reply.step in settings.rephrase and not quotes and (model := setup.models.get(reply.step)):
+        is_fixed = turn.masked is not None or any(map(_shows_an_offer, reply.parts))
+        if reply.step in settings.rephrase and not is_fixed and (model := setup.models.get(reply.step)):
             review = settings.review if setup.decisions else None
             return evolve(reply, text=await reworded(reply.text, model, self._gateway, review))
         return reply

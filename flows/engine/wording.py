@@ -8,7 +8,7 @@ from string import Formatter
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.language import ENGLISH, Language
-from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Count, Part, Say, Series, Text
+from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Count, Country, Part, Say, Series, Text
 
 
 def values_given(template: str) -> set[str]:
@@ -68,6 +68,10 @@ class Wording:
             return language.day(value)
         if isinstance(value, Decimal):
             return language.number(value)
+        if isinstance(value, Country):
+            from babel import Locale
+
+            return Locale.parse(language.locale).territories.get(value.code, value.code)
         if isinstance(value, RuleError):
             name = f"error.{value.code}"
             is_known = name in self and values_given(self._templates[name]) <= value.values.keys()

@@ -133,7 +133,8 @@ class JobFlow(Flow[State, Facts]):
         wanted += [account.key for account in customer.accounts] if len(customer.accounts) == 1 else []
         under_way = (self._by_command.get(type(command)), *(self.jobs.get(it.job) for it in state.plan))
         if any(job and job.sees_others for job in under_way):
-            wanted += (*customer.proven[:LATEST], *accounts_named(command))
+            planned = (command_of(self.jobs[it.job], it) for it in state.plan if it.job in self.jobs)
+            wanted += chain(customer.proven[:LATEST], *map(accounts_named, (command, *planned)))
         accounts = {
             key: await errand.fetch(reception.verifier.find, key)
             for key in filter(None, map(customer.own, set(wanted) - {None}))

@@ -93,12 +93,15 @@ class Question(_Result):
     The customer may also type what tells a choice apart, or pick `several`.
     `yes` is the command that a bare yes picks. With `fills`, the next message becomes that field of the
     command, if it is of the field's type: any text, a number, or an ISO date. Other wordings need a model.
+    Where not every text will do, `reads` gives the command for a message that is an answer, or else None.
+    Any other message goes to a model first, and with none it fills the field, for `propose` to object to.
     """
 
     choices: Sequence[Choice] = ()
     yes: Command | None = field(default=None, kw_only=True)  # what a bare yes picks
     fills: str | None = field(default=None, kw_only=True)  # the command's field that the next message fills
     several: bool = field(default=False, kw_only=True)  # always, where the job has a `record`
+    reads: Callable[[str], Command | None] | None = field(default=None, kw_only=True, eq=False)
 
 
 @frozen

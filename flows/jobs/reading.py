@@ -14,7 +14,7 @@ from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.message import LONGEST_NAME
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.schemas import slots
-from frontdesk.flows.engine.tools import as_data, from_data
+from frontdesk.flows.engine.tools import LONGEST_STRING, as_data, from_data
 from frontdesk.flows.jobs.job import Question
 from frontdesk.flows.jobs.judging import Judge, Judged, about, scoped
 from frontdesk.flows.jobs.state import ShowMenu, TakeOut
@@ -45,12 +45,8 @@ def read(text: str, judge: Judge) -> Reading:
         return Reading(commands, sure=True)
     own, asking = rules.read(text, judge, None) if rules else Reading(), judge.asking
     is_plain = not (language.aside(text) or language.is_refusal(text)) if asking else False
-    if asking and is_plain and (filled := _filled(text, judge, asking)):
-        # "Cancel my order" is no street, though "Back Lane" is one.
-        is_request = own.sure and any(
-            not it.is_question and type(it) is not type(filled) for it in own.commands
-        )
-        return own if is_request else Reading((filled,), sure=True)
+    if asking and (filled := _filled(text, judge, asking, own, is_plain=is_plain)):
+        return filled
     if not own.sure and (
         commands := (asking and is_plain and _picked(text, judge, asking)) or _labelled(text, judge)
     ):
@@ -97,14 +93,27 @@ def _ids_of(judge: Judge, item: Judged) -> list[str]:
     return [*filter(None, (item.request.account, *((subject.key, subject.name) if subject else ())))]
 
 
-def _filled(text: str, judge: Judge, item: Judged) -> Command | None:
-    """The request, with this message in the field that its question asks for, if it fits there."""
-    question, text = item.result, " ".join(text.split())
-    if not (isinstance(question, Question) and question.fills and item.case):
+def _filled(text: str, judge: Judge, item: Judged, own: Reading, *, is_plain: bool) -> Reading | None:
+    """The message as the answer to a question that takes free text. `own` is what the desk's rules read."""
+    question = item.result
+    if not isinstance(question, Question):
         return None
-    if "?" in text or not (0 < len(text) <= LONGEST_NAME and text.isprintable()):
+    # "Cancel my order" is no street, though "Back Lane" is one.
+    if own.sure and any(not it.is_question and type(it) is not type(item.command) for it in own.commands):
         return None
-    slot = next(slot for slot in slots(type(item.command)) if slot.name == question.fills)
+    if question.reads and len(text) <= LONGEST_STRING and (answer := question.reads(mask_cards(text))):
+        return Reading((answer,), sure=True)
+    if not (is_plain and question.fills) or (question.reads and (own.commands or _picked(text, judge, item))):
+        return None
+    filled = _with_value(" ".join(text.split()), question.fills, judge, item)
+    return Reading((filled,), sure=not question.reads) if filled else None
+
+
+def _with_value(text: str, name: str, judge: Judge, item: Judged) -> Command | None:
+    """The request, with this text in one of its fields, if it is of the field's type."""
+    if item.case is None or "?" in text or not (0 < len(text) <= LONGEST_NAME and text.isprintable()):
+        return None
+    slot = next(slot for slot in slots(type(item.command)) if slot.name == name)
     text = text if slot.secret else mask_cards(text)
     value: object = next((it for it in slot.values if str(it).casefold() == text.casefold()), text)
     if slot.kind in (int, Decimal):

@@ -33,7 +33,7 @@ from frontdesk.ports.errors import SetupError
 from frontdesk.ports.orders import Orders, Refunds
 
 _PHRASES = "where is my refund?", "dispute a charge", "return everything, damaged", "too small", "that's all"
-_ELSEWHERE = support.ChangeAddress("1 Other Street", city="Elsewhere", postal_code="00001")
+_ELSEWHERE = support.ChangeAddress("1 Other Street", city="Elsewhere", postal_code="97001")
 
 
 class SupportArena(Arena):

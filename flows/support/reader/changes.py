@@ -8,9 +8,11 @@ from attrs import evolve
 from frontdesk.domain.policy import REASONS
 from frontdesk.flows.engine.commands import Command, Decline, Reading
 from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.tools import LONGEST_STRING
 from frontdesk.flows.english.cues import negation_of
+from frontdesk.flows.support.addresses.parsing import has_road
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder
-from frontdesk.flows.support.jobs.change_address import ChangeAddress, taken_apart
+from frontdesk.flows.support.jobs.change_address import ChangeAddress
 from frontdesk.flows.support.jobs.exchange_status import CheckExchange
 from frontdesk.flows.support.jobs.return_items import Item, ReturnItems
 from frontdesk.flows.support.jobs.swaps import ChangeItems, ExchangeItems, Swap
@@ -39,10 +41,8 @@ _BEFORE_A_WISHED_OPTION = word_set("in a an the size it them that those these")
 _BEFORE_AN_OLD_OPTION = word_set("ordered bought picked chose selected received from than")
 _REMOVES = word_set("take taken remove removed drop delete leave")
 _NOT_WANTED = word_set("no not never cancelled canceled refund refunded")
-_NEW_ADDRESS = re.compile(  # a whole one, which ends in a region and a postal code
-    r"(?:\bto|\bis|:)\s+(\d[^,]*(?:,[^,]+){1,2}?,\s*[a-z]{2,3},?\s+"
-    r"(?:\d{4,5}(?:-\d{4})?|[a-z]\d[a-z] ?\d[a-z]\d))\b",
-    re.IGNORECASE,
+_NEW_ADDRESS = re.compile(
+    r"(?:\bto|\bis|:)\s+((?:(?:apt|flat|unit|suite|p\.? ?o\.? box)\W*)?\d.*)", re.I | re.S
 )
 _SENDS = word_set("send ship deliver redirect moved")
 _WHOLE_COMMANDS = {
@@ -96,10 +96,16 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
         cue.value for cue in message.cues if any(cue.start < it.stop and it.start < cue.stop for it in found)
     ]
     address = _NEW_ADDRESS.search(scan.text)
-    before = {*words_of(scan.text[: address.start()])} if address else set()
+    address = address if address and (has_road(address[1]) or re.search(r",.*\d{4}", address[1])) else None
+    before = {*words_of(scan.text[: address.start()] if address else scan.text)}
     sends = before & _SENDS and not (before & {"return", "refund", "back"} or kinds - {Change.CHANGE})
     if address and (Change.ADDRESS in kinds or sends):
-        return Reading((taken_apart(ChangeAddress(address[1])),))
+        return Reading((ChangeAddress(" ".join(address[1].replace("\n", ", ").split())[:LONGEST_STRING]),))
+    kinds |= (
+        {Change.ADDRESS}
+        if "address" in before and (sends or "same" in before) and not message.is_question
+        else set()
+    )
     for kind, command in _WHOLE_COMMANDS.items():
         if kind in kinds:
             return Reading((command,), message.is_explained(*_BESIDE, *inside, words=SWAP_WORDS))

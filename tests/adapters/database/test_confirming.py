@@ -160,7 +160,7 @@ def test_however_the_shop_decides_the_money_matches_what_is_sent(steps):
 @pytest.mark.parametrize("language", ["en", "es", "de"])
 @pytest.mark.parametrize(
     "command",
-    [CancelOrder(), ChangeItems((Swap("L1", "LOW"),)), ChangeAddress("2 New Road", city="Newtown")],
+    [CancelOrder(), ChangeItems((Swap("L1", "LOW"),)), ChangeAddress("2 New Road, Salem, OR 97301")],
 )
 def test_the_customer_is_told_before_and_after_the_yes(language, command):
     order = evolve(OPEN, email="kim@example.com")

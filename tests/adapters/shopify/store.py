@@ -237,7 +237,7 @@ class Store:
 
     def _update(self, _, input):
         order, address = self.nodes[input["id"]], dict(input["shippingAddress"])
-        if address["zip"] == "00000":
+        if address["zip"] == "97000":  # it has the shape of one in Oregon
             return _errors(["shippingAddress", "zip"], "Enter a valid ZIP code.")
         order["shippingAddress"] = address | {"countryCodeV2": address["countryCode"]}
         order["marks"].update(

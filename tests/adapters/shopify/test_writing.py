@@ -171,7 +171,7 @@ def test_an_address_whose_answer_was_lost_is_not_called_too_late_once_packing_st
 def test_an_address_that_shopify_refuses_is_not_said_to_be_changed(store, open_desk, db):
     store.order("#1")
     (desk := open_desk()).instruct("s", CustomerSignedIn("zoe@example.com"))
-    desk.send("s", ChangeAddress("9 Oak Ave", "", "Salem", "OR", "00000", "US"))
+    desk.send("s", ChangeAddress("9 Oak Ave", "", "Salem", "OR", "97000", "US"))
     assert "did not accept that address" in desk.send("s", "yes").text
     assert not db.staff.amendments()
 

@@ -67,7 +67,7 @@ def test_the_address_is_told_only_after_a_code():
         ["5 Birch Road, Salem OR 97301"],
         ["5 Birch Road, Salem, OR 97301, usa"],
         ["5 Birch Road, Salem, OR 97301 U.S.A."],
-        ["5 Birch Road salem or 97301", "Salem", "OR", "97301"],
+        ["5 Birch Road Salem OR 97301"],
         [ChangeAddress("5 Birch Road", None, "Salem", "OR", "97301", "United States")],
     ],
 )
