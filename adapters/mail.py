@@ -16,6 +16,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from frontdesk.domain.errors import FrontdeskError
 from frontdesk.domain.guests import LONGEST_EMAIL
+from frontdesk.ports.customers import mailbox
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.mail import Mail, Mailer
 
@@ -69,7 +70,7 @@ class Smtp:
                     server.starttls(context=ssl.create_default_context())
                 if self._login:
                     server.login(*self._login)
-                server.send_message(message, self._sender, [mail.to.strip()])
+                server.send_message(message, self._sender, [_recipient(mail)])
                 with suppress(OSError):  # the mail has been taken
                     server.quit()
         except OSError as error:
@@ -103,10 +104,15 @@ class MailFolder:
         path.rename(path.with_suffix(".eml"))
 
 
-def _message(key: str, mail: Mail, sender: str) -> EmailMessage:
-    to = mail.to.strip()
-    if not _is_address(to):
+def _recipient(mail: Mail) -> str:
+    """A host such as localhost is no address on the internet, but a shop's own server may know it."""
+    if not _is_address(to := mailbox(mail.to) or mail.to.strip()):
         raise MailError("bad_address", "Its recipient is not one plain email address.")
+    return to
+
+
+def _message(key: str, mail: Mail, sender: str) -> EmailMessage:
+    to = _recipient(mail)
     is_ascii = (to + sender).isascii()
     message = EmailMessage(policy.SMTP.clone(utf8=not is_ascii, refold_source="none", cte_type="7bit"))
     # Set raw, or Python would decode whatever looks like an encoded word, line breaks and all.

@@ -12,7 +12,7 @@ GUEST_DETAILS = ("name", "email", "party")
 LONGEST_NAME = 100
 LONGEST_EMAIL = 254
 # Finds an address in a message, a mistyped one too. `is_email` says whether what it found is valid.
-EMAIL_IN_TEXT = r"(?<![\w.+'%-])[\w.+'%-]*+@[\w-]*+(?:\.[\w-]++)*+"
+EMAIL_IN_TEXT = r"(?<![\w.+'’&%-])[\w.+'’&%-]*+@[\w-]*+(?:\.[\w-]++)*+"
 # Not "printable" to Python, yet part of real names: the no-break and ideographic spaces, and the joiners.
 _AS_SPACES = str.maketrans(dict.fromkeys("\u00a0\u3000\u200c\u200d", " "))
 

@@ -12,15 +12,15 @@ from typing import Any
 
 from attrs import frozen
 
-from frontdesk.adapters.database.order_emails import index_emails
-from frontdesk.adapters.database.sql import Backend, Row, Sql, digest
+from frontdesk.adapters.database.order_emails import index_emails, orders_under
+from frontdesk.adapters.database.sql import Backend, Row, Sql
 from frontdesk.adapters.database.store import erase, refuse_pending
 from frontdesk.adapters.database.trail import append
 from frontdesk.domain.errors import require
 from frontdesk.domain.guests import is_email
 from frontdesk.domain.words import folded
 from frontdesk.ports.codec import to_json
-from frontdesk.ports.customers import email_key
+from frontdesk.ports.customers import email_key, email_spellings
 from frontdesk.ports.store import Entry
 
 # The fields of a stored order, booking or amendment that say who the customer is, or where.
@@ -40,13 +40,14 @@ class Erased:
 def erase_customer(backend: Backend, email: str, key: str, at: datetime, by: str | None) -> Erased:
     require(is_email(email := email_key(email)), "bad_email", "A customer is erased by an email address.")
     with backend.read() as sql:
-        theirs = "order_key IN (SELECT order_key FROM desk_order_emails WHERE email = ?)"
-        rows = sql.rows(f"SELECT order_key, body FROM desk_orders WHERE {theirs} ORDER BY 1", digest(email))
+        keys, digests = orders_under(email)
+        theirs = f"order_key IN ({keys})"
+        rows = sql.rows(f"SELECT order_key, body FROM desk_orders WHERE {theirs} ORDER BY 1", *digests)
         orders = {order_key: json.loads(body)["id"] for order_key, body in rows}
         made = {
             record_id
             for table in ("desk_returns", "desk_amendments")
-            for (record_id,) in sql.rows(f"SELECT id FROM {table} WHERE {theirs}", digest(email))
+            for (record_id,) in sql.rows(f"SELECT id FROM {table} WHERE {theirs}", *digests)
         }
     bookings = {
         booking_id: json.loads(body)["reservation"]["hotel"]
@@ -159,7 +160,8 @@ def _holds(stored: str, email: str) -> bool:
     if "@" not in stored:
         return False
     text = json.dumps(json.loads(stored), ensure_ascii=False).lower()
-    return re.search(rf"(?<![\w.+'%-]){re.escape(email)}(?![\w-]|\.\w)", text) is not None
+    spellings = "|".join(map(re.escape, email_spellings(email)))
+    return re.search(rf"(?<![\w.+'’&%-])(?:{spellings})(?![\w-]|\.\w)", text) is not None
 
 
 def _every(backend: Backend, table: str, key: str, columns: str) -> Iterator[Row]:

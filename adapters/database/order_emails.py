@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 
 from frontdesk.adapters.database.sql import Row, Sql, digest
-from frontdesk.ports.customers import MOST_ORDERS, email_key
+from frontdesk.ports.customers import MOST_ORDERS, email_key, email_spellings
 
 _BATCH = 1000
 
@@ -30,12 +30,18 @@ def index_stored_orders(sql: Sql) -> None:
 def keys_of(sql: Sql, email: str) -> list[str]:
     if not email_key(email):
         return []
-    rows = sql.rows(
-        "SELECT order_key FROM desk_order_emails WHERE email = ?"
-        " ORDER BY placed DESC, order_key DESC LIMIT ?",
-        *(digest(email_key(email)), MOST_ORDERS),
-    )
+    theirs, digests = orders_under(email)
+    rows = sql.rows(f"{theirs} ORDER BY placed DESC, order_key DESC LIMIT ?", *digests, MOST_ORDERS)
     return [key for (key,) in rows]
+
+
+def orders_under(email: str) -> tuple[str, list[str]]:
+    """A query for their keys, and its values. Earlier releases indexed an email as it was spelt."""
+    digests = [*map(digest, email_spellings(email))]
+    return (
+        f"SELECT order_key FROM desk_order_emails WHERE email IN ({', '.join('?' * len(digests))})",
+        digests,
+    )
 
 
 def _entry(key: str, body: str) -> tuple[str, str, str]:

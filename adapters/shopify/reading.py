@@ -10,7 +10,7 @@ from frontdesk.adapters.shopify import queries
 from frontdesk.adapters.shopify.client import Client, Node, ShopifyError
 from frontdesk.domain.products import Variant
 from frontdesk.domain.words import order_key
-from frontdesk.ports.customers import MOST_ORDERS, email_key
+from frontdesk.ports.customers import MOST_ORDERS, email_key, email_spellings
 
 _MOST_SEARCHED = 250  # a search also matches loosely, so its results are compared again
 
@@ -31,7 +31,7 @@ def orders_of(client: Client, email: str) -> list[Node]:
     """The id, name and email of the newest matching orders, newest first."""
     if not (key := email_key(email)):
         return []
-    found = _search(client, f"email:{_quoted(key)}")
+    found = _search(client, " OR ".join(f"email:{_quoted(it)}" for it in email_spellings(email)))
     return list(islice((order for order in found if email_key(order["email"] or "") == key), MOST_ORDERS))
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from attrs import field, frozen
 
-from frontdesk.domain.guests import is_email
 from frontdesk.domain.tags import stored_as
 from frontdesk.domain.words import order_key
 from frontdesk.flows.customer import credentials
@@ -22,9 +21,9 @@ from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Effect
 from frontdesk.flows.engine.parts import Say, minutes
 from frontdesk.flows.engine.wording import Wording
-from frontdesk.ports.customers import email_key
+from frontdesk.ports.customers import email_key, mailbox
 from frontdesk.ports.lockouts import LockRule
-from frontdesk.ports.mail import CODE_MARK, Mail, Postbox
+from frontdesk.ports.mail import CODE_DIGITS, CODE_MARK, Mail, Postbox
 
 LASTS = timedelta(minutes=10)
 TRIES = LockRule(5, LASTS)
@@ -51,7 +50,7 @@ class Codes:
     async def challenge(self, asked: SendCode, customer: Customer, errand: Errand) -> Challenge | None:
         """Sends count by what was typed, so knowing only the number or the email cannot use up both."""
         verifier = self._verifier
-        if asked.email and verifier.by_email and is_email(asked.email.strip()):
+        if asked.email and verifier.by_email and mailbox(asked.email):
             accounts = await errand.fetch(verifier.by_email, asked.email.strip())
             route = f"email {credentials.digest(email_key(asked.email), self._key)}"
             return Challenge(verifier.id_of(accounts[0]) if accounts else None, route)
@@ -82,8 +81,10 @@ class Codes:
         verifier = self._verifier
         if not challenge.is_live(errand.now):
             return Proof(refusal="code_spent")
-        account, email = await self._addressee(challenge)
         code = "".join(str(int(digit)) for digit in typed if digit.isdecimal())
+        if len(code) != CODE_DIGITS:  # it cannot be right, so it is no guess
+            return Proof(refusal="code_length")
+        account, email = await self._addressee(challenge)
         matched, subject = (
             await call(self._postbox.is_code, challenge.key, email, code),
             f"code {challenge.key}",

@@ -18,6 +18,7 @@ from frontdesk.domain.words import order_key
 from frontdesk.flows.engine.masking import compiled, hide, mask_cards, mask_contacts, mask_phones_and_streets
 from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.text.words import word_set, words_of
+from frontdesk.ports.customers import email_key
 from frontdesk.ports.mail import CODE_DIGITS
 
 if TYPE_CHECKING:  # a hotel starts sooner without it
@@ -139,7 +140,7 @@ class _Sieve:
         found: list[str] = []
 
         def note(match: re.Match[str]) -> str:
-            if not is_email(email := match[0].lstrip("'")):
+            if not is_email(email := match[0].lstrip("'’&")):
                 return match[0]
             found.append(email)
             return " "
@@ -250,11 +251,14 @@ def mask(text: str) -> str:
 
 
 def code_in(text: str) -> str | None:
-    """The digits of an emailed code, as typed. A message that is only a longish number is a mistyped one."""
+    """The digits of an emailed code, as typed. Any other number that is the answer is a mistyped one."""
     if found := compiled(rf"(?<!\d)(\d{{{CODE_DIGITS}}}|\d{{4}}[ -]\d{{4}})(?!\d)").search(mask_cards(text)):
         return found[0]
-    found = compiled(r"\W*+(\d(?:[ -]?\d){5,9})\W*+").fullmatch(text)
-    return found[1] if found else None
+    found = compiled(r"([^\d@]*+)(?<![\w-])(\d(?:[ -]?\d){0,11})(?!\w)([^\d@]*+)").fullmatch(text)
+    around = f"{found[1]} {found[3]}" if found else ""
+    is_other = names_postal_code(around) or compiled("order|account").search(around)
+    is_code = is_small_talk(around) or compiled(r"\bc[oó]d(?:e|igo)\b").search(around)
+    return found[2] if found and is_code and not is_other else None
 
 
 def is_postal_number(text: str) -> bool:
@@ -286,7 +290,9 @@ def opens(secrets: Iterable[str | None], guess: str, key: bytes) -> bool:
 def _bare(secret: str) -> bytes:
     """The same for every way of writing it: case and spaces aside, and a ZIP+4 as its first five digits."""
     bare = "".join(normalize("NFKC", secret).casefold().split())
-    if "@" not in bare:
+    if "@" in bare:
+        bare = email_key("".join(normalize("NFKC", secret).split())).casefold()
+    else:
         bare = re.sub(r"^(\d{5})-\d{4}$", r"\1", bare).replace("-", "")
         bare = re.sub(r"^se?(\d{5})$", r"\1", bare)
     return bare.encode(errors="replace")

@@ -56,9 +56,12 @@ def read_first(text: str, customer: Customer, wording: Wording) -> Command | Non
     ):
         return EnterCode(code)
     text = text[:LONGEST_READ]
-    if (is_stranger or customer.challenge) and without_asking_for_code(text, customer, wording) != text:
+    rest = without_asking_for_code(text, customer, wording) if is_stranger or customer.challenge else text
+    if rest != text:
         found = credentials.find_credentials(text, has_secret=True)
         if not (found.order and found.secret):
+            if "person" in map(wording.language.aside, (text, re.sub(r"(?i)^\W*(?:and|so)\b", "", rest))):
+                return Aside("person")
             email = found.secret if "@" in (found.secret or "") else None
             return SendCode(email, found.order) if is_stranger else SendCode()
     if customer.accounts:

@@ -101,7 +101,8 @@ class Reception:
                 decision = self._opened(listing, proof, is_proven=True, is_known=True)
                 return evolve(decision, says=decision.says or [Say("code_right")] * bool(proof.chosen))
             case EnterCode():
-                return Decision(customer, [Say(proof.refusal or "code_spent", again=_AGAIN)], ask=False)
+                refusal = Say(proof.refusal or "code_spent", again=_AGAIN, digits=CODE_DIGITS)
+                return Decision(customer, [refusal], ask=False)
             case SelectAccount(typed) if account := customer.own(typed):
                 carried = _carrying(customer, scene, typed) if isinstance(command, Verify) else customer
                 return _turned_to(evolve(carried, challenge=None), account)

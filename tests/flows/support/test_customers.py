@@ -411,3 +411,68 @@ def test_a_return_and_a_ticket_are_found_by_number_for_their_own_order_only(shop
 )
 def test_a_missing_item_is_no_return(shop, message):
     assert [one.kind for one in shop.customer().says(message, "yes").outcomes] == ["ticket"]
+
+
+@pytest.mark.parametrize("typed", ["1234", "12345", "123456", "12 34", "the code is 1234", "it's 123456789"])
+def test_a_code_of_another_length_uses_up_no_try(shop, inbox, typed):
+    customer = shop.stranger()
+    customer.says("I lost my order number, I'm lee@example.com")
+    reply = customer.says(*[typed] * 6)
+    assert (reply.step, "has 8 digits" in reply.text) == ("code", True)
+    assert "Wool scarf" in customer.says(inbox.code).text
+
+
+def test_four_digits_do_not_end_a_proof(shop, inbox):
+    customer = shop.stranger()
+    assert customer.says("Order 10418, zip 97205", Redirect(), "1234").step == "code"
+    assert "next door" in customer.says(inbox.code).text
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I lost my order number, I want a person",
+        "I don't have my order number and I need a human",
+        "Can I talk to someone? I forgot my order number",
+    ],
+)
+def test_a_person_is_asked_for_beside_a_lost_number(shop, said):
+    assert [outcome.kind for outcome in shop.stranger().says(said).outcomes] == ["ticket"]
+
+
+SPELLINGS = [
+    ("kim.o'hara@example.com", "kim.o’hara@example.com"),
+    ("kim.o’hara@example.com", "kim.o'hara@example.com"),
+    ("jo@müller.de", "jo@xn--mller-kva.de"),
+    ("jo@xn--mller-kva.de", "Jo@MÜLLER.de"),
+    ("r&d@example.com", "R&D@example.com"),
+]
+
+
+@pytest.mark.parametrize(("stored", "typed"), SPELLINGS)
+def test_an_email_is_one_however_it_is_spelt(inbox, stored, typed):
+    shop = Shop(evolve(CLOTHES, email=stored), mail=inbox)
+    verified, coded = shop.stranger(), shop.stranger()
+    assert verified.says(f"Order KS-2001, {typed}").step == "triage"
+    assert shop.db.store.transcript("support", verified.session)[0].text == "Order KS-2001, ***"
+    coded.says(f"I lost my order number, I'm {typed}")
+    assert coded.says(inbox.code).step == "triage"
+
+
+@pytest.mark.parametrize(("stored", "typed"), SPELLINGS)
+def test_an_email_that_was_indexed_as_it_was_spelt_is_found_and_erased(monkeypatch, stored, typed):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("frontdesk.adapters.database.order_emails.email_key", str.lower)
+        shop = Shop(evolve(CLOTHES, email=stored))
+    assert [it.id for it in shop.db.orders.by_email(typed)] == ["KS-2001"]
+    shop.db.erase_customer(typed)
+    assert not shop.db.orders.find("KS-2001").email
+
+
+def test_the_end_of_an_email_is_not_the_email():
+    shop = Shop(evolve(CLOTHES, email="d@example.com"))
+    assert shop.stranger().says("Order KS-2001, r&d@example.com").step == "verify"
+
+
+def test_no_code_is_promised_to_what_is_no_mailbox(shop):
+    assert shop.stranger().says("I lost my order number", "kim..lee@example.com").step != "code"
