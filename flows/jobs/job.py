@@ -84,6 +84,8 @@ class Proposal(_Result):
     is_approved: bool = field(default=False, kw_only=True)  # an instruction or the host's command is enough
     goes_first: bool = field(default=False, kw_only=True)  # it would undo a request before it on its account
     called: tuple[str, ...] = field(default=(), kw_only=True)  # lists of `consent.toml` that name all of it
+    # Gives the command for a message that corrects the quote, such as "add apt 4B", or else None.
+    reads: Callable[[str], Command | None] | None = field(default=None, kw_only=True, eq=False)
 
 
 @frozen

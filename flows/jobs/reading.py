@@ -15,7 +15,7 @@ from frontdesk.flows.engine.message import LONGEST_NAME
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.tools import LONGEST_STRING, as_data, from_data
-from frontdesk.flows.jobs.job import Question
+from frontdesk.flows.jobs.job import Proposal, Question
 from frontdesk.flows.jobs.judging import Judge, Judged, about, scoped
 from frontdesk.flows.jobs.state import ShowMenu, TakeOut
 from frontdesk.flows.text.picker import Thing
@@ -44,9 +44,10 @@ def read(text: str, judge: Judge) -> Reading:
     if commands := _about_the_plan(text, judge) if state.plan else ():
         return Reading(commands, sure=True)
     own, asking = rules.read(text, judge, None) if rules else Reading(), judge.asking
-    is_plain = not (language.aside(text) or language.is_refusal(text)) if asking else False
-    if asking and (filled := _filled(text, judge, asking, own, is_plain=is_plain)):
-        return filled
+    is_plain = not (language.aside(text) or language.is_refusal(text)) if state.plan else False
+    for item in [asking] if asking else reversed(judge.plan):
+        if filled := _filled(text, judge, item, own, is_plain=is_plain):
+            return filled
     if not own.sure and (
         commands := (asking and is_plain and _picked(text, judge, asking)) or _labelled(text, judge)
     ):
@@ -94,16 +95,20 @@ def _ids_of(judge: Judge, item: Judged) -> list[str]:
 
 
 def _filled(text: str, judge: Judge, item: Judged, own: Reading, *, is_plain: bool) -> Reading | None:
-    """The message as the answer to a question that takes free text. `own` is what the desk's rules read."""
+    """The message as free text for a request's question or quote. `own` is what the desk's rules read."""
     question = item.result
-    if not isinstance(question, Question):
+    if not isinstance(question, Question | Proposal):
         return None
     # "Cancel my order" is no street, though "Back Lane" is one.
     if own.sure and any(not it.is_question and type(it) is not type(item.command) for it in own.commands):
         return None
-    if question.reads and len(text) <= LONGEST_STRING and (answer := question.reads(mask_cards(text))):
-        return Reading((answer,), sure=True)
-    if not (is_plain and question.fills) or (question.reads and (own.commands or _picked(text, judge, item))):
+    answer = question.reads(mask_cards(text)) if question.reads and len(text) <= LONGEST_STRING else None
+    choices = question.choices if isinstance(question, Question) else ()
+    if answer and (is_plain or any(answer == command for _, command in choices)):  # "never mind" is no town
+        return Reading((answer if judge.asking else about(answer, item.request.account),), sure=True)
+    if not (is_plain and isinstance(question, Question) and question.fills):
+        return None
+    if question.reads and (own.commands or _picked(text, judge, item)):
         return None
     filled = _with_value(" ".join(text.split()), question.fills, judge, item)
     return Reading((filled,), sure=not question.reads) if filled else None

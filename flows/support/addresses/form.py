@@ -5,7 +5,7 @@ left out, so that no button has to hold a street.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
 from attrs import asdict, astuple, evolve, frozen
@@ -16,7 +16,7 @@ from frontdesk.flows import Command, Private, Say
 from frontdesk.flows.engine.parts import Country
 from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.jobs import Choice, Question, Thing
-from frontdesk.flows.support.addresses.parsing import Parser, Parts, Words, is_same_street
+from frontdesk.flows.support.addresses.parsing import Parser, Parts, Words, has_road, is_same_street
 from frontdesk.flows.support.addresses.post import Post, iso_code, plain, post_of
 from frontdesk.flows.support.amending import Amend
 from frontdesk.flows.support.shop import OrderCase
@@ -76,12 +76,11 @@ class Form:
         base = self.base(earlier.get("same_as"))
         before = base.line1 if "same_as" in earlier and isinstance(base, Address) else ""
         before = earlier.get("line1", before)
-        is_another = self.parser.fits("line1", before) and not is_same_street(
-            before, said.get("line1", before)
-        )
+        is_street = self.parser.fits("line1", before)
+        is_another = is_street and not is_same_street(before, said.get("line1", before))
         if is_another or said.get("same_as", earlier.get("same_as")) != earlier.get("same_as"):
             return said
-        return earlier | said
+        return said if earlier.keys() == {"line1"} and before != KEEP and not is_street else earlier | said
 
     def filled_in(self, said: Parts, base: Address) -> Address:
         """A part that is not said is copied, unless a part before it has made it doubtful."""
@@ -98,13 +97,12 @@ class Form:
         else:
             copied = {"line2"} if said.get("line1") == KEEP else set()
             copied |= {"city", "region"} if is_same_town and (has_code or "city" in new) else set()
-        if (
-            said.get("line1", KEEP) != KEEP
-            and {"city", "postal_code"} <= said.keys()
-            and "same_as" not in said
-        ):
+        if "same_as" not in said and not {*map(said.get, ("line1", "city", "postal_code"))} & {None, KEEP}:
             copied -= {"line2"}  # a whole address has none unless it says so
         address = Address(**{part: old[part] for part in copied} | new)
+        street, _, end = address.line1.lower().rpartition(f" {address.city.lower()}")
+        if not end and has_road(street.rpartition(" ")[2]) and street[0].isdigit():
+            address = evolve(address, line1=address.line1[: len(street)])  # "5 Birch Road Salem"
         region = address.region
         if "region" not in said and not (region and self.post.is_code(address.postal_code, region)):
             is_wanted = "region" in self.post.required or base.region
@@ -120,25 +118,32 @@ class Form:
         country = Country(post.code) if post.code else self.present.country
         for part in _ASKED:
             if said.get(part, KEEP) not in (KEEP, "") and not self.parser.fits(part, values[part]):
-                if part == "postal_code" and post.example:
-                    return self._asking(part, Say("address_bad_code", country=country, example=post.example))
-                return self._asking(part, Say(f"address_bad_{part}", country=country))
+                name = "code" if part == "postal_code" and post.example else part
+                why = Say(f"address_bad_{name}", country=country, example=post.example)
+                return self._asking(part, address, why)
         code, is_typed = address.postal_code, {*map(said.get, ("region", "postal_code"))} - {None, KEEP, ""}
         if is_typed and post.is_code(code) and not post.is_code(code, address.region):
-            return self._asking("postal_code", Say("address_code_elsewhere", region=address.region))
+            return self._asking("postal_code", address, Say("address_code_elsewhere", region=address.region))
         for part in _ASKED:
             is_usual = part != "line2" and part not in said and getattr(self.present, part)
             is_optional = is_usual and "same_as" not in said and not ("postal_code" in said and address.city)
             if not values[part] and (part in post.required or part == "line1" or is_optional):
                 now = Say("address_now", address=shown(self.present), country=country)
-                return self._asking(part, *[now] * (not said))
+                return self._asking(part, address, *[now] * (not said))
         return None
 
-    def _asking(self, part: str, *says: Say) -> Question:
-        ask = Say(f"ask_address_{part}")
-        return Question([*says, ask], [*self._choices(part)], fills=part, reads=partial(self._read, part))
+    def correction(self, text: str) -> Command | None:
+        """What a message changes in a quoted address, if that is all that it says."""
+        parts = self._parts("line1", text)
+        return self.command(**parts) if parts and has_road(parts.get("line1", "road")) else None
 
-    def _choices(self, part: str) -> Iterator[Choice]:
+    def _asking(self, part: str, address: Address, *says: Say) -> Question:
+        is_moving = part == "postal_code" and plain(address.city) != plain(self.present.city)
+        choices = [*self._choices(part, may_keep=not is_moving)]
+        ask = Say(f"ask_address_{part}")
+        return Question([*says, ask], choices, fills=part, reads=partial(self._read, part, choices))
+
+    def _choices(self, part: str, *, may_keep: bool) -> Iterator[Choice]:
         if part == "line1":
             offered = {
                 plain(shown(evolve(address, country=""))): (key, address)
@@ -148,7 +153,7 @@ class Form:
             offered.pop(plain(shown(evolve(self.present, country=""))), None)
             for key, address in [*offered.values()][::-1][:_MOST_OFFERED]:
                 yield self._label("address_of_order", shown(address), order=key), self.command(same_as=key)
-        if value := getattr(self.present, part):
+        if may_keep and (value := getattr(self.present, part)):
             yield self._label("address_keep", value), self.command(**{part: KEEP})
         if part == "line1" and self.present.line2:
             yield self._label("address_without", self.present.line2), self.command(line2="")
@@ -159,20 +164,25 @@ class Form:
         text, stored = (self.case.word(Say(template, value=it, **values)) for it in (value, MASK))
         return Private(text, stored=stored)
 
-    def _read(self, part: str, text: str) -> Command | None:
+    def _read(self, part: str, choices: Sequence[Choice], text: str) -> Command | None:
         """What a message says, if it is wholly an answer."""
+        meanings = {plain(self.case.word(label)): command for label, command in choices}
         for name, value in (("keep", KEEP), ("skip", "")):
-            if plain(text) in map(plain, self._listed(name).split(",")):
-                is_possible = (
-                    getattr(self.present, part) if value else part not in {"line1", *self.post.required}
-                )
-                return self.command(**{part: value}) if is_possible else None
+            if (command := self.command(**{part: value})) in meanings.values():
+                meanings |= dict.fromkeys(map(plain, self._listed(name).split(",")), command)
+        if plain(text) in meanings:
+            return meanings[plain(text)]
         if part == "line1" and (key := self._order_named(text)):
             return self.command(same_as=key)
-        parts, is_whole = self.parser.parts(text, part)
-        fits = all(self.parser.fits(name, value) for name, value in parts.items() if name in _ASKED)
-        is_address = len(parts) > 2 and self.parser.fits("line1", parts.get("line1", ""))
-        return self.command(**parts) if parts and is_whole and (fits or is_address) else None
+        return self.command(**parts) if (parts := self._parts(part, text)) else None
+
+    def _parts(self, asked: str, text: str) -> Parts:
+        """None unless the text is surely some of an address, which "2 tents missing" is not."""
+        parts, is_whole = self.parser.parts(text, asked)
+        fit = [self.parser.fits(part, value) for part, value in parts.items() if part in _ASKED]
+        name = parts.get("line1") or parts.get("city", "")
+        is_loose = len(parts) == 1 and " " in name and name[1:].islower() and not has_road(name)
+        return parts if is_whole and not is_loose and (all(fit) or fit.count(True) > 1) else {}
 
     def _order_named(self, text: str) -> str | None:
         """As in "the same as order 1002" or "my Boston address". A town by itself is none."""

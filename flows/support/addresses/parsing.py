@@ -21,7 +21,7 @@ _ROADS = word_set(
 )
 _ROAD_ENDINGS = ("strasse", "str", "weg", "platz", "allee", "gasse", "damm", "ufer", "straat", "laan")
 _COMPASS = word_set("n s e w ne nw se sw")
-_FLAT = re.compile(
+FLAT = re.compile(
     r"(?:\b(?:apt|apartment|flat|unit|suite|ste|floor|room|piso|puerta|depto|wohnung|whg)(?![a-z])"
     r"\.? ?(?:#|no\.? ?|number )?|(?<!\S)#)(?:[a-z]?-?\d[\w/-]*|[a-z]\b(?!['’.]\w))"
     r"|\b\d+(?:st|nd|rd|th) floor\b",
@@ -60,7 +60,7 @@ class Parser:
         if not 0 < len(words) <= _MOST_WORDS[part] or {*text} & {*"?!@$€£"} or self._is_sentence(words):
             return False
         if part == "line1":
-            is_named = any(map(str.isalpha, _FLAT.sub("", text)))
+            is_named = any(map(str.isalpha, FLAT.sub("", text)))
             return is_named and (_has_digit(text) or (len(words) > 1 and has_road(text)))
         return part == "line2" or (text[0].isalpha() and not any(map(_has_digit, words[:-1] or words)))
 
@@ -72,8 +72,8 @@ class Parser:
         pieces = [*self._pieces(text)]
         said = next((place for place, it in enumerate(pieces) if self._is_sentence(it)), len(pieces))
         typed = ", ".join(map(" ".join, pieces[:said]))
-        flats = _FLAT.findall(typed)
-        rest = [words for piece in _FLAT.sub(",", typed).split(",") if (words := piece.strip(" -").split())]
+        flats = FLAT.findall(typed)
+        rest = [words for piece in FLAT.sub(",", typed).split(",") if (words := piece.strip(" -").split())]
         parts = self._placed(rest, asked)
         if lines := [*flats, *filter(None, [parts.pop("line2", "")])]:
             parts["line2"] = ", ".join(lines)
@@ -195,7 +195,7 @@ class Parser:
         if (
             start == 1
             and " ".join(words[:2]).istitle()
-            and not (_FLAT.search(" ".join(words)) or _has_digit(names[1:2]))
+            and not (FLAT.search(" ".join(words)) or _has_digit(names[1:2]))
         ):
             start = 0  # "Es Castell"
         stop = len(words)

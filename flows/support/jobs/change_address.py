@@ -72,7 +72,7 @@ class ChangingAddress(AmendingJob):
             return self.denial(change.denied, case)
         quote = Say("quote_change_address", address=shown(change.address))
         return form.question(_said(command), address) or self.proposal(
-            change, case, says=quote, called=("the_address",)
+            change, case, says=quote, called=("the_address",), reads=form.correction
         )
 
 

@@ -10,7 +10,7 @@ from frontdesk.flows.engine.commands import Command, Decline, Reading
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.tools import LONGEST_STRING
 from frontdesk.flows.english.cues import negation_of
-from frontdesk.flows.support.addresses.parsing import has_road
+from frontdesk.flows.support.addresses.parsing import FLAT, has_road
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder
 from frontdesk.flows.support.jobs.change_address import ChangeAddress
 from frontdesk.flows.support.jobs.exchange_status import CheckExchange
@@ -88,6 +88,23 @@ def _prefers_a_refund(message: Message) -> bool:
     return wants_money or bool(words & {"instead", "rather", "prefer"})
 
 
+def _address(message: Message, kinds: set[Change]) -> Reading | None:
+    """The job takes the address apart, as only it knows the country."""
+    text = message.scan.text
+    typed = _NEW_ADDRESS.search(text)
+    typed = typed if typed and (has_road(typed[1]) or re.search(r",.*\d{4}", typed[1])) else None
+    before = {*words_of(text[: typed.start()] if typed else text)}
+    sends = before & _SENDS and not (before & {"return", "refund", "back"} or kinds - {Change.CHANGE})
+    if typed and (Change.ADDRESS in kinds or sends):
+        return Reading((ChangeAddress(", ".join(typed[1].splitlines())[:LONGEST_STRING]),))
+    if "address" not in before or kinds - {Change.CHANGE, Change.ADDRESS}:
+        return None
+    if len(flats := FLAT.findall(text)) == 1 and not ({"#", "remove"} & before or has_road(text)):
+        return Reading((ChangeAddress(line2=flats[0]),))
+    is_wish = (sends or "same" in before) and not (message.is_question or Change.ADDRESS in kinds)
+    return Reading((ChangeAddress(),)) if is_wish else None
+
+
 def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None:
     scan, situation = message.scan, message.situation
     kinds = {match.value for match in found}
@@ -95,17 +112,8 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     inside = [
         cue.value for cue in message.cues if any(cue.start < it.stop and it.start < cue.stop for it in found)
     ]
-    address = _NEW_ADDRESS.search(scan.text)
-    address = address if address and (has_road(address[1]) or re.search(r",.*\d{4}", address[1])) else None
-    before = {*words_of(scan.text[: address.start()] if address else scan.text)}
-    sends = before & _SENDS and not (before & {"return", "refund", "back"} or kinds - {Change.CHANGE})
-    if address and (Change.ADDRESS in kinds or sends):
-        return Reading((ChangeAddress(" ".join(address[1].replace("\n", ", ").split())[:LONGEST_STRING]),))
-    kinds |= (
-        {Change.ADDRESS}
-        if "address" in before and (sends or "same" in before) and not message.is_question
-        else set()
-    )
+    if reading := _address(message, kinds):
+        return reading
     for kind, command in _WHOLE_COMMANDS.items():
         if kind in kinds:
             return Reading((command,), message.is_explained(*_BESIDE, *inside, words=SWAP_WORDS))

@@ -57,7 +57,9 @@ def _read(text: str, situation: Situation) -> Reading:
     if found.order:
         return Reading((Verify(found.order, found.secret),), sure=True)
     if len(found.rest) < len(text) and is_small_talk(found.rest):
-        return Reading((Ask("order"),), sure=situation.phase != "other")
+        # Another postal code may be meant for the address.
+        is_own = found.secret in (None, situation.order.postal_code) or "@" in text
+        return Reading((Ask("order"),), sure=is_own and situation.phase != "other")
     message = Message(found.rest, situation)
     for reader in (
         read_change,

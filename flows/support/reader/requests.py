@@ -36,6 +36,7 @@ _BETWEEN_THINGS = ("and", ",", "but")
 _MOST_CLAUSES = 8
 _WITH_AN_OBJECT = {("return", "the"), ("cancel", "the"), ("exchange", "the"), ("where", "is")}
 _LOOSE_BOTH = re.compile(r"(,|\bare|\bthey|'re) both\b", re.IGNORECASE)
+_SAME_AS = re.compile(r"(?i)\bsame(?: \w+)? as (?:(?:on|in|for|my|the|order) )*+(#?[\w-]+)")
 _PHASES: dict[tuple[str, bool], Phase] = {  # by job, and whether its question is open
     ("return", True): "return",
     ("return", False): "quote",
@@ -139,6 +140,13 @@ def _stands_alone(text: str, judge: Judge) -> bool:
 def _of_orders(text: str, judge: Judge) -> Reading:
     """It is about the order that it names, else the one that holds its item, else the one last spoken of."""
     customer, scan = judge.state.customer, Scan(text[:LONGEST_READ])
+    if (
+        "address" in scan.words
+        and (source := _SAME_AS.search(scan.text))
+        and (key := customer.own(source[1]))
+    ):
+        rest = _of_orders(text[: source.start(1)] + text[source.end(1) :], judge).commands
+        return Reading(tuple(evolve(it, same_as=key) if isinstance(it, ChangeAddress) else it for it in rest))
     runs = list(_orders_in(scan, customer)) if len(customer.accounts) > 1 else []
     if judge.asking and not (CHANGES.find(scan) or any(cue.value is Cue.RETURN for cue in CUES.find(scan))):
         runs = [run for run in runs if any(map(str.isdigit, scan.quote(run)))]  # an answer may name any goods

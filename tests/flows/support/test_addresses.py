@@ -135,6 +135,23 @@ def test_no_typed_part_is_dropped(said, typed, address):
         (HOME, "en", "5 Birch Road|keep it|same", "5 Birch Road||Portland|OR|97205"),
         (HOME, "en", "5 Birch Road|1|97209", "5 Birch Road||Portland|OR|97209"),
         (HOME, "en", "keep|keep|97209", "445 Maple Drive|Suite 394|Portland|OR|97209"),
+        (
+            HOME,
+            "en",
+            "Keep 445 Maple Drive|same|97209",
+            "445 Maple Drive|Suite 394|Portland|OR|97209",
+        ),
+        (HOME, "en", "5 Birch Road Salem|Salem|OR 97301", "5 Birch Road||Salem|OR|97301"),
+        (HOME, "en", "101 highland|salem|OR|97301", "101 highland||salem|OR|97301"),
+        (HOME, "en", "banana|add apt 4B", "445 Maple Drive|apt 4B|Portland|OR|97205"),
+        (HOME, "en", "5 Birch Road, Salem, OR 97301|add apt 4B", "5 Birch Road|apt 4B|Salem|OR|97301"),
+        (HOME, "en", "5 Birch Road, Salem, OR 97301|the ZIP should be 97302", "5 Birch Road||Salem|OR|97302"),
+        (
+            HOME,
+            "en",
+            "5 Birch Road, Salem, OR 97301|7 Birch Road, not 5",
+            "7 Birch Road||Salem|OR|97301",
+        ),
         (HOME, "en", "3", "445 Maple Drive||Portland|OR|97205"),
         (HOME, "en", "add apt 4B", "445 Maple Drive|apt 4B|Portland|OR|97205"),
         (HOME, "en", "it's suite 641, not 394", "445 Maple Drive|suite 641|Portland|OR|97205"),
@@ -153,7 +170,7 @@ def test_no_typed_part_is_dropped(said, typed, address):
         (MADRID, "es", "Calle de la Paz 5|la misma|28012", "Calle de la Paz 5||Madrid|Madrid|28012"),
         (LEEDS, "en", "Flat 2, Rose Cottage, York, yo1 7hh", "Rose Cottage|Flat 2|York||yo1 7hh"),
         (DUBLIN, "en", "5 Quay Street|Galway|none", "5 Quay Street||Galway||"),
-        (DUBLIN, "en", "5 Quay Street|Galway|2", "5 Quay Street||Galway||"),
+        (DUBLIN, "en", "5 Quay Street|Galway|1", "5 Quay Street||Galway||"),
         (DUBAI, "en", "7 Corniche Road, Abu Dhabi", "7 Corniche Road|||Abu Dhabi|"),
     ],
 )
@@ -189,6 +206,37 @@ def test_the_form_takes_a_part_or_several_and_keeps_or_skips_one(at, language, s
 def test_what_does_not_fit_is_not_quoted(language, said, why):
     reply = desk_at(language=language)[1].says(ChangeAddress(), *said.split("|"))
     assert why in reply.text and reply.step != "approval"
+
+
+@pytest.mark.parametrize(
+    ("said", "address"),
+    [
+        ("change the address to the same as order KS-1002", "8 Harbor Way|Floor 2|Boston|MA|02134"),
+        ("send order KS-1001 to the same address as KS-1002", "8 Harbor Way|Floor 2|Boston|MA|02134"),
+        ("my address is wrong, it's suite 641, not 394", "445 Maple Drive|suite 641|Portland|OR|97205"),
+        ("add apt 4B to my address", "445 Maple Drive|apt 4B|Portland|OR|97205"),
+    ],
+)
+def test_one_message_is_enough_with_no_model(said, address):
+    assert sent_to(said) == address
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["the ZIP should be 97302"],
+        [ChangeAddress(), "2 tents missing"],
+        [ChangeAddress("5 Birch Road"), "terrible service"],
+        [ChangeAddress("5 Birch Road", city="Salem", region="OR"), "banana"],
+    ],
+)
+def test_the_model_reads_what_is_not_surely_the_part(said):
+    reply = desk_at(model=ScriptedModel(Aside("unclear")))[1].says(*said)
+    assert reply.trace.reader == "model"
+
+
+def test_never_mind_is_no_town():
+    assert "not gone ahead" in desk_at()[1].says(ChangeAddress("5 Birch Road"), "never mind").text
 
 
 def test_a_wrong_part_is_mended_and_the_rest_is_kept():
