@@ -77,6 +77,8 @@ class Parser:
         parts = self._placed(rest, asked)
         if lines := [*flats, *filter(None, [parts.pop("line2", "")])]:
             parts["line2"] = ", ".join(lines)
+        if asked == "line1" and plain(text) == plain(parts.get("postal_code", "")):
+            return {}, False  # unless it is called a postal code, a number is a street that lacks its name
         is_whole = said == len(pieces)
         is_answer = parts.keys() & {asked, "line1", "line2"} or self.fits(
             "postal_code", parts.get("postal_code", "")

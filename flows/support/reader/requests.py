@@ -140,11 +140,8 @@ def _stands_alone(text: str, judge: Judge) -> bool:
 def _of_orders(text: str, judge: Judge) -> Reading:
     """It is about the order that it names, else the one that holds its item, else the one last spoken of."""
     customer, scan = judge.state.customer, Scan(text[:LONGEST_READ])
-    if (
-        "address" in scan.words
-        and (source := _SAME_AS.search(scan.text))
-        and (key := customer.own(source[1]))
-    ):
+    source = _SAME_AS.search(scan.text) if "address" in scan.words else None
+    if source and (key := customer.own(source[1])):  # that order is copied from, and is not changed
         rest = _of_orders(text[: source.start(1)] + text[source.end(1) :], judge).commands
         return Reading(tuple(evolve(it, same_as=key) if isinstance(it, ChangeAddress) else it for it in rest))
     runs = list(_orders_in(scan, customer)) if len(customer.accounts) > 1 else []
