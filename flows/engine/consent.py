@@ -8,49 +8,39 @@ Words are matched whole against the closed grammar of their language's `consent.
 not cover leaves no match, which costs one more question, since any reading reaches only a quote.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import Literal
 
 from attrs import field, frozen
 
-from frontdesk.domain.money import Money
 from frontdesk.flows.engine.commands import Command
-from frontdesk.flows.text.consent_grammar import AMOUNT, ConsentGrammar, Mention, Named, Names, phrases_for
-from frontdesk.flows.text.picker import Thing, is_plural, plural
+from frontdesk.flows.text.consent_grammar import (
+    MONEY_VERBS,
+    ConsentGrammar,
+    Mention,
+    Named,
+    Names,
+    Phrase,
+    Restated,
+    phrases_for,
+)
+from frontdesk.flows.text.picker import Thing
+from frontdesk.flows.text.quoted import UNCOUNTED, OnShow, Quoted, names_in, names_of, one_of
 from frontdesk.flows.text.words import words_of
+
+__all__ = ["Before", "Instruction", "OnShow", "Quoted", "Source", "confirms", "instructed", "is_plain_yes"]
 
 # Who made a command. Only the first three are the customer's own act.
 Source = Literal["consent", "button", "host", "tool", "rules", "local", "model"]
 # How the customer's last message went, on which a bare answer depends.
 Before = Literal["instruction", "understood", "missed"]
 
-_UNCOUNTED = 0  # the count of "the shirt", where there are several
 _EVERYTHING = Mention("everything")
-
-
-@frozen
-class Quoted:
-    """One request of the quote on show, as a yes may restate it.
-
-    One of its `acts` is a yes by itself, as "book it" is. One of its `verbs` may only follow a yes.
-    `called` names those lists of the grammar whose phrases stand for all of it.
-    """
-
-    acts: tuple[str, ...] = ()
-    verbs: tuple[str, ...] = ()
-    things: tuple[Thing, ...] = ()
-    called: tuple[str, ...] = ()
-
-
-@frozen
-class OnShow:
-    """The quote on show. `names` is for things that are not goods."""
-
-    requests: tuple[Quoted, ...]
-    amounts: tuple[Money, ...] = ()
-    names: Names | None = None
+_SUBJECTS = ("@thing", "@address", "@order", "@id", "@all")
+_SUMS = ("@refunded", "@due", "@amount")
+Units = frozenset[str]
 
 
 @frozen
@@ -71,32 +61,112 @@ class Instruction:
 
 
 def is_plain_yes(text: str, shown: OnShow, grammar: ConsentGrammar) -> bool:
-    """It names nothing of the quote, or all of it, with each thing after a verb of its own request."""
-    requests = shown.requests
-    acts = tuple(dict.fromkeys(act for request in requests for act in request.acts))
-    verbs = tuple(dict.fromkeys(verb for request in requests for verb in request.verbs))
+    """All that it repeats of the quote is true of it, and it repeats nothing or covers the whole."""
     if grammar.plain_yes(text) is not None:
         return True
-    named = grammar.plain_yes(text, acts, shown.names or _names_in(shown, grammar), verbs=verbs)
-    if named is None or (verbs and not _opens_with_yes(text, grammar)):
+    requests = shown.requests
+    acts = tuple(dict.fromkeys(act for request in requests for act in request.acts))
+    verbs = tuple(dict.fromkeys(verb for it in requests for verb in (*it.verbs, it.flows) if verb))
+    phrases = grammar.plain_yes(text, acts, names_in(shown, grammar), verbs=verbs)
+    if phrases is None or not _opens_with_yes(text, grammar, {*verbs} - MONEY_VERBS):
         return False
-    goods = [mention for mention in named if mention != AMOUNT]
-    said = grammar.verbs_said(text, (*acts, *verbs))
-    if not goods:  # "yes, cancel it" is a yes only if all of it is a cancellation
-        return all({verb for _, verb in said} <= {*request.acts, *request.verbs} for request in requests)
-    for place, request in enumerate(requests):
-        counts = {thing.key: thing.count for thing in request.things}
-        own = [mention for mention in goods if mention.thing in (*counts, f"all of {place}")]
-        given = {mention.thing: 1 if mention.count == _UNCOUNTED else mention.count for mention in own}
-        is_all = given.keys() == counts.keys() and all(given[key] in (None, counts[key]) for key in counts)
-        if not own or not (is_all or [*given] == [f"all of {place}"]):
-            return False
-        for mention in own:
-            verb = next((verb for at, verb in reversed(said) if at < mention.at), None)
-            if verb not in (None, *request.acts, *request.verbs):
+    said = _Restatement(shown, grammar.verbs_by_word((*acts, *verbs)))
+    return all(map(said.takes, phrases)) and said.is_whole(names_in(shown, grammar))
+
+
+class _Restatement:
+    """What a yes has named so far, as units of the quote."""
+
+    def __init__(self, shown: OnShow, verbs_by_word: Mapping[str, set[str]]) -> None:
+        self._requests = list(zip(shown.requests, shown.units, strict=True))
+        self._all = Units().union(*shown.units)
+        self._counts = {thing.key: thing.count for request in shown.requests for thing in request.things}
+        self._verbs_by_word = verbs_by_word
+        self._verb = self._all  # the last one, which also governs the things that follow it
+        self._listed = Units()  # the things to which an option, an amount or a way would now apply
+        self._verbless = Units()  # those to which a verb would apply, if it came after them
+        self._last = self._all  # the subject of the last phrase that had one
+        self._parts = Units()  # what has been singled out
+        self._bare_verbs: list[Units] = []
+        self._values: dict[str, Units] = {}  # the amounts, and the other values that have no subject
+        self._is_all_said = False
+
+    def takes(self, phrase: Phrase) -> bool:
+        """Whether a phrase is true of the quote: each thing has its own verb, option, amount and way."""
+        named: dict[str, Units] = {}
+        for mention in phrase:
+            if not isinstance(mention, str):
+                slot = mention.slot if isinstance(mention, Restated) else "@thing"
+                named[slot] = named.get(slot, self._all) & self._units(mention)
+        words = (word for word in phrase if isinstance(word, str))
+        meanings = [self._verbs_by_word[word] for word in words if word in self._verbs_by_word]
+        verbs = [self._doing(meant - MONEY_VERBS or meant) for meant in meanings]
+        subjects = [named.pop(slot) for slot in _SUBJECTS if slot in named]
+        if not subjects and "@option" in named:  # "the black one"
+            subjects = [named["@option"]]
+        if not subjects:
+            return self._takes_values(named, meanings)
+        subject = self._last = self._all.intersection(*subjects)
+        if verbs:
+            self._verb = self._all.intersection(*verbs)
+            opens = next(it for it in phrase if isinstance(it, Mention) or it in self._verbs_by_word)
+            if (
+                isinstance(opens, Mention) and not self._verbless <= self._verb
+            ):  # "the hat and the cap returned"
                 return False
-        goods = [mention for mention in goods if mention not in own]
-    return not goods
+        self._verbless = Units() if verbs else self._verbless | subject
+        listed = subject if verbs else subject | self._listed
+        self._listed = Units() if named else listed
+        self._is_all_said |= subject == self._all
+        self._parts |= subject if subject < self._all else Units()
+        self._note({slot: named[slot] for slot in _SUMS if slot in named})
+        return bool(subject) and subject <= self._verb and all(listed <= units for units in named.values())
+
+    def is_whole(self, names: Names) -> bool:
+        """What is singled out must add up to the plan, and amounts or ways to all of their kind."""
+        if any(names.units(slot) - units for slot, units in self._values.items()):
+            return False
+        covered = self._parts
+        for units in sorted(self._bare_verbs, key=len):  # "and go ahead with the cancellation"
+            covered |= units if self._are_alike(units) and units.isdisjoint(covered) else Units()
+        if covered or self._is_all_said or not (self._bare_verbs or self._values):
+            return covered in (self._all, Units())
+        # "The refund" may be one request's, though others refund something too.
+        loose = (units for slot, units in self._values.items() if slot[0] == "@" or self._are_alike(units))
+        return not self._bare_verbs and Units().union(*loose) == self._all
+
+    def _are_alike(self, units: Units) -> bool:
+        return len({(request.acts, request.verbs) for request, own in self._requests if own <= units}) == 1
+
+    def _takes_values(self, named: Mapping[str, Units], meanings: Sequence[set[str]]) -> bool:
+        """A phrase with no subject, such as "cancel it" or "$40 to my visa"."""
+        verbs = [self._doing(meant) for meant in meanings if meant.isdisjoint(MONEY_VERBS)]
+        money = {verb: self._doing({verb}) for meant in meanings for verb in meant & MONEY_VERBS}
+        if verbs:
+            self._verb, self._listed = self._all.intersection(*verbs), Units()
+            self._bare_verbs.append(self._verb)
+        self._note({**named, **money})
+        sums = [named[slot] for slot in _SUMS if slot in named]
+        about = self._verb if verbs else sums[0] if sums else Units()
+        # A value that is true of only some must not stand beside another: "the lamp, $5".
+        follows = self._last if self._last < self._all else Units()
+        if verbs and not (self._verb and self._verbless <= self._verb):
+            return False
+        return all(units and about <= units and (follows <= units or bool(verbs)) for units in named.values())
+
+    def _note(self, values: Mapping[str, Units]) -> None:
+        for slot, units in values.items():
+            self._values[slot] = self._values.get(slot, units) | units
+
+    def _units(self, mention: Mention) -> Units:
+        if isinstance(mention, Restated):
+            return mention.units
+        count = 1 if mention.count == UNCOUNTED else mention.count
+        is_right = mention.thing in self._counts and count in (None, self._counts[mention.thing])
+        return Units([mention.thing or ""] if is_right else [])
+
+    def _doing(self, verbs: set[str]) -> Units:
+        return Units().union(*(own for it, own in self._requests if verbs & {*it.acts, *it.verbs, it.flows}))
 
 
 def instructed(text: str, order: Instruction, before: Before, grammar: ConsentGrammar) -> tuple[Command, ...]:
@@ -113,7 +183,7 @@ def instructed(text: str, order: Instruction, before: Before, grammar: ConsentGr
         named = tuple(Mention(thing.key, None, named[0].reason) for thing in order.things if thing.available)
     keys = {mention.thing for mention in named}
     is_whole = keys and len(keys) == len(named) and keys.isdisjoint({None, _EVERYTHING.thing})
-    if not is_whole or any(mention.count == _UNCOUNTED for mention in named):
+    if not is_whole or any(mention.count == UNCOUNTED for mention in named):
         return ()
     match order.planned:
         case []:
@@ -129,26 +199,12 @@ def confirms(source: Source, command: Command, is_whole: Callable[[Command], boo
     return source == "consent" or (source in ("button", "host") and (says_so or is_whole(command)))
 
 
-def _opens_with_yes(text: str, grammar: ConsentGrammar) -> bool:
-    """A job's verb may be one that also stops things: "hold it", "skip it", "change it"."""
+def _opens_with_yes(text: str, grammar: ConsentGrammar, verbs: Collection[str]) -> bool:
+    """A job's verb may be one that also stops things, so it must follow a yes: "hold it", "change it"."""
+    if grammar.verbs_by_word(verbs).keys().isdisjoint(words_of(text)):
+        return True
     openings = accumulate(text.split(), "{} {}".format)
     return any(grammar.plain_yes(words) is not None and not grammar.is_courtesy(words) for words in openings)
-
-
-@lru_cache(maxsize=256)
-def _names_in(shown: OnShow, grammar: ConsentGrammar) -> Names:
-    labels: list[Named] = [
-        (phrases_for(grammar, name), Mention(f"all of {place}"))
-        for place, request in enumerate(shown.requests)
-        for name in request.called
-    ]
-    for amount in shown.amounts:
-        for figure in (str(amount), str(amount.amount), f"{amount.amount} {amount.currency}"):
-            labels.append((map(words_of, (figure, figure.replace(".00", ""))), AMOUNT))
-    things = [thing for request in shown.requests for thing in request.things]
-    # Of one shirt that is quoted, "the shirts" asks for more.
-    goods = (named for thing in things for named in _names_of(thing, plurals=thing.count > 1))
-    return Names(labels, goods)
 
 
 @lru_cache(maxsize=256)
@@ -158,25 +214,7 @@ def _goods_to_order(
     labels: list[Named] = [(phrases_for(grammar, "everything"), _EVERYTHING)]
     labels += [([words_of(label)], Mention(reason=code)) for code, label in reasons]
     for number, thing in enumerate(things, 1):
-        labels.append((phrases_for(grammar, "item_by_number", number), _one_of(thing)))
+        labels.append((phrases_for(grammar, "item_by_number", number), one_of(thing)))
     for ordinal, thing in zip(grammar.wordings("ordinals"), things, strict=False):
-        labels.append((phrases_for(grammar, "by_ordinal", ordinal), _one_of(thing)))
-    return Names(labels, (named for thing in things for named in _names_of(thing, plurals=True)))
-
-
-def _names_of(thing: Thing, *, plurals: bool) -> Iterator[Named]:
-    """Its id, its name, or the last words of that. Only a plural of our making means all its units."""
-    key, words = thing.key.rpartition("\n")[2], thing.name.casefold().split()
-    ids = () if key.isalpha() or key.isdigit() else (key,)
-    yield map(words_of, (str(thing), *ids)), _one_of(thing)
-    options = [(), *map(words_of, thing.options)]
-    for start in range(len(words)):
-        name = " ".join(words[start:])
-        if start == 0 or (name[-3:].isalpha() and len(name) > 2):
-            yield [option + words_of(name) for option in options], _one_of(thing)
-            if plurals and not is_plural(name):
-                yield [option + words_of(plural(name)) for option in options], Mention(thing.key)
-
-
-def _one_of(thing: Thing) -> Mention:
-    return Mention(thing.key, _UNCOUNTED if thing.count > 1 else None)
+        labels.append((phrases_for(grammar, "by_ordinal", ordinal), one_of(thing)))
+    return Names(labels, (named for thing in things for named in names_of(thing, plurals=True)))

@@ -75,7 +75,12 @@ class Language:
 
     @cached_property
     def consent(self) -> ConsentGrammar:
-        return ConsentGrammar(self.file("consent"))
+        return ConsentGrammar(self.file("consent"), self._same_options)
+
+    @property
+    def _same_options(self) -> list[list[tuple[str, ...]]]:
+        listed = self.file("answers").get("picking", {}).get("same_options", "")
+        return [[words_of(option.strip()) for option in same.split(",")] for same in listed.split(";")]
 
     @cached_property
     def answers(self) -> Answers:
@@ -105,7 +110,7 @@ class Language:
             {phrase: role for role in ROLES for phrase in phrases(listed.get(role, "")) if phrase},
             {fold(word): place for place, word in enumerate(names("ordinals"), 1)},
             {fold(word): number for number, word in enumerate(names("numbers"), 1)},
-            [phrases(group) for group in listed.get("same_options", "").split(";")],
+            self._same_options,
             self.formats,
         )
 

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 from frontdesk.flows.engine.language import ENGLISH, Language
 from frontdesk.flows.engine.wording import values_given
 from frontdesk.flows.text.answers import ASIDES
-from frontdesk.flows.text.consent_grammar import INSTRUCTION_KINDS, YES_KINDS
+from frontdesk.flows.text.consent_grammar import GIVEN_PARTS, INSTRUCTION_KINDS, YES_KINDS
 from frontdesk.ports.errors import SetupError
 
 _NOT_SENTENCES = ("language", "consent", "answers", "rewording")
-_GIVEN_PARTS = dict.fromkeys(("verb", "undo", "sale"), "@nothing")  # a yes is given them by its quote
 _DEEPEST = 30  # parts within parts, and brackets within brackets
 _MOST_EXPANDED = 200_000  # characters of one rule, with its parts written out
 
@@ -123,12 +122,12 @@ def _consent(language: Language) -> Iterator[Fault]:
     acts = data.get("acts") if isinstance(data.get("acts"), dict) else {}
     tables = data | {f"acts.{act}": listed for act, listed in (acts or {}).items()}
     needs = {"yes": ["word"], "parts": ["courtesy"]}
-    needs |= {f"acts.{act}": ["verb"] for act in (*ENGLISH.file("consent")["acts"], *(acts or ()))}
+    needs |= {f"acts.{act}": ["verb"] for act in ("book", "return", "cancel", *(acts or ()))}
     needs |= {name: [] for name in ("book", "return", "names", "reasons") if name in data}
     if shapeless := list(_tables(path, tables, needs)):
         yield from shapeless
         return
-    parts = data["parts"] | _GIVEN_PARTS
+    parts = data["parts"] | dict.fromkeys(GIVEN_PARTS, "@nothing")
     kinds = {"yes": YES_KINDS, "book": INSTRUCTION_KINDS, "return": INSTRUCTION_KINDS}
     for name in needs.keys() - {"names", "reasons"}:
         yield from _rules(path, name, tables[name], parts, kinds.get(name))
@@ -181,9 +180,9 @@ def _rule_fault(rule: str, parts: Mapping[str, str]) -> str | None:
             return f"There is no part {error}."
     if "<" in rule:
         return "Its parts refer to themselves, or are too long."
-    brackets = re.sub(r"[^()\[\]]", "", rule)
+    brackets = re.sub(r"[^()\[\]{}]", "", rule)
     for _ in range(_DEEPEST):
-        brackets = brackets.replace("()", "").replace("[]", "")
+        brackets = brackets.replace("()", "").replace("[]", "").replace("{}", "")
     if brackets:
         return f"Its brackets do not match, or are nested more than {_DEEPEST} deep."
     return None if rule.strip() else "It is empty."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from frontdesk.flows.engine.consent import Instruction, OnShow, Quoted
+from frontdesk.flows.engine.parts import Count
 from frontdesk.flows.hotel.commands import Book
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import Browsing, Cancelling, Comparing, Holding, Listed, Results
@@ -16,7 +17,11 @@ def quoted(scene: HotelScene) -> OnShow | None:
     if not isinstance(phase, Holding):
         return OnShow((Quoted(("cancel",)),)) if isinstance(phase, Cancelling) else None
     names = _names(scene.wording.language.consent, phase.results, False)
-    return OnShow((Quoted(("book",), things=(Thing(phase.chosen.name),)),), names=names)
+    wording, criteria, chosen = scene.wording, scene.state.wishes.criteria, phase.chosen
+    stay, things = criteria.stay, (Thing(chosen.name),)
+    details, days = (criteria.room, wording(Count(stay.nights, "night"))), (stay.check_in, stay.check_out)
+    booking = Quoted(("book",), things=things, amount=chosen.total, flows="pay", details=details, days=days)
+    return OnShow((booking,), names, wording.language.formats)
 
 
 def instruction(scene: HotelScene) -> Instruction | None:

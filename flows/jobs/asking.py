@@ -77,17 +77,42 @@ def menu(judge: Judge) -> list[Button]:
 
 def on_show(judge: Judge) -> OnShow:
     """The plan's quote, in the words that a yes may use."""
-    requests, amounts = [], [item.request.amount for item in judge.plan]
-    for item in judge.plan:
-        order = item.case and item.job.instruction(item.case)
-        acts = (order.act,) if order else ()
-        things = [evolve(thing, key=f"{judge.key(item.request)}\n{thing.key}") for thing in item.things]
-        called = item.result.called if isinstance(item.result, Proposal) else ()
-        requests.append(Quoted(acts, () if acts else item.job.verbs, tuple(things), called))
-    if len(requests) > 1:
-        amounts = [amount for _, amount in _totals(judge.plan)]
-    figures = (Money(abs(amount.minor), amount.currency) for amount in amounts if amount is not None)
-    return OnShow(tuple(requests), tuple(figures))
+    requests = (_quoted(item, judge.key(item.request)) for item in judge.plan)
+    return OnShow(tuple(requests), formats=judge.scene.wording.language.formats)
+
+
+def _quoted(item: Judged, key: str) -> Quoted:
+    """Read off the quote's own sentences: the values that they call `payouts`, `new` and `address`."""
+    order = item.case and item.job.instruction(item.case)
+    acts, proposal = (order.act,) if order else (), item.result
+    things = tuple(evolve(thing, key=f"{key}\n{thing.key}") for thing in item.things)
+    quoted = Quoted(acts, () if acts else item.job.verbs, things, account=item.request.account or "")
+    if not isinstance(proposal, Proposal):
+        return quoted
+    amount, lines = proposal.amount, proposal.lines[: len(things)]
+    is_negative = bool(amount and amount.minor < 0)
+    flows = "pay" if (proposal.direction == "charge") != is_negative else "refund"
+    prices = [price for _, price in lines if (price.minor < 0) == is_negative]
+    are_parts = amount and len(prices) == len(things) and Money.sum(prices, amount.currency) == amount
+    return evolve(
+        quoted,
+        called=proposal.called,
+        amount=amount and _size(amount),
+        flows=flows if amount and proposal.direction else "",
+        way="".join(_texts(proposal.notes, "payouts")[:1]),
+        prices=tuple(map(_size, prices)) if are_parts else (),
+        variants=tuple("".join(_texts([label], "new")) for label, _ in lines),
+        details=_texts(proposal.says, "address"),
+    )
+
+
+def _texts(says: Iterable[object], name: str) -> tuple[str, ...]:
+    values = (said.values.get(name) for said in says if isinstance(said, Say))
+    return tuple(value for value in values if isinstance(value, str))
+
+
+def _size(amount: Money) -> Money:
+    return Money(abs(amount.minor), amount.currency)
 
 
 def _question(judge: Judge, item: Judged) -> Says:

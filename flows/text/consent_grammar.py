@@ -15,26 +15,33 @@ from frontdesk.flows.text.grammar import Grammar
 from frontdesk.flows.text.words import fold, words_of
 
 Words = tuple[str, ...]
+Grammars = tuple[Grammar[str], ...]  # of which the first that fits a clause counts
 Asked = Literal["thing", "reason"]
 
-_LONGEST = 60  # tokens
+_LONGEST = 120  # tokens
 _PAUSES = frozenset(",.;:!¡-\n")  # not "?" or "...", which ask or hesitate
+_BRACKETED = re.compile(r"\(([\w#$€£][^()]*)\)")  # but not ":("
 _SKIN_TONES = frozenset(map(chr, range(0x1F3FB, 0x1F400)))
 
 # A match is a row of phrases, written here with one letter for the kind of each. Courtesy is left out.
 _LETTERS = {"word": "w", "casual": "y", "statement": "s", "mild": "m", "echo": "e", "right": "r"}
 _LETTERS |= {"doubtful": "d", "restatement": "n", "and": "a", "courtesy": ""}
-_LETTERS |= {"alone": "b"}
+_LETTERS |= {"alone": "b", "fragment": "f"}
 YES_KINDS = tuple(_LETTERS)
 INSTRUCTION_KINDS = ("order", "more", "thing", "reason", "reason_of_one", "courtesy")
 _LETTERS |= {"order": "O", "more": "M", "thing": "T", "reason": "R", "reason_of_one": "S"}
 # Verbs that undo something can also mean "stop", so by themselves they are no yes.
 _UNDOING = frozenset({"cancel", "withdraw", "undo", "stop"})
+MONEY_VERBS = frozenset({"refund", "pay"})
+# The parts that a yes is given by its quote: the forms of its acts, and two that match no words
+# where it refunds nothing, or where all that it does is to give something up for money.
+GIVEN_PARTS = ("verb", "undo", "sale", "a_sale", "doing", "done", *MONEY_VERBS, "if_no_refund", "if_given_up")
 # "Right" may only open a yes, or follow one: "that works, right" asks, and "yeah, right" mocks.
-_WELL_FORMED = re.compile("[wr]*[wysmdena]*(?<!a)")
+_WELL_FORMED = re.compile("[wr]*[wysmdenfa]*(?<!a)")
 # With no pause, a fragment and a statement make another sentence: "I would" and "agree".
 # A yes of the kind "alone" must end its clause: Spanish "si está bien" is "if it is all right".
-_RUNS_ON = re.compile("e[sn]|b[^b]")
+# Nothing may be said of what a restatement names: "cancel the hat and the scarf is fine".
+_RUNS_ON = re.compile("e[sn]|b[^b]|[nf][^an]|[^wyma]f|fn")
 _AGREES = re.compile(".*[wys].*|[^d]*m[^d]*")
 _ORDERS = "(OS|OM*R)(MS|M+R)*|OM*"
 _INSTRUCTIONS = {None: _ORDERS, "thing": f"{_ORDERS}|T", "reason": f"{_ORDERS}|R|S"}
@@ -47,12 +54,19 @@ class Mention:
     thing: str | None = None
     count: int | None = None
     reason: str | None = None
-    at: int = field(default=0, eq=False)  # its position in the message
+
+
+@frozen
+class Restated(Mention):
+    """Words of the quote on show: the slot of the grammar that they fill, and the units that they fit."""
+
+    slot: str = field(kw_only=True)
+    units: frozenset[str] = field(kw_only=True)
 
 
 Named = tuple[Iterable[Words], Mention]  # the phrases for something
 Table = tuple[Mapping[Words, Mention | None], int]  # and the length of its longest phrase
-AMOUNT = Mention("the amount quoted")
+Phrase = tuple[str | Mention, ...]  # what a message says between two pauses or "and"s
 
 
 class Names:
@@ -60,16 +74,23 @@ class Names:
 
     def __init__(self, labels: Iterable[Named] = (), goods: Iterable[Named] = ()) -> None:
         """Only `goods` may follow a count, as in "two of the" socks."""
-        goods = list(goods)
-        self.goods, self.every = _unambiguous(goods), _unambiguous([*labels, *goods])
+        goods = [(tuple(phrases), mention) for phrases, mention in goods]
+        self.listed = [*((tuple(phrases), mention) for phrases, mention in labels), *goods]
+        self.goods, self.every = _unambiguous(goods), _unambiguous(self.listed)
+
+    def units(self, slot: str) -> set[str]:
+        """All those of the quote that have a value for this slot."""
+        restated = (it for _, it in self.listed if isinstance(it, Restated) and it.slot == slot)
+        return {unit for mention in restated for unit in mention.units}
 
 
 class ConsentGrammar:
     """One language's grammar of consent. A language that lists no instructions has only the plain yes."""
 
-    def __init__(self, data: Mapping[str, Any]) -> None:
+    def __init__(self, data: Mapping[str, Any], same_options: Sequence[Collection[Words]] = ()) -> None:
         self._data = data
-        self._grammars: dict[object, Grammar[str]] = {}
+        self._same_options = same_options
+        self._grammars: dict[object, Grammars] = {}
 
     def plain_yes(
         self,
@@ -78,23 +99,26 @@ class ConsentGrammar:
         names: Names | None = None,
         *,
         verbs: Collection[str] = (),
-    ) -> tuple[Mention, ...] | None:
-        """None unless the message is a yes. Then what it names, for the caller to check against the quote.
+    ) -> Sequence[Phrase] | None:
+        """None unless the message is a yes. Then what it says, for the caller to check against the quote.
 
         It may restate one of `acts`. It may repeat one of `verbs` too, but those are no yes by themselves.
         """
-        shape, mentions = self._match(text, self._yes_grammar(tuple(acts), tuple(verbs)), names)
-        return mentions if _WELL_FORMED.fullmatch(shape) and _AGREES.fullmatch(shape) else None
+        shape, said = self._match(text, self._yes_grammar(tuple(acts), tuple(verbs)), names)
+        if not (_WELL_FORMED.fullmatch(shape) and _AGREES.fullmatch(shape)):
+            return None
+        between = {*_PAUSES, *map(fold, self.wordings("and"))}
+        return [tuple(phrase) for is_between, phrase in groupby(said, between.__contains__) if not is_between]
 
     def instruction(
         self, text: str, act: Literal["book", "return"], names: Names, asked: Asked | None = None
     ) -> tuple[Mention, ...] | None:
         """What the message orders, if it is wholly an order or a bare answer to what the desk has `asked`."""
-        shape, mentions = self._match(text, self._instruction_grammar(act), names)
+        shape, said = self._match(text, self._instruction_grammar(act), names)
         if not re.fullmatch(_INSTRUCTIONS[asked], shape):
             return None
         ordered: list[Mention] = []
-        for mention in mentions:
+        for mention in (it for it in said if isinstance(it, Mention)):
             if mention.reason is None:
                 ordered.append(mention)
             else:  # it is the reason for all that has none yet
@@ -109,10 +133,19 @@ class ConsentGrammar:
     def says_instead(self, text: str) -> bool:
         return not set(self.wordings("instead")).isdisjoint(words_of(text))
 
-    def verbs_said(self, text: str, verbs: Collection[str]) -> list[tuple[int, str]]:
-        """Where the message has a word for one of these verbs, or for what it makes: "cancellation"."""
-        meanings = {word: verb for verb in verbs for word in words_of(" ".join(self._act(verb).values()))}
-        return [(at, meanings[word]) for at, word in enumerate(words_of(text)) if word in meanings]
+    def verbs_by_word(self, verbs: Collection[str]) -> dict[str, set[str]]:
+        """Which of these verbs a word stands for, in any form: "cancel", "cancelled", "cancellation"."""
+        meanings: dict[str, set[str]] = {}
+        for verb in verbs:
+            for form in "|".join(rule for key, rule in self._act(verb).items() if key != "a_sale").split("|"):
+                for word in words_of(form)[:1]:
+                    meanings.setdefault(word, set()).add(verb)
+        return meanings
+
+    def same_options(self, option: str) -> Collection[Words]:
+        """The ways to say an option: "M" and "medium"."""
+        words = words_of(option)
+        return next((same for same in self._same_options if words in same), [words])
 
     def undoes(self, acts: Collection[str]) -> bool:
         return not _UNDOING.isdisjoint(acts)
@@ -131,26 +164,28 @@ class ConsentGrammar:
         counts |= {word: number for number, word in enumerate(self.wordings("numbers"), 1)}
         return counts | dict.fromkeys(self.wordings("both"), 2) | dict.fromkeys(self.wordings("all"))
 
-    def _match(
-        self, text: str, grammar: Grammar[str], names: Names | None
-    ) -> tuple[str, tuple[Mention, ...]]:
-        """The letters of the message's phrases, and what they name. The letter is "?" where nothing fits."""
+    def _match(self, text: str, grammars: Grammars, names: Names | None) -> tuple[str, Phrase]:
+        """The letters of the message's phrases, or "?" where nothing fits, and its words and mentions."""
         words = tuple(word for word in words_of(text) if word not in _SKIN_TONES)
         if len(words) > _LONGEST:
             return "?", ()
-        if (shape := _shape(words, grammar)) != "?" or names is None:
-            return shape, ()
-        slotted, mentions, index = [], [], 0
+        if (shape := _shape(words, grammars)) != "?" or names is None:
+            return shape, words
+        words = tuple(word for word in words_of(_BRACKETED.sub(r" \1 ", text)) if word not in _SKIN_TONES)
+        pieces: list[tuple[str | Mention, Words]] = []
+        index = 0
         while index < len(words):
-            if found := next(self._named(words, index, names), None):
-                mention = evolve(found[0], at=index)
-                mentions.append(mention)
-                index = found[1]
-                slotted.append("@reason" if mention.reason else "@amount" if mention == AMOUNT else "@thing")
-            else:
-                slotted.append(words[index])
-                index += 1
-        return _shape(slotted, grammar), tuple(mentions)
+            mention, stop = next(self._named(words, index, names), (None, index + 1))
+            pieces.append((mention or words[index], words[index:stop]))
+            index = stop
+        said: list[str | Mention] = []
+        for _, grouped in groupby(pieces, lambda piece: piece[0] in _PAUSES):
+            clause, spelt = zip(*grouped, strict=True)
+            as_typed = [word for piece in spelt for word in piece]
+            # A clause that fits as it stands names nothing, though "that" may also be the name of a hotel.
+            is_plain = _shape(as_typed, grammars) != "?"
+            said += as_typed if is_plain else clause
+        return _shape([*map(_slot, said)], grammars), tuple(said)
 
     def _named(self, words: Words, index: int, names: Names) -> Iterator[tuple[Mention, int]]:
         """What is named from this position on, with the position after it."""
@@ -182,23 +217,26 @@ class ConsentGrammar:
         """One that the grammar does not list is restated by its own name."""
         return self._data["acts"].get(act) or {"verb": " ".join(filter(str.isalnum, words_of(act)))}
 
-    def _instruction_grammar(self, act: str) -> Grammar[str]:
+    def _instruction_grammar(self, act: str) -> Grammars:
         if act not in self._grammars:
             rules = self._data.get(act, {"courtesy": "<courtesy>"})
-            self._grammars[act] = Grammar(folded_rules(rules), folded_rules(self._data["parts"]))
+            self._grammars[act] = (Grammar(folded_rules(rules), folded_rules(self._data["parts"])),)
         return self._grammars[act]
 
-    def _yes_grammar(self, acts: tuple[str, ...], verbs: tuple[str, ...]) -> Grammar[str]:
+    def _yes_grammar(self, acts: tuple[str, ...], verbs: tuple[str, ...]) -> Grammars:
         if (acts, verbs) not in self._grammars:
-            parts: dict[str, list[str]] = {"verb": [], "undo": [], "sale": []}
+            parts: dict[str, list[str]] = {name: [] for name in GIVEN_PARTS}
+            parts["if_no_refund"] += ["()"] * ("refund" not in verbs)
+            parts["if_given_up"] += ["()"] * ({*acts, *verbs} - {"return", "cancel"} == {"refund"})
             for act in (*acts, *verbs):
-                listed = self._act(act)
-                parts["undo" if act in verbs or self.undoes([act]) else "verb"].append(listed["verb"])
-                parts["sale"].append(listed.get("sale", "") if act in acts or self.undoes([act]) else "")
-            rules = {name: " | ".join(filter(None, choices)) or "@nothing" for name, choices in parts.items()}
-            self._grammars[acts, verbs] = Grammar(
-                folded_rules(self._data["yes"]), folded_rules(self._data["parts"] | rules)
-            )
+                verb = act if act in MONEY_VERBS else "undo" if act in verbs or self.undoes([act]) else "verb"
+                for form, rule in self._act(act).items():
+                    parts.get(verb if form == "verb" else form, []).append(rule)
+            rules = {name: " | ".join(choices) or "@nothing" for name, choices in parts.items()}
+            yes, given = folded_rules(self._data["yes"]), folded_rules(self._data["parts"] | rules)
+            # A fragment comes last, or it would split "please submit the return" after its verb.
+            sentences = {kind: rule for kind, rule in yes.items() if kind != "fragment"}
+            self._grammars[acts, verbs] = Grammar(sentences, given), Grammar(yes, given)
         return self._grammars[acts, verbs]
 
 
@@ -213,16 +251,21 @@ def folded_rules(rules: Mapping[str, str]) -> dict[str, str]:
     return {fold(name): fold(rule) for name, rule in rules.items()}
 
 
-def _shape(words: Sequence[str], grammar: Grammar[str]) -> str:
+def _shape(words: Sequence[str], grammars: Grammars) -> str:
     shape = ""
-    for is_pause, clause in groupby(words, _PAUSES.__contains__):
-        if (kinds := () if is_pause else grammar.parse(list(clause))) is None:
-            return "?"
-        letters = "".join(_LETTERS[kind] for kind in kinds)
-        if _RUNS_ON.search(letters):
+    for clause in (list(group) for is_pause, group in groupby(words, _PAUSES.__contains__) if not is_pause):
+        parsed = (kinds for grammar in grammars if (kinds := grammar.parse(clause)) is not None)
+        rows = ("".join(_LETTERS[kind] for kind in kinds) for kinds in parsed)
+        if (letters := next((row for row in rows if not _RUNS_ON.search(row)), None)) is None:
             return "?"
         shape += letters.replace("b", "w")
     return shape
+
+
+def _slot(said: str | Mention) -> str:
+    if isinstance(said, str):
+        return said
+    return said.slot if isinstance(said, Restated) else "@reason" if said.reason else "@thing"
 
 
 def _listed(phrases: str) -> list[str]:
@@ -232,7 +275,8 @@ def _listed(phrases: str) -> list[str]:
 def _unambiguous(named: Iterable[Named]) -> Table:
     meanings: dict[Words, Mention | None] = {}
     for phrases, mention in named:
-        for words in phrases:
+        for phrase in phrases:
+            words = tuple(word for word in phrase if word not in "()")
             if meanings.setdefault(words, mention) not in (mention, None):
                 meanings[words] = None
     return meanings, max(map(len, meanings), default=0)
