@@ -8,7 +8,7 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: bench demo docs model shopify-schema stripe-mock test test-live test-long test-lowest lint
 
-demo: .venv/.base  ## Talk to the desk in this terminal
+demo: .venv/.demo  ## Talk to the desk in this terminal, with the local reader if it can be fetched
 	@$(BIN)/frontdesk demo
 
 test: lint $(if $(shell command -v npm),shopify-schema)  ## Lint, check types and run the offline suite
@@ -73,6 +73,10 @@ $(BIN)/python:
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e .
 	@touch $@
 
+# Where the local reader's libraries cannot be installed, the demo says so and reads by its rules.
+.venv/.demo: .venv/.base
+	-$(BIN)/python -m pip install -q --disable-pip-version-check -e '.[local]' && touch $@
+
 .venv/.docs: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e '.[docs]'
 	@touch $@ .venv/.base
@@ -80,4 +84,4 @@ $(BIN)/python:
 .venv/.dev: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install -q --disable-pip-version-check -e '.[dev]'
 	$(FETCH_MODEL)
-	@touch $@ .venv/.base
+	@touch $@ .venv/.base .venv/.demo

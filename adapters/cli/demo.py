@@ -7,9 +7,12 @@ from frontdesk.adapters.cli.output import styled
 from frontdesk.adapters.cli.talk import Talk
 from frontdesk.adapters.cli.terminal import ask, converse
 from frontdesk.adapters.files.samples import SAMPLE_NOTES, sample, sample_orders
+from frontdesk.adapters.local import open_local
 from frontdesk.adapters.process.system import MessageClock
 from frontdesk.adapters.wiring.built_in import FLOWS, hotel_desk, support_desk
 from frontdesk.flows.engine.grid import grid
+from frontdesk.flows.engine.language import open_language
+from frontdesk.ports.errors import SetupError
 
 _MENU = """Which desk would you like to try?
   1. hotel     find, compare and book a room
@@ -28,13 +31,25 @@ def run(args: argparse.Namespace) -> None:
     if (flow := args.flow or _chosen()) is None:
         return
     options["clock"] = clock = MessageClock()
+    options["model"], reader = _reader(args)
     if flow == "hotel":
         desk = hotel_desk(answers=sample("hotel-answers.toml"), **options)
     else:
         desk = support_desk(answers=sample("answers.toml"), **options)
     hint = _hint(flow, desk.wording.language.has_rules)
-    print(styled(f"{hint}\nNothing is kept. Say goodbye, or press Ctrl-D, to leave.\n", "dim"))
+    print(styled(f"{reader}\n{hint}\nNothing is kept. Say goodbye, or press Ctrl-D, to leave.\n", "dim"))
     converse(Talk(desk, clock), "demo")
+
+
+def _reader(args: argparse.Namespace) -> tuple[list[str] | None, str]:
+    """With no --model, the local reader wherever it can be had."""
+    if args.model:
+        return args.model, f"Reader: the rules, then {', '.join(args.model)}."
+    try:
+        open_local("local", open_language(desk_options.language_of(args)))
+    except SetupError as error:
+        return None, f"Reader: the rules alone. {error}"
+    return ["local"], "Reader: the rules, then the local model, which runs on this machine."
 
 
 def _hint(flow: str, has_rules: bool) -> str:

@@ -24,8 +24,8 @@ from frontdesk.flows.engine.engine import Engine, PastTurn
 from frontdesk.ports.codec import to_json
 
 TIME_HEADER = "Frontdesk-Time"  # the desk's own time, against which a page counts a hold down
-_START = {"order": str, "signed_in": str, "at": str}
-_MESSAGE = {"text": str, "command": dict, "signed_in": str, "reply_to": str, "at": str}
+_START = {"order": str, "signed_in": str, "language": str, "at": str}
+_MESSAGE = {"text": str, "command": dict, "signed_in": str, "reply_to": str, "language": str, "at": str}
 _COMMAND = {"name": str, "arguments": dict}
 
 
@@ -59,7 +59,7 @@ class Api:
 
     async def flows(self, request: Request) -> Response:
         self._admit(request, self._requests)
-        flows = [views.flow_view(desk.flow, self._hints.get(name, ())) for name, desk in self._desks.items()]
+        flows = [views.flow_view(desk, self._hints.get(name, ())) for name, desk in self._desks.items()]
         return _json({"flows": flows, "inspect": self._inspect})
 
     async def start(self, request: Request) -> Response:
@@ -67,7 +67,7 @@ class Api:
         body = fields(await read_object(request, self._limits), _START)
         command = self._signed_in(request, desk, body)
         with self._time_of(body, desk):
-            conversation, secret = await Conversation.start(desk)
+            conversation, secret = await Conversation.start(desk, body.get("language"))
             started: dict[str, Any] = {"session": conversation.id, "secret": secret}
             if command is not None:
                 reply = await desk.ainstruct(conversation.id, command)
@@ -79,12 +79,15 @@ class Api:
         desk = conversation.desk
         body = fields(await read_object(request, self._limits), _MESSAGE)
         sign_in, key = self._signed_in(request, desk, body), request.headers.get("idempotency-key")
+        if sign_in and "language" in body:
+            raise Problem(400, "bad_body", 'Choose the "language" at the start, or with "text" or "command".')
         message = sign_in or _message(body, desk)
         with self._time_of(body, desk):
             if sign_in:
                 reply = await conversation.instruct(sign_in, key)
             else:
-                reply = await conversation.send(message, key, body.get("reply_to"), self._client(request))
+                reply_to, language = body.get("reply_to"), body.get("language")
+                reply = await conversation.send(message, key, reply_to, self._client(request), language)
             view = views.reply_view(reply, self._inspect)
             if reply.pending:  # accepted, and not known to be done
                 return _json(view, 202, desk, **{"Retry-After": "2"})

@@ -33,10 +33,10 @@ class Conversation:
     id: str
 
     @classmethod
-    async def start(cls, desk: Engine) -> tuple[Self, str]:
+    async def start(cls, desk: Engine, language: str | None) -> tuple[Self, str]:
         """Gives its secret too."""
         conversation = cls(desk, _id_of(secret := secrets.token_hex(32)))
-        await desk.astart(conversation.id)
+        await desk.astart(conversation.id, language=language)
         return conversation, secret
 
     @classmethod
@@ -60,10 +60,15 @@ class Conversation:
         return turns, None if last is None else loads(last.reply, Reply)
 
     async def send(
-        self, message: str | Command, key: str | None, reply_to: str | None, client: str | None
+        self,
+        message: str | Command,
+        key: str | None,
+        reply_to: str | None,
+        client: str | None,
+        language: str | None,
     ) -> Reply:
         key = await self._check(message, key)
-        return await self.desk.asend(self.id, message, key, reply_to, client=client)
+        return await self.desk.asend(self.id, message, key, reply_to, client=client, language=language)
 
     async def instruct(self, command: Command, key: str | None) -> Reply:
         key = await self._check(command, key)

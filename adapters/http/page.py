@@ -13,7 +13,7 @@ from starlette.responses import Response
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.engine import Engine
-from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.language import ENGLISH, open_language
 from frontdesk.flows.engine.language_check import faults_in, refuse
 
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -28,26 +28,38 @@ class Hint:
 
 
 class Page:
-    """Its own labels are in the language of the first desk."""
+    """Its labels are in the first desk's language, or in the one that `?language=` names."""
 
     def __init__(self, desks: Sequence[Engine]) -> None:
-        wordings = {desk.flow.name: desk.wording for desk in desks if isinstance(desk, Desk)}
-        language = next((wording.language for wording in wordings.values()), ENGLISH)
-        if not language.is_packaged:
-            refuse(faults_in(language, ["page"]))
-        words = language.sentences("page") | {"lang": language.locale.replace("_", "-")}
-        words |= {f"purpose.{name}": wording.purpose for name, wording in wordings.items()}
-        self.words = words
-        self._files = static_files() | {"index.html": self.index()}
+        self._desks = [desk for desk in desks if isinstance(desk, Desk)]
+        self._own = self._desks[0].wording.language if self._desks else ENGLISH
+        if not self._own.is_packaged:
+            refuse(faults_in(self._own, ["page"]))
 
-    def index(self, **more: str) -> bytes:
+    @property
+    def languages(self) -> list[str]:
+        """Those that every desk has."""
+        listed = [desk.languages for desk in self._desks]
+        return [code for first in listed[:1] for code in first if all(code in codes for codes in listed)]
+
+    def labels(self, code: str | None) -> dict[str, str]:
+        if code is not None and code not in self.languages:
+            detail = f"This chat speaks {', '.join(self.languages)}, and not {code[:40]!r}."
+            raise Problem(400, "unknown_language", detail)
+        language = self._own if code in (None, self._own.code) else open_language(code or "")
+        return language.sentences("page") | {"lang": language.locale.replace("_", "-")}
+
+    def index(self, request: Request, **more: str) -> bytes:
         """`more` reaches the page's scripts among its words."""
-        words = self.words | more
+        code = request.query_params.get("language")
+        words = self.labels(code) | more | ({"language": code} if code else {})
+        words |= {f"purpose.{desk.flow.name}": desk.wording_in(code).purpose for desk in self._desks}
         values = {name: escape(text) for name, text in (words | {"words": json.dumps(words)}).items()}
         return static_files()["index.html"].decode().format_map(values).encode()
 
     async def get(self, request: Request) -> Response:
-        return file_among(self._files, request.path_params.get("file", "index.html"))
+        name = request.path_params.get("file", "index.html")
+        return file_among({name: self.index(request)} if name == "index.html" else static_files(), name)
 
 
 def file_among(files: Mapping[str, bytes], name: str, headers: Mapping[str, str] | None = None) -> Response:

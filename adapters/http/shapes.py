@@ -42,6 +42,7 @@ SESSION = _told(TEXT | {"pattern": f"^{SESSION_ID.pattern}$"}, "The conversation
 COUNT: Schema = {"type": "integer", "minimum": 0}
 _FLAG: Schema = {"type": "boolean"}
 _FREE: Schema = {"type": "object"}
+_LANGUAGE = _told(or_null(TEXT), "One of the flow's languages. The session remembers it.")
 _AT = _told(or_null(TIME), "Replaces the clock. Refused unless the server runs with --test-clock.")
 _PAIR = _told(list_of(TEXT) | {"minItems": 2, "maxItems": 2}, "A label and its amount.")
 _SIGNED_IN = _told(TEXT, "The email of the customer whom the host has signed in. Needs the host's key.")
@@ -89,6 +90,7 @@ SCHEMAS: dict[str, Schema] = {
         {
             "name": TEXT,
             "purpose": TEXT,
+            "languages": _told(list_of(TEXT), "Those that a session may choose. The first is the default."),
             "start": TEXT,
             "steps": list_of(_STEP),
             "hints": list_of(record({"text": TEXT, "note": TEXT})),
@@ -98,6 +100,7 @@ SCHEMAS: dict[str, Schema] = {
         {},
         order=_told(or_null(TEXT), "Starts verified for this order. Needs the host's key."),
         signed_in=or_null(_SIGNED_IN),
+        language=_LANGUAGE,
         at=_AT,
     ),
     "Started": record(
@@ -109,8 +112,13 @@ SCHEMAS: dict[str, Schema] = {
     ),
     "Message": {
         "oneOf": [
-            record({"text": TEXT | {"maxLength": LONGEST_MESSAGE}}, reply_to=_REPLY_TO, at=_AT),
-            record({"command": ref("Command")}, reply_to=_REPLY_TO, at=_AT),
+            record(
+                {"text": TEXT | {"maxLength": LONGEST_MESSAGE}},
+                reply_to=_REPLY_TO,
+                language=_LANGUAGE,
+                at=_AT,
+            ),
+            record({"command": ref("Command")}, reply_to=_REPLY_TO, language=_LANGUAGE, at=_AT),
             record({"signed_in": _SIGNED_IN}, at=_AT),
         ]
     },

@@ -8,7 +8,7 @@ from attrs import asdict
 from frontdesk.adapters.http.page import Hint
 from frontdesk.domain.currencies import DIGITS
 from frontdesk.domain.money import Money
-from frontdesk.flows.engine.engine import PastTurn
+from frontdesk.flows.engine.engine import Engine, PastTurn
 from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.ports.store import Record
@@ -17,13 +17,15 @@ Json = dict[str, Any]
 _STANDING = ("session", "step", "completed", "state", "outcomes", "offer", "intent")
 
 
-def flow_view(flow: Flow[Any, Any], hints: Sequence[Hint]) -> Json:
+def flow_view(desk: Engine, hints: Sequence[Hint]) -> Json:
+    flow = desk.flow
     steps = [
         {"name": name, "leads_to": step.leads_to, "final": step.final} for name, step in flow.steps.items()
     ]
     return {
         "name": flow.name,
         "purpose": flow.purpose,
+        "languages": desk.languages,
         "start": flow.step(flow.start),
         "steps": steps,
         "hints": [asdict(hint) for hint in hints],

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Collection
+from functools import cached_property
 
 from starlette.requests import Request
 from starlette.responses import Response
@@ -13,6 +14,7 @@ from frontdesk.ports.errors import SetupError
 
 # As a browser writes an origin, which leaves out the default port.
 _ORIGIN = re.compile(r"(?!http://.*:80$|https://.*:443$)https?://[a-z0-9-]+(\.[a-z0-9-]+)*(:[0-9]{1,5})?")
+_LAUNCHER = ("lang", "title", "open", "close", "unread")
 
 
 class Widget:
@@ -25,13 +27,19 @@ class Widget:
                 )
                 raise SetupError("bad_origin", message)
         self._headers = {"Content-Security-Policy": policy(" ".join(origins))}
-        self._frame = page.index(origins=" ".join(origins))
-        words = {name: page.words[name] for name in ("lang", "title", "open", "close", "unread")}
-        served = json.dumps({"origins": list(origins), "words": words})
-        self._script = static_files()["loader.js"].decode().replace("{/* served */}", served)
+        self._page, self._origins = page, list(origins)
+
+    @cached_property
+    def _script(self) -> str:
+        """It holds the launcher's labels in each language, and under "" in the page's own."""
+        labels = {code: self._page.labels(code or None) for code in ("", *self._page.languages)}
+        launchers = {code: {name: words[name] for name in _LAUNCHER} for code, words in labels.items()}
+        served = json.dumps({"origins": self._origins, "launchers": launchers})
+        return static_files()["loader.js"].decode().replace("{/* served */}", served)
 
     async def script(self, request: Request) -> Response:
         return Response(self._script, media_type="text/javascript")
 
     async def frame(self, request: Request) -> Response:
-        return Response(self._frame, headers=self._headers, media_type="text/html")
+        page = self._page.index(request, origins=" ".join(self._origins))
+        return Response(page, headers=self._headers, media_type="text/html")

@@ -25,6 +25,10 @@ def split_local(spec: Any) -> tuple[str | None, Any]:
     return None, spec
 
 
+def is_english_only(spec: str) -> bool:
+    return spec.strip().partition(":")[2] in ("", DEFAULT)
+
+
 def open_local(spec: str, language: Language | None = None) -> Scorer:
     """From "local", "local:NAME" or "local:FOLDER". Desks that name the same one share it."""
     name = spec.strip().partition(":")[2]

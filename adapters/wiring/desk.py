@@ -30,6 +30,7 @@ class Desk(Engine):
     "local", alone or first in the list, is a small sentence encoder on the CPU.
     With no model, the rules do all the reading.
     `language` is a packaged language's code, such as "es", or the path of a folder of your own.
+    It is that of each session for which no other is chosen.
     """
 
     def __init__(
@@ -85,7 +86,7 @@ def _readers(
     specs = {step: spec for step in flow.steps if (spec := flow.step_models.get(step, default)) is not None}
     if not specs:
         return {}, {}
-    from frontdesk.adapters.local import open_local, split_local
+    from frontdesk.adapters.local import is_english_only, open_local, split_local
     from frontdesk.adapters.models import open_model
 
     models: dict[str, Model] = {}
@@ -96,7 +97,8 @@ def _readers(
         if chat is not None:  # a key meant for one provider must never be sent to another's address
             models |= dict.fromkeys(steps, open_model(chat, base_url=base_url if spec is model else None))
         if local is not None:
-            reader = ExampleReader(open_local(local, language), ALONE if chat is None else BEFORE_A_MODEL)
+            least = ALONE if chat is None else BEFORE_A_MODEL
+            reader = ExampleReader(open_local(local, language), least, not is_english_only(local))
             reader.prepare(flow, language)
             local_readers |= dict.fromkeys(steps, reader)
     return models, local_readers

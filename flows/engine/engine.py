@@ -19,6 +19,7 @@ from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.takeover import Takeover
 from frontdesk.flows.engine.turn import Turn
 from frontdesk.flows.engine.turn_state import TurnState
+from frontdesk.flows.engine.wording import Wording
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import loads
 from frontdesk.ports.errors import MessageError
@@ -62,13 +63,23 @@ class Engine:
         self._on_turn = on_turn
         self.takeover = Takeover(setup, self._now)
 
-    def start(self, session: str) -> bool:
-        """Make a session exist before its first message. False if it does already. `send` needs no start."""
-        return run_sync(self._start(session))
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """The codes of those that a session may be in. The first is the desk's own, and the default."""
+        return self._setup.languages
 
-    async def astart(self, session: str) -> bool:
+    def wording_in(self, language: str | None) -> Wording:
+        """The desk's sentences in one of its `languages`."""
+        self._setup.check_language(language)
+        return self._setup.wording_in(language)
+
+    def start(self, session: str, *, language: str | None = None) -> bool:
+        """Make a session exist before its first message. False if it does already. `send` needs no start."""
+        return run_sync(self._start(session, language))
+
+    async def astart(self, session: str, *, language: str | None = None) -> bool:
         """The async form of `start`."""
-        return await run_async(self._start(session))
+        return await run_async(self._start(session, language))
 
     def send(
         self,
@@ -78,14 +89,17 @@ class Engine:
         reply_to: str | None = None,
         *,
         client: str | None = None,
+        language: str | None = None,
     ) -> Reply:
         """Answer a customer's words, or the command of a button that they pressed.
 
         A `message_id` that has been answered gets the same reply, and does nothing. `reply_to` is the
         `Reply.offer` that the customer was looking at: a yes cannot accept any other. `client` names the
         sender, such as by IP address, so that its wrong guesses are counted across its sessions.
+        `language` is one of the desk's `languages`, and the session remembers it.
         """
-        return run_sync(self._turn(Message(session, text, self._now(), message_id, reply_to, client=client)))
+        message = Message(session, text, self._now(), message_id, reply_to, client=client, language=language)
+        return run_sync(self._turn(message))
 
     async def asend(
         self,
@@ -95,9 +109,10 @@ class Engine:
         reply_to: str | None = None,
         *,
         client: str | None = None,
+        language: str | None = None,
     ) -> Reply:
         """The async form of `send`."""
-        message = Message(session, text, self._now(), message_id, reply_to, client=client)
+        message = Message(session, text, self._now(), message_id, reply_to, client=client, language=language)
         return await run_async(self._turn(message))
 
     def instruct(self, session: str, command: Command, message_id: str | None = None) -> Reply:
@@ -158,15 +173,17 @@ class Engine:
             )
         return now.astimezone(UTC)
 
-    async def _start(self, session: str) -> bool:
+    async def _start(self, session: str, language: str | None) -> bool:
         check_name("session", session)
         flow, setup = self.flow, self._setup
-        data = encode(Session(flow.start), flow)
+        setup.check_language(language)
+        data = encode(Session(flow.start, language=language), flow)
         record = Record(flow.name, session, setup.ids.token(), 1, data, self._now())
         return await call(setup.store.save, record)
 
     async def _turn(self, message: Message) -> Reply:
         started = perf_counter()
+        self._setup.check_language(message.language)
         reply = await Turn(self._setup, message).run()
         if self._on_turn is not None:
             self._report(self._on_turn, reply, perf_counter() - started)

@@ -30,6 +30,7 @@ class Scorer(Protocol):
 class ExampleReader:
     scorer: Scorer
     least: float = ALONE
+    is_multilingual: bool = True  # if not, it reads only English
     name: ClassVar[Literal["local"]] = "local"
 
     def prepare(self, flow: Flow[Any, Any], language: Language) -> None:
@@ -38,6 +39,8 @@ class ExampleReader:
 
     async def read(self, request: ReadRequest) -> Reading:
         flow, scene = request.flow, request.scene
+        if not (self.is_multilingual or scene.wording.language.code == "en"):
+            return Reading()
         by_rules = tuple(command for command in request.by_rules.commands if command not in UNCLEAR)
         is_waiting = flow.waiting(scene.state).is_busy
         if (is_waiting and by_rules) or not any(map(str.isalpha, request.text)):

@@ -21,6 +21,7 @@ class Message:
     from_host: bool = False  # the host's own command, which no step has to admit
     from_tool: bool = False  # a command that another program's model made, which confirms nothing
     client: str | None = None  # who sent it, such as an IP address
+    language: str | None = None  # the session's, from this message on
 
     def __attrs_post_init__(self) -> None:
         check_name("session", self.session)

@@ -61,7 +61,7 @@ async def drain(
         if decision.effect is None or (decision.effect.needs_consent and not effect.needs_consent):
             return await _close(setup, turn, pending, decision, trail, told=told, usage=usage)
         turn.apply(evolve(decision, says=[*decision.says, NEW_PARAGRAPH]))
-        so_far = _news(setup, pending, decision)
+        so_far = _news(turn, pending, decision)
         following = evolve(pending, key=turn.effect_key, effect=tagged(decision.effect), told=so_far)
         if not await save(setup, turn, evolve(turn.session(), pending=following), None, trail, touch=told):
             return await _after_another(setup, turn, pending, told=told)
@@ -94,7 +94,7 @@ async def escalate(setup: Setup, turn: TurnState, pending: Pending) -> None:
     """The outcome is still unknown, so open a ticket. Start afresh, or the customer could agree again."""
     flow, scene, says = setup.flow, await turn.scene(), [Say("escalated")]
     log.error("Effect %s could not be settled, and needs a person.", pending.key)
-    outcome = Outcome("effect", pending.key, None, "unknown", setup.wording(Say("unknown_summary")))
+    outcome = Outcome("effect", pending.key, None, "unknown", turn.wording(Say("unknown_summary")))
     if flow.tickets is not None:
         about = {"key": pending.key, "effect": to_json(_described(setup, pending))}
         matter = matter_for("unknown_outcome", pending.key, flow, scene, **about)
@@ -123,19 +123,19 @@ async def _close(
     turn.apply(evolve(decision, ask=decision.ask or holds_quote))
     trace = evolve(pending.trace, verdict=turn.verdict or pending.trace.verdict)
     reply = evolve(await render(setup, turn, trace), usage=usage)
-    news = None if told else News(pending.message_id, _news(setup, pending, decision))
+    news = None if told else News(pending.message_id, _news(turn, pending, decision))
     answered = (pending.message_id, pending.said, reply)
     if await save(setup, turn, evolve(turn.session(), news=news), answered, trail, touch=told):
         return reply
     return await _after_another(setup, turn, pending, told=told)
 
 
-def _news(setup: Setup, pending: Pending, decision: Decision[Any]) -> str:
+def _news(turn: TurnState, pending: Pending, decision: Decision[Any]) -> str:
     """It is told without the step's question, which may have been what named the outcome."""
-    text = plain(setup.wording.parts([Text(pending.told), NEW_PARAGRAPH, *map(masked, decision.says)]))
+    text = plain(turn.wording.parts([Text(pending.told), NEW_PARAGRAPH, *map(masked, decision.says)]))
     if decision.outcome is None or decision.outcome.id in text:
         return text
-    return plain(setup.wording.parts([Text(text), Say("reference", id=decision.outcome.id)]))
+    return plain(turn.wording.parts([Text(text), Say("reference", id=decision.outcome.id)]))
 
 
 def _effect(setup: Setup, pending: Pending) -> Effect:

@@ -19,13 +19,15 @@ from frontdesk.ports.codec import dumps
 from frontdesk.ports.store import Entry, Record, StoredTurn
 
 
-async def load(setup: Setup, name: str, errand: Errand) -> TurnState:
+async def load(setup: Setup, name: str, errand: Errand, language: str | None = None) -> TurnState:
+    """A `language` takes the place of the one that the session remembers."""
     flow = setup.flow
     record = await call(setup.store.load, flow.name, name)
-    if record is None:
-        record = Record(flow.name, name, setup.ids.token(), 0, "", errand.now)
-        return TurnState(flow, record, Session(flow.start), errand, setup.wording)
-    return TurnState(flow, record, decode(record.data, flow), errand, setup.wording)
+    session = Session(flow.start) if record is None else decode(record.data, flow)
+    record = record or Record(flow.name, name, setup.ids.token(), 0, "", errand.now)
+    if (language := language or session.language or setup.wording.language.code) != session.language:
+        session = evolve(session, language=language)
+    return TurnState(flow, record, session, errand, setup.wording_in(language))
 
 
 async def load_unasked(setup: Setup, name: str, now: datetime) -> TurnState:
@@ -36,13 +38,13 @@ async def load_unasked(setup: Setup, name: str, now: datetime) -> TurnState:
 async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
     flow, step = setup.flow, turn.step
     says = [*turn.says, *await _ending(turn)]
-    parts = setup.wording.parts(says)
+    parts = turn.wording.parts(says)
     sentences = [say for say in says if isinstance(say, Say)]
     turn.asked = sentences[-1].template if sentences else None
     values = [value for say in sentences for value in say.values.values()]
     values += [button.label for part in parts if isinstance(part, Buttons) for button in part.buttons]
     if any(isinstance(value, Private) for value in values):
-        turn.masked = setup.wording.parts(map(masked, says))
+        turn.masked = turn.wording.parts(map(masked, says))
     lists = [part.buttons for part in turn.masked or parts if isinstance(part, Buttons) and part.numbered]
     turn.buttons = lists[-1] if lists else ()
     return Reply(

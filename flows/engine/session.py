@@ -77,6 +77,7 @@ class Session:
     trouble: Trouble = NO_TROUBLE
     asked_for: str | None = None  # the intent of the customer's last request, for a ticket
     instructed: bool = False  # the last message was an instruction that lacked its reason
+    language: str | None = None  # its code; with none, the desk's
 
 
 def encode(session: Session, flow: Flow[Any, Any]) -> str:

@@ -1,13 +1,14 @@
 """A flow with the ports and settings that it runs on, checked once so that no turn finds a mistake."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from attrs import field, frozen
 
 from frontdesk.flows.engine.example_reader import ExampleReader
 from frontdesk.flows.engine.flow import Flow
-from frontdesk.flows.engine.language import ENGLISH, Language
+from frontdesk.flows.engine.language import ENGLISH, Language, open_language, packaged_codes
 from frontdesk.flows.engine.language_check import (
     faults_in,
     refuse,
@@ -19,7 +20,7 @@ from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.wording import Wording, values_given
 from frontdesk.ports.clock import Identifiers
 from frontdesk.ports.decisions import Decisions
-from frontdesk.ports.errors import SetupError, check_port
+from frontdesk.ports.errors import MessageError, SetupError, check_port
 from frontdesk.ports.model import Model
 from frontdesk.ports.store import Store
 from frontdesk.ports.tickets import Tickets
@@ -35,8 +36,36 @@ class Setup:
     models: Mapping[str, Model]  # by step
     decisions: Decisions | None
     settings: Settings
-    wording: Wording
+    wording: Wording  # in the desk's own language
     local_readers: Mapping[str, ExampleReader] = field(factory=dict)  # by step
+    _others: dict[str, Wording] = field(factory=dict, init=False)  # each is made when it is first used
+
+    @cached_property
+    def languages(self) -> tuple[str, ...]:
+        """The desk's own, and the other packaged ones unless it has words that only its own has."""
+        flow, own, settings = self.flow, self.wording.language, self.settings
+        english = [
+            pair for section in (*_SHARED, *flow.sections) for pair in ENGLISH.sentences(section).items()
+        ]
+        purposes = [text for name, text in english if name.startswith("purpose.")]
+        is_translated = flow.templates.items() <= {*english} and flow.purpose in purposes
+        is_open = is_translated and own.is_packaged and not (settings.templates or settings.rephrase)
+        return (own.code, *(code for code in packaged_codes() if is_open and code != own.code))
+
+    def check_language(self, code: object) -> None:
+        """A message's word for a language is only ever looked up in this list."""
+        if code is not None and code not in self.languages:
+            why = " It has sentences of its own, which are in no other." * (len(self.languages) == 1)
+            message = f"This desk speaks {', '.join(self.languages)}, and not {repr(code)[:40]}.{why}"
+            raise MessageError("unknown_language", message)
+
+    def wording_in(self, code: str | None) -> Wording:
+        """A stored session may name a language that the desk no longer has. It then gets the desk's own."""
+        if code is None or code == self.wording.language.code or code not in self.languages:
+            return self.wording
+        if code not in self._others:
+            self._others[code] = wording_for(self.flow, open_language(code), {})
+        return self._others[code]
 
 
 def check_flow(flow: Flow[Any, Any], settings: Settings) -> None:

@@ -141,8 +141,8 @@ class Takeover:
 
     async def _join(self, session: str, by: str, name: str | None) -> None:
         check_name("member of staff", by)
-        shown = self._setup.wording(Say("takeover.someone")) if name is None else name
-        check_name("name", shown)
+        if name is not None:
+            check_name("name", name)
 
         async def attempt(turn: TurnState) -> bool:
             if (pending := turn.loaded.pending) is not None:
@@ -155,6 +155,7 @@ class Takeover:
                 _check_holder(person, by)
                 return True
             await _release(turn)
+            shown = name or turn.wording(Say("takeover.someone"))
             turn.person = evolve(person, by=by, name=shown)
             turn.says, turn.asks = [Say("takeover.joined", name=shown)], False
             return await self._record(turn, "joined", by)

@@ -69,7 +69,7 @@ class Turn:
     async def _try(self) -> Reply | None:
         """None when another turn got in first."""
         setup, message = self._setup, self._message
-        turn = await load(setup, message.session, self._errand)
+        turn = await load(setup, message.session, self._errand, message.language)
         self._check_not_erased(turn.record)
         if message.id is not None and (reply := await self._repeated(turn, message.id)) is not None:
             return reply

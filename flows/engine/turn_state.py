@@ -93,6 +93,7 @@ class TurnState:
             trouble=self.trouble,
             asked_for=self.asked_for,
             instructed=self.instructed,
+            language=self.loaded.language,
         )
 
     async def scene(self, command: Command | None = None, *, to_ask: bool = False) -> Scene[Any, Any]:

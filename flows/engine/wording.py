@@ -1,4 +1,4 @@
-"""Putting what a flow has decided into words, in the desk's language."""
+"""Putting what a flow has decided into words, in the session's language."""
 
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime

@@ -5,7 +5,7 @@
 
 import { newKey, request } from "./api.js";
 import { isSeen, keep, recall, signIn } from "./host.js";
-import { word } from "./words.js";
+import { language, word } from "./words.js";
 
 const WAITS = [0.5, 1, 2, 4, 8, 15]; // seconds before each retry; after the last, the customer is asked
 const POLL_SECONDS = { withPerson: 2, alone: 10 };
@@ -51,7 +51,7 @@ export class Conversation {
   // `body` is { text } or { command }, and `offer` is that of the reply which the customer is answering.
   async send(said, body, offer) {
     if (this.busy && body.command) return;
-    this.#keep({ queued: [...this.queued, { said, body: { ...body, reply_to: offer } }] });
+    this.#keep({ queued: [...this.queued, { said, body: { ...body, language, reply_to: offer } }] });
     if (this.busy) return this.changed();
     this.busy = true;
     this.notice = null;

@@ -4,13 +4,16 @@
 // conversation's secret in the shop's own sessionStorage, and the two talk by postMessage.
 
 (() => {
-  const { origins, words } = {/* served */};
+  const { origins, launchers } = {/* served */};
   const tag = document.currentScript;
   const chat = new URL("widget", tag.src);
+  const { language = "" } = tag.dataset;
+  const words = Object.hasOwn(launchers, language) && launchers[language];
   const { name = words.title, color = "#17594a", flow, sessionUrl, user } = tag.dataset;
 
   const fault =
     (!origins.includes(location.origin) && `${location.origin} is not allowed. Add it with --widget-origin.`) ||
+    (!words && `data-language is one of ${Object.keys(launchers).slice(1).join(", ")}, not "${language}".`) ||
     (!/^#([0-9a-f]{3}){1,2}$/i.test(color) && `data-color is a colour such as #17594a, not "${color}".`) ||
     (sessionUrl && !user && "data-session-url needs data-user, which tells one customer from the next.");
   if (fault) return console.error(`frontdesk: ${fault}`);
@@ -44,7 +47,8 @@
   const BUBBLE = "M4 6a2 2 0 0 1 2-2h12a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2h-7l-5 4v-4a2 2 0 0 1-2-2z";
   const CHEVRON = "m6 9 6 6 6-6";
 
-  const slot = `frontdesk-widget:${chat}`;
+  const slot = `frontdesk-widget:${chat}`; // one conversation, in whichever language each page is
+  if (language) chat.searchParams.set("language", language);
   const launcher = document.createElement("button");
   const badge = document.createElement("span");
   const frame = document.createElement("iframe");

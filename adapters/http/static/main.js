@@ -7,7 +7,7 @@ import { connect, shop, tell } from "./host.js";
 import { drawInspector } from "./inspector.js";
 import { Log } from "./log.js";
 import { receipt } from "./parts.js";
-import { named, word } from "./words.js";
+import { language, named, word } from "./words.js";
 
 const GREETING = { name: "aside", arguments: { kind: "greet" } };
 const input = byId("message");
@@ -65,7 +65,8 @@ function showNotice(notice) {
   if (notice?.unsent && !input.value) write(notice.unsent);
 }
 
-function drawWelcome({ name, purpose, hints }) {
+function drawWelcome({ name, purpose, languages, hints }) {
+  if (language && language !== languages[0]) hints = []; // they are written in the desk's own
   const hint = ({ text, note }) =>
     el(
       "button",

@@ -9,4 +9,7 @@ export const word = (name, values = {}) => WORDS[name]?.replace(/\{(\w+)\}/g, (a
 // The name of a flow, or an outcome's kind or status. One that the language does not list is shown as it is.
 export const named = (group, name) => word(`${group}.${name}`) ?? titled(name);
 
+// The one that the page was asked for. With none, a conversation keeps its own.
+export const { language } = WORDS;
+
 export const isEnglish = /^en\b/.test(WORDS.lang);

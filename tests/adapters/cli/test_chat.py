@@ -9,6 +9,7 @@ import pytest
 
 from frontdesk.adapters.cli.main import COMMANDS, main
 from frontdesk.adapters.files import sample
+from frontdesk.ports import SetupError
 
 AT = "2027-07-15T09:00:00-07:00"
 SUITE = "A suite from Aug 3 to Aug 9, under $700 a night, with wifi and parking, any distance"
@@ -100,6 +101,16 @@ def test_a_conversation_in_the_terminal_can_be_resumed(typed):
 def test_the_demo_offers_both_flows_and_its_sample_orders_work_today(typed):
     printed = typed("demo", "what?", "2", "TR-1001 ada@example.com", "return the jacket, too big", "yes")
     assert "1. hotel" in printed and "TR-1005" in printed and "RMA-" in printed
+    assert "Reader: the rules, then the local model" in printed
+
+
+def test_the_demo_goes_on_with_its_rules_where_the_local_model_cannot_be_fetched(typed, monkeypatch):
+    def offline(name):
+        raise SetupError("model_not_fetched", "It could not be fetched.")
+
+    monkeypatch.setattr("frontdesk.adapters.local._opened", offline)
+    printed = typed("demo hotel", "hello")
+    assert "Reader: the rules alone. It could not be fetched." in printed and "Hello!" in printed
 
 
 def test_recover_reports_on_a_database_that_exists(typed):

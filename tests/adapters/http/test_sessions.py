@@ -268,3 +268,21 @@ def test_reading_a_sessions_state_does_not_read_its_transcript(database, monkeyp
     client.say(other, "hello")
     standing = client.get(session).json()
     assert (standing["turns"], standing["step"], standing["offer"]) == (2, "confirm", last["offer"])
+
+
+def test_a_client_chooses_the_language_of_a_session_and_of_the_page():
+    client = serving(hotel_desk())
+    assert client.get("/flows").json()["flows"][0]["languages"] == ["en", "de", "es"]
+    session = client.start("hotel", language="es")
+    assert client.say(session, "hola").json()["text"].startswith("¡Hola!")
+    assert client.say(session, "hello", language="en").json()["text"].startswith("Hello!")
+    assert (
+        '<html lang="de">' in client.get("/?language=de").text and '<html lang="en">' in client.get("/").text
+    )
+    refused = [
+        client.post("/flows/hotel/sessions", json={"language": "fr"}),
+        client.say(session, "hi", language="flows/languages/es"),
+        client.get("/?language=flows/languages/es"),
+        serving(hotel_desk(), Desk(Moves())).get("/?language=es"),
+    ]
+    assert {problem(response) for response in refused} == {(400, "unknown_language")}

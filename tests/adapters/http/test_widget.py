@@ -108,3 +108,25 @@ def test_a_site_that_is_not_allowed_gets_no_launcher_and_no_frame(shop):
     assert shop.launcher.count() == shop.chat.locator("#composer").count() == 0
     assert any("--widget-origin" in line for line in said)
     assert any("frame-ancestors" in line for line in said)
+
+
+@in_a_browser
+def test_each_page_of_the_shop_chooses_its_language(shop):
+    shop.serve(shop.url)
+    shop.visit('data-language="es"')
+    assert shop.page.get_attribute("frontdesk-chat", "lang") == "es"
+    shop.launcher.click()
+    shop.chat.locator("#welcome h2").wait_for()
+    shop.chat.get_by_placeholder("Escriba un mensaje").fill("TR-1001 ada@example.com")
+    shop.page.keyboard.press("Enter")
+    shop.chat.get_by_text("he encontrado").wait_for()
+
+    shop.visit('data-language="de"')  # the same conversation goes on
+    shop.chat.get_by_text("he encontrado").wait_for()
+    shop.chat.locator("html[lang=de] #message").fill("Hilfe")
+    shop.page.keyboard.press("Enter")
+    shop.chat.get_by_role("log").get_by_text("Ich kann").wait_for()
+
+    with shop.page.expect_console_message(lambda line: "data-language is one of en, de, es" in line.text):
+        shop.visit('data-language="constructor"')
+    assert shop.launcher.count() == 0
