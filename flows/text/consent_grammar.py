@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Any, Literal
@@ -33,16 +33,23 @@ _LETTERS |= {"order": "O", "more": "M", "thing": "T", "reason": "R", "reason_of_
 # Verbs that undo something can also mean "stop", so by themselves they are no yes.
 _UNDOING = frozenset({"cancel", "withdraw", "undo", "stop"})
 MONEY_VERBS = frozenset({"refund", "pay"})
-# The parts that a yes is given by its quote: the forms of its acts, and two that match no words
-# where it refunds nothing, or where all that it does is to give something up for money.
-GIVEN_PARTS = ("verb", "undo", "sale", "a_sale", "doing", "done", *MONEY_VERBS, "if_no_refund", "if_given_up")
+# These parts match no words where the quote's verbs are as they say, and otherwise nothing matches them.
+_CONDITIONS: Mapping[str, Callable[[set[str]], bool]] = {
+    "if_no_refund": lambda verbs: "refund" not in verbs,
+    "if_given_up": lambda verbs: verbs - {"return", "cancel"} == {"refund"},  # all of it, for money back
+    "if_swap": lambda verbs: "swap" in verbs,
+    "if_no_cancel": lambda verbs: bool(verbs) and "cancel" not in verbs,
+}
+# The parts that a yes is given by its quote.
+GIVEN_PARTS = ("verb", "undo", "sale", "a_sale", "doing", "done", *MONEY_VERBS, *_CONDITIONS)
 # "Right" may only open a yes, or follow one: "that works, right" asks, and "yeah, right" mocks.
-_WELL_FORMED = re.compile("[wr]*[wysmdenfa]*(?<!a)")
+# What follows a lone fragment may be about that: "cancel the hat. The scarf, that's fine".
+_WELL_FORMED = re.compile("(?!.*nf[sedm])[wr]*[wysmdenfa]*(?<!a)")
 # With no pause, a fragment and a statement make another sentence: "I would" and "agree".
 # A yes of the kind "alone" must end its clause: Spanish "si está bien" is "if it is all right".
 # Nothing may be said of what a restatement names: "cancel the hat and the scarf is fine".
 _RUNS_ON = re.compile("e[sn]|b[^b]|[nf][^an]|[^wyma]f|fn")
-_AGREES = re.compile(".*[wys].*|[^d]*m[^d]*")
+_AGREES = re.compile(".*[wys].*|[^df]*m[^df]*")
 _ORDERS = "(OS|OM*R)(MS|M+R)*|OM*"
 _INSTRUCTIONS = {None: _ORDERS, "thing": f"{_ORDERS}|T", "reason": f"{_ORDERS}|R|S"}
 
@@ -226,8 +233,7 @@ class ConsentGrammar:
     def _yes_grammar(self, acts: tuple[str, ...], verbs: tuple[str, ...]) -> Grammars:
         if (acts, verbs) not in self._grammars:
             parts: dict[str, list[str]] = {name: [] for name in GIVEN_PARTS}
-            parts["if_no_refund"] += ["()"] * ("refund" not in verbs)
-            parts["if_given_up"] += ["()"] * ({*acts, *verbs} - {"return", "cancel"} == {"refund"})
+            parts |= {name: ["()"] for name, holds in _CONDITIONS.items() if holds({*acts, *verbs})}
             for act in (*acts, *verbs):
                 verb = act if act in MONEY_VERBS else "undo" if act in verbs or self.undoes([act]) else "verb"
                 for form, rule in self._act(act).items():

@@ -80,7 +80,8 @@ ANSWERS = {
         """Yes, refund to my gift card is fine | Yes, $298 to my visa | Yes, €289 to my visa
         | Yes, to my visa 1881 | Yes, return both | Yes, return order #W111 | Yes, return everything
         | Yes, I'll pay $289 | $289 to my visa | Yes, the jacket is fine | Yes, refund $9090
-        | Yes, return the jacket from order #W222 | Ugh, great""",
+        | Yes, return the jacket from order #W222 | Ugh, great
+        | Ok so $289 | Yes, refund the difference""",
     ),
     ("en", "two of three shirts"): (
         "Yes, return both | Yes, return the two shirts",
@@ -118,7 +119,9 @@ ANSWERS = {
         """Yes, refund to my card | Yes, cancel the keyboard and refund my gift card
         | Yes, cancel the refund | Yes, cancel the cancellation | Yes, go ahead with the order
         | Yes, cancel both orders | Yes, refund $40 | Yes, order #W333, cancel the mouse
-        | Yes, cancel the keyboard and the mouse looks fine""",
+        | Yes, cancel the keyboard and the mouse looks fine
+        | Yes, cancel the keyboard, and go ahead with the mouse | Ok, I want it
+        | Yes, cancel the keyboard. The mouse, that's fine""",
     ),
     ("en", "mouse only"): (
         "Yes, cancel the mouse from order #W333",
@@ -133,6 +136,7 @@ ANSWERS = {
         """Yes, 5 Birch Road, Salem, OR 97301 is correct | Yes, ship it to the new address
         | Yes, update the address""",
         """Yes, 6 Birch Road | Yes, 5 Birch Road, Apt 4 | Yes, Salem, MA | Yes, send it to us
+        | Yes, use my address
         | Yes, cancel the order""",
     ),
     ("en", "two orders"): (
