@@ -186,7 +186,7 @@ class Form:
 
     def _order_named(self, text: str) -> str | None:
         """As in "the same as order 1002" or "my Boston address". A town by itself is none."""
-        around = {*map(plain, self._listed("other").split()), *self.parser.words.courtesy}
+        around = {*map(plain, self._listed("order").split()), *self.parser.words.courtesy}
         rest = " ".join(word for word in text.split() if plain(word) not in around)
         towns = {key: address.city for key, address in self.others.items() if address}
         if rest:
