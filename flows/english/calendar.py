@@ -30,7 +30,6 @@ NIGHTS_IN = DAYS_IN | dict.fromkeys(("night", "nights", "nite", "nites", "nigths
 # would then be further apart than this were more likely said the wrong way round, and stay as said.
 _ACROSS_A_MONTH = 14
 _ACROSS_A_YEAR = 183
-_LEAP_CYCLE = 8
 
 
 class Day(NamedTuple):
@@ -49,14 +48,7 @@ class Day(NamedTuple):
 
 
 class NoSuchDay(ValueError):
-    """The calendar has no such day. `words` names it, where it has a name."""
-
-    def __init__(self, day: Day, month: int | None, year: int | None) -> None:
-        self.day = day
-        self.words = None
-        if month and month <= len(MONTHS):
-            leap_day = f", {year}" if (month, day.day) == (2, 29) else ""
-            self.words = f"{list(MONTHS)[month - 1].title()} {day.day}{leap_day}"
+    """Its arguments are the `Day` that the calendar lacks, and its name if it has one."""
 
 
 @lru_cache(maxsize=1024)
@@ -82,39 +74,36 @@ def next_weekday(after: date, weekday: int) -> date:
     return after + timedelta((weekday - after.weekday() - 1) % 7 + 1)
 
 
-def upcoming(day: Day, today: date, known: date | None = None) -> date:
-    """A day's next occurrence, or its occurrence beside the date that it replaces."""
-    if day.day is None:
-        return next_weekday(today, day.weekday or 0)
+def upcoming(day: Day, today: date, *stay: date | None) -> date:
+    """A day's next occurrence or, given the ends of a stay, its occurrence nearest to either."""
     if day.month is not None and day.year is not None:
         return _exact(day, day.year, day.month)
-    since = today
-    if known:
-        since = max(today, known - timedelta(_ACROSS_A_YEAR) if day.month else known.replace(day=1))
-    for months in range(since.month - 1, since.month + 12 * _LEAP_CYCLE):
-        year, month = since.year + months // 12, months % 12 + 1
-        fits = day.month in (None, month) and day.year in (None, year)
-        if fits and (when := _if_real(year, month, day.day)) and when >= since:
-            return when
-    return _exact(day, day.year or today.year, today.month if day.month is None else day.month)
+    ends = [end for end in stay if end] or [today]
+    if day.day is None:
+        first = next_weekday(max(today, ends[0] - timedelta(7)), day.weekday or 0)
+        ahead = [first, first + timedelta(7)]
+    else:
+        years = [day.year] if day.year else range(today.year, ends[-1].year + (8 if day.month else 2))
+        months = range(1, 13) if day.month is None else [day.month]
+        real = (_if_real(year, month, day.day) for year in years for month in months)
+        ahead = [when for when in real if when and when >= today]
+    if not ahead:
+        return _exact(day, day.year or today.year, today.month if day.month is None else day.month)
+    return min(ahead, key=lambda when: min(abs(when - end) for end in ends))
 
 
-def beside(day: Day, other: date, direction: int, known: date | None = None) -> date:
+def beside(day: Day, other: date, direction: int) -> date:
     """One end of a stay, filled in from the other. `direction` is 1 for a checkout, -1 for a check-in."""
     if day.day is None:
         return next_weekday(other - timedelta(0 if direction > 0 else 8), day.weekday or 0)
     year = other.year if day.year is None else day.year
     month = other.month if day.month is None else day.month
     if direction * ((month, day.day) > (other.month, other.day) or -1) < 0:
-        if day.month is None:
-            years, next_month = divmod(other.month - 1 + direction, 12)
-            across, reach = _if_real(other.year + years, next_month + 1, day.day), _ACROSS_A_MONTH
-        else:
-            across, reach = _if_real(other.year + direction, month, day.day), _ACROSS_A_YEAR
-        if across and day.year in (None, across.year):
-            as_before = known and day.month is None and known.replace(day=1) == across.replace(day=1)
-            if as_before or abs((across - other).days) <= reach:
-                return across
+        months, reach = (1, _ACROSS_A_MONTH) if day.month is None else (12, _ACROSS_A_YEAR)
+        years, index = divmod(month - 1 + direction * months, 12)
+        across = _if_real(other.year + years, index + 1, day.day)
+        if across and day.year in (None, across.year) and abs((across - other).days) <= reach:
+            return across
     return _exact(day, year, month)
 
 
@@ -126,7 +115,7 @@ def _if_real(year: int, month: int, day: int) -> date | None:
 
 
 def _exact(day: Day, year: int, month: int) -> date:
-    when = _if_real(year, month, day.day or 0)
-    if when is None:
-        raise NoSuchDay(day, month, year)
-    return when
+    if when := _if_real(year, month, day.day or 0):
+        return when
+    name = f"{list(MONTHS)[month - 1].title()} {day.day}" if month in MONTHS.values() else None
+    raise NoSuchDay(day, f"{name}, {year}" if (month, day.day) == (2, 29) else name)

@@ -45,16 +45,18 @@ _UNCLEAR = DateReading(sure=False)
 def read_dates(
     text: str,
     today: date,
+    check_in: date | None = None,
+    check_out: date | None = None,
     *,
     day_first: bool = False,
     expecting: End | None = None,
-    check_in: date | None = None,
-    check_out: date | None = None,
     other_words: Collection[str] = (),
+    is_dated: bool = False,
 ) -> DateReading:
     """Read the dates in a message, given the end that was asked for and the ends known so far.
 
     `other_words` are the caller's own, such as the names of rooms. They may stand beside a date.
+    `is_dated` says that "the 2nd" can be nothing but a day, though no end was asked for.
     """
     scan = Scan(text)
     numbers = read_numbers(scan, limit=_MOST_NUMBERS + 1)
@@ -66,7 +68,7 @@ def read_dates(
     if len(numbers) > _MOST_NUMBERS or len(days) + len(lengths) > _MOST_MENTIONS:
         return _UNCLEAR
     scan.consumed.clear()
-    days = with_ends(scan, days, asked=bool(expecting), timed=bool(lengths)) if days else []
+    days = with_ends(scan, days, asked=is_dated or bool(expecting), timed=bool(lengths))
     known: _Known = {"check_in": check_in, "check_out": check_out}
     spans: list[Span] = [*days, *lengths]
     try:
@@ -74,7 +76,7 @@ def read_dates(
             return _without_a_day(scan, today, expecting, check_in, check_out)
         reading = _read(scan, days, lengths, today, expecting, known)
     except calendar.NoSuchDay as error:
-        reading = DateReading(no_such_day=error.words or scan.quote(error.day))
+        reading = DateReading(no_such_day=error.args[1] or scan.quote(error.args[0]))
     except OverflowError:
         reading = _UNCLEAR
     if reading is not _UNCLEAR:
@@ -120,7 +122,8 @@ def _read(
     wanted = [length for length in lengths if not ruling_out(scan, length)]
     # "Not the 3rd, the 4th" corrects the end that was the 3rd.
     replaced = next((end for day in days if day.ruled_out for end in ENDS if _is(day, end, known[end])), None)
-    ends = assign(scan, kept, replaced or ("check_in" if wanted else expecting) or "check_in")
+    default = replaced or ("check_in" if wanted else expecting) or _nearer_end(kept, today, known)
+    ends = assign(scan, kept, default)
     if ends is None or not (ends or wanted) or (len(days) > len(kept) == 2 and not replaced):
         return _UNCLEAR  # "Aug 3-9 but not the 5th"
     dated = _on_the_calendar(ends, today, known)
@@ -129,6 +132,14 @@ def _read(
     dated = {end: when + timedelta(ends[end].shift) for end, when in dated.items()}
     first, last = dated.get("check_in"), dated.get("check_out")
     return _with_length(scan, first, last, wanted, today, known) if wanted else DateReading(first, last)
+
+
+def _nearer_end(days: Sequence[Day], today: date, known: _Known) -> End:
+    """With no word for its end, "Thursday instead" moves the one that it moves least."""
+    if len(days) != 1 or days[0].month or not all(known.values()):
+        return "check_in"
+    moves = {end: abs(upcoming(days[0], today, old) - old) for end, old in known.items() if old}
+    return min(moves, key=moves.__getitem__)
 
 
 def _is(day: Day, end: End, when: date | None) -> bool:
@@ -140,6 +151,10 @@ def _is(day: Day, end: End, when: date | None) -> bool:
 
 def _on_the_calendar(ends: Mapping[End, Day], today: date, known: _Known) -> dict[End, date]:
     first, last = ends.get("check_in"), ends.get("check_out")
+
+    def nearest(day: Day, end: End) -> date:
+        return upcoming(day, today, *(known.values() if day.day else [known[end]]))
+
     if first and last:
         if not (first.year or last.month):
             first = first._replace(year=last.year)  # "Aug 3-9, 2028"
@@ -148,21 +163,20 @@ def _on_the_calendar(ends: Mapping[End, Day], today: date, known: _Known) -> dic
         if is_fuller and (first.day is not None or last.weekday is not None):
             leaving = upcoming(last, today)
             return {"check_in": beside(first, leaving, -1), "check_out": leaving}
-        arriving = upcoming(first, today, None if first.month else known["check_in"])
+        arriving = upcoming(first, today) if first.month else nearest(first, "check_in")
         return {"check_in": arriving, "check_out": beside(last, arriving, 1)}
     if first and known["check_out"] and not known["check_in"] and not first.month:
         return {"check_in": beside(first, known["check_out"], -1)}
-    if first:
-        return {"check_in": upcoming(first, today, known["check_in"])}
-    if last and known["check_in"]:
-        return {"check_out": beside(last, known["check_in"], 1, known["check_out"])}
-    return {"check_out": upcoming(last, today)} if last else {}
+    if last and (since := known["check_in"]):
+        is_moved = known["check_out"] and nearest(last, "check_out") > since
+        return {"check_out": nearest(last, "check_out") if is_moved else beside(last, since, 1)}
+    return {end: nearest(day, end) for end, day in ends.items()}
 
 
 def _with_length(
     scan: Scan, first: date | None, last: date | None, lengths: Sequence[Length], today: date, known: _Known
 ) -> DateReading:
-    (_, stop, nights, rule), extends = lengths[0], lengths[0].rule in ("longer", "shorter")
+    (start, stop, nights, rule), extends = lengths[0], lengths[0].rule in ("longer", "shorter")
     if rule == "vague" or any(other.nights != nights for other in lengths):
         return _UNCLEAR
     if first and last:  # "Aug 3-9" is six nights, and six or seven days.
@@ -176,7 +190,12 @@ def _with_length(
         since = first or known["check_in"]
         return DateReading(first, since and since + timedelta(nights), nights)
     # With no end named, "a day later" most likely moves the whole stay.
-    ends = {"check_out"} if extends else {name.value for name in END_NAMES.take(scan)} or set(ENDS)
+    names = END_NAMES.take(scan)
+    ends = {name.value for name in names if name.start >= stop or not extends}
+    if extends:  # A night more at the start is an earlier check-in.
+        is_early = "check_in" in ends or scan.word(start) == "first"
+        ends, nights = ({"check_in"}, -nights) if is_early else ({"check_out"}, nights)
+    ends = ends or set(ENDS)
     moved = {end: old + timedelta(nights) for end in ENDS if end in ends and (old := known[end])}
     if len(moved) < len(ends) or first or last:
         return _UNCLEAR

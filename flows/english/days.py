@@ -46,8 +46,11 @@ def _is_a_range(scan: Scan, first: Match[str], last: Match[str]) -> bool:
     if last.start != first.stop + 1 or not (is_between or link in WORDS["range_links"]):
         return False
     opening, closing = fields_of(first), fields_of(last)
-    if first.value in ("bare", "lone"):  # The other end must give its day, and then its month.
-        return len(last.slots) > 1 and "day" in last.slots[0] and "month" in closing
+    if first.value in ("bare", "lone"):  # "For 2 - Aug 9" counts people.
+        is_counted = (
+            link == "-" and "day" not in last.slots[0] and scan.word(first.start - 1) in ("for", "of")
+        )
+        return "month" in closing and "tentative" not in closing and not is_counted
     counts = following in WORDS["ranked"] and closing.get("day", 0) <= opening.get("day", 0)
     return not (counts or following == "of" or (first.value == "as_said" and opening.get("tentative")))
 

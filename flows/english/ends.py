@@ -25,7 +25,7 @@ def with_ends(scan: Scan, days: Sequence[Day], *, asked: bool, timed: bool) -> l
     scan.tag_each("@date", days)
     replaced = {match.slots[-2].start for match in RULES["replacing"].find(scan)}
     found: list[Day] = []
-    for day, following in zip(days, [*days[1:], None], strict=True):
+    for day, following in zip(days, [*days[1:], None], strict=False):
         before = found[-1] if found else None
         name = _name_after(scan, day, following) or _name_before(scan, names, day, before)
         scan.consume(*filter(None, [name]))

@@ -4,32 +4,19 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from frontdesk.domain.currencies import SIGN_CHARACTERS
+from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.text.words import Scan, word_set
 
 # Longer runs of digits are identifiers or noise, and would lose digits in Decimal arithmetic.
 _MAX_DIGITS = 24
-
-
-def _counted(words: str, first: int, step: int = 1) -> dict[str, int]:
-    return {word: first + step * index for index, word in enumerate(words.split())}
-
-
-_CARDINALS = (
-    _counted("zero one two three four five six seven eight nine ten eleven twelve", 0)
-    | _counted("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", 13)
-    | _counted("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
-)
-_ORDINALS = (
-    _counted("first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth", 1)
-    | _counted("thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth", 13)
-    | _counted("twentieth thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth", 20, 10)
-)
-_SMALL = _CARDINALS | _ORDINALS
-_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "grand": 1000, "million": 1_000_000}
 _ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+_TABLE = ENGLISH.file("language")["numbers"]
+_ORDINALS = {word for word in _TABLE["words"] if word.endswith(_ORDINAL_ENDINGS)}
+_CARDINALS = {word: value for word, value in _TABLE["words"].items() if word not in {*_ORDINALS, "couple"}}
+_SMALL = _CARDINALS | {word: _TABLE["words"][word] for word in _ORDINALS}
+_SCALES = {word: value for word, value in _TABLE["scales"].items() if word != "k"}  # it must touch a figure
 _CURRENCY_SIGNS = frozenset(SIGN_CHARACTERS)
 _AFTER_A = word_set("couple dozen hundred thousand million")
-_CARRIES_ON = frozenset({*_SCALES, "k", "and", "point"})
 _OPENERS = frozenset({*_SMALL, *_AFTER_A, "a", "-", "minus", "negative"})
 
 
@@ -60,11 +47,6 @@ def read_numbers(scan: Scan, *, limit: int | None = None) -> list[Number]:
 
 def number_at(scan: Scan, index: int) -> Number | None:
     """The unconsumed number that starts at a position."""
-    word = scan.word(index)
-    if word.isdecimal() and len(word) <= _MAX_DIGITS and scan.word(index + 1) not in _CARRIES_ON:
-        return None if index in scan.consumed else Number(Decimal(word), index, index + 1)
-    if word not in _OPENERS and not _has_digits(word):
-        return None
     number = _negative(scan, index) if _is_minus(scan, index) else _unsigned(scan, index)
     return number if number and scan.is_free(number) else None
 
