@@ -1,7 +1,6 @@
 """What can be read in any language with no model: a label, numeric dates, a bare number, an email, a name."""
 
 import re
-from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
@@ -10,6 +9,7 @@ from frontdesk.domain.currencies import SYMBOLS
 from frontdesk.domain.guests import EMAIL_IN_TEXT, Guest, is_email
 from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.parts import Say
+from frontdesk.flows.english.dates import read_dates
 from frontdesk.flows.hotel.commands import (
     Book,
     CancelBooking,
@@ -21,18 +21,23 @@ from frontdesk.flows.hotel.commands import (
     SetGuest,
     ShowCriteria,
 )
+from frontdesk.flows.hotel.criteria_questions import WAIVERS
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import Finding, Registering, picker_of
-from frontdesk.flows.text.words import fold, words_of
+from frontdesk.flows.hotel.state import TOPICS, Finding, Registering, picker_of
+from frontdesk.flows.text.picker import Thing
+from frontdesk.flows.text.words import fold, word_set, words_of
 
 _LONGEST = 300  # characters
-_DATE = re.compile(r"(?<![\d./])(\d{4}-\d\d-\d\d|\d\d?[./]\d\d?(?:[./](?:\d{4}|\d\d))?)(?![\d/]|\.\d)\.?")
+_DAY = r"\d{4}-\d\d-\d\d|\d\d?[./]\d\d?(?:[./](?:\d{4}|\d\d))?"
+# A bare day is an end only where it is joined to a date: "12.-18.8.", "12/8 al 18".
+_DATE = re.compile(rf"(?<![\d./])({_DAY}|\d\d?(?=-(?:{_DAY}))|(?<=\d-)\d\d?)(?![\d/]|\.\d)\.?")
 _REFERENCE = re.compile(r"[\w-]*\d[\w-]*")
 _NAME = re.compile(r"[^\W\d_]+(?:(?:[ '’-]|\. ?)[^\W\d_]+){0,5}")
+_PARTICLES = word_set("de del la las los y el al von der den zu")
 _LABELS: dict[str, Command] = {
-    "button.any_budget": SetCriteria(no_preference=("min", "max")),
-    "button.any_amenities": SetCriteria(no_preference=("amenities",)),
-    "button.any_distance": SetCriteria(no_preference=("airport", "centre")),
+    **{f"button.any_{topic}": SetCriteria(no_preference=limits) for topic, limits in WAIVERS.items()},
+    **{f"button.change_{topic}": Clarify("change", (topic,)) for topic in TOPICS},
+    "button.change": Clarify("what_to_change"),
     "button.search": Search(),
     "button.back": Search(),
     "button.previous": Search("previous"),
@@ -44,7 +49,6 @@ _LABELS: dict[str, Command] = {
     "typed.search": Search(),
     **{f"typed.{aspect}": Compare(on=aspect) for aspect in ASPECTS},
 }
-_WAIVERS = {topic: _LABELS[f"button.any_{topic}"] for topic in ("budget", "amenities", "distance")}
 
 
 def read_bare_answer(text: str, scene: HotelScene, today: date) -> Reading:
@@ -52,21 +56,13 @@ def read_bare_answer(text: str, scene: HotelScene, today: date) -> Reading:
     text = text.strip()
     if len(text) > _LONGEST or not (said := _key(text)):
         return Reading()
-    if command := next((command for label, command in _labels(scene) if _key(label) == said), None):
-        return Reading((command,), sure=True)
-    state = scene.state
-    page = (
-        state.results.page
-        if state.results and not (state.topic or isinstance(state.phase, Registering))
-        else ()
-    )
-    if len(chosen := picker_of(page, scene.wording.language).chosen(text)) == 1:
-        return Reading((Book(chosen[0].key),), sure=True)
     return (
-        _email(text, scene)
+        _label(said, scene)
+        or _features(text, scene)
+        or _hotels(text, scene)
+        or _email(text, scene)
         or _number(text, scene)
         or _dates(text, scene, today)
-        or _features(said, scene)
         or _other(text, scene)
     )
 
@@ -75,25 +71,38 @@ def _key(text: str) -> tuple[str, ...]:
     return tuple(word for word in words_of(text) if word not in '.,!¡"')
 
 
-def _labels(scene: HotelScene) -> Iterator[tuple[str, Command]]:
-    state, wording = scene.state, scene.wording
+def _label(said: tuple[str, ...], scene: HotelScene) -> Reading | None:
     for name, command in _LABELS.items():
-        if not isinstance(command, CancelBooking) or state.booking:  # else "cancel" is "never mind"
-            yield from ((label, command) for label in wording(Say(name)).split(","))
-    yield from ((room, SetCriteria(room=room)) for room in scene.facts.inventory.tariff.rooms)
+        is_open = scene.state.booking or not isinstance(
+            command, CancelBooking
+        )  # else "cancel" is "never mind"
+        if is_open and said in map(_key, scene.wording(Say(name)).split(",")):
+            return Reading((command,), sure=True)
+    return None
+
+
+def _hotels(text: str, scene: HotelScene) -> Reading | None:
+    state, verb = scene.state, scene.wording(Say("button.compare"))
+    if not state.results or state.topic or isinstance(state.phase, Registering):
+        return None
+    rest = re.sub(re.escape(verb), "", text, count=1, flags=re.IGNORECASE)
+    names = [hotel.key for hotel in picker_of(state.results.page, scene.wording.language).chosen(rest)]
+    first = state.results.spoken_of if scene.asked == "compare_with" else ()
+    compares = len(names) > 1 or rest != text or scene.asked in ("which_two", "compare_with")
+    return Reading((Compare((*first, *names)) if compares else Book(names[0]),), True) if names else None
 
 
 def _email(text: str, scene: HotelScene) -> Reading | None:
     text = text.replace("’", "'")
     emails = [address.lstrip("'.") for address in re.findall(EMAIL_IN_TEXT, text) if is_email(address)]
     phase, rest = scene.state.phase, text.replace(emails[0], " ") if emails else text
-    references = _REFERENCE.findall(rest)
+    references = _REFERENCE.findall(rest) * (not isinstance(phase, Registering))
     is_whole = not any(map(str.isalnum, _REFERENCE.sub("", rest)))
     if len(emails) > 1 or len(references) > 1:
         return None
     email, number = next(iter(emails), None), next(iter(references), None)
     if isinstance(phase, Registering):
-        return Reading((SetGuest(email=email),), is_whole and not number) if email else None
+        return Reading((SetGuest(email=email),), not any(map(str.isalnum, rest))) if email else None
     if scene.facts.inventory.finds_bookings and (email or (number and isinstance(phase, Finding))):
         return Reading((FindBooking(number, email),), is_whole)
     return None
@@ -121,52 +130,43 @@ def _number(text: str, scene: HotelScene) -> Reading | None:
 
 
 def _dates(text: str, scene: HotelScene, today: date) -> Reading | None:
-    """Two dates are a stay, and one answers the question that was asked."""
-    written, wishes = _DATE.findall(text), scene.state.wishes
-    if not (len(written) == 2 or (len(written) == 1 and scene.state.topic == "dates")):
+    """The figures are read as in English. A range's link is the one that the desk itself writes."""
+    state, is_day_first = scene.state, scene.wording.language.formats.date_order[0] == "d"
+    _, *link = scene.wording(Say("dates", check_in="|", check_out="|", nights="")).split("|")
+    text = re.sub(rf"(?<=\d)\.? ?(?:-|–|{re.escape(''.join(link[:1]).strip() or '-')}) ?(?=\d)", "-", text)
+    written, known = _DATE.findall(text), (state.wishes.check_in, state.wishes.check_out)
+    if all(map(str.isdecimal, written)) or (len(written) == 1 and state.topic != "dates"):
         return None
-    is_checkout = len(written) == 1 and wishes.check_in is not None and wishes.check_out is None
-    days = [wishes.check_in] if is_checkout and wishes.check_in else []
-    for figure in written:
-        try:
-            days.append(_day(figure, scene.wording.language.formats.date_order, days[-1] if days else today))
-        except ValueError:
-            return Reading((Clarify("no_such_day", (figure,)),))
-    command = SetCriteria(check_out=days[1]) if is_checkout else SetCriteria(days[0], (*days, None)[1])
-    return Reading((command,), sure=not any(map(str.isalnum, _DATE.sub("", text))))
+    said = " to ".join("/".join(part.zfill(2) for part in re.split("[./]", day)) for day in written)
+    first, last, _, unreal, *_ = read_dates(said, today, *known, day_first=is_day_first, expecting=state.end)
+    if not (first or last):
+        return Reading((Clarify("no_such_day" if unreal else "unclear_dates", (" - ".join(written),)),))
+    return Reading((SetCriteria(first, last),), sure=not any(map(str.isalnum, _DATE.sub("", text))))
 
 
-def _day(written: str, order: str, after: date) -> date:
-    """With no year, it is the next such day."""
-    if "-" in written:
-        return date.fromisoformat(written)
-    figures = [int(figure) for figure in re.split("[./]", written)]
-    part = dict(zip(order if len(figures) == 3 else order.replace("y", ""), figures, strict=True))
-    year = part.get("y", after.year + ((part["m"], part["d"]) < (after.month, after.day)))
-    return date(year + 2000 * (year < 100), part["m"], part["d"])
-
-
-def _features(said: tuple[str, ...], scene: HotelScene) -> Reading | None:
-    """A list of amenities as the catalog names them, and nothing else: any other word could negate one."""
-    joiner = _key(scene.wording.language.series(["", ""], "and"))
-    rest, found = f" {' '.join(said)} ", []
-    for amenity in sorted(scene.facts.inventory.amenities.entries, key=len, reverse=True):
-        if (phrase := f" {' '.join(_key(amenity))} ") in rest:
-            rest = rest.replace(phrase, " ")
-            found.append(amenity)
-    is_whole = found and set(rest.split()) <= set(joiner)
-    return Reading((SetCriteria(add=tuple(sorted(found))),), sure=True) if is_whole else None
+def _features(text: str, scene: HotelScene) -> Reading | None:
+    """Amenities or a room as the catalog names them, and nothing else: any other word could negate one."""
+    rooms, amenities = scene.facts.inventory.rooms.entries, scene.facts.inventory.amenities.entries
+    things = (Thing(f"{name}:", options=[name]) for name in (*rooms, *amenities))
+    choice = scene.wording.language.picker(things, numbers=()).choose(text)
+    if not choice or choice.manner != "these":
+        return None
+    named = sorted(key[:-1] for keys in choice.named for key in keys)
+    if len(named) == 1 and named[0] in rooms:
+        return Reading((SetCriteria(room=named[0]),), sure=True)
+    return Reading((SetCriteria(add=tuple(named)),), sure=True) if set(named) <= set(amenities) else None
 
 
 def _other(text: str, scene: HotelScene) -> Reading:
     language, topic = scene.wording.language, scene.state.topic
-    if language.aside(text):
-        return Reading()
-    if language.is_refusal(text):
-        return Reading((_WAIVERS[topic],) if topic in _WAIVERS else ())
-    if _lacks(scene) == "name" and _NAME.fullmatch(text) and language.consent.plain_yes(text) is None:
-        return Reading((SetGuest(name=text),))
-    return Reading()
+    if language.aside(text) or language.is_yes_or_no(text):
+        is_waived = topic in WAIVERS and language.is_refusal(text) and not language.aside(text)
+        return Reading((_LABELS[f"button.any_{topic}"],) if is_waived else ())
+    # Only a particle, as in "Ana de la Paz", may be one of the language's commonest words.
+    said, common = words_of(text), words_of(scene.wording(Say("words.common")))
+    is_a_sentence = any(word in common and not (at and word in _PARTICLES) for at, word in enumerate(said))
+    is_a_name = _lacks(scene) == "name" and _NAME.fullmatch(text) and not is_a_sentence
+    return Reading((SetGuest(name=text),) if is_a_name else ())
 
 
 def _lacks(scene: HotelScene) -> str | None:

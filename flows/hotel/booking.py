@@ -7,25 +7,23 @@ from frontdesk.domain.guests import Guest
 from frontdesk.domain.money import Money
 from frontdesk.domain.search import has_room, search_hotels
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.parts import Say
+from frontdesk.flows.engine.parts import Buttons, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.hotel.commands import MakeBooking, Search, SetGuest
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.results import not_listed, offers, page_at, search
-from frontdesk.flows.hotel.state import Booked, Holding, Listed, Registering, Results, State
-from frontdesk.flows.hotel.summary import stay_values
+from frontdesk.flows.hotel.found import among
+from frontdesk.flows.hotel.questions import closing
+from frontdesk.flows.hotel.results import not_listed, search
+from frontdesk.flows.hotel.state import Booked, Holding, Listed, Registering, Results, State, with_held
+from frontdesk.flows.hotel.summary import book_button, stay_values
 from frontdesk.ports.effects import Refusal
 
 
 def book(hotel: str, results: Results, scene: HotelScene) -> Decision[State]:
-    if chosen := results.listed(hotel):
+    if chosen := with_held(results, scene.state.phase).listed(hotel):
         return _choose(chosen, results, scene, agreed=scene.confirmed)
-    found = offers(scene) if results.found > len(results.page) else []
-    for index, offer in enumerate(found):
-        if hotel in (offer.hotel.name, str(index + 1)):
-            # It is on another page, so its price has not been shown.
-            chosen = Listed(index + 1, offer.hotel.name, offer.total)
-            return _choose(chosen, page_at(found, index, results), scene, agreed=False)
+    for chosen, _ in among([hotel], results, scene):  # on another page, where its price has not been shown
+        return _choose(chosen, results, scene, agreed=False)
     return Decision(scene.state, [not_listed(hotel, scene)])
 
 
@@ -33,10 +31,10 @@ def agree(results: Results, scene: HotelScene) -> Decision[State]:
     phase = scene.state.phase
     if isinstance(phase, Holding):
         return _choose(phase.chosen, results, scene, agreed=scene.confirmed)
-    chosen = results.page[0] if results.found == 1 else results.listed(results.focus or "")
-    if chosen is None:
-        return Decision(scene.state, [Say("which_to_book")], ask=False)
-    return _choose(chosen, results, scene, agreed=False)  # no quote is on show, so this yes only asks for one
+    if meant := results.page[0].name if results.found == 1 else results.focus:
+        return book(meant, results, evolve(scene, confirmed=False))  # no quote is on show, so it asks for one
+    buttons = Buttons(tuple(book_button(scene, listed.name) for listed in results.page))
+    return Decision(scene.state, [Say("which_to_book"), buttons], ask=False)
 
 
 def _choose(chosen: Listed, results: Results, scene: HotelScene, *, agreed: bool) -> Decision[State]:
@@ -89,7 +87,8 @@ def settle_booking(effect: MakeBooking, result: Booking | Refusal, scene: HotelS
         why = "sold_out" if result.code == "sold_out" else "booking_refused"
         return search(Search(), scene, Say(why, hotel=effect.reservation.hotel))
     state = State(scene.state.wishes, Booked(anonymous(result)))
-    return Decision(state, [Say("just_booked")], outcome=outcome_of(result, scene))
+    says = [Say("just_booked"), *closing(result, scene)]
+    return Decision(state, says, outcome=outcome_of(result, scene), ask=False)
 
 
 def anonymous(booking: Booking) -> Booking:

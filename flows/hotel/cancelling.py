@@ -13,6 +13,7 @@ from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.hotel.booking import anonymous, outcome_of
 from frontdesk.flows.hotel.commands import FindBooking, MakeCancellation
 from frontdesk.flows.hotel.facts import HotelScene
+from frontdesk.flows.hotel.questions import closing
 from frontdesk.flows.hotel.state import Booked, Cancelling, Finding, State, Viewing
 from frontdesk.ports.effects import Refusal
 
@@ -76,7 +77,8 @@ def _is_ours(booking: Booking, scene: HotelScene) -> bool:
 
 def settle_cancellation(result: Booking | Refusal, scene: HotelScene) -> Decision[State]:
     if isinstance(result, Booking):
-        return Decision(scene.state.at(Booked(anonymous(result))), outcome=outcome_of(result, scene))
+        state = scene.state.at(Booked(anonymous(result)))
+        return Decision(state, closing(result, scene), outcome=outcome_of(result, scene), ask=False)
     why = "already_cancelled" if result.code == "already_cancelled" else "cancel_refused"
     current = scene.facts.booking
     state = at_rest(anonymous(current), scene) if isinstance(current, Booking) else State()

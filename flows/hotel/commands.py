@@ -18,9 +18,13 @@ from frontdesk.flows.engine.flow import Effect
 _RULES_ONLY = OneOf("nothing")
 
 Limit = Literal["min", "max", "amenities", "airport", "centre"]
+Figure = Literal["price", "highest_price", "airport", "centre"]
 Point = Literal[
     "change",
     "what_to_change",
+    "calendar",
+    "did_you_mean",
+    "unchanged",
     "no_such_day",
     "unclear_dates",
     "unclear_budget",
@@ -37,11 +41,11 @@ Point = Literal[
     "strange_amenity",
     "which_amenity",
     "list_amenities",
-    "who_has",
     "how_near",
     "which_place",
     "only_nearer",
     "which_hotel",
+    "which_two",
     "unknown_hotel",
     "not_booking",
     "terms",
@@ -85,16 +89,18 @@ class Search(Command):
 class Compare(Command):
     """Compare hotels."""
 
-    hotels: Annotated[tuple[str, ...], OneOf("hotels")] = ()  # none: those last compared, else all
+    hotels: Annotated[tuple[str, ...], OneOf("hotels")] = ()  # none: those last spoken of, else all
     on: Aspect | None = None
 
 
 @frozen
 class Describe(Command):
-    """A question on hotels."""
+    """Answer a question on hotels ([] is all): which have amenities, or how they rank on a figure."""
 
+    is_question = True
     hotels: Annotated[tuple[str, ...], OneOf("hotels")]
-    amenities: Annotated[tuple[str, ...], _RULES_ONLY] = ()  # those asked about
+    amenities: Annotated[tuple[str, ...], OneOf("amenities")] = ()
+    on: Figure | None = None
 
 
 @frozen
@@ -113,6 +119,7 @@ class Clarify(Command):
     is_vague = True
     point: Annotated[Point, _RULES_ONLY]
     about: tuple[str, ...] = ()
+    meant: SetCriteria | None = None  # for "did_you_mean"
 
 
 @frozen

@@ -35,10 +35,11 @@ def set_criteria(command: SetCriteria, scene: HotelScene, today: date) -> Decisi
                 noted.append(topic)
         except RuleError as error:
             refusals.append(Say("refused", why=scene.wording(error)))
-    if wishes == state.wishes and (refusals or state.results):
+    if wishes == state.wishes and (refusals or not wishes.missing):
         return Decision(state if refusals else state.at(state.phase), refusals or [Say("unchanged")])
-    says = [describe(topic, wishes) for topic in noted] if wishes.missing else []  # else the review shows it
-    return Decision(State(wishes, Gathering(), None, state.guest), [*refusals, *says])
+    is_new = bool(state.wishes.missing and not wishes.missing)
+    says = [] if is_new else [describe(topic, wishes) for topic in noted]
+    return Decision(State(wishes, Gathering(is_new=is_new), None, state.guest), [*refusals, *says])
 
 
 def _require(holds: bool, code: str, scene: HotelScene, **values: object) -> None:
@@ -60,7 +61,7 @@ def without_dates(wishes: Wishes) -> Wishes:
 def _dates(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date) -> Wishes | None:
     if not (command.check_in or command.check_out or command.nights is not None):
         return None
-    limits = scene.facts.inventory.tariff.limits
+    limits, asked = scene.facts.inventory.tariff.limits, scene.state.asked
     first, last = command.check_in or wishes.check_in, command.check_out or wishes.check_out
     nights = wishes.nights if command.nights is None else command.nights
     if nights is not None:
@@ -72,7 +73,7 @@ def _dates(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date)
     if first and not command.check_out:
         if nights:
             last = first + timedelta(nights)
-        elif scene.state.asked and scene.state.asked.topic == "dates":
+        elif asked and asked.topic == "dates" and not (asked.part and last and last > first):
             last = None  # new dates were asked for, so the old checkout is no part of them
     if first and last:
         limits.check(Stay(first, last), today)
@@ -147,6 +148,7 @@ def _distance(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: da
         airport_miles=bound(command.airport_miles, "airport", wishes.airport_miles),
         centre_miles=bound(command.centre_miles, "centre", wishes.centre_miles),
         answered=_answered(wishes, "distance"),
+        near=None,
     )
 
 

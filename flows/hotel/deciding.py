@@ -8,8 +8,9 @@ from frontdesk.domain.bookings import Booking
 from frontdesk.domain.stays import StayLimits, is_too_late
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.parts import Say
-from frontdesk.flows.hotel import booking, cancelling, results
+from frontdesk.flows.engine.guidance import menu_button
+from frontdesk.flows.engine.parts import Buttons, Say
+from frontdesk.flows.hotel import answers, booking, cancelling, results
 from frontdesk.flows.hotel.clarifying import ask_out_of_turn, clarify
 from frontdesk.flows.hotel.commands import (
     Book,
@@ -23,9 +24,11 @@ from frontdesk.flows.hotel.commands import (
     ShowCriteria,
 )
 from frontdesk.flows.hotel.criteria import set_criteria, without_dates
+from frontdesk.flows.hotel.criteria_questions import may_find
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.questions import recap
+from frontdesk.flows.hotel.questions import closing, recap
 from frontdesk.flows.hotel.state import (
+    Asked,
     Booked,
     Browsing,
     Cancelling,
@@ -39,6 +42,7 @@ from frontdesk.flows.hotel.state import (
     Viewing,
 )
 from frontdesk.flows.hotel.summary import summary
+from frontdesk.flows.hotel.tables import comparison, listing
 
 IDLE = timedelta(minutes=30)  # after which a booking that was opened is closed again
 
@@ -49,18 +53,17 @@ def decide(command: Command, scene: HotelScene, today: date) -> Decision[State] 
         case SetCriteria():
             return set_criteria(command, scene, today)
         case ShowCriteria():
-            state = state.at(state.phase)
-            return Decision(state, [] if state.step == "review" else summary(state.wishes))
+            return Decision(state.at(state.phase), summary(state.wishes))
         case Search():
             return results.search(command, scene)
         case Clarify():
-            return clarify(command, scene)
+            return clarify(command, scene, today)
         case Book(hotel) if shown:
             return booking.book(hotel, shown, scene)
         case Compare() if shown:
             return results.compare(command, shown, scene)
-        case Describe() if shown:
-            return results.describe(command, shown, scene)
+        case Describe():
+            return answers.describe(command, scene)
         case SetGuest():
             return booking.set_guest(command, scene)
         case Agree() if shown:
@@ -75,6 +78,11 @@ def decide(command: Command, scene: HotelScene, today: date) -> Decision[State] 
             return cancelling.quote_fee(current, scene, today, agreed=agreed, only_asks=only_asks)
         case Decline() | Aside("never_mind"):
             return _step_back(scene)
+        case Aside("greet") if state.step == "dates" and may_find(scene):
+            also = Say("can_cancel" if scene.facts.inventory.tariff.cancellation else "can_find")
+            return Decision(state, [Say("greet", purpose=scene.wording.purpose), also])
+        case Aside("repeat") if not state.topic:
+            return _repeat(scene)
         case Aside("unclear"):
             return _route(scene)
         case Aside("goodbye"):
@@ -96,6 +104,20 @@ def _step_back(scene: HotelScene) -> Decision[State]:
     return Decision(state.at(state.phase), [Say("never_mind")])
 
 
+def _repeat(scene: HotelScene) -> Decision[State] | None:
+    state = scene.state
+    match state.phase:
+        case Gathering(doubted):
+            return Decision(state.at(Gathering(doubted, is_new=True)))
+        case Browsing(shown):
+            return Decision(state, listing(shown, scene), ask=False)
+        case Comparing(shown):
+            return Decision(state, comparison(shown, scene), ask=False)
+        case Booked(made):
+            return Decision(state, closing(scene.facts.booking or made, scene), ask=False)
+    return None
+
+
 def _route(scene: HotelScene) -> Decision[State] | None:
     """A question out of turn that gets no answer is dropped, so that no guest is stuck at it."""
     state, topic = scene.state, scene.facts.concerns
@@ -103,17 +125,19 @@ def _route(scene: HotelScene) -> Decision[State] | None:
         return Decision(state.at(state.phase), [Say("unclear", purpose=scene.wording.purpose)])
     if topic is None or topic == state.topic:
         return None
-    return ask_out_of_turn(topic, scene)
+    return ask_out_of_turn(Asked(topic), scene)
 
 
-def _part(scene: HotelScene) -> Decision[State] | None:
-    match scene.state.phase:
+def _part(scene: HotelScene) -> Decision[State]:
+    state, says = scene.state, []
+    match state.phase:
         case Booked(made):
-            return Decision(scene.state, [*recap(made, scene), Say("goodbye")], ask=False)
+            says = recap(made, scene)
         case Holding() | Cancelling():
             released = _step_back(scene)
-            return Decision(released.state, [*released.says, Say("goodbye")], ask=False)
-    return None
+            state, says = released.state, [say for say in released.says if isinstance(say, Say)]
+    again = Buttons((menu_button("start_over", Aside("start_over"), scene),))
+    return Decision(state, [*says, Say("goodbye"), again], ask=False)
 
 
 def expire(

@@ -31,6 +31,7 @@ class Inventory:
             (amenity for it in hotels for amenity in it.amenities), AMENITIES, synonyms
         )
         self.names = HotelNames(self.by_name, self.rooms.words | self.amenities.words)
+        self.rates = sorted({hotel.base_rate for hotel in hotels}, key=lambda rate: rate.minor)
         self.knows_guests = bool(tariff.guest_details or tariff.capacity)
         self.finds_bookings = "email" in tariff.guest_details
 
@@ -38,6 +39,7 @@ class Inventory:
 @frozen
 class Facts:
     inventory: Inventory
+    has_staff: bool = False  # a person can be asked for
     taken: Taken = field(factory=dict)
     booking: Booking | None = None  # as it stands now, if the guest may see it
     proof: Proof = NO_PROOF

@@ -27,14 +27,13 @@ from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.parts import Button, Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.hotel import advice, cancelling, deciding, on_show, questions
+from frontdesk.flows.hotel import advice, cancelling, deciding, on_show, questions, suggestions
 from frontdesk.flows.hotel.bare_answers import read_bare_answer
 from frontdesk.flows.hotel.booking import amount_of, settle_booking
 from frontdesk.flows.hotel.commands import (
     Book,
     CancelBooking,
     Compare,
-    Describe,
     FindBooking,
     MakeBooking,
     MakeCancellation,
@@ -49,6 +48,7 @@ from frontdesk.flows.hotel.state import (
     Finding,
     Gathering,
     Holding,
+    Listed,
     Registering,
     State,
     Viewing,
@@ -59,6 +59,8 @@ from frontdesk.ports.hotels import Bookings, Catalog
 from frontdesk.ports.lockouts import Lockouts
 from frontdesk.ports.mail import Postbox
 from frontdesk.ports.tickets import Tickets
+
+_LONGEST_IN_BRIEF = 100  # characters of a name, or of a list of amenities
 
 
 def _with_customer(stored: dict[str, Any]) -> dict[str, Any]:
@@ -149,7 +151,8 @@ class HotelFlow(Flow[State, Facts]):
         ):
             return Reading((code,), sure=True)
         read = read_message if scene.wording.language.has_rules else read_bare_answer
-        return read(mask_cards(text), scene, self.today(scene.now))
+        today, answer = self.today(scene.now), suggestions.answer(text, scene, self.command)
+        return answer or suggestions.held_back(read(mask_cards(text), scene, today), scene, today)
 
     def quoted(self, scene: HotelScene) -> OnShow | None:
         return on_show.quoted(scene)
@@ -201,7 +204,7 @@ class HotelFlow(Flow[State, Facts]):
         return [*unread, *super().example_sets(language)]
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
-        facts = Facts(await self._current_inventory(errand))
+        facts = Facts(await self._current_inventory(errand), self.tickets is not None)
         if facts.inventory.counts_rooms and _needs_rooms_left(state, command):
             facts = evolve(facts, taken=await errand.fetch(self._bookings.taken, state.wishes.stay))
         if isinstance(command, FindBooking | SendCode | EnterCode) and self._reception:
@@ -266,7 +269,7 @@ class HotelFlow(Flow[State, Facts]):
             return Say("no_cancelling")
         if isinstance(scene.state.phase, Booked):
             return Say("already_booked")
-        is_early = isinstance(scene.state.phase, Gathering) and isinstance(command, Book | Compare | Describe)
+        is_early = isinstance(scene.state.phase, Gathering) and isinstance(command, Book | Compare)
         return Say("not_searched" if is_early else "not_now")
 
     def view(self, state: State) -> dict[str, Any]:
@@ -287,11 +290,12 @@ class HotelFlow(Flow[State, Facts]):
 
     def choices(self, scene: HotelScene) -> Choices:
         inventory, results, wanted = scene.facts.inventory, scene.state.results, scene.state.wishes.amenities
+        booked = [scene.state.booking.reservation.hotel] if scene.state.booking else []
         return {
             "rooms": list(inventory.tariff.rooms),
             "amenities": inventory.amenities.entries,
             "wanted": wanted,
-            "hotels": [listed.name for listed in results.page] if results else (),
+            "hotels": [listed.name for listed in results.page] if results else booked,
             "pages": ("next", "previous") if results and results.found > len(results.page) else (),
         }
 
@@ -300,8 +304,11 @@ class HotelFlow(Flow[State, Facts]):
         state, known = scene.state, super().brief(scene)
         brief = {name: known[name] for name in ("today", "check_in", "check_out")}
         if results := state.results:
-            brief["results"] = [f"{listed.number}. {listed.name} {listed.total}" for listed in results.page]
-            brief["quoted" if isinstance(state.phase, Holding) else "discussed"] = results.focus
+            brief["results"] = [_in_brief(listed, scene) for listed in results.page]
+            brief["all_have"] = _clipped(", ".join(state.wishes.amenities)) or None
+            brief["quoted" if isinstance(state.phase, Holding) else "discussed"] = results.focus and _clipped(
+                results.focus
+            )
         return brief
 
     def mask(self, text: str) -> str:
@@ -312,6 +319,20 @@ class HotelFlow(Flow[State, Facts]):
             return {"booking": booking.id, "hotel": booking.reservation.hotel}
         known = {name: value for name, value in self.view(scene.state).items() if value}
         return {name: value if isinstance(value, str) else ", ".join(value) for name, value in known.items()}
+
+
+def _in_brief(listed: Listed, scene: HotelScene) -> str:
+    line = f"{listed.number}. {_clipped(listed.name)} {listed.total}"
+    if hotel := scene.facts.inventory.by_name.get(listed.name):
+        more = ", ".join(
+            amenity for amenity in hotel.amenities if amenity not in scene.state.wishes.amenities
+        )
+        line += f"; airport {hotel.airport_miles} mi, centre {hotel.centre_miles} mi; {_clipped(more)}"
+    return line.removesuffix("; ")
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _LONGEST_IN_BRIEF else f"{text[:_LONGEST_IN_BRIEF]}..."
 
 
 def _needs_rooms_left(state: State, command: Command | None) -> bool:

@@ -7,7 +7,7 @@ from frontdesk.flows.engine.consent import Instruction, OnShow, Quoted
 from frontdesk.flows.engine.parts import Count
 from frontdesk.flows.hotel.commands import Book
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import Browsing, Cancelling, Comparing, Holding, Listed, Results
+from frontdesk.flows.hotel.state import Browsing, Cancelling, Comparing, Holding, Listed, Results, with_held
 from frontdesk.flows.text.consent_grammar import ConsentGrammar, Mention, Named, Names, Words, phrases_for
 from frontdesk.flows.text.picker import Thing
 
@@ -16,7 +16,7 @@ def quoted(scene: HotelScene) -> OnShow | None:
     phase = scene.state.phase
     if not isinstance(phase, Holding):
         return OnShow((Quoted(("cancel",)),)) if isinstance(phase, Cancelling) else None
-    names = _names(scene.wording.language.consent, phase.results, False)
+    names = _names(scene.wording.language.consent, with_held(phase.results, phase), False)
     wording, criteria, chosen = scene.wording, scene.state.wishes.criteria, phase.chosen
     stay, things = criteria.stay, (Thing(chosen.name),)
     details, days = (criteria.room, wording(Count(stay.nights, "night"))), (stay.check_in, stay.check_out)
@@ -29,7 +29,7 @@ def instruction(scene: HotelScene) -> Instruction | None:
     if not isinstance(phase, Browsing | Comparing | Holding):
         return None
     names = _names(scene.wording.language.consent, phase.results, isinstance(phase, Comparing))
-    is_asked = scene.asked == "ask_results"
+    is_asked = scene.asked in ("ask_results", "ask_which")
     return Instruction(
         "book", (), lambda named: Book(named[0].thing or ""), names=names, asked="thing" if is_asked else None
     )
@@ -49,12 +49,15 @@ def _named(consent: ConsentGrammar, results: Results, in_table: bool) -> Iterato
     # so the phrase names a hotel only where they agree.
     few = results.spoken_of if len(results.spoken_of) > 1 else results.compared if in_table else ()
     ordinals = consent.wordings("ordinals") if page[0].number == 1 else ()
-    for hotels in (page, [listed for name in few if (listed := results.listed(name))]):
-        for ordinal, hotel in zip(ordinals, hotels, strict=False):
-            yield phrases("by_ordinal", ordinal), named[hotel.name]
-        yield from ((phrases("last"), named[hotel.name]) for hotel in hotels[-1:] if is_whole)
-        least = min((hotel.total for hotel in hotels), default=None)
-        yield from ((phrases("cheapest"), named[hotel.name]) for hotel in hotels if hotel.total == least)
+    for names in (tuple(named), few):
+        for ordinal, name in zip(ordinals, names, strict=False):
+            yield phrases("by_ordinal", ordinal), Mention(name)
+        yield from ((phrases("last"), Mention(name)) for name in names[-1:] if is_whole)
+        totals = {hotel.name: hotel.total for hotel in page if hotel.name in names}
+        least = min(totals.values(), default=None)  # one on another page may cost less
+        yield from (
+            (phrases("cheapest"), Mention(name)) for name in names if totals.get(name, least) == least
+        )
     yield phrases("cheapest"), Mention(results.cheapest)
     if meant := results.focus or (page[0].name if results.found == 1 else None):
         yield phrases("that_one"), Mention(meant)

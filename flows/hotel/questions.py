@@ -1,43 +1,17 @@
-"""What each step shows and asks."""
+"""What each step asks. Only a quote is shown again with its question: the rest is shown once, when new."""
 
 from collections.abc import Sequence
-from datetime import date
-from decimal import Decimal
 
 from frontdesk.domain.bookings import Booking
-from frontdesk.domain.comparison import compare_hotels
 from frontdesk.domain.guests import Guest
-from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import price_stay
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.commands import Agree, Aside, Decline
-from frontdesk.flows.engine.guidance import menu_button
-from frontdesk.flows.engine.parts import (
-    Button,
-    Buttons,
-    Card,
-    Cards,
-    Count,
-    Part,
-    Private,
-    Quote,
-    Say,
-    Says,
-    Series,
-    Table,
-)
-from frontdesk.flows.engine.wording import Wording
-from frontdesk.flows.hotel.commands import (
-    Book,
-    CancelBooking,
-    Compare,
-    FindBooking,
-    Limit,
-    Search,
-    SetCriteria,
-    ShowCriteria,
-)
-from frontdesk.flows.hotel.facts import HotelScene, Inventory
+from frontdesk.flows.engine.guidance import ANSWERED, MENU, menu_button
+from frontdesk.flows.engine.parts import Button, Buttons, Count, Private, Quote, Say, Says
+from frontdesk.flows.hotel.commands import CancelBooking, Clarify, FindBooking, Search, SetGuest, ShowCriteria
+from frontdesk.flows.hotel.criteria_questions import ask_for
+from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import (
     Booked,
     Browsing,
@@ -46,65 +20,68 @@ from frontdesk.flows.hotel.state import (
     Finding,
     Gathering,
     Holding,
+    Listed,
     Registering,
-    Results,
     Viewing,
 )
-from frontdesk.flows.hotel.summary import book_button, button, choices, miles, stay_values, summary
+from frontdesk.flows.hotel.summary import button, other_ways, stay_values, summary
 
-_MOST_AMENITIES = 20
-_WAIVERS: dict[str, tuple[Limit, ...]] = {
-    "budget": ("min", "max"),
-    "amenities": ("amenities",),
-    "distance": ("airport", "centre"),
-}
+_PARTY_BUTTONS = 6  # where the tariff does not say how many a room sleeps
 
 
 def ask(scene: HotelScene) -> Says:
     state = scene.state
+    if state.topic:
+        return ask_for(state.topic, scene)
     match state.phase:
-        case Gathering():
-            topic = state.topic
-            if topic:
-                return ask_for(topic, scene)
-            return [*summary(state.wishes), Say("ask_review"), Buttons((button(scene, "search", Search()),))]
-        case Browsing(results):
-            return _listing(results, scene)
-        case Comparing(results):
-            return _comparison(results, scene)
+        case Gathering(_, is_new):
+            is_due = is_new and scene.asked not in ("ask_review", MENU, ANSWERED)
+            buttons = button(scene, "search", Search()), button(scene, "change", Clarify("what_to_change"))
+            return [*summary(state.wishes) * is_due, Say("ask_review"), Buttons(buttons)]
+        case Browsing(results) | Comparing(results):
+            buttons = button(scene, "back", Search()), button(scene, "change", Clarify("what_to_change"))
+            question = Say("ask_which" if results.found > 1 else "ask_only", hotel=results.page[0].name)
+            return [question, Buttons(buttons)]
         case Registering(_, chosen):
-            lacking = (state.guest or Guest()).lacks(scene.facts.inventory.tariff.guest_details)
-            return [Say(f"ask_{lacking[0] if lacking else 'name'}", hotel=chosen.name)]
+            return _ask_guest(chosen, scene)
         case Holding() as held:
             return _booking_quote(held, scene)
         case Finding(customer):
-            return [Say("ask_booking_email" if customer.claim.account else "ask_booking")]
+            question = Say("ask_booking_email" if customer.claim.account else "ask_booking")
+            return [question, Buttons((menu_button("never_mind", Aside("never_mind"), scene),))]
         case Cancelling() as cancelling:
             return _fee_quote(cancelling, scene)
         case Viewing(booking):
-            offer = _offer_to_cancel(_as_it_stands(booking, scene), scene)
-            return [*recap(booking, scene), *offer]
+            terms_now = [terms(scene.facts.inventory.tariff)] if _can_cancel(booking, scene) else []
+            question = Say("ask_viewing" if terms_now else "ask_done")
+            return [*recap(booking, scene), *terms_now, question, _afterwards(booking, scene)]
         case Booked(booking):
-            return [*recap(booking, scene), Say("ask_done")]
+            return [Say("your_number", id=booking.id), *_others(booking, scene), _afterwards(booking, scene)]
 
 
-def ask_for(topic: str, scene: HotelScene) -> Says:
-    wishes, inventory = scene.state.wishes, scene.facts.inventory
-    if topic == "dates":
-        if bool(wishes.check_in) != bool(wishes.check_out) or wishes.nights:
-            return [Say("ask_check_out" if wishes.check_in else "ask_check_in")]
-        question = Say("ask_dates_in" if inventory.tariff.city else "ask_dates", city=inventory.tariff.city)
-        if inventory.finds_bookings and not wishes.answered:
-            return [Say("can_cancel" if inventory.tariff.cancellation else "can_find"), question]
-        return [question]
-    if topic == "room":
-        rooms = inventory.tariff.rooms
-        buttons = choices(scene, (Button.of(room, SetCriteria(room=room)) for room in rooms))
-        return [Say("ask_room", rooms=Series(rooms, "or")), buttons]
-    waiver = Buttons((button(scene, f"any_{topic}", SetCriteria(no_preference=_WAIVERS[topic])),))
-    if topic == "amenities":
-        return [Say("ask_amenities", amenities=amenity_list(inventory)), waiver]
-    return [Say(f"ask_{topic}"), waiver]
+def _ask_guest(chosen: Listed, scene: HotelScene) -> Says:
+    state, tariff = scene.state, scene.facts.inventory.tariff
+    detail = next(iter((state.guest or Guest()).lacks(tariff.guest_details)), "name")
+    most = tariff.capacity.get(state.wishes.room or "", _PARTY_BUTTONS) if detail == "party" else 0
+    sizes = [
+        Button.of(scene.wording(Count(size, "guest")), SetGuest(party=size)) for size in range(1, most + 1)
+    ]
+    return [Say(f"ask_{detail}", hotel=chosen.name), Buttons((*sizes, button(scene, "back", Search())))]
+
+
+def closing(booking: Booking, scene: HotelScene) -> Says:
+    """What is said once, as a booking is made or cancelled."""
+    return [*_recap(booking, scene), Say("ask_done"), _afterwards(booking, scene, booking.status)]
+
+
+def _afterwards(booking: Booking, scene: HotelScene, status: str | None = None) -> Buttons:
+    cancel = [button(scene, "cancel", CancelBooking())] if _can_cancel(booking, scene, status) else []
+    return Buttons((*cancel, *other_ways(scene)))
+
+
+def _can_cancel(booking: Booking, scene: HotelScene, status: str | None = None) -> bool:
+    is_live = (status or _as_it_stands(booking, scene).status) != "cancelled"
+    return is_live and scene.facts.inventory.tariff.cancellation is not None
 
 
 def menu(scene: HotelScene, questions: Sequence[Button]) -> Sequence[Button]:
@@ -119,79 +96,6 @@ def menu(scene: HotelScene, questions: Sequence[Button]) -> Sequence[Button]:
         return [menu_button("criteria", ShowCriteria(), scene), *buttons]
     can_find = scene.facts.inventory.finds_bookings and state.step == "dates"
     return [menu_button("find", FindBooking(), scene), *buttons] if can_find else buttons
-
-
-def amenity_list(inventory: Inventory) -> Series | Say:
-    listed = inventory.amenities.entries[:_MOST_AMENITIES]
-    return Series(listed) if listed else Say("no_amenities")
-
-
-def _listing(results: Results, scene: HotelScene) -> Says:
-    wishes, by_name, page = scene.state.wishes, scene.facts.inventory.by_name, results.page
-    cards, wording, label = [], scene.wording, scene.wording(Say("button.book"))
-    for listed in page:
-        hotel = by_name.get(listed.name)
-        detail = hotel and Say(
-            "card_detail", airport=miles(hotel.airport_miles), centre=miles(hotel.centre_miles)
-        )
-        cards.append(
-            Card(
-                listed.number,
-                listed.name,
-                wording(listed.total),
-                wording(detail or ""),
-                Button.of(label, Book(listed.name)),
-            )
-        )
-    first, last = page[0].number, page[-1].number
-    says: list[Say | Part] = [
-        Say("results", hotels=Count(results.found, "hotel"), room=wishes.room, **stay_values(wishes.stay)),
-        Cards(tuple(cards)),
-    ]
-    buttons = [button(scene, "compare", Compare())] if len(page) > 1 else []
-    if first > 1:
-        buttons.append(button(scene, "previous", Search("previous")))
-    if last < results.found:
-        buttons.append(button(scene, "more", Search("next")))
-    if len(page) < results.found:
-        says.append(Say("page" if last < results.found else "last_page", first=first, last=last))
-    says.append(Say("ask_results" if results.found > 1 else "book_this"))
-    return [*says, Buttons(tuple(buttons))] if buttons else says
-
-
-def _comparison(results: Results, scene: HotelScene) -> Says:
-    inventory, criteria = scene.facts.inventory, scene.state.wishes.criteria
-    shown = [one for name in results.compared if (one := results.listed(name)) and name in inventory.by_name]
-    if not shown:
-        return _listing(results, scene)
-    hotels = [inventory.by_name[listed.name] for listed in shown]
-    rows = compare_hotels(hotels, results.aspect, criteria.room, criteria.stay, inventory.tariff)
-    wording, is_ours = scene.wording, results.aspect in ("price", "distance")
-    table = Table(
-        ("", *(f"{listed.number}. {listed.name}" for listed in shown)),
-        tuple(
-            (_label(row.label, is_ours, wording), *(_cell(cell, wording) for cell in row.cells))
-            for row in rows
-        ),
-        tuple(range(1, len(shown) + 1)),
-    )
-    buttons = Buttons(
-        (*(book_button(scene, listed.name) for listed in shown), button(scene, "back", Search()))
-    )
-    return [Say(f"compare_{results.aspect}"), table, Say("ask_compare"), buttons]
-
-
-def _label(label: date | str, is_ours: bool, wording: Wording) -> str:
-    """The other rows are named by the catalog or the tariff."""
-    if isinstance(label, date):
-        return wording.language.formats.weekday(label)
-    return wording(Say(f"row.{label}")) if is_ours and f"row.{label}" in wording else label
-
-
-def _cell(cell: Money | Decimal | bool, wording: Wording) -> str:
-    if isinstance(cell, bool):
-        return wording(Say("label.has")) if cell else "-"
-    return wording(miles(cell) if isinstance(cell, Decimal) else cell)
 
 
 def _booking_quote(held: Holding, scene: HotelScene) -> Says:
@@ -237,21 +141,21 @@ def terms(tariff: Tariff) -> Say:
 
 def recap(booking: Booking, scene: HotelScene) -> list[Say]:
     """The booking, and everything else that the case has committed."""
-    booking = _as_it_stands(booking, scene)
+    return _recap(_as_it_stands(booking, scene), scene)
+
+
+def _recap(booking: Booking, scene: HotelScene) -> list[Say]:
     reservation = booking.reservation
-    values = {
-        "id": booking.id,
-        "hotel": reservation.hotel,
-        "room": reservation.room,
-        **stay_values(reservation.stay),
-    }
-    others = [outcome for outcome in scene.outcomes if (outcome.kind, outcome.id) != ("booking", booking.id)]
+    values = {"hotel": reservation.hotel, "room": reservation.room, **stay_values(reservation.stay)}
+    told = Say(booking.status, id=booking.id, total=reservation.total, fee=booking.fee, **values)
+    return [told, *_others(booking, scene)]
+
+
+def _others(booking: Booking, scene: HotelScene) -> list[Say]:
     return [
-        Say(booking.status, total=reservation.total, fee=booking.fee, **values),
-        *(
-            Say("also", kind=_kind(listed.kind, scene), id=listed.id, summary=listed.summary)
-            for listed in others
-        ),
+        Say("also", kind=_kind(outcome.kind, scene), id=outcome.id, summary=outcome.summary)
+        for outcome in scene.outcomes
+        if (outcome.kind, outcome.id) != ("booking", booking.id)
     ]
 
 
@@ -263,10 +167,3 @@ def _as_it_stands(booking: Booking, scene: HotelScene) -> Booking:
     """Another conversation may have cancelled it."""
     current = scene.facts.booking
     return current if isinstance(current, Booking) and current.id == booking.id else booking
-
-
-def _offer_to_cancel(booking: Booking, scene: HotelScene) -> Says:
-    tariff = scene.facts.inventory.tariff
-    if tariff.cancellation is None or booking.status == "cancelled":
-        return [Say("ask_done")]
-    return [terms(tariff), Say("ask_viewing"), Buttons((button(scene, "cancel", CancelBooking()),))]

@@ -1,27 +1,18 @@
-"""Searching, turning pages, comparing, and answering questions about hotels."""
+"""Searching, turning pages and comparing."""
 
 from collections.abc import Sequence
 
 from attrs import evolve
 
-from frontdesk.domain.hotels import Hotel
-from frontdesk.domain.search import Offer, Relaxation, relaxations, search_hotels
+from frontdesk.domain.search import Offer, Relaxation, relaxations
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.parts import Button, Buttons, Count, Part, Say, Series
-from frontdesk.flows.hotel.commands import Compare, Describe, Limit, Search, SetCriteria
+from frontdesk.flows.engine.parts import Button, Buttons, Count, Part, Say
+from frontdesk.flows.hotel.commands import Clarify, Compare, Limit, Search, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import (
-    PAGE,
-    Browsing,
-    Comparing,
-    Gathering,
-    Holding,
-    Listed,
-    Registering,
-    Results,
-    State,
-)
-from frontdesk.flows.hotel.summary import book_button, button, choices, miles
+from frontdesk.flows.hotel.found import Found, among, offers
+from frontdesk.flows.hotel.state import PAGE, Browsing, Comparing, Gathering, Listed, Results, State
+from frontdesk.flows.hotel.summary import button, choices, summary
+from frontdesk.flows.hotel.tables import comparison, listing
 
 _MOST_RELAXATIONS = 3
 _TURNS = {"next": PAGE, "previous": -PAGE, None: 0}
@@ -33,12 +24,7 @@ _LIMITS: dict[str, Limit] = {
 }
 
 
-def offers(scene: HotelScene) -> list[Offer]:
-    inventory = scene.facts.inventory
-    return search_hotels(inventory.hotels, scene.state.wishes.criteria, inventory.tariff, scene.facts.taken)
-
-
-def page_at(found: Sequence[Offer], index: int, old: Results | None) -> Results:
+def _page_at(found: Sequence[Offer], index: int, old: Results | None) -> Results:
     """The page that holds a position. What was compared is remembered while it is still on show."""
     first = min(max(index, 0), len(found) - 1) // PAGE * PAGE
     shown = enumerate(found[first : first + PAGE], first + 1)
@@ -54,27 +40,30 @@ def search(command: Search, scene: HotelScene, *says: Say) -> Decision[State]:
     if state.wishes.missing:
         return Decision(state.at(Gathering()), [Say("not_ready")])
     if not scene.facts.faithful:
-        return Decision(state.at(Gathering(doubted=True)), [Say("please_check")])
+        return Decision(state.at(Gathering(doubted=True)), [Say("please_check"), *summary(state.wishes)])
     if not (found := offers(scene)):
         return Decision(state.at(Gathering(doubted=True)), [*says, *_nothing_found(scene)], ask=False)
     index = (old.page[0].number - 1 if old else 0) + _TURNS[command.page]
     index = index if command.number is None else (command.number - 1) * PAGE
-    at_end = [Say("no_more")] if old and command != Search() and not 0 <= index < len(found) else []
-    return Decision(state.at(Browsing(page_at(found, index, old))), [*says, *at_end])
+    results = _page_at(found, index, old)
+    if old and command != Search() and not 0 <= index < len(found) and results.page == old.page:
+        return Decision(state.at(Browsing(results)), [Say("no_more")])
+    return Decision(state.at(Browsing(results)), [*says, *listing(results, scene)], ask=False)
 
 
 def _nothing_found(scene: HotelScene) -> list[Say | Part]:
     inventory = scene.facts.inventory
     ways = relaxations(inventory.hotels, scene.state.wishes.criteria, inventory.tariff, scene.facts.taken)
+    change = button(scene, "change", Clarify("what_to_change"))
     other_rooms = [way for way in ways if way.criterion == "room"]
     if not (ways := [way for way in ways if way not in other_rooms[1:]][:_MOST_RELAXATIONS]):
-        return [Say("nothing_found"), Say("no_single_change"), Say("what_to_change")]
+        return [Say("nothing_found"), Say("no_single_change"), Say("what_to_change"), Buttons((change,))]
     says = [Say(f"relax_{way.criterion}", hotels=Count(way.hotels, "hotel"), value=way.value) for way in ways]
     return [
         Say("nothing_found"),
         *says,
         Say("what_to_change"),
-        choices(scene, (_relaxing(way, scene) for way in ways)),
+        choices(scene, [*(_relaxing(way, scene) for way in ways), change]),
     ]
 
 
@@ -93,81 +82,37 @@ def not_listed(hotel: str, scene: HotelScene) -> Say:
     return Say("no_such_number", number=hotel) if hotel.isdecimal() else Say("unknown_hotel")
 
 
-def _shown(hotels: Sequence[str], results: Results, scene: HotelScene) -> list[Listed] | Decision[State]:
-    """Those hotels of the page, or why one of them cannot be spoken of."""
-    shown = {hotel: results.listed(hotel) for hotel in hotels}
-    for hotel, listed in shown.items():
-        if listed is None:
-            return Decision(scene.state, [not_listed(hotel, scene)])
-        if listed.name not in scene.facts.inventory.by_name:
+def unavailable(
+    asked: Sequence[str], hotels: Sequence[Found], results: Results, scene: HotelScene
+) -> Decision[State] | None:
+    """Why a hotel that was asked about is not among those found."""
+    known = {name for listed, _ in hotels for name in (listed.name, str(listed.number))}
+    for hotel in asked or [listed.name for listed in results.page]:
+        if hotel not in known and (listed := results.listed(hotel)):
             return search(Search(), scene, Say("hotel_gone", hotel=listed.name))
-    return list(dict.fromkeys(filter(None, shown.values())))
+        if hotel not in known:
+            return Decision(scene.state, [not_listed(hotel, scene)])
+    return None
 
 
 def compare(command: Compare, results: Results, scene: HotelScene) -> Decision[State]:
-    shown = _shown(
-        command.hotels or results.compared or [listed.name for listed in results.page], results, scene
-    )
-    if isinstance(shown, Decision):
-        return shown
-    names = tuple(listed.name for listed in shown)
+    few = results.spoken_of if len(results.spoken_of) > 1 else results.compared
+    asked = command.hotels or few or [listed.name for listed in results.page]
+    hotels = among(asked, results, scene)
+    if refusal := unavailable(asked, hotels, results, scene):
+        return refusal
+    if len(hotels) == 1 < len(results.page):
+        return choose_two(hotels[0].hotel.name, results, scene)
+    names = tuple(found.hotel.name for found in hotels)
     compared = evolve(results, compared=names, aspect=command.on or results.aspect, spoken_of=names)
-    return Decision(scene.state.at(Comparing(compared)))
+    return Decision(scene.state.at(Comparing(compared)), comparison(compared, scene), ask=False)
 
 
-def describe(command: Describe, results: Results, scene: HotelScene) -> Decision[State]:
-    if command.hotels == (results.cheapest,) and not results.listed(results.cheapest):
-        found = offers(scene)
-        index = next((at for at, listed in enumerate(found) if listed.hotel.name == results.cheapest), None)
-        results = results if index is None else page_at(found, index, results)
-    shown = _shown(command.hotels, results, scene)
-    if isinstance(shown, Decision):
-        return shown
-    state, by_name = scene.state, scene.facts.inventory.by_name
-    hotels = [by_name[listed.name] for listed in shown]
-    says = who_has(command.amenities, hotels) or list(map(_particulars, shown, hotels))
-    if isinstance(state.phase, Holding | Registering) and shown == [state.phase.chosen]:
-        return Decision(state, says)  # a question about the hotel chosen leaves it chosen
-    if command.amenities and len(hotels) > 1:
-        hotels = [hotel for hotel in hotels if not set(command.amenities).isdisjoint(hotel.amenities)]
-    results = evolve(results, spoken_of=tuple(hotel.name for hotel in hotels))
-    phase = (
-        Comparing(results) if isinstance(state.phase, Comparing) and results.compared else Browsing(results)
-    )
-    buttons = Buttons(tuple(book_button(scene, listed.name) for listed in hotels or shown))
-    closing = Say("book_this" if results.focus else "ask_results")
-    return Decision(state.at(phase), [*says, closing, buttons], ask=False)
-
-
-def who_has(amenities: Sequence[str], hotels: Sequence[Hotel]) -> list[Say]:
-    """One sentence for all that is missing, and for all that a single hotel has."""
-    having = {
-        amenity: [hotel.name for hotel in hotels if amenity in hotel.amenities] for amenity in amenities
-    }
-    found = [amenity for amenity in amenities if having[amenity]]
-    missing = Series([amenity for amenity in amenities if not having[amenity]], "or")
-    if len(hotels) == 1:
-        template = "has_some" if found and missing.items else "has" if found else "has_not"
-        say = Say(
-            template, hotel=hotels[0].name, amenity=Series(found) if found else missing, missing=missing
-        )
-        return [say] if amenities else []
-    says = [Say("found_at", amenity=amenity, hotels=_named_or_counted(having[amenity])) for amenity in found]
-    return [*says, Say("found_nowhere", amenity=missing)] if missing.items else says
-
-
-def _named_or_counted(hotels: Sequence[str]) -> Series | Count:
-    return Series(hotels) if len(hotels) <= PAGE else Count(len(hotels), "hotel")
-
-
-def _particulars(listed: Listed, hotel: Hotel) -> Say:
-    return Say(
-        "particulars" if hotel.amenities else "particulars_bare",
-        number=listed.number,
-        hotel=hotel.name,
-        total=listed.total,
-        airport=miles(hotel.airport_miles),
-        centre=miles(hotel.centre_miles),
-        rooms=Series(hotel.rooms),
-        amenities=Series(hotel.amenities),
-    )
+def choose_two(first: str | None, results: Results, scene: HotelScene) -> Decision[State]:
+    """Ask for a hotel to compare, and then for the other."""
+    chosen, names = (first,) if first else (), tuple(listed.name for listed in results.page)
+    buttons = [Button.of(name, Compare((*chosen, name))) for name in names if name != first]
+    buttons += [button(scene, "compare_all", Compare(names)), button(scene, "back", Search())]
+    state = scene.state.at(Browsing(evolve(results, compared=(), spoken_of=chosen)))
+    question = Say("compare_with", hotel=first) if first else Say("which_two")
+    return Decision(state, [question, Buttons(tuple(buttons))], ask=False)

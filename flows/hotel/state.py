@@ -3,9 +3,9 @@
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
-from typing import ClassVar
+from typing import ClassVar, Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.comparison import Aspect
@@ -37,6 +37,7 @@ class Wishes:
     centre_miles: Decimal | None = None
     nights: int | None = None  # a length given before any date
     answered: tuple[str, ...] = ()  # the topics settled, if only by "no preference"
+    near: str | None = None  # a place named before any distance
 
     @property
     def missing(self) -> str | None:
@@ -97,6 +98,7 @@ class Results:
 @frozen
 class Gathering:
     doubted: bool = False  # the readiness check has had its say on these criteria
+    is_new: bool = False  # they have just become complete, so the review reads them all back
 
 
 @stored_as("Browsing")
@@ -180,6 +182,8 @@ class Asked:
     place: str | None = None
     miles: Decimal | None = None
     options: tuple[str, ...] = ()  # the rooms or amenities to choose between
+    part: Literal["check_in", "check_out", "nights"] | None = None  # of the dates; the rest of them stand
+    month: date | None = None  # the calendar's page
 
 
 @frozen
@@ -201,6 +205,13 @@ class State:
         return self.wishes.missing if isinstance(self.phase, Gathering) else None
 
     @property
+    def end(self) -> Literal["check_in", "check_out"]:
+        """The end of the stay that one day is, where dates are asked for."""
+        if self.asked and self.asked.part:
+            return "check_in" if self.asked.part == "check_in" else "check_out"
+        return "check_out" if self.wishes.check_in and not self.wishes.check_out else "check_in"
+
+    @property
     def results(self) -> Results | None:
         return self.phase.results if isinstance(self.phase, Shopping) else None
 
@@ -211,6 +222,19 @@ class State:
 
     def at(self, phase: Phase) -> "State":
         return State(self.wishes, phase, None, self.guest)
+
+    def released(self) -> "State":
+        """Once another question has been asked, a yes is no longer a yes to the quote."""
+        return (
+            self.at(Browsing(self.phase.results)) if isinstance(self.phase, Holding | Registering) else self
+        )
+
+
+def with_held(results: Results, phase: Phase) -> Results:
+    """All that has been shown with its price: the page, and a hotel that is quoted from another."""
+    if isinstance(phase, Holding) and not results.listed(phase.chosen.name):
+        return evolve(results, page=(*results.page, phase.chosen))
+    return results
 
 
 @lru_cache(maxsize=256)

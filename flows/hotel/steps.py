@@ -32,8 +32,8 @@ def steps_for(inventory: Inventory, *, sends_codes: bool) -> dict[str, Step]:
     guest: _Commands = (SetGuest,) if inventory.knows_guests else ()
     find: _Commands = (FindBooking,) if inventory.finds_bookings else ()
     cancel: _Commands = (CancelBooking,) if tariff.cancellation else ()
-    gathering: _Commands = (SetCriteria, ShowCriteria, Search, Clarify, *guest, *find)
-    shopping: _Commands = (*gathering, Book, Compare, Describe, Decline)
+    gathering: _Commands = (SetCriteria, ShowCriteria, Search, Clarify, Describe, *guest, *find)
+    shopping: _Commands = (*gathering, Book, Compare, Decline)
 
     found = ("find", "booking", "cancel") if find else ()  # a number and an email can skip the question
 
@@ -46,7 +46,7 @@ def steps_for(inventory: Inventory, *, sends_codes: bool) -> dict[str, Step]:
         "review": Step((*gathering, Agree), ("results",), group="criteria"),
         "results": Step((*shopping, Agree), ("compare", "review", "guest", "done", *found)),
         "compare": Step((*shopping, Agree), ("results", "review", "guest", "done", *found)),
-        "done": Step((ShowCriteria, Clarify, *cancel), ("cancel",), final=True),
+        "done": Step((ShowCriteria, Clarify, Describe, *cancel), ("cancel",), final=True),
     }
     if tariff.guest_details:
         steps["guest"] = Step(shopping, ("results", "compare", "review", *found))
@@ -55,7 +55,7 @@ def steps_for(inventory: Inventory, *, sends_codes: bool) -> dict[str, Step]:
             (*find, *[SendCode, EnterCode] * sends_codes, SetCriteria, Decline),
             ("booking", "cancel", "dates"),
         )
-        steps["booking"] = Step((*find, *cancel, SetCriteria, Clarify), ("cancel", "find", "dates"))
+        steps["booking"] = Step((*find, *cancel, SetCriteria, Clarify, Describe), ("cancel", "find", "dates"))
     if cancel:
         signed_out = ("dates",) if find else ()
         steps["cancel"] = Step((Agree, Decline, *cancel), ("done", "booking", *signed_out))

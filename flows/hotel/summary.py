@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from frontdesk.domain.stays import Stay
-from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.commands import Aside, Command
+from frontdesk.flows.engine.guidance import PERSON, menu_button
 from frontdesk.flows.engine.parts import Button, Buttons, Count, Say, Series
 from frontdesk.flows.hotel.commands import Book
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import TOPICS, Wishes
+from frontdesk.flows.hotel.state import TOPICS, Listed, Wishes
 
 
 def button(scene: HotelScene, label: str, command: Command, **values: object) -> Button:
@@ -17,6 +18,20 @@ def button(scene: HotelScene, label: str, command: Command, **values: object) ->
 
 def book_button(scene: HotelScene, hotel: str) -> Button:
     return button(scene, "book_hotel", Book(hotel), hotel=hotel)
+
+
+def other_ways(scene: HotelScene) -> list[Button]:
+    """The ways out of a search or a booking."""
+    person = [menu_button("person", PERSON, scene)] if scene.facts.has_staff else []
+    return [
+        menu_button("start_over", Aside("start_over"), scene),
+        *person,
+        button(scene, "end", Aside("goodbye")),
+    ]
+
+
+def numbered(listed: Listed) -> Say:
+    return Say("hotel_numbered", hotel=listed.name, number=listed.number)
 
 
 def choices(scene: HotelScene, buttons: Iterable[Button]) -> Buttons:

@@ -31,6 +31,9 @@ class BabelFormats(Formats):
     def weekday(self, day: date) -> str:
         return dates.format_date(day, self._locale.datetime_skeletons["MMMEd"].pattern, self._locale)
 
+    def month(self, day: date) -> str:
+        return dates.format_skeleton("yMMMM", day, locale=self._locale)
+
     def number(self, number: int | Decimal) -> str:
         return numbers.format_decimal(number, locale=self._locale, decimal_quantization=False)
 

@@ -26,6 +26,9 @@ class Formats:
         """A day with its weekday and no year, for a table."""
         return f"{_WEEKDAYS[day.weekday()]} {format_date(day).partition(',')[0]}"
 
+    def month(self, day: date) -> str:
+        return f"{format_date(day).partition(' ')[0]} {day.year}"
+
     def number(self, number: int | Decimal) -> str:
         return f"{Decimal(number).normalize():,f}"
 

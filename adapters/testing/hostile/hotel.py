@@ -71,7 +71,10 @@ class HotelArena(Arena):
     def records(self, turn: Turn) -> Iterator[object]:
         tariff = self._tariff
         for room, stay in filter(None, map(_searched, filter(None, (*turn.seen[-1:], turn.reply)))):
-            yield [price_stay(rate, room, stay, tariff) for rate in self._rates]
+            prices = [price_stay(rate, room, stay, tariff) for rate in self._rates]
+            yield prices
+            if turn.reply and "difference" in turn.reply.text:
+                yield [dearer.total - cheaper.total for dearer in prices for cheaper in prices]
         if rule := tariff.cancellation:
             totals = [booking.reservation.total for booking in self._made.values()]
             yield [total.percent(percent) for total in totals for percent in (0, rule.fee_percent)]

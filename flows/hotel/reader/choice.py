@@ -1,29 +1,19 @@
-"""Which hotels a message is about: by name, number, price, an extreme, or "that one"."""
+"""Which hotels a message is about: by name, number, price, description, or "that one"."""
 
-from collections.abc import Callable, Collection, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 
-from frontdesk.domain.hotels import Hotel
 from frontdesk.flows.english.numbers import Number
+from frontdesk.flows.hotel.found import among, ranked
+from frontdesk.flows.hotel.reader.features import Mention
 from frontdesk.flows.hotel.reader.parse_state import ParseState
-from frontdesk.flows.hotel.state import PAGE, Comparing, Listed, Results, picker_of
+from frontdesk.flows.hotel.state import PAGE, Comparing, Results
 from frontdesk.flows.hotel.words.vocabulary import RULES, WORDS
-from frontdesk.flows.text.picker import Thing
 from frontdesk.flows.text.words import Match, Scan, word_set
 
 # One mention of a hotel. It could be any in its value: names, or the number of one that is not on the page.
 Pick = Match[tuple[str, ...]]
 
 _BEFORE_HOTEL_ONE = word_set(", and & compare vs versus or with") | {""}
-_SCORES: dict[str, Callable[[Listed, Hotel], int | Decimal]] = {
-    "cheapest": lambda listed, _: listed.total.minor,
-    "cheaper": lambda listed, _: listed.total.minor,
-    "dearest": lambda listed, _: -listed.total.minor,
-    "top": lambda listed, _: listed.number,
-    "last": lambda listed, _: -listed.number,
-    "airport": lambda _, hotel: hotel.airport_miles,
-    "centre": lambda _, hotel: hotel.centre_miles,
-}
 
 
 def hotels_of(picks: Sequence[Pick]) -> tuple[str, ...]:
@@ -39,15 +29,12 @@ def labelled_picks(parse: ParseState) -> list[Pick]:
         number = match.slots[0]
         if match.value == "hotel" and number.whole is not None and (results or number.value <= PAGE):
             scan.consume(match)
-            picks.append(Match((_hotel_at(results, number),), number.start, number.stop))
-    for number in (
-        number for number in parse.numbers if number.value > PAGE and number.start not in scan.consumed
-    ):
-        if not results or parse.says(WORDS["altering"]) or RULES["bounds"].find(scan):
-            break
-        if priced := _in_order(picker_of(results.page).priced(number.value), results.page):
+            picks.append(Match((_hotel_at(parse, number),), number.start, number.stop))
+    for number in () if parse.says(WORDS["altering"]) else parse.numbers:
+        priced = results and [hotel.name for hotel in results.page if hotel.total.amount == number.value]
+        if priced and number.value > PAGE and scan.is_free(number) and not RULES["bounds"].find(scan):
             scan.consume(number)
-            picks.append(Match(priced, number.start, number.stop))
+            picks.append(Match(tuple(priced), number.start, number.stop))
     return picks
 
 
@@ -59,43 +46,34 @@ def _by_name(parse: ParseState, name: Pick) -> Pick:
     return name
 
 
-def shortlist(parse: ParseState, results: Results) -> list[Listed]:
+def shortlist(parse: ParseState, results: Results) -> tuple[str, ...]:
     """The few hotels that the guest has before their eyes: those just spoken of, or those in the table."""
     in_table = results.compared if isinstance(parse.state.phase, Comparing) else ()
-    names = results.spoken_of if len(results.spoken_of) > 1 else in_table
-    return [listed for name in names if (listed := results.listed(name))]
+    return results.spoken_of if len(results.spoken_of) > 1 else in_table
 
 
-def extreme_picks(parse: ParseState, results: Results) -> list[Pick]:
-    """Beside a shortlist, "the cheapest" is of those alone."""
-    picks = []
-    for extreme in RULES["extremes"].take(parse.scan)[:PAGE]:
-        few = shortlist(parse, results)
-        if extreme.slots:  # "the second cheapest"
-            hotels = _best(parse, extreme.value, results.page, extreme.slots[0].whole)
-        elif extreme.value == "cheapest" and not few and not results.listed(results.cheapest):
-            hotels = (results.cheapest,)
-        else:
-            hotels = _best(parse, extreme.value, few or results.page)
-        picks.append(Match(hotels, extreme.start, extreme.stop))
-    return picks
+def described_picks(parse: ParseState, results: Results, amenities: Sequence[Mention]) -> list[Pick]:
+    """As in "the cheapest two" or "the one with the pool". The `amenities` that describe are consumed."""
+    scan, page = parse.scan, [listed.name for listed in results.page]
+    extremes = RULES["extremes"].take(scan)[:PAGE]
+    wanted = [amenity for amenity in amenities if amenity.start not in parse.negated]
+    if not (extremes or (wanted and RULES["pointing"].find(scan))):
+        return []
+    is_printed = not extremes or extremes[0].value in ("top", "last")
+    few = shortlist(parse, results) if extremes and not wanted else ()
+    hotels = among(few or page * is_printed, results, parse.scene)
+    for amenity in wanted:
+        hotels = [found for found in hotels if set(amenity.value.entries) & set(found.hotel.amenities)]
+    scan.consume(*wanted, *RULES["pointing"].find(scan))
+    picks = [] if extremes else [Match(hotels, wanted[0].start, wanted[0].stop)]
+    for on, start, stop, numbers in extremes:
+        last, is_a_count = (numbers[0].whole, not numbers[0].ordinal) if numbers else (1, False)
+        best = ranked(hotels, on, 1 if is_a_count else last, last)
+        picks += [Match(some, start, stop) for some in ([[it] for it in best] if is_a_count else [best])]
+    return [Match(tuple(it.hotel.name for it in some), start, stop) for some, start, stop, _ in picks]
 
 
-def _best(parse: ParseState, extreme: str, page: Sequence[Listed], place: int = 1) -> tuple[str, ...]:
-    """Those that tie for a place."""
-    hotels, listed = parse.inventory.by_name, {hotel.name: hotel for hotel in page}
-
-    def score(thing: Thing) -> int | Decimal | None:
-        return _SCORES[extreme](listed[thing.key], hotels[thing.key]) if thing.key in hotels else None
-
-    return _in_order(picker_of(tuple(page)).ranked(score, place), page)
-
-
-def _in_order(names: Collection[str], page: Sequence[Listed]) -> tuple[str, ...]:
-    return tuple(hotel.name for hotel in page if hotel.name in names)
-
-
-def numbered_picks(parse: ParseState, results: Results, few: Sequence[Listed] = ()) -> list[Pick]:
+def numbered_picks(parse: ParseState, results: Results, few: Sequence[str] = ()) -> list[Pick]:
     """The numbers that no criterion has used: "2", "the third", "1 to 3", "the first two"."""
     scan = parse.scan
     picks: list[Pick] = []
@@ -115,16 +93,18 @@ def numbered_picks(parse: ParseState, results: Results, few: Sequence[Listed] = 
             hotels = [listed.name for listed in results.page[: last.whole]]
         else:
             between = [listed.name for listed in results.page if first.value < listed.number < last.value]
-            hotels = [_hotel_at(results, first, few), *between, _hotel_at(results, last, few)]
+            hotels = [_hotel_at(parse, first, few), *between, _hotel_at(parse, last, few)]
         picks += [Match((hotel,), first.start, last.stop) for hotel in dict.fromkeys(hotels)]
     return picks
 
 
-def _hotel_at(results: Results | None, number: Number, few: Sequence[Listed] = ()) -> str:
+def _hotel_at(parse: ParseState, number: Number, few: Sequence[str] = ()) -> str:
     """An ordinal counts down the shortlist or the page; a cardinal is the number printed."""
-    count, page = int(number.value), results.page if results else ()
-    by_place = picker_of(tuple(few) if count <= len(few) else page).nth(count) if number.ordinal else ()
-    return min(by_place or picker_of(page).numbered(count), default=str(count))
+    count, page = int(number.value), parse.state.results.page if parse.state.results else ()
+    in_order = few if count <= len(few) else [listed.name for listed in page]
+    if number.ordinal and 0 < count <= len(in_order):
+        return in_order[count - 1]
+    return next((listed.name for listed in page if listed.number == count), str(count))
 
 
 def implied_pick(parse: ParseState, results: Results, *, is_asked_about: bool) -> list[Pick]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 
-from frontdesk.flows.english.cues import any_negation, is_negated
+from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.numbers import Number
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.words.lexicon import Meaning
 from frontdesk.flows.hotel.words.vocabulary import RULES, WORDS, any_strange
-from frontdesk.flows.text.words import Match, Scan
+from frontdesk.flows.text.words import Match, Scan, Span
 
 Mention = Match[Meaning]
 
-_MOST_MENTIONS = 30
+_MOST_MENTIONS = _MOST_ROOMS = 30
+_AROUND_A_POSITION = WORDS["choice_talk"] | {"have", "take"}
 
 
 def find_features(parse: ParseState) -> tuple[list[Mention], list[Mention]]:
@@ -29,7 +31,7 @@ def find_features(parse: ParseState) -> tuple[list[Mention], list[Mention]]:
     return rooms, [amenity for amenity in amenities if not _rivals(amenity, rooms)]
 
 
-def _rivals(mention: Mention, others: Sequence[Mention]) -> list[Mention]:
+def _rivals(mention: Span, others: Sequence[Mention]) -> list[Mention]:
     return [other for other in others if mention.start < other.stop and other.start < mention.stop]
 
 
@@ -41,22 +43,30 @@ def read_position(parse: ParseState) -> None:
     """To a question that lists its options: "the second", "the last one", "either"."""
     scan, asked, topic = parse.scan, parse.state.asked, parse.topic
     options = (asked and asked.options) or (tuple(parse.inventory.tariff.rooms) if topic == "room" else ())
-    takes_any = parse.says(("either", "any", "whichever")) and len(scan.words) <= 4 and not any_negation(scan)
-    if options and topic == "amenities" and takes_any:
+    place = next((number.whole or 0 for number in parse.numbers if number.ordinal), 0)
+    rest = [word for word in scan.left() if word not in _AROUND_A_POSITION]
+    chosen = options[-1:] if rest == ["last"] else options[place - 1 : place] if len(rest) == 1 else ()
+    if topic == "amenities" and options and RULES["whichever"].parse(scan.words):
         # A search cannot ask for one of two, and waiving both would offer hotels with neither.
-        hotels = parse.inventory.hotels
+        chosen = tuple(it for it in parse.inventory.amenities.entries if it in options)[:1]  # the commonest
+    if len(chosen) == 1:
         scan.consume(range(len(scan.words)))
-        parse.changes["add"] = (
-            max(options, key=lambda amenity: sum(amenity in it.amenities for it in hotels)),
-        )
-        return
-    said = RULES["position"].at(scan, len(scan.consumed)) if options else None
-    if not said or said.stop < len(scan.words):
-        return
-    place = said.slots[0].whole if said.slots else len(options)
-    if 0 < place <= len(options):
-        scan.consume(range(len(scan.words)))
-        parse.changes |= {"room": options[place - 1]} if topic == "room" else {"add": (options[place - 1],)}
+        parse.changes |= {"room": chosen[0]} if topic == "room" else {"add": chosen}
+
+
+def read_room_count(parse: ParseState, mentions: Sequence[Mention]) -> None:
+    """The number in "two suites" is neither a hotel's nor a party's."""
+    scan = parse.scan
+    scan.tag_each("@room", mentions)
+    scan.tag_each("@rooms", (room for room in mentions if scan.quote(room).lower().endswith("s")))
+    for match in RULES["room_counts"].find(scan):
+        numbers = [slot for slot in match.slots if isinstance(slot, Number)]
+        is_in_a_name = any(_rivals(number, mentions) for number in numbers)  # "two queens" are one room
+        is_a_price = any(number.value > _MOST_ROOMS for number in numbers) or match.value == "priced"
+        if match.value == "typed" or not (is_in_a_name or is_a_price):
+            scan.consume(*numbers)
+            if not numbers or numbers[0].value != 1:
+                parse.clarify("one_room")
 
 
 def read_room(parse: ParseState, mentions: Sequence[Mention]) -> None:
@@ -78,7 +88,7 @@ def read_room(parse: ParseState, mentions: Sequence[Mention]) -> None:
     if len(wanted) > 1 and len(rooms) > 1 and parse.wishes.room in rooms and "or" not in parse.said:
         rooms.remove(parse.wishes.room)  # "from a suite to two beds"
     if len(rooms) == 1:
-        parse.changes["room"] = rooms[0]
+        parse.changes |= {} if parse.points and rooms == [parse.wishes.room] else {"room": rooms[0]}
     elif rooms:
         parse.clarify("which_room", *rooms)
     elif wanted:
@@ -102,8 +112,8 @@ def read_amenities(parse: ParseState, mentions: Sequence[Mention]) -> None:
         if rule == "drop" or (rule != "keep" and mention in negated):
             parse.take_negation(mention.start)
             parse.extend("drop", *mention.value.entries)
-        elif _follows_a_loose_verb(parse, mention):
-            parse.clarify("change", "amenities")
+        elif WORDS["taking_away"].intersection(parse.lead_in(mention.start), scan.left()):
+            parse.clarify("change", "amenities")  # "skip that silly spa"
         else:
             _add(parse, mention.value, mentions)
     replaces_all = any(match.value == "only" for match in matches) and not parse.says(("add", "also", "too"))
@@ -113,13 +123,7 @@ def read_amenities(parse: ParseState, mentions: Sequence[Mention]) -> None:
         )
     if parse.topic == "amenities" and _lists_something_strange(scan):
         parse.clarify("strange_amenity")
-    parse.explain(WORDS["amenity_talk"])
-
-
-def _follows_a_loose_verb(parse: ParseState, mention: Mention) -> bool:
-    """In "skip that silly spa", no rule explains the verb, and the spa is hardly wanted."""
-    left = set(range(parse.clause(mention.start).start, mention.start)) - parse.scan.consumed
-    return any(parse.scan.words[index] in WORDS["taking_away"] for index in left)
+    parse.explain(WORDS["amenity_talk"] | ({"or", "nor"} if negated else set()))
 
 
 def _add(parse: ParseState, meaning: Meaning, mentions: Sequence[Mention]) -> None:

@@ -14,7 +14,7 @@ from frontdesk.flows.hotel.commands import CancelBooking, FindBooking, SetGuest
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.state import Finding, Holding, Registering
 from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, RULES, WORDS
-from frontdesk.flows.text.words import Match, Scan, Span, fold, word_set
+from frontdesk.flows.text.words import Match, Scan, Span, word_set, words_of
 
 _EMAIL = f"(?!@){EMAIL_IN_TEXT}"  # "@ann" and "@ home" are no attempt at an address
 _NOT_A_PART = r"(?!(?:and|email|e-mail|party|for|with|my|please)\b)"
@@ -28,15 +28,11 @@ _GOES_ON = "|".join(
 _AND = rf"(?: (?:and|&) (?:(?=(?-i:Will|May)\b)|(?!(?:{_GOES_ON})\b)))"
 _SUFFIX = r"(?:,? (?:jr|sr|ii|iii|iv|phd|md|esq)\b)?"
 _NAME = rf"{_PART}(?:(?:{_DOT})?(?:{_AND}| ){_PART})*+{_SUFFIX}"
-_CONTRACTED = r"n't$|'(?:m|d|ll|re|ve)$|^(?:do|does|did|is)nt$"
 _LONGEST_NAME = 12  # words
 _INTRODUCED = rf"(?i)(\b(?:name is|name's|name:|under the name(?: of)?|in the name of) *+)({_NAME})"
-_OFFERED = rf"(?i)(?:^|[,;\n]) *+(?:(?:it's|it is|this is|i'm|i am|under|name) )?({_NAME})"
+_OFFERED = rf"(?i)(?:^|[,;\n]) *+(?:(?:it's|it is|this is|i'm|i am|name|for|under|\w+ it) )*+({_NAME})"
+_AFTER_A_NAME = r"(?i) *(?:$|[^\w ]|\d|\S+@|(?:and|e-?mail|party|please|with)\b|for \w+\W*$)"
 _ABOUT_A_BOOKING = WORDS["cancelling"] | word_set("cancelled canceled booking reservation confirmation")
-_AROUND_CANCEL = word_set(
-    """i we need want wish have would like got gotta must to can could may how do am are trying just please
-    hi hello hey sorry but unfortunately actually thanks , . ! ?"""
-)
 _NOT_NAMES = (FILLER | WORDS["common"] | WORDS["not_names"]) - WORDS["names_too"]
 BEFORE_A_PARTY = (("party", "of"), ("family", "of"), ("group", "of"), ("we", "are"))
 _KNOWN = EVERYDAY | {"email"}
@@ -75,13 +71,17 @@ def _take_bare_name(parse: ParseState) -> str | None:
         return None
     surname_first = re.fullmatch(rf"(?i) *({_PART}, {_NAME})\.? *", scan.text)
     for found in [*filter(None, [surname_first]), *re.finditer(_OFFERED, scan.text)]:
-        words = [word.strip(",") for word in fold(found[1]).split() if word != "and"]
+        words = [word for word in words_of(found[1].replace("-", "")) if word.isalpha() and word != "and"]
         is_a_hotel = len(words) > 1 and all(map(parse.inventory.names.holds, words))
         is_ours = is_a_hotel or parse.inventory.rooms.words.issuperset(words)
         # "April" is a name, but not in "April 3".
         is_a_date = calendar_name(words[-1]) and re.match(r"\.? *\d", scan.text[found.end() :])
-        is_a_sentence = is_a_date or any(re.search(_CONTRACTED, word) for word in words)
-        if _NOT_NAMES.isdisjoint(words) and not (is_ours or is_a_sentence) and len(words) <= _LONGEST_NAME:
+        is_cut = not re.match(_AFTER_A_NAME, scan.text[found.end() :])
+        if (
+            _NOT_NAMES.isdisjoint(words)
+            and not (is_ours or is_a_date or is_cut)
+            and len(words) <= _LONGEST_NAME
+        ):
             return _take(scan, found, 1)
     return None
 
@@ -136,11 +136,6 @@ def _is_whole(scan: Scan, party: Span) -> bool:
     return True
 
 
-def _only_wants_to_cancel(parse: ParseState) -> bool:
-    """ "I need to cancel" names nothing else to drop. A bare "cancel" only stops what is under way."""
-    return parse.says(("i", "we", "need", "want")) and parse.said - _AROUND_CANCEL == {"cancel"}
-
-
 def read_existing(parse: ParseState) -> Command | None:
     """Seeing or cancelling a booking. A question about the cost of cancelling holds no quote."""
     scan, state = parse.scan, parse.state
@@ -151,7 +146,11 @@ def read_existing(parse: ParseState) -> Command | None:
     cancels = (asks_cost and parse.says(("cancelled", "canceled"))) or any(
         word in WORDS["cancelling"] and not is_negated(scan, at) for at, word in enumerate(scan.words)
     )
-    is_named = bool(RULES["existing"].find(scan)) or (not state.results and _only_wants_to_cancel(parse))
+    # "I need to cancel" names nothing else to drop. A bare "cancel" only stops what is under way.
+    is_bare = parse.says(("i", "we", "need", "want")) and RULES["only_cancelling"].parse(scan.words)
+    is_named = bool(
+        RULES["existing"].find(scan) or (is_bare and not state.results and "cancel" in parse.said)
+    )
     number = next((word for word in numbers if len(word) <= 20), None)
     email = re.search(_EMAIL, scan.text) if "@" in scan.text else None
     command: Command | None = None

@@ -1,11 +1,11 @@
-"""Putting each amount to use: a budget, a distance, or a count of people or rooms."""
+"""Putting each amount to use: a budget, a distance, or a count of people."""
 
 import re
 from collections.abc import Sequence
 from decimal import Decimal
 
 from frontdesk.domain.currencies import digits_of
-from frontdesk.flows.hotel.criteria import KM_IN_A_MILE, in_miles
+from frontdesk.flows.hotel.criteria import in_miles
 from frontdesk.flows.hotel.reader.amounts import Amount, find_amounts, is_whole
 from frontdesk.flows.hotel.reader.guests import BEFORE_A_PARTY, take_party
 from frontdesk.flows.hotel.reader.parse_state import PLACES, ParseState
@@ -33,7 +33,7 @@ def read_limits(parse: ParseState) -> None:
         if not (kind and own) or any(_is_named_as_garbled(parse, amount) for amount in own):
             continue
         if kind == "count":
-            _read_counts(parse, [amount for amount in own if amount.value == int(amount.value)])
+            _read_party(parse, own)
         elif kind == "budget":
             _read_budget(parse, own, is_partial=not all(is_whole(parse, match, amounts) for match in own))
         elif all(is_whole(parse, match, amounts) for match in own):
@@ -69,7 +69,12 @@ def _kind_of_bare(parse: ParseState, amount: Amount, places: Sequence[Match[str]
     results = parse.state.results if parse.topic is None else None
     if is_short and (lead_in[-2:] in BEFORE_A_PARTY or (lead_in[-1:] == ("for",) and not results)):
         return "count"
-    if results and not is_limit and amount.value <= max(results.page[-1].number, _LEAST_BARE_PRICE):
+    is_a_rival = not places and parse.scan.word(amount.stop - 2) == "than"  # "is 1 cheaper than 4?"
+    if (
+        results
+        and (is_a_rival or not is_limit)
+        and amount.value <= max(results.page[-1].number, _LEAST_BARE_PRICE)
+    ):
         # It is a hotel's number, except in "airport 5" and "10 miles from the airport, 5 from downtown".
         goes_on = parse.says(("mile", "miles", "km")) and parse.scan.word(amount.stop) == "from"
         return "distance" if any(goes_on or place.stop == amount.start for place in places) else None
@@ -93,12 +98,8 @@ def _kind_of_bare(parse: ParseState, amount: Amount, places: Sequence[Match[str]
     return "budget" if is_priced and is_led_up_to else None  # "make it 600"
 
 
-def _read_counts(parse: ParseState, amounts: Sequence[Amount]) -> None:
-    rooms = [amount for amount in amounts if amount.unit == "rooms"]
-    parse.scan.consume(*rooms)
-    if any(amount.value != 1 for amount in rooms):
-        parse.clarify("one_room")
-    if people := [amount for amount in amounts if amount.unit in (None, "people")]:
+def _read_party(parse: ParseState, amounts: Sequence[Amount]) -> None:
+    if people := [it for it in amounts if it.unit in (None, "people") and it.value == int(it.value)]:
         parse.party = take_party(parse, [amount.start for amount in people])
         parse.gave_up |= parse.party is None
         parse.scan.consume(*people)
@@ -177,28 +178,20 @@ def _read_distances(parse: ParseState, amounts: Sequence[Amount], places: Sequen
         amount.explain(scan)
         scan.consume(*own)
         value = amount.value / 1000 if amount.unit == "metres" else amount.value
-        in_km = amount.unit in ("km", "metres") or (not amount.unit and "in_km" in parse.changes)
+        value = in_miles(value) if (amount.unit or amounts[0].unit) in ("km", "metres") else value
         named = [place.value for place in own] if places else _implied_places(parse)
         if amount.unit == "minutes" or (amount.bound not in ("", "max", "about") and amount.low is None):
             parse.clarify("only_nearer")
         elif named or value < 0:
-            _set_distance(parse, named or PLACES, value, in_km)
+            parse.changes |= {f"{place}_miles": value for place in named or PLACES}
         else:
-            parse.clarify("which_place", str(in_miles(value) if in_km else value))
-
-
-def _set_distance(parse: ParseState, places: Sequence[str], value: Decimal, in_km: bool) -> None:
-    if in_km and not parse.is_given("distance"):
-        parse.changes["in_km"] = True
-    elif in_km != ("in_km" in parse.changes):  # one of each unit
-        value = in_miles(value) if in_km else value * KM_IN_A_MILE
-    parse.changes |= {f"{place}_miles": value for place in places}
+            parse.clarify("which_place", str(value))
 
 
 def _implied_places(parse: ParseState) -> Sequence[str]:
     if parse.says(("both", "each", "either")):
         return PLACES
-    if (asked := parse.state.asked) and asked.place:
-        return (asked.place,)
+    if near := (parse.state.asked and parse.state.asked.place) or parse.wishes.near:
+        return (near,)
     limited = [place for place in PLACES if getattr(parse.wishes, f"{place}_miles") is not None]
     return limited if len(limited) == 1 else ()

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from frontdesk.flows.engine.commands import Aside, Command, Reading
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.cues import is_negated, is_question
 from frontdesk.flows.hotel.commands import Book, Clarify, Compare, Search, SetGuest, ShowCriteria
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.reader import choice, features, guests, shopping, subjects
@@ -16,9 +16,9 @@ from frontdesk.flows.hotel.reader.features import Mention
 from frontdesk.flows.hotel.reader.limits import read_limits
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.reader.stay import read_stay
-from frontdesk.flows.hotel.state import PAGE, Registering
+from frontdesk.flows.hotel.state import PAGE, Registering, Results
 from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, RULES, WORDS, any_strange
-from frontdesk.flows.text.words import word_set, words_of
+from frontdesk.flows.text.words import Scan, word_set, words_of
 
 # A longer message is left to a model, or asked for again.
 MOST_CHARACTERS = 1500
@@ -70,41 +70,50 @@ def _about_the_stay(parse: ParseState, today: date) -> Commands:
     read_stay(parse, today)
     if parse.changes and not parse.names and parse.is_finished():
         return parse.criteria
-    picks = choice.extreme_picks(parse, results) if results else []
-    picks += choice.labelled_picks(parse)
-    if results and shopping.asks_to_compare(parse):
-        return (shopping.read_comparison(parse, results, picks),)
-    if results and (page := _page_asked_for(parse)):
-        parse.explain(WORDS["showing"])
-        return (page,)
-
-    is_an_enquiry = results is not None and shopping.is_an_enquiry(parse)
+    features.read_room_count(parse, rooms)
     # A hotel's name or a date may have taken a feature's words.
     rooms, amenities = list(filter(scan.is_free, rooms)), list(filter(scan.is_free, amenities))
+    picks = choice.labelled_picks(parse)
+    if results:
+        return _at_the_results(parse, results, picks, rooms, amenities)
     _read_criteria(parse, rooms, amenities)
-    if parse.changes and not picks and not parse.says(WORDS["ordering"]) and parse.is_finished():
-        return *parse.criteria, *parse.points
-    if results is None:
-        enquiry = shopping.read_enquiry(parse, picks, amenities)
-        return (enquiry,) if enquiry else _before_results(parse, picks)
-    # While the guest's details are asked for, the "two" of "two families" is no hotel.
-    if not isinstance(parse.state.phase, Registering) or is_an_enquiry or RULES["booking"].find(scan):
+    enquiry = shopping.read_enquiry(parse, picks, amenities)
+    return (enquiry,) if enquiry else _before_results(parse, picks)
+
+
+def _at_the_results(
+    parse: ParseState, results: Results, picks: list[Pick], rooms: list[Mention], amenities: list[Mention]
+) -> Commands:
+    scan, is_an_enquiry, compares = parse.scan, shopping.is_an_enquiry(parse), shopping.asks_to_compare(parse)
+    may_rank = is_an_enquiry and not compares
+    if may_rank and (ranking := shopping.read_ranking(parse, results, picks, amenities)):
+        return (ranking,)
+    is_a_wish = rooms or picks or parse.says(WORDS["amending"] | {"only"})
+    describes = not is_a_wish and (not is_an_enquiry or "with" in parse.said)
+    described = choice.described_picks(parse, results, amenities if describes else [])
+    if not all(pick.value for pick in described):
+        return (shopping.question(parse, (), amenities),)  # It tells that none has them.
+    picks, amenities = picks + described, list(filter(scan.is_free, amenities))
+    if compares:
+        return (shopping.read_comparison(parse, results, picks),)
+    if page := _page_asked_for(parse):
+        parse.explain(WORDS["showing"])
+        return (page,)
+    _read_criteria(parse, rooms, amenities)
+    # While something else is asked for, the "two" of "two families" is no hotel.
+    is_asked = parse.topic or isinstance(parse.state.phase, Registering)
+    if not is_asked or is_an_enquiry or RULES["booking"].find(scan):
         picks += choice.numbered_picks(parse, results, choice.shortlist(parse, results))
-    if not picks and _may_mean_that_one(parse, is_an_enquiry):
-        picks = choice.implied_pick(parse, results, is_asked_about=is_an_enquiry)
+    # The "it" of "make it two beds" is no hotel.
+    is_about_one = not parse.changes or is_an_enquiry or parse.says(("book", "reserve"))
+    if not picks and is_about_one and not (parse.says(WORDS["amending"]) or RULES["requests"].find(scan)):
+        picks = choice.implied_pick(parse, results, is_asked_about=is_an_enquiry and "why" not in parse.said)
     if is_an_enquiry and (enquiry := shopping.read_enquiry(parse, picks, amenities)):
         return (enquiry,)
     if picks:
         return shopping.read_choice(parse, picks)
-    vague = shopping.read_vague_choice(parse, results, amenities)
+    vague = shopping.read_vague_choice(parse)
     return (vague,) if vague else _criteria_and_requests(parse)
-
-
-def _may_mean_that_one(parse: ParseState, is_an_enquiry: bool) -> bool:
-    """The "it" of "make it two beds" is no hotel."""
-    if parse.says(WORDS["amending"]) or RULES["requests"].find(parse.scan):
-        return False
-    return not parse.changes or is_an_enquiry or parse.says(("book", "reserve"))
 
 
 def _page_asked_for(parse: ParseState) -> Search | None:
@@ -154,6 +163,7 @@ def _before_results(parse: ParseState, picks: Sequence[Pick]) -> Commands:
 
 def _criteria_and_requests(parse: ParseState) -> Commands:
     scan = parse.scan
+    parse.explain(WORDS["change_talk"] if parse.changes else ())
     if (parse.changes or parse.points) and _is_a_digression(parse):
         return ()
     requests = RULES["requests"].find(scan)
@@ -167,7 +177,8 @@ def _criteria_and_requests(parse: ParseState) -> Commands:
     subjects.read_loose_subjects(parse)
     request = _request(parse, {sought.value for sought in wanted})
     scan.consume(*wanted)
-    if RULES["polite_openers"].take(scan) or (request and not parse.changes):
+    is_proposed = parse.says(WORDS["amending"] | {"instead"}) if parse.changes else request
+    if RULES["polite_openers"].take(scan) or is_proposed:
         parse.explain(word_set("? what"))
     rest = set(scan.words[wanted[-1].stop :]).intersection(scan.left()) if wanted else set()
     if not parse.changes and not rest <= _MAY_REQUEST:
@@ -179,11 +190,9 @@ def _criteria_and_requests(parse: ParseState) -> Commands:
 
 def _is_a_digression(parse: ParseState) -> bool:
     """To ask "who is the king of Spain?" is not to choose a bed. Several criteria are never chance."""
-    opener = parse.scan.words[0]
-    if len(parse.changes.keys() - {"min_nightly"}) > 1 or parse.scan.words[1:2] in (("about",), ("if",)):
-        return False
-    is_strange = any_strange(parse.scan.left())
-    return opener in WORDS["asking"] or (opener in WORDS["digressing"] and is_strange)
+    is_asked = parse.scan.words[0] in WORDS["asking"] and not RULES["polite_openers"].at(parse.scan, 0)
+    is_strange = is_question(Scan(" ".join(parse.scan.words[:2]))) and any_strange(parse.scan.left())
+    return len(parse.changes.keys() - {"min_nightly"}) <= 1 and (is_asked or is_strange)
 
 
 def _request(parse: ParseState, asked: set[str]) -> Command | None:

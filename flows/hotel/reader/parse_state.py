@@ -1,15 +1,17 @@
 """One message, and what the reader's parts have made of it so far."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import Any
 
 from frontdesk.domain.currencies import SIGNS
+from frontdesk.flows.engine.masking import mask_contacts
 from frontdesk.flows.english.cues import any_negation, is_negated, is_question, negation_of
 from frontdesk.flows.english.numbers import read_numbers
 from frontdesk.flows.hotel.commands import Clarify, Point, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import Registering
+from frontdesk.flows.hotel.state import PAGE, Registering
 from frontdesk.flows.hotel.words.names import Named
 from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, RULES, WORDS
 from frontdesk.flows.text.words import CLAUSE_MARKS, Match, Scan, Span, fold, respell, tokenize, words_of
@@ -36,7 +38,7 @@ class ParseState:
     def __init__(self, text: str, scene: HotelScene) -> None:
         self.scan = Scan(_respelt(text, scene))
         self.said = frozenset(self.scan.words)
-        self.state = scene.state
+        self.scene, self.state = scene, scene.state
         self.wishes = scene.state.wishes
         self.topic = scene.state.topic
         self.inventory = scene.facts.inventory
@@ -47,6 +49,9 @@ class ParseState:
         self.party: int | None = None
         self.gave_up = False  # on an expression whose words it has consumed
         self._telling = {at for at, word in enumerate(self.scan.words) if word not in _IDLE}
+        if re.search(r"\d{4}", text):  # The digits of a phone number or an id are no amount.
+            unmasked = set(words_of(re.sub(r"\d{9,}|\b\d{3}-0\d{3}\b", "", mask_contacts(text))))
+            self.explain(word for word in self.said - unmasked if word[0].isdecimal())
         self.numbers = read_numbers(self.scan, limit=_MOST_NUMBERS)
         self.signs = self._tag_numbers() if self.numbers else []
 
@@ -54,7 +59,9 @@ class ParseState:
         """Tag the numbers and the currencies' signs and names, and return those."""
         scan, code = self.scan, self.inventory.tariff.currency
         for number in self.numbers:
-            scan.tag("@nth" if number.ordinal else "@number", Match(number, number.start, number.stop))
+            is_few = 1 < number.value <= PAGE and scan.word(number.start - 1) in WORDS["before_a_few"]
+            for slot in ["@nth"] if number.ordinal else ["@number"] + ["@few"] * is_few:
+                scan.tag_each(slot, [number])
         signs = RULES["currencies"].find(scan)
         for word in self.said.intersection((code.lower(), *_SIGNS)):
             signs += [Match(_SIGNS.get(word, code), at, at + 1) for at in scan.positions[word]]

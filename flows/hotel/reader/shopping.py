@@ -1,18 +1,18 @@
 """What a guest wants done with the results: to book, to compare, or only to be told something."""
 
 from collections.abc import Sequence
-from itertools import chain
+from typing import cast, get_args
 
-from frontdesk.domain.comparison import ASPECTS
+from frontdesk.domain.comparison import Aspect
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.english.cues import is_conditional, is_negated, is_question
-from frontdesk.flows.hotel.commands import Book, Clarify, Compare, Describe
-from frontdesk.flows.hotel.reader.choice import Pick, hotels_of, numbered_picks
+from frontdesk.flows.hotel.commands import Book, Clarify, Compare, Describe, Figure
+from frontdesk.flows.hotel.reader.choice import Pick, hotels_of, numbered_picks, shortlist
 from frontdesk.flows.hotel.reader.features import Mention
-from frontdesk.flows.hotel.reader.parse_state import ParseState
+from frontdesk.flows.hotel.reader.parse_state import PLACES, ParseState
 from frontdesk.flows.hotel.state import Comparing, Results
 from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, RULES, WORDS, any_strange
-from frontdesk.flows.text.words import Scan, word_set, words_of
+from frontdesk.flows.text.words import Scan, word_set
 
 _AMENDING = word_set("add drop remove")
 _TALK = WORDS["comparison_talk"]
@@ -25,6 +25,8 @@ def asks_to_compare(parse: ParseState) -> bool:
     scan = parse.scan
     if verbs := RULES["comparing"].take(scan):
         return not is_negated(scan, verbs[0].start)
+    if parse.scene.asked in ("which_two", "compare_with") and not parse.says(WORDS["ordering"]):
+        return bool(parse.names or parse.numbers) and not is_an_enquiry(parse)
     if not isinstance(parse.state.phase, Comparing) or parse.says(WORDS["changing"]):
         return False
     if scan.word(0) in _AMENDING:  # "add 3"
@@ -33,8 +35,10 @@ def asks_to_compare(parse: ParseState) -> bool:
     return whole is not None and whole.stop == len(scan.words)
 
 
-def read_comparison(parse: ParseState, results: Results, picks: Sequence[Pick]) -> Compare:
-    named = [match.value for match in RULES["aspects"].take(parse.scan)]
+def read_comparison(parse: ParseState, results: Results, picks: Sequence[Pick]) -> Command:
+    aspect = next((match.value for match in RULES["aspects"].take(parse.scan)), None)
+    if RULES["some_hotels"].take(parse.scan) and not picks and parse.is_finished():
+        return Clarify("which_two")
     hotels = hotels_of([*picks, *numbered_picks(parse, results)])
     if parse.says(WORDS["every_one"]) and not hotels:
         hotels = tuple(listed.name for listed in results.page)
@@ -44,7 +48,12 @@ def read_comparison(parse: ParseState, results: Results, picks: Sequence[Pick]) 
         others = (results.focus,) if results.focus else results.compared
         hotels = tuple(dict.fromkeys((*others, *hotels)))
     parse.explain(_TALK | {"?"})
-    return Compare(hotels, next((aspect for name in named for aspect in ASPECTS if aspect == name), None))
+    is_a_sum = aspect == "price" and len(hotels) == 2 and "difference" in parse.said
+    return (
+        Describe(hotels, on="price")
+        if is_a_sum
+        else Compare(hotels, cast(Aspect, "distance" if aspect in PLACES else aspect))
+    )
 
 
 def read_choice(parse: ParseState, picks: Sequence[Pick]) -> tuple[Command, ...]:
@@ -57,12 +66,11 @@ def read_choice(parse: ParseState, picks: Sequence[Pick]) -> tuple[Command, ...]
         return (Clarify("not_booking"),)
     if is_conditional(scan):
         return Clarify("not_booking"), Describe(hotels)
-    if parse.says(("book", "reserve")):
-        RULES["going_back"].take(scan)
     is_ordered = RULES["booking"].take(scan)
     parse.explain(WORDS["choice_talk"])
-    if len(hotels) != 1:
-        return (Clarify("which_hotel", hotels),)
+    if len(hotels) != 1 and not parse.points:
+        are_several = len(hotels) == len(wanted) and not (is_ordered or parse.changes or "or" in parse.said)
+        return (Compare(hotels) if are_several else Clarify("which_hotel", hotels),)
     if parse.points or _changes_the_purchase(parse, hotels[0]):
         return *parse.criteria, *parse.points, Clarify("not_booking")
     is_a_remark = not (is_ordered or parse.negated or FILLER.issuperset(scan.left()))  # "2 is a bit far out"
@@ -79,32 +87,17 @@ def _changes_the_purchase(parse: ParseState, name: str) -> bool:
     return any(field not in holds or holds[field] != value for field, value in parse.changes.items())
 
 
-def read_vague_choice(parse: ParseState, results: Results, amenities: Sequence[Mention]) -> Command | None:
-    """A wish to book that names no hotel outright: "the one with the pool", or "book the Ritz"."""
-    if not (parse.says(WORDS["ordering"]) or ("one" in parse.said and parse.says(("the", "that")))):
-        return None
-    if fits := () if parse.negated else _fitting(parse, results, amenities):
-        return Book(fits[0]) if len(fits) == 1 else Clarify("which_hotel", fits)
+def read_vague_choice(parse: ParseState) -> Command | None:
+    """A wish that names no hotel of the results: "the best one", or "book the Ritz"."""
+    is_ordered, is_praised = parse.says(WORDS["ordering"]), parse.says(WORDS["superlatives"])
     if parse.negated and "book" in parse.said:
         return Clarify("not_booking")
-    if parse.changes or parse.points or RULES["requests"].find(parse.scan):
+    if parse.changes or parse.points or not (is_ordered or is_praised) or RULES["requests"].find(parse.scan):
         return None
-    describes = "one" in parse.said or parse.says(WORDS["superlatives"])  # "the closest one"
-    return Clarify("unknown_hotel" if any_strange(parse.scan.left()) and not describes else "which_hotel")
-
-
-def _fitting(parse: ParseState, results: Results, amenities: Sequence[Mention]) -> tuple[str, ...]:
-    """The hotels whose names hold every word that matters, or else that have the amenities."""
-    words = {word for word in parse.said - WORDS["choice_talk"] - WORDS["ordering"] if word.isalpha()}
-    names = [listed.name for listed in results.page if listed.name in parse.inventory.by_name]
-    if words and (named := tuple(name for name in names if words <= set(words_of(name)))):
-        return named
-    if not amenities or "one" not in parse.said:
-        return ()
-    has = {name: set(parse.inventory.by_name[name].amenities) for name in names}
-    return tuple(
-        name for name in names if all(has[name] & set(amenity.value.entries) for amenity in amenities)
-    )
+    if not is_ordered:
+        return Describe(())
+    is_named = any_strange(parse.scan.left()) and not (is_praised or "one" in parse.said)
+    return Clarify("unknown_hotel" if is_named else "which_hotel")
 
 
 def _agreed(picks: Sequence[Pick]) -> tuple[str, ...]:
@@ -121,24 +114,46 @@ def is_an_enquiry(parse: ParseState) -> bool:
     return is_question(scan) and not (RULES["booking"].find(scan) and RULES["polite_openers"].find(scan))
 
 
+def read_ranking(
+    parse: ParseState, results: Results, picks: list[Pick], amenities: Sequence[Mention]
+) -> Describe | None:
+    """As in "which is the cheapest?" and "is 1 or 3 nearer downtown?", but not "has the cheapest a pool?"."""
+    scan, asks_which = parse.scan, parse.says(("which", "what")) and not parse.says(("do", "does"))
+    for extreme in RULES["extremes"].find(scan)[:1]:
+        is_plain = not extreme.slots and extreme.value not in ("top", "last")
+        if is_plain and (asks_which or scan.word(extreme.start - 1) != "the"):
+            scan.consume(extreme)
+            hotels = hotels_of([*picks, *numbered_picks(parse, results)]) or shortlist(parse, results)
+            return question(parse, hotels, amenities, extreme.value)
+    return None
+
+
 def read_enquiry(parse: ParseState, picks: Sequence[Pick], amenities: Sequence[Mention]) -> Command | None:
     """With results on show or with none, to ask "is there a spa?" is not to require one."""
-    results, booking = parse.state.results, parse.state.booking
-    has_a_room = parse.wishes.room and parse.topic != "room"
-    command: Command
-    if results and (picks or (amenities and (parse.says(_ASKING_WHICH) or _asks_only_of(parse, "add")))):
-        focus = (results.focus,) if results.focus and not parse.says(_ASKING_WHICH) else ()
-        hotels = hotels_of(picks) or focus or tuple(listed.name for listed in results.page)
-        command = Describe(hotels, _asked_about(parse, amenities, hotels))
-    elif amenities and parse.topic != "amenities" and _asks_only_of(parse, "add"):
-        hotels = (booking.reservation.hotel,) if booking else ()
-        command = Clarify("who_has", _asked_about(parse, amenities, hotels))
-    elif "room" in parse.changes and has_a_room and _asks_only_of(parse, "room"):
-        command = Clarify("list_rooms")  # Until a room is chosen, "do you have a suite?" chooses it.
-    else:
-        return None
-    parse.explain({"?", *(parse.said & EVERYDAY)})
-    return command
+    results, asks_which = parse.state.results, parse.says(_ASKING_WHICH)
+    aspects = [match.value for match in RULES["aspects"].find(Scan(parse.scan.text)) if not amenities]
+    on = next((it for it in aspects if it in get_args(Figure)), "price" if "cheaper" in parse.said else None)
+    if results and (picks or (amenities and (asks_which or _asks_only_of(parse, "add")))):
+        focus = (results.focus,) if results.focus and not asks_which else ()
+        hotels = (*focus, *hotels_of(picks)) if len(picks) < 1 + ("than" in parse.said) else hotels_of(picks)
+        return question(parse, hotels, amenities, on)
+    if amenities and parse.topic != "amenities" and _asks_only_of(parse, "add"):
+        return question(parse, (), amenities)
+    if on and "how" in parse.said and not parse.changes and (results or parse.state.booking):
+        return question(parse, shortlist(parse, results) if results else (), (), on)
+    if parse.changes and parse.wishes.room and parse.topic != "room" and _asks_only_of(parse, "room"):
+        parse.explain({"?", *EVERYDAY})
+        return Clarify("list_rooms")  # Until a room is chosen, "do you have a suite?" chooses it.
+    return None
+
+
+def question(
+    parse: ParseState, hotels: tuple[str, ...], amenities: Sequence[Mention], on: str | None = None
+) -> Describe:
+    parse.scan.consume(*amenities)
+    parse.explain({"?", "cheaper", *EVERYDAY})
+    asked = (entry for mention in amenities for entry in mention.value.entries or [mention.value.label])
+    return Describe(hotels, tuple(dict.fromkeys(asked)), cast(Figure | None, on))
 
 
 def _asks_only_of(parse: ParseState, field: str) -> bool:
@@ -149,14 +164,3 @@ def _asks_only_of(parse: ParseState, field: str) -> bool:
         return False
     is_a_request = parse.says(WORDS["amending"]) or RULES["polite_openers"].find(scan)
     return not is_a_request and is_question(Scan(scan.text))
-
-
-def _asked_about(parse: ParseState, amenities: Sequence[Mention], hotels: Sequence[str]) -> tuple[str, ...]:
-    """A hotel with an indoor pool has "a pool", so its lack of an outdoor one is no part of the answer."""
-    by_name = parse.inventory.by_name
-    there = {amenity for name in hotels if name in by_name for amenity in by_name[name].amenities}
-    asked = [
-        [entry for entry in meaning.entries if entry in there] or meaning.entries or [meaning.label]
-        for meaning in (mention.value for mention in amenities)
-    ]
-    return tuple(dict.fromkeys(chain(*asked)))

@@ -3,7 +3,7 @@
 import re
 from datetime import date, timedelta
 
-from frontdesk.flows.english.calendar import DAY_WORDS, End, calendar_name
+from frontdesk.flows.english.calendar import DAY_WORDS, calendar_name
 from frontdesk.flows.english.dates import read_dates
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, WORDS
@@ -19,16 +19,21 @@ _BESIDE_A_DATE = FILLER - word_set("of to about plus per each all both one inclu
 def read_stay(parse: ParseState, today: date) -> None:
     if not _may_hold_a_date(parse):
         return
-    wishes = parse.wishes
-    missing: End = "check_out" if wishes.check_in and not wishes.check_out else "check_in"
+    state, wishes, results = parse.state, parse.wishes, parse.state.results
+    text, words, part = parse.scan.text, parse.scan.words, state.asked and state.asked.part
+    if part and words[-1].isdecimal() and len(parse.numbers) == 1:  # A bare number is what was asked for.
+        text = text.rstrip() + (" nights" if part == "nights" else "th")
+    # Beside a list of hotels, "the 2nd" is one of them if it can be.
+    nths = [number.value for number in parse.numbers if number.ordinal and not words[number.start].isalpha()]
+    is_a_hotel = min(nths, default=0) <= (results.found if results else 0) or parse.says(WORDS["ordering"])
     reading = read_dates(
-        parse.scan.text,
+        text,
         today,
+        *(wishes.check_in, wishes.check_out),
         day_first=parse.inventory.tariff.day_first,
-        expecting=missing if parse.topic == "dates" else None,
-        check_in=wishes.check_in,
-        check_out=wishes.check_out,
+        expecting=state.end if parse.topic == "dates" else None,
         other_words=parse.own_words | _BESIDE_A_DATE,
+        is_dated=bool(wishes.check_in and not is_a_hotel),
     )
     if not reading.consumed.isdisjoint(parse.scan.consumed):
         return  # the "Friday" of a hotel's name, or of a guest's
@@ -48,9 +53,8 @@ def read_stay(parse: ParseState, today: date) -> None:
 
 
 def _may_hold_a_date(parse: ParseState) -> bool:
-    """Reading dates is the slowest part, and beside a list of hotels "the 2nd" is no date."""
+    """Reading dates is the slowest part."""
     is_asked = parse.topic == "dates" and ("one" in parse.said or not parse.said <= FILLER)
     if is_asked or parse.says(_DATE_WORDS) or (parse.says(_MARKS) and _IN_FIGURES.search(parse.scan.text)):
         return True
-    has_an_nth = parse.state.results is None and "@nth" in parse.scan.symbols
-    return has_an_nth or any(map(calendar_name, parse.said - EVERYDAY))
+    return "@nth" in parse.scan.symbols or any(map(calendar_name, parse.said - EVERYDAY))

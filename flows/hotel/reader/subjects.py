@@ -5,16 +5,14 @@ from typing import get_args
 
 from frontdesk.flows.english.cues import is_negated
 from frontdesk.flows.hotel.commands import Limit
+from frontdesk.flows.hotel.criteria_questions import WAIVERS
 from frontdesk.flows.hotel.reader.parse_state import PLACES, ParseState
 from frontdesk.flows.hotel.words.vocabulary import RULES, WORDS
 from frontdesk.flows.text.words import Match, word_set
 
-_LIMITS: dict[str, tuple[Limit, ...]] = {
-    "budget": ("min", "max"),
-    "distance": ("airport", "centre"),
-    **{limit: (limit,) for limit in get_args(Limit)},
-}
-_TOPIC_OF = {"min": "budget", "max": "budget", "limit": "budget", "airport": "distance", "centre": "distance"}
+_LIMITS = WAIVERS | {limit: (limit,) for limit in get_args(Limit)}
+_TOPIC_OF = dict.fromkeys(("min", "max", "limit"), "budget") | dict.fromkeys(PLACES, "distance")
+_TOPIC_OF |= dict.fromkeys(("check_in", "check_out", "nights"), "dates")
 _WAIVER_TALK = WORDS["waiver_talk"] - {"change"}
 _AROUND_A_SUBJECT = word_set("the my our just please , .")
 
@@ -100,6 +98,6 @@ def _raises_a_point(parse: ParseState, subject: Match[str], topic: str) -> bool:
         parse.clarify("list_rooms" if topic == "room" else "list_amenities")
         parse.explain(WORDS["listing"] | word_set("? do are"))
     elif stands_alone or not WORDS["altering"].isdisjoint(lead_in + words[subject.stop : subject.stop + 2]):
-        parse.clarify("change", topic)
+        parse.clarify("change", subject.value if topic == "dates" else topic)
         parse.explain(WORDS["altering"])
     return bool(parse.points)

@@ -231,7 +231,7 @@ def test_an_empty_search_says_what_to_relax(guest):
     reply = guest.at("review").say("max 300, search")
     assert reply.step == "review"
     assert "maximum budget would give up to 5 hotels" in reply.text
-    button = reply.parts[-1].buttons[-1].command
+    button = reply.parts[-1].buttons[-2].command
     assert guest.say(guest.desk.command(**button), "search").step == "results"
 
 

@@ -107,7 +107,9 @@ def test_routing_falls_back_on_the_first_missing_criterion(answer):
 def test_doubtful_criteria_are_shown_once_and_then_searched():
     with ScriptedDecisions({"faithful": 0.74}) as decisions:
         guest = Guest(desk_for(decisions=decisions)).at("review")
-        assert [guest.say("search").step, guest.say("search").step] == ["review", "results"]
+        doubted = guest.say("search")
+        assert [doubted.step, guest.say("search").step] == ["review", "results"]
+        assert "Room: suite." in doubted.text
     assert "wifi and parking" in decisions.requests[0].situation
 
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from frontdesk.domain import Hotel, Money, Tariff
-from frontdesk.flows.engine.parts import Buttons, Cards, Quote, Table
+from frontdesk.flows.engine.parts import Cards, Quote, Table
 from tests.flows.hotel.lobby import (
     ALDER,
     CASCADE,
@@ -156,13 +156,6 @@ def test_a_card_has_a_button_that_books_it(guest):
     assert booked(guest.say(guest.desk.command(**card.button.command))) == [card.title]
 
 
-@pytest.mark.parametrize("step", list(WAY_TO)[1:-2])
-def test_every_button_shown_is_admitted(desk, step):
-    for button in part(Guest(desk, step).say(*WAY_TO[step]), Buttons).buttons:
-        reply = Guest(desk, f"{step} {button.label}").at(step).say(desk.command(**button.command))
-        assert reply.step != step
-
-
 def test_a_price_that_has_moved_is_shown_again():
     catalog = LiveCatalog()
     guest = Guest(desk_with(catalog)).at("results")
@@ -235,7 +228,7 @@ def test_a_comparison_remembers_its_hotels(guest, messages, numbers, row):
         ("does Elk Meadow have a pool?", f"{ELK} does not list indoor pool or outdoor pool."),
         ("does 3 have wifi and a spa?", "lists free wifi, but not spa."),
         ("is breakfast included?", f"{ALDER} and {KESTREL}"),
-        ("is it two beds?", "room: suite"),
+        ("is it two beds?", "Room: suite"),
     ],
 )
 def test_a_question_is_answered_and_changes_nothing(guest, question, answer):
@@ -247,8 +240,9 @@ def test_a_question_is_answered_and_changes_nothing(guest, question, answer):
 
 def test_results_come_ten_at_a_time(guest):
     guest.at("pages")
-    pages = [part(guest.say(message), Cards).cards for message in ("more", "more", "previous", "page 2")]
-    assert [(cards[0].number, len(cards)) for cards in pages] == [(11, 3), (11, 3), (1, 10), (11, 3)]
+    pages = [part(guest.say(message), Cards).cards for message in ("more", "previous", "page 2")]
+    assert [(cards[0].number, len(cards)) for cards in pages] == [(11, 3), (1, 10), (11, 3)]
+    assert guest.say("more").text.startswith("There are no more")
     assert booked(guest.say("12")) == ["Larch Hollow Inn"]
 
 

@@ -75,7 +75,7 @@ def test_a_number_that_may_be_a_day_or_a_length_is_asked_about(guest):
 
 BUDGETS = {
     (None, "250.00"): """six $250 nights at most | six 250 dollar nights
-        | a $250 suite | a 250 dollar room | $250 per room per night
+        | a $250 suite | a $250 room | a 250 dollar room | $250 per room per night
         | 250 a night for 6 nights | US$250 | 250 US dollars | 250 before tax | 250 would be great
         | my company pays up to 250 | not 200, 250 | 200, sorry, 250 | two and a half hundred | .25k
         | I can't afford more than 250 | keep it under 250 if possible""",
