@@ -7,8 +7,7 @@ const COMMAND = "change_address";
 const FIELDS = { line1: "address-line1", line2: "address-line2", city: "address-level2", region: "address-level1", postal_code: "postal-code" };
 const REQUIRED = ["line1", "city"];
 
-export const asksForAddress = ({ state, step, parts, person }) =>
-  state.job === COMMAND && step !== "approval" && !person && parts.every((part) => part.type === "Text");
+export const asksForAddress = ({ state, step, person }) => state.job === COMMAND && step === "change" && !person;
 
 export const isAddress = (command) => command?.name === COMMAND && Boolean(command.arguments.line1);
 
