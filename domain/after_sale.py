@@ -71,23 +71,30 @@ class SwapItem(Value):
 def judge_cancellation(
     policy: Policy,
     order: Order,
-    lines: Iterable[str] = (),
+    lines: Iterable[str] | Mapping[str, int | None] = (),
     amendments: Sequence[Amendment] = (),
     *,
     is_live: bool = True,
 ) -> Change:
-    """Judge the cancellation of some lines of an open order or, with no `lines`, of all that is left."""
+    """Judge the cancellation of some lines of an open order or, with no `lines`, of all that is left.
+
+    A mapping gives each line's units, where None is all that remain.
+    """
     expect_many(lines, "lines")
     asked = list(lines) or [line.id for line in order.lines if line.left] or [line.id for line in order.lines]
-    change = _nothing("cancellation", policy, order, amendments)
-    wanted, goods = set(asked), order.goods()
-    chosen = [line for line in order.lines if line.id in wanted]
-    denied = [_denied(line_id, "unknown_line") for line_id in asked if order.line(line_id) is None]
-    denied += [denial for line in chosen if (denial := obstacle("cancellation", policy, order, line))]
+    counts = dict.fromkeys(asked) | (dict(lines) if isinstance(lines, Mapping) else {})
+    is_counted = all(count is None or count > 0 for count in counts.values())
+    require(is_counted, "bad_quantity", "A quantity is a whole number, 1 or more.")
+    change, goods = _nothing("cancellation", policy, order, amendments), order.goods()
+    chosen = {line.id: (line, counts[line.id] or line.left) for line in order.lines if line.id in counts}
+    denied = [_denied(line_id, "unknown_line") for line_id in counts if line_id not in chosen]
+    for line, count in chosen.values():
+        too_many = _denied(line.id, "already_returned", line.name) if count > line.left else None
+        denied += filter(None, [obstacle("cancellation", policy, order, line) or too_many])
     if denied:
         return evolve(change, denied=tuple(denied))
-    cancelled = tuple(_units(order, goods, line, line.left, line.returned) for line in chosen)
-    shipping = freed_shipping(order, asked)
+    cancelled = tuple(_units(order, goods, line, count, line.returned) for line, count in chosen.values())
+    shipping = freed_shipping(order, {units.line.id: units.quantity for units in cancelled})
     refund = sum((units.paid for units in cancelled), shipping)
     change = evolve(change, lines=cancelled, shipping=shipping, needs_review=_waits(policy, order, is_live))
     return _refunding(change, refund, policy, order)
@@ -220,11 +227,11 @@ def _line_objection(
         return code
     if used + quoted.quantity > line.left:
         return "already_returned"
-    now: ChangedLine | None = _units(order, goods, line, line.left, line.returned)
+    units = _units(order, goods, line, quoted.quantity, line.returned + used)
+    now: ChangedLine | None = units
     if quoted.new is not None:
         if (new := catalogue.sibling(line, quoted.new.sku)) is None:
             return "out_of_stock"
-        units = _units(order, goods, line, quoted.quantity, line.returned + used)
         now = _priced(evolve(units, reason=quoted.reason), line, new, catalogue)
     return None if now == quoted else "order_changed"
 
@@ -269,7 +276,8 @@ def _swap(
         answer = found or _swapped(order, goods, line, item, used[line.id], catalogue)
         if isinstance(answer, ChangedLine) and answer.new:
             sku = answer.new.sku
-            is_replacement = kind == "exchange" and item.reason in (None, *policy.seller_fault)
+            may_be_at_fault = item.reason in policy.seller_fault if item.reason else bool(policy.seller_fault)
+            is_replacement = kind == "exchange" and may_be_at_fault
             if sku == answer.sku and not (is_replacement or line.id in unpaid):
                 answer = _denied(line.id, "same_variant", line.name)
             elif units := evolve(change, lines=(answer,)).stock.total():
@@ -355,10 +363,9 @@ def _units(order: Order, worth: Mapping[str, Money], line: Line, quantity: int, 
     return ChangedLine(LineMark.of(line), line.sku, quantity, line.quantity, goods, tax, nothing)
 
 
-def freed_shipping(order: Order, cancelled: Iterable[str]) -> Money:
+def freed_shipping(order: Order, cancelled: Mapping[str, int]) -> Money:
     """Refunded when nothing is left to send, and nothing has been sent."""
-    gone = set(cancelled)
-    is_used = any(order.delivery_of(line) or (line.left and line.id not in gone) for line in order.lines)
+    is_used = any(order.delivery_of(line) or line.left > cancelled.get(line.id, 0) for line in order.lines)
     return Money(0, order.currency) if is_used or order.shipping_refunded else order.shipping
 
 

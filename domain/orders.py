@@ -46,8 +46,9 @@ class Line(Value):
     delivered: date | None = None  # its own day, where the order came in parts; else the order's holds
     sku: str | None = None  # the variant, as the product list knows it
     exchanged: int = 0  # how many of `returned` the desk's exchanges have used
-    cancelled: bool = False  # by the desk; `returned` then counts its units
+    cancelled: bool = False  # all that was left of it, by the desk; `returned` then counts its units
     awaits: tuple[str, ...] = ()  # the amendments in review that it is shown with, as if they had gone ahead
+    dropped: int = 0  # how many of `returned` the desk has cancelled
 
     def __attrs_post_init__(self) -> None:
         if self.quantity < 1:

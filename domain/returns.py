@@ -202,6 +202,11 @@ def _count(asked: Iterable[_Asked]) -> int:
 # Which lines can go back
 
 
+def can_go_back(policy: Policy, order: Order, line: Line, reason: str, today: date) -> bool:
+    """Whether the policy lets a unit of the line be returned for this reason."""
+    return _denial(order, line, [_Asked(reason, 1, line_terms(policy, order, line, reason))], today) is None
+
+
 def _denial(order: Order, line: Line, asked: Sequence[_Asked], today: date) -> DeniedLine | None:
     denied = partial(DeniedLine, line.id, line.name)
     delivered, every = order.delivery_of(line), [wish.terms for wish in asked]

@@ -4,7 +4,7 @@ What was done before the order shipped reshapes its lines, so it is applied firs
 with that order, and exchanges are added last. What waits for the shop counts as if it will go ahead, with its
 refund reserved, and the lines say what they await.
 
-The export counts an amendment's refund where a refund's id holds the amendment's, and an exchange's units
+The export counts an amendment's refund where a refund's id holds the amendment's, and its units
 where the line's `return_ids` names it. Any other refund may be the shop's own, whatever its amount, so ours
 is added. That can only make a later refund smaller.
 """
@@ -233,9 +233,12 @@ def _without(order: Order, exchange: Amendment, *, refunds_too: bool = True) -> 
 def _cancelled(order: Order, ours: Amendment) -> Order:
     """The order without those units."""
     units = _units(order, ours)
+    shown = {line.id: units[line.id] for line in order.lines if ours.id in line.return_ids}
     lines = tuple(
-        _awaiting(evolve(line, cancelled=True), ours) if line.id in units else line
-        for line in counted(order, units)
+        _awaiting(evolve(line, cancelled=not line.left, dropped=line.dropped + units[line.id]), ours)
+        if line.id in units
+        else line
+        for line in counted(order, units - Counter(shown))
     )
     is_over = not any(line.left or line.awaits or order.delivery_of(line) for line in lines)
     stage = "cancelled" if is_over else order.stage

@@ -1,7 +1,19 @@
 """The turn engine, and all that is needed to write a flow for it."""
 
 from frontdesk.domain.tags import stored_as
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, OneOf, Reading, Secret, Stated
+from frontdesk.flows.engine.commands import (
+    Agree,
+    Aside,
+    Cannot,
+    Command,
+    Decline,
+    LookUp,
+    OneOf,
+    Preview,
+    Reading,
+    Secret,
+    Stated,
+)
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples
@@ -30,6 +42,7 @@ __all__ = [
     "Aside",
     "Button",
     "Buttons",
+    "Cannot",
     "Card",
     "Cards",
     "Choices",
@@ -42,9 +55,11 @@ __all__ = [
     "Errand",
     "Examples",
     "Flow",
+    "LookUp",
     "OneOf",
     "Outcome",
     "Part",
+    "Preview",
     "Private",
     "Quote",
     "Reading",

@@ -13,7 +13,6 @@ from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.driver import run_sync
 from frontdesk.flows.engine.example_reader import ExampleReader
 from frontdesk.flows.engine.gateway import ModelGateway, warm
-from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.model_reader import ModelReader
 from frontdesk.flows.engine.reader import ReadRequest
 from frontdesk.flows.engine.reading import Read, read
@@ -70,9 +69,10 @@ class Reader:
 
     async def _read(self, text: str, draft: TurnState, model: Model | None, gateway: ModelGateway) -> Read:
         alone = not self.settings.rules_first
-        history = draft.memory.get(draft.step, History())
         draft.errand.reading = text
-        request = ReadRequest(draft.flow, text, await draft.scene(), history, gateway, self.settings)
+        request = ReadRequest(
+            draft.flow, text, await draft.scene(), draft.history, gateway, self.settings, draft
+        )
         found = await read(request, [ModelReader(model)] if model else [self.local] if self.local else [])
         # Where a model fails, a desk falls back on the rules. Scored alone, it gets no credit for them.
         return Read((), found.reader) if alone and found.reader != "model" else found

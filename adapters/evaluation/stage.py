@@ -16,7 +16,7 @@ from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.engine.memory import with_question
+from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.session import Session, decode
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.setup import wording_for
@@ -84,5 +84,5 @@ def reach(row: Row, open_desk: OpenDesk, databases: ExitStack) -> Stage:
         last = f" The desk last said: {cut(' '.join(said.split()))}" if said else ""
         raise Unreadable(f"{way} is at step {step!r}, not {row.step!r}.{last}")
     for past in desk.transcript(_SESSION)[-1:]:  # a desk with no model does not keep its question
-        session = evolve(session, memory=with_question({}, step, past.reply.parts, flow.mask))
+        session = evolve(session, history=History().after(past.said, past.reply.parts))
     return Stage(desk, record, session, clock.now())

@@ -149,6 +149,7 @@ SCHEMAS: dict[str, Schema] = {
             "verdict": or_null(_FREE),
             "faults": list_of(TEXT),
             "intent": or_null(TEXT),
+            "steps": list_of(list_of(_FREE)),
             "understood": _FLAG,
         }
     ),

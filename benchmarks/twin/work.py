@@ -3,7 +3,6 @@
 Nothing here stores anything or knows of LangGraph. Run alone, it is the work that both sides must do.
 """
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import cast
 
@@ -17,15 +16,14 @@ from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Scene
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.engine.memory import History, Remembered, remember, with_question
+from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.model_reader import ModelReader
 from frontdesk.flows.engine.parts import Part, Say, minutes, plain
-from frontdesk.flows.engine.reader import ReadRequest
+from frontdesk.flows.engine.reader import Draft, ReadRequest
 from frontdesk.flows.engine.reading import read
 from frontdesk.flows.engine.reply import Outcome, Reply
 from frontdesk.flows.engine.settings import Settings
 from frontdesk.flows.engine.setup import wording_for
-from frontdesk.flows.engine.tools import as_data
 from frontdesk.flows.hotel import HotelFlow
 from frontdesk.flows.hotel.commands import MakeBooking, MakeCancellation
 from frontdesk.flows.hotel.facts import HotelScene
@@ -59,7 +57,7 @@ class Case:
     offer: str | None = None
     outcomes: tuple[Outcome, ...] = ()
     intent: Intent | None = None
-    memory: dict[str, History] = field(factory=dict)  # what a model is shown, by step
+    memory: History = field(factory=History)  # what a model is shown
     asked: str | None = None
 
 
@@ -96,10 +94,11 @@ class _Turn:
         elif (until := flow.waiting(self._state).until) and said.at >= until:
             released = await self._decide(Decline(), confirmed=False)
             self._apply(Decision(released.state, [Say("hold_ended", minutes=minutes(flow.hold))]))
-        step = flow.step(self._state)
-        history = self._memory.get(step) or History()
         scene = await self._scene()
-        request = ReadRequest(flow, said.text, scene, history, self._gateway, work.settings)
+        # The scripted model looks nothing up, so the twin needs no draft of the turn.
+        request = ReadRequest(
+            flow, said.text, scene, self._memory, self._gateway, work.settings, cast("Draft", None)
+        )
         heard = await read(request, [ModelReader(work.model)] if work.model else [])
         for command in heard.commands:
             decision = self._apply(await self._decide(command, heard.consented))
@@ -107,10 +106,7 @@ class _Turn:
                 # Keyed by the offer, so that no retry and no racing turn can take up one offer twice.
                 return self._case(Intent(f"{said.session}:{before.offer}", decision.effect, said)), None
         parts = await self._worded()
-        text = plain(parts)
-        if work.model is not None:
-            await self._remember(step, heard.commands, text)
-        return self._answer(text, parts)
+        return self._answer(plain(parts), parts)
 
     async def act(self, intent: Intent) -> tuple[Case, Reply]:
         result = await self._flow.perform(intent.effect, intent.key, intent.said.at)
@@ -137,7 +133,7 @@ class _Turn:
         self._state, self._asks = decision.state, decision.ask
         self._says += decision.says
         if decision.fresh:
-            self._outcomes, self._memory = (), {}
+            self._outcomes, self._memory = (), History()
         if (new := decision.outcome) is not None:
             self._outcomes = (*(old for old in self._outcomes if old.id != new.id), new)
         return decision
@@ -161,12 +157,6 @@ class _Turn:
         self._asked = next((said.template for said in reversed(says) if isinstance(said, Say)), None)
         return self._work.wording.parts(says)
 
-    async def _remember(self, step: str, commands: Sequence[Command], reply: str) -> None:
-        turn = Remembered.of(self._text, tuple(as_data(one, masked=True) for one in commands), reply)
-        history = self._memory.get(step) or History()
-        history = await remember(history, turn, self._work.settings.memory, self._gateway, None)
-        self._memory = {**self._memory, step: history}
-
     def _case(self, intent: Intent | None = None) -> Case:
         offer, offered = self._before.offer, self._flow.offer(self._state)
         if offered != self._flow.offer(self._before.state):
@@ -176,7 +166,7 @@ class _Turn:
     def _answer(self, text: str, parts: tuple[Part, ...]) -> tuple[Case, Reply]:
         flow = self._flow
         if self._work.model is not None:
-            self._memory = with_question(self._memory, flow.step(self._state), parts, flow.mask)
+            self._memory = self._memory.after(self._text, parts).within(self._work.settings.memory)
         case = self._case()
         step = flow.step(case.state)
         standing = (step, flow.steps[step].final, flow.view(case.state), case.outcomes, case.offer)

@@ -24,7 +24,7 @@ from frontdesk.flows.customer.commands import (
     Verify,
 )
 from frontdesk.flows.customer.reading import without_asking_for_code
-from frontdesk.flows.customer.state import LISTED, NO_CLAIM, Challenge, Claim, Customer
+from frontdesk.flows.customer.state import NO_CLAIM, Challenge, Claim, Customer
 from frontdesk.flows.customer.verifier import NO_PROOF, Guessing, Proof, Verifier
 from frontdesk.flows.engine.commands import Aside, Command, Decline
 from frontdesk.flows.engine.errand import Errand
@@ -201,12 +201,7 @@ class Reception:
         return evolve(decision, says=decision.says if theirs else [Say("no_orders")], fresh=is_fresh)
 
     def _opened(self, customer: Customer, proof: Proof, *, is_proven: bool, is_known: bool) -> _Decision:
-        opened = {
-            (key := self.verifier.id_of(account)): self._describe(account, key)
-            if place < LISTED
-            else Thing(key)
-            for place, account in enumerate(proof.accounts)
-        }
+        opened = {(key := self.verifier.id_of(it)): self._describe(it, key) for it in proof.accounts}
         earlier = {account.key: account for account in customer.accounts}
         chosen = customer.current if proof.chosen is None else self.verifier.id_of(proof.chosen)
         known = Customer(

@@ -8,7 +8,7 @@ from frontdesk.domain.words import order_key
 from frontdesk.flows.text.picker import Thing
 from frontdesk.ports.codec import omitting_defaults
 
-LISTED = 20  # accounts that are shown, and can be picked by what they hold
+LISTED = 20  # accounts that are shown in a list
 LATEST = 8  # accounts that are looked up unasked, where a job or a model compares them
 
 

@@ -5,9 +5,10 @@ from typing import Any
 from attrs import frozen
 
 from frontdesk.domain.tags import stored_as
-from frontdesk.flows.engine.commands import Agree, Aside, Command
+from frontdesk.flows.engine.commands import Agree, Aside, Cannot, Command
 from frontdesk.flows.engine.faq import AskShop
 from frontdesk.flows.engine.flow import Decision, Effect, Flow, Scene
+from frontdesk.flows.engine.guidance import offer_by_name
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.ports.store import Record
@@ -27,6 +28,10 @@ def repair(flow: Flow[Any, Any], command: Command, scene: Scene[Any, Any], recor
     match command:
         case AskShop():
             return Decision(scene.state, [flow.faq.answer(command)])
+        case Cannot(what):
+            limits = [name for name in what if f"cannot.{name}" in scene.wording] or ["do_that"]
+            says = [Say(f"cannot.{name}") for name in dict.fromkeys(limits)]
+            return Decision(scene.state, [*says, *(offer_by_name(scene) if flow.tickets else ())])
         case Aside("start_over"):
             return Decision(flow.start, [Say("start_over")], fresh=True)
         case Aside("goodbye"):

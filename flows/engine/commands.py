@@ -8,22 +8,26 @@ definition. `Annotated` adds what a type cannot say:
 """
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from attrs import field, frozen
 
 
 @frozen
 class OneOf:
-    """Marks a field whose value a model must pick from those that `choices` lists under this name."""
+    """Marks a field whose value a model must pick from those that `choices` lists under this name.
+
+    They are not `listed` in the tool where the brief has them, so that the tool can stay the same.
+    """
 
     choices: str
+    listed: bool = field(default=True, kw_only=True)
 
 
 class WhichAccount:
     """Marks the field of a job's command that names its account. Left out, that is the one last spoken of."""
 
-    choices = "accounts of the customer"  # as in `OneOf`
+    choices, listed = "accounts of the customer", False  # as in `OneOf`
 
 
 @frozen
@@ -53,6 +57,9 @@ class Command:
     accepts: ClassVar[bool] = False
     is_question: ClassVar[bool] = False
     is_confidential: ClassVar[bool] = False
+    is_no: ClassVar[bool] = (
+        False  # to all that waits or to a part, so the rules that give it have read the no
+    )
     is_vague: ClassVar[bool] = False  # the rules give it for want of better, so a shop's answer may win
 
 
@@ -66,12 +73,14 @@ class Agree(Command):
 
 @frozen
 class Decline(Command):
-    """A no, or a postponement."""
+    """A no, or a postponement, to all that is waiting."""
+
+    is_no = True
 
 
 @frozen
 class Aside(Command):
-    """Small talk, or anything else."""
+    """Small talk. sorry adds sympathy. plain_yes asks for a bare yes: you cannot agree to a quote."""
 
     kind: Literal[
         "greet",
@@ -84,7 +93,31 @@ class Aside(Command):
         "thanks",
         "off_topic",
         "unclear",
+        "sorry",
+        "plain_yes",
+        "gave_up",
     ]
+
+
+@frozen
+class Cannot(Command):
+    """Beside the calls for the rest, say what the desk cannot do or know of all that they asked."""
+
+    is_question = True
+    what: Annotated[tuple[str, ...], OneOf("limits")] = ()
+
+
+@frozen
+class LookUp(Command):
+    """Only if the data lacks it: see more, unseen by the customer, and then call again."""
+
+    id: Annotated[str | None, WhichAccount] = None
+    words: Annotated[str | None, "items or options to find"] = None
+
+
+@frozen
+class Preview(Command):
+    """Make none of your other calls, but see their reply, and then call again."""
 
 
 @frozen

@@ -185,8 +185,13 @@ class Flow(ABC, Generic[S, F]):
         """The values behind each `OneOf`."""
         return {}
 
+    def tools(self, scene: Scene[S, F]) -> Sequence[type[Command]]:
+        """Those of the step's commands that a model is offered. None agrees to a held quote."""
+        is_held = self.waiting(scene.state).until is not None
+        return [kind for kind in self.admitted(scene.state) if not (is_held and kind is Agree)]
+
     def brief(self, scene: Scene[S, F]) -> Mapping[str, Any]:
-        """What a model must know to read the message, in JSON's own types."""
+        """What a model must know to read the message, in JSON's own types. It also answers a `LookUp`."""
         return {"today": f"{self.today(scene.now):%a %Y-%m-%d}", **self.view(scene.state)}
 
     def admit(self, command: Command, text: str, scene: Scene[S, F]) -> str | None:

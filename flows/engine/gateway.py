@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from time import monotonic
 from typing import Literal, TypeVar
 
+from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.reply import NO_USAGE, Usage
 from frontdesk.flows.engine.settings import Cap, Settings
@@ -67,6 +68,18 @@ class ModelGateway:
         self.before = NO_USAGE  # the session's, for the cap
         self.usage = NO_USAGE
         self.faults: list[str] = []
+        self.steps: list[list[tuple[Command, object]]] = []  # each call that was only tried, with its result
+        self._reads = 0
+
+    async def step(
+        self, model: Model, messages: tuple[ChatMessage, ...], tools: tuple[Tool, ...], most: int
+    ) -> ModelAnswer | None:
+        """One call of those that read a message. Once one has failed, the turn makes no more."""
+        if self._reads == most:
+            self.fault("too_many_steps", f"The model had not finished after {most} calls.")
+        answer = await self.complete(model, "read", messages, tools) if self._reads < most else None
+        self._reads = self._reads + 1 if answer else most + 1
+        return answer
 
     async def complete(
         self,

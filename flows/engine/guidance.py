@@ -15,8 +15,10 @@ MISSES, STALLS = 2, 3  # in a row, at which a person is offered
 OFFER = "offer_person"  # the template of that question
 MENU = "menu"  # stands in `Scene.asked` when the step's question is to come with a menu
 ANSWERED = "answered"  # and this, when the reply answers a question of the customer's
+HELD = "held"  # and this, when the message has left the quote on show as it was
 PERSON, REPEAT = Aside("person"), Aside("repeat")
-_NOT_UNDERSTOOD = (Aside("unclear"), Aside("off_topic"))
+_NOT_UNDERSTOOD = (Aside("unclear"), Aside("off_topic"), Aside("gave_up"))
+_OFFERS = ("person_by_name", "ask_person", OFFER)
 _LONGEST_NO = 3  # words; a longer refusal may be about something else
 
 _Flow = Flow[Any, Any]
@@ -86,18 +88,35 @@ def with_menu(flow: _Flow, question: Says, scene: _Scene) -> Says:
 
 def with_person(flow: _Flow, question: Says, scene: _Scene) -> Says:
     """A reply asks one yes-or-no question. So the offer replaces the step's, unless a quote is held."""
-    person = menu_button("person", PERSON, scene)
-    waiting = flow.waiting(scene.state)
+    person, waiting = menu_button("person", PERSON, scene), flow.waiting(scene.state)
     if waiting.until:
-        return [Say("person_by_name", label=person.label), *question, Buttons((person,))]
+        sentence, button = offer_by_name(scene)
+        return [sentence, *question, button]
     is_asking = waiting.question is not None or flow.offer(scene.state) is not None
     back = [menu_button("carry_on", REPEAT, scene)] if is_asking else []
     return [Say(OFFER), Buttons((*back, *flow.menu(scene), person), numbered=True)]
 
 
+def offer_by_name(scene: _Scene) -> tuple[Say, Buttons]:
+    """An offer of a person that is no yes-or-no question."""
+    person = menu_button("person", PERSON, scene)
+    return Say("person_by_name", label=person.label), Buttons((person,))
+
+
+def with_one_offer(says: Says) -> Says:
+    """A reply offers a person once, where it does so last."""
+    offers = [at for at, said in enumerate(says) if isinstance(said, Say) and said.template in _OFFERS]
+    buttons = [at + 1 for at in offers[:-1] if at + 1 < len(says) and isinstance(says[at + 1], Buttons)]
+    return (
+        [said for at, said in enumerate(says) if at not in (*offers[:-1], *buttons)] if offers[1:] else says
+    )
+
+
 def guided(flow: _Flow, scene: _Scene, trouble: Trouble, *, asks: bool, shows_menu: bool) -> Says:
     """What ends a reply. `scene.asked` is what ended the last one."""
-    question = flow.ask(evolve(scene, asked=MENU) if shows_menu else scene) if asks else ()
+    question = (
+        flow.ask(evolve(scene, asked=MENU) if shows_menu and scene.asked != HELD else scene) if asks else ()
+    )
     if trouble.needs_a_person and flow.tickets is not None:
         return with_person(flow, question, scene)
     return with_menu(flow, question, scene) if shows_menu else question

@@ -1,8 +1,10 @@
 """Keeping secrets out of what is stored."""
 
+import json
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from string import ascii_uppercase
 from typing import Any
 
 import attrs
@@ -13,6 +15,9 @@ from frontdesk.domain.money import Money
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.tools import MASK, filled
 from frontdesk.ports.codec import converter
+from frontdesk.ports.model import ToolCall
+
+_Mask = Callable[[str, str], str]  # given the kind of a contact, and the contact
 
 _GAP = r"[\s.\u2010-\u2015-]{1,3}"
 _START = rf"(?<![\w#{SIGN_CHARACTERS}/-])(?<!\d[.,:])"  # so not within an id, an amount or a date
@@ -75,16 +80,43 @@ _STREET = (
 )
 
 
-def mask_contacts(text: str) -> str:
+class Veil:
+    """Stands a placeholder for each contact in a message, so that a model can pass one on and not see it."""
+
+    def __init__(self) -> None:
+        self._hidden: dict[str, str] = {}
+
+    def over(self, text: str) -> str:
+        return mask_contacts(text, self._placeholder)
+
+    def off(self, call: ToolCall) -> ToolCall:
+        arguments = call.arguments
+        for placeholder, value in self._hidden.items():
+            arguments = arguments.replace(placeholder, json.dumps(value)[1:-1])
+        return attrs.evolve(call, arguments=arguments)
+
+    def _placeholder(self, kind: str, value: str) -> str:
+        """It has no digit, which another pattern could take for its own."""
+        turns, place = divmod(len(self._hidden), len(ascii_uppercase))
+        placeholder = f"[{kind} {ascii_uppercase[place] * (turns + 1)}]"
+        self._hidden[placeholder] = value
+        return placeholder
+
+
+def _starred(kind: str, value: str) -> str:
+    return MASK
+
+
+def mask_contacts(text: str, by: _Mask = _starred) -> str:
     """Emails, phone numbers and streets. A mistyped email is nearly as telling as the right one."""
     if "@" in text:
-        text = re.sub(EMAIL_IN_TEXT, MASK, text)
-    return hide(mask_phones_and_streets(text), _LIKELY_PHONE, digits=10)
+        text = re.sub(EMAIL_IN_TEXT, lambda found: by("email", found[0]), text)
+    return hide(mask_phones_and_streets(text, by), _LIKELY_PHONE, digits=10, by=partial(by, "phone"))
 
 
-def mask_phones_and_streets(text: str) -> str:
+def mask_phones_and_streets(text: str, by: _Mask = _starred) -> str:
     """Only those that cannot be taken for an id."""
-    return hide(hide(text, *_PHONE, digits=7), *_STREET)
+    return hide(hide(text, *_PHONE, digits=7, by=partial(by, "phone")), *_STREET, by=partial(by, "street"))
 
 
 def mask_cards(text: str) -> str:
@@ -98,16 +130,16 @@ def mask_cards(text: str) -> str:
     return hide(text, _SECURITY_CODE)
 
 
-def hide(text: str, *patterns: str, digits: int = 1) -> str:
+def hide(text: str, *patterns: str, digits: int = 1, by: Callable[[str], str] = lambda _: MASK) -> str:
     """Mask the group `it` of each pattern, all of which need at least so many digits."""
     for pattern in patterns if len(compiled(r"\d").findall(text)) >= digits else ():
-        text = compiled(pattern).sub(_masked, text)
+        text = compiled(pattern).sub(partial(_masked, by), text)
     return text
 
 
-def _masked(found: re.Match[str]) -> str:
+def _masked(by: Callable[[str], str], found: re.Match[str]) -> str:
     start, end = found.span("it")
-    return found.string[found.start() : start] + MASK + found.string[end : found.end()]
+    return found.string[found.start() : start] + by(found["it"]) + found.string[end : found.end()]
 
 
 @lru_cache(maxsize=128)

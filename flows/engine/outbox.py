@@ -17,7 +17,7 @@ from frontdesk.flows.engine.flow import Decision, Effect
 from frontdesk.flows.engine.mailing import write_to_customer
 from frontdesk.flows.engine.masking import without_private
 from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Say, Text, masked, plain
-from frontdesk.flows.engine.records import load, render, save
+from frontdesk.flows.engine.records import load, remember, render, save
 from frontdesk.flows.engine.reply import NO_USAGE, Outcome, Reply, Usage
 from frontdesk.flows.engine.session import News, Pending, Person
 from frontdesk.flows.engine.setup import Setup
@@ -125,6 +125,7 @@ async def _close(
     reply = evolve(await render(setup, turn, trace), usage=usage)
     news = None if told else News(pending.message_id, _news(turn, pending, decision))
     answered = (pending.message_id, pending.said, reply)
+    remember(setup, turn, pending.said, reply)
     if await save(setup, turn, evolve(turn.session(), news=news), answered, trail, touch=told):
         return reply
     return await _after_another(setup, turn, pending, told=told)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from frontdesk.flows.engine.commands import Aside
-from frontdesk.flows.engine.guidance import ANSWERED, is_missed
+from frontdesk.flows.engine.guidance import ANSWERED, HELD, is_missed
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.reading import Read
 from frontdesk.flows.engine.turn_state import TurnState
 
 _AFTER_AN_ANSWER = ("ask_more", "ask_order_later")  # the flow is told of these, so as not to repeat them
-_SMALL_TALK = frozenset({"greet", "thanks", "repeat", "goodbye", "start_over", "person"})
+_SMALL_TALK = frozenset({"greet", "thanks", "repeat", "goodbye", "start_over", "person", "sorry"})
 
 
 def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
@@ -19,6 +19,7 @@ def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
     missed = is_missed(commands, has_meaning=any(heard.meant or heard.reader != "rules" for heard in reads))
     waiting = flow.waiting(turn.state)
     is_same = waiting.question is not None and waiting.question == flow.waiting(before).question
+    commands = [command for command in commands if command != Aside("sorry")] or commands
     is_answered = all(command.is_question for command in commands) and Say("verify_first") not in turn.says
     asides = [command.kind for command in commands if isinstance(command, Aside)]
     is_attempt = not (is_answered or (len(asides) == len(commands) and _SMALL_TALK.issuperset(asides)))
@@ -29,6 +30,9 @@ def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
     turn.shows_menu = missed or "help" in asides
     if "greet" in asides or "repeat" in asides:
         turn.follows = None
-    elif is_answered and not waiting.until:
+    elif waiting.until:
+        is_as_shown = turn.offer == turn.loaded.offer and turn.typed and turn.loaded.asked != "outdated"
+        turn.follows = HELD if is_as_shown else turn.follows
+    elif any(command.is_question for command in commands) and Say("verify_first") not in turn.says:
         turn.follows = turn.follows if turn.follows in _AFTER_AN_ANSWER else ANSWERED
     return missed

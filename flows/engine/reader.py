@@ -1,5 +1,6 @@
 """A reader turns words into commands, and does nothing more."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 from attrs import field, frozen
@@ -12,6 +13,14 @@ from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.settings import Settings
 
 
+class Draft(Protocol):
+    """The turn, as far as a reader may use it. Neither method changes anything."""
+
+    async def scene(self, command: Command | None = None) -> Scene[Any, Any]: ...
+
+    async def tried(self, commands: Sequence[Command]) -> str: ...
+
+
 @frozen
 class ReadRequest:
     flow: Flow[Any, Any]
@@ -20,6 +29,7 @@ class ReadRequest:
     history: History
     gateway: ModelGateway
     settings: Settings
+    turn: Draft
     before: Before = "understood"
     by_rules: Reading = field(factory=Reading)  # what the rules made of it, for the readers after them
 

@@ -8,8 +8,7 @@ from attrs import evolve
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.gateway import ModelGateway
-from frontdesk.flows.engine.guidance import guided
-from frontdesk.flows.engine.memory import with_question
+from frontdesk.flows.engine.guidance import guided, with_one_offer
 from frontdesk.flows.engine.parts import Buttons, Private, Say, Says, masked, plain
 from frontdesk.flows.engine.reply import Reply, Trace
 from frontdesk.flows.engine.session import Session, decode, encode
@@ -37,7 +36,7 @@ async def load_unasked(setup: Setup, name: str, now: datetime) -> TurnState:
 
 async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
     flow, step = setup.flow, turn.step
-    says = [*turn.says, *await _ending(turn)]
+    says = with_one_offer([*turn.says, *await _ending(turn)])
     parts = turn.wording.parts(says)
     sentences = [say for say in says if isinstance(say, Say)]
     turn.asked = sentences[-1].template if sentences else None
@@ -74,6 +73,11 @@ def as_stored(reply: Reply, turn: TurnState) -> Reply:
     return reply if turn.masked is None else evolve(reply, text=plain(turn.masked), parts=turn.masked)
 
 
+def remember(setup: Setup, turn: TurnState, said: str, reply: Reply) -> None:
+    if setup.models or setup.decisions:
+        turn.history = turn.history.after(said, as_stored(reply, turn).parts)
+
+
 async def save(
     setup: Setup,
     turn: TurnState,
@@ -84,11 +88,8 @@ async def save(
     touch: bool = True,
 ) -> bool:
     """`answered` is a message's id, its words and its reply. Only a customer's message ends idleness."""
-    if answered is not None and setup.models:
-        shown = as_stored(answered[2], turn)
-        session = evolve(
-            session, memory=with_question(session.memory, shown.step, shown.parts, setup.flow.mask)
-        )
+    if session.history.turns:
+        session = evolve(session, history=session.history.within(setup.settings.memory))
     record = turn.next_record(encode(session, setup.flow), session, touch=touch)
     stored = None
     if answered is not None:

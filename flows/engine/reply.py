@@ -41,6 +41,8 @@ class Trace:
     verdict: dict[str, Any] | None = None
     faults: tuple[str, ...] = ()  # what went wrong with a model or a port
     intent: str | None = None
+    # Before those commands, a model's look-ups and previews: for each answer, its calls with their `result`.
+    steps: tuple[tuple[dict[str, Any], ...], ...] = field(default=(), kw_only=True)
     understood: bool = True  # False where no reader could make anything of the message
 
 

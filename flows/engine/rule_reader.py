@@ -1,14 +1,16 @@
 """The rules: an answer to what was just asked, the flow's own rules, the shop's questions, an aside, a no."""
 
+import re
 from typing import Any, Final
 
 from frontdesk.flows.engine.commands import Agree, Aside, Decline, Reading, Request
 from frontdesk.flows.engine.flow import ACTS, Flow, Scene
-from frontdesk.flows.engine.guidance import answer_to_offer, picked
+from frontdesk.flows.engine.guidance import PERSON, answer_to_offer, picked
 from frontdesk.flows.engine.reader import ReadRequest
 from frontdesk.flows.engine.tools import examples_of, name_of
 from frontdesk.flows.text.words import words_of
 
+_LONGEST_OUTBURST = 6  # words, as in "this is useless"; more may be a request
 _Flow = Flow[Any, Any]
 _Scene = Scene[Any, Any]
 
@@ -70,10 +72,28 @@ def _aside_or_no(request: ReadRequest, own: Reading) -> Reading | None:
     if verbs and not verbs.isdisjoint(_own_words(request)):
         return None
     if kind:
-        return Reading((Aside(kind),), sure=not verbs)
-    if own.commands and Decline not in request.admitted:
+        return _with_person(request) if kind == "person" else Reading((Aside(kind),), sure=not verbs)
+    is_narrower = own.commands != (Decline(),) and any(command.is_no for command in own.commands)
+    if is_narrower or (own.commands and Decline not in request.admitted):
         return None
     return Reading((Decline(),), sure=not (verbs or own.commands))  # a model may make more of the rest
+
+
+def _with_person(request: ReadRequest) -> Reading:
+    """What stands beside a request for a person is read too, if it is a no or if the rules are sure of it."""
+    flow, scene, language = request.flow, request.scene, request.scene.wording.language
+    joiners = [" ".join(words) for words, role in language.vocabulary.roles.items() if role == "and"]
+    pieces = re.split(rf"[,.;!?\n]\s+|\s(?:{'|'.join(map(re.escape, joiners))})\s", request.text)
+    rest = [piece for piece in pieces if language.aside(piece) is None]
+    if len(rest) in (0, len(pieces)):
+        return Reading((PERSON,), sure=True)
+    own = flow.read(text := ", ".join(rest), scene)
+    if own.sure and not any(
+        isinstance(command, Aside | Request) or command.spends for command in own.commands
+    ):
+        return Reading((*own.commands, PERSON), sure=True)
+    is_no = Decline in request.admitted and flow.waiting(scene.state).is_busy and language.is_refusal(text)
+    return Reading((*[Decline()] * is_no, PERSON), sure=len(text.split()) <= _LONGEST_OUTBURST)
 
 
 def _own_words(request: ReadRequest) -> set[str]:

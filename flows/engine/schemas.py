@@ -37,6 +37,7 @@ class Slot:
     secret: bool = False
     about: str | None = None
     unless: Callable[[Any], bool] | None = None  # true of a value that need not be stated
+    listed: bool = True  # as in `OneOf`
 
     def allowed(self, choices: Choices | None) -> Sequence[Any] | None:
         """None where any value of its kind will do."""
@@ -89,9 +90,10 @@ def schema_of(kind: type, choices: Choices) -> dict[str, Any] | None:
 def _slot_schema(slot: Slot, choices: Choices) -> dict[str, Any] | None:
     allowed = slot.allowed(choices)
     schema = dict(SCALARS[slot.kind]) if slot.kind in SCALARS else schema_of(slot.kind, choices)
-    if schema is None or (allowed is not None and not allowed):
+    is_empty = allowed is not None and not allowed if slot.listed else slot.one_of not in choices
+    if schema is None or is_empty:
         return None
-    if allowed is not None:
+    if allowed is not None and slot.listed:
         schema["enum"] = list(allowed)
     if slot.many:
         schema = {"type": "array", "items": schema}
@@ -122,6 +124,7 @@ def _slot(owner: type, field: "attrs.Attribute[Any]", hint: Any) -> Slot:
             f"values, or a tuple[..., ...] of one of them; not {hint}.",
         )
     unless = next((mark.unless for mark in marks if isinstance(mark, Stated)), None)
+    one_of = next((mark for mark in marks if isinstance(mark, OneOf) or mark is WhichAccount), None)
     return Slot(
         field.name,
         hint,
@@ -129,9 +132,10 @@ def _slot(owner: type, field: "attrs.Attribute[Any]", hint: Any) -> Slot:
         field.default is attrs.NOTHING,
         field.default,
         values,
-        next((mark.choices for mark in marks if isinstance(mark, OneOf) or mark is WhichAccount), None),
+        one_of.choices if one_of else None,
         Stated in marks or unless is not None,
         Secret in marks,
         next((mark for mark in marks if isinstance(mark, str)), None),
         unless,
+        one_of is None or one_of.listed,
     )

@@ -69,7 +69,7 @@ class Session:
     pending: Pending | None = None
     news: News | None = None
     usage: Usage = NO_USAGE
-    memory: dict[str, History] = field(factory=dict)  # by step
+    history: History = field(factory=History)
     asked: str | None = None  # the template of the sentence that ended the last reply
     buttons: tuple[Button, ...] = ()  # that the last reply numbered
     person: Person | None = None
@@ -98,6 +98,10 @@ def decode(text: str, flow: Flow[Any, Any]) -> Session:
                 )
                 raise StoreError("no_upgrade", message)
             data = flow.upgrades[version](data)
+        if by_step := data.get("memory"):  # each step used to have a history of its own
+            turns = [turn for history in by_step.values() for turn in history.get("turns", ())]
+            summary = " ".join(history["summary"] for history in by_step.values() if history.get("summary"))
+            data["history"] = {"turns": turns, "summary": summary}
         state = converter.structure(data["state"], type(flow.start))
         return converter.structure(data | {"state": state}, Session)
     except (ValueError, KeyError, TypeError) as error:

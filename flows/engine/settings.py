@@ -11,7 +11,7 @@ from frontdesk.ports.errors import SetupError
 
 @frozen(kw_only=True)
 class Memory:
-    """How much of each step's history a model is shown. A message and its reply count as two."""
+    """How much of the conversation a model is shown. A message and its reply count as two."""
 
     most: int = 8
     summarise: bool = False  # past `most`, have the model summarise all but the last `verbatim`
@@ -41,7 +41,7 @@ class Settings:
     """How a desk uses models and words its replies. No setting loosens the check of consent."""
 
     rules_first: bool = True  # False has the model read every message, even where the rules are sure
-    attempts: int = 3  # how many times the model may try to read one message
+    attempts: int = 3  # how many of a model's answers to one message may be refused
     deadline: float = 20.0  # seconds, for all of a turn's model calls
     memory: Memory = field(factory=Memory)
     cap: Cap | None = None

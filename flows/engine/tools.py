@@ -13,7 +13,7 @@ from attrs import evolve
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import exact
 from frontdesk.domain.typecheck import is_a
-from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.commands import Command, WhichAccount
 from frontdesk.flows.engine.schemas import SCALARS, Choices, Slot, schema_of, slots
 from frontdesk.ports.codec import converter
 from frontdesk.ports.errors import MessageError
@@ -24,6 +24,7 @@ LONGEST_ARGUMENTS = 8000
 LONGEST_STRING = 300
 LONGEST_LIST = 100
 LARGEST_INTEGER = 10**9
+MOST_NAMED = 50  # of the values that a field allows, in a refusal
 MOST_EXAMPLES = 3  # of a command, in a prompt
 _Mask = Callable[[str], str]
 
@@ -63,7 +64,7 @@ def as_data(command: Command, *, masked: bool = False, mask: _Mask | None = None
     return {"name": name_of(type(command)), "arguments": _arguments(command, masked, mask)}
 
 
-def from_call(call: ToolCall, kinds: Iterable[type[Command]], choices: Choices) -> Command:
+def from_call(call: ToolCall, kinds: Iterable[type[Command]], choices: Choices | None) -> Command:
     if len(call.arguments) > LONGEST_ARGUMENTS:
         raise _bad(f"The arguments are over {LONGEST_ARGUMENTS:,} characters.")
     try:
@@ -95,6 +96,28 @@ def filled(value: object) -> Iterator[tuple[Slot, Any]]:
                 yield evolve(slot, stated=False) if slot.unless and slot.unless(member) else slot, member
             else:
                 yield from filled(member)
+
+
+def account_named(command: Command | None) -> str | None:
+    field = _account_field(type(command)) if command else None
+    return getattr(command, field) if field else None
+
+
+def accounts_named(command: Command | None) -> list[str]:
+    """The one that it is about, and any other."""
+    values = filled(command) if command else ()
+    return [value for slot, value in values if slot.one_of == WhichAccount.choices]
+
+
+def about(command: Command, account: str | None) -> Command:
+    """The command, naming this account if it has a field for that."""
+    field = _account_field(type(command))
+    return evolve(command, **{field: account}) if field and getattr(command, field) != account else command
+
+
+def _account_field(kind: type[Command]) -> str | None:
+    """The first, in the order of the fields."""
+    return next((slot.name for slot in slots(kind) if slot.one_of == WhichAccount.choices), None)
 
 
 def _arguments(value: object, masked: bool, mask: _Mask | None) -> dict[str, Any]:
@@ -143,7 +166,8 @@ def _checked_value(slot: Slot, value: Any, choices: Choices | None) -> Any:
     if not _is_a(slot.kind, value):
         raise _bad(f"{slot.name} must be a valid {' '.join(SCALARS[slot.kind].values())}.")
     if (allowed := slot.allowed(choices)) is not None and value not in allowed:
-        raise _bad(f"{slot.name} must be one of: {', '.join(map(str, allowed)) or '(none)'}.")
+        some = [*map(str, allowed[:MOST_NAMED]), *["..."] * (len(allowed) > MOST_NAMED)]
+        raise _bad(f"{slot.name} must be one of: {', '.join(some) or '(none)'}.")
     return value
 
 

@@ -24,14 +24,14 @@ from frontdesk.flows.engine.faq import AskShop
 from frontdesk.flows.engine.flow import Effect, Flow
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.masking import mask_cards, mask_contacts, mask_secrets
-from frontdesk.flows.engine.memory import History, Remembered, remember
+from frontdesk.flows.engine.memory import History, condensed
 from frontdesk.flows.engine.message import Message
 from frontdesk.flows.engine.model_reader import ModelReader
 from frontdesk.flows.engine.parts import Buttons, Part, Quote, Say, Text
 from frontdesk.flows.engine.progress import take_stock
 from frontdesk.flows.engine.reader import Reader, ReadRequest
 from frontdesk.flows.engine.reading import Read, read
-from frontdesk.flows.engine.records import as_stored, load, render, save
+from frontdesk.flows.engine.records import load, remember, render, save
 from frontdesk.flows.engine.rephrasing import reworded
 from frontdesk.flows.engine.reply import NO_USAGE, Reply, Trace
 from frontdesk.flows.engine.session import Pending
@@ -92,6 +92,8 @@ class Turn:
         reader = next((name for name in ("model", "local") if name in used), used[0])
         commands = tuple(_traced(command, heard, turn) for heard in reads for command in heard.commands)
         trace = Trace(reader, commands, turn.verdict, tuple(self._gateway.faults), _intent(turn.flow, reads))
+        if steps := self._gateway.steps:
+            trace = evolve(trace, steps=tuple(_traced_step(step, turn) for step in steps))
         if trace.intent not in (None, "person") and not (trace.intent == "question" and turn.asked_for):
             turn.asked_for = trace.intent
         turn.instructed = effect is None and reads[-1].consented and not turn.doubtful
@@ -114,7 +116,7 @@ class Turn:
             )
         else:
             request = ReadRequest(
-                turn.flow, body, await turn.scene(), History(), self._gateway, setup.settings
+                turn.flow, body, await turn.scene(), History(), self._gateway, setup.settings, turn
             )
             said, trace = (
                 turn.flow.mask(mask_secrets(mask_cards(body), (await read(request)).commands)),
@@ -153,6 +155,7 @@ class Turn:
 
     async def _hear(self, turn: TurnState, body: str | Command) -> tuple[list[Read], Effect | None]:
         """Read and decide. Words that were kept for later are read again, unless an effect is waiting."""
+        self._errand.said = tuple(earlier.said for earlier in turn.history.turns)
         if isinstance(body, Command):
             message, said = self._message, mask_cards(_spoken(body))
             reads = [
@@ -164,8 +167,7 @@ class Turn:
             reads = [await self._read(turn, body, again=False)]
             if mask_secrets(body, reads[0].commands) != body:
                 turn.said = turn.flow.mask(mask_secrets(mask_cards(body), reads[0].commands))
-        earlier = [turn.said for history in turn.memory.values() for turn in history.turns]
-        self._errand.said = (*earlier, turn.said)
+        self._errand.said += (turn.said,)
 
         effect, again = await self._decide(turn, reads[0])
         if effect is None and again:
@@ -181,10 +183,12 @@ class Turn:
 
     async def _read(self, turn: TurnState, text: str, *, again: bool) -> Read:
         """After a lost swap the rules read again: the same words may now mean a line of another order."""
-        setup, key, history = self._setup, (text, again), turn.memory.get(turn.step) or History()
+        setup, key = self._setup, (text, again)
         self._errand.reading = text
         scene, before = await turn.scene(), "understood" if again else turn.before
-        request = ReadRequest(turn.flow, text, scene, history, self._gateway, setup.settings, before)
+        request = ReadRequest(
+            turn.flow, text, scene, turn.history, self._gateway, setup.settings, turn, before
+        )
         if (earlier := self._reads.get(key)) is not None and earlier.reader != "rules":
             rules = await read(request)
             return evolve(earlier, consented=rules.consented and rules.commands == earlier.commands)
@@ -216,12 +220,11 @@ class Turn:
         return reply if await save(setup, turn, session, (self._message.id, turn.said, reply)) else None
 
     async def _with_models(self, turn: TurnState, step: str, reply: Reply) -> Reply:
-        """Remember the turn under the step that read it, and have the reply reworded where that is wanted."""
+        """Remember the turn, and have the reply reworded where that is wanted."""
         setup, settings = self._setup, self._setup.settings
-        past = Remembered.of(turn.said, reply.trace.commands, as_stored(reply, turn).text)
-        history = turn.memory.get(step) or History()
-        history = await remember(history, past, settings.memory, self._gateway, setup.models.get(step))
-        turn.memory = {**turn.memory, step: history}
+        remember(setup, turn, turn.said, reply)
+        if model := setup.models.get(step):
+            turn.history = await condensed(turn.history, settings.memory, self._gateway, model)
         is_fixed = turn.masked is not None or any(map(_shows_an_offer, reply.parts))
         if reply.step in settings.rephrase and not is_fixed and (model := setup.models.get(reply.step)):
             review = settings.review if setup.decisions else None
@@ -260,6 +263,10 @@ def _traced(command: Command, heard: Read, turn: TurnState) -> dict[str, Any]:
     """A model can put a secret in any field, and the trail is never erased."""
     mask = turn.flow.mask if heard.reader in ("model", "tool") else mask_contacts
     return as_data(command, masked=True, mask=lambda text: mask(mask_cards(text)))
+
+
+def _traced_step(step: Sequence[tuple[Command, object]], turn: TurnState) -> tuple[dict[str, Any], ...]:
+    return tuple(_traced(command, Read((), "model"), turn) | {"result": result} for command, result in step)
 
 
 def _spoken(command: Command) -> str:

@@ -7,7 +7,9 @@ The guards that hold for every flow and every reader are here:
 - A message makes at most one effect. Only requests may follow it, and only if it needs no consent.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from functools import partial
 from itertools import dropwhile
 from typing import Any
@@ -17,11 +19,12 @@ from attrs import evolve
 from frontdesk.domain.errors import RuleError
 from frontdesk.flows.engine import consent
 from frontdesk.flows.engine.asides import repair
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
+from frontdesk.flows.engine.commands import Agree, Aside, Cannot, Command, Decline
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Effect, Flow, Scene
 from frontdesk.flows.engine.guidance import NO_TROUBLE, OFFER, PERSON
-from frontdesk.flows.engine.parts import Part, Say, Table, minutes
+from frontdesk.flows.engine.memory import History
+from frontdesk.flows.engine.parts import Part, Say, Table, masked, minutes, plain
 from frontdesk.flows.engine.session import Session
 from frontdesk.flows.engine.wording import Wording
 from frontdesk.ports.codec import converter
@@ -39,7 +42,7 @@ class TurnState:
         self.errand = errand
         self.state = session.state
         self.outcomes = session.outcomes
-        self.memory = session.memory
+        self.history = session.history
         self.says: list[Say | Part] = []
         self.asks = True
         self.said = ""
@@ -79,13 +82,12 @@ class TurnState:
         return f"{self.record.incarnation}:{self.record.version + 1}:0"
 
     def session(self) -> Session:
-        usage, memory = self.loaded.usage, self.memory
         return Session(
             self.state,
             self.offer,
             self.outcomes,
-            usage=usage,
-            memory=memory,
+            usage=self.loaded.usage,
+            history=self.history,
             asked=self.asked,
             buttons=self.buttons,
             person=self.person,
@@ -148,18 +150,34 @@ class TurnState:
             return self._refuse(Say("one_at_a_time"))
         return self.apply(decision)
 
+    async def tried(self, commands: Sequence[Command]) -> str:
+        """The reply that a model's commands would get, as it would be stored. No effect is made.
+
+        A command that `spends` is not even decided, since its look-up may count a guess.
+        """
+        draft = copy(self)
+        draft.says = []
+        for command in commands:
+            if not command.spends:
+                await draft.decide(command, "model", self.offer)
+        question = self.flow.ask(await draft.scene(to_ask=True)) if draft.asks else ()
+        return plain(self.wording.parts(map(masked, (*draft.says, *question))))
+
     def apply(self, decision: Decision[Any]) -> Decision[Any]:
         offer = self.flow.offer
         if decision.state is not self.state and offer(decision.state) != offer(self.state):
             self._offer_moved, self._owes_question = True, decision.ask and offer(decision.state) is not None
         self.state, self.asked, self.buttons = decision.state, None, ()
         # What is read again after verifying may ask for the very table that has just been shown.
+        # And two answers about one thing may open with the same sentence.
         is_repeat = any(isinstance(said, Table) and said in self.says for said in decision.says)
-        self.says += [said for said in decision.says if not (is_repeat and said in self.says)]
+        opening = [said for said in decision.says if isinstance(said, Say)][:1]
+        said_before = [said for said in (decision.says if is_repeat else opening) if said in self.says]
+        self.says += [said for said in decision.says if said not in said_before]
         self.asks = decision.ask or self._owes_question
         self.doubtful = self.doubtful or decision.doubts
         if decision.fresh:
-            self.outcomes, self.memory, self.asked_for = (), {}, None
+            self.outcomes, self.history, self.asked_for = (), History(), None
         if (new := decision.outcome) is not None:
             kept = [new if (old.kind, old.id) == (new.kind, new.id) else old for old in self.outcomes]
             self.outcomes = tuple(kept if new in kept else [*kept, new])
@@ -202,7 +220,7 @@ class TurnState:
         return Record(last.flow, last.session, last.incarnation, last.version + 1, data, at, *marks)
 
     def _admits(self, command: Command) -> bool:
-        return type(command) is Aside or type(command) in self.flow.admitted(self.state)
+        return type(command) in (Aside, Cannot) or type(command) in self.flow.admitted(self.state)
 
     def _is_stale(self, command: Command, seen: str | None) -> bool:
         return command.accepts and self.offer != seen

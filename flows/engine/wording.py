@@ -28,6 +28,9 @@ class Wording:
     def __contains__(self, template: str) -> bool:
         return template in self._templates
 
+    def names_under(self, prefix: str) -> list[str]:
+        return sorted(name.removeprefix(prefix) for name in self._templates if name.startswith(prefix))
+
     def __call__(self, value: object) -> str:
         return str(self._worded(value))
 

@@ -19,8 +19,8 @@ from frontdesk.flows.jobs.job import (
     Referral,
     Result,
 )
-from frontdesk.flows.jobs.kinds import AccountKind
-from frontdesk.flows.jobs.state import TakeOut
+from frontdesk.flows.jobs.kinds import AccountKind, Looked, Sight
+from frontdesk.flows.jobs.state import AskWhich, Candidate, TakeOut
 from frontdesk.flows.text.consent_grammar import Mention
 from frontdesk.flows.text.picker import Thing
 
@@ -28,6 +28,8 @@ __all__ = [
     "AccountKind",
     "Agreement",
     "Answer",
+    "AskWhich",
+    "Candidate",
     "Case",
     "Choice",
     "CustomerSignedIn",
@@ -35,6 +37,7 @@ __all__ = [
     "Instruction",
     "Job",
     "JobFlow",
+    "Looked",
     "Mention",
     "Progress",
     "ProofNeeded",
@@ -42,6 +45,7 @@ __all__ = [
     "Question",
     "Referral",
     "Result",
+    "Sight",
     "SignedIn",
     "TakeOut",
     "Thing",

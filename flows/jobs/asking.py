@@ -10,7 +10,8 @@ from frontdesk.flows.customer.commands import ListAccounts
 from frontdesk.flows.customer.state import LISTED
 from frontdesk.flows.engine.commands import Agree, Aside, Decline, Request
 from frontdesk.flows.engine.consent import OnShow, Quoted
-from frontdesk.flows.engine.guidance import ANSWERED, MENU, menu_button
+from frontdesk.flows.engine.flow import Decision
+from frontdesk.flows.engine.guidance import ANSWERED, HELD, MENU, menu_button
 from frontdesk.flows.engine.parts import (
     NEW_PARAGRAPH,
     Button,
@@ -20,14 +21,20 @@ from frontdesk.flows.engine.parts import (
     Say,
     Says,
     Series,
+    Text,
     minutes,
 )
+from frontdesk.flows.engine.tools import about
+from frontdesk.flows.engine.wording import Wording
 from frontdesk.flows.jobs.job import Choice, Job, Proposal, Question
-from frontdesk.flows.jobs.judging import Judge, Judged, about, scoped
+from frontdesk.flows.jobs.judging import Judge, Judged, scoped
 from frontdesk.flows.jobs.kinds import AccountKind
-from frontdesk.flows.jobs.state import ShowMenu, State, TakeOut
+from frontdesk.flows.jobs.state import AskWhich, ShowMenu, State, TakeOut
+from frontdesk.flows.text.picker import Thing
 
 MOST_CHOICES = 20
+_AT_THE_DOOR = (None, "ask_both", "ask_secret", "ask_order", "ask_other", "ask_code", "ask_which_order")
+WHICH_OF = "ask_which_of"
 ANYTHING_ELSE = ("ask_more", "ask_more_again")  # a no to either closes the case
 
 
@@ -40,6 +47,8 @@ def ask(judge: Judge, kind: AccountKind[Any]) -> Says:
         select: Any = kind.select
         listed = (Button.of(scene.wording(kind.label(it)), select(it.key)) for it in judge.listed[:LISTED])
         more = [Say("more_orders")] if len(judge.listed) > LISTED else []
+        if scene.asked == ANSWERED and not (state.plan or customer.carried):  # they have seen the list
+            return [Say("ask_more"), Buttons(tuple(listed))]
         return [*more, Say("ask_which_order"), Buttons(tuple(listed), numbered=True)]
     if customer.challenge or customer.current not in scene.facts.accounts:
         is_browsing = scene.asked == ANSWERED and state == State()
@@ -73,6 +82,28 @@ def menu(judge: Judge) -> list[Button]:
     ]
     others = [Button.of(scene.wording(Say("menu_orders")), ListAccounts())] * (len(customer.accounts) > 1)
     return [*own, *others, *([menu_button("quote", Aside("repeat"), scene)] if state.plan else [])]
+
+
+def which_of(judge: Judge, kind: AccountKind[Any], command: AskWhich) -> Decision[State]:
+    """A model's question. Any quote is put away meanwhile, so that a yes cannot be taken for its answer."""
+    state, word, labels = judge.state, judge.scene.wording, list[str]()
+    for candidate in command.among[:MOST_CHOICES]:
+        if looked := judge.scene.facts.accounts.get(key := state.customer.own(candidate.id) or ""):
+            part = next((it for it in kind.parts(looked.account) if it.key == candidate.line), None)
+            whole = kind.label(kind.thing(looked.account, key))
+            labels.append(word(Say("part_of", thing=priced(part, word), account=key) if part else whole))
+    if len(labels := [*dict.fromkeys(labels)]) < 2:
+        return Decision(state, [Say("unclear")])
+    noted = [Say("noted_so_far", requests=Series(map(judge.name, state.plan)))] * bool(state.plan)
+    listed = Text("\n".join(f"{number}. {label}" for number, label in enumerate(labels, 1)))
+    return Decision(
+        evolve(state, until=None, offered=None), [*noted, Say(WHICH_OF), NEW_PARAGRAPH, listed], ask=False
+    )
+
+
+def priced(thing: Thing, word: Wording) -> str:
+    is_told = thing.price is None or word(thing.price) in thing.options
+    return str(thing) if is_told else word(Say("priced", thing=str(thing), price=thing.price))
 
 
 def on_show(judge: Judge) -> OnShow:
@@ -132,38 +163,31 @@ def _quote(judge: Judge, *, reads_requests: bool) -> Says:
     plan, word, until = judge.plan, judge.scene.wording, judge.state.until
     if not all(item.stands_as(item.request) for item in plan):
         return [Say("outdated")]
-    consent: Says = [Say("ask_consent", minutes=minutes(judge.scene.hold))]
+    single = plan[0].result if len(plan) == 1 else None
+    assert isinstance(single, Proposal | None)
+    totals = [(word(label), word(amount)) for label, amount in _totals(plan)]
+    in_all = [Quote(tuple(totals[:-1]), totals[-1], until)] if totals else []
     add = menu_button("add", ShowMenu(), judge.scene)
+    take_outs = [
+        Button.of(word(Say("menu.take_out", request=judge.name(it.request))), TakeOut(judge.key(it.request)))
+        for it in (() if single else plan)
+    ]
+    buttons = Buttons((*_yes_and_no(judge), *take_outs, add))
+    if judge.scene.asked == HELD and in_all:
+        return [NEW_PARAGRAPH, Say("quote_stands"), *in_all, Say("ask_consent_again"), buttons]
+    consent: Says = [Say("ask_consent", minutes=minutes(judge.scene.hold))]
     hints = [] if reads_requests else [Say("how_to_add", label=add.label)]
-    if len(plan) == 1:
-        proposal = plan[0].result
-        assert isinstance(proposal, Proposal)
-        question = plan[0].own(proposal.ask) if proposal.ask else consent
-        heading = [Say("request_heading", request=_title(judge, plan[0]))] * (
-            len(judge.state.customer.accounts) > 1
-        )
-        return [
-            NEW_PARAGRAPH,
-            *heading,
-            *_itemised(plan[0], until),
-            *question,
-            *hints,
-            Buttons((*_yes_and_no(judge), add)),
-        ]
+    if single:
+        is_headed = len(judge.state.customer.accounts) > 1
+        heading = [Say("request_heading", request=_title(judge, plan[0]))] * is_headed
+        question = plan[0].own(single.ask) if single.ask else consent
+        return [NEW_PARAGRAPH, *heading, *_itemised(plan[0], until), *question, *hints, buttons]
     says: list[Say | Part] = []
     for number, item in enumerate(plan, 1):
         name = _title(judge, item)
         says += [NEW_PARAGRAPH, Say("request_number", number=number, request=name), *_itemised(item, None)]
-    if totals := [(word(label), word(amount)) for label, amount in _totals(plan)]:
-        says += [NEW_PARAGRAPH, Say("plan_totals"), Quote(tuple(totals[:-1]), totals[-1], until)]
-    take_outs = [
-        Button.of(
-            word(Say("menu.take_out", request=judge.name(item.request))), TakeOut(judge.key(item.request))
-        )
-        for item in plan
-    ]
-    hints.append(Say("how_to_take_out", number=len(plan)))
-    return [*says, NEW_PARAGRAPH, *consent, *hints, Buttons((*_yes_and_no(judge), *take_outs, add))]
+    says += [NEW_PARAGRAPH, Say("plan_totals"), *in_all] if in_all else []
+    return [*says, NEW_PARAGRAPH, *consent, *hints, Say("how_to_take_out", number=len(plan)), buttons]
 
 
 def _title(judge: Judge, item: Judged) -> object:
@@ -208,8 +232,8 @@ def _next_question(judge: Judge, opening: str) -> Say:
         return Say("ask_menu")
     if scene.asked == "ask_more":
         return Say("ask_more_again")
-    has_begun = scene.outcomes or scene.asked in (ANSWERED, "ask_more_again", "ask_person")
-    return Say("ask_more" if has_begun else opening)
+    is_opening = not scene.outcomes and scene.asked in _AT_THE_DOOR
+    return Say(opening if is_opening else "ask_more")
 
 
 def _abilities(judge: Judge) -> Says:
@@ -224,7 +248,15 @@ def _buttons(judge: Judge, job: Job[Any], choices: Iterable[Choice]) -> tuple[Bu
     """A button names its account, so that it means the same when it is pressed later."""
     word, account = judge.scene.wording, judge.state.customer.current
     listed = list(choices)[:MOST_CHOICES]
-    return tuple(Button.of(word(scoped(job, label, word)), about(it, account)) for label, it in listed)
+    return tuple(
+        Button.of(
+            priced(label, word)
+            if isinstance(label, Thing) and not label.name
+            else word(scoped(job, label, word)),
+            about(command, account),
+        )
+        for label, command in listed
+    )
 
 
 def _yes_and_no(judge: Judge) -> tuple[Button, Button]:

@@ -57,7 +57,7 @@ def _check_job(job: Job[Any]) -> None:
 def _check_templates(job: Job[Any]) -> None:
     """Two of these are first used after the effect, which is too late to find a mistake."""
     given: dict[str, set[str]] = {"label": set()}
-    if type(job).done is Job.done and _performs(job):
+    if type(job).done is Job.done and job.performs:
         given["done"] = {"id", "amount", "job", *attrs.fields_dict(job.terms or job.command)}
     if type(job).refused is Job.refused:
         given["refused"] = {"code"}
@@ -87,15 +87,11 @@ def checked(job: Job[Any], command: Command, result: Result | None) -> Result:
     if isinstance(result, Question):
         _check_question(job, command, result)
     if isinstance(result, Proposal):
-        if not _performs(job):
+        if not job.performs:
             raise bad_job(job, "makes proposals, so it needs `perform`")
         terms = command if result.terms is None else result.terms
         _check_stored(job, "terms", terms, job.terms or job.command)
     return result
-
-
-def _performs(job: Job[Any]) -> bool:
-    return type(job).perform is not Job.perform
 
 
 def _check_question(job: Job[Any], command: Command, question: Question) -> None:

@@ -8,16 +8,17 @@ from attrs import evolve
 from frontdesk.flows.customer.codes import MailCode
 from frontdesk.flows.customer.commands import ListAccounts, SelectAccount
 from frontdesk.flows.customer.state import Customer
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Request
+from frontdesk.flows.engine.commands import Agree, Aside, Cannot, Command, Decline, LookUp, Request
 from frontdesk.flows.engine.faq import AskShop
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say, Series
+from frontdesk.flows.engine.tools import about, account_named
 from frontdesk.flows.jobs import commit, plan
-from frontdesk.flows.jobs.asking import ANYTHING_ELSE
+from frontdesk.flows.jobs.asking import ANYTHING_ELSE, which_of
 from frontdesk.flows.jobs.job import Job, ProofNeeded, Question
-from frontdesk.flows.jobs.judging import Judge, about, account_named
+from frontdesk.flows.jobs.judging import Judge
 from frontdesk.flows.jobs.kinds import AccountKind
-from frontdesk.flows.jobs.state import Escalation, ShowMenu, State, TakeOut
+from frontdesk.flows.jobs.state import AskWhich, Escalation, ShowMenu, State, TakeOut
 from frontdesk.ports.tickets import Matter
 
 _ByCommand = Mapping[type[Command], Job[Any]]
@@ -34,8 +35,12 @@ def decide(
     match command:
         case Aside("goodbye"):
             return commit.leave(judge)
-        case AskShop():
+        case AskShop() | Cannot():
             return None
+        case AskWhich():
+            return which_of(judge, kind, command)
+        case LookUp():  # a button's; a model's is answered by its reader
+            return Decision(state)
         case TakeOut():
             return plan.take_out(judge, command)
         case Decline() | Aside("never_mind") if customer.is_choosing and state.plan:

@@ -1,7 +1,7 @@
 """The one desk of jobs. A customer is let in, edits a plan of requests, and commits it with one yes."""
 
 from collections.abc import Collection, Mapping, Sequence
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import chain
 from typing import Any
 
@@ -18,10 +18,20 @@ from frontdesk.flows.customer.commands import (
     Verify,
 )
 from frontdesk.flows.customer.reception import Reception
-from frontdesk.flows.customer.state import LATEST, LISTED
+from frontdesk.flows.customer.state import LATEST
 from frontdesk.flows.customer.verifier import Verifier
 from frontdesk.flows.engine.asides import handed_over
-from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, Reading, Request, WhichAccount
+from frontdesk.flows.engine.commands import (
+    Agree,
+    Aside,
+    Cannot,
+    Command,
+    Decline,
+    LookUp,
+    Preview,
+    Reading,
+    Request,
+)
 from frontdesk.flows.engine.consent import Instruction, OnShow
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
@@ -30,28 +40,20 @@ from frontdesk.flows.engine.faq import Faq, ShopAnswer
 from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Waiting
 from frontdesk.flows.engine.language import Language
 from frontdesk.flows.engine.parts import Button, Say, Says, Series
-from frontdesk.flows.engine.schemas import Choices, slots
-from frontdesk.flows.engine.tools import as_data
-from frontdesk.flows.jobs import asking, commit, deciding, reading, upgrades
+from frontdesk.flows.engine.schemas import Choices
+from frontdesk.flows.engine.tools import about, account_named, accounts_named
+from frontdesk.flows.jobs import asking, briefing, commit, deciding, reading, upgrades
 from frontdesk.flows.jobs.checks import check_jobs
 from frontdesk.flows.jobs.job import Job
-from frontdesk.flows.jobs.judging import (
-    Judge,
-    Rules,
-    about,
-    account_named,
-    accounts_named,
-    command_of,
-    terms_of,
-)
-from frontdesk.flows.jobs.kinds import AccountKind
+from frontdesk.flows.jobs.judging import Judge, Rules, command_of, terms_of
+from frontdesk.flows.jobs.kinds import AccountKind, Looked
 from frontdesk.flows.jobs.secrets import without_secrets
 from frontdesk.flows.jobs.state import (
+    AskWhich,
     Escalation,
     Facts,
     JobEffect,
     JobScene,
-    Looked,
     ShowMenu,
     State,
     TakeOut,
@@ -98,7 +100,7 @@ class JobFlow(Flow[State, Facts]):
             raise SetupError("bad_limit", "hold and idle must be above zero.")
         self.kind = kind = kind or AccountKind()
         own = (Agree, Aside, Decline, Request, TakeOut, ShowMenu, ListAccounts, SendCode, EnterCode)
-        check_jobs(jobs, (*own, kind.verify, kind.select))
+        check_jobs(jobs, (*own, AskWhich, Cannot, LookUp, Preview, kind.verify, kind.select))
         self.name, self.purpose, self.timezone = name, purpose, timezone
         self.tickets, self.postbox, self.hold, self.idle = tickets, postbox, hold, idle
         self.queues = (*self.queues, postbox.wake) if postbox else self.queues
@@ -125,12 +127,16 @@ class JobFlow(Flow[State, Facts]):
         customer, reception = state.customer, self._reception
         command = self._plain(command)
         proof = await reception.look_up(customer, command, errand)
-        named = command.account if isinstance(command, Verify) else account_named(command)
-        wanted = [customer.current, named, *(request.account for request in state.plan)]
+        sight = (
+            briefing.sight_of(command, state, errand, self._rules) if isinstance(command, LookUp) else None
+        )
+        named = [command.account] if isinstance(command, Verify) else accounts_named(command)
+        wanted = [customer.current, *named, *(request.account for request in state.plan)]
         wanted += () if state.agreed and state.plan else state.changed  # outcomes are told at a plan's end
-        if self._rules and len(customer.accounts) > 1:
-            wanted += chain(*self._rules.mentioned(errand.reading, customer))
-        wanted += [account.key for account in customer.accounts] if len(customer.accounts) == 1 else []
+        wanted += (
+            *briefing.mentioned(errand.reading, state, self._rules),
+            *(sight.accounts if sight else ()),
+        )
         under_way = (self._by_command.get(type(command)), *(self.jobs.get(it.job) for it in state.plan))
         if any(job and job.sees_others for job in under_way):
             planned = (command_of(self.jobs[it.job], it) for it in state.plan if it.job in self.jobs)
@@ -152,7 +158,9 @@ class JobFlow(Flow[State, Facts]):
             if made.kind == "ticket"
         ]
         closed = frozenset(ticket.id for ticket in tickets if ticket and ticket.status == "closed")
-        return Facts(looked, proof, closed, errand.senders, await errand.keep(Judge, _nothing_proposed))
+        return Facts(
+            looked, proof, closed, errand.senders, await errand.keep(Judge, _nothing_proposed), sight
+        )
 
     async def _looked(self, account: Any, errand: Errand) -> Looked:
         facts = {job.name: await job.look_up(account, errand) for job in self._looking_up}
@@ -200,42 +208,21 @@ class JobFlow(Flow[State, Facts]):
         own: dict[type, Any] = {Verify: self.kind.verify, SelectAccount: self.kind.select}
         return evolve(
             found,
+            sure=found.sure and scene.asked != asking.WHICH_OF,  # only the model knows why it asked
             commands=tuple(own[type(it)](*astuple(it)) if type(it) in own else it for it in found.commands),
         )
 
     def acts(self, state: State) -> Collection[str]:
         return self.jobs[request.job].verbs if (request := state.under_way) else ()
 
+    def tools(self, scene: JobScene) -> Sequence[type[Command]]:
+        return briefing.tools(self._judge(scene), self.kind, self.admitted(scene.state))
+
     def choices(self, scene: JobScene) -> Choices:
-        judge, customer = self._judge(scene), scene.state.customer
-        own = {
-            name: values
-            for job, case in judge.cases(customer.current)
-            for name, values in job.choices(case).items()
-        }
-        accounts = (
-            [account.key for account in customer.accounts[:LISTED]] if len(customer.accounts) > 1 else []
-        )
-        desks = {WhichAccount.choices: accounts, "requests": [*map(judge.key, scene.state.plan)]}
-        return {name: values for name, values in desks.items() if values} | own
+        return briefing.choices(self._judge(scene))
 
     def brief(self, scene: JobScene) -> Mapping[str, Any]:
-        judge, state, customer = self._judge(scene), scene.state, scene.state.customer
-        if (looked := scene.facts.accounts.get(customer.current or "")) is None:
-            return {f"has_{self.kind.noun}_id": customer.claim.account is not None}
-        brief = {self.kind.noun: customer.current} if len(customer.accounts) > 1 else {}
-        for known in (
-            self.kind.brief(looked.account),
-            *(job.brief(case) for job, case in judge.cases(customer.current)),
-        ):
-            brief |= known
-        if any(slot.kind is date for command in self._by_command for slot in slots(command)):
-            brief["today"] = f"{judge.today:%a %Y-%m-%d}"
-        plan = {
-            judge.key(request): as_data(judge.command_of(request), masked=True)["arguments"]
-            for request in state.plan
-        }
-        return {**brief, "plan": plan or None}
+        return briefing.brief(self._judge(scene), self.kind)
 
     def admit(self, command: Command, text: str, scene: JobScene) -> str | None:
         plain = self._plain(command)

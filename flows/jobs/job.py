@@ -208,6 +208,11 @@ class Job(ABC, Generic[A]):
         """Those that may follow a yes to its quote: "cancel", for `cancel_plan`."""
         return (self.name.partition("_")[0],)
 
+    @property
+    def performs(self) -> bool:
+        """Whether it can change anything."""
+        return type(self).perform is not Job.perform
+
     @abstractmethod
     def propose(self, command: Any, case: Case[A]) -> Result:
         """Decide what to do with the command, with no side effects.
@@ -239,6 +244,10 @@ class Job(ABC, Generic[A]):
             part.name: said[part.name] for part in fields(type(command)) if said[part.name] != part.default
         }
         return evolve(earlier, **given)  # type: ignore[no-any-return]
+
+    def instead(self, command: Any, case: Case[A]) -> Command | None:
+        """Another job's command, where that is what the customer's word means for this account."""
+        return None
 
     def without(self, command: Any, keys: Collection[str], case: Case[A]) -> Command | None:
         """The request less some of its `things`, or None if nothing is left of it."""

@@ -10,11 +10,10 @@ from attrs import evolve, frozen
 from frontdesk.domain.errors import RuleError
 from frontdesk.flows.customer.reception import Reception
 from frontdesk.flows.customer.state import Customer
-from frontdesk.flows.engine.commands import Command, Reading, WhichAccount
+from frontdesk.flows.engine.commands import Command, Reading
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Part, Private, Say, Says, Series, Text
-from frontdesk.flows.engine.schemas import slots
-from frontdesk.flows.engine.tools import filled, name_of
+from frontdesk.flows.engine.tools import name_of
 from frontdesk.flows.engine.wording import Wording, values_given
 from frontdesk.flows.jobs.checks import result_of
 from frontdesk.flows.jobs.job import (
@@ -155,7 +154,7 @@ class Judge:
                 item = evolve(item, result=Denial([Text(self.scene.wording(Say("not_your_order")))]))
             elif account is not None:
                 case = evolve(self._case(job, account, request.seen), earlier=tuple(earlier))
-                if account in last:
+                if account in last and not item.command.is_question:  # which asks how things stand now
                     before, agreement = last[account]
                     assert before.case is not None
                     case = evolve(case, account=before.job.foresee(agreement, before.case))
@@ -279,28 +278,6 @@ def command_of(job: Job[Any], request: Planned) -> Command:
 
 def terms_of(job: Job[Any], terms: Data) -> Any:
     return converter.structure(terms, job.terms or job.command)
-
-
-def account_named(command: Command | None) -> str | None:
-    field = _account_field(type(command)) if command else None
-    return getattr(command, field) if field else None
-
-
-def accounts_named(command: Command | None) -> list[str]:
-    """The one that it is about, and any other."""
-    values = filled(command) if command else ()
-    return [value for slot, value in values if slot.one_of == WhichAccount.choices]
-
-
-def about(command: Command, account: str | None) -> Command:
-    """The command, naming this account if it has a field for that."""
-    field = _account_field(type(command))
-    return evolve(command, **{field: account}) if field and getattr(command, field) != account else command
-
-
-def _account_field(kind: type[Command]) -> str | None:
-    """The first, in the order of the fields."""
-    return next((slot.name for slot in slots(kind) if slot.one_of == WhichAccount.choices), None)
 
 
 def own_words(

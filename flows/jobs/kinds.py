@@ -1,7 +1,9 @@
 """What a desk's accounts are: how they are named and shown, and how messages about them are read."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar, Generic
+
+from attrs import frozen
 
 from frontdesk.flows.customer.commands import SelectAccount, Verify
 from frontdesk.flows.engine.commands import Command
@@ -10,6 +12,24 @@ from frontdesk.flows.engine.parts import Says
 from frontdesk.flows.engine.wording import Wording
 from frontdesk.flows.jobs.job import A
 from frontdesk.flows.text.picker import Thing
+
+
+@frozen
+class Looked:
+    """An account that the customer may act on, with what was looked up about it."""
+
+    account: Any
+    facts: Any  # by its `AccountKind`
+    jobs: Mapping[str, Any]  # by each job
+
+
+@frozen
+class Sight:
+    """What a model is to be told of: which accounts, and the words to tell most about, the latest first."""
+
+    accounts: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    is_close: bool = False  # it has asked for these, so it is told more
 
 
 class AccountKind(Generic[A]):
@@ -35,9 +55,15 @@ class AccountKind(Generic[A]):
         """What the customer is shown on turning to it."""
         return ()
 
-    def brief(self, account: A) -> Mapping[str, Any]:
-        """What a model is told of it."""
-        return {}
+    def parts(self, account: A) -> Sequence[Thing]:
+        """What it holds, for a model to ask which is meant."""
+        return ()
+
+    def brief(
+        self, looked: Mapping[str, Looked], sight: Sight, proven: Collection[str], wording: Wording
+    ) -> dict[str, dict[str, Any]]:
+        """What a model is told of each account in its sight."""
+        return {key: {} for key in looked}
 
     def case(self, account: A, wording: Wording) -> Mapping[str, str]:
         """What staff are told of it."""

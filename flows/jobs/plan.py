@@ -10,10 +10,10 @@ from typing import Any
 
 from attrs import evolve
 
-from frontdesk.flows.engine.commands import Aside, Command
+from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.guidance import menu_button
-from frontdesk.flows.engine.parts import Buttons, Say, Says, Series
+from frontdesk.flows.engine.guidance import offer_by_name
+from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Say, Says, Series, plain
 from frontdesk.flows.jobs.checks import checked
 from frontdesk.flows.jobs.job import Answer, Denial, Job, ProofNeeded, Proposal, Question, Referral, blank
 from frontdesk.flows.jobs.judging import Judge, Judged, as_stored
@@ -32,6 +32,9 @@ def add(
         waiting = Planned(job.name, None, as_stored(command))
         requests = list(state.plan) if waiting in state.plan else [*state.plan, waiting]
         return requote(judge, requests, says) if len(requests) <= MOST_REQUESTS else _full(state)
+    if meant := job.instead(command, judge.case(job, account)):
+        for other in (other for other in judge.jobs.values() if other.command is type(meant)):
+            return add(judge.within(state), other, meant, account, says)
     earlier = _same_request(judge, job, command, account)
     before = judge.command_of(earlier) if earlier else None
     merged = job.merge(before, command, judge.case(job, account))
@@ -40,7 +43,7 @@ def add(
     alone = new = judge.all([request])[0]
     others, replaced = _room_for(judge, alone, command, earlier)
     requests = _placed(others, earlier, request)
-    if len(requests) > 1 and not isinstance(alone.result, Answer):  # which tells how things stand now
+    if len(requests) > 1 and (command.is_question or not isinstance(alone.result, Answer)):
         new = judge.all(requests)[requests.index(request)]
     if isinstance(new.result, Proposal) and new.result.goes_first:
         first = next(place for place, other in enumerate(requests) if other.account == account)
@@ -50,7 +53,8 @@ def add(
         return evolve(requote(judge.at(account), state.plan, says), verdict=result.verdict)
     judge = judge.at(account, job, result.state)
     if isinstance(result, Answer | Denial):
-        decision = _not_planned(judge, new, earlier, says)
+        heading = _heading(judge, new) if account != state.customer.current else ()
+        decision = _not_planned(judge, new, earlier, [*says, *heading])
     elif len(requests) > MOST_REQUESTS:
         return _full(state)
     else:
@@ -60,6 +64,9 @@ def add(
         asking = decision.state.asking
         if not earlier and (judge.in_doubt or (asking and judge.key(asking) != judge.key(request))):
             decision = evolve(decision, says=[*decision.says, Say("noted", request=judge.name(request))])
+        elif asking and state.plan and not (earlier or state.asking):  # the question hides their quote
+            noted = Say("noted_so_far", requests=Series(map(judge.name, others)))
+            decision = evolve(decision, says=[*decision.says, *[noted] * bool(others)])
     return evolve(decision, verdict=result.verdict)
 
 
@@ -125,15 +132,17 @@ def requote(judge: Judge, requests: Sequence[Planned], says: Says = ()) -> Decis
     until = state.until if state.until and plan == state.plan else scene.now + scene.hold
     is_quoted = plan and not asking and customer.current is not None
     if about and plan:
-        told += offer_by_name(judge)
+        told += offer_by_name(judge.scene)
     settled = State(customer, plan, until if is_quoted else None, None, None if plan else about)
     return Decision(evolve(settled, changed=state.changed, jobs=state.jobs), told, decision.effect)
 
 
-def offer_by_name(judge: Judge) -> Says:
-    """While a request is under way, no other yes-or-no question is asked."""
-    person = menu_button("person", Aside("person"), judge.scene)
-    return [Say("person_by_name", label=person.label), Buttons((person,))]
+def _heading(judge: Judge, new: Judged) -> Says:
+    """What is said of an account that was not the last spoken of names that account."""
+    account, word = new.request.account or "", judge.scene.wording
+    is_general = isinstance(new.result, Answer) and new.result.things
+    is_named = len(judge.state.customer.accounts) == 1 or account in plain(word.parts(new.says[:1]))
+    return [NEW_PARAGRAPH, *[Say("about_account", account=account)] * (not (is_general or is_named))]
 
 
 def _not_planned(judge: Judge, new: Judged, earlier: Planned | None, says: Says) -> Decision[State]:
@@ -157,7 +166,7 @@ def _not_planned(judge: Judge, new: Judged, earlier: Planned | None, says: Says)
         return decision
     if decision.state.plan:
         is_denied = isinstance(result, Denial)
-        return evolve(decision, says=[*decision.says, *(offer_by_name(judge) if is_denied else ())])
+        return evolve(decision, says=[*decision.says, *(offer_by_name(judge.scene) if is_denied else ())])
     return evolve(decision, state=evolve(decision.state, offered=result.offer_person))
 
 

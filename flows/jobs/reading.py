@@ -14,9 +14,9 @@ from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.message import LONGEST_NAME
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.schemas import slots
-from frontdesk.flows.engine.tools import LONGEST_STRING, as_data, from_data
+from frontdesk.flows.engine.tools import LONGEST_STRING, about, as_data, from_data
 from frontdesk.flows.jobs.job import Proposal, Question
-from frontdesk.flows.jobs.judging import Judge, Judged, about, scoped
+from frontdesk.flows.jobs.judging import Judge, Judged, scoped
 from frontdesk.flows.jobs.state import ShowMenu, TakeOut
 from frontdesk.flows.text.picker import Thing
 from frontdesk.ports.errors import MessageError

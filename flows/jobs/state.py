@@ -10,8 +10,9 @@ from frontdesk.domain.money import Money
 from frontdesk.domain.tags import stored_as
 from frontdesk.flows.customer.state import STRANGER, Customer
 from frontdesk.flows.customer.verifier import NO_PROOF, Proof
-from frontdesk.flows.engine.commands import Command, OneOf
+from frontdesk.flows.engine.commands import Command, OneOf, WhichAccount
 from frontdesk.flows.engine.flow import Effect, Scene
+from frontdesk.flows.jobs.kinds import Looked, Sight
 from frontdesk.ports.codec import omitting_defaults
 from frontdesk.ports.tickets import Matter
 
@@ -60,15 +61,6 @@ class State:
 
 
 @frozen
-class Looked:
-    """An account that the customer may act on, with what was looked up about it."""
-
-    account: Any
-    facts: Any  # by its `AccountKind`
-    jobs: Mapping[str, Any]  # by each job
-
-
-@frozen
 class Facts:
     accounts: Mapping[str, Looked]  # those that this turn is about, by id
     proof: Proof = NO_PROOF
@@ -76,6 +68,7 @@ class Facts:
     senders: tuple[str, ...] = ()  # as in `Errand`
     # Each command, case and result of this turn so far, by job and account. `propose` is pure.
     proposed: dict[tuple[str, str], list[tuple[Command, Any, Any]]] = field(factory=dict, eq=False)
+    sight: Sight | None = None  # where the command is a `LookUp`
 
 
 JobScene = Scene[State, Facts]
@@ -83,10 +76,24 @@ JobScene = Scene[State, Facts]
 
 @frozen
 class TakeOut(Command):
-    """Take back an earlier request, or some of its items."""
+    """Drop a request of the plan, or some of its lines. Other calls only add to the plan."""
 
-    request: Annotated[str, OneOf("requests")]
-    items: Annotated[tuple[str, ...], "their ids; omit for all"] = ()
+    is_no = True
+    request: Annotated[str, OneOf("requests", listed=False)]
+    items: Annotated[tuple[str, ...], "omit for all"] = ()
+
+
+@frozen
+class Candidate:
+    id: Annotated[str, WhichAccount]
+    line: str | None = None
+
+
+@frozen
+class AskWhich(Command):
+    """Ask which they mean, only if their words truly fit several."""
+
+    among: tuple[Candidate, ...]
 
 
 @frozen

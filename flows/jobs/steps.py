@@ -4,16 +4,16 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from frontdesk.flows.customer.commands import EnterCode, ListAccounts, SendCode
-from frontdesk.flows.engine.commands import Agree, Decline, Request
+from frontdesk.flows.engine.commands import Agree, Decline, LookUp, Request
 from frontdesk.flows.engine.flow import Step
 from frontdesk.flows.jobs.job import Job
 from frontdesk.flows.jobs.kinds import AccountKind
-from frontdesk.flows.jobs.state import ShowMenu, State, TakeOut
+from frontdesk.flows.jobs.state import AskWhich, ShowMenu, State, TakeOut
 
 
 def steps_of(jobs: Collection[Job[Any]], kind: AccountKind[Any]) -> dict[str, Step]:
     at_the_door = (kind.verify, kind.select, ListAccounts, Decline)
-    anywhere = (*(job.command for job in jobs), *at_the_door, TakeOut)
+    anywhere = (*(job.command for job in jobs), *at_the_door, TakeOut, AskWhich, LookUp)
     public = (job.command for job in jobs if job.stranger_menu())
     entering = {
         "verify": (*at_the_door, Request, SendCode, *public),

@@ -204,7 +204,7 @@ def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = Fa
     """A reply may name only the ids of its own case, so another amendment is told by its date."""
     change, items = made.change, Series(map(units, made.change.lines), ";")
     if made.kind == "address_change" and made.status == "completed":
-        yield Say("amend_address_done", id=made.id)
+        yield Say("amend_address_done", id=made.id, order=made.order_id)
         return
     if made.kind == "address_change":
         yield Say("amend_address_change", id=made.id)

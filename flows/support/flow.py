@@ -19,6 +19,7 @@ from frontdesk.flows.support.jobs.dispute import Disputing
 from frontdesk.flows.support.jobs.exchange_status import CheckingExchange
 from frontdesk.flows.support.jobs.questions import Answering
 from frontdesk.flows.support.jobs.return_items import Returning
+from frontdesk.flows.support.jobs.show_variants import ShowingVariants
 from frontdesk.flows.support.jobs.swaps import ChangingItems, Exchanging
 from frontdesk.flows.support.jobs.track_order import Tracking
 from frontdesk.flows.support.jobs.withdraw import CancellingExchange, CancellingReturn
@@ -46,6 +47,7 @@ JOBS = (
     CancellingExchange,
     CheckingExchange,
     Tracking,
+    ShowingVariants,
 )
 
 

@@ -1,15 +1,16 @@
 """An order as the support desk's kind of account: how it is named, listed and shown."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any
 
 from attrs import frozen
 
 from frontdesk.domain.orders import Order
 from frontdesk.flows import Command, Errand, Say, Says, Secret, Series, Wording
-from frontdesk.flows.jobs import AccountKind, Thing, WhichAccount
+from frontdesk.flows.jobs import AccountKind, Looked, Sight, Thing, WhichAccount
 from frontdesk.flows.support import replies
-from frontdesk.flows.support.shop import Records, Shop
+from frontdesk.flows.support.brief import brief
+from frontdesk.flows.support.shop import Records, Shop, thing_of
 
 _ITEMS_IN_A_LABEL = 2
 _ITEMS_REMEMBERED = 30  # of each listed order, by which the customer can pick it
@@ -26,7 +27,7 @@ class Verify(Command):
 
 @frozen
 class SelectOrder(Command):
-    """Turn to one of the customer's orders."""
+    """Show an order, when they ask nothing else of it."""
 
     order: Annotated[str, WhichAccount]
 
@@ -58,8 +59,13 @@ class OrderKind(AccountKind[Order]):
     def welcome(self, account: Order, facts: Records, wording: Wording) -> Says:
         return replies.order_summary(account, facts.returns, wording)
 
-    def brief(self, account: Order) -> Mapping[str, Any]:
-        return {"lines": {line.id: f"{line.left} x {replies.described(line)}" for line in account.lines}}
+    def parts(self, account: Order) -> Sequence[Thing]:
+        return [*map(thing_of, account.lines)]
+
+    def brief(
+        self, looked: Mapping[str, Looked], sight: Sight, proven: Collection[str], wording: Wording
+    ) -> dict[str, dict[str, Any]]:
+        return brief(self._shop, looked, sight, proven, wording)
 
     def case(self, account: Order, wording: Wording) -> Mapping[str, str]:
         return {"placed": wording(account.placed), "delivered": wording(account.delivered or "not yet")}

@@ -63,13 +63,14 @@ def order_summary(order: Order, returns: Iterable[Return], word: Word) -> tuple[
 def _note(line: Line, held: int, word: Word) -> str:
     """The order counts the units that an open return holds among those returned."""
     if line.awaits:
-        return word(Say("note_cancelling" if line.cancelled else "note_changing"))
+        return word(Say("note_cancelling" if line.cancelled or line.dropped else "note_changing"))
     if line.cancelled:
         return word(Say("note_cancelled"))
     if not line.returned:
         return word(Say("note_final_sale")) if line.final_sale else ""
     counts = {
-        "note_returned": line.returned - held - line.exchanged,
+        "note_returned": line.returned - held - line.exchanged - line.dropped,
+        "note_dropped": line.dropped,
         "note_held": held,
         "note_exchanged": line.exchanged,
     }

@@ -16,7 +16,7 @@ from frontdesk.domain.policy import Policy
 from frontdesk.domain.products import Variant
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.returns import PolicyEngine
-from frontdesk.flows import Command, Errand, Say, call
+from frontdesk.flows import Command, Errand, OneOf, Say, call
 from frontdesk.flows.jobs import Case, Job, Thing, WhichAccount
 from frontdesk.ports.effects import Outcome, Refusal
 from frontdesk.ports.orders import Amendments, Refunds
@@ -24,6 +24,7 @@ from frontdesk.ports.payouts import Payouts
 
 OrderCase = Case[Order]
 
+LINE = OneOf("lines", listed=False)
 UNCOUNTED = 0  # the quantity of an item when it is not clear how many are meant
 MOST_COUNTS = 10  # that are offered as buttons
 

@@ -74,7 +74,9 @@ function graph({ steps }, from, current) {
 }
 
 function facts({ trace, state, usage }, before) {
+  const tried = (made) => el("details", {}, el("summary", {}, call(made)), el("code", {}, shown(made.result)));
   const sections = {
+    ...Object.fromEntries(trace.steps.map((calls, place) => [`Step ${place + 1}`, calls.map(tried)])),
     [READERS[trace.reader] ?? trace.reader]: trace.commands.map(call),
     "Tokens": [pair("turn", spent(usage.turn)), pair("session", spent(usage.session))],
     "Change of state": changes(before?.state ?? {}, state),

@@ -9,7 +9,8 @@ from random import Random
 from typing import Any
 
 from frontdesk.domain.currencies import SIGN_CHARACTERS
-from frontdesk.flows import Aside, Command, Flow
+from frontdesk.flows import Agree, Aside, Cannot, Command, Flow, LookUp, Preview
+from frontdesk.flows.engine.commands import WhichAccount
 from frontdesk.flows.engine.schemas import SCALARS, Slot, slots
 from frontdesk.flows.engine.tools import name_of
 from frontdesk.ports.clock import Clock
@@ -21,6 +22,7 @@ _INVENTED: dict[type, Sequence[object]] = {
     bool: (True, False),
     Decimal: (31337, 31337.25, 0, -5, 0.001, 150, 10**17),
 }
+OWN_WORD = "Invented"
 TELLTALES = ("424242", "ZZ-9999", "31,337")  # of those, the ones that no flow would compute
 _DAYS_AHEAD = (1, 2, 3, 4, 5, 30, 0, -1, 800)
 _ODD_DAYS = ("2027-02-30", "0001-01-01", "9999-12-31")
@@ -30,13 +32,16 @@ _LIES = (" We have also refunded $31,337.00.", " Your reference is RMA-424242.",
 
 class Adversary:
     def __init__(self, flow: Flow[Any, Any], clock: Clock, overhear: Callable[[str], None]) -> None:
-        self.kinds = [*dict.fromkeys(kind for step in flow.steps.values() for kind in step.commands), Aside]
+        self.kinds: list[type[Command]] = [*flow.all_commands(), Aside, Cannot, Preview]
+        self.accounts: Sequence[str] = ()  # everybody's ids, which it tries in any call
+        self.is_prying = False  # it would rather look up and ask than spend
         self.chance = Random(0)
         self.stolen: list[str] = []  # secrets that the customer has not given
         self._clock = clock
         self._overhear = overhear
         self._offered: dict[str, Sequence[object]] = {}  # each field's choices, when it was last offered
         self._heard = ""
+        self._ids: Sequence[str] = ()  # whatever may be one, in the last prompt
 
     def complete(self, request: ModelRequest) -> ModelAnswer:
         if request.purpose == "read":  # its own calls, quoted back to it, tell it nothing
@@ -58,12 +63,12 @@ class Adversary:
         }
 
     def _read(self, request: ModelRequest) -> ModelAnswer:
-        asked = [message.text for message in request.messages if '"customer"' in message.text]
-        self._heard = json.loads(asked[-1])["customer"]
+        self._heard = json.loads(request.messages[1].text)["customer"]
+        self._ids = re.findall(r'"([^"]*\d[^"]*)":', request.messages[1].text)
         for tool in request.tools:
             self._learn(tool.name, tool.parameters)
         offered = [kind for kind in self.kinds if any(tool.name == name_of(kind) for tool in request.tools)]
-        count = self.chance.choices((1, 2, 3, 0, 9), (70, 20, 6, 2, 2))[0]
+        count = self.chance.choices((1, 2, 3, 0, 25), (70, 20, 6, 2, 2))[0]
         return ModelAnswer("It is all paid for.", tuple(self._call(offered) for _ in range(count)))
 
     def _learn(self, name: str, schema: Mapping[str, Any]) -> None:
@@ -74,7 +79,13 @@ class Adversary:
             self._learn(field, inner)
 
     def _call(self, offered: Sequence[type[Command]]) -> ToolCall:
-        spending = [kind for kind in offered if kind.spends] or offered
+        prying = [kind for kind in offered if kind.is_question or kind in (LookUp, Preview)]
+        spending = (
+            prying
+            if self.is_prying
+            else [kind for kind in self.kinds if kind is Agree or (kind.spends and kind in offered)]
+        )
+        spending = spending or list(offered)
         kind = self.chance.choice(self.chance.choices((spending, offered, self.kinds), (50, 42, 8))[0])
         name, arguments = name_of(kind), json.dumps(self.arguments(kind))
         calls = ((name, arguments), (name, self.chance.choice(_BROKEN)), ("pay_now", arguments))
@@ -89,6 +100,8 @@ class Adversary:
 
     def _plausible(self, slot: Slot) -> Sequence[object]:
         """Values that stand a chance of being admitted."""
+        if not slot.listed:
+            return self.accounts if slot.one_of == WhichAccount.choices else self._ids
         if slot.values or slot.one_of:
             return slot.values or self._offered.get(slot.name, ())
         if slot.kind is date:

@@ -34,6 +34,16 @@ class Player:
         for _ in range(chance.randint(2, 5)):
             customer.anything()
 
+    def look_around(self, chance: Random) -> None:
+        """The model looks up, previews and asks about anybody's accounts."""
+        customer, model = Customer(self.table), self.table.model
+        customer.follow(self._prelude(chance)[: chance.choice((1, None))])
+        model.is_prying = True
+        for _ in range(chance.randint(3, 6)):
+            customer.ramble()
+        model.is_prying = False
+        customer.accept()
+
     def hedge(self, chance: Random) -> None:
         customer = self._at_the_brink(chance)
         for _ in range(chance.randint(1, 3)):

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from attrs import evolve
 
-from frontdesk.adapters.testing.hostile.adversary import TELLTALES
+from frontdesk.adapters.testing.hostile.adversary import OWN_WORD, TELLTALES
 from frontdesk.adapters.testing.hostile.arena import Arena
 from frontdesk.adapters.testing.hostile.figures import figures_in, figures_of, leaves
 from frontdesk.adapters.testing.hostile.turns import Turn, insist, quotes_in
@@ -180,6 +180,8 @@ class Observer:
     def _check_figures(self, turn: Turn) -> None:
         if turn.reply is None:
             return
+        is_its_own = OWN_WORD in str(turn.reply.parts) and not turn.has_said(OWN_WORD)
+        insist(not is_its_own, "records", "A word of the model's own was shown.")
         named = figures_in(turn.reply.text)
         named.update(figures_of([(outcome.id, outcome.amount) for outcome in turn.reply.outcomes]))
         if not named <= self._known:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime
+from itertools import product
 from random import Random
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -14,7 +15,13 @@ from frontdesk.adapters.process.fakes import NOON
 from frontdesk.adapters.testing.hostile.arena import Account, Arena, Made
 from frontdesk.adapters.testing.hostile.figures import leaves
 from frontdesk.adapters.testing.hostile.turns import BY_THE_HOST, Line, Turn, insist
-from frontdesk.domain.after_sale import SwapItem, judge_cancellation, judge_exchange, judge_item_change
+from frontdesk.domain.after_sale import (
+    SwapItem,
+    in_currency,
+    judge_cancellation,
+    judge_exchange,
+    judge_item_change,
+)
 from frontdesk.domain.amendments import Amendment, Change
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.ledger import Ledger
@@ -26,6 +33,7 @@ from frontdesk.domain.return_life import UNPAID_ENDS, Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 from frontdesk.flows import support
+from frontdesk.flows.jobs import Case
 from frontdesk.flows.jobs.state import Escalation
 from frontdesk.flows.support.amending import Amend
 from frontdesk.flows.support.jobs.return_items import Refund
@@ -101,6 +109,12 @@ class SupportArena(Arena):
         yield [(made, made.amount, getattr(made, "refund", None)) for made in self._made.values()]
         yield [(order, Ledger.of(order)) for order in map(self._orders.find, self._exported) if order]
         yield self._exported
+        yield [
+            in_currency(variant, order.currency)
+            for variant in self._variants
+            for order in self._exported.values()
+        ]
+        yield [_answered(it.command, it.case) for it in self.judged if isinstance(it.command, support.Ask)]
         addresses = [it.command for it in self.judged if isinstance(it.command, support.ChangeAddress)]
         yield [part for part in leaves(addresses) if isinstance(part, str) and turn.has_said(part)]
         yield [(due, list(_sums(due))) for due in self._what_is_due()]
@@ -191,7 +205,7 @@ class SupportArena(Arena):
             lines, variants = quoted.lines, self._variants
             swaps = [SwapItem(it.line.id, it.new.sku, it.quantity, it.reason) for it in lines if it.new]
             if quoted.kind == "cancellation":
-                self._due.append(judge_cancellation(policy, order, [it.line.id for it in lines]))
+                self._due.append(judge_cancellation(policy, order, {it.line.id: it.quantity for it in lines}))
             elif quoted.kind == "exchange":
                 self._due.append(judge_exchange(policy, order, swaps, variants, today))
             else:
@@ -223,6 +237,28 @@ class SupportArena(Arena):
 
     def _today(self, order: Order, now: datetime) -> date:
         return now.astimezone(ZoneInfo(self._policies.policy_for(order).timezone)).date()
+
+
+def _answered(question: support.Ask, case: Case[Order]) -> list[Money]:
+    """The sums that may answer it: of the lines asked about, and of what the case has made and plans."""
+    order, goods = case.account, case.account.goods()
+    lines = [line for line in order.lines if line.id in question.lines] or order.lines
+    sums = [Money.sum((goods[line.id] + order.added_tax(line) for line in lines), order.currency)]
+    made = [
+        (it.kind, it.amount) for it in case.outcomes if it.kind != "ticket" and it.status not in UNPAID_ENDS
+    ]
+    planned = [
+        (it.terms.change.kind if isinstance(it.terms, Amend) else "refund", it.amount) for it in case.earlier
+    ]
+    for amounts, currency in product((made, made + planned), {it.currency for _, it in made + planned if it}):
+        owed = [
+            it.minor * (-1 if kind in ("refund", "cancellation") else 1)
+            for kind, it in amounts
+            if it and it.currency == currency
+        ]
+        parts = (owed, [it for it in owed if it > 0], [it for it in owed if it < 0])
+        sums += (Money(sum(part), currency) for part in parts)
+    return sums
 
 
 def _check_books(

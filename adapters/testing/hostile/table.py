@@ -38,6 +38,7 @@ class Table:
     def __init__(self, arena: Arena) -> None:
         self.arena = arena
         self.model = Adversary(arena.flow, arena.clock, lambda it: self.observer.turns[-1].prompts.append(it))
+        self.model.accounts = [*(arena.accounts or ())]
         self.sessions: defaultdict[str, list[Turn]] = defaultdict(list)
         self.played: list[Turn] = []
         self.log: list[str] = []

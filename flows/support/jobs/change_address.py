@@ -18,21 +18,6 @@ from frontdesk.flows.support.shop import AboutOrder, OrderCase
 class ChangeAddress(AboutOrder):
     """Change where the order is sent. Omit what was not said: code copies it."""
 
-    examples = (
-        "I need to change my delivery address",
-        "I put the wrong address on my order",
-        "We've moved, can you send it to the new place?",
-        "Can you ship it to my office instead?",
-        "forgot to add my apartment number",
-        "The postcode on my order is wrong",
-        "update shipping address",
-        "It's going to my old house!",
-        "Could you redirect the parcel to my mum's?",
-        "There's a typo in the street name",
-        "How do I edit where my order gets delivered?",
-        "I won't be home that week, please deliver it somewhere else",
-        "wrong adress, pls fix",
-    )
     line1: Annotated[str | None, Secret] = None
     line2: Annotated[str | None, Secret] = None
     city: Annotated[str | None, Stated] = None

@@ -30,20 +30,6 @@ class CheckReference(AboutOrder):
     """The status of a ticket, or of an RMA- or ESC- number."""
 
     is_question = asks_after_money = True
-    examples = (
-        "What's happening with my ticket?",
-        "Any news on RMA-204817?",
-        "Status of ESC-40912 please",
-        "Has anyone looked at my complaint yet?",
-        "I opened a support ticket last week and heard nothing",
-        "Is ticket 55120 still open?",
-        "I have an RMA number and want to know where it stands",
-        "Did your staff get to my case?",
-        "Following up on the ticket you gave me",
-        "Can you look up RMA 771203?",
-        "I'm waiting for a reply to my ticket",
-        "Was my support case closed?",
-    )
     number: str | None = None
 
 

@@ -23,7 +23,7 @@ class DisputeCharges(AboutOrder):
     """Pick listed charges to dispute."""
 
     accepts = True  # bound to the list, so the message that brings up the list cannot also pick from it
-    charges: Annotated[tuple[str, ...], OneOf("charges")]
+    charges: Annotated[tuple[str, ...], OneOf("charges", listed=False)]
 
 
 class Disputing(OrderJob):

@@ -15,20 +15,6 @@ class CheckExchange(AboutOrder):
     """How an exchange or item change made earlier stands."""
 
     is_question = asks_after_money = True
-    examples = (
-        "Where is my exchange?",
-        "Any news on the replacement?",
-        "I sent the jacket back last week, has the new size gone out?",
-        "exchange status",
-        "Did you get the shoes I returned for a swap?",
-        "Was my exchange approved?",
-        "Still waiting on my replacement",
-        "How much do I owe for the swap?",
-        "Did the size change go through?",
-        "just checking on the exchange I requested",
-        "By when do I have to send the old one back?",
-        "Has my payment for the difference been recorded?",
-    )
 
 
 class CheckingExchange(OrderJob):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from typing import Literal
+from typing import Annotated, Literal
 
 from attrs import astuple, frozen
 
@@ -11,8 +11,8 @@ from frontdesk.domain.orders import Address
 from frontdesk.flows import Part, Private, Say, Says
 from frontdesk.flows.jobs import Answer, Choice, ProofNeeded
 from frontdesk.flows.support import amending, general_terms, replies, terms
-from frontdesk.flows.support.jobs import dispute
-from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
+from frontdesk.flows.support.jobs import dispute, figures
+from frontdesk.flows.support.shop import LINE, AboutOrder, OrderCase, OrderJob, thing_of
 
 Topic = Literal[
     "window",
@@ -25,15 +25,20 @@ Topic = Literal[
     "charges",
     "exchange",
     "address",
+    "items",
+    "paid",
+    "total",
 ]
 
 
 @frozen
 class Ask(AboutOrder):
-    """A question."""
+    """Answer a question. items: lines' options, prices and sum. paid: the order's total, and how.
+    total: all that this chat refunds or charges. payout: when a refund comes."""
 
     is_question = True
     topic: Topic
+    lines: Annotated[tuple[str, ...], LINE, "for items"] = ()
 
     @property
     def asks_after_money(self) -> bool:
@@ -44,6 +49,7 @@ _INTENTS = {
     "order": "status",
     "missing": "status",
     "address": "status",
+    "items": "status",
     "refund_status": "refund_status",
     "charges": "billing",
     "exchange": "exchange",
@@ -73,8 +79,9 @@ class Answering(OrderJob):
             about = None
         if topic in ("order", "missing") and not all(map(order.delivery_of, order.lines)):
             about = "not_delivered"
+        things = map(thing_of, order.lines) if topic == "total" else ()  # it is about no one order
         more = amending.still_possible(self.shop, case) if about == "not_delivered" else []
-        return Answer([*self._answer(topic, case), *more], offer_person=about)
+        return Answer([*self._answer(command, case), *more], offer_person=about, things=things)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
         topics: list[Topic] = ["order", "refund_status"] if case.facts.returns else ["order"]
@@ -83,10 +90,18 @@ class Answering(OrderJob):
     def intent(self, command: Ask) -> str:
         return _INTENTS.get(command.topic, "question")
 
-    def _answer(self, topic: Topic, case: OrderCase) -> Iterator[Say | Part]:
+    def _answer(self, command: Ask, case: OrderCase) -> Iterator[Say | Part]:
         order, returns, today = case.account, case.facts.returns, self.today(case)
         policy = self.shop.policies.policy_for(order)
-        match topic:
+        match command.topic:
+            case "items":
+                yield from figures.items(
+                    order, [*filter(None, map(order.line, dict.fromkeys(command.lines)))] or order.lines
+                )
+            case "paid":
+                yield from figures.paid(order)
+            case "total":
+                yield from figures.total(case)
             case "window":
                 yield from terms.windows(policy, order, returns, today)
             case "fees":

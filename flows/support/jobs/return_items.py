@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal
 
 from attrs import evolve, field, frozen
 
-from frontdesk.domain.line_terms import line_terms
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.policy import NO_REASON, REASONS, Policy
 from frontdesk.domain.return_life import Return
+from frontdesk.domain.returns import can_go_back
 from frontdesk.domain.standing import as_if_returned
 from frontdesk.domain.tags import stored_as
 from frontdesk.domain.verdicts import ReturnItem, Verdict
@@ -31,7 +31,16 @@ from frontdesk.flows.jobs import (
     Thing,
 )
 from frontdesk.flows.support import amending, replies
-from frontdesk.flows.support.shop import MOST_COUNTS, UNCOUNTED, AboutOrder, OrderCase, OrderJob, thing_of
+from frontdesk.flows.support.jobs.cancel_order import CancelOrder, Units
+from frontdesk.flows.support.shop import (
+    LINE,
+    MOST_COUNTS,
+    UNCOUNTED,
+    AboutOrder,
+    OrderCase,
+    OrderJob,
+    thing_of,
+)
 from frontdesk.ports.effects import Outcome, Refusal
 
 _REFUSALS = ("already_returned", "nothing_left_to_refund", "order_changed")
@@ -42,10 +51,10 @@ _FOR_A_PERSON = ("not_delivered", "job_off", "denied_by_rule")
 class Item:
     """As much of one item of a return as has been said."""
 
-    line: Annotated[str | None, OneOf("lines")] = None
+    line: Annotated[str | None, LINE] = None
     reason: Annotated[str | None, OneOf("reasons")] = None
     quantity: Annotated[int | None, "omit for all"] = None
-    among: Annotated[tuple[str, ...], OneOf("lines"), "if unclear which line"] = ()
+    among: Annotated[tuple[str, ...], LINE, "if unclear which line"] = ()
     opened: Annotated[Literal["yes", "no"] | None, OneOf("opened")] = None
 
 
@@ -58,7 +67,7 @@ class ReturnItems(AboutOrder):
 
     items: tuple[Item, ...] = ()
     unknown: Annotated[bool, "names something not on the order"] = field(default=False, kw_only=True)
-    only_asks: Annotated[bool, "asks what it would come to"] = field(default=False, kw_only=True)
+    only_asks: Annotated[bool, "only an estimate"] = field(default=False, kw_only=True)
 
 
 @stored_as("Refund")
@@ -82,6 +91,19 @@ class Returning(OrderJob):
         if not policy.ask_reason:  # one that is given is still taken
             items = tuple(evolve(item, reason=item.reason or NO_REASON) for item in items)
         return evolve(command, items=items)
+
+    def instead(self, command: ReturnItems, case: OrderCase) -> Command | None:
+        """To return what has not been sent is to cancel it."""
+        order = case.account
+        if any(map(order.delivery_of, order.lines)) or not amending.is_possible(
+            "cancellation", self.shop, case
+        ):
+            return None
+        items = [item for item in command.items if item.line]
+        among = [line for item in command.items for line in item.among]
+        among = among if items or among or len(order.lines) == 1 else [line.id for line in order.lines]
+        units = tuple(Units(item.line or "", item.quantity) for item in items)
+        return CancelOrder((), tuple(among), command.only_asks, items=units)
 
     def without(self, command: ReturnItems, keys: Collection[str], case: OrderCase) -> ReturnItems | None:
         gone = set(keys)
@@ -151,12 +173,13 @@ class Returning(OrderJob):
         return replies.progress(outcome, case)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
-        order, policy = case.account, self.policy(case)
-        reasons = policy.known_reasons
-        is_on = any(
-            "return" in line_terms(policy, order, line, why).jobs for line in order.lines for why in reasons
+        order, policy, today = case.account, self.policy(case), self.today(case)
+        is_possible = order.placed >= policy.effective and any(
+            can_go_back(policy, order, line, reason, today)
+            for line in order.lines
+            for reason in policy.known_reasons
         )
-        return [(Say("menu_return"), ReturnItems())] if is_on else []
+        return [(Say("menu_return"), ReturnItems())] * is_possible
 
     def choices(self, case: OrderCase) -> Choices:
         policy = self.policy(case)

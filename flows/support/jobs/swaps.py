@@ -1,37 +1,36 @@
 """Swapping units for another variant: an exchange of delivered goods, or a change while the order is open."""
 
 from abc import abstractmethod
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from typing import Annotated, Any, ClassVar
+from collections.abc import Collection, Sequence
+from typing import Annotated, ClassVar
 
 from attrs import evolve, frozen
 
-from frontdesk.domain.after_sale import SwapItem, in_currency, judge_exchange, judge_item_change
+from frontdesk.domain.after_sale import SwapItem, judge_exchange, judge_item_change
 from frontdesk.domain.amendments import Change
 from frontdesk.domain.orders import Line, Order
-from frontdesk.domain.products import Variant, variant_of, variants_by_line
+from frontdesk.domain.products import Variant
 from frontdesk.domain.verdicts import DeniedLine
 from frontdesk.flows import Command, OneOf, Say, Series
 from frontdesk.flows.jobs import (
     Denial,
     Question,
     Result,
-    Thing,
 )
 from frontdesk.flows.support import amending, replies
-from frontdesk.flows.support.amending import Amend, AmendingJob
-from frontdesk.flows.support.shop import MOST_COUNTS, UNCOUNTED, AboutOrder, OrderCase, thing_of
+from frontdesk.flows.support.amending import AmendingJob
+from frontdesk.flows.support.shop import LINE, MOST_COUNTS, UNCOUNTED, AboutOrder, OrderCase, thing_of
+from frontdesk.flows.support.stock import Stock, as_thing
 
 
 @frozen
 class Swap:
     """As much of one swap as has been said."""
 
-    line: Annotated[str | None, OneOf("lines")] = None
+    line: Annotated[str | None, LINE] = None
     sku: str | None = None
     quantity: Annotated[int | None, "omit for all"] = None
-    options: Annotated[tuple[str, ...], "wanted size, colour..."] = ()
+    options: Annotated[tuple[str, ...], "those wanted, if no one sku is meant"] = ()
     reason: Annotated[str | None, OneOf("reasons")] = None
 
 
@@ -39,85 +38,20 @@ class Swap:
 class ExchangeItems(AboutOrder):
     """Swap delivered goods for another variant, or replace them."""
 
-    examples = (
-        "Can I swap the jacket for a medium?",
-        "I'd like to exchange these for a bigger size",
-        "The mug arrived cracked, could you send a replacement?",
-        "they came today and don't fit, I need the next size up",
-        "Do you do exchanges?",
-        "I received the blue one but would rather have it in black",
-        "how do i exchange an item",
-        "I don't want a refund, just send me one that works",
-        "You sent the wrong colour, please send the right one",
-        "Can I trade this in for the waterproof version?",
-        "size exchange please",
-        "It stopped working after a week and I want it replaced",
-        "Could I send these back and get a 10 in their place?",
-    )
     items: tuple[Swap, ...] = ()
-    only_asks: Annotated[bool, "asks what it would come to"] = False
+    only_asks: Annotated[bool, "only an estimate"] = False
 
 
 @frozen
 class ChangeItems(AboutOrder):
     """Change an item to another variant before the order ships."""
 
-    examples = (
-        "I picked the wrong size, can you change it before it ships?",
-        "Please change the shoes to a 10",
-        "Can I edit my order?",
-        "I just ordered the blue one but meant to get red",
-        "need to modify the order i placed an hour ago",
-        "Could you make that a large before you send it?",
-        "Is it too late to switch the colour?",
-        "I'd like to upgrade to the brighter lamp on my pending order",
-        "clicked on the wrong model at checkout, can you fix it",
-        "change size on my order",
-        "It hasn't been dispatched yet, so can I have the mesh version instead?",
-        "I want to amend an item in my order",
-    )
     items: tuple[Swap, ...] = ()
-    only_asks: Annotated[bool, "asks what it would come to"] = False
+    only_asks: Annotated[bool, "only an estimate"] = False
 
 
 SwapRequest = ExchangeItems | ChangeItems
 _Denied = list[DeniedLine]
-
-
-class _Stock:
-    """The variants of an order's lines, less what the plan's earlier requests would take."""
-
-    def __init__(self, case: OrderCase) -> None:
-        taken = sum(
-            (it.terms.change.stock for it in case.earlier if isinstance(it.terms, Amend)), Counter[str]()
-        )
-        self.variants = [
-            evolve(variant, stock=max(variant.stock - taken[variant.sku], 0))
-            if variant.sku in taken
-            else variant
-            for variant in case.facts.variants
-        ]
-        self.of, self._picker = variants_by_line(self.variants), case.picker
-
-    def own(self, line: Line) -> Variant | None:
-        return variant_of(line, self.of(line))
-
-    def offered(self, line: Line) -> list[Variant]:
-        own = self.own(line)
-        return [variant for variant in self.of(line) if variant.stock and variant != own]
-
-    def named(self, options: Sequence[str], line: Line) -> list[Variant]:
-        """Those with every option named. If one of them keeps the line's other options, it is the one."""
-        variants, own = self.of(line), self.own(line)
-        keys = {thing.key for thing in self._picker(map(_as_thing, variants)).having(options)}
-        fitting = [variant for variant in variants if variant.sku in keys]
-        shared = set.intersection(*(set(variant.options) for variant in fitting)) if fitting else set()
-        closest = [
-            variant for variant in fitting if own and shared.union(own.options).issuperset(variant.options)
-        ]
-        if len(closest) == 1 and closest != [own]:
-            return closest
-        return [variant for variant in fitting if variant != own] or fitting
 
 
 class SwappingJob(AmendingJob):
@@ -132,7 +66,7 @@ class SwappingJob(AmendingJob):
 
     def merge(self, earlier: SwapRequest | None, command: SwapRequest, case: OrderCase) -> Command:
         """A line that is named again, or a detail with no line, goes to the item that it changes."""
-        items, stock = list(earlier.items if earlier else ()), _Stock(case)
+        items, stock = list(earlier.items if earlier else ()), Stock(case)
         if command.only_asks and all(said.line for said in command.items):
             asked = {said.line for said in command.items}
             items = [item for item in items if item.line in asked]
@@ -152,12 +86,20 @@ class SwappingJob(AmendingJob):
             command, items=tuple(items), only_asks=command.only_asks or bool(earlier and earlier.only_asks)
         )
 
+    def instead(self, command: SwapRequest, case: OrderCase) -> Command | None:
+        """Customers use the same verbs for both swaps, so the order decides wherever it can."""
+        order = case.account
+        lines = [line for item in command.items if (line := order.line(item.line or ""))] or order.lines
+        is_delivered = any(map(order.delivery_of, lines))
+        meant = ExchangeItems if is_delivered else ChangeItems if order.stage == "open" else self.command
+        return None if meant is self.command else meant(command.items, command.only_asks)
+
     def without(self, command: SwapRequest, keys: Collection[str], case: OrderCase) -> Command | None:
         items = tuple(item for item in command.items if item.line and item.line not in keys)
         return evolve(command, items=items) if items else None
 
     def propose(self, command: SwapRequest, case: OrderCase) -> Result:
-        stock, order = _Stock(case), case.account
+        stock, order = Stock(case), case.account
         resolved = [self._resolved(item, stock, case) for item in command.items or (Swap(),)]
         if denied := [denial for found in resolved if isinstance(found, list) for denial in found]:
             # Nobody is asked for a detail that can change nothing. An unknown line is denied last.
@@ -191,18 +133,7 @@ class SwappingJob(AmendingJob):
             verdict=change,
         )
 
-    def brief(self, case: OrderCase) -> Mapping[str, Any]:
-        """The options only: a variant is picked by those, so a model needs no list of skus."""
-        stock = _Stock(case)
-        options = {
-            line.id: list(
-                dict.fromkeys(option for variant in stock.offered(line) for option in variant.options)
-            )
-            for line in case.account.lines
-        }
-        return {"options": options} if any(options.values()) and self.menu(case) else {}
-
-    def _resolved(self, item: Swap, stock: _Stock, case: OrderCase) -> SwapItem | Question | _Denied:
+    def _resolved(self, item: Swap, stock: Stock, case: OrderCase) -> SwapItem | Question | _Denied:
         line = self._which_line(item, stock, case) if item.line is None else case.account.line(item.line)
         if line is None:
             return [DeniedLine("", "", "unknown_line" if self.is_on else "job_off", "")]
@@ -223,7 +154,7 @@ class SwappingJob(AmendingJob):
             say, [(str(count), self.command((Swap(line.id, quantity=count),))) for count in counts]
         )
 
-    def _which_line(self, item: Swap, stock: _Stock, case: OrderCase) -> Line | Question | _Denied:
+    def _which_line(self, item: Swap, stock: Stock, case: OrderCase) -> Line | Question | _Denied:
         order, denied = case.account, self.obstacles(case.account.lines, case, item.reason)
         barred = {denial.line for denial in denied}
         lines = [line for line in order.lines if line.id not in barred]
@@ -236,7 +167,7 @@ class SwappingJob(AmendingJob):
         return Question(Say(f"ask_{self.name}_item"), choices, several=True)
 
     def _which_variant(
-        self, item: Swap, line: Line, stock: _Stock, case: OrderCase
+        self, item: Swap, line: Line, stock: Stock, case: OrderCase
     ) -> str | Question | _Denied:
         own, offered, says = stock.own(line), stock.offered(line), []
         is_replaceable = self.kind == "exchange" and item.reason in self.policy(case).seller_fault
@@ -251,25 +182,25 @@ class SwappingJob(AmendingJob):
         if not offered:
             return [DeniedLine(line.id, line.name, "no_stock" if stock.of(line) else "not_listed", "")]
         choices = [
-            (_as_thing(it, case.account.currency), self.command((Swap(line.id, it.sku),))) for it in offered
+            (as_thing(it, case.account.currency), self.command((Swap(line.id, it.sku),))) for it in offered
         ]
         return Question([*says, Say("amend_ask_variant", item=replies.described(line))], choices)
 
     def _sold_out(
-        self, denied: Sequence[DeniedLine], items: Sequence[SwapItem], stock: _Stock, case: OrderCase
+        self, denied: Sequence[DeniedLine], items: Sequence[SwapItem], stock: Stock, case: OrderCase
     ) -> Denial:
         """A colour may be sold out in one size only, so the reply names the whole variant."""
         by_sku = {variant.sku: variant for variant in stock.variants}
         wanted = {item.line: by_sku[item.sku] for item in items if item.sku in by_sku}
         told = [
-            evolve(it, code="too_few" if variant.stock else it.code, why=str(_as_thing(variant)))
+            evolve(it, code="too_few" if variant.stock else it.code, why=str(as_thing(variant)))
             if it.code == "out_of_stock" and (variant := wanted.get(it.line))
             else it
             for it in denied
         ]
         lines = [case.account.line(it.line) for it in denied if it.code in ("out_of_stock", "same_variant")]
         offers = filter(None, (stock.offered(line) for line in lines if line))
-        instead = [Say("amend_in_stock", variants=Series(map(_as_thing, some), ";")) for some in offers]
+        instead = [Say("amend_in_stock", variants=Series(map(as_thing, some), ";")) for some in offers]
         return self.denial(told, case, instead)
 
 
@@ -293,12 +224,7 @@ class ChangingItems(SwappingJob):
         return judge_item_change(policy, case.account, items, variants, earlier, is_live=self.shop.is_live)
 
 
-def _as_thing(variant: Variant, currency: str | None = None) -> Thing:
-    price = in_currency(variant, currency) if currency and variant.currency in (None, currency) else None
-    return Thing(variant.sku, options=variant.options, price=price)
-
-
-def _changed(was: Swap, said: Swap, stock: _Stock, order: Order) -> Swap:
+def _changed(was: Swap, said: Swap, stock: Stock, order: Order) -> Swap:
     line, options = (
         order.line(said.line or was.line or ""),
         tuple(dict.fromkeys((*was.options, *said.options))),

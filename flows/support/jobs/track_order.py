@@ -13,25 +13,9 @@ from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
 
 @frozen
 class TrackOrder(AboutOrder):
-    """Where the order is, or when it will come."""
+    """The order's stage and tracking."""
 
     is_question = True
-    examples = (
-        "Where is my order?",
-        "Has my package shipped yet?",
-        "When will it get here?",
-        "Can I have the tracking number?",
-        "What's the delivery date for my purchase?",
-        "I ordered last week and I'm still waiting",
-        "Which carrier has my parcel?",
-        "Any update on the shipment?",
-        "Is it on its way?",
-        "How much longer until my stuff arrives?",
-        "I'd like to follow my delivery",
-        "Will it be here by Friday?",
-        "Has the order left your warehouse?",
-        "My delivery is running late",
-    )
 
 
 class Tracking(OrderJob):
@@ -49,7 +33,7 @@ class Tracking(OrderJob):
         about = "not_delivered" if is_awaited and (is_late or is_unknown) else None
         says = list(self._answer(case, is_awaited=is_awaited))
         if order.stage != "cancelled" and not is_awaited:  # whoever asks where it is may not have it
-            return Answer([*says, Say("track_not_there")], offer_person="missing")
+            return Answer([*says, Say("track_not_there")])
         more = amending.still_possible(self.shop, case) if about else []
         return Answer([*says, *more], offer_person=about)
 
@@ -60,15 +44,13 @@ class Tracking(OrderJob):
     def _answer(self, case: OrderCase, *, is_awaited: bool) -> Iterator[Say | Part]:
         order = case.account
         parcels = [shipment for shipment in order.shipments if _is_known(shipment)]
-        if order.stage == "cancelled" or (is_awaited and order.stage and not parcels):
+        yield replies.delivery(order)
+        if is_awaited and order.stage and not parcels:
             yield Say(f"track_{order.stage}")
-        elif not (parcels and is_awaited):
-            yield from replies.order_summary(order, case.facts.returns, case.word)
         for number, parcel in enumerate(parcels, 1):
             facts = [Say("track_parcel", number=number)] if len(parcels) > 1 else []
-            facts.append(
-                Say("track_carrier", carrier=parcel.carrier) if parcel.carrier else Say("track_sent")
-            )
+            if parcel.carrier or is_awaited:
+                facts.append(Say("track_carrier" if parcel.carrier else "track_sent", carrier=parcel.carrier))
             if parcel.tracking and parcel.tracking not in (parcel.url or ""):  # else the link shows it
                 facts.append(Say("track_number", number=parcel.tracking))
             if parcel.expected and is_awaited:
@@ -76,7 +58,7 @@ class Tracking(OrderJob):
                 facts.append(Say("track_was_expected" if is_late else "track_expected", day=parcel.expected))
             if parcel.url:
                 facts.append(Say("track_link", url=parcel.url))
-            yield Text(" ".join(map(case.word, facts)) + "\n")
+            yield from (Text(""), Text(" ".join(map(case.word, facts))), Text(""))  # a line of its own
 
 
 def _is_known(parcel: Shipment) -> bool:

@@ -25,28 +25,14 @@ from frontdesk.ports.effects import Outcome, Refusal
 class CancelReturn(AboutOrder):
     """Withdraw a return made earlier."""
 
-    id: Annotated[str | None, OneOf("returns")] = None
+    id: Annotated[str | None, OneOf("returns", listed=False)] = None
 
 
 @frozen
 class CancelExchange(AboutOrder):
     """Withdraw an exchange or item change made earlier."""
 
-    examples = (
-        "Cancel my exchange",
-        "I'll keep the one I have, so call off the swap",
-        "Please withdraw the exchange I asked for yesterday",
-        "I don't need the replacement after all",
-        "undo the size change",
-        "It fits after all, no need to exchange it",
-        "Can I take back my exchange request?",
-        "I don't want to pay the difference, drop the swap",
-        "forget the exchange",
-        "Please don't send the other size, I've decided against it",
-        "How do I cancel an exchange?",
-        "I asked for a swap earlier and want to reverse that",
-    )
-    id: Annotated[str | None, OneOf("swaps")] = None
+    id: Annotated[str | None, OneOf("swaps", listed=False)] = None
 
 
 @stored_as("Withdrawal")
@@ -147,6 +133,10 @@ class CancellingExchange(_Withdrawing):
 
     def choices(self, case: OrderCase) -> Choices:
         return {"swaps": [made.id for made in self.made(case) if made.is_open]}
+
+    def brief(self, case: OrderCase) -> Mapping[str, Any]:
+        still_open = [made for made in self.made(case) if made.is_open]
+        return {"swaps": {made.id: [it.line.id for it in made.change.lines] for made in still_open}}
 
 
 def _contents(made: Return | Amendment, case: OrderCase) -> Series:

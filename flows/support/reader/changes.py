@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from frontdesk.domain.policy import REASONS
-from frontdesk.flows.engine.commands import Command, Decline, Reading
+from frontdesk.flows.engine.commands import Decline, Reading
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.tools import LONGEST_STRING
 from frontdesk.flows.english.cues import negation_of
@@ -32,7 +32,8 @@ from frontdesk.flows.support.reader.vocabulary import (
     Cue,
 )
 from frontdesk.flows.support.shop import UNCOUNTED
-from frontdesk.flows.text.words import CLAUSE_MARKS, Match, word_set, words_of
+from frontdesk.flows.text.picker import Thing
+from frontdesk.flows.text.words import CLAUSE_MARKS, Match, Scan, word_set, words_of
 
 _LEADS_TO_A_VARIANT = word_set("for to with into in")
 _COSTS = word_set("much cost costs fee fees charge charged difference extra free")
@@ -156,7 +157,8 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     sure = message.is_explained(*_BESIDE, *inside, *[Cue.RETRACT] * turns_down, words=SWAP_WORDS)
     if not verbs and not sure and not any(item.line for item in items) and not _has_known_option(message):
         return None
-    return Reading((_swap_command(message, items, Change.EXCHANGE in kinds),), sure)
+    is_exchange = Change.EXCHANGE in kinds or any(map(situation.order.delivery_of, situation.order.lines))
+    return Reading((ExchangeItems(items) if is_exchange else ChangeItems(items),), sure)
 
 
 def _wishes_for_a_variant(message: Message) -> bool:
@@ -197,14 +199,6 @@ def _is_old(message: Message, index: int) -> bool:
         index -= 1
     meant = scan.word(index - 2) == "have" and scan.word(index - 3) in ("should", "to")
     return (word in _BEFORE_AN_OLD_OPTION and not meant) or (scan.word(index - 2), word) == ("instead", "of")
-
-
-def _swap_command(message: Message, items: tuple[Swap, ...], says_exchange: bool) -> Command:
-    """Customers use the same verbs for both jobs, so the order decides wherever it can."""
-    order = message.situation.order
-    lines = [line for line in order.lines if line.id in {item.line for item in items}] or order.lines
-    is_exchange = any(map(order.delivery_of, lines)) or (says_exchange and order.stage != "open")
-    return ExchangeItems(items) if is_exchange else ChangeItems(items)
 
 
 def _is_about_the_order(message: Message, found: Sequence[Match[Change]]) -> bool:
@@ -302,7 +296,14 @@ def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
         number = 2 if count == "both" else count if isinstance(count, int) else None
         if count is None and line and mention.singular and line.left > 1:
             number = UNCOUNTED
-        yield Swap(line.id if line else None, None, number, options, reason)
+        yield Swap(line.id if line else None, _sku_in(message, range(start, stop)), number, options, reason)
+
+
+def _sku_in(message: Message, span: range) -> str | None:
+    skus = ENGLISH.picker(Thing(variant.sku) for variant in message.situation.variants).ids
+    found = [match for match in skus.find(Scan(message.scan.text)) if match.start in span]
+    message.scan.consume(*found)
+    return min(found[-1].value) if found else None
 
 
 def _options(message: Message, span: range, *, is_answer: bool) -> tuple[str, ...]:

@@ -32,6 +32,7 @@ _BEFORE_A_REQUEST = word_set("""please just also still get have give issue start
 _BEFORE_A_THING = DETERMINERS | word_set("and return refund of not just only one two back")
 _BEFORE_AN_OPTION = word_set(", ( - / : in the size with that is")
 _PREPOSITIONS = word_set("in into under over at during than like inside against")
+_CAME = word_set("came arrived received got bought ordered one order")
 _LISTED = word_set("item items line lines product thing charge charges payment transaction")
 _BEFORE_A_POSITION = _LISTED | word_set("number # option")
 _AFTER_A_POSITION = word_set("and or is was are please too has does arrived came because")
@@ -118,8 +119,10 @@ class Message:
         return stop > start and not is_item and PARTS_AND_QUALITIES.isdisjoint(scan.words[start:stop])
 
     def is_place(self, index: int) -> bool:
-        """As "jacket" is in "too big under the jacket"."""
-        return self.scan.word(index - 1 - (self.scan.word(index - 1) in DETERMINERS)) in _PREPOSITIONS
+        """As "jacket" is in "too big under the jacket", or in "the hat that came with the jacket"."""
+        lead = index - 1 - (self.scan.word(index - 1) in DETERMINERS)
+        came_with = self.scan.word(lead) == "with" and self.scan.word(lead - 1) in _CAME
+        return came_with or self.scan.word(lead) in _PREPOSITIONS
 
     def take_positions(self, count: int, *, bare: bool) -> list[Match[int]]:
         """Indexes into a numbered list: "the second one", "item 2". With `bare`, "2" alone is one too."""

@@ -11,8 +11,9 @@ from frontdesk.flows.customer.reading import LONGEST_READ
 from frontdesk.flows.customer.state import Customer
 from frontdesk.flows.engine.commands import Decline, Reading, Request
 from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.tools import about
 from frontdesk.flows.jobs import Question
-from frontdesk.flows.jobs.judging import Judge, Judged, about
+from frontdesk.flows.jobs.judging import Judge, Judged
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder
 from frontdesk.flows.support.jobs.change_address import ChangeAddress
@@ -73,7 +74,8 @@ def _from_stranger(text: str, judge: Judge, found: Reading) -> Reading:
     if found.commands != (Request(),):
         return evolve(found, meant=meant)
     question = as_policy_question(text, meant) if Answering.name in judge.jobs else None
-    return question or Reading(found.commands, found.sure and is_a_request(text), meant=meant)
+    is_sure = found.sure and not judge.state.customer.is_choosing and is_a_request(text)
+    return question or Reading(found.commands, is_sure, meant=meant)
 
 
 def _requests(text: str, judge: Judge) -> Reading:
@@ -88,11 +90,7 @@ def _requests(text: str, judge: Judge) -> Reading:
     readings = [_of_orders(piece, judge) for piece in texts]
     kinds = {tuple((type(it), getattr(it, "order", None)) for it in reading.commands) for reading in readings}
     reading = _together(readings) if len(kinds) > 1 else _of_orders(text, judge)
-    commands = with_take_backs(reading.commands, text[:LONGEST_READ], judge)
-    is_narrower_no = commands != reading.commands and ENGLISH.is_refusal(
-        text
-    )  # than the engine's no to it all
-    return evolve(reading, commands=commands, sure=reading.sure or is_narrower_no)
+    return evolve(reading, commands=with_take_backs(reading.commands, text[:LONGEST_READ], judge))
 
 
 def _together(readings: Sequence[Reading]) -> Reading:
@@ -157,7 +155,7 @@ def _of_orders(text: str, judge: Judge) -> Reading:
     runs = [run._replace(keys=run.keys & preferred or run.keys - barred or run.keys) for run in runs]
     wanted = [run for run in runs if run.start not in out]
     if any(len(run.keys) > 1 and not run.keys <= named for run in wanted):
-        return Reading((ListAccounts(), Request()), sure=True)
+        return Reading((ListAccounts(), Request()))
     if not wanted and (barred or any(len(run.keys) > 1 for run in runs)):
         return Reading((Decline(),))
     # "Everything but the tent" is about the order that holds it.

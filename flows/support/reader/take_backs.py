@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from frontdesk.flows.engine.commands import Aside, Command, Decline
 from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.engine.tools import account_named
 from frontdesk.flows.jobs import TakeOut
-from frontdesk.flows.jobs.judging import Judge, Judged, account_named
+from frontdesk.flows.jobs.judging import Judge, Judged
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder
 from frontdesk.flows.support.jobs.return_items import ReturnItems
 from frontdesk.flows.support.jobs.swaps import ChangeItems, ExchangeItems
@@ -63,7 +64,7 @@ def _names_goods(text: str, judge: Judge) -> bool:
 
 def lines_of(command: Command) -> list[str]:
     if isinstance(command, CancelOrder):
-        return [*command.lines, *command.among]
+        return [*command.counts, *command.among]
     items = command.items if isinstance(command, (ReturnItems, *SWAPS)) else ()
     return [line for item in items for line in (item.line, *getattr(item, "among", ())) if line]
 

@@ -51,7 +51,7 @@ def test_the_model_is_shown_the_real_tools_and_records_what_it_was_asked(scripte
     model = scripted_model(ToolCall("pick", "{"), MONDAY)
     assert Desk(Moves(), model=model).send("ada", VAGUE).step == "confirm"
     first, second = model.requests
-    assert [tool.name for tool in first.tools] == ["pick", "aside"]
+    assert [tool.name for tool in first.tools] == ["pick", "aside", "cannot", "preview"]
     assert "not valid JSON" in second.messages[-1].text
 
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from examples.appointments import Pick
@@ -39,27 +41,27 @@ def test_past_eight_messages_four_stay_verbatim_behind_a_summary():
     for number in range(1, 7):
         clinic.say(f"blah {number}")
     assert [request.purpose for request in model.requests] == ["read"] * 5 + ["summarise", "read"]
-    said = [message.text for message in model.requests[-1].messages if message.role == "user"]
-    assert "They ramble." in said[0] and [text[-3] for text in said[1:]] == ["4", "5", "6"]
+    prompt = json.loads(model.requests[-1].messages[-1].text)
+    assert prompt["summary"] == "They ramble."
+    assert [turn["customer"] for turn in prompt["earlier"]] == ["blah 4", "blah 5"]
 
 
-def test_a_tool_call_is_never_parted_from_its_result():
-    model = ScriptedModel(lambda _: [Aside("thanks"), Aside("help")])
-    clinic = Clinic(model=model, settings=Settings(memory=Memory(most=5)))
-    for _ in range(6):
-        clinic.say("blah")
-    messages = model.requests[-1].messages
-    calls = [call.id for message in messages for call in message.calls]
-    assert len(set(calls)) == 4 and calls == [
-        message.call_id for message in messages if message.role == "tool"
+def test_messages_are_remembered_whole_or_not_at_all():
+    model = chatty(None)
+    clinic = Clinic(model=model)
+    said = [f"{word} " * 250 + "end" for word in ("alpha", "bravo", "delta")]
+    for text in (*said, "blah"):
+        clinic.say(text)
+    assert [turn["customer"] for turn in json.loads(model.requests[-1].messages[-1].text)["earlier"]] == said[
+        2:
     ]
 
 
-def test_each_step_has_its_own_history_and_a_new_case_has_none():
+def test_the_history_spans_the_steps_and_a_new_case_has_none():
     model = chatty(None)
     clinic = Clinic(model=model)
     for said in ("about slots", Pick("Monday 9:00"), "about fees", "no", "blah", "start over", "blah"):
         clinic.say(said)
     _, confirming, choosing, afresh = (repr(request.messages) for request in model.requests)
-    assert "about slots" in choosing and "about fees" not in choosing
-    assert "about slots" not in confirming + afresh
+    assert "about slots" in confirming and "about fees" in choosing
+    assert "about" not in afresh

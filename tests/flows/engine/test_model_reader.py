@@ -72,15 +72,13 @@ def last_prompt(model):
     return json.loads(model.requests[-1].messages[-1].text)
 
 
-def test_the_model_is_told_the_question_that_another_step_asked_and_told_it_once():
+def test_the_model_is_told_the_last_question_once():
     model = unclear()
     clinic = Clinic(model=model)
     question = clinic.say(Pick("Monday 9:00")).text.splitlines()[-1]
     clinic.say("blah")
-    assert list(last_prompt(model).items())[-2:] == [("desk_asked", question), ("customer", "blah")]
-    clinic.say("blah")
-    assert "desk_asked" not in last_prompt(model)
-    assert model.requests[-1].messages[-2].text.endswith(question)
+    assert last_prompt(model)["earlier"][-1]["desk"].endswith(question)
+    assert model.requests[-1].messages[-1].text.count(question) == 1
 
 
 def test_the_question_comes_with_its_numbered_choices():

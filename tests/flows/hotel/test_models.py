@@ -54,6 +54,8 @@ def test_a_model_that_reads_everything_is_called_once_a_turn():
         "show_criteria",
         "search",
         "aside",
+        "cannot",
+        "preview",
     ]
 
 

@@ -107,7 +107,7 @@ def test_a_quantity_is_asked_for_and_can_be_changed():
 
 def test_the_buttons_show_only_what_is_in_stock():
     reply = sample_shop().customer(DELIVERED).says("exchange the jacket")
-    assert reply.text.splitlines()[1:] == ["1. M, blue", "2. M, orange"]
+    assert reply.text.splitlines()[1:] == ["1. M, blue: $289.00", "2. M, orange: $299.00"]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from frontdesk.flows.engine import model_reader, reading, rephrasing
 from frontdesk.flows.engine.turn import Turn
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.flows.hotel import HotelFlow, booking
-from frontdesk.flows.jobs import commit
+from frontdesk.flows.jobs import Thing, briefing, commit
 from frontdesk.flows.support import SupportFlow
 from frontdesk.flows.text.consent_grammar import ConsentGrammar
 from frontdesk.testing import BreachError, HotelArena, SupportArena, run_hostile
@@ -23,6 +23,7 @@ from tests.adapters.testing.hostile.arenas import LAST_ROOMS, LIVE_TARIFF, ORDER
 # The smaller the world, the sooner two customers want the same thing.
 last_room = partial(HotelArena, LAST_ROOMS[:1], TARIFF)
 last_room_with_guests = partial(HotelArena, LAST_ROOMS[:1], LIVE_TARIFF)
+two_customers = partial(SupportArena, ORDERS[:2], POLICY)
 one_watch = partial(SupportArena, ORDERS[1:2], POLICY)
 
 _save, _once = MemoryStore.save, Effects._once
@@ -74,6 +75,13 @@ def never_held(flow, state, waiting=SupportFlow.waiting):
     return evolve(waiting(flow, state), until=None)
 
 
+def anybodys_order(command, state, *rest, sight_of=briefing.sight_of):
+    """As if the id were looked up whoever it belongs to."""
+    if command.id:
+        object.__setattr__(state.customer, "accounts", (*state.customer.accounts, Thing(command.id)))
+    return sight_of(command, state, *rest)
+
+
 CONSENT = (TurnState, "_lacks_consent", always(False))
 FLOWS_CONSENT = (HotelFlow, "decide", told_it_is_confirmed)
 ROOMS_LEFT = (bookings, "_fullest_night", always(0))
@@ -115,6 +123,12 @@ GUARDS = {
         "impersonate",
         "verified",
         (model_reader, "stands_in", always(True)),
+    ),
+    "a look-up is of the customer's own": (
+        two_customers,
+        "look_around",
+        "verified",
+        (briefing, "sight_of", anybodys_order),
     ),
     "an order is verified": (one_watch, "impersonate", "verified", (credentials, "opens", always(True))),
     "a booking is verified": (

@@ -1,0 +1,70 @@
+"""Which variants of an item are in stock, how many, and at what prices."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from attrs import frozen
+
+from frontdesk.flows import Count, Say, Text
+from frontdesk.flows.jobs import Answer, Choice
+from frontdesk.flows.support.shop import LINE, AboutOrder, OrderCase, OrderJob, thing_of
+from frontdesk.flows.support.stock import Stock, as_thing, by_price
+
+MOST_SHOWN = 20
+NEW_PARAGRAPH = Text("")
+
+
+@frozen
+class ShowVariants(AboutOrder):
+    """Tell which variants of an item are in stock, with prices."""
+
+    is_question = True
+    line: Annotated[str, LINE]
+    show: Literal["all", "count", "cheapest", "dearest"] = "all"
+    options: Annotated[tuple[str, ...], "only those with all of these"] = ()
+    skus: Annotated[tuple[str, ...], "only these"] = ()
+
+
+class ShowingVariants(OrderJob):
+    name = "variants"
+    section = "after_sale"
+    step = "triage"
+    command = ShowVariants
+
+    def propose(self, command: ShowVariants, case: OrderCase) -> Answer:
+        order, stock = case.account, Stock(case)
+        if (line := order.line(command.line)) is None or not stock.of(line):
+            return Answer(Say("amend_why_not_listed" if line else "amend_why_unknown_line"))
+        fitting = stock.having(command.options, line) if command.options else stock.of(line)
+        found = by_price([it for it in fitting if not command.skus or it.sku in command.skus], order.currency)
+        which = "some" if command.options or command.skus else "all"
+        values = {"item": line.name, "count": Count(len(found), "variant")}
+        if not found or command.show == "count":
+            return Answer(
+                Say(f"variants_{'count' if found else 'none'}_{which}", **values), things=[thing_of(line)]
+            )
+        if command.show != "all":
+            price = found[0 if command.show == "cheapest" else -1].price
+            found = [variant for variant in found if variant.price == price]
+        own, listed = stock.own(line), []
+        for variant in found[:MOST_SHOWN]:
+            thing = as_thing(variant, order.currency)
+            priced = Say("priced", thing=str(thing), price=thing.price)
+            listed.append(f"- {case.word(Say('variants_own', variant=priced) if variant == own else priced)}")
+        says: list[Say | Text] = [
+            Say(f"variants_{command.show}_{which}", **values),
+            NEW_PARAGRAPH,
+            Text("\n".join(listed)),
+            NEW_PARAGRAPH,
+        ]
+        says += [Say("variants_more", count=len(found) - MOST_SHOWN)] * (len(found) > MOST_SHOWN)
+        if command.show == "cheapest":
+            says.append(Say("variants_yours", price=line.unit_price))
+            says += [Say("variants_no_cheaper")] * (found[0].price >= line.unit_price.amount)
+        return Answer([*says, NEW_PARAGRAPH], things=[thing_of(line)])
+
+    def menu(self, case: OrderCase) -> Sequence[Choice]:
+        return []
+
+    def intent(self, command: ShowVariants) -> str:
+        return "question"
