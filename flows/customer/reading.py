@@ -88,7 +88,9 @@ def read_stranger(text: str, customer: Customer, guessing: Guessing, wording: Wo
     account, lone = found.order, found.rest.strip(" ,.#\n")
     if not (account or claim.account) and (found.secret or claim.digest) and lone.isdecimal():
         account = lone  # too short to be known by its shape, but only the id is lacking
-    if account or (found.secret and not (customer.is_choosing and lone)):  # as in a new address
+    # One who is signed in may well mention a postal code, or mistype an order's number, within a request.
+    is_passing = customer.is_known and not claim.account and not credentials.is_small_talk(found.rest)
+    if (account or found.secret) and not is_passing:
         person = [Aside("person")] if language.aside(found.rest[:LONGEST_READ]) == "person" else []
         return Reading((Verify(account, found.secret), *person), sure=True)
     is_answer = language.is_refusal(text) or language.consent.plain_yes(text) is not None

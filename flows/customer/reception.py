@@ -236,6 +236,8 @@ def _as_meant(customer: Customer, command: Command | None) -> Command | None:
     match command:
         case Verify(typed) if typed and customer.own(typed):
             return SelectAccount(typed)
+        case Verify(str() as typed, None) if customer.is_known and not customer.claim.digest:
+            return SelectAccount(typed)  # it is not theirs, and is most likely mistyped
         case Verify(None, str() as email) if "@" in email and customer.current is None:
             # Once a stranger has asked for a code, an email by itself says where to send it.
             return SendCode(email) if customer.challenge or customer.claim.wants_code else command

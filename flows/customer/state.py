@@ -1,5 +1,6 @@
 """What a session knows of its customer."""
 
+import re
 from datetime import datetime
 
 from attrs import evolve, frozen
@@ -9,6 +10,7 @@ from frontdesk.flows.text.picker import Thing
 from frontdesk.ports.codec import omitting_defaults
 
 LISTED = 20  # accounts that are shown in a list
+_SHORTEST_ENDING = 4
 LATEST = 8  # accounts that are looked up unasked, where a job or a model compares them
 
 
@@ -59,9 +61,12 @@ class Customer:
         return bool(self.accounts) and self.current is None and self.claim.account is None
 
     def own(self, typed: str | None) -> str | None:
-        """The id of the open account that this names."""
-        wanted = order_key(typed or "")
-        return next((account.key for account in self.accounts if order_key(account.key) == wanted), None)
+        """The id of the open account that this names: whole, or by the digits that end it."""
+        wanted, keys = order_key(typed or ""), [account.key for account in self.accounts]
+        found = [key for key in keys if order_key(key) == wanted]
+        if not found and wanted.isdecimal() and len(wanted) >= _SHORTEST_ENDING:
+            found = [key for key in keys if re.search(rf"\D{wanted}$", order_key(key))]
+        return found[0] if len(found) == 1 else None
 
     def at(self, account: str | None) -> "Customer":
         return self if account == self.current else evolve(self, current=account, claim=NO_CLAIM)

@@ -59,12 +59,14 @@ _NAME = rf"(?:(?:st|mt|[nsew])\. )?{_WORD}(?: {_WORD}){{0,3}}"
 _FLAT = r"(?:apt|apartment|flat|unit|suite|ste|floor)\b\.? ?#?(?:\d{1,5}[a-z]?|[b-z]\d{0,4})\b"
 _REST = rf"(?: [ns][ew]\b)?(?:\.?,? (?:{_FLAT}|#\d{{1,3}}[a-z]?\b))?"
 _ROAD = r"(?:street|st|avenue|ave|rd|boulevard|blvd|lane|ln|crescent|terrace|parkway|pkwy|highway|hwy)"
-# "1 hard drive" and "2 red trail shoes" are goods, so these need a word such as "to" before the number.
+# "1 hard drive" and "2 red trail shoes" are goods, so these need capitals, or a word such as "to" first.
 _ROAD_OR_THING = (
     r"(?:road|drive|dr|way|court|ct|place|pl|close|circle|square|trail|loop|row|gardens|grove|hill|mews|walk)"
 )
+_CAPITAL = r"(?=(?-i:[A-Z]))"
 _STREET = (
     rf"{_START}(?P<it>(?:{_FLAT},? )?{_HOUSE},? {_NAME} (?:{_ROAD}\b|road\b(?! \w)|(?-i:Road\b)){_REST})",
+    rf"{_START}(?=\d\d)(?P<it>{_HOUSE} {_CAPITAL}{_NAME} {_CAPITAL}{_ROAD_OR_THING}\b{_REST})",
     rf"(?:^|\b(?:to|at|is|address|it's):? +)"
     rf"(?P<it>(?:{_FLAT},? )?{_HOUSE},? {_NAME} {_ROAD_OR_THING}\b{_REST})",
     rf"\b(?:address(?: is| to| should be|:)|live at|moved to):? +(?P<it>{_HOUSE},? {_NAME}{_REST})",

@@ -26,7 +26,7 @@ def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
     # The rules made a guess, and it changed nothing.
     is_guess = all(heard.reader == "rules" and not (heard.sure or heard.meant) for heard in reads)
     missed = missed or (is_guess and is_attempt and is_same)
-    turn.trouble = turn.loaded.trouble.after(missed=missed, stalled=is_attempt and (is_same or turn.doubtful))
+    turn.trouble = turn.loaded.trouble.after(missed=missed, stalled=is_attempt and (is_same or turn.refused))
     turn.shows_menu = missed or "help" in asides
     if "greet" in asides or "repeat" in asides:
         turn.follows = None

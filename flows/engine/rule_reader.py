@@ -76,7 +76,24 @@ def _aside_or_no(request: ReadRequest, own: Reading) -> Reading | None:
     is_narrower = own.commands != (Decline(),) and any(command.is_no for command in own.commands)
     if is_narrower or (own.commands and Decline not in request.admitted):
         return None
+    if (rest := language.answers.besides_a_no(text)) and not language.is_refusal(rest):
+        return _after_a_no(request, own, rest)
     return Reading((Decline(),), sure=not (verbs or own.commands))  # a model may make more of the rest
+
+
+def _after_a_no(request: ReadRequest, own: Reading, rest: str) -> Reading | None:
+    """A request that follows a no replaces another job's, and corrects its own. Nor is it a goodbye."""
+    flow, state = request.flow, request.scene.state
+    waiting, is_brief = flow.waiting(state), len(rest.split()) <= _LONGEST_OUTBURST
+    asked = [it for it in own.commands if not isinstance(it, Aside | Decline)]
+    if not (waiting.is_busy or flow.offer(state)):
+        return Reading((Decline(),)) if is_brief and not asked else None
+    if any(type(command) in (waiting.commands or ()) for command in asked):
+        return None
+    return Reading(
+        (Decline(), *asked),
+        sure=is_brief and not (own.commands or request.scene.wording.language.verbs_in(rest)),
+    )
 
 
 def _with_person(request: ReadRequest) -> Reading:

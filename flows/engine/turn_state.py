@@ -56,6 +56,7 @@ class TurnState:
         self.masked: tuple[Part, ...] | None = None  # the reply as it is stored, where that hides something
         self.verdict: dict[str, Any] | None = None
         self.doubtful = False  # something came between the customer and this message, so it may not spend
+        self.refused = False
         self._offer_moved = False
         self._owes_question = False  # it shows a new offer, so no later command may leave it out
 
@@ -230,4 +231,5 @@ class TurnState:
 
     def _refuse(self, why: Say) -> Decision[Any]:
         """After a refusal, "book it for February 30" must not book the old dates."""
+        self.refused = True
         return self.apply(Decision(self.state, () if why in self.says else (why,), doubts=True))

@@ -245,13 +245,13 @@ class Judge:
         )
 
     def _denied_after_others(self, item: Judged, denial: Denial) -> Judged:
-        """Its own reason comes first. A job words the plan's as if that had been made, which needs saying."""
+        """Its own reason comes first. A job would word the plan's as if the plan had been made."""
         [alone], word = self.all([item.request]), self.scene.wording
         keys = {thing.key for thing in denial.things}
         if isinstance(alone.result, Denial) and keys <= {thing.key for thing in alone.result.things}:
             return alone
         clash = Say("clashes", request=self._name(item if keys else alone, keys))
-        return evolve(item, result=evolve(denial, says=[Text(word(clash)), *denial.says]))
+        return evolve(item, result=evolve(denial, says=[Text(word(clash))]))
 
     def _propose(self, job: Job[Any], account: str, command: Command, case: Case[Any]) -> Result:
         """A turn reads, decides and asks, but puts the same request in the same case to its job once."""

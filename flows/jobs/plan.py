@@ -53,8 +53,7 @@ def add(
         return evolve(requote(judge.at(account), state.plan, says), verdict=result.verdict)
     judge = judge.at(account, job, result.state)
     if isinstance(result, Answer | Denial):
-        heading = _heading(judge, new) if account != state.customer.current else ()
-        decision = _not_planned(judge, new, earlier, [*says, *heading])
+        decision = _not_planned(judge, new, earlier, [*says, *_heading(judge, new)])
     elif len(requests) > MOST_REQUESTS:
         return _full(state)
     else:
@@ -138,11 +137,12 @@ def requote(judge: Judge, requests: Sequence[Planned], says: Says = ()) -> Decis
 
 
 def _heading(judge: Judge, new: Judged) -> Says:
-    """What is said of an account that was not the last spoken of names that account."""
+    """What is said of one of several accounts names that account."""
     account, word = new.request.account or "", judge.scene.wording
     is_general = isinstance(new.result, Answer) and new.result.things
-    is_named = len(judge.state.customer.accounts) == 1 or account in plain(word.parts(new.says[:1]))
-    return [NEW_PARAGRAPH, *[Say("about_account", account=account)] * (not (is_general or is_named))]
+    if len(judge.state.customer.accounts) == 1 or is_general or account in plain(word.parts(new.says[:1])):
+        return ()
+    return [NEW_PARAGRAPH, Say("about_account", account=account)]
 
 
 def _not_planned(judge: Judge, new: Judged, earlier: Planned | None, says: Says) -> Decision[State]:

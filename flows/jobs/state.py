@@ -93,6 +93,7 @@ class Candidate:
 class AskWhich(Command):
     """Ask which they mean, only if their words truly fit several."""
 
+    is_question = True
     among: tuple[Candidate, ...]
 
 

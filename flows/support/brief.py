@@ -1,7 +1,7 @@
 """A customer's orders as a model is told of them. No street or email is here, and every list has a limit."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 from textwrap import shorten
 from typing import Any
 
@@ -44,7 +44,7 @@ def brief(
             "placed": str(order.placed),
             "stage": "delivered" if all(map(order.delivery_of, order.lines)) else order.stage,
             "to": _town(order.ship_to, addresses) if order.id in proven and order.ship_to else None,
-            "paid_by": _short(", ".join(dict.fromkeys(charge.method for charge in Ledger.of(order).charges))),
+            "paid_by": _methods(order),
             "lines": {line.id: _line(line) for line in order.lines if line.id in shown},
             "more_lines": len(order.lines) - len(shown),
             "in_stock": stock.get(key),
@@ -66,7 +66,7 @@ def _named(text: str, orders: Sequence[Order]) -> Iterator[tuple[str, str]]:
         for word in dict.fromkeys(words_of(text)[:MOST_WORDS])
         if len(word) > 2 and word not in PLAIN
     )
-    return chain.from_iterable(sorted(meant, key=len))
+    return (line for lines in sorted(meant, key=len) for line in lines)
 
 
 def _stock(
@@ -87,6 +87,12 @@ def _stock(
             listed = _variants(families[key](line), order.currency, " ".join(sight.words))
             stock.setdefault(key, {})[_short(line.name)] = listed
     return stock
+
+
+def _methods(order: Order) -> str:
+    """Without a card's last digits."""
+    methods = (re.sub(r"\W*\d+", "", charge.method) for charge in Ledger.of(order).charges)
+    return _short(", ".join(dict.fromkeys(methods)))
 
 
 def _line(line: Line) -> str:

@@ -41,6 +41,14 @@ class Answers:
             return False
         return not any(map(self._agrees, clauses))
 
+    def besides_a_no(self, text: str) -> str:
+        """The clauses that are neither a no nor an aside."""
+        scan = Scan(text)
+        said = ((scan.quote(clause), _words(scan, clause)) for clause in scan.clauses())
+        return ", ".join(
+            it for it, words in said if self._no.parse(words) is None and not self._asides.parse(words)
+        )
+
     def aside(self, text: str) -> str | None:
         """The aside that a message is wholly about. "Hi, a suite please" is about a suite."""
         scan = Scan(text)

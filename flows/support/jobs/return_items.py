@@ -44,6 +44,7 @@ from frontdesk.flows.support.shop import (
 from frontdesk.ports.effects import Outcome, Refusal
 
 _REFUSALS = ("already_returned", "nothing_left_to_refund", "order_changed")
+_MOST_ESTIMATES = 4
 _FOR_A_PERSON = ("not_delivered", "job_off", "denied_by_rule")
 
 
@@ -173,9 +174,9 @@ class Returning(OrderJob):
         return replies.progress(outcome, case)
 
     def menu(self, case: OrderCase) -> Sequence[Choice]:
-        order, policy, today = case.account, self.policy(case), self.today(case)
+        order, policy = case.account, self.policy(case)
         is_possible = order.placed >= policy.effective and any(
-            can_go_back(policy, order, line, reason, today)
+            can_go_back(policy, order, line, reason, self.today(case))
             for line in order.lines
             for reason in policy.known_reasons
         )
@@ -272,6 +273,14 @@ class Returning(OrderJob):
 
     def _estimate(self, items: Items, case: OrderCase) -> Answer:
         """A question about a cost is answered, and holds no quote."""
+        if (asked := _unnamed(items)) and 0 < len(
+            asked.among
+        ) <= _MOST_ESTIMATES:  # one for each that it may be
+            others = tuple(item for item in items if item.line)
+            each = [
+                self._estimate((*others, evolve(asked, line=line, among=())), case) for line in asked.among
+            ]
+            return Answer([said for answer in each for said in answer.says])
         verdict = self._adjudicated(items, case, "no_longer_needed")
         says = list(self._denials(verdict, case))
         if verdict.decision != "deny":

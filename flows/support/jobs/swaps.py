@@ -51,6 +51,7 @@ class ChangeItems(AboutOrder):
 
 
 SwapRequest = ExchangeItems | ChangeItems
+_MOST_OFFERED = 4  # in place of one that is sold out
 _Denied = list[DeniedLine]
 
 
@@ -198,9 +199,15 @@ class SwappingJob(AmendingJob):
             else it
             for it in denied
         ]
-        lines = [case.account.line(it.line) for it in denied if it.code in ("out_of_stock", "same_variant")]
-        offers = filter(None, (stock.offered(line) for line in lines if line))
-        instead = [Say("amend_in_stock", variants=Series(map(as_thing, some), ";")) for some in offers]
+        instead = []
+        for denial in (it for it in denied if it.code in ("out_of_stock", "same_variant")):
+            if (line := case.account.line(denial.line)) and (offered := stock.offered(line)):
+                options = set((wanted.get(line.id) or line).options)
+                nearest = sorted(offered, key=lambda it: -len(options.intersection(it.options)))[
+                    :_MOST_OFFERED
+                ]
+                template = "amend_in_stock" if len(nearest) == len(offered) else "amend_nearest"
+                instead.append(Say(template, variants=Series(map(as_thing, nearest), ";")))
         return self.denial(told, case, instead)
 
 

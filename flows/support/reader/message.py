@@ -55,7 +55,7 @@ def read_customer(text: str, situation: Situation) -> Reading:
 def _read(text: str, situation: Situation) -> Reading:
     found = besides(situation.order, text)
     if found.order:
-        return Reading((Verify(found.order, found.secret),), sure=True)
+        return Reading((Verify(found.order, found.secret),), bool(found.secret) or is_small_talk(found.rest))
     if len(found.rest) < len(text) and is_small_talk(found.rest):
         # Another postal code may be meant for the address.
         is_own = found.secret in (None, situation.order.postal_code) or "@" in text

@@ -35,7 +35,7 @@ def test_a_step_offers_only_its_own_commands_with_closed_choices():
         clinic.say("what does that mean for me")
     first, second = model.requests
     assert [tool.name for tool in first.tools] == ["pick", "aside", "cannot", "preview"]
-    assert [tool.name for tool in second.tools] == ["pick", "agree", "decline", "aside"]
+    assert [tool.name for tool in second.tools] == ["pick", "agree", "decline", "aside", "cannot", "preview"]
     assert first.tools[0].parameters["properties"]["slot"]["enum"] == list(clinic.diary.free())
     assert first.messages[0] == second.messages[0]
 

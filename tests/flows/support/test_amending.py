@@ -133,7 +133,7 @@ def test_a_refusal_releases_a_cancellation(refusal):
     [
         (POLICY, SHIPPED, "cancel my order", "cancel", "already shipped"),
         (POLICY, DELIVERED, "swap the jacket for a small", "exchange", "out of stock"),
-        (POLICY, OPEN, ExchangeItems((Swap("L1", "TENT-1"),)), "exchange", "not been delivered"),
+        (POLICY, SHIPPED, ExchangeItems((Swap("L1"),)), "exchange", "not been delivered"),
         (POLICY, OPEN, ChangeAddress("1 Rue Haute", country="FR"), "change_address", "another country"),
         (POLICY, OPEN, CancelOrder(("L9",)), "cancel", "can't find that"),
         (evolve(POLICY, jobs=("return",)), OPEN, "cancel my order", "cancel", "not turned that on"),

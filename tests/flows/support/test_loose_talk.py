@@ -39,19 +39,18 @@ def test_asking_for_a_refund_that_is_on_its_way_starts_no_other(said):
 
 
 def test_whoever_asks_after_a_delivered_parcel_is_offered_a_person():
-    reply = sample_shop().customer(DELIVERED).says("where is my parcel?", "yes")
-    assert [one.kind for one in reply.outcomes] == ["ticket"]
+    assert "ask for a person" in sample_shop().customer(DELIVERED).says("where is my parcel?").text
 
 
 def test_a_return_of_goods_that_never_came_points_to_a_person():
-    assert "a person can" in Shop().customer(CLOTHES).says("return the jacket", "it never arrived").text
+    assert "ask for a person" in Shop().customer(CLOTHES).says("return the jacket", "it never arrived").text
 
 
-@pytest.mark.parametrize(("order", "is_named"), [(OPEN, True), (SHIPPED, False)])
-def test_a_return_that_comes_too_early_names_what_can_still_be_done(order, is_named):
-    reply = sample_shop().customer(order).says("return everything")
-    assert "not been delivered" in reply.text
-    assert ("cancel the order or change an item" in reply.text) == is_named
+def test_to_return_what_has_not_been_sent_is_to_cancel_it():
+    customer = sample_shop().customer(OPEN)
+    assert "has not been sent yet, so this is what I would cancel" in customer.says("return everything").text
+    assert [made.kind for made in customer.says("yes").outcomes] == ["cancellation"]
+    assert "not been delivered" in sample_shop().customer(SHIPPED).says("return everything").text
 
 
 def test_the_address_is_told_only_after_a_code():

@@ -64,7 +64,7 @@ def test_the_prompt_has_every_order_and_the_stock_of_what_is_named():
         "placed": "2027-07-14",
         "stage": "open",
         "to": "address 1, Portland ME",
-        "paid_by": "visa 9090",
+        "paid_by": "visa",
         "lines": {"L1": "1 x City bicycle (red) $400.00", "L2": "1 x Brass bell $12.00"},
         "in_stock": {"City bicycle": ["GREY: grey $380.00", "RED: red $400.00", "BLUE: blue $450.00"]},
         "allows": "cancel_order change_items change_address",
