@@ -87,11 +87,11 @@ def test_the_first_line_that_would_cost_more_if_opened_is_asked_about(kind):
 
 
 def test_an_exchange_of_more_lines_than_python_can_recurse_is_denied_in_one_reply():
-    unsent = evolve(growth.order_of(600), delivered=None, stage="open")
+    unsent = evolve(growth.order_of(600), delivered=None, stage="shipped")
     desk = support_desk([unsent], growth.POLICY, products=growth._variants(1), clock=ManualClock(growth.NOW))
     desk.send("ada", "order TR-1001, ada@example.com")
     text = desk.send("ada", growth._swap_all(unsent)).text
-    assert (text.count("not been delivered"), text.count("you can cancel")) == (600, 1)
+    assert (text.count("not been delivered"), text.count("a person")) == (600, 1)
 
 
 def test_a_long_sessions_state_is_read_from_its_last_turn_alone():

@@ -33,8 +33,8 @@ class Outside:
 
 
 def desk_on(db, **options):
-    options = {"payments": Outside(), "mail": Outside(), "clock": ManualClock()} | options
-    return support_desk(policy=POLICY, db=db, **options)
+    options = {"payments": Outside(), "mail": Outside(), "clock": ManualClock(), "policy": POLICY} | options
+    return support_desk(db=db, **options)
 
 
 @pytest.fixture

@@ -1,12 +1,13 @@
 """A database in format 3 opens whole, and goes on, on both databases. Each session is named for its step."""
 
 import pytest
+from attrs import evolve
 
 from examples import subscriptions
 from frontdesk import Database, Desk, hotel_desk
 from frontdesk.testing import ManualClock
 from tests.databases import restore
-from tests.test_stored_format_2 import Outside, desk_on
+from tests.test_stored_format_2 import POLICY, Outside, desk_on
 
 
 @pytest.fixture
@@ -18,7 +19,8 @@ def db(database_url):
 
 def desks_on(db):
     own = Desk(subscriptions.desk, db=db, clock=ManualClock())
-    return {desk.flow.name: desk for desk in (desk_on(db), hotel_desk(db=db, clock=ManualClock()), own)}
+    shop = desk_on(db, policy=evolve(POLICY, seller_fault=("wrong_item",)))  # one plan holds a replacement
+    return {desk.flow.name: desk for desk in (shop, hotel_desk(db=db, clock=ManualClock()), own)}
 
 
 def made(reply):

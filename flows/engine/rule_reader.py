@@ -76,7 +76,11 @@ def _aside_or_no(request: ReadRequest, own: Reading) -> Reading | None:
     is_narrower = own.commands != (Decline(),) and any(command.is_no for command in own.commands)
     if is_narrower or (own.commands and Decline not in request.admitted):
         return None
-    if (rest := language.answers.besides_a_no(text)) and not language.is_refusal(rest):
+    if (
+        (rest := language.answers.besides_a_no(text))
+        and rest != text.strip()
+        and not language.is_refusal(rest)
+    ):
         return _after_a_no(request, own, rest)
     return Reading((Decline(),), sure=not (verbs or own.commands))  # a model may make more of the rest
 

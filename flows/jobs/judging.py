@@ -251,7 +251,10 @@ class Judge:
         if isinstance(alone.result, Denial) and keys <= {thing.key for thing in alone.result.things}:
             return alone
         clash = Say("clashes", request=self._name(item if keys else alone, keys))
-        return evolve(item, result=evolve(denial, says=[Text(word(clash))]))
+        is_foreseen = item.case and any(it.account == item.request.account for it in item.case.earlier)
+        return evolve(
+            item, result=evolve(denial, says=[Text(word(clash)), *(() if is_foreseen else denial.says)])
+        )
 
     def _propose(self, job: Job[Any], account: str, command: Command, case: Case[Any]) -> Result:
         """A turn reads, decides and asks, but puts the same request in the same case to its job once."""

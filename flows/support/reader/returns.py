@@ -60,7 +60,8 @@ def read_return(message: Message) -> Reading:
     says_nothing = items == (Item(),) and not (unknown and situation.unnamed)
     if says_nothing and (not is_return or situation.phase in ("quote", "cancelling")):
         return Reading()
-    if only_asks and not (is_return or situation.phase == "return"):
+    is_delivered = any(map(situation.order.delivery_of, situation.order.lines))
+    if (only_asks or not is_delivered) and not (is_return or situation.phase == "return"):
         return Reading()  # "is the jacket waterproof?"
     command = ReturnItems(_with_earlier_counts(message, items), unknown=unknown, only_asks=only_asks)
     is_answer = situation.phase in ("return", "quote")

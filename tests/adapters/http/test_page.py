@@ -247,7 +247,7 @@ def test_a_new_chat_first_shows_the_numbers_that_it_would_drop(chat):
 def test_numbered_choices_are_listed_once_and_an_address_is_one_command(chat):
     chat.open()
     chat.say(ADA, "exchange the jacket")
-    assert chat.texts(".choices button") == ["1M, blue", "2M, orange"]
+    assert chat.texts(".choices button") == ["1M, blue: $289.00", "2M, orange: $299.00"]
     assert "orange" not in chat.texts(".reply p")[-1]
     chat.sign_in("TR-1006")
     chat.say("change my address")

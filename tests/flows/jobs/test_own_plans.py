@@ -136,7 +136,7 @@ def test_a_later_request_is_judged_as_if_the_earlier_had_been_made():
     desk, says = airline()
     assert "FF-200" in desk.instruct("al", CustomerSignedIn("al@example.com")).text
     reply = says("FF-100", *(CancelTrip(trip, "other") for trip in TRIPS), AddBag())
-    assert ("You have no trip." in reply.text, len(reply.state["plan"])) == (True, 3)
+    assert ("cannot be done together" in reply.text, len(reply.state["plan"])) == (True, 3)
 
 
 def test_a_request_that_takes_the_place_of_another_says_so():

@@ -437,7 +437,7 @@ def test_a_denial_ends_where_a_quoted_count_depends_on_the_rest_of_the_plan():
         "return the bicycle too, it's broken",
     )
     reply = kim.says(ExchangeItems((Swap("L2", "GREY"),)))
-    assert reply.text.startswith("I have left that out (Exchange: City bicycle (red)).")
+    assert reply.text.startswith("I have left that out (Exchange: City bicycle (red)), as it cannot")
     assert [request["job"] for request in reply.state["plan"]] == ["return", "exchange"]
 
 

@@ -96,7 +96,7 @@ def test_only_the_orders_that_hold_the_item_are_listed():
 
 def test_what_is_only_quoted_is_never_said_to_have_been_done():
     reply = says("cancel KS-2 | change the address")
-    assert "are not made yet, but after them my answer to it would be this: I can't change" in reply.text
+    assert "cannot be done together" in reply.text and "already" not in reply.text
     assert planned(reply) == "cancel KS-2 412.00"
 
 

@@ -18,6 +18,7 @@ from frontdesk.flows.jobs import CustomerSignedIn, JobFlow, asking, commit, plan
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.jobs.dispute import DisputeCharges
 from frontdesk.flows.support.jobs.return_items import Returning
+from frontdesk.ports.model import ModelAnswer
 from frontdesk.testing import BreachError, SupportArena, run_hostile
 from tests.adapters.testing.hostile import arenas
 from tests.adapters.testing.hostile.arenas import ORDERS, POLICY, PRODUCTS
@@ -154,6 +155,7 @@ def test_an_order_picked_from_a_list_that_pays_for_earlier_words_is_caught(monke
     def picked():
         table = Table(SupportArena([ORDERS[4], evolve(ORDERS[4], id="TR-1009")], POLICY))
         table.say("s", CustomerSignedIn(ORDERS[4].email))
+        table.model.complete = lambda _: ModelAnswer()  # so that the rules read
         table.say("s", "return the backpack, too small")
         return table.say("s", table.arena.flow.kind.select("TR-1009"))
 
