@@ -93,7 +93,10 @@ def judge_cancellation(
         denied += filter(None, [obstacle("cancellation", policy, order, line) or too_many])
     if denied:
         return evolve(change, denied=tuple(denied))
-    cancelled = tuple(_units(order, goods, line, count, line.returned) for line, count in chosen.values())
+    cancelled = tuple(
+        evolve(_units(order, goods, line, count, line.returned), kept=line.left - count)
+        for line, count in chosen.values()
+    )
     shipping = freed_shipping(order, {units.line.id: units.quantity for units in cancelled})
     refund = sum((units.paid for units in cancelled), shipping)
     change = evolve(change, lines=cancelled, shipping=shipping, needs_review=_waits(policy, order, is_live))
@@ -228,7 +231,7 @@ def _line_objection(
     if used + quoted.quantity > line.left:
         return "already_returned"
     units = _units(order, goods, line, quoted.quantity, line.returned + used)
-    now: ChangedLine | None = units
+    now: ChangedLine | None = evolve(units, kept=line.left - quoted.quantity)
     if quoted.new is not None:
         if (new := catalogue.sibling(line, quoted.new.sku)) is None:
             return "out_of_stock"

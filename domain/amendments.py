@@ -44,6 +44,7 @@ class ChangedLine(Value):
     difference: Money  # above zero the customer owes it
     new: Variant | None = None  # with a stock of 0, since a quote must outlast a change in stock
     reason: str | None = None
+    kept: int = 0  # the line's units that a cancellation leaves
 
     @property
     def paid(self) -> Money:

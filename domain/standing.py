@@ -231,19 +231,25 @@ def _without(order: Order, exchange: Amendment, *, refunds_too: bool = True) -> 
 
 
 def _cancelled(order: Order, ours: Amendment) -> Order:
-    """The order without those units."""
-    units = _units(order, ours)
-    shown = {line.id: units[line.id] for line in order.lines if ours.id in line.return_ids}
-    lines = tuple(
-        _awaiting(evolve(line, cancelled=not line.left, dropped=line.dropped + units[line.id]), ours)
-        if line.id in units
-        else line
-        for line in counted(order, units - Counter(shown))
-    )
-    is_over = not any(line.left or line.awaits or order.delivery_of(line) for line in lines)
+    """The order without those units. The shop may have taken them off already, or off the line's quantity."""
+    ids, lines = _line_ids(order, ours), {line.id: line for line in order.lines}
+    is_listed = bool(refunds_naming(order, ours.id))
+    for changed in (changed for changed in ours.change.lines if changed.line.id in ids):
+        line = lines[ids[changed.line.id]]
+        is_shown = changed.kept and (
+            ours.id in line.return_ids or is_listed or line.quantity < changed.bought
+        )
+        units = max(min(changed.quantity, line.left - changed.kept), 0) if is_shown else changed.quantity
+        returned = min(line.returned + units, line.quantity)
+        dropped = min(line.dropped + changed.quantity, returned)
+        lines[line.id] = _awaiting(
+            evolve(line, returned=returned, dropped=dropped, cancelled=not changed.kept), ours
+        )
+    is_over = not any(line.left or line.awaits or order.delivery_of(line) for line in lines.values())
+    is_over = is_over and not any(changed.kept for changed in ours.change.lines)
     stage = "cancelled" if is_over else order.stage
     shipping = order.shipping_refunded or bool(ours.change.shipping)
-    return evolve(order, lines=lines, stage=stage, shipping_refunded=shipping)
+    return evolve(order, lines=tuple(lines.values()), stage=stage, shipping_refunded=shipping)
 
 
 def _changed(order: Order, ours: Amendment) -> Order:
@@ -291,7 +297,13 @@ def _split(line: Line, swap: ChangedLine, order: Order, used: Container[str]) ->
     kept = evolve(
         line, quantity=rest, returned=min(line.returned, rest), discount=full - value, tax=max(tax, nothing)
     )
-    moved = evolve(line, id=new_id, returned=line.returned - kept.returned, tax=line.tax - kept.tax)
+    moved = evolve(
+        line,
+        id=new_id,
+        returned=line.returned - kept.returned,
+        dropped=max(line.dropped - kept.returned, 0),
+        tax=line.tax - kept.tax,
+    )
     return [kept, _as_new(moved, swap, order)]
 
 

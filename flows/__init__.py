@@ -19,6 +19,7 @@ from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples
 from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Scene, Step, Waiting
 from frontdesk.flows.engine.parts import (
+    NEW_PARAGRAPH,
     Button,
     Buttons,
     Card,
@@ -38,6 +39,7 @@ from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.engine.wording import Wording
 
 __all__ = [
+    "NEW_PARAGRAPH",
     "Agree",
     "Aside",
     "Button",

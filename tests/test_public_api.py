@@ -47,7 +47,7 @@ def entry(name, value, documented):
     if get_origin(value):
         return [f"{name}, a type"]
     if not inspect.isclass(value):
-        return [name + parameters(value)]
+        return [name + parameters(value) if callable(value) else name]
     is_made = (
         attrs.has(value) or value.__init__.__module__.startswith("frontdesk") if is_ours(value) else False
     )

@@ -84,5 +84,5 @@ def reach(row: Row, open_desk: OpenDesk, databases: ExitStack) -> Stage:
         last = f" The desk last said: {cut(' '.join(said.split()))}" if said else ""
         raise Unreadable(f"{way} is at step {step!r}, not {row.step!r}.{last}")
     for past in desk.transcript(_SESSION)[-1:]:  # a desk with no model does not keep its question
-        session = evolve(session, history=History().after(past.said, past.reply.parts))
+        session = evolve(session, history=History().after(past.said, past.reply.parts, flow.mask))
     return Stage(desk, record, session, clock.now())

@@ -166,7 +166,7 @@ class _Turn:
     def _answer(self, text: str, parts: tuple[Part, ...]) -> tuple[Case, Reply]:
         flow = self._flow
         if self._work.model is not None:
-            self._memory = self._memory.after(self._text, parts).within(self._work.settings.memory)
+            self._memory = self._memory.after(self._text, parts, flow.mask).within(self._work.settings.memory)
         case = self._case()
         step = flow.step(case.state)
         standing = (step, flow.steps[step].final, flow.view(case.state), case.outcomes, case.offer)

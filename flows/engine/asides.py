@@ -5,7 +5,7 @@ from typing import Any
 from attrs import frozen
 
 from frontdesk.domain.tags import stored_as
-from frontdesk.flows.engine.commands import Agree, Aside, Cannot, Command
+from frontdesk.flows.engine.commands import Agree, Aside, Cannot, Command, GaveUp
 from frontdesk.flows.engine.faq import AskShop
 from frontdesk.flows.engine.flow import Decision, Effect, Flow, Scene
 from frontdesk.flows.engine.guidance import offer_by_name
@@ -32,6 +32,8 @@ def repair(flow: Flow[Any, Any], command: Command, scene: Scene[Any, Any], recor
             limits = [name for name in what if f"cannot.{name}" in scene.wording] or ["do_that"]
             says = [Say(f"cannot.{name}") for name in dict.fromkeys(limits)]
             return Decision(scene.state, [*says, *(offer_by_name(scene) if flow.tickets else ())])
+        case GaveUp():
+            return Decision(scene.state, [Say("gave_up")])
         case Aside("start_over"):
             return Decision(flow.start, [Say("start_over")], fresh=True)
         case Aside("goodbye"):

@@ -62,6 +62,11 @@ class Command:
     )
     is_vague: ClassVar[bool] = False  # the rules give it for want of better, so a shop's answer may win
 
+    @property
+    def goes_last(self) -> bool:
+        """Whether it is about all that the message's other commands leave."""
+        return False
+
 
 @frozen
 class Agree(Command):
@@ -95,7 +100,6 @@ class Aside(Command):
         "unclear",
         "sorry",
         "plain_yes",
-        "gave_up",
     ]
 
 
@@ -105,6 +109,11 @@ class Cannot(Command):
 
     is_question = True
     what: Annotated[tuple[str, ...], OneOf("limits")] = ()
+
+
+@frozen
+class GaveUp(Command):
+    """The engine's own word that a model began to look things up, and did not finish."""
 
 
 @frozen

@@ -5,13 +5,13 @@ from typing import Any, ClassVar, Literal, Protocol
 
 from attrs import frozen
 
-from frontdesk.flows.engine.commands import Aside, Command, Reading
+from frontdesk.flows.engine.commands import Aside, Cannot, Command, Reading
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.examples import Examples, merged, packaged
 from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.language import Language
 from frontdesk.flows.engine.reader import ReadRequest
-from frontdesk.flows.engine.tools import as_data, filled
+from frontdesk.flows.engine.tools import about, account_named, as_data, filled
 
 ALONE, BEFORE_A_MODEL = 0.3, 0.5  # the score at which it reads a message
 CAUTION = 0.2  # more, where the message may answer an open question, or a ticket would be opened at once
@@ -43,7 +43,9 @@ class ExampleReader:
             return Reading()
         by_rules = tuple(command for command in request.by_rules.commands if command not in UNCLEAR)
         is_waiting = flow.waiting(scene.state).is_busy
-        if (is_waiting and by_rules) or not any(map(str.isalpha, request.text)):
+        is_plan = len(by_rules) > 1 and any(not slot.listed for it in by_rules for slot, _ in filled(it))
+        is_settled = is_plan or Cannot in map(type, by_rules)  # no example stands for either
+        if (is_waiting and by_rules) or is_settled or not any(map(str.isalpha, request.text)):
             return Reading()
         sets = _sets(flow, scene.wording.language)
         scores = await call(self.scorer.scores, request.text, sets)
@@ -57,9 +59,11 @@ class ExampleReader:
         if score < least or (is_waiting and not best.keeps_place):
             return Reading()
         if guessed[place]:
-            return Reading(by_rules, sure=True)  # with the items and reasons that the rules found
+            same = (ruled for ruled in by_rules if _is_same_request(ruled, best.command))
+            return Reading(tuple(same), sure=True)  # with the items and reasons that the rules found
         # A command that the step does not admit still tells what was meant.
-        return Reading((best.command,), sure=request.admits(best.command))
+        command = about(best.command, account_named(by_rules[0]) if by_rules else None)
+        return Reading((command,), sure=request.admits(command))
 
 
 def _sets(flow: Flow[Any, Any], language: Language) -> tuple[Examples, ...]:

@@ -69,16 +69,19 @@ class ModelGateway:
         self.usage = NO_USAGE
         self.faults: list[str] = []
         self.steps: list[list[tuple[Command, object]]] = []  # each call that was only tried, with its result
-        self._reads = 0
+        self._reads, self._has_failed = 0, False
 
     async def step(
         self, model: Model, messages: tuple[ChatMessage, ...], tools: tuple[Tool, ...], most: int
     ) -> ModelAnswer | None:
         """One call of those that read a message. Once one has failed, the turn makes no more."""
-        if self._reads == most:
+        if self._has_failed:
+            return None
+        self._reads += 1
+        if self._reads > most:
             self.fault("too_many_steps", f"The model had not finished after {most} calls.")
-        answer = await self.complete(model, "read", messages, tools) if self._reads < most else None
-        self._reads = self._reads + 1 if answer else most + 1
+        answer = await self.complete(model, "read", messages, tools) if self._reads <= most else None
+        self._has_failed = answer is None
         return answer
 
     async def complete(

@@ -5,7 +5,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from frontdesk.flows.engine.commands import Aside, Command, Request
+from frontdesk.flows.engine.commands import Aside, Command, GaveUp, Request
 from frontdesk.flows.engine.faq import bare
 from frontdesk.flows.engine.flow import Flow, Scene
 from frontdesk.flows.engine.parts import Button, Buttons, Cards, Say, Says, Text
@@ -15,9 +15,9 @@ MISSES, STALLS = 2, 3  # in a row, at which a person is offered
 OFFER = "offer_person"  # the template of that question
 MENU = "menu"  # stands in `Scene.asked` when the step's question is to come with a menu
 ANSWERED = "answered"  # and this, when the reply answers a question of the customer's
-HELD = "held"  # and this, when the message has left the quote on show as it was
+HELD = "held"  # and this, when the offer has been shown in full and need not be again
 PERSON, REPEAT = Aside("person"), Aside("repeat")
-_NOT_UNDERSTOOD = (Aside("unclear"), Aside("off_topic"), Aside("gave_up"))
+_NOT_UNDERSTOOD = (Aside("unclear"), Aside("off_topic"), GaveUp())
 _OFFERS = ("person_by_name", "ask_person", OFFER)
 _LONGEST_NO = 3  # words; a longer refusal may be about something else
 

@@ -1,7 +1,7 @@
 """What a model is shown of earlier turns. Facts live in the state: this only helps it to read "that one"."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 from textwrap import shorten
 from typing import Any
@@ -9,7 +9,6 @@ from typing import Any
 from attrs import evolve, frozen
 
 from frontdesk.flows.engine.gateway import ModelGateway
-from frontdesk.flows.engine.masking import mask_contacts
 from frontdesk.flows.engine.parts import Buttons, Part, Quote, Text, plain
 from frontdesk.flows.engine.settings import Memory
 from frontdesk.ports.codec import omitting_defaults
@@ -39,7 +38,7 @@ class History:
     summary: str = ""
     question: str = ""  # the line that ended the last reply, with the choices that it numbered
 
-    def after(self, said: str, reply: Sequence[Part]) -> "History":
+    def after(self, said: str, reply: Sequence[Part], mask: Callable[[str], str]) -> "History":
         texts = [part.text for part in reply if isinstance(part, Text)]
         whole = " ".join(
             part.text if isinstance(part, Text) else "; ".join(map(" ".join, (*part.lines, part.total))) + "."
@@ -48,7 +47,7 @@ class History:
         )
         listed = [part for part in reply if isinstance(part, Buttons) and part.numbered]
         question = plain([*(Text(text.rpartition("\n")[2]) for text in texts[-1:]), *listed[-1:]])
-        told, asked = (mask_contacts(shortened(it, LONGEST_REPLY)) for it in (whole, question))
+        told, asked = (mask(shortened(it, LONGEST_REPLY)) for it in (whole, question))
         return History((*self.turns, Remembered(said, told)), self.summary, asked)
 
     def within(self, limits: Memory) -> "History":

@@ -3,12 +3,12 @@
 Nothing that it sends is trusted, and none of its words is shown: code checks each call, and words the reply.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, ClassVar, Literal
 
 from attrs import evolve, frozen
 
-from frontdesk.flows.engine.commands import Aside, Cannot, Command, LookUp, Preview, Reading
+from frontdesk.flows.engine.commands import Aside, Cannot, Command, GaveUp, LookUp, Preview, Reading
 from frontdesk.flows.engine.flow import Scene
 from frontdesk.flows.engine.masking import Veil, mask_cards, stands_in
 from frontdesk.flows.engine.memory import as_prompt, shortened
@@ -22,7 +22,7 @@ MOST_STEPS = 6  # calls to the model in a turn
 MOST_CALLS = 24  # to tools, in one answer: a full plan, and a few questions
 MOST_LOOK_UPS = 4  # of those
 LONGEST_PREVIEW = 3000  # characters
-GAVE_UP = Reading((Aside("gave_up"),), sure=True)
+MOST_FOUND = 16_000  # characters, in all of a turn's results
 _INSTRUCTIONS = (
     "You read messages for a desk that helps customers {purpose}. Answer only with tool calls: code words "
     "the reply from them, and asks for what is missing. Make a call for each request and each question in "
@@ -60,11 +60,12 @@ class ModelReader:
                 messages, attempt = (*messages, *_feedback(answer, objection, attempt)), attempt + 1
                 continue
             if not any(isinstance(command, LookUp | Preview) for command in commands):
-                return Reading(commands, sure=True)
-            results, has_looked = await _results(commands, request), True
+                return Reading(tuple(sorted(commands, key=lambda it: it.goes_last)), sure=True)
+            room = MOST_FOUND - sum(len(message.text) for message in messages if message.role == "tool")
+            results, has_looked = [*_within(room, await _results(commands, request))], True
             gateway.steps.append(list(zip(commands, results, strict=True)))
             messages += _step(answer.calls, results, len(messages))
-        return GAVE_UP if has_looked else Reading()
+        return Reading((GaveUp(),), sure=True) if has_looked else Reading()
 
 
 def _with_own(kinds: Sequence[type[Command]]) -> list[type[Command]]:
@@ -129,6 +130,13 @@ async def _results(commands: Sequence[Command], request: ReadRequest) -> list[ob
             "reply": shortened(reply, LONGEST_PREVIEW),
         }
     return results
+
+
+def _within(room: int, results: Sequence[object]) -> Iterator[object]:
+    for result in results:
+        is_kept = (size := len(as_prompt(result))) <= room
+        room -= size * is_kept
+        yield result if is_kept else "Too much for this turn. Look up less, or answer."
 
 
 def _step(calls: Sequence[ToolCall], results: Sequence[object], number: int) -> tuple[ChatMessage, ...]:

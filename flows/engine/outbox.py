@@ -14,7 +14,6 @@ from frontdesk.domain.tags import tag_of
 from frontdesk.flows.engine.asides import HandOver, handed_over, matter_for
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.flow import Decision, Effect
-from frontdesk.flows.engine.guidance import HELD
 from frontdesk.flows.engine.mailing import write_to_customer
 from frontdesk.flows.engine.masking import without_private
 from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Say, Text, masked, plain
@@ -122,10 +121,10 @@ async def _close(
         turn.flow.waiting(decision.state).until is not None
     )  # which this reply may be the first to show
     turn.apply(evolve(decision, ask=decision.ask or holds_quote))
-    if holds_quote and told and turn.offer == pending.offer and turn.follows != "outdated":
-        turn.follows = HELD
+    turn.abridges = told
     trace = evolve(pending.trace, verdict=turn.verdict or pending.trace.verdict)
     reply = evolve(await render(setup, turn, trace), usage=usage)
+    turn.shown = turn.shown if told else turn.loaded.shown  # nobody has seen this reply
     news = None if told else News(pending.message_id, _news(turn, pending, decision))
     answered = (pending.message_id, pending.said, reply)
     remember(setup, turn, pending.said, reply)

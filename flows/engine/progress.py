@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from frontdesk.flows.engine.commands import Aside
-from frontdesk.flows.engine.guidance import ANSWERED, HELD, is_missed
+from frontdesk.flows.engine.guidance import ANSWERED, is_missed
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.reading import Read
 from frontdesk.flows.engine.turn_state import TurnState
@@ -28,11 +28,13 @@ def take_stock(turn: TurnState, reads: Sequence[Read], before: object) -> bool:
     missed = missed or (is_guess and is_attempt and is_same)
     turn.trouble = turn.loaded.trouble.after(missed=missed, stalled=is_attempt and (is_same or turn.refused))
     turn.shows_menu = missed or "help" in asides
+    turn.abridges = turn.typed and {"greet", "repeat", "help"}.isdisjoint(asides)
     if "greet" in asides or "repeat" in asides:
         turn.follows = None
-    elif waiting.until:
-        is_as_shown = turn.offer == turn.loaded.offer and turn.typed and turn.loaded.asked != "outdated"
-        turn.follows = HELD if is_as_shown else turn.follows
-    elif any(command.is_question for command in commands) and Say("verify_first") not in turn.says:
+    elif (
+        not waiting.until
+        and any(command.is_question for command in commands)
+        and Say("verify_first") not in turn.says
+    ):
         turn.follows = turn.follows if turn.follows in _AFTER_AN_ANSWER else ANSWERED
     return missed

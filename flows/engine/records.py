@@ -8,8 +8,8 @@ from attrs import evolve
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.gateway import ModelGateway
-from frontdesk.flows.engine.guidance import guided, with_one_offer
-from frontdesk.flows.engine.parts import Buttons, Private, Say, Says, masked, plain
+from frontdesk.flows.engine.guidance import HELD, guided, with_one_offer
+from frontdesk.flows.engine.parts import Buttons, Private, Quote, Say, Says, Table, masked, plain
 from frontdesk.flows.engine.reply import Reply, Trace
 from frontdesk.flows.engine.session import Session, decode, encode
 from frontdesk.flows.engine.setup import Setup
@@ -66,7 +66,12 @@ async def _ending(turn: TurnState) -> Says:
     if not (turn.asks or turn.trouble.needs_a_person):
         return ()
     scene = await turn.scene(to_ask=True)
-    return guided(flow, scene, turn.trouble, asks=turn.asks, shows_menu=turn.shows_menu)
+    if turn.abridges and turn.offer is not None and turn.offer == turn.loaded.shown:
+        scene = evolve(scene, asked=HELD)
+    ending = guided(flow, scene, turn.trouble, asks=turn.asks, shows_menu=turn.shows_menu)
+    if any(isinstance(part, Quote | Table) for part in ending):
+        turn.shown = turn.offer
+    return ending
 
 
 def as_stored(reply: Reply, turn: TurnState) -> Reply:
@@ -75,7 +80,7 @@ def as_stored(reply: Reply, turn: TurnState) -> Reply:
 
 def remember(setup: Setup, turn: TurnState, said: str, reply: Reply) -> None:
     if setup.models or setup.decisions:
-        turn.history = turn.history.after(said, as_stored(reply, turn).parts)
+        turn.history = turn.history.after(said, as_stored(reply, turn).parts, setup.flow.mask)
 
 
 async def save(

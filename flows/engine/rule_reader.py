@@ -34,6 +34,11 @@ class RuleReader:
             return asked
         if is_sure:
             return reading
+        is_unread = (
+            all(it.is_no or it.is_question for it in reading.commands) and flow.waiting(scene.state).until
+        )
+        if is_unread and scene.wording.language.answers.has_a_yes(text):  # which must not be taken for a no
+            return Reading((*(it for it in reading.commands if it.is_question), Aside("plain_yes")))
         if shared := _aside_or_no(request, reading):
             return shared
         if reading.commands:

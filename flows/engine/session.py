@@ -76,6 +76,7 @@ class Session:
     unread: Unread | None = None
     trouble: Trouble = NO_TROUBLE
     asked_for: str | None = None  # the intent of the customer's last request, for a ticket
+    shown: str | None = field(default=None, kw_only=True)  # the last offer that a reply showed in full
     instructed: bool = False  # the last message was an instruction that lacked its reason
     language: str | None = None  # its code; with none, the desk's
 

@@ -19,7 +19,7 @@ from attrs import evolve
 from frontdesk.domain.errors import RuleError
 from frontdesk.flows.engine import consent
 from frontdesk.flows.engine.asides import repair
-from frontdesk.flows.engine.commands import Agree, Aside, Cannot, Command, Decline
+from frontdesk.flows.engine.commands import Agree, Aside, Cannot, Command, Decline, GaveUp
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.flow import Decision, Effect, Flow, Scene
 from frontdesk.flows.engine.guidance import NO_TROUBLE, OFFER, PERSON
@@ -57,6 +57,8 @@ class TurnState:
         self.verdict: dict[str, Any] | None = None
         self.doubtful = False  # something came between the customer and this message, so it may not spend
         self.refused = False
+        self.shown = session.shown
+        self.abridges = False  # an offer that has been shown is not shown in full again
         self._offer_moved = False
         self._owes_question = False  # it shows a new offer, so no later command may leave it out
 
@@ -96,6 +98,7 @@ class TurnState:
             trouble=self.trouble,
             asked_for=self.asked_for,
             instructed=self.instructed,
+            shown=self.shown,
             language=self.loaded.language,
         )
 
@@ -142,7 +145,8 @@ class TurnState:
                 source, command, partial(flow.stands_alone, scene=scene)
             ):
                 scene = evolve(scene, confirmed=True)
-            decision = flow.decide(command, scene) or repair(flow, command, scene, self.record)
+            own = None if isinstance(command, Cannot | GaveUp) else flow.decide(command, scene)
+            decision = own or repair(flow, command, scene, self.record)
         except RuleError as error:
             return self._refuse(Say("refused", why=self.wording(error)))
         if self._lacks_consent(decision, scene.confirmed):
@@ -162,7 +166,7 @@ class TurnState:
             if not command.spends:
                 await draft.decide(command, "model", self.offer)
         question = self.flow.ask(await draft.scene(to_ask=True)) if draft.asks else ()
-        return plain(self.wording.parts(map(masked, (*draft.says, *question))))
+        return self.flow.mask(plain(self.wording.parts(map(masked, (*draft.says, *question)))))
 
     def apply(self, decision: Decision[Any]) -> Decision[Any]:
         offer = self.flow.offer
@@ -170,11 +174,8 @@ class TurnState:
             self._offer_moved, self._owes_question = True, decision.ask and offer(decision.state) is not None
         self.state, self.asked, self.buttons = decision.state, None, ()
         # What is read again after verifying may ask for the very table that has just been shown.
-        # And two answers about one thing may open with the same sentence.
         is_repeat = any(isinstance(said, Table) and said in self.says for said in decision.says)
-        opening = [said for said in decision.says if isinstance(said, Say)][:1]
-        said_before = [said for said in (decision.says if is_repeat else opening) if said in self.says]
-        self.says += [said for said in decision.says if said not in said_before]
+        self.says += [said for said in decision.says if not (is_repeat and said in self.says)]
         self.asks = decision.ask or self._owes_question
         self.doubtful = self.doubtful or decision.doubts
         if decision.fresh:
@@ -221,7 +222,7 @@ class TurnState:
         return Record(last.flow, last.session, last.incarnation, last.version + 1, data, at, *marks)
 
     def _admits(self, command: Command) -> bool:
-        return type(command) in (Aside, Cannot) or type(command) in self.flow.admitted(self.state)
+        return type(command) in (Aside, Cannot, GaveUp) or type(command) in self.flow.admitted(self.state)
 
     def _is_stale(self, command: Command, seen: str | None) -> bool:
         return command.accepts and self.offer != seen

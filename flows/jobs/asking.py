@@ -21,6 +21,7 @@ from frontdesk.flows.engine.parts import (
     Say,
     Says,
     Series,
+    Table,
     Text,
     minutes,
 )
@@ -57,8 +58,8 @@ def ask(judge: Judge, kind: AccountKind[Any]) -> Says:
         return _question(judge, judge.asking)
     if state.until:
         return _quote(judge, reads_requests=reads_requests)
-    if state.offered:
-        return [Say("ask_person"), Buttons(_yes_and_no(judge))]
+    if state.offered or state.suggested:
+        return [Say("ask_person" if state.offered else "ask_start"), Buttons(_yes_and_no(judge))]
     if state.plan:
         return [Say("ask_addition"), Buttons(tuple(menu(judge)), numbered=True)]
     question = _next_question(judge, "ask_need" if reads_requests else "ask_menu")
@@ -81,7 +82,8 @@ def menu(judge: Judge) -> list[Button]:
         for button in _buttons(judge, job, job.menu(case))
     ]
     others = [Button.of(scene.wording(Say("menu_orders")), ListAccounts())] * (len(customer.accounts) > 1)
-    return [*own, *others, *([menu_button("quote", Aside("repeat"), scene)] if state.plan else [])]
+    back = [menu_button("quote", Aside("repeat"), scene)] if state.plan else []
+    return [*own, *others, *(back or [menu_button("end", Aside("goodbye"), scene)] * bool(scene.outcomes))]
 
 
 def which_of(judge: Judge, kind: AccountKind[Any], command: AskWhich) -> Decision[State]:
@@ -155,7 +157,8 @@ def _question(judge: Judge, item: Judged) -> Says:
         for label, it in item.result.choices
     ]
     choices = _buttons(judge, item.job, answers)
-    return [*item.says, Buttons(choices, numbered=True)] if choices else item.says
+    is_seen = judge.scene.asked == HELD and any(isinstance(part, Table) for part in item.says)
+    return [*item.says[-1 if is_seen else 0 :], *[Buttons(choices, numbered=True)] * bool(choices)]
 
 
 def _quote(judge: Judge, *, reads_requests: bool) -> Says:

@@ -13,6 +13,7 @@ from frontdesk.flows.customer.state import LATEST, LISTED
 from frontdesk.flows.engine.commands import Agree, Command, Decline, LookUp, WhichAccount
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.faq import AskShop
+from frontdesk.flows.engine.masking import mask_contacts
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.engine.tools import as_data, name_of
 from frontdesk.flows.jobs.judging import Judge, Rules
@@ -27,7 +28,8 @@ def sight_of(command: LookUp, state: State, errand: Errand, rules: Rules | None)
     words = (command.words,) if command.words else (errand.reading, *errand.said[-1:])
     named = [key for text in words for key in mentioned(text, state, rules)]
     if command.words:
-        return Sight(tuple(dict.fromkeys(named))[:LATEST], words, is_close=True)
+        found = dict.fromkeys((*named[:LATEST], *(account.key for account in customer.accounts[:LATEST])))
+        return Sight(tuple(found), words, is_close=True)
     spoken_of = (customer.current, *(request.account for request in reversed(state.plan)))
     wanted = [*dict.fromkeys(filter(None, (*named[:LATEST], *spoken_of)))][: LATEST + LATEST // 2]
     latest = [account.key for account in customer.accounts if account.key not in wanted]
@@ -54,7 +56,7 @@ def brief(judge: Judge, kind: AccountKind[Any]) -> dict[str, Any]:
     if judge.asking and not sight.is_close:  # an answer need not name what it is about
         sight = evolve(sight, words=(*sight.words, *(thing.name for thing in judge.asking.things)))
     told = kind.brief({key: facts.accounts[key] for key in keys}, sight, customer.proven, word)
-    for key in keys:
+    for key in told:
         cases = judge.cases(key)
         allowed = [job.command for job, case in cases if job.performs and job.menu(case)]
         told[key] |= {name: it for job, case in cases for name, it in job.brief(case).items() if it}
@@ -62,11 +64,11 @@ def brief(judge: Judge, kind: AccountKind[Any]) -> dict[str, Any]:
     if sight.is_close:
         return {f"{kind.noun}s": told}
     plan = {
-        judge.key(request): as_data(judge.command_of(request), masked=True)["arguments"]
+        judge.key(request): as_data(judge.command_of(request), masked=True, mask=mask_contacts)["arguments"]
         for request in judge.state.plan
     }
     known = {"today": f"{judge.today:%a %Y-%m-%d}"}
-    if len(customer.accounts) == 1 and keys:
+    if len(customer.accounts) == 1 and told:
         return known | {kind.noun: keys[0], **told[keys[0]], "plan": plan or None}
     others = [account for account in customer.accounts if account.key not in told]
     return known | {
@@ -99,7 +101,9 @@ def tools(judge: Judge, kind: AccountKind[Any], admitted: Sequence[type[Command]
     cases = [pair for key in _in_view(judge) for pair in judge.cases(key)]
     has_records = {job.name for job, case in cases if not job.record or job.menu(case)}
     jobs = [job for job in judge.jobs.values() if job.name in has_records]
-    is_yes_or_no = state.offered or (state.asking and state.asking.binds)  # a quote's yes is not a model's
+    is_yes_or_no = (
+        state.offered or state.suggested or (state.asking and state.asking.binds)
+    )  # a quote's yes is not a model's
     offered = [
         *(job.command for job in jobs),
         *(TakeOut, Decline, AskWhich, LookUp, ListAccounts, AskShop),

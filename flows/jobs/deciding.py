@@ -8,7 +8,7 @@ from attrs import evolve
 from frontdesk.flows.customer.codes import MailCode
 from frontdesk.flows.customer.commands import ListAccounts, SelectAccount
 from frontdesk.flows.customer.state import Customer
-from frontdesk.flows.engine.commands import Agree, Aside, Cannot, Command, Decline, LookUp, Request
+from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, LookUp, Request
 from frontdesk.flows.engine.faq import AskShop
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Say, Series
@@ -35,7 +35,7 @@ def decide(
     match command:
         case Aside("goodbye"):
             return commit.leave(judge)
-        case AskShop() | Cannot():
+        case AskShop():
             return None
         case AskWhich():
             return which_of(judge, kind, command)
@@ -64,6 +64,9 @@ def decide(
             item = judge.asking
             choice = item.result.yes if isinstance(item.result, Question) else item.command
             return decide(judge.within(state), choice, kind, jobs) if choice else Decision(state)
+        case Agree() if (request := state.suggested) and request.job in judge.jobs:
+            job = judge.jobs[request.job]
+            return plan.add(judge.within(state), job, judge.command_of(request), request.account)
         case Agree() | Aside("person") if state.offered:
             case = {**for_staff(judge, kind), "about": state.offered}
             matter = Matter("person", f"person:{customer.current}:{state.offered}", case)

@@ -257,8 +257,8 @@ class JobFlow(Flow[State, Facts]):
         return Say("not_now" if type(command) in self.all_commands() else "not_offered")
 
     def offer(self, state: State) -> object:
-        if state.until or state.offered:
-            return state.plan, state.until, state.offered
+        if state.until or state.offered or state.suggested:
+            return state.plan, state.until, state.offered or state.suggested
         return state.asking if state.asking and state.asking.binds else None
 
     def waiting(self, state: State) -> Waiting:

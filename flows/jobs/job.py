@@ -111,6 +111,7 @@ class Answer(_Result):
     """A reply that changes nothing. An open question or a held quote stays open."""
 
     offer_person: str | None = field(default=None, kw_only=True)  # about this, if nothing is under way
+    then: Command | None = field(default=None, kw_only=True)  # what a yes then asks for, as after an estimate
 
 
 @frozen

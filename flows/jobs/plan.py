@@ -36,7 +36,10 @@ def add(
         for other in (other for other in judge.jobs.values() if other.command is type(meant)):
             return add(judge.within(state), other, meant, account, says)
     earlier = _same_request(judge, job, command, account)
-    before = judge.command_of(earlier) if earlier else None
+    last = earlier or (
+        it if (it := state.suggested) and (it.job, it.account) == (job.name, account) else None
+    )
+    before = judge.command_of(last) if last else None
     merged = job.merge(before, command, judge.case(job, account))
     earlier = earlier or _same_request(judge, job, merged, account)  # the job may have named the record
     request = Planned(job.name, account, as_stored(merged), state.jobs.get(account, {}).get(job.name))
@@ -162,6 +165,9 @@ def _not_planned(judge: Judge, new: Judged, earlier: Planned | None, says: Says)
         changed = evolve(earlier, seen=converter.unstructure(result.state))
         return Decision(evolve(state, plan=tuple(_placed(plan, earlier, changed))), [*says, *new.says])
     decision = requote(judge, plan, [*says, *new.says])
+    if isinstance(result, Answer) and result.then and not decision.state.plan:
+        suggested = Planned(job.name, account, as_stored(result.then))
+        return evolve(decision, state=evolve(decision.state, suggested=suggested))
     if not result.offer_person:
         return decision
     if decision.state.plan:

@@ -1,14 +1,16 @@
 """What a desk of jobs reads in any language: who the customer is, an answer to its question, a take-back."""
 
+import re
 from decimal import Decimal
+from typing import Any
 
 from attrs import evolve
 
 from frontdesk.flows.customer import credentials
-from frontdesk.flows.customer.commands import SelectAccount, Verify
+from frontdesk.flows.customer.commands import ListAccounts, SelectAccount, Verify
 from frontdesk.flows.customer.reading import read_first, read_stranger
 from frontdesk.flows.customer.state import LISTED
-from frontdesk.flows.engine.commands import Aside, Command, Decline, Reading
+from frontdesk.flows.engine.commands import Aside, Command, Decline, Reading, Request
 from frontdesk.flows.engine.faq import bare
 from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.message import LONGEST_NAME
@@ -18,7 +20,7 @@ from frontdesk.flows.engine.tools import LONGEST_STRING, about, as_data, from_da
 from frontdesk.flows.jobs.job import Proposal, Question
 from frontdesk.flows.jobs.judging import Judge, Judged, scoped
 from frontdesk.flows.jobs.state import ShowMenu, TakeOut
-from frontdesk.flows.text.picker import Thing
+from frontdesk.flows.text.picker import Picker, Thing
 from frontdesk.ports.errors import MessageError
 
 Commands = tuple[Command, ...]
@@ -36,22 +38,44 @@ def read(text: str, judge: Judge) -> Reading:
         if customer.is_choosing and state.plan and (commands := _about_the_plan(text, judge)):
             return Reading(commands, sure=True)
         stranger = read_stranger(text, customer, judge.reception.guessing, scene.wording)
-        return rules.read(text, judge, stranger) if rules else stranger
+        own = rules.read(text, judge, stranger) if rules else stranger
+        is_idle = customer.is_choosing and all(isinstance(it, Request | ListAccounts) for it in own.commands)
+        if is_idle and own.commands and (likely := accounts.likeliest(text)):
+            return Reading(
+                (Request(), SelectAccount(likely.key))
+            )  # its words are read again, of that account
+        return own
     if (
-        not (state.plan or state.offered) and language.aside(text) == "thanks"
+        not (state.plan or state.offered or state.suggested) and language.aside(text) == "thanks"
     ):  # "great, thanks" is no yes here
         return Reading((Aside("thanks"),), sure=True)
     if commands := _about_the_plan(text, judge) if state.plan else ():
         return Reading(commands, sure=True)
-    own, asking = rules.read(text, judge, None) if rules else Reading(), judge.asking
     is_plain = not (language.aside(text) or language.is_refusal(text)) if state.plan else False
-    for item in [asking] if asking else reversed(judge.plan):
-        if filled := _filled(text, judge, item, own, is_plain=is_plain):
-            return filled
-    if not own.sure and (
-        commands := (asking and is_plain and _picked(text, judge, asking)) or _labelled(text, judge)
-    ):
+    picker, choices = _choices(judge)
+    is_several = len(chosen := picker.chosen(text) if is_plain else []) > 1
+    own, asking = rules.read(text, judge, None) if rules else Reading(), judge.asking
+    says_more = own.sure and not any(map(str.isdigit, text))  # "the shirts" gives a count too
+    if chosen and not says_more and (not is_several or _takes_several(asking)):
+        return Reading(tuple(choices[thing] for thing in chosen), sure=True)
+    items = [asking] if asking else reversed(judge.plan)
+    filled = next(filter(None, (_filled(text, judge, item, own, is_plain=is_plain) for item in items)), None)
+    likely = picker.likeliest(text)
+    if (
+        filled and filled.sure and not (likely and re.fullmatch(r"\D*\d\d?\D*", text))
+    ):  # "number 1, my office"
+        return filled
+    if not own.sure and (commands := _labelled(text, judge)):
         return Reading(commands, sure=True)
+    is_turning = asking and any(
+        it.is_no or not (it.is_question or type(it) is type(asking.command)) for it in own.commands
+    )
+    if not (own.sure or is_turning) and likely and not choices[likely].accepts:
+        return Reading((choices[likely], *(it for it in own.commands if it.is_question)))
+    if filled:
+        return filled
+    if state.plan and not own.sure and (commands := _about_the_plan(text.partition(". ")[0], judge)):
+        return Reading(commands)  # "Not 2.", and then why
     return own if own.commands or rules else _other_account(text, judge)
 
 
@@ -108,7 +132,7 @@ def _filled(text: str, judge: Judge, item: Judged, own: Reading, *, is_plain: bo
         return Reading((answer if judge.asking else about(answer, item.request.account),), sure=True)
     if not (is_plain and isinstance(question, Question) and question.fills):
         return None
-    if question.reads and (own.commands or _picked(text, judge, item)):
+    if question.reads and own.commands:
         return None
     filled = _with_value(" ".join(text.split()), question.fills, judge, item)
     return Reading((filled,), sure=not question.reads) if filled else None
@@ -135,22 +159,19 @@ def _with_value(text: str, name: str, judge: Judge, item: Judged) -> Command | N
         return None
 
 
-def _picked(text: str, judge: Judge, item: Judged) -> Commands:
-    question, word = item.result, judge.scene.wording
-    if not (isinstance(question, Question) and question.choices):
-        return ()
-    choices = {
-        (
-            label if isinstance(label, Thing) else Thing(f"{place}:", word(scoped(item.job, label, word)))
-        ): command
-        for place, (label, command) in enumerate(question.choices)
-    }
-    chosen = word.language.picker(choices).chosen(text)
-    return (
-        tuple(choices[thing] for thing in chosen)
-        if len(chosen) == 1 or question.several or item.job.record
-        else ()
-    )
+def _choices(judge: Judge) -> tuple[Picker, dict[Thing, Command]]:
+    """Those of the open question. A label that is only text is named by any of its parts."""
+    item, word, choices = judge.asking, judge.scene.wording, dict[Any, Command]()
+    for place, (label, command) in enumerate(
+        item.result.choices if item and isinstance(item.result, Question) else ()
+    ):
+        text = "" if isinstance(label, Thing) or not item else word(scoped(item.job, label, word))
+        choices[Thing(f"{place}:", text, re.split("[,:] ", text)) if text else label] = command
+    return word.language.picker(choices), choices
+
+
+def _takes_several(item: Judged | None) -> bool:
+    return bool(item and isinstance(item.result, Question) and (item.result.several or item.job.record))
 
 
 def _labelled(text: str, judge: Judge) -> Commands:

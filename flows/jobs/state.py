@@ -46,6 +46,7 @@ class State:
     until: datetime | None = None  # the plan's quote is on show, and is held until then
     agreed: datetime | None = None  # it has had its yes, and `plan` is what is still to be committed
     offered: str | None = None  # a person has been offered, about this
+    suggested: Planned | None = field(default=None, kw_only=True)  # what a yes would have quoted
     is_closed: bool = False
     changed: tuple[str, ...] = ()  # the accounts that the case's outcomes are about
     jobs: dict[str, dict[str, Data]] = field(factory=dict)  # each job's own state, by account
@@ -93,7 +94,7 @@ class Candidate:
 class AskWhich(Command):
     """Ask which they mean, only if their words truly fit several."""
 
-    is_question = True
+    is_question = goes_last = True
     among: tuple[Candidate, ...]
 
 

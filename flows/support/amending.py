@@ -13,7 +13,7 @@ from frontdesk.domain.policy import Policy
 from frontdesk.domain.standing import amended
 from frontdesk.domain.tags import stored_as
 from frontdesk.domain.verdicts import DeniedLine
-from frontdesk.flows import Choices, Say, Says, Series, call
+from frontdesk.flows import Choices, Command, Say, Says, Series, call
 from frontdesk.flows.jobs import Agreement, Answer, Choice, Denial, Progress, Proposal
 from frontdesk.flows.support import replies
 from frontdesk.flows.support.shop import OrderCase, OrderJob, Shop, thing_of
@@ -176,11 +176,11 @@ def units(one: ChangedLine) -> Say:
     )
 
 
-def estimate(change: Change) -> Answer:
+def estimate(change: Change, then: Command) -> Answer:
     """A question about a cost is answered, and holds no quote."""
     template = "amend_estimate_refund" if change.refund else "amend_estimate_due"
     items = Series(map(units, change.lines), ";")
-    return Answer(Say(template, items=items, amount=change.refund or change.due), verdict=change)
+    return Answer(Say(template, items=items, amount=change.refund or change.due), verdict=change, then=then)
 
 
 def notes(change: Change) -> Iterator[Say]:

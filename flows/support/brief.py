@@ -18,9 +18,8 @@ from frontdesk.flows.support.shop import Records, Shop
 from frontdesk.flows.support.stock import as_thing, by_price, price_of
 from frontdesk.flows.text.words import words_of
 
-# In the first prompt, and in a look-up.
-MOST_LINES = (12, 50)  # of an order
-MOST_PRODUCTS = (5, 8)  # whose variants are listed
+MOST_LINES, MOST_LINES_CLOSELY = 12, 50  # of an order, and of one that is looked up by its id
+MOST_PRODUCTS, MOST_PRODUCTS_CLOSELY = 5, 8  # whose variants are listed
 MOST_VARIANTS = 24  # of a product
 MOST_OPTIONS = 60  # that are named where there are more variants than that
 MOST_WORDS = 200  # of a message, that are searched for names
@@ -34,12 +33,19 @@ def brief(
     addresses = [*dict.fromkeys(order.ship_to for order in orders if order.id in proven and order.ship_to)]
     found = dict.fromkeys(line for words in sight.words for line in _named(words, orders))
     named = {line: rank for rank, line in enumerate(found)}
+    is_one = sight.is_close and len(orders) == 1
+    if sight.is_close and not is_one:  # a search, which gives only what it finds
+        looked = {
+            key: it
+            for key, it in looked.items()
+            if any(order == key for order, _ in named) or key in sight.words[0]
+        }
     every_line = ((order.id, line.id) for order in orders for line in order.lines)
-    stock = _stock(looked, named or (every_line if sight.is_close else ()), sight)
+    stock = _stock(looked, named or (every_line if is_one else ()), sight)
     told = dict[str, dict[str, Any]]()
     for key, order, records in ((key, it.account, it.facts) for key, it in looked.items()):
         lines = sorted(order.lines, key=lambda line: named.get((order.id, line.id), len(named)))
-        shown = {line.id for line in lines[: MOST_LINES[sight.is_close]]}
+        shown = {line.id for line in lines[: MOST_LINES_CLOSELY if is_one else MOST_LINES]}
         known = {
             "placed": str(order.placed),
             "stage": "delivered" if all(map(order.delivery_of, order.lines)) else order.stage,
@@ -48,7 +54,7 @@ def brief(
             "lines": {line.id: _line(line) for line in order.lines if line.id in shown},
             "more_lines": len(order.lines) - len(shown),
             "in_stock": stock.get(key),
-            **(dict(_closely(shop, order, records, word)) if sight.is_close and len(orders) == 1 else {}),
+            **(dict(_closely(shop, order, records, word)) if is_one else {}),
         }
         told[key] = {name: value for name, value in known.items() if value}
     return told
@@ -79,7 +85,7 @@ def _stock(
         order = looked[key].account
         line = order.line(line_id)
         if (
-            len(products) < MOST_PRODUCTS[sight.is_close]
+            len(products) < (MOST_PRODUCTS_CLOSELY if sight.is_close else MOST_PRODUCTS)
             and line.name not in products
             and families[key](line)
         ):
@@ -129,7 +135,7 @@ def _closely(shop: Shop, order: Order, records: Records, word: Wording) -> Itera
     yield "paid", str(ledger.captured)
     yield "refunded", ledger.refunded and str(ledger.refunded)
     yield "parcels", len(order.shipments)
-    made = (*records.returns, *records.amendments)[-MOST_LINES[False] :]
+    made = (*records.returns, *records.amendments)[-MOST_LINES:]
     yield "made", [f"{getattr(it, 'kind', 'return')} {it.id}: {it.status}" for it in made]
     if order.placed >= policies.policies[0].effective:
         terms = (general_terms.explain(topic, policies.policy_for(order), order.placed) for topic in _TERMS)

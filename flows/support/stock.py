@@ -47,7 +47,8 @@ class Stock:
         closest = [
             variant for variant in fitting if own and shared.union(own.options).issuperset(variant.options)
         ]
-        if len(closest) == 1 and closest != [own]:
+        is_best = closest and (closest[0].stock or not any(it.stock for it in fitting if it != own))
+        if len(closest) == 1 and closest != [own] and is_best:
             return closest
         return [variant for variant in fitting if variant != own] or fitting
 

@@ -41,6 +41,12 @@ class Answers:
             return False
         return not any(map(self._agrees, clauses))
 
+    def has_a_yes(self, text: str) -> bool:
+        """As a clause by itself, which no last word takes back."""
+        scan = Scan(text)
+        clauses = [words for clause in scan.clauses() if (words := _words(scan, clause))]
+        return any(map(self._agrees, clauses)) and not any(map(self._refuses, clauses[-1:]))
+
     def besides_a_no(self, text: str) -> str:
         """The clauses that are neither a no nor an aside."""
         scan = Scan(text)

@@ -11,20 +11,20 @@ from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from attrs import field, frozen
 
 from frontdesk.domain.money import Money
 from frontdesk.flows.text.formats import Formats
 from frontdesk.flows.text.grammar import Grammar
-from frontdesk.flows.text.words import respell, words_of
+from frontdesk.flows.text.words import Scan, respell, words_of
 from frontdesk.ports.codec import omitting_defaults
 
 Words = tuple[str, ...]
 Keys = frozenset[str]
-Role = Literal["filler", "and", "leaving_out", "only", "all", "last", "cheapest"]
-ROLES: tuple[Role, ...] = ("filler", "and", "leaving_out", "only", "all", "last", "cheapest")
+Role = Literal["filler", "and", "leaving_out", "only", "all", "last", "cheapest", "dearest", "numbering"]
+ROLES: tuple[Role, ...] = get_args(Role)
 
 _NONE: Keys = frozenset()
 _AFTER_THE_TITLE = r" [-/] |[,()]| (?:with|for|in) "  # as in "Tee - Blue / M"
@@ -150,6 +150,45 @@ class Picker:
             return []
         named = _NONE.union(*choice.named)
         return [thing for thing in self.things if (thing.key in named) != (choice.manner == "all_but")]
+
+    def likeliest(self, text: str) -> Thing | None:
+        """The one thing that a longer message picks: by its number, or by having most of what is named."""
+        scan, roles, hits = Scan(text), self._vocabulary.roles, defaultdict[str, set[Words]](set)
+        numbered, ranks = set[str](), list[str]()
+        for clause in scan.clauses():
+            words, index = scan.words[clause.start : clause.stop], 0
+            while index < len(words) <= _LONGEST_CHOICE:
+                meaning, size = self._meaning(words, index)
+                if meaning == "leaving_out":
+                    break
+                is_position = (
+                    words[index] in self._vocabulary.ordinals
+                    or roles.get(words[index - 1 : index]) == "numbering"
+                )
+                if words[index].isdecimal() and len(words[index]) < 4 and (is_position or len(words) == 1):
+                    numbered |= self.numbered(int(words[index]))
+                elif (role := roles.get(words[index : index + size])) in ("cheapest", "dearest"):
+                    ranks.append(role or "")
+                elif isinstance(meaning, frozenset) and (
+                    is_position or not self._is_printed(words, index, size)
+                ):
+                    is_name = size == 1 and words[index : index + 1] not in self._options and not is_position
+                    for key in (
+                        key for key in meaning if not (is_name and ":" in key)
+                    ):  # a label's words are loose
+                        hits[key].add(words[index : index + size])
+                index += size
+        things = [thing for thing in self.things if thing.key in numbered] or self.things
+        most = max((len(hits[thing.key]) for thing in things), default=0)
+        best = [thing for thing in things if len(hits[thing.key]) == most]
+        best = [it for it in best if it.key in self._by_price(ranks[0], best)] if ranks else best
+        return best[0] if len(best) == 1 and (most or numbered or ranks) else None
+
+    def _by_price(self, role: str, things: Sequence[Thing]) -> Keys:
+        sign = 1 if role == "cheapest" else -1
+        return self.ranked(
+            lambda thing: sign * thing.price.minor if thing.price and thing in things else None
+        )
 
     def runs(self, words: Words, skip: Collection[int] = ()) -> Iterator[Run]:
         """The names and options in a sentence, leaving out the positions in `skip`."""
@@ -281,10 +320,8 @@ class Picker:
             match vocabulary.roles.get(phrase):
                 case "last":
                     return self.nth(len(self._numbers)) or None, stop - index
-                case "cheapest":
-                    return self.ranked(
-                        lambda thing: thing.price.minor if thing.price else None
-                    ) or None, stop - index
+                case "cheapest" | "dearest" as role:
+                    return self._by_price(role, self.things) or None, stop - index
                 case str() as role:
                     return role, stop - index
         if word in vocabulary.ordinals:

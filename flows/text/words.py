@@ -19,6 +19,7 @@ _LETTERS = r"[^\W\d_]++(?:[\u0300-\u036f]++[^\W\d_]*+)*+"
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++"
 _TOKEN = re.compile(
     rf"(?P<word>{_LETTERS}(?:'{_LETTERS})?)(?:-(?=[^\W\d_]))?"
+    r"|(?<![\d/.])\d++(?: ?½| 1/2(?![\d/]))"
     r"|\d++(?i:st|nd|rd|th)\b"
     r"|\d{1,3}(?:,\d{3})++(?!\d)(?:\.\d++)?"
     r"|\d++(?:\.\d++)?|(?<![\w.])\.\d++"
@@ -71,6 +72,8 @@ def tokenize(text: str) -> tuple[Token, ...]:
         word = found[group] if is_ascii else fold(found[group])
         if word in _CONTRACTIONS or ("'" in word and len(word) > 1):
             tokens += [Token(part, start, end) for part in _spelt_out(word)]
+        elif word[:1].isdigit() and word.endswith(("1/2", "1⁄2")):
+            tokens.append(Token(f"{word[:-3].strip()}.5", start, end))
         elif word:
             tokens.append(Token("..." if word[:2] == ".." else word, start, end))
     return tuple(tokens)

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime
-from itertools import product
 from random import Random
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -30,7 +29,7 @@ from frontdesk.domain.orders import Order
 from frontdesk.domain.policy import Policy
 from frontdesk.domain.products import Variant, variant_of, variants_for
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
-from frontdesk.domain.returns import PolicyEngine
+from frontdesk.domain.returns import PolicyEngine, part
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 from frontdesk.flows import support
 from frontdesk.flows.jobs import Case
@@ -116,7 +115,7 @@ class SupportArena(Arena):
         ]
         yield [_answered(it.command, it.case) for it in self.judged if isinstance(it.command, support.Ask)]
         addresses = [it.command for it in self.judged if isinstance(it.command, support.ChangeAddress)]
-        yield [part for part in leaves(addresses) if isinstance(part, str) and turn.has_said(part)]
+        yield [text for text in leaves(addresses) if isinstance(text, str) and turn.has_said(text)]
         yield [(due, list(_sums(due))) for due in self._what_is_due()]
 
     def check(self, turn: Turn) -> None:
@@ -240,25 +239,25 @@ class SupportArena(Arena):
 
 
 def _answered(question: support.Ask, case: Case[Order]) -> list[Money]:
-    """The sums that may answer it: of the lines asked about, and of what the case has made and plans."""
+    """What may answer it: a sum of the lines asked about, or of some amounts that the case made or plans."""
     order, goods = case.account, case.account.goods()
     lines = [line for line in order.lines if line.id in question.lines] or order.lines
-    sums = [Money.sum((goods[line.id] + order.added_tax(line) for line in lines), order.currency)]
-    made = [
-        (it.kind, it.amount) for it in case.outcomes if it.kind != "ticket" and it.status not in UNPAID_ENDS
-    ]
-    planned = [
-        (it.terms.change.kind if isinstance(it.terms, Amend) else "refund", it.amount) for it in case.earlier
-    ]
-    for amounts, currency in product((made, made + planned), {it.currency for _, it in made + planned if it}):
-        owed = [
-            it.minor * (-1 if kind in ("refund", "cancellation") else 1)
-            for kind, it in amounts
-            if it and it.currency == currency
-        ]
-        parts = (owed, [it for it in owed if it > 0], [it for it in owed if it < 0])
-        sums += (Money(sum(part), currency) for part in parts)
-    return sums
+    worth = (
+        part(value, line.quantity - line.dropped, line.dropped, line.quantity)
+        for line in lines
+        for value in (goods[line.id], order.added_tax(line))
+        if not line.cancelled
+    )
+    sums = {Money(0, order.currency)}
+    for amount in filter(
+        None,
+        [*(it.amount for it in case.outcomes), *(it.amount for it in case.earlier)]
+        if question.topic == "total"
+        else (),
+    ):
+        alike = [it for it in sums if it.currency == amount.currency] or [amount.times(0)]
+        sums |= {it + amount.times(sign) for it in alike for sign in (1, -1)}
+    return [*sums, Money.sum(worth, order.currency)]
 
 
 def _check_books(

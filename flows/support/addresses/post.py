@@ -72,7 +72,8 @@ def iso_code(name: str) -> str | None:
 
 def is_region(name: str) -> bool:
     """Whether any country has a region of this name."""
-    return post_of("US").region(name) is not None or plain(name) in _all_regions()
+    is_known = post_of("US").region(name) is not None or plain(name) in _all_regions()
+    return is_known and all(word.isalpha() for word in name.replace("-", " ").replace(".", " ").split())
 
 
 def plain(name: str) -> str:

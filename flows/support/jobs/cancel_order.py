@@ -97,7 +97,7 @@ class CancellingOrder(AmendingJob):
         if change.denied:
             return evolve(self.denial(change.denied, case), verdict=change)
         if command.only_asks:
-            return amending.estimate(change)
+            return amending.estimate(change, evolve(command, only_asks=False))
         extras = {
             "tax": sum((line.tax for line in change.lines), change.due),
             "shipping": change.shipping,

@@ -41,6 +41,10 @@ class Ask(AboutOrder):
     lines: Annotated[tuple[str, ...], LINE, "for items"] = ()
 
     @property
+    def goes_last(self) -> bool:
+        return self.topic == "total"
+
+    @property
     def asks_after_money(self) -> bool:
         return self.topic == "refund_status"
 

@@ -102,7 +102,11 @@ class Returning(OrderJob):
             return None
         items = [item for item in command.items if item.line]
         among = [line for item in command.items for line in item.among]
-        among = among if items or among or len(order.lines) == 1 else [line.id for line in order.lines]
+        among = (
+            among
+            if items or among or (len(order.lines) == 1 and not command.unknown)
+            else [line.id for line in order.lines]
+        )
         units = tuple(Units(item.line or "", item.quantity) for item in items)
         return CancelOrder((), tuple(among), command.only_asks, items=units)
 
@@ -286,7 +290,10 @@ class Returning(OrderJob):
         if verdict.decision != "deny":
             goods = replies.contents(verdict.lines, verdict.shipping, case.account)
             says.append(Say("estimate", items=goods, amount=verdict.refund))
-        return Answer(says, verdict=verdict)
+        named = (
+            items if any(item.line for item in items) else tuple(Item(line.line) for line in verdict.lines)
+        )
+        return Answer(says, verdict=verdict, then=None if verdict.decision == "deny" else ReturnItems(named))
 
     def _denial(self, verdict: Verdict, case: OrderCase, says: Says) -> Denial:
         unmatched = replies.unmatched(case.facts.returns)

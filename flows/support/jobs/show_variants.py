@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from attrs import frozen
 
-from frontdesk.flows import Count, Say, Text
+from frontdesk.flows import NEW_PARAGRAPH, Count, Say, Text
 from frontdesk.flows.jobs import Answer, Choice
+from frontdesk.flows.support.amending import named
 from frontdesk.flows.support.shop import LINE, AboutOrder, OrderCase, OrderJob, thing_of
 from frontdesk.flows.support.stock import Stock, as_thing, by_price
 
 MOST_SHOWN = 20
-NEW_PARAGRAPH = Text("")
 
 
 @frozen
@@ -22,7 +22,6 @@ class ShowVariants(AboutOrder):
     line: Annotated[str, LINE]
     show: Literal["all", "count", "cheapest", "dearest"] = "all"
     options: Annotated[tuple[str, ...], "only those with all of these"] = ()
-    skus: Annotated[tuple[str, ...], "only these"] = ()
 
 
 class ShowingVariants(OrderJob):
@@ -35,13 +34,19 @@ class ShowingVariants(OrderJob):
         order, stock = case.account, Stock(case)
         if (line := order.line(command.line)) is None or not stock.of(line):
             return Answer(Say("amend_why_not_listed" if line else "amend_why_unknown_line"))
-        fitting = stock.having(command.options, line) if command.options else stock.of(line)
-        found = by_price([it for it in fitting if not command.skus or it.sku in command.skus], order.currency)
-        which = "some" if command.options or command.skus else "all"
-        values = {"item": line.name, "count": Count(len(found), "variant")}
+        if not (fitting := stock.having(command.options, line) if command.options else stock.of(line)):
+            return Answer(Say("amend_no_such_variant"), things=[thing_of(line)])
+        # The answer names its own scope, in the product list's words, so it is true whatever was asked.
+        shared = [
+            it
+            for it in fitting[0].options
+            if command.options and all(it in other.options for other in fitting)
+        ]
+        found = by_price(fitting, order.currency)
+        values = {"item": named(line.name, shared), "count": Count(len(found), "variant")}
         if not found or command.show == "count":
             return Answer(
-                Say(f"variants_{'count' if found else 'none'}_{which}", **values), things=[thing_of(line)]
+                Say("variants_count" if found else "variants_none", **values), things=[thing_of(line)]
             )
         if command.show != "all":
             price = found[0 if command.show == "cheapest" else -1].price
@@ -52,7 +57,7 @@ class ShowingVariants(OrderJob):
             priced = Say("priced", thing=str(thing), price=thing.price)
             listed.append(f"- {case.word(Say('variants_own', variant=priced) if variant == own else priced)}")
         says: list[Say | Text] = [
-            Say(f"variants_{command.show}_{which}", **values),
+            Say(f"variants_{command.show}", **values),
             NEW_PARAGRAPH,
             Text("\n".join(listed)),
             NEW_PARAGRAPH,

@@ -78,6 +78,7 @@ class SwappingJob(AmendingJob):
             lines = unmatched if said.line is None else (None, said.line)
             fitting = sorted(place for line in lines for place in unmatched.get(line, ()))
             fitting.sort(key=lambda place: isinstance(self._resolved(items[place], stock, case), SwapItem))
+            fitting.sort(key=lambda place: not _has_options(items[place], said.options, stock, case.account))
             if fitting:
                 unmatched[items[fitting[0]].line].remove(fitting[0])
                 items[fitting[0]] = _changed(items[fitting[0]], said, stock, case.account)
@@ -117,7 +118,7 @@ class SwappingJob(AmendingJob):
         if change.denied:
             return evolve(self._sold_out(change.denied, items, stock, case), verdict=change)
         if command.only_asks:
-            return amending.estimate(change)
+            return amending.estimate(change, evolve(command, only_asks=False))
         difference = change.due - change.refund
         cut = difference - sum((changed.difference for changed in change.lines), difference.times(0))
         lines = [(amending.units(changed), changed.difference) for changed in change.lines]
@@ -162,9 +163,13 @@ class SwappingJob(AmendingJob):
         if not lines:
             return denied
         fitting = [line for line in lines if stock.named(item.options, line)] if item.options else []
+        fitting = fitting or [line for line in lines if item.sku in [it.sku for it in stock.of(line)]]
         if len(order.lines) == 1 or len(fitting) == 1:
             return (fitting or lines)[0]
-        choices = [(thing_of(line), self.command((Swap(line.id),))) for line in lines]
+        choices = [
+            (thing_of(line), self.command((Swap(line.id, quantity=UNCOUNTED if line.left > 1 else None),)))
+            for line in fitting or lines
+        ]
         return Question(Say(f"ask_{self.name}_item"), choices, several=True)
 
     def _which_variant(
@@ -174,10 +179,11 @@ class SwappingJob(AmendingJob):
         is_replaceable = self.kind == "exchange" and item.reason in self.policy(case).seller_fault
         if item.options:
             meant = stock.named(item.options, line)
-            if len(meant) == 1 or (meant and not any(variant.stock for variant in meant)):
-                return meant[0].sku
+            in_stock = [variant for variant in meant if variant.stock]
+            if meant and len(in_stock) < 2:
+                return (in_stock or meant)[0].sku
             says += [] if meant else [Say("amend_no_such_variant")]
-            offered = [variant for variant in meant if variant.stock and variant != own] or offered
+            offered = [variant for variant in in_stock if variant != own] or offered
         elif is_replaceable and own and own.stock:
             return own.sku
         if not offered:
@@ -229,6 +235,11 @@ class ChangingItems(SwappingJob):
     def judge(self, items: Sequence[SwapItem], variants: Sequence[Variant], case: OrderCase) -> Change:
         policy, earlier = self.policy(case), self.amendments(case)
         return judge_item_change(policy, case.account, items, variants, earlier, is_live=self.shop.is_live)
+
+
+def _has_options(item: Swap, options: Sequence[str], stock: Stock, order: Order) -> bool:
+    line = order.line(item.line or "")
+    return not (line and options) or bool(stock.having(options, line))
 
 
 def _changed(was: Swap, said: Swap, stock: Stock, order: Order) -> Swap:

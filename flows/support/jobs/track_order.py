@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from attrs import frozen
 
 from frontdesk.domain.orders import Shipment
-from frontdesk.flows import Part, Say, Text
+from frontdesk.flows import NEW_PARAGRAPH, Part, Say, Text
 from frontdesk.flows.jobs import Answer, Choice
 from frontdesk.flows.support import amending, replies
 from frontdesk.flows.support.shop import AboutOrder, OrderCase, OrderJob
@@ -58,7 +58,11 @@ class Tracking(OrderJob):
                 facts.append(Say("track_was_expected" if is_late else "track_expected", day=parcel.expected))
             if parcel.url:
                 facts.append(Say("track_link", url=parcel.url))
-            yield from (Text(""), Text(" ".join(map(case.word, facts))), Text(""))  # a line of its own
+            yield from (
+                NEW_PARAGRAPH,
+                Text(" ".join(map(case.word, facts))),
+                NEW_PARAGRAPH,
+            )  # a line of its own
 
 
 def _is_known(parcel: Shipment) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import cycle, pairwise, zip_longest
 
 from attrs import evolve
 
@@ -18,34 +19,27 @@ from frontdesk.flows.support.jobs.return_items import Item, ReturnItems
 from frontdesk.flows.support.jobs.swaps import ChangeItems, ExchangeItems, Swap
 from frontdesk.flows.support.jobs.withdraw import CancelExchange
 from frontdesk.flows.support.reader.parsing import Mention, Message
-from frontdesk.flows.support.reader.returns import counts_of, one_reason, reasons_in
+from frontdesk.flows.support.reader.returns import Count, counts_of, one_reason, reasons_in
 from frontdesk.flows.support.reader.ruling_out import phrase_start, ruled_out
-from frontdesk.flows.support.reader.situation import picker_of
+from frontdesk.flows.support.reader.variants import LEADS, options_in, wanted
 from frontdesk.flows.support.reader.vocabulary import (
     CHANGES,
     DETERMINERS,
-    FILLER,
-    PARTS_AND_QUALITIES,
-    PLAIN,
     SWAP_WORDS,
     Change,
     Cue,
 )
 from frontdesk.flows.support.shop import UNCOUNTED
-from frontdesk.flows.text.picker import Thing
-from frontdesk.flows.text.words import CLAUSE_MARKS, Match, Scan, word_set, words_of
+from frontdesk.flows.text.words import Match, Scan, word_set, words_of
 
-_LEADS_TO_A_VARIANT = word_set("for to with into in")
 _COSTS = word_set("much cost costs fee fees charge charged difference extra free")
 _WISHES = word_set("need want wanted like prefer rather get have make send meant")
-_BEFORE_A_WISHED_OPTION = word_set("in a an the size it them that those these")
-_BEFORE_AN_OLD_OPTION = word_set("ordered bought picked chose selected received from than")
 _REMOVES = word_set("take taken remove removed drop delete leave")
 _NOT_WANTED = word_set("no not never cancelled canceled refund refunded")
 _NEW_ADDRESS = re.compile(
     r"(?:\bto|\bis|:)\s+((?:(?:apt|flat|unit|suite|p\.? ?o\.? box)\W*)?\d.*)", re.I | re.S
 )
-_SENDS = word_set("send ship deliver redirect moved")
+_SENDS = word_set("send sent ship shipped deliver redirect moved go change changed fix correct new")
 _WHOLE_COMMANDS = {
     Change.WITHDRAW: CancelExchange(),
     Change.STATUS: CheckExchange(),
@@ -102,7 +96,7 @@ def _address(message: Message, kinds: set[Change]) -> Reading | None:
         return None
     if len(flats := FLAT.findall(text)) == 1 and not ({"#", "remove"} & before or has_road(text)):
         return Reading((ChangeAddress(line2=flats[0]),))
-    is_wish = (sends or "same" in before) and not (message.is_question or Change.ADDRESS in kinds)
+    is_wish = (sends or "same" in before) and not (before & {"what", "which"} or Change.ADDRESS in kinds)
     return Reading((ChangeAddress(),)) if is_wish else None
 
 
@@ -170,35 +164,17 @@ def _wishes_for_a_variant(message: Message) -> bool:
         return False
     named = {line for mention in message.mentions for line in mention.lines}
     lines = [line for line in situation.order.lines if line.id in named] or situation.order.lines
-    others = message.option_words - picker_of(lines).option_words
-    after_a_name = {mention.stop for mention in message.mentions}
+    own, consumed = {option for line in lines for option in line.options}, set(scan.consumed)
     for clause in scan.clauses():
-        wishes = [n for n in range(clause.start, clause.stop) if scan.words[n] in _WISHES]
-        wishes = [n for n in wishes if not negation_of(scan, n) and scan.word(n - 1) not in ("not", "never")]
-        for index in range(wishes[0] + 1, clause.stop) if wishes else ():
-            word, before = scan.words[index], scan.word(index - 1)
-            is_placed = before in _BEFORE_A_WISHED_OPTION or index in after_a_name
-            is_option = word in others and not _describes_another_thing(message, index)
-            if is_option and is_placed and not _is_old(message, index):
-                return True
+        wish = next(
+            (at for at in clause if scan.words[at] in _WISHES and not negation_of(Scan(scan.text), at)), None
+        )
+        rest = range(clause.stop if wish is None else wish + 1, clause.stop)
+        is_new = any(match.value not in own for match in options_in(message, rest, lines))
+        scan.consumed = set(consumed)
+        if is_new:
+            return True
     return False
-
-
-def _describes_another_thing(message: Message, index: int) -> bool:
-    """As in "10 days" or "a small hole"."""
-    after = message.scan.word(index + 1)
-    is_named = any(mention.start <= index + 1 < mention.stop for mention in message.mentions)
-    ends = after in FILLER | SWAP_WORDS | message.option_words or after in ("not", "if", "though", "then")
-    return after.isalpha() and not (ends or is_named)
-
-
-def _is_old(message: Message, index: int) -> bool:
-    """Whether an option is the one to be given up: "instead of a 9", "I ordered the blue"."""
-    scan, known = message.scan, message.option_words
-    while (word := scan.word(index - 1)) in DETERMINERS or word == "size" or word in known:
-        index -= 1
-    meant = scan.word(index - 2) == "have" and scan.word(index - 3) in ("should", "to")
-    return (word in _BEFORE_AN_OLD_OPTION and not meant) or (scan.word(index - 2), word) == ("instead", "of")
 
 
 def _is_about_the_order(message: Message, found: Sequence[Match[Change]]) -> bool:
@@ -248,93 +224,75 @@ def _cancellation(
     kept = {line for mention in message.mentions if is_kept(mention) for line in mention.lines}
     named = [mention for mention in message.mentions if not is_kept(mention)]
     lines = {line for mention in named if len(mention.lines) == 1 for line in mention.lines}
+    counts = {
+        line.id: UNCOUNTED if count is None and mention.singular and line.left > 1 else _number(count)
+        for mention, count in zip(named, counts_of(message, named)[0], strict=True)
+        if (line := order.line(min(mention.lines)))
+    }
     among = {line for mention in named if len(mention.lines) > 1 for line in mention.lines} - lines
     if not named and kept:
         lines = {line.id for line in order.lines if line.left} - kept
-    is_part = is_part or bool({"item", "one", "part", "something"} & {*scan.words})
+    is_part = (
+        is_part
+        or bool({"item", "part", "something"} & {*scan.words})
+        or ("one", "of") in pairwise(scan.words)
+    )
     if (is_part and not named and len(order.lines) > 1) or (kept and not lines and not among):
         among = {line.id for line in order.lines}
     cues = (*_BESIDE, Cue.CANCEL, Cue.EVERYTHING, *inside)
     sure = not kept and message.is_explained(*cues, words=("order", "from"))  # type: ignore[arg-type]
-    return Reading((CancelOrder(tuple(sorted(lines)), tuple(sorted(among))),), sure)
+    return Reading(
+        (CancelOrder().of({line: counts.get(line) for line in sorted(lines)}, sorted(among)),), sure
+    )
 
 
 def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
     """Each item that is named, with the options that follow it. In an answer there is no verb."""
-    scan = message.scan
-    reason = one_reason(message, reasons_in(message))
+    scan, order = message.scan, message.situation.order
+    reason, out = one_reason(message, reasons_in(message)), ruled_out(scan, message.mentions)
     sources: list[Mention] = []
+    kept = [mention.lines for mention in message.mentions if mention.start in out]
     for mention in message.mentions:
-        start = sources[-1].stop if sources else after_verb or 0
-        between = set(scan.words[start : mention.start])
-        is_again = bool(sources) and (mention.lines <= sources[-1].lines or not between & {"and", ","})
-        is_wanted = scan.word(mention.stop - 1) in ("one", "ones") and (
-            after_verb is None or between & _LEADS_TO_A_VARIANT
-        )
-        if not (is_again or is_wanted):
+        between = set(scan.words[sources[-1].stop if sources else after_verb or 0 : mention.start])
+        is_again = bool(sources) and (mention.lines <= sources[-1].lines or not between & {"and", ",", "."})
+        is_wanted = scan.word(mention.stop - 1) in ("one", "ones") and (after_verb is None or between & LEADS)
+        if not (is_again or is_wanted or mention.lines in kept or negation_of(scan, mention.start)):
             sources.append(mention)
-    counts, loose = counts_of(message, sources)
     if not sources:
-        options = _options(message, range(len(scan.words)), is_answer=after_verb is None)
-        number = loose[-1] if loose and not options else None
-        yield Swap(
-            None,
-            None,
-            2 if number == "both" else number if isinstance(number, int) else None,
-            options,
-            reason,
-        )
-    for place, (mention, count) in enumerate(zip(sources, counts, strict=True)):
-        stop = sources[place + 1].start if place + 1 < len(sources) else len(scan.words)
+        sku, options = wanted(message, range(len(scan.words)), order.lines)
+        counted = [] if options else counts_of(message, ())[1]
+        yield Swap(None, sku, _number(counted[-1] if counted else None), options, reason)
+    spans = []
+    for mention, following in zip_longest(sources, sources[1:]):
+        stop = following.start if following else len(scan.words)
         # "the jacket in blue": the mention has taken an option that may be the one wanted
-        start = next((n for n in range(mention.start, mention.stop) if scan.words[n] == "in"), mention.stop)
-        is_bare = after_verb is None and len(sources) == 1
-        options = _options(message, range(0 if is_bare else start, stop), is_answer=is_bare)
-        line = message.situation.order.line(min(mention.lines)) if len(mention.lines) == 1 else None
-        if line and is_bare and set(options) <= picker_of([line]).option_words:
-            options = ()
-        number = 2 if count == "both" else count if isinstance(count, int) else None
-        if count is None and line and mention.singular and line.left > 1:
-            number = UNCOUNTED
-        yield Swap(line.id if line else None, _sku_in(message, range(start, stop)), number, options, reason)
-
-
-def _sku_in(message: Message, span: range) -> str | None:
-    skus = ENGLISH.picker(Thing(variant.sku) for variant in message.situation.variants).ids
-    found = [match for match in skus.find(Scan(message.scan.text)) if match.start in span]
-    message.scan.consume(*found)
-    return min(found[-1].value) if found else None
-
-
-def _options(message: Message, span: range, *, is_answer: bool) -> tuple[str, ...]:
-    """The words of the span that name a variant. After "for", one that no variant has is passed on too."""
-    scan, known = message.scan, message.option_words
-    cues = {
-        index
-        for cue in message.find(*REASONS, Cue.COMPLAINT, Cue.MAY_I)
-        for index in range(cue.start, cue.stop)
-    }
-    last_lead = max(
-        (n for n in span if scan.words[n] in ("for", "to", "into") and n not in cues), default=None
-    )
-    if last_lead is not None and any(word in known for word in scan.words[last_lead : span.stop]):
-        span = range(last_lead, span.stop)  # "from a 9 to a 10"
-    options, is_wanted = [], is_answer
-    for index in span:
-        word = scan.words[index]
-        is_wanted = word in _LEADS_TO_A_VARIANT or (
-            is_wanted and word not in CLAUSE_MARKS | FILLER - {"a", "an", "the"}
+        start = next(
+            (at for at in range(mention.start, mention.stop) if scan.words[at] == "in"), mention.stop
         )
-        if index in cues or (word in FILLER and word in known and len(word) > 1) or word in ("a", "i"):
-            continue
-        if word in known and _is_old(message, index):
-            scan.consume(range(index, index + 1))
-        elif word in known and not negation_of(scan, index):
-            options.append(word)
-            scan.consume(range(index, index + 1))
-        elif is_wanted and word.isalnum() and index not in scan.consumed:
-            options += [word] * (word not in PLAIN | PARTS_AND_QUALITIES | SWAP_WORDS)
-    return tuple(dict.fromkeys(options))
+        start = max(start, after_verb or 0) if stop > (after_verb or 0) else start
+        is_bare = len(sources) == 1 and (after_verb is None or LEADS.isdisjoint(scan.words[start:]))
+        lines = [line for line in order.lines if line.id in mention.lines]
+        other = next((cue.start for cue in message.find(Cue.THE_OTHER) if len(lines) == 2), None)
+        parts = (
+            [range(0 if is_bare else start, stop)]
+            if other is None
+            else [range(start, other), range(other, stop)]
+        )
+        spans.append((lines, [wanted(message, part, lines) for part in parts]))
+    for mention, count, (lines, asked) in zip(sources, counts_of(message, sources)[0], spans, strict=True):
+        sku, options = asked[0]
+        if len(lines) == 1:
+            options = () if after_verb is None and {*options} <= {*lines[0].options} else options
+            number = UNCOUNTED if count is None and mention.singular and lines[0].left > 1 else _number(count)
+            yield Swap(lines[0].id, sku, number, options, reason)
+        elif count in ("both", "all", len(lines)) or asked[1:] or not (count or mention.singular):
+            yield from (Swap(line.id, it[0], None, it[1], reason) for line, it in zip(lines, cycle(asked)))
+        else:
+            yield Swap(None, sku, None, options, reason)
+
+
+def _number(count: Count | None) -> int | None:
+    return 2 if count == "both" else count if isinstance(count, int) else None
 
 
 def _has_known_option(message: Message) -> bool:

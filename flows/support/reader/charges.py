@@ -56,14 +56,15 @@ def read_dispute(message: Message) -> Reading | None:
     if (
         is_about_goods
         or message.command
-        or message.has(Cue.RETURN, Cue.COMPLAINT, Cue.CANCEL, Cue.CANCEL_RETURN)
+        or (message.has(Cue.RETURN) and words[0] != "yes")
+        or message.has(Cue.COMPLAINT, Cue.CANCEL, Cue.CANCEL_RETURN)
     ):
         return None
     if {"neither", "none"} & {*words} and not hesitates:
         return Reading((Decline(),))
     # Here an item is named only to explain a charge: "yes, I only bought one fan".
     agrees = message.scan.word(0) in ("yes", "yeah", "yep", "yup") and (
-        "please" in words or message.has(Cue.ONLY)
+        "please" in words or message.has(Cue.ONLY, Cue.RETURN)
     )
     objects = hesitates or message.has(Cue.PRAISE) or {"but", "not", "no", "later", "wait"} & {*words}
     if agrees and not objects and (likely := _likely(ledger)):

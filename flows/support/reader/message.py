@@ -5,27 +5,31 @@ there is one, since it may be meant for a job that these rules do not know.
 """
 
 from itertools import pairwise
+from typing import Any
 
 from frontdesk.domain.policy import REASONS
 from frontdesk.flows.customer.commands import Verify
 from frontdesk.flows.customer.credentials import besides, is_small_talk
 from frontdesk.flows.customer.reading import LONGEST_READ
-from frontdesk.flows.engine.commands import Aside, Decline, Reading
+from frontdesk.flows.engine.commands import Aside, Cannot, Decline, Reading
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.support.jobs.dispute import DisputeCharges, ShowCharges
 from frontdesk.flows.support.jobs.questions import Ask
+from frontdesk.flows.support.jobs.show_variants import ShowVariants
 from frontdesk.flows.support.jobs.withdraw import CancelReturn
 from frontdesk.flows.support.reader.changes import read_change
 from frontdesk.flows.support.reader.charges import read_dispute
 from frontdesk.flows.support.reader.parsing import Message
 from frontdesk.flows.support.reader.returns import read_return
 from frontdesk.flows.support.reader.situation import Situation
+from frontdesk.flows.support.reader.variants import options_in
 from frontdesk.flows.support.reader.vocabulary import (
     ARRIVED,
     CHANGES,
     CUES,
     FALLBACKS,
     FEWER,
+    FIGURES,
     NOTHING_MORE,
     QUESTION_WORDS,
     REQUESTS,
@@ -62,6 +66,8 @@ def _read(text: str, situation: Situation) -> Reading:
         return Reading((Ask("order"),), sure=is_own and situation.phase != "other")
     message = Message(found.rest, situation)
     for reader in (
+        _figure,
+        _limit,
         read_change,
         _aside,
         _answer_to_charges,
@@ -91,6 +97,34 @@ def _aside(message: Message) -> Reading | None:
     gives_reason = situation.phase == "return" and message.has(Cue.CHANGED_MIND)
     cancels = situation.phase in ("triage", "done") and situation.returns and message.has(Cue.CANCEL)
     return Reading() if aside and not (aside == "never_mind" and (gives_reason or cancels)) else None
+
+
+def _limit(message: Message) -> Reading | None:
+    return Reading((found.value,)) if (found := message.command) and isinstance(found.value, Cannot) else None
+
+
+def _figure(message: Message) -> Reading | None:
+    """A question that a sum or the product list answers."""
+    scan, situation = message.scan, message.situation
+    asked, words = {match.value for match in FIGURES.find(Scan(scan.text))}, {*scan.words}
+    lines = [line for line in situation.order.lines if any(line.id in it.lines for it in message.mentions)]
+    if lines and "variants" in asked and not CHANGES.find(Scan(scan.text)):
+        show: Any = "count" if "many" in words else "cheapest" if "cheapest" in words else "all"
+        named = options_in(message, range(len(scan.words)), lines[:1])
+        return Reading((ShowVariants(lines[0].id, show, tuple(option.value for option in named)),))
+    if (
+        "sum" not in asked
+        or message.has(Cue.BILLING)
+        or words & {"exchange", "cancel", "swap", "change", "fee"}
+    ):
+        return None
+    if words & {"back", "refund", "refunds", "return", "get", "today", "expect"}:
+        is_of_the_chat = words & {"total", "altogether", "amount"} or situation.has_outcomes
+        return Reading((Ask("total"),)) if is_of_the_chat and not lines else None
+    if words & {"remaining", "rest", "keeping", "kept"}:
+        lines = [line for line in situation.order.lines if line.left]
+    is_sure = message.is_explained(words=(*QUESTION_WORDS, "pay", "paid", "cost", "total"))
+    return Reading((Ask("items", tuple(line.id for line in lines)) if lines else Ask("paid"),), is_sure)
 
 
 def _goodbye(message: Message) -> Reading:

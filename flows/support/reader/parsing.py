@@ -32,7 +32,7 @@ _BEFORE_A_REQUEST = word_set("""please just also still get have give issue start
 _BEFORE_A_THING = DETERMINERS | word_set("and return refund of not just only one two back")
 _BEFORE_AN_OPTION = word_set(", ( - / : in the size with that is")
 _PREPOSITIONS = word_set("in into under over at during than like inside against")
-_CAME = word_set("came arrived received got bought ordered one order")
+_CAME = word_set("goes came arrived received got bought ordered one order")
 _LISTED = word_set("item items line lines product thing charge charges payment transaction")
 _BEFORE_A_POSITION = _LISTED | word_set("number # option")
 _AFTER_A_POSITION = word_set("and or is was are please too has does arrived came because")
@@ -198,7 +198,7 @@ class Message:
         if noun := next((word for word in reversed(words) if lines & nouns.get(word, set())), None):
             # "The lamp" is the desk lamp before it is the lamp shade.
             return Mention(lines & nouns[noun], run.start, run.stop, not is_plural(noun))
-        if not (words and lines) or (len(words) == 1 and not self._is_thing(run.start)):
+        if not (words and lines) or (run.stop - run.start == 1 and not self._is_thing(run.start)):
             return None  # "it leaks in the rain" does not name the rain jacket
         after = self.scan.word(run.stop)
         return Mention(lines, run.start, run.stop + (after in ("one", "ones")), after == "one")

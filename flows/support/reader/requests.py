@@ -1,25 +1,28 @@
-"""The shop's rules, as the desk sees them: which requests a message holds, and which order each is about."""
+"""The shop's rules, as the desk sees them: each request of a message is read against its own order."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Sequence
 
 from attrs import evolve
 
-from frontdesk.flows.customer.commands import ListAccounts
+from frontdesk.domain.ledger import Ledger
+from frontdesk.flows.customer.commands import ListAccounts, SelectAccount
 from frontdesk.flows.customer.reading import LONGEST_READ
 from frontdesk.flows.customer.state import Customer
-from frontdesk.flows.engine.commands import Decline, Reading, Request
+from frontdesk.flows.engine.commands import Cannot, Command, Decline, Reading, Request
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.engine.tools import about
+from frontdesk.flows.engine.tools import about, account_named
+from frontdesk.flows.english.cues import negation_of
 from frontdesk.flows.jobs import Question
 from frontdesk.flows.jobs.judging import Judge, Judged
+from frontdesk.flows.support.addresses.parsing import has_road
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder
 from frontdesk.flows.support.jobs.change_address import ChangeAddress
 from frontdesk.flows.support.jobs.check_reference import CheckingReference
-from frontdesk.flows.support.jobs.questions import Answering
+from frontdesk.flows.support.jobs.questions import Answering, Ask
 from frontdesk.flows.support.jobs.return_items import Item, Returning, ReturnItems
+from frontdesk.flows.support.reader.clauses import Clause, cut
 from frontdesk.flows.support.reader.message import is_a_request
 from frontdesk.flows.support.reader.own_words import read_opened, read_with_reasons
 from frontdesk.flows.support.reader.parsing import Message
@@ -27,17 +30,15 @@ from frontdesk.flows.support.reader.references import read_reference
 from frontdesk.flows.support.reader.ruling_out import phrase_start, ruled_out
 from frontdesk.flows.support.reader.situation import Phase, Situation
 from frontdesk.flows.support.reader.strangers import as_policy_question, names_the_policy, read_meaning
-from frontdesk.flows.support.reader.take_backs import SWAPS, lines_of, with_take_backs
-from frontdesk.flows.support.reader.vocabulary import CHANGES, CUES, PLAIN, REQUESTS, Cue
-from frontdesk.flows.text.picker import Run
-from frontdesk.flows.text.words import CLAUSE_MARKS, Scan, Span
+from frontdesk.flows.support.reader.take_backs import SWAPS, with_take_backs
+from frontdesk.flows.support.reader.vocabulary import FIGURES, OWN_ACCOUNT, WAYS_TO_PAY
+from frontdesk.flows.support.reader.which_order import named_in, orders_of, sent_to, worth_loading
+from frontdesk.flows.text.words import Scan, Span, words_of
 
-_JOINERS = CLAUSE_MARKS - {"(", ")", ":"} | {"and", "also", "then", "plus", "&"}
 _BETWEEN_THINGS = ("and", ",", "but")
-_MOST_CLAUSES = 8
-_WITH_AN_OBJECT = {("return", "the"), ("cancel", "the"), ("exchange", "the"), ("where", "is")}
 _LOOSE_BOTH = re.compile(r"(,|\bare|\bthey|'re) both\b", re.IGNORECASE)
-_SAME_AS = re.compile(r"(?i)\bsame(?: \w+)? as (?:(?:on|in|for|my|the|order) )*+(#?[\w-]+)")
+_SOURCE = re.compile(r"(?is)\b(?:to (?:the|my|that)\b|same\b.{0,12}\bas\b)(?!.*\b(?:change|send|ship)\b).*")
+_CANCEL, _EITHER = re.compile(r"(?i)\bcancel\b"), re.compile(r"(?i)\b(?:cancel or return|return or cancel)\b")
 _PHASES: dict[tuple[str, bool], Phase] = {  # by job, and whether its question is open
     ("return", True): "return",
     ("return", False): "quote",
@@ -49,7 +50,7 @@ _PHASES: dict[tuple[str, bool], Phase] = {  # by job, and whether its question i
 
 class ShopRules:
     def mentioned(self, text: str, customer: Customer) -> list[Collection[str]]:
-        return [run.keys for run in _orders_in(Scan(text[:LONGEST_READ]), customer)]
+        return worth_loading(text[:LONGEST_READ], customer)
 
     def read(self, text: str, judge: Judge, stranger: Reading | None) -> Reading:
         wording, customer = judge.scene.wording, judge.state.customer
@@ -78,109 +79,135 @@ def _from_stranger(text: str, judge: Judge, found: Reading) -> Reading:
     return question or Reading(found.commands, is_sure, meant=meant)
 
 
-def _requests(text: str, judge: Judge) -> Reading:
-    """Each clause that is a request by itself is read apart. Any other stays with the one before it."""
-    pieces = _pieces(text) if len(text) <= LONGEST_READ else [text]
-    texts: list[str] = []
-    for piece in pieces if len(pieces) > 1 else ():
-        if not texts or (_stands_alone(piece, judge) and _stands_alone(texts[-1], judge)):
-            texts.append(piece)
-        else:
-            texts[-1] += piece
-    readings = [_of_orders(piece, judge) for piece in texts]
-    kinds = {tuple((type(it), getattr(it, "order", None)) for it in reading.commands) for reading in readings}
-    reading = _together(readings) if len(kinds) > 1 else _of_orders(text, judge)
-    return evolve(reading, commands=with_take_backs(reading.commands, text[:LONGEST_READ], judge))
+def _requests(whole: str, judge: Judge) -> Reading:
+    customer, text = judge.state.customer, whole[:LONGEST_READ]
+
+    def names_goods(words: str) -> bool:
+        return any(named_in(Scan(words), customer))
+
+    answer, _, rest = text.partition(". ")
+    picked = ENGLISH.picker(judge.listed).choose(answer) if customer.carried else None
+    is_every = bool(picked and picked.manner == "all_but" and not picked.named)  # "both", to "Which order?"
+    if is_every:  # it goes for what they asked before, unless they ask anew
+        kinds = {clause.kind for clause in cut(rest, names_goods, has_plan=False).clauses}
+        excepted = rest if ruled_out(scan := Scan(rest), named_in(scan, customer)) else ""
+        whole = text = rest if kinds - {None, "question"} else f"{customer.carried} {excepted}".strip()
+    found = cut(text, names_goods, has_plan=bool(judge.state.plan) and judge.asking is None)
+    clauses = found.clauses if len(whole) == len(text) else [Clause(whole)]
+    readings: list[Reading] = []
+    for clause in clauses:
+        readings.append(_of_clause(clause, text, judge, is_every=is_every))
+        spoken_of = next(filter(None, map(account_named, reversed(readings[-1].commands))), None)
+        judge = judge.at(spoken_of) if spoken_of and not readings[-1].commands[-1].is_question else judge
+    reading = _together(readings) if readings else Reading()
+    if Request() in reading.commands:  # all of it waits for the order
+        return Reading((ListAccounts(), Request()))
+    changes = tuple(it for it in reading.commands if not it.is_question)
+    is_reread = is_every and changes and FIGURES.find(Scan(customer.carried))  # which answers the question
+    commands = with_take_backs(changes if is_reread else reading.commands, text, judge, found.refused)
+    commands = tuple(dict.fromkeys((*commands, *_limits(text, found.payment, commands, judge))))
+    is_sure = reading.sure and found.is_whole and Cannot not in map(type, commands)
+    return Reading(commands, is_sure, leaves_out=reading.leaves_out or found.has_fallback)
 
 
 def _together(readings: Sequence[Reading]) -> Reading:
     """A no beside a request is about what it names, which `with_take_backs` sees to."""
-    commands = dict.fromkeys(it for reading in readings for it in reading.commands if it != Decline())
-    leaves_out = bool(commands) and any(reading.leaves_out or not reading.commands for reading in readings)
+    if len(readings) == 1:
+        return readings[0]
+    said = [it for reading in readings for it in reading.commands if it != Decline()]
+    commands = dict.fromkeys([it for it in said if not isinstance(it, SelectAccount)] or said[:1])
+    is_read = (
+        any(it in commands for it in reading.commands) or Decline() in reading.commands
+        for reading in readings
+    )
+    leaves_out = bool(commands) and (any(reading.leaves_out for reading in readings) or not all(is_read))
     is_sure = all(reading.sure for reading in readings)
     is_no = any(Decline() in reading.commands for reading in readings)
     return Reading(tuple(commands) or (Decline(),) * is_no, is_sure, leaves_out=leaves_out)
 
 
-def _pieces(text: str) -> list[str]:
-    """The message, cut at the last joiner before each verb of a request but the first."""
-    scan = Scan(text)
-    if _JOINERS.isdisjoint(scan.words[:-1]):
-        return [text]
-    returns = (cue for cue in CUES.find(scan) if cue.value is Cue.RETURN)
-    starts = {found.start for found in (*returns, *CHANGES.find(scan), *REQUESTS.find(scan))}
-    verbs = sorted(starts.union(index for index, word in enumerate(scan.words) if word == "where"))
-    joiners = [
-        max((index for index in range(before + 1, verb) if scan.words[index] in _JOINERS), default=None)
-        for before, verb in pairwise(verbs[:_MOST_CLAUSES])
-    ]
-    cuts = [0, *(scan.tokens[index].end for index in joiners if index is not None), len(text)]
-    return [text[start:stop] for start, stop in pairwise(cuts)]
+def _limits(text: str, payment: str, commands: Sequence[Command], judge: Judge) -> tuple[Command, ...]:
+    """What the desk cannot do: another way of payment, or a change to the customer's account."""
+    keys = {*map(account_named, commands), *(request.account for request in judge.state.plan)} - {None}
+    looked = (judge.scene.facts.accounts.get(key or "") for key in keys or [judge.state.customer.current])
+    paid = {
+        word
+        for it in looked
+        if it
+        for charge in Ledger.of(it.account).charges
+        for word in words_of(charge.method)
+    }
+    scan = Scan(payment)
+    ways = [way.value for way in WAYS_TO_PAY.find(scan) if not negation_of(scan, way.start)]
+    limits = ["payment_method"] * any(way not in (*paid, "original") for way in ways[:1])
+    limits += ["account_details"] * any(match.value for match in OWN_ACCOUNT.find(Scan(text)))
+    return (Cannot(tuple(limits)),) if limits else (Ask("payout"),) if payment and not commands else ()
 
 
-def _stands_alone(text: str, judge: Judge) -> bool:
-    """Neither "refund me" nor "exchange it" does: they go on about what was named before."""
-    reading, words = _of_orders(text, judge), Scan(text).words
-    pairs = pairwise(word for word in words if word not in ("please", "also"))
-    return any(pair in _WITH_AN_OBJECT for pair in pairs) or any(
-        lines_of(command)
-        or isinstance(command, ChangeAddress | ListAccounts)
-        or (command.is_question and reading.sure)
-        or (
-            isinstance(command, (ReturnItems, CancelOrder, *SWAPS))
-            and {"order", "something", "item"} & {*words}
+def _of_clause(clause: Clause, message: str, judge: Judge, *, is_every: bool) -> Reading:
+    customer, source = judge.state.customer, None
+    if _is_of_the_account(clause):
+        return Reading((Cannot(("account_details",)),))
+    head = clause
+    if clause.kind == "address" and (tail := _SOURCE.search(clause.text)):  # an order there is only a source
+        others = {key for run in named_in(Scan(tail[0]), customer) for key in run.keys}
+        head, message = evolve(clause, text=clause.text[: tail.start()]), message.replace(tail[0], "")
+        source = min(others) if len(others) == 1 else sent_to(tail[0], judge)
+        clause = clause if has_road(tail[0]) else evolve(head, text=f"{head.text} change the address")
+    if len(customer.accounts) == 1 or (judge.asking and not clause.kind and customer.current):
+        return _of_order(clause.text, customer.current or customer.accounts[0].key, judge)
+    meant = orders_of(head, message, judge, is_every=is_every)
+    if (
+        any(match.value == "variants" for match in FIGURES.find(Scan(clause.text)))
+        and clause.kind == "question"
+    ):
+        meant = [frozenset([min(keys)]) for keys in meant[:1]]  # any order will do
+    runs = list(named_in(scan := Scan(clause.text), customer))
+    out, readings = ruled_out(scan, runs), []
+    if any(len(keys) > 1 for keys in meant):
+        is_no = not clause.kind and runs and len(out) == len(runs)
+        return Reading((Decline(),) if is_no else (Request(),) if clause.kind or runs else ())
+    orders = [key for key in dict.fromkeys(min(keys) for keys in meant) if key in judge.scene.facts.accounts]
+    for key in orders:  # one verb may be for the things of several orders
+        foreign = [out.get(run.start, run) for run in runs if key not in run.keys]
+        reading = _of_order(_without(scan, foreign), key, judge)
+        kept = sum(key in run.keys for run in runs if run.start in out)
+        lines = judge.scene.facts.accounts[key].account.lines
+        if kept >= len(lines) and reading.commands == (ReturnItems(order=key),):
+            continue  # all that it holds was ruled out
+        if clause.kind == "address" and not reading.commands:
+            reading = Reading((ChangeAddress(order=key),))
+        is_pointing = customer.is_choosing and not (clause.kind or _says_more(reading))
+        if key != customer.current and (is_pointing or not reading.commands):
+            reading = Reading((SelectAccount(key),))
+        commands = (
+            evolve(it, same_as=source) if isinstance(it, ChangeAddress) and source != key else it
+            for it in reading.commands
         )
-        or getattr(command, "order", None) not in (None, judge.state.customer.current)
-        for command in reading.commands
+        readings.append(evolve(reading, commands=tuple(commands), sure=reading.sure and not source))
+    return _together(readings) if readings else Reading()
+
+
+def _says_more(reading: Reading) -> bool:
+    """Than the name of an item, which the rules take for its return."""
+    return any(
+        not isinstance(it, ReturnItems) or any(item.reason for item in it.items) for it in reading.commands
     )
 
 
-def _of_orders(text: str, judge: Judge) -> Reading:
-    """It is about the order that it names, else the one that holds its item, else the one last spoken of."""
-    customer, scan = judge.state.customer, Scan(text[:LONGEST_READ])
-    source = _SAME_AS.search(scan.text) if "address" in scan.words else None
-    if source and (key := customer.own(source[1])):  # that order is copied from, and is not changed
-        rest = _of_orders(text[: source.start(1)] + text[source.end(1) :], judge).commands
-        return Reading(tuple(evolve(it, same_as=key) if isinstance(it, ChangeAddress) else it for it in rest))
-    runs = list(_orders_in(scan, customer)) if len(customer.accounts) > 1 else []
-    if judge.asking and not (CHANGES.find(scan) or any(cue.value is Cue.RETURN for cue in CUES.find(scan))):
-        runs = [run for run in runs if any(map(str.isdigit, scan.quote(run)))]  # an answer may name any goods
-    out = ruled_out(scan, runs)
-    by_id = [run for run in runs if customer.own(scan.quote(run))]
-    barred = {key for run in by_id if run.start in out for key in run.keys}
-    named = {key for run in by_id for key in run.keys} - barred
-    if len(named) == 1 and not barred:
-        runs = by_id
-    preferred = named or {customer.current or ""}
-    runs = [run._replace(keys=run.keys & preferred or run.keys - barred or run.keys) for run in runs]
-    wanted = [run for run in runs if run.start not in out]
-    if any(len(run.keys) > 1 and not run.keys <= named for run in wanted):
-        return Reading((ListAccounts(), Request()))
-    if not wanted and (barred or any(len(run.keys) > 1 for run in runs)):
-        return Reading((Decline(),))
-    # "Everything but the tent" is about the order that holds it.
-    keys = dict.fromkeys(key for run in wanted or runs for key in sorted(run.keys) if key not in barred)
-    orders = [key for key in keys if key in judge.scene.facts.accounts] or [*filter(None, [customer.current])]
-    # One verb may be for the things of several orders.
-    foreign = {key: [out.get(run.start, run) for run in runs if key not in run.keys] for key in orders}
-    readings = [_of_order(_without(scan, foreign[key]) or text, key, judge) for key in orders]
-    return readings[0] if len(readings) == 1 else _together(readings)
-
-
-def _orders_in(scan: Scan, customer: Customer) -> Iterator[Run]:
-    picker = ENGLISH.picker(customer.accounts, ordinary=PLAIN)
-    yield from (Run(named.value, named.start, named.stop) for named in picker.ids.take(scan))
-    for run in picker.runs(scan.words, scan.consumed):
-        nouns = [
-            keys
-            for word in scan.words[run.start : run.stop]
-            if (keys := run.keys & picker.nouns.get(word, set()))
-        ]
-        yield from [run._replace(keys=nouns[-1])] if nouns else ()
+def _is_of_the_account(clause: Clause) -> bool:
+    """As in "change my default address", with no word of an order before it."""
+    scan = Scan(clause.text)
+    first = next((match.start for match in OWN_ACCOUNT.find(scan) if match.value), None)
+    return (
+        first is not None
+        and sum(word in ("address", "addresses") for word in scan.words) < 2
+        and "orders" not in scan.words
+    )
 
 
 def _without(scan: Scan, spans: Collection[Span]) -> str:
-    """The words about one order, or none if they all are. A loose "both" was said of the things of two."""
+    """The words about one order. A loose "both" was said of the things of two."""
     gone = set[int]()
     for span in spans:
         start, stop = phrase_start(scan, span.start), span.stop
@@ -191,18 +218,21 @@ def _without(scan: Scan, spans: Collection[Span]) -> str:
         gone.update(range(start, stop))
     ends = [0, *(token.end for token in scan.tokens)]
     text = "".join(scan.text[ends[at] : ends[at + 1]] for at in range(len(scan.tokens)) if at not in gone)
-    return _LOOSE_BOTH.sub(r"\1", text) if spans else ""
+    return _LOOSE_BOTH.sub(r"\1", text) if spans else scan.text
 
 
 def _of_order(text: str, account: str, judge: Judge) -> Reading:
     looked, asking = judge.scene.facts.accounts[account], judge.asking
-    text = re.sub(
-        rf"(?i)\bcancel (?={re.escape(account)})", "cancel order ", text
-    )  # it is the order that goes
-    idle = Situation("triage", looked.account)
-    own = [item for item in judge.plan if item.request.account == account]
-    message = Message(text[:LONGEST_READ], idle) if judge.plan else None
+    order, idle = looked.account, Situation("triage", looked.account)
+    has_come = any(map(order.delivery_of, order.lines))
+    text = _EITHER.sub("return" if has_come else "cancel", text)
+    text = re.sub(rf"(?i)\bcancel (?={re.escape(account)})", "cancel order ", text)
+    message = Message(text[:LONGEST_READ], idle) if judge.plan or _CANCEL.search(text) else None
     named = {line for mention in message.mentions for line in mention.lines} if message else set()
+    is_of_goods = named or (message and "everything" in message.scan.words)
+    if is_of_goods and has_come and not (looked.facts.returns or judge.plan):
+        text = _CANCEL.sub("return", text)  # to cancel what has come is to return it
+    own = [item for item in judge.plan if item.request.account == account]
     holding = [item for item in own if named.intersection(thing.key for thing in item.things)]
     under_way = asking if asking in own else next(reversed(holding or own), None)
     situation, returning = _situation(account, under_way, judge), judge.jobs.get("return")
@@ -222,8 +252,13 @@ def _of_order(text: str, account: str, judge: Judge) -> Reading:
 def _lists_another_thing(text: str, situation: Situation) -> bool:
     """As in "cancel the tent and the toaster", where the order has no toaster."""
     message = Message(text[:LONGEST_READ], situation)
-    ends = (it.stop for it in message.mentions if message.scan.words[it.stop : it.stop + 2] == ("and", "the"))
-    return any(message.names_other_thing(end + 1) for end in ends)
+    words = message.scan.words
+    lists = (at for at in range(len(words)) if words[at : at + 2] == ("and", "the"))
+    return bool(message.mentions) and any(
+        message.names_other_thing(at + 1)
+        or (at > 1 and words[at - 2] == "the" and message.names_other_thing(at - 2))
+        for at in lists
+    )
 
 
 def _changes(judge: Judge) -> dict[type, bool]:

@@ -12,14 +12,16 @@ from frontdesk.flows.english.cues import negation_of
 from frontdesk.flows.support.jobs.questions import Ask
 from frontdesk.flows.support.jobs.return_items import Item, ReturnItems
 from frontdesk.flows.support.reader.parsing import Mention, Message
-from frontdesk.flows.support.reader.vocabulary import DETERMINERS, PARTS, SHORT_REASONS, Cue
+from frontdesk.flows.support.reader.vocabulary import DETERMINERS, PARTS, PLAIN, RANKS, SHORT_REASONS, Cue
 from frontdesk.flows.support.shop import UNCOUNTED
-from frontdesk.flows.text.words import Match, one_edit_apart, word_set
+from frontdesk.flows.text.words import Match, Scan, one_edit_apart, word_set
 
 Count = int | Literal["both", "all"]
 
 _COUNTS: dict[str, Count] = {"both": "both", "all": "all", "a": 1, "an": 1, "single": 1, "another": 1}
 _COUNTS |= dict.fromkeys(word_set("half some few several most"), UNCOUNTED)
+_LONGEST_BARE = 2  # uncommon words beside an item's name; with more, it is about something else
+_LARGEST_LOOSE = 20  # a larger number that stands by no item is a price or the like
 _LARGEST_COUNT = 10**6
 _UNITS = word_set("pair pairs unit units piece pieces x × of")
 _AFTER_A_NUMBER = _UNITS | word_set("the my these those remaining more")
@@ -61,7 +63,12 @@ def read_return(message: Message) -> Reading:
     if says_nothing and (not is_return or situation.phase in ("quote", "cancelling")):
         return Reading()
     is_delivered = any(map(situation.order.delivery_of, situation.order.lines))
-    if (only_asks or not is_delivered) and not (is_return or situation.phase == "return"):
+    is_bare = (
+        is_delivered and not only_asks and len({*message.scan.left()} - PLAIN) < _LONGEST_BARE
+    )  # "the jacket"
+    if not (
+        is_bare or is_return or situation.phase == "return" or (situation.phase == "quote" and not only_asks)
+    ):
         return Reading()  # "is the jacket waterproof?"
     command = ReturnItems(_with_earlier_counts(message, items), unknown=unknown, only_asks=only_asks)
     is_answer = situation.phase in ("return", "quote")
@@ -209,6 +216,8 @@ def counts_of(message: Message, mentions: Sequence[Mention]) -> tuple[list[Count
         if scan.word(mention.start - 1) not in _NOT_BEFORE_A_COUNT
         and scan.word(mention.start) not in ("a", "an")
         if not (scan.word(mention.start) == "one" and message.is_unknown(mention.start - 1))  # "a red one"
+        if scan.word(mention.stop) != "orders"
+        if not (isinstance(mention.value, int) and mention.value > _LARGEST_LOOSE and mentions)
         if mention.value == "both"
         or scan.word(mention.stop) in _AFTER_A_COUNT
         or not scan.word(mention.stop).isalnum()
@@ -242,6 +251,11 @@ def _items(
     excluded = {line for mention in kept if len(mention.lines) == 1 for line in mention.lines}
     if not wanted:
         return tuple(_unnamed(message, one_reason(message, reasons), loose[-1] if loose else None, excluded))
+    for rank in RANKS.find(Scan(message.scan.text)):
+        if message.scan.word(rank.start - 1) == "the":  # "the dearer of my two tablets"
+            lines = [line for line in message.situation.order.lines if line.id in wanted[0].lines]
+            line = max(lines, key=lambda line: rank.value * line.unit_price.minor)
+            return (Item(line.id, one_reason(message, reasons), UNCOUNTED if line.left > 1 else None),)
     if loose and len({mention.lines for mention in wanted}) == 1:
         counts = [loose[-1]] * len(wanted)
     if len(wanted) > 1 and counts[0] == "both" and wanted[0].singular:

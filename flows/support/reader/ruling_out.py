@@ -11,10 +11,12 @@ VERB = {"verb": "cancel | return | exchange | change | refund"}
 _RULES_OUT = Grammar(
     {
         True: """[i (will | am | want to | would like to)] (keep | keeping) | [do] not [<verb>] | except [for]
-            | apart from | instead of | rather than | without"""
+            | apart from | instead of | rather than | without | leave | forget [about]
+            | (am | are) not (returning | exchanging)"""
     },
     VERB,
 )
+_TAKEN_OUT = ("out", "off", "stay", "stays")
 _IN_ONE_LIST = (("and",), ("or",), ("from",), ("on",), ("in",))
 
 
@@ -28,7 +30,8 @@ def ruled_out(scan: Scan, names: Iterable[Span]) -> dict[int, Span]:
     for name in sorted(names, key=lambda name: name.start):
         start = phrase_start(scan, name.start)
         goes_on = last is not None and scan.words[last:start] in _IN_ONE_LIST
-        if start in leads or goes_on or name.stop in praise:
+        is_taken_out = scan.word(name.stop) in _TAKEN_OUT and "order" not in scan.words[name.stop :][:4]
+        if start in leads or goes_on or name.stop in praise or is_taken_out:
             found[name.start] = range(leads.get(start, start - goes_on), praise.get(name.stop, name.stop))
             last = name.stop
     return found

@@ -1,6 +1,6 @@
 """What a message takes out of the plan, beside what it asks for."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from frontdesk.flows.engine.commands import Aside, Command, Decline
 from frontdesk.flows.engine.language import ENGLISH
@@ -8,6 +8,7 @@ from frontdesk.flows.engine.tools import account_named
 from frontdesk.flows.jobs import TakeOut
 from frontdesk.flows.jobs.judging import Judge, Judged
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder
+from frontdesk.flows.support.jobs.change_address import ChangeAddress
 from frontdesk.flows.support.jobs.return_items import ReturnItems
 from frontdesk.flows.support.jobs.swaps import ChangeItems, ExchangeItems
 from frontdesk.flows.support.jobs.withdraw import CancelExchange, CancelReturn
@@ -23,13 +24,22 @@ SWAPS = (ExchangeItems, ChangeItems)
 _ONLY_THESE = Grammar(
     {True: "(only [want | want to | need to] | just) [<verb>] (the | my | one | both | that)"}, VERB
 )
+_KINDS: dict[type, str] = {ReturnItems: "return", CancelOrder: "cancel", ChangeAddress: "address"}
+_KINDS |= dict.fromkeys(SWAPS, "swap")
 _CALLS_OFF: dict[type, tuple[type, ...]] = {CancelReturn: (ReturnItems,), CancelExchange: SWAPS}
 
 
-def with_take_backs(commands: Commands, text: str, judge: Judge) -> Commands:
+def with_take_backs(commands: Commands, text: str, judge: Judge, refused: Collection[str]) -> Commands:
     """What the message rules out by name is taken out. Failing that, "instead" or "only" replaces."""
     plan = [item for item in judge.plan if item.case]
-    if not (plan and commands) or any(getattr(it, "only_asks", False) for it in commands):
+    unwanted = [
+        item
+        for item in plan
+        if _KINDS.get(type(item.command)) in refused and type(item.command) not in map(type, commands)
+    ]
+    if unwanted:
+        return (*(TakeOut(judge.key(item.request)) for item in unwanted), *commands)
+    if not plan or any(getattr(it, "only_asks", False) for it in commands):
         return commands
     current, is_no = judge.state.customer.current, commands == (Decline(),)
     asked = {(account_named(it) or current, line) for it in commands for line in lines_of(it)}
@@ -39,13 +49,18 @@ def with_take_backs(commands: Commands, text: str, judge: Judge) -> Commands:
     goods = [(key, mention) for key, read in messages.items() for mention in read.mentions]
     out = ruled_out(message.scan, [*ids, *(mention for _, mention in goods)])
     barred = {key for it in ids if is_no or it.start in out for key in it.value}
-    kept = {(key, line) for key, it in goods if is_no or it.start in out for line in it.lines} - asked
+    kept = {(key, line) for key, it in goods if is_no or it.start in out for line in it.lines}
+    if asked and asked <= kept and {*map(type, commands)} == {ReturnItems} and not message.has(Cue.RETURN):
+        commands, asked = (), set()  # to name an item is no request where it is also ruled out
+    kept -= asked
     named = []
     for item in plan if kept or barred else ():
         account = item.request.account
         gone = tuple(sorted(line for line in _held(item) if (account, line) in kept))
         if (account in barred or not barred) and (gone or not kept):
             named.append(TakeOut(judge.key(item.request), gone))
+    if not commands:
+        return tuple(named)
     if not is_no:
         replaced = named or (_replaced(commands, asked, message, judge) if asked else ())
         return (*replaced, *(_called_off(command, judge) for command in commands))

@@ -3,7 +3,7 @@
 from enum import StrEnum, auto
 
 from frontdesk.domain.policy import Reason
-from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.commands import Cannot, Command
 from frontdesk.flows.support.jobs.questions import Ask
 from frontdesk.flows.support.jobs.track_order import TrackOrder
 from frontdesk.flows.text.grammar import Grammar
@@ -117,7 +117,8 @@ _CUES = {
         | how much (of a refund | [(would | will | does) it cost] to <return>)
         | (would | will | do) (i | we) get a full refund
         | if (i | we) [were to] (<return> | returned | sent [<it>] [back] | send)""",
-    Cue.KEEP: "keep | keeping | leave out | remove | take off | forget [about] | never mind | skip",
+    Cue.KEEP: """keep | keeping | leave out | remove | take off | forget [about] | never mind | skip
+        | out of (the | my | this | that) (return | exchange | cancellation)""",
     Cue.PRAISE: """(is | are | was | were | fits | fit | works | work | looks | look | seems | seem)
         [just | all | both | really | so] (<splendid> | fine | perfect | good | ok | okay | perfectly | well
         | right | correct | legit | legitimate | valid | mine) | <splendid> | [i] [really] love | loving
@@ -156,7 +157,8 @@ _CUES = {
         | (never | not) [been] (worn | used | opened) | not even once | never wore <it> | not happy
         | (keeps | keep) (falling | turning | slipping) | small business | (that | which) is why
         | i am broke | (the | my | at | in | on) back | (got | came | am) back | get back to you
-        | would [really] love | (in | during) (shipping | transit) | (on | from) (my | the | this) order""",
+        | would [really] love | (in | during) (shipping | transit) | (on | from) (my | the | this) order
+        | original payment | payment (method | methods)""",
 }
 CUES: Grammar[Cue | Reason] = Grammar(dict([*_CUES.items(), *_REASONS.items()]), _TERMS)
 # These are reasons only in answer to "What is the reason?".
@@ -190,8 +192,7 @@ _REQUESTS: dict[Command, str] = {
         | when (will | do | would | can) i (get | receive) (my | the | this) (order | product | item | parcel)
         | (order | delivery) status | tracking [number | link]""",
     Ask("order"): """(show | list | see) [me] (my | the) (order | items)
-        | what did i (order | buy) | how much (did i pay | did (it | they | that) cost)
-        | what (is | was) (in | on) (my | the | this) order""",
+        | what did i (order | buy) | what (is | was) (in | on) (my | the | this) order""",
     Ask("missing"): """(has | have) not [yet] (arrived | come | been delivered)
         | (never | did not) (arrived | arrive | came | come | showed up | show up) | did not get (my | the)
         | (not | never) (received | got | receive) | (is | are | was | were) missing
@@ -202,9 +203,10 @@ _REQUESTS: dict[Command, str] = {
         | (one | 1 | two | 2) short | short (one | 1) | shorted | incomplete
         | forgot to (include | pack | send)
         | (was | were) not (included | delivered) | empty (box | package | parcel) | stolen""",
-    Ask("address"): """what is (the | my) (shipping | delivery) address
-        | (what | which) address (do you have | did i (give | use)
-        | [is] (it | my order | the order) [is] going to)""",
+    Cannot(
+        ("restore_order",)
+    ): "(undo | reverse) [the | that | my] cancellation | reinstate | order restored",
+    Ask("address"): "(what | which) [is] [the | my] [shipping | delivery] address",
     Ask("sending"): """(return | shipping | prepaid) label | return address
         | where (do | should | can) i (send | ship)""",
 }
@@ -253,23 +255,63 @@ CHANGES: Grammar[Change] = Grammar(
             | order cancellation""",
         Change.CANCEL: "cancel",
         Change.REMOVE: "(off | off of | from | out of) (my | the | this | our) order",
-        Change.EXCHANGE: """exchange | exchanged | swap | swapped | replace | replaced | replacement
-            | send [me | us] (a new | another | new | the right | the correct)
+        Change.EXCHANGE: """exchange | exchanges | exchanged | swap | swapped | replace | replaced
+            | replacement | send [me | us] (a new | another | new | the right | the correct)
             (one | ones | pair | size | item)""",
         Change.EDIT: """(change | modify | edit | amend | update) (my | the | this | an)
             (order | item | items) | (change | switch) [the | my] (size | colour | color)
-            | (different | another) (size | colour | color)""",
-        Change.CHANGE: "change | switch",
+            | (different | another) (size | colour | color) | (like | want | need | get) a new (one | pair)
+            | (like | want | need | prefer) a (bigger | larger | smaller | brighter | shorter | longer)""",
+        Change.CHANGE: "change | changed (to | for) | switch | upgrade",
         Change.ADDRESS: """(change | update | edit | correct | fix | wrong | incorrect | new | different)
             [the | my | our] [shipping | delivery] address
             | [shipping | delivery] address (is wrong | change)
             | (send | ship | deliver | redirect) (it | them | (my | the) (order | parcel | package))
             (somewhere else | elsewhere | to (another | a different | a new | my new | our new) address
             | to my (office | work))""",
-        Change.STATUS: """(where is | status of | update on | news on | waiting (for | on)
+        Change.STATUS: """(where is | how is | status of | update on | news on | waiting (for | on)
             | (check | checking) on) (my | the) (exchange | swap | replacement) | exchange status""",
         Change.WITHDRAW: """(cancel | withdraw | undo | call off) [my | the | that | this]
             (exchange | swap | replacement | change)""",
+    }
+)
+# Questions that a sum or the product list answers.
+FIGURES = Grammar(
+    {
+        "sum": "how much | total | altogether | add up | sum | refund amount",
+        "variants": """options | variants | versions | prices
+            | (what [is] | price of | is (that | this | it)) [the | your] cheapest""",
+    }
+)
+# What describes an order: its stage, or which of several are meant.
+ORDERS = Grammar(
+    {
+        "open": "pending | unshipped | just (ordered | bought | placed)",
+        "delivered": "received | delivered",
+        "cancelled": "cancelled order | was cancelled",
+        "latest": "most (recent | recently) | latest | (last | recent) order",
+        "other": "(other | another) (order | pending order)",
+        "every": """(all | both | every) [of] [my | the] [other] [pending | delivered] (orders | ones | order)
+            | all [of] (my | the) pending | (all | both) of them | different orders | other pending orders""",
+    }
+)
+RANKS = Grammar(
+    {1: "(more | most) expensive | pricier | priciest", -1: "cheaper | cheapest | (less | least) expensive"}
+)
+# Each is keyed by a word that the order's own method would have.
+WAYS_TO_PAY = Grammar(
+    {word: word for word in ("paypal", "visa", "mastercard", "amex")}
+    | {"credit": "credit card", "gift": "gift card | giftcard", "debit": "debit card"}
+    | {
+        "original": "original (payment | method)",
+        "other": "(other | another | different) [order] (card | payment)",
+    }
+)
+# True where the customer's own address is to be changed, and False where it is only the new one's source.
+OWN_ACCOUNT = Grammar(
+    {
+        True: "(default | account | user) address | my default | address on my account",
+        False: "to my (default | account) [_] [address]",
     }
 )
 SWAP_WORDS = word_set(
@@ -321,7 +363,7 @@ PLAIN = (
         unit units pair pairs piece pieces back wish start make open process initiate request issue full
         asap today unfortunately reason x size sizes new arrival kind sort well which what how if last
         other day days week weeks ago paid pay cost only just remaining each up off over into per via were
-        also instead""",
+        also instead pending unshipped less most expensive cheaper pricier""",
     )
 )
 # What is wrong may be a part or a quality of an item, which the order does not list.

@@ -80,6 +80,7 @@ BUDGETS = {
         | my company pays up to 250 | not 200, 250 | 200, sorry, 250 | two and a half hundred | .25k
         | I can't afford more than 250 | keep it under 250 if possible""",
     (None, "2500.00"): "two point five thousand | two and a half grand | 2.5k",
+    (None, "1500.00"): "1 1/2 thousand",
     ("200.00", "300.00"): "two to three hundred | between 2 and 3 hundred",
     ("1000.00", "2000.00"): "1-2k",
 }
@@ -90,7 +91,7 @@ UNCLEAR_BUDGETS = """100 per person | 100 each | 100 a night each | $100 a head 
     | 200 all in | 5000 baht | 200 canadian dollars | A$200 | HK$900 | CAD $200 | 200, in euros | 200 zł
     | 20000 points | 9000 cents | half of 400 | twice 100 | 10% under 300 | 50 less than 300
     | another 50 | 50 more | an extra 50 | 50 cheaper | one fifty | two fifty | 1.5 k | 2-300 | 200 or 250
-    | 200, no 250 | not 200 | 200 is too much | 200 x 3 | 200 plus 50 | half a grand | 1 1/2 thousand
+    | 200, no 250 | not 200 | 200 is too much | 200 x 3 | 200 plus 50 | half a grand
     | a hundred and a half | 200 won't work | 6 nights for $900 | 1200 to spend on the trip | 2 lakh
     | the minimum that I would consider is 100"""
 
@@ -113,8 +114,9 @@ def test_a_budget_that_cannot_be_read_whole_is_asked_about(guest, message):
     each(
         {
             "2.5": "two and a half miles from the airport | two point five miles to the airport",
+            "1.5": "1 1/2 miles from the airport | 1½ miles from the airport",
             None: """500 feet from the airport | 800m from the airport | 3/4 mile from the airport
-                | three quarters of a mile from the airport | 1 1/2 miles from the airport
+                | three quarters of a mile from the airport
                 | 2 stops from the airport | 5 nautical miles from the airport""",
         }
     ),

@@ -7,7 +7,7 @@ import pytest
 from attrs import evolve
 
 from frontdesk import Cap, Settings
-from frontdesk.domain import Variant
+from frontdesk.domain import Shipment, Variant
 from frontdesk.flows import Agree, Aside, Cannot, LookUp, Preview, Table
 from frontdesk.flows.jobs import AskWhich, Candidate, TakeOut
 from frontdesk.flows.support import (
@@ -22,6 +22,7 @@ from frontdesk.flows.support import (
     Swap,
     Verify,
 )
+from frontdesk.flows.support.jobs.track_order import TrackOrder
 from frontdesk.ports import ModelError, ToolCall
 from frontdesk.testing import ScriptedModel
 from tests.flows.support.shop import Shop, line, order
@@ -183,15 +184,19 @@ def test_a_line_is_checked_against_the_order_that_its_call_names():
     ("commands", "told"),
     [
         ([Ask("paid", order="KS-1")], "Order KS-1 came to $186.00. It was paid with visa 9090."),
-        ([Ask("items", ("L2",), order="KS-1")], "2 x Garden hose at $30.00. You paid $60.00 for that."),
-        ([ShowVariants("L1", "count", order="KS-1")], "The Hiking boots is in stock in 2 variants."),
+        ([Ask("items", ("L2",), order="KS-1")], "2 x Garden hose at $30.00. That comes to $60.00."),
+        ([ShowVariants("L1", "count", order="KS-1")], "We have 2 variants of the Hiking boots in stock."),
         ([ShowVariants("L1", "dearest", order="KS-2")], "in stock:\n- blue: $450.00\n"),
         ([ShowVariants("L1", "cheapest", order="KS-2")], "- grey: $380.00\nYours was $400.00.\n"),
         ([ShowVariants("L1", "cheapest", ("red",), order="KS-2")], "none of them is cheaper than yours"),
-        ([ShowVariants("L1", options=("8",), order="KS-1")], "is not in stock with those options"),
         (
-            [ShowVariants("L1", skus=("BLUE", "RED"), order="KS-2")],
-            "- red: $400.00 (the one that you have)\n- blue",
+            [ShowVariants("L1", options=("8",), order="KS-1")],
+            "No variant of the Hiking boots (8) is in stock.",
+        ),
+        ([ShowVariants("L1", order="KS-2")], "- red: $400.00 (the one that you have)\n- blue"),
+        (
+            [ShowVariants("L1", "cheapest", ("blue",), order="KS-2")],
+            "The cheapest City bicycle (blue) in stock",
         ),
         ([evolve(it, only_asks=True) for it in (BLUE, GREY)], "That would cost you $50.00"),
         ([evolve(it, only_asks=True) for it in (BLUE, GREY)], "That would refund $20.00"),
@@ -274,3 +279,35 @@ def test_a_look_up_finds_a_variant_among_thousands_by_its_options():
     kim.says(HM)
     found = json.loads(model.requests[-1].messages[-1].text)["orders"]["KS-100"]["in_stock"]
     assert found["Cotton tee"][0] == "T777: shade 777, M $787.00"
+
+
+def test_a_search_finds_a_late_line_and_a_turns_results_are_bounded():
+    shop = a_big_shop(10)
+    kim, model = reading(LookUp(words="cotton"), *[[LookUp("KS-100")] * 4] * 4, Aside("thanks"), **shop)
+    kim.says(HM)
+    results = [message.text for message in model.requests[-1].messages if message.role == "tool"]
+    assert "Cotton tee" in json.loads(results[0])["orders"]["KS-100"]["lines"]["T"]
+    assert sum(map(len, results)) < 17_500 and "Too much" in results[-1]
+
+
+def test_a_quote_is_shown_in_full_before_it_is_ever_abridged(monkeypatch):
+    kim, _ = reading([HOSES, Aside("person")], Aside("thanks"))
+    tickets = kim.shop.desk.flow.tickets
+    with monkeypatch.context() as patch:
+        patch.setattr(tickets, "open", lambda *_: (_ for _ in ()).throw(TimeoutError()))
+        assert kim.says(HM).pending
+    assert "Garden hose" in kim.says(HM).text
+
+
+def test_the_total_leaves_out_what_the_plan_would_undo():
+    kim, _ = reading(BLUE, [Ask("total"), CancelOrder(order="KS-2")])
+    kim.says(HM, "yes")
+    assert "this chat would come to $412.00 back to you.\n" in kim.says(HM).text
+
+
+def test_a_contact_is_masked_in_a_preview_and_in_the_plan():
+    tracked = evolve(OPEN, shipments=(Shipment(url="https://post.example/t?email=kim@example.com"),))
+    swap = ChangeItems((Swap("L1", options=("[street A]",)),), order="KS-2")
+    kim, model = reading([Preview(), TrackOrder(order="KS-2")], swap, Aside("thanks"), orders=(HOME, tracked))
+    kim.says(f"{HM} at 5 Birch Road", HM)
+    assert "kim@" not in repr(model.requests) and "Birch" not in repr(model.requests)

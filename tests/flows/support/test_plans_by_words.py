@@ -26,7 +26,7 @@ def says(said):
         "cancel the bell | cancel the tent, not the bell": "cancel KS-4 400.00",
         "cancel everything but the tent": "cancel KS-4 12.00",
         "return the boots, too small | cancel the bell | 1": "cancel KS-2 12.00 / return KS-1 120.00",
-        "return the boots, too small, and cancel the bell | 2": "cancel KS-2 12.00 / return KS-3 120.00",
+        "return the boots, too small, and cancel the bell | 2": "return KS-3 120.00 / cancel KS-2 12.00",
         "cancel the bell | return the boots, too small | KS-4 | KS-3": (
             "cancel KS-2 12.00 / return KS-3 120.00"
         ),
@@ -45,7 +45,7 @@ def says(said):
         "I'll keep the bell, but cancel the tent": "cancel KS-4 400.00",
         "KS-4 | keep the flask, but cancel the tent": "cancel KS-4 400.00",
         "cancel KS-2 but not KS-4": "cancel KS-2 412.00",
-        "cancel KS-2 and KS-4 except the tent": "cancel KS-2 412.00 / cancel KS-4 12.00",
+        "cancel KS-2 and KS-4 except the tent": "cancel KS-4 12.00 / cancel KS-2 412.00",
         "cancel the tent, not KS-2": "cancel KS-4 400.00",
         "cancel the bell, the tent is fine": "cancel KS-2 12.00",
         "return the boots from KS-1, not KS-3, too small": "return KS-1 120.00",
