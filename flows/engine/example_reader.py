@@ -5,18 +5,20 @@ from typing import Any, ClassVar, Literal, Protocol
 
 from attrs import frozen
 
-from frontdesk.flows.engine.commands import Aside, Cannot, Command, Reading
+from frontdesk.flows.engine.commands import Aside, Cannot, Command, Reading, Request
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.examples import Examples, merged, packaged
 from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.language import Language
 from frontdesk.flows.engine.reader import ReadRequest
-from frontdesk.flows.engine.tools import about, account_named, as_data, filled
+from frontdesk.flows.engine.tools import about, account_named, as_data, filled, name_of
+from frontdesk.flows.text.words import words_of
 
 ALONE, BEFORE_A_MODEL = 0.3, 0.5  # the score at which it reads a message
 CAUTION = 0.2  # more, where the message may answer an open question, or a ticket would be opened at once
 OVERRULING = 0.4  # at which a message that asks for nothing sets aside a weak guess by the rules
 HEAD_START, FOR_EACH_VALUE, MOST_VALUES = 0.1, 0.15, 2
+_NEGATION_REACH = 5  # words
 UNCLEAR = (Aside("unclear"),)
 
 
@@ -44,7 +46,8 @@ class ExampleReader:
         by_rules = tuple(command for command in request.by_rules.commands if command not in UNCLEAR)
         is_waiting = flow.waiting(scene.state).is_busy
         is_plan = len(by_rules) > 1 and any(not slot.listed for it in by_rules for slot, _ in filled(it))
-        is_settled = is_plan or Cannot in map(type, by_rules)  # no example stands for either
+        # No example stands for several requests, for a limit, or for a request that waits for its account.
+        is_settled = is_plan or Cannot in map(type, by_rules) or Request() in by_rules[1:]
         if (is_waiting and by_rules) or is_settled or not any(map(str.isalpha, request.text)):
             return Reading()
         sets = _sets(flow, scene.wording.language)
@@ -56,7 +59,8 @@ class ExampleReader:
             is_weak_guess = 0 < max(guessed) < HEAD_START + FOR_EACH_VALUE * MOST_VALUES
             return Reading(UNCLEAR) if is_weak_guess and score >= OVERRULING else Reading()
         least = self.least + CAUTION * (is_waiting or best.command == Aside("person"))
-        if score < least or (is_waiting and not best.keeps_place):
+        is_refused = _negates(request.text, best.command, scene.wording.language)
+        if score < least or ((is_waiting or is_refused) and not best.keeps_place):
             return Reading()
         if guessed[place]:
             same = (ruled for ruled in by_rules if _is_same_request(ruled, best.command))
@@ -64,6 +68,15 @@ class ExampleReader:
         # A command that the step does not admit still tells what was meant.
         command = about(best.command, account_named(by_rules[0]) if by_rules else None)
         return Reading((command,), sure=request.admits(command))
+
+
+def _negates(text: str, command: Command, language: Language) -> bool:
+    """An encoder finds "don't cancel it" very like "cancel it"."""
+    words, verbs, roles = words_of(text), language.verbs_in(text), language.vocabulary.roles
+    return not verbs.isdisjoint(name_of(type(command)).split("_")) and any(
+        roles.get((word,)) == "leaving_out" and not verbs.isdisjoint(words[at + 1 : at + _NEGATION_REACH])
+        for at, word in enumerate(words)
+    )
 
 
 def _sets(flow: Flow[Any, Any], language: Language) -> tuple[Examples, ...]:

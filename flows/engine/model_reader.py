@@ -123,7 +123,9 @@ async def _results(commands: Sequence[Command], request: ReadRequest) -> list[ob
         for command in commands
     ]
     tried = [place for place, command in enumerate(commands) if not isinstance(command, LookUp | Preview)]
-    if tried:
+    if any(commands[place].spends for place in tried):
+        results[tried[-1]] = "This cannot be previewed. Call again to make it: the customer is asked first."
+    elif tried:
         reply = await request.turn.tried([commands[place] for place in tried])
         results[tried[-1]] = {
             "not_made": "Call again to make it.",

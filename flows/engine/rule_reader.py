@@ -70,7 +70,7 @@ def _aside_or_no(request: ReadRequest, own: Reading) -> Reading | None:
     So a message with one is never read for sure, and not at all if the flow has its own use for the verb.
     """
     text, language = request.text, request.scene.wording.language
-    kind: Any = language.aside(text)
+    kind: Any = "person" if "person" in map(language.aside, _pieces(request)) else language.aside(text)
     if not (kind or language.is_refusal(text)):
         return None
     verbs = language.verbs_in(text) if kind != "person" else set()
@@ -108,8 +108,7 @@ def _after_a_no(request: ReadRequest, own: Reading, rest: str) -> Reading | None
 def _with_person(request: ReadRequest) -> Reading:
     """What stands beside a request for a person is read too, if it is a no or if the rules are sure of it."""
     flow, scene, language = request.flow, request.scene, request.scene.wording.language
-    joiners = [" ".join(words) for words, role in language.vocabulary.roles.items() if role == "and"]
-    pieces = re.split(rf"[,.;!?\n]\s+|\s(?:{'|'.join(map(re.escape, joiners))})\s", request.text)
+    pieces = _pieces(request)
     rest = [piece for piece in pieces if language.aside(piece) is None]
     if len(rest) in (0, len(pieces)):
         return Reading((PERSON,), sure=True)
@@ -120,6 +119,12 @@ def _with_person(request: ReadRequest) -> Reading:
         return Reading((*own.commands, PERSON), sure=True)
     is_no = Decline in request.admitted and flow.waiting(scene.state).is_busy and language.is_refusal(text)
     return Reading((*[Decline()] * is_no, PERSON), sure=len(text.split()) <= _LONGEST_OUTBURST)
+
+
+def _pieces(request: ReadRequest) -> list[str]:
+    roles = request.scene.wording.language.vocabulary.roles
+    joiners = [re.escape(" ".join(words)) for words, role in roles.items() if role == "and"]
+    return re.split(rf"[,.;!?\n]\s+|\s(?:{'|'.join(joiners)})\s", request.text)
 
 
 def _own_words(request: ReadRequest) -> set[str]:

@@ -158,13 +158,12 @@ class TurnState:
     async def tried(self, commands: Sequence[Command]) -> str:
         """The reply that a model's commands would get, as it would be stored. No effect is made.
 
-        A command that `spends` is not even decided, since its look-up may count a guess.
+        None may be one that `spends`, since its look-up may count a guess.
         """
         draft = copy(self)
         draft.says = []
         for command in commands:
-            if not command.spends:
-                await draft.decide(command, "model", self.offer)
+            await draft.decide(command, "model", self.offer)
         question = self.flow.ask(await draft.scene(to_ask=True)) if draft.asks else ()
         return self.flow.mask(plain(self.wording.parts(map(masked, (*draft.says, *question)))))
 

@@ -27,6 +27,11 @@ FLAT = re.compile(
     r"|\b\d+(?:st|nd|rd|th) floor\b",
     re.IGNORECASE,
 )
+# In a sentence: a house number and a road after "to" or the like, and on to any postal code.
+IN_A_SENTENCE = re.compile(
+    rf"(?i)(?:(?<=\b(?:to|at|is|be) )|(?<=: ))\d[\w/-]* (?:[\w.'-]+ ){{0,4}}?(?:{'|'.join(sorted(_ROADS))})\b"
+    r"(?:[^!?]{0,60}?\b\d{5}(?:-\d{4})?\b|(?=[.,]|\s*$))"
+)
 _MOST_WORDS = {"line1": 10, "line2": 10, "city": 6, "region": 4}
 
 

@@ -112,6 +112,8 @@ class Answering(OrderJob):
                 yield from terms.fees(policy, order)
             case "payout" if returns and case.under_way != "return":
                 yield from (*replies.statuses(returns, case, today), Say("bank_time"))
+            case "payout" if order.stage == "open":
+                yield from (Say("paid_back"), Say("bank_time"))
             case "payout":
                 yield from (Say(f"paid_on_{policy.refund_on}"), Say("bank_time"))
             case "refund_status":

@@ -207,7 +207,8 @@ class SwappingJob(AmendingJob):
         ]
         instead = []
         for denial in (it for it in denied if it.code in ("out_of_stock", "same_variant")):
-            if (line := case.account.line(denial.line)) and (offered := stock.offered(line)):
+            line = case.account.line(denial.line)
+            if line and (offered := [it for it in stock.offered(line) if it != wanted.get(line.id)]):
                 options = set((wanted.get(line.id) or line).options)
                 nearest = sorted(offered, key=lambda it: -len(options.intersection(it.options)))[
                     :_MOST_OFFERED

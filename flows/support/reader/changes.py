@@ -119,7 +119,14 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
         is_removal = is_removal or any(_follows_remove(message, mention) for mention in message.mentions)
     if is_removal and _is_about_the_order(message, ()):
         return _cancellation(message, found, inside, is_part=True)
-    is_more = situation.cancelling and message.mentions and message.has(Cue.ONLY, Cue.ALSO) and not kinds
+    if reading := _recount(message):
+        return reading
+    is_more = (
+        situation.cancelling is not None
+        and message.mentions
+        and message.has(Cue.ONLY, Cue.ALSO)
+        and not kinds
+    )
     if is_more and not message.has(Cue.RETURN, Cue.WHAT_IF, *REASONS) and _WISHES.isdisjoint(scan.words):
         return _cancellation(message, found, inside)  # "the lamp as well"
     is_answer = situation.swapping and not message.has(
@@ -155,6 +162,18 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     return Reading((ExchangeItems(items) if is_exchange else ChangeItems(items),), sure)
 
 
+def _recount(message: Message) -> Reading | None:
+    """As in "make it three", where one line is being cancelled."""
+    lines, numbers = message.situation.cancelling or (), message.numbers
+    if len(lines) != 1 or len(numbers) != 1 or numbers[0].ordinal or not numbers[0].whole:
+        return None
+    if any(lines[0] not in mention.lines for mention in message.mentions):
+        return None
+    message.scan.consume(numbers[0])
+    is_explained = message.is_explained(Cue.ONLY, Cue.CHANGED_MIND, words=("make", "no", "wait", "sorry"))
+    return Reading((CancelOrder().of({lines[0]: numbers[0].whole}, ()),)) if is_explained else None
+
+
 def _wishes_for_a_variant(message: Message) -> bool:
     """As in "I need the shoes in a 10": a wish, and then an option that the item does not have."""
     scan, situation = message.scan, message.situation
@@ -170,7 +189,8 @@ def _wishes_for_a_variant(message: Message) -> bool:
             (at for at in clause if scan.words[at] in _WISHES and not negation_of(Scan(scan.text), at)), None
         )
         rest = range(clause.stop if wish is None else wish + 1, clause.stop)
-        is_new = any(match.value not in own for match in options_in(message, rest, lines))
+        named_options = options_in(message, rest, lines)
+        is_new = any(it.value not in own and not negation_of(scan, it.start) for it in named_options)
         scan.consumed = set(consumed)
         if is_new:
             return True
@@ -217,7 +237,8 @@ def _cancellation(
 
     def is_kept(mention: Mention) -> bool:
         if message.has(Cue.ONLY) and any(mention.stop <= it.start for it in message.find(Cue.THE_OTHER)):
-            return True  # "I only want the shoes, cancel the rest"
+            # "I only want the shoes, cancel the rest", though "I only want two" keeps only some
+            return not any(number.stop == mention.start for number in message.numbers)
         is_excepted = scan.word(phrase_start(scan, mention.start) - 1) == "but"
         return mention.start in out or is_excepted or _is_still_wanted(message, mention, found)
 

@@ -10,7 +10,7 @@ from attrs import define, field
 from frontdesk.domain.policy import REASONS
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.english.cues import is_question, negation_of
-from frontdesk.flows.support.addresses.parsing import has_road
+from frontdesk.flows.support.addresses.parsing import IN_A_SENTENCE, has_road
 from frontdesk.flows.support.reader.vocabulary import (
     CHANGES,
     CUES,
@@ -33,10 +33,28 @@ _CONDITIONS = word_set("if unless otherwise failing")
 _ASKING = word_set("what which where how")
 _OBJECTS = word_set("the order orders something everything item")
 _SENDING, _PLACES = word_set("send ship deliver"), word_set("home house office")
+_STAND_IN = re.compile(r"\b(\d+) Xx Street\b")
 _MOST_CLAUSES = 12
 _KINDS: dict[object, Kind] = {Cue.RETURN: "return", Change.ADDRESS: "address"}
 _KINDS |= dict.fromkeys((Change.CANCEL, Change.CANCEL_ORDER), "cancel")
 _KINDS |= dict.fromkeys((Change.EXCHANGE, Change.EDIT, Change.CHANGE), "swap")
+
+
+@define
+class Streets:
+    """Stand-ins for the addresses that a message gives, so that "5 Bell Lane" names no bell."""
+
+    typed: list[str] = field(factory=list)
+
+    def hidden(self, text: str) -> str:
+        return IN_A_SENTENCE.sub(self._stand_in, text)
+
+    def restored(self, text: str) -> str:
+        return _STAND_IN.sub(lambda it: "".join(self.typed[int(it[1]) - 1 : int(it[1])]), text)
+
+    def _stand_in(self, found: re.Match[str]) -> str:
+        self.typed.append(", ".join(found[0].splitlines()))
+        return f"{len(self.typed)} Xx Street"
 
 
 @define
@@ -47,6 +65,11 @@ class Clause:
     kind: Kind | None = None
     pointer: str = ""
 
+    @property
+    def address(self) -> str | None:
+        """The words from a typed address on."""
+        return self.text[found.start() :] if (found := _STAND_IN.search(self.text)) else None
+
 
 @define
 class Cut:
@@ -54,7 +77,7 @@ class Cut:
     payment: str = ""  # what it says of a way to pay
     refused: set[Kind] = field(factory=set)  # as in "I never asked to cancel"
     is_whole: bool = True  # nothing was set aside
-    has_fallback: bool = False  # a request under a condition was
+    has_fallback: bool = False  # a conditional request was set aside
 
 
 def cut(text: str, names_goods: Callable[[str], bool], *, has_plan: bool) -> Cut:
@@ -70,7 +93,8 @@ def cut(text: str, names_goods: Callable[[str], bool], *, has_plan: bool) -> Cut
         elif firm and _is_conditional(piece):
             found.is_whole, found.has_fallback = False, found.has_fallback or bool(kind)
         elif firm and not kind and (refused := _kind(piece, is_negated=True)) and not names_goods(piece):
-            found.is_whole, found.refused = False, {*found.refused, refused}
+            found.is_whole = False
+            found.refused |= set() if {"whole", "entire"} & {*scan.words} else {refused}
         elif firm and not kind and is_question(scan) and not names_goods(piece):
             found.is_whole = False
         elif kind and not (last and _goes_on(piece, kind, last, names_goods)):
@@ -94,7 +118,7 @@ def cut(text: str, names_goods: Callable[[str], bool], *, has_plan: bool) -> Cut
 def _goes_on(piece: str, kind: Kind, last: Clause, names_goods: Callable[[str], bool]) -> bool:
     """Neither "refund me" nor "exchange it" stands alone: they go on about what was named before."""
     if kind in ("question", "address") or last.kind == "address":
-        return kind == last.kind == "address"
+        return kind == last.kind == "address" and not (last.address and Clause(piece).address)
     if not (names_goods(piece) or _OBJECTS.intersection(Scan(piece).words)):
         return True
     return kind == last.kind and not (names_goods(last.text) or _OBJECTS.intersection(Scan(last.text).words))
@@ -130,6 +154,8 @@ def _pieces(text: str) -> list[str]:
 def _verbs(scan: Scan) -> Iterator[tuple[int, Kind]]:
     yield from ((it.start, "question") for it in (*REQUESTS.find(scan), *FIGURES.find(scan)))
     yield from ((at, "question") for at, word in enumerate(scan.words) if word == "where")
+    if scan.words.count("xx") > 1:  # each typed address is a request of its own
+        yield from ((at, "address") for at, word in enumerate(scan.words) if word == "xx")
     for match in (*CUES.find(scan), *CHANGES.find(scan)):
         if match.value in _KINDS or isinstance(match.value, Change):
             yield match.start, _KINDS.get(match.value, "question")
@@ -141,14 +167,19 @@ def _kind(piece: str, *, is_negated: bool = False) -> Kind | None:
     kinds = [] if is_negated and "forget" in scan.words else [kind for _, kind in sorted(verbs)]
     if is_negated and any(cue.value is Cue.RETRACT for cue in CUES.find(scan)):
         return "return"
-    if "address" in scan.words:
-        if ("forget" in scan.words or scan.words[:2] == ("no", "to")) != is_negated:
+    sending = [at for at, word in enumerate(scan.words) if word in _SENDING]
+    is_sent = (
+        bool(sending) and "return" not in kinds and (has_road(piece) or not _PLACES.isdisjoint(scan.words))
+    )
+    is_sent |= bool(_STAND_IN.search(piece)) and scan.word(0) == "the" and not verbs  # "and the lamp to ..."
+    if is_sent or "address" in scan.words:
+        is_fine = any(cue.value is Cue.PRAISE for cue in CUES.find(scan)) and not (verbs or sending)
+        is_refused = "forget" in scan.words or scan.words[:2] == ("no", "to") or is_fine
+        verbs_at = (*sending, *(at for at, word in enumerate(scan.words) if word == "change"))
+        if (is_refused or any(negation_of(scan, at) for at in verbs_at)) != is_negated:
             return None
-        asks = not _ASKING.isdisjoint(scan.words[: scan.words.index("address")])
-        return "question" if asks else "address"
-    is_sent = not (is_negated or "return" in kinds or _SENDING.isdisjoint(scan.words))
-    if is_sent and (has_road(piece) or not _PLACES.isdisjoint(scan.words)):
-        return "address"
+        before = scan.words[: scan.words.index("address")] if "address" in scan.words else ()
+        return "address" if _ASKING.isdisjoint(before) else "question"
     return "swap" if "swap" in kinds else "question" if "question" in kinds else next(iter(kinds), None)
 
 

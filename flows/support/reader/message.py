@@ -13,9 +13,11 @@ from frontdesk.flows.customer.credentials import besides, is_small_talk
 from frontdesk.flows.customer.reading import LONGEST_READ
 from frontdesk.flows.engine.commands import Aside, Cannot, Decline, Reading
 from frontdesk.flows.engine.language import ENGLISH
+from frontdesk.flows.english.cues import negation_of
 from frontdesk.flows.support.jobs.dispute import DisputeCharges, ShowCharges
 from frontdesk.flows.support.jobs.questions import Ask
 from frontdesk.flows.support.jobs.show_variants import ShowVariants
+from frontdesk.flows.support.jobs.track_order import TrackOrder
 from frontdesk.flows.support.jobs.withdraw import CancelReturn
 from frontdesk.flows.support.reader.changes import read_change
 from frontdesk.flows.support.reader.charges import read_dispute
@@ -74,6 +76,7 @@ def _read(text: str, situation: Situation) -> Reading:
         _cancellation,
         _shortfall,
         _listed_command,
+        _whereabouts,
         _awaited_refund,
         _no_to_a_quote,
         _billing,
@@ -111,7 +114,13 @@ def _figure(message: Message) -> Reading | None:
     if lines and "variants" in asked and not CHANGES.find(Scan(scan.text)):
         show: Any = "count" if "many" in words else "cheapest" if "cheapest" in words else "all"
         named = options_in(message, range(len(scan.words)), lines[:1])
-        return Reading((ShowVariants(lines[0].id, show, tuple(option.value for option in named)),))
+        return Reading(
+            (
+                ShowVariants(
+                    lines[0].id, show, tuple(it.value for it in named if not negation_of(scan, it.start))
+                ),
+            )
+        )
     if (
         "sum" not in asked
         or message.has(Cue.BILLING)
@@ -146,6 +155,8 @@ def _cancellation(message: Message) -> Reading | None:
     cancels = message.find(Cue.CANCEL, Cue.CANCEL_RETURN)
     if not (cancels or keeps) or (message.command and message.command.value == Ask("order")):
         return None
+    if cancels and all(negation_of(Scan(scan.text), cue.start) for cue in cancels):
+        return Reading()
     by_id = [made for made in situation.returns if made.id.rpartition("-")[2].casefold() in scan.words]
     meant = by_id or by_item
     names_return = bool(meant) or message.has(Cue.CANCEL_RETURN, Cue.RETURN)
@@ -192,6 +203,13 @@ def _listed_command(message: Message) -> Reading | None:
     cues = (*inside, Cue.RETURN, Cue.MAY_I, Cue.WHAT_IF, Cue.ONLY)
     sure = is_one_request and not message.fallbacks and message.is_explained(*cues, words=QUESTION_WORDS)
     return Reading((found.value,), sure)
+
+
+def _whereabouts(message: Message) -> Reading | None:
+    is_asked = message.mentions and not {("where", "is"), ("where", "are")}.isdisjoint(
+        pairwise(message.scan.words)
+    )
+    return Reading((TrackOrder(),)) if is_asked else None
 
 
 def _awaited_refund(message: Message) -> Reading | None:

@@ -1,7 +1,7 @@
 """The shop's rules, as the desk sees them: each request of a message is read against its own order."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from attrs import evolve
 
@@ -11,18 +11,19 @@ from frontdesk.flows.customer.reading import LONGEST_READ
 from frontdesk.flows.customer.state import Customer
 from frontdesk.flows.engine.commands import Cannot, Command, Decline, Reading, Request
 from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.engine.tools import about, account_named
+from frontdesk.flows.engine.tools import LONGEST_STRING, about, account_named
 from frontdesk.flows.english.cues import negation_of
 from frontdesk.flows.jobs import Question
 from frontdesk.flows.jobs.judging import Judge, Judged
-from frontdesk.flows.support.addresses.parsing import has_road
+from frontdesk.flows.support.addresses.parsing import FLAT, has_road
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder
 from frontdesk.flows.support.jobs.change_address import ChangeAddress
 from frontdesk.flows.support.jobs.check_reference import CheckingReference
 from frontdesk.flows.support.jobs.questions import Answering, Ask
 from frontdesk.flows.support.jobs.return_items import Item, Returning, ReturnItems
-from frontdesk.flows.support.reader.clauses import Clause, cut
+from frontdesk.flows.support.jobs.withdraw import CancelReturn
+from frontdesk.flows.support.reader.clauses import Clause, Streets, cut
 from frontdesk.flows.support.reader.message import is_a_request
 from frontdesk.flows.support.reader.own_words import read_opened, read_with_reasons
 from frontdesk.flows.support.reader.parsing import Message
@@ -30,14 +31,17 @@ from frontdesk.flows.support.reader.references import read_reference
 from frontdesk.flows.support.reader.ruling_out import phrase_start, ruled_out
 from frontdesk.flows.support.reader.situation import Phase, Situation
 from frontdesk.flows.support.reader.strangers import as_policy_question, names_the_policy, read_meaning
-from frontdesk.flows.support.reader.take_backs import SWAPS, with_take_backs
-from frontdesk.flows.support.reader.vocabulary import FIGURES, OWN_ACCOUNT, WAYS_TO_PAY
+from frontdesk.flows.support.reader.take_backs import SWAPS, lines_of, opens_with_a_no, with_take_backs
+from frontdesk.flows.support.reader.vocabulary import CUES, FIGURES, OWN_ACCOUNT, WAYS_TO_PAY, Cue
 from frontdesk.flows.support.reader.which_order import named_in, orders_of, sent_to, worth_loading
 from frontdesk.flows.text.words import Scan, Span, words_of
 
+_LONGEST_REGRET = 4  # words; a model may make more of a longer one
 _BETWEEN_THINGS = ("and", ",", "but")
 _LOOSE_BOTH = re.compile(r"(,|\bare|\bthey|'re) both\b", re.IGNORECASE)
-_SOURCE = re.compile(r"(?is)\b(?:to (?:the|my|that)\b|same\b.{0,12}\bas\b)(?!.*\b(?:change|send|ship)\b).*")
+_SOURCE = re.compile(
+    r"(?is)\b(?:to (?:the|my|that)\b(?! address\W*$)|same\b.{0,12}\bas\b)(?!.*\b(?:change|send|ship)\b).*"
+)
 _CANCEL, _EITHER = re.compile(r"(?i)\bcancel\b"), re.compile(r"(?i)\b(?:cancel or return|return or cancel)\b")
 _PHASES: dict[tuple[str, bool], Phase] = {  # by job, and whether its question is open
     ("return", True): "return",
@@ -64,6 +68,10 @@ class ShopRules:
             return _requests(text, judge)
         if customer.is_choosing and (reading := _requests(text, judge)).commands:
             return reading
+        if judge.in_doubt and len(text) < LONGEST_READ:  # "the green ones" says more of what was asked for
+            asked = f"{text} {customer.carried}"
+            if len(meant := frozenset().union(*orders_of(Clause(asked), asked, judge))) == 1:
+                return Reading((Request(), SelectAccount(min(meant))))
         return _from_stranger(text, judge, stranger)
 
 
@@ -80,34 +88,66 @@ def _from_stranger(text: str, judge: Judge, found: Reading) -> Reading:
 
 
 def _requests(whole: str, judge: Judge) -> Reading:
-    customer, text = judge.state.customer, whole[:LONGEST_READ]
+    customer, streets = judge.state.customer, Streets()
 
     def names_goods(words: str) -> bool:
         return any(named_in(Scan(words), customer))
 
-    answer, _, rest = text.partition(". ")
-    picked = ENGLISH.picker(judge.listed).choose(answer) if customer.carried else None
-    is_every = bool(picked and picked.manner == "all_but" and not picked.named)  # "both", to "Which order?"
-    if is_every:  # it goes for what they asked before, unless they ask anew
-        kinds = {clause.kind for clause in cut(rest, names_goods, has_plan=False).clauses}
-        excepted = rest if ruled_out(scan := Scan(rest), named_in(scan, customer)) else ""
-        whole = text = rest if kinds - {None, "question"} else f"{customer.carried} {excepted}".strip()
+    for_all = _asked_of_all(whole, judge, names_goods)
+    text = streets.hidden((for_all or whole)[:LONGEST_READ])
     found = cut(text, names_goods, has_plan=bool(judge.state.plan) and judge.asking is None)
-    clauses = found.clauses if len(whole) == len(text) else [Clause(whole)]
     readings: list[Reading] = []
-    for clause in clauses:
-        readings.append(_of_clause(clause, text, judge, is_every=is_every))
+    for clause in found.clauses if len(whole) <= LONGEST_READ else [Clause(whole)]:
+        readings.append(_of_clause(clause, text, judge, is_every=bool(for_all)))
         spoken_of = next(filter(None, map(account_named, reversed(readings[-1].commands))), None)
         judge = judge.at(spoken_of) if spoken_of and not readings[-1].commands[-1].is_question else judge
     reading = _together(readings) if readings else Reading()
     if Request() in reading.commands:  # all of it waits for the order
         return Reading((ListAccounts(), Request()))
-    changes = tuple(it for it in reading.commands if not it.is_question)
-    is_reread = is_every and changes and FIGURES.find(Scan(customer.carried))  # which answers the question
-    commands = with_take_backs(changes if is_reread else reading.commands, text, judge, found.refused)
+    asked = tuple(
+        evolve(it, line1=streets.restored(it.line1)[:LONGEST_STRING])
+        if isinstance(it, ChangeAddress) and it.line1
+        else it
+        for it in reading.commands
+    )
+    if for_all and FIGURES.find(Scan(customer.carried)):  # the desk reads that again, and answers it then
+        asked = tuple(it for it in asked if not it.is_question) or asked
+    commands = with_take_backs(asked, text, judge, found.refused)
     commands = tuple(dict.fromkeys((*commands, *_limits(text, found.payment, commands, judge))))
+    if _regrets(text, commands, judge):
+        return Reading((Cannot(("do_that",)),), sure=len(text.split()) <= _LONGEST_REGRET)
+    if customer.carried and any(map(lines_of, commands)) and opens_with_a_no(Scan(text)):
+        commands = (Decline(), *commands)  # to the request that waited for its order
     is_sure = reading.sure and found.is_whole and Cannot not in map(type, commands)
     return Reading(commands, is_sure, leaves_out=reading.leaves_out or found.has_fallback)
+
+
+def _asked_of_all(text: str, judge: Judge, names_goods: Callable[[str], bool]) -> str | None:
+    """The request that goes for every order, where "both" is the answer to "Which order?"."""
+    customer, (answer, _, rest) = judge.state.customer, text.partition(". ")
+    picked = ENGLISH.picker(judge.listed).choose(answer) if customer.carried else None
+    if not picked or picked.manner != "all_but" or picked.named:
+        return None
+    scan = Scan(rest := rest[:LONGEST_READ])
+    if {clause.kind for clause in cut(rest, names_goods, has_plan=False).clauses} - {None, "question"}:
+        return rest
+    if ruled_out(scan, named_in(scan, customer)):
+        return f"{customer.carried} {rest}"
+    return customer.carried if ENGLISH.vocabulary.edits.isdisjoint(scan.words) else None
+
+
+def _regrets(text: str, commands: Sequence[Command], judge: Judge) -> bool:
+    """Whether it takes back the cancellation that has just been made, as "undo that" does."""
+    was_cancelled = [outcome.kind for outcome in judge.scene.outcomes][-1:] == ["cancellation"]
+    if (
+        not was_cancelled
+        or judge.state.plan
+        or not all(it.is_no or type(it) is CancelReturn for it in commands)
+    ):
+        return False
+    scan = Scan(text)
+    cues = {cue.value for cue in CUES.find(scan) if scan.words[cue.start] not in ("never", "forget")}
+    return Cue.CANCEL in cues or (bool(commands) and not cues.isdisjoint((Cue.KEEP, Cue.CHANGED_MIND)))
 
 
 def _together(readings: Sequence[Reading]) -> Reading:
@@ -115,15 +155,22 @@ def _together(readings: Sequence[Reading]) -> Reading:
     if len(readings) == 1:
         return readings[0]
     said = [it for reading in readings for it in reading.commands if it != Decline()]
-    commands = dict.fromkeys([it for it in said if not isinstance(it, SelectAccount)] or said[:1])
-    is_read = (
-        any(it in commands for it in reading.commands) or Decline() in reading.commands
-        for reading in readings
+    placed = {account_named(it) for it in said if lines_of(it)}
+    commands = dict.fromkeys(
+        it
+        for it in said
+        if not isinstance(it, SelectAccount)
+        if not (
+            isinstance(it, ReturnItems) and it.unknown and not lines_of(it) and account_named(it) in placed
+        )
+    ) or dict.fromkeys(said[:1])
+    if not commands:
+        is_no = any(Decline() in reading.commands for reading in readings)
+        return Reading((Decline(),) if is_no else (), all(reading.sure for reading in readings))
+    leaves_out = any(
+        reading.leaves_out or {*commands, Decline()}.isdisjoint(reading.commands) for reading in readings
     )
-    leaves_out = bool(commands) and (any(reading.leaves_out for reading in readings) or not all(is_read))
-    is_sure = all(reading.sure for reading in readings)
-    is_no = any(Decline() in reading.commands for reading in readings)
-    return Reading(tuple(commands) or (Decline(),) * is_no, is_sure, leaves_out=leaves_out)
+    return Reading(tuple(commands), all(reading.sure for reading in readings), leaves_out=leaves_out)
 
 
 def _limits(text: str, payment: str, commands: Sequence[Command], judge: Judge) -> tuple[Command, ...]:
@@ -139,8 +186,9 @@ def _limits(text: str, payment: str, commands: Sequence[Command], judge: Judge) 
     }
     scan = Scan(payment)
     ways = [way.value for way in WAYS_TO_PAY.find(scan) if not negation_of(scan, way.start)]
-    limits = ["payment_method"] * any(way not in (*paid, "original") for way in ways[:1])
-    limits += ["account_details"] * any(match.value for match in OWN_ACCOUNT.find(Scan(text)))
+    limits = ["payment_method"] if ways and ways[0] not in (*paid, "original") else []
+    if any(match.value for match in OWN_ACCOUNT.find(Scan(text))):
+        limits.append("account_details")
     return (Cannot(tuple(limits)),) if limits else (Ask("payout"),) if payment and not commands else ()
 
 
@@ -148,20 +196,12 @@ def _of_clause(clause: Clause, message: str, judge: Judge, *, is_every: bool) ->
     customer, source = judge.state.customer, None
     if _is_of_the_account(clause):
         return Reading((Cannot(("account_details",)),))
-    head = clause
-    if clause.kind == "address" and (tail := _SOURCE.search(clause.text)):  # an order there is only a source
-        others = {key for run in named_in(Scan(tail[0]), customer) for key in run.keys}
-        head, message = evolve(clause, text=clause.text[: tail.start()]), message.replace(tail[0], "")
-        source = min(others) if len(others) == 1 else sent_to(tail[0], judge)
-        clause = clause if has_road(tail[0]) else evolve(head, text=f"{head.text} change the address")
+    if clause.kind == "address" and not has_road(clause.text) and (tail := _SOURCE.search(clause.text)):
+        source, message = _source(tail[0], judge), message.replace(tail[0], "")
+        clause = evolve(clause, text=clause.text[: tail.start()])
     if len(customer.accounts) == 1 or (judge.asking and not clause.kind and customer.current):
-        return _of_order(clause.text, customer.current or customer.accounts[0].key, judge)
-    meant = orders_of(head, message, judge, is_every=is_every)
-    if (
-        any(match.value == "variants" for match in FIGURES.find(Scan(clause.text)))
-        and clause.kind == "question"
-    ):
-        meant = [frozenset([min(keys)]) for keys in meant[:1]]  # any order will do
+        return _for_order(clause, customer.current or customer.accounts[0].key, judge, source)
+    meant = orders_of(clause, message, judge, is_every=is_every)
     runs = list(named_in(scan := Scan(clause.text), customer))
     out, readings = ruled_out(scan, runs), []
     if any(len(keys) > 1 for keys in meant):
@@ -169,27 +209,42 @@ def _of_clause(clause: Clause, message: str, judge: Judge, *, is_every: bool) ->
         return Reading((Decline(),) if is_no else (Request(),) if clause.kind or runs else ())
     orders = [key for key in dict.fromkeys(min(keys) for keys in meant) if key in judge.scene.facts.accounts]
     for key in orders:  # one verb may be for the things of several orders
-        foreign = [out.get(run.start, run) for run in runs if key not in run.keys]
-        reading = _of_order(_without(scan, foreign), key, judge)
         kept = sum(key in run.keys for run in runs if run.start in out)
-        lines = judge.scene.facts.accounts[key].account.lines
-        if kept >= len(lines) and reading.commands == (ReturnItems(order=key),):
-            continue  # all that it holds was ruled out
-        if clause.kind == "address" and not reading.commands:
-            reading = Reading((ChangeAddress(order=key),))
+        if clause.kind and len(orders) > 1 and kept >= len(judge.scene.facts.accounts[key].account.lines):
+            continue
+        foreign = [
+            out.get(run.start, run)
+            for run in runs
+            if key not in run.keys
+            if run.start in out or customer.own(scan.quote(run)) or not run.keys.isdisjoint(orders)
+        ]
+        reading = _for_order(evolve(clause, text=_without(scan, foreign)), key, judge, source)
         is_pointing = customer.is_choosing and not (clause.kind or _says_more(reading))
-        if key != customer.current and (is_pointing or not reading.commands):
-            reading = Reading((SelectAccount(key),))
-        commands = (
-            evolve(it, same_as=source) if isinstance(it, ChangeAddress) and source != key else it
-            for it in reading.commands
-        )
-        readings.append(evolve(reading, commands=tuple(commands), sure=reading.sure and not source))
+        is_selected = key != customer.current and (is_pointing or not reading.commands)
+        readings.append(Reading((SelectAccount(key),)) if is_selected else reading)
     return _together(readings) if readings else Reading()
 
 
+def _source(words: str, judge: Judge) -> str | None:
+    """The order whose address is wanted, unless the words say more than which it is."""
+    scan = Scan(words)
+    if FLAT.search(words) or any(negation_of(scan, at) for at in next(scan.clauses())) or ", not " in words:
+        return None
+    named = {key for run in named_in(scan, judge.state.customer) for key in run.keys}
+    return min(named) if len(named) == 1 else sent_to(words, judge)
+
+
+def _for_order(clause: Clause, account: str, judge: Judge, source: str | None) -> Reading:
+    reading = _of_order(clause.text, account, judge)
+    is_read = ChangeAddress in map(type, reading.commands) and not source
+    if clause.kind != "address" or is_read or ChangeAddress not in _changes(judge):
+        return reading
+    same_as = source if source != account else None
+    return Reading((ChangeAddress(clause.address, same_as=same_as, order=account),))
+
+
 def _says_more(reading: Reading) -> bool:
-    """Than the name of an item, which the rules take for its return."""
+    """Whether it holds more than an item's name, which the rules take for its return."""
     return any(
         not isinstance(it, ReturnItems) or any(item.reason for item in it.items) for it in reading.commands
     )
@@ -284,6 +339,6 @@ def _situation(account: str, under_way: Judged | None, judge: Judge) -> Situatio
         looked.facts.variants,
         amending=type(command) in changes,
         swapping=isinstance(command, SWAPS),
-        cancelling=isinstance(command, CancelOrder),
+        cancelling=lines_of(command) if isinstance(command, CancelOrder) else None,
         swapped=tuple(Item(item.line, item.reason, item.quantity) for item in swapped),
     )

@@ -14,6 +14,7 @@ from frontdesk.flows.support.jobs.return_items import Item, ReturnItems
 from frontdesk.flows.support.reader.parsing import Mention, Message
 from frontdesk.flows.support.reader.vocabulary import DETERMINERS, PARTS, PLAIN, RANKS, SHORT_REASONS, Cue
 from frontdesk.flows.support.shop import UNCOUNTED
+from frontdesk.flows.text.grammar import Grammar
 from frontdesk.flows.text.words import Match, Scan, one_edit_apart, word_set
 
 Count = int | Literal["both", "all"]
@@ -29,6 +30,7 @@ _AFTER_A_COUNT = _UNITS | word_set("is are was were has have please too arrived 
 _NOT_BEFORE_A_COUNT = word_set("the this that which new different other each no size at after in").union(
     SIGN_CHARACTERS
 )
+_BEFORE_THOSE_THAT_STAY = Grammar({True: "all but | except [for] | keep | keeping | only (need | needed)"})
 _IN_A_LIST = DETERMINERS | _UNITS | word_set(", and & + plus with as well also along together one two three")
 _LINKS = word_set("is are was were has have got just so very all")
 _TAKES_AN_OBJECT = word_set("need want like use hate dislike for")
@@ -208,6 +210,9 @@ def counts_of(message: Message, mentions: Sequence[Mention]) -> tuple[list[Count
         else match
         for match in found
     ]
+    staying = {match.stop for match in _BEFORE_THOSE_THAT_STAY.find(Scan(scan.text))}
+    if mentions and any(match.start in staying and isinstance(match.value, int) for match in found):
+        return [UNCOUNTED] * len(mentions), []
     by_stop = {match.stop: match for match in found if match.start not in scan.consumed}
     counts = [_count_beside(message, mention, by_stop) for mention in mentions]
     loose = [

@@ -29,7 +29,7 @@ class Situation:
     variants: Sequence[Variant] = ()
     amending: bool = False  # the request under way is one of those
     swapping: bool = False  # and it is a swap
-    cancelling: bool = False  # or a cancellation
+    cancelling: Sequence[str] | None = None  # or a cancellation, of these lines or else of all
     swapped: tuple[Item, ...] = ()  # what the swap would take back
 
     @property

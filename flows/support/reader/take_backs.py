@@ -73,6 +73,14 @@ def with_take_backs(commands: Commands, text: str, judge: Judge, refused: Collec
     return commands
 
 
+def opens_with_a_no(scan: Scan) -> bool:
+    """As in "no, ...", "nah. ..." or "never mind that, ..."."""
+    opening = next(scan.clauses(), range(0))
+    words = scan.quote(range(opening.stop - (scan.word(opening.stop - 1) == "that"))) if opening else ""
+    is_no = ENGLISH.aside(words) == "never_mind" or (len(opening) <= 2 and ENGLISH.is_refusal(words))
+    return is_no and opening.stop + 1 < len(scan.words)
+
+
 def _names_goods(text: str, judge: Judge) -> bool:
     return any(_message(text, key, judge).mentions for key in judge.scene.facts.accounts)
 
@@ -96,7 +104,7 @@ def _replaced(
 ) -> Iterator[TakeOut]:
     """It is the request that holds what is named, or else the one last spoken of."""
     scan, items = message.scan, [item for it in commands for item in getattr(it, "items", ())]
-    says_no, cues = scan.words[:2] == ("no", ","), message.find(Cue.ONLY)
+    says_no, cues = opens_with_a_no(scan), message.find(Cue.ONLY)
     replaces = any(scan.word(cue.start) not in ("only", "just") for cue in cues)
     is_only = _ONLY_THESE.find(Scan(scan.text))
     if message.has(Cue.ALSO) or not (says_no or replaces or is_only):

@@ -8,6 +8,7 @@ from frontdesk.domain.products import Variant, variants_by_line
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.english.cues import negation_of
 from frontdesk.flows.support.reader.parsing import Message
+from frontdesk.flows.support.reader.ruling_out import ruled_out
 from frontdesk.flows.support.reader.vocabulary import (
     DETERMINERS,
     FILLER,
@@ -23,6 +24,7 @@ from frontdesk.flows.text.words import Match, Scan, word_set, words_of
 LEADS = word_set("for to with into in becomes :")  # to the variant that is wanted
 _BEFORE_AN_OLD_OPTION = word_set("ordered bought picked chose selected received from than")
 _REASON_CUES = (*REASONS, Cue.COMPLAINT, Cue.MAY_I)
+_ALTERNATIVES = word_set("or if otherwise else preferably prefer over than")
 _SHORTEST_PART = 4
 
 
@@ -33,22 +35,36 @@ def wanted(message: Message, span: range, lines: Sequence[Line]) -> tuple[str | 
     if given := [match for match in skus if match.start in span]:
         scan.consume(*given)
         return min(given[-1].value), ()
+    if any(scan.word(it.start - 1) == "and" and scan.word(it.stop) in LEADS for it in message.numbers):
+        return None, ()  # "one for red and one for blue" is for two variants
     own = {option for line in lines for option in line.options} if len(lines) == 1 else set()
     places = {option: place for variant in family for place, option in enumerate(variant.options)}
-    by_place: dict[int, str] = {}  # of two that cannot go together, the first that is new counts
     found = list(options_in(message, span, lines))
+    out = ruled_out(scan, found)
+    out |= {match.start: match for match in found if negation_of(scan, match.start)}
+    unwanted = {match.value for match in found if match.start in out}
+    by_place: dict[int, Match[str]] = {}  # of "blue or red", the first that is new counts
     for match in sorted(found, key=lambda match: match.value in own):
-        by_place.setdefault(places[match.value], match.value)
-    options = (*by_place.values(), *_unknown(message, span, found))
-    ranks = [match.value for match in RANKS.find(Scan(scan.text)) if match.start in span]
-    fitting = [variant for variant in family if variant.stock and {*options} <= {*variant.options}]
+        first = by_place.setdefault(places[match.value], match) if match.start not in out else match
+        if match.value not in (first.value, *own) and _ALTERNATIVES.isdisjoint(
+            scan.words[first.stop : match.start]
+        ):
+            return None, ()  # they are for different units, or one corrects the other
+    options = (*(match.value for match in by_place.values()), *_unknown(message, span, found))
+    ranks = [match for match in RANKS.find(Scan(scan.text)) if match.start in span]
+    ranks = [rank for rank in ranks if scan.word(rank.start - 1) in ("the", "your", "for", "to", "whichever")]
+    fitting = [
+        variant
+        for variant in family
+        if variant.stock and {*options} <= {*variant.options} and unwanted.isdisjoint(variant.options)
+    ]
     if ranks and fitting and len(lines) == 1 and {"cheapest", "most", "priciest"} & {*scan.words}:
-        return max(fitting, key=lambda variant: ranks[0] * variant.price).sku, ()
+        return max(fitting, key=lambda variant: ranks[0].value * variant.price).sku, ()
     return None, options
 
 
 def options_in(message: Message, span: range, lines: Sequence[Line]) -> Iterator[Match[str]]:
-    """Those that are wanted. A whole one is consumed."""
+    """The options that the words name, but for the old ones. A whole one is consumed."""
     scan = message.scan
     names = dict.fromkeys(option for variant in _family(message, lines) for option in variant.options)
     picker, index = ENGLISH.picker(Thing(name, options=[name]) for name in names), span.start
@@ -57,15 +73,17 @@ def options_in(message: Message, span: range, lines: Sequence[Line]) -> Iterator
         keys, size = picker.option_at(scan.words, index)
         word, place = scan.words[index], range(index, index + max(size, 1))
         is_common = size == 1 and (word in ("a", "i", "no", "yes") or (word in FILLER and len(word) > 1))
-        keys = frozenset() if is_common else keys or _by_a_part(message, index, names)
+        keys = (
+            frozenset() if is_common or _is_tail(scan, index) else keys or _by_a_part(message, index, names)
+        )
         if (
             len(keys) == 1
             and index not in cues
             and not _describes_another_thing(message, place.stop - 1, size)
         ):
-            if is_old := _is_old(message, index):
+            if _is_old(message, index):
                 scan.consume(place)
-            if not (is_old or negation_of(scan, index)):
+            else:
                 scan.consume(range(index, index + size))
                 yield Match(min(keys), place.start, place.stop)
         index = place.stop
@@ -97,7 +115,8 @@ def _unknown(message: Message, span: range, found: Sequence[Match[str]]) -> list
     """A word that stands where an option would, and is none: "for a purple one", "for a 13"."""
     scan, starts = message.scan, {match.start for match in found}
     taken = {at for match in found for at in range(match.start, match.stop)}
-    return [
+    tails = (at for at in span if at not in taken and scan.words[at] in message.option_words)
+    return [scan.quote(range(at - 1, at + 1)) for at in tails if _is_tail(scan, at)][:1] or [
         word
         for index, word in enumerate(scan.words)
         if index in span and index not in scan.consumed and index not in taken and word.isalnum()
@@ -107,17 +126,14 @@ def _unknown(message: Message, span: range, found: Sequence[Match[str]]) -> list
     ][:1]
 
 
+def _is_tail(scan: Scan, index: int) -> bool:
+    """As "XL" is of "3XL"."""
+    return scan.word(index - 1).isdigit() and scan.tokens[index - 1].end == scan.tokens[index].start
+
+
 def _describes_another_thing(message: Message, index: int, size: int) -> bool:
     """As in "10 days" or "a small hole"."""
-    return size == 1 and message.scan.word(index + 1) in (
-        "day",
-        "days",
-        "week",
-        "weeks",
-        "hole",
-        "tear",
-        "of",
-    )
+    return size == 1 and message.scan.word(index + 1) in word_set("day days week weeks hole tear of")
 
 
 def _is_old(message: Message, index: int) -> bool:

@@ -116,7 +116,8 @@ _CUES = {
         (get | receive) [back] | (how much | what) (is | would | will) (the | my) refund | quote | estimate
         | how much (of a refund | [(would | will | does) it cost] to <return>)
         | (would | will | do) (i | we) get a full refund
-        | if (i | we) [were to] (<return> | returned | sent [<it>] [back] | send)""",
+        | if (i | we) [were to]
+        (<return> | returned | cancelled | canceled | exchanged | sent [<it>] [back] | send)""",
     Cue.KEEP: """keep | keeping | leave out | remove | take off | forget [about] | never mind | skip
         | out of (the | my | this | that) (return | exchange | cancellation)""",
     Cue.PRAISE: """(is | are | was | were | fits | fit | works | work | looks | look | seems | seem)
@@ -253,7 +254,7 @@ CHANGES: Grammar[Change] = Grammar(
         Change.CANCEL_ORDER: """(cancel | cancelling | canceling | call off | void)
             [my | the | this | that | our] [whole | entire] (order | purchase | package | parcel | delivery)
             | order cancellation""",
-        Change.CANCEL: "cancel",
+        Change.CANCEL: "cancel | if i (cancelled | canceled)",
         Change.REMOVE: "(off | off of | from | out of) (my | the | this | our) order",
         Change.EXCHANGE: """exchange | exchanges | exchanged | swap | swapped | replace | replaced
             | replacement | send [me | us] (a new | another | new | the right | the correct)

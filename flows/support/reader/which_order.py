@@ -11,8 +11,10 @@ from frontdesk.flows.support.addresses.parsing import has_road
 from frontdesk.flows.support.reader.clauses import Clause, Kind
 from frontdesk.flows.support.reader.ruling_out import ruled_out
 from frontdesk.flows.support.reader.situation import picker_of
+from frontdesk.flows.support.reader.variants import LEADS
 from frontdesk.flows.support.reader.vocabulary import (
     DETERMINERS,
+    FIGURES,
     ORDERS,
     PARTS_AND_QUALITIES,
     PLAIN,
@@ -86,6 +88,8 @@ def orders_of(clause: Clause, message: str, judge: Judge, *, is_every: bool = Fa
     goods = [keys & ids or ids or keys for keys in goods]
     orders = {key: looked.account for key, looked in judge.scene.facts.accounts.items()}
     able = [{key for key in orders if _allows(judge, key, job)} for job in _JOBS.get(clause.kind, ())]
+    if clause.kind == "swap" or (is_every and goods) or {"return", "cancel"} <= {*scan.words}:
+        able = [set().union(*able)]  # either job will do
     hints: list[Collection[str]] = [
         ids,
         everything - barred,
@@ -94,10 +98,8 @@ def orders_of(clause: Clause, message: str, judge: Judge, *, is_every: bool = Fa
         _pointers(message, customer)[0] - barred,
         everything - {customer.current} if "other" in described else (),
         *([] if is_every else (*pointed_goods, *goods)),
-        *([set().union(*able)] if clause.kind == "swap" or (is_every and goods) else able),
+        *able,
     ]
-    if clause.kind in ("return", "cancel") and {"return", "cancel"} <= {*scan.words}:
-        hints[-len(able) :] = [set().union(*able)]
     is_placed = goods or ids or pointed_ids or pointed_goods or described or customer.current is None
     found = [
         _narrowed(keys, hints)
@@ -106,11 +108,13 @@ def orders_of(clause: Clause, message: str, judge: Judge, *, is_every: bool = Fa
     if is_every and clause.kind:
         return [frozenset([key]) for keys in found for key in _in_order(keys & orders.keys(), customer)]
     last = [
-        _by_description(scan, found, orders),
-        _in_order(found[0], customer)[: "latest" in described],
+        _by_description(scan, found, orders) if clause.kind != "question" else (),
+        _in_order(found[0], customer)[:1] if "latest" in described else (),
         [customer.current or ""],
         *([] if goods else (run.keys for run in named_in(Scan(message), customer))),
     ]
+    if any(match.value == "variants" for match in FIGURES.find(scan)) and clause.kind == "question":
+        last.append([min(found[0])])  # any order that holds the product will do
     return [_narrowed(keys, last) for keys in found]
 
 
@@ -120,8 +124,8 @@ def sent_to(text: str, judge: Judge) -> str | None:
     for key in judge.state.customer.proven if not has_road(text) else ():
         if (looked := judge.scene.facts.accounts.get(key)) and (address := looked.account.ship_to):
             town = words_of(address.city)
-            initials = "".join(word[0] for word in town) if len(town) > 1 else None
-            if any(f" {name} " in words for name in (" ".join(town), initials, f"{initials}c") if name):
+            initials = ["".join(word[0] for word in it) for it in (town, (*town, "city")) if len(town) > 1]
+            if any(f" {name} " in words for name in (" ".join(town), *initials)):
                 found[address] = key
     return min(found.values()) if len(found) == 1 else None
 
@@ -132,9 +136,6 @@ def _pointers(text: str, customer: Customer, *, is_described: bool = False) -> t
     out, by_id = ruled_out(scan, runs), [run for run in runs if customer.own(scan.quote(run))]
     barred = frozenset(key for run in by_id if run.start in out for key in run.keys)
     goods = [run for run in runs if run not in by_id]
-    goods = [
-        run for run in goods if scan.words[max(run.start - 3, 0) : run.start - 1] != ("goes", "with")
-    ] or goods
     # "Everything but the tent" is about the order that holds it.
     wanted = [run for run in goods if run.start not in out] or ([] if by_id or is_described else goods)
     return frozenset(key for run in by_id for key in run.keys) - barred, [run.keys for run in wanted], barred
@@ -165,14 +166,15 @@ def _in_order(keys: Collection[str], customer: Customer) -> list[str]:
 
 def _by_description(scan: Scan, found: list[Keys], orders: dict[str, Order]) -> Collection[str]:
     """Of lines alike on several orders: the dearer or the cheaper, or else the one that is described."""
-    wish = next((at for at, word in enumerate(scan.words) if word in ("for", "into")), len(scan.words))
+    named = next((at for at, word in enumerate(scan.words) if word in DETERMINERS), 0)
+    wish = next((at for at, word in enumerate(scan.words) if at > named and word in LEADS), len(scan.words))
     scores: dict[str, int] = {}
     ranks = [match.value for match in RANKS.find(scan) if match.start < wish]
     for key in found[0] & orders.keys():
         picker = picker_of(orders[key].lines)
         lines = [orders[key].line(it) for word in scan.words[:wish] for it in picker.nouns.get(word, ())]
         for line in filter(None, lines):
-            named = sum(bool(picker_of([line]).option_at(scan.words, at)[0]) for at in range(wish))
-            score = ranks[0] * line.unit_price.minor if ranks else named
+            options = sum(bool(picker_of([line]).option_at(scan.words, at)[0]) for at in range(wish))
+            score = ranks[0] * line.unit_price.minor if ranks else options
             scores[key] = max(score, scores.get(key, score))
     return [key for key, score in scores.items() if score == max(scores.values())]

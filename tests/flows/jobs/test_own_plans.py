@@ -124,7 +124,7 @@ def test_a_code_proves_the_customer_and_the_plan_has_a_total_for_each_currency()
     _, says = airline(inbox)
     reply = says("FF-100, al@example.com", CancelTrip("K2PQ8A", "other"), "add something", "add a bag")
     assert (reply.step, says("yes").outcomes) == ("code", ())
-    assert re.search(r"Refunded to you +€200.00\n +For you to pay +\$40.00", says(inbox.code).text)
+    assert re.search(r"For us to refund +€200.00\n +For you to pay +\$40.00", says(inbox.code).text)
     assert ids(says("yes")) == ["K2PQ8A-other", "B-FF-100"]
     assert [mail.subject for mail in inbox[1:]] == [
         "FF-100: confirmation K2PQ8A-other",

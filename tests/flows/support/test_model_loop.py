@@ -6,9 +6,10 @@ from datetime import date, timedelta
 import pytest
 from attrs import evolve
 
-from frontdesk import Cap, Settings
+from frontdesk import Cap, Settings, hotel_desk
 from frontdesk.domain import Shipment, Variant
 from frontdesk.flows import Agree, Aside, Cannot, LookUp, Preview, Table
+from frontdesk.flows.hotel import Book
 from frontdesk.flows.jobs import AskWhich, Candidate, TakeOut
 from frontdesk.flows.support import (
     Ask,
@@ -24,7 +25,7 @@ from frontdesk.flows.support import (
 )
 from frontdesk.flows.support.jobs.track_order import TrackOrder
 from frontdesk.ports import ModelError, ToolCall
-from frontdesk.testing import ScriptedModel
+from frontdesk.testing import ManualClock, ScriptedModel
 from tests.flows.support.shop import Shop, line, order
 from tests.flows.support.test_plans import (
     HOME,
@@ -311,3 +312,15 @@ def test_a_contact_is_masked_in_a_preview_and_in_the_plan():
     kim, model = reading([Preview(), TrackOrder(order="KS-2")], swap, Aside("thanks"), orders=(HOME, tracked))
     kim.says(f"{HM} at 5 Birch Road", HM)
     assert "kim@" not in repr(model.requests) and "Birch" not in repr(model.requests)
+
+
+def test_a_command_that_spends_gets_no_false_preview():
+    model = ScriptedModel([Preview(), Book("Elk Meadow Lodge")], Book("Elk Meadow Lodge"))
+    desk = hotel_desk(model=model, clock=ManualClock("2027-07-15T09:00:00-07:00"))
+    for said in (
+        "A suite from Aug 3 to 9, under $700 a night, with wifi and parking",
+        "any distance, go ahead and search",
+    ):
+        desk.send("ada", said)
+    reply = desk.send("ada", HM)
+    assert "cannot be previewed" in reply.trace.steps[0][-1]["result"] and reply.outcomes == ()

@@ -117,7 +117,7 @@ def test_one_quote_has_every_request_the_totals_and_a_button_for_each():
     kim = signed_in()
     reply = kim.says("return the boots, too small", "change the bicycle to blue")
     totals = [part for part in reply.parts if isinstance(part, Quote)][-1]
-    assert [*totals.lines, totals.total] == [("Refunded to you", "$120.00"), ("For you to pay", "$50.00")]
+    assert [*totals.lines, totals.total] == [("For us to refund", "$120.00"), ("For you to pay", "$50.00")]
     assert planned(kim.presses("Take out (Change")) == "return KS-1 120.00"
     assert kim.desk.send(kim.session, "yes", reply_to=reply.offer).outcomes == ()
     assert made(kim.says("yes")) == "refund $120.00"

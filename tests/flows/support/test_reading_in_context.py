@@ -6,6 +6,7 @@ import pytest
 from attrs import evolve
 
 from frontdesk.domain import Address, Variant
+from frontdesk.flows.support import CancelOrder
 from tests.flows.support.shop import line, order
 from tests.flows.support.test_plans import HOME, MORE_BOOTS, OPEN, VARIANTS, made, planned, signed_in
 
@@ -51,6 +52,20 @@ def last(said, *orders, **options):
         "send KS-2 to 5 Back Lane, Salem, OR 97301 | No to that address, forget it. Cancel the bell": (
             "cancel KS-2 12.00"
         ),
+        "cancel all except the bell and the socks": "cancel KS-2 400.00",
+        "cancel the bell | no. cancel the bicycle": "cancel KS-2 400.00",
+        "cancel the bell | nah, leave it. cancel the bicycle": "cancel KS-2 400.00",
+        "cancel the bell | never mind that, change the bicycle to blue": "change_items KS-2 50.00",
+        "cancel the bell and return the toaster": "cancel KS-2 12.00",
+        "cancel the bell. My address is fine": "cancel KS-2 12.00",
+        "cancel the bell | change the bicycle to blue. I don't want to cancel the whole order": (
+            "cancel KS-2 12.00 / change_items KS-2 50.00"
+        ),
+        "what would I get back if I cancelled the bell? | ok, do that": "cancel KS-2 12.00",
+        "what if I cancelled the bell?": "",
+        "KS-2 | I do not want to cancel my order": "",
+        "return the bell from KS-5, too small": "return KS-5 None",
+        "cancel or return everything | Both. Actually never mind, don't do anything": "",
         "change the bicycle to the cheapest one": "change_items KS-2 -20.00",
         "how much would I get back if I cancel the bell? | ok, do that": "cancel KS-2 12.00",
     }.items(),
@@ -119,3 +134,137 @@ def test_what_the_desk_cannot_do_is_said_beside_the_quote(beside, limit):
 def test_the_way_that_the_order_was_paid_is_no_limit():
     paid = evolve(OPEN, payments=tuple(evolve(payment, method="paypal") for payment in OPEN.payments))
     assert "can't" not in last("Cancel the bell. Refund it to my PayPal", paid).text
+
+
+@pytest.mark.parametrize(
+    ("said", "orders", "streets"),
+    [
+        ("send the bicycle to my sister at 5 Back Lane, Salem, OR 97301", "2", ["5 Back Lane, Salem"]),
+        ("KS-4 | change the address to 5 Bell Street, Salem, OR 97301", "4", ["5 Bell Street, Salem"]),
+        ("send the lamp to 5 Bell Street, Salem, OR 97301", "4", ["5 Bell Street, Salem"]),
+        (
+            "send the bicycle to 5 Back Lane, Salem, OR 97301 and the lamp to 9 Elm Street, Salem, OR 97302",
+            "24",
+            ["to 5 Back Lane, Salem, OR, 97301, US", "to 9 Elm Street, Salem, OR, 97302, US"],
+        ),
+    ],
+)
+def test_a_street_names_no_goods_and_no_job(said, orders, streets):
+    reply = last(said, OPEN, LAMP)
+    assert planned(reply) == " / ".join(f"change_address KS-{order} None" for order in orders)
+    assert all(street in reply.text for street in streets)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "don't send the bicycle to my New Haven address",
+        "send the bicycle to my new address, not New Haven",
+        "send the bicycle to the same address as my lamp, but apt 5",
+    ],
+)
+def test_another_orders_address_is_not_taken_where_the_words_say_more(said):
+    assert "I would send the order to 8 Quay Street, New Haven" not in last(said, OPEN, LAMP).text
+
+
+@pytest.mark.parametrize("asked", ["what is the cheapest socks you have?", "do you have the socks in grey?"])
+def test_a_question_about_a_product_does_not_turn_to_another_order(asked):
+    grey, red = (
+        order(key, line("L1", "Wool socks", 1, price, colour))
+        for key, price, colour in (("KS-5", 9, "grey"), ("KS-7", 11, "red"))
+    )
+    assert made(last(f"KS-7 | {asked} | return the socks, too small", grey, red)) == "refund $11.00"
+
+
+@pytest.mark.parametrize(
+    "wish", ["a white 3XL", "the second cheapest", "green XL and one for white M", "a 3XL"]
+)
+def test_a_variant_is_not_guessed_from_a_part_of_the_wish(wish):
+    assert planned(last(f"exchange one tee for {wish}", TEES, products=TEE_SIZES)) == "exchange KS-6 None"
+
+
+def test_an_option_that_is_ruled_out_is_not_chosen():
+    reply = last("exchange one tee for the cheapest XL except white", TEES, products=TEE_SIZES)
+    assert planned(reply) == "exchange KS-6 2.00"
+
+
+MUGS = evolve(
+    order("KS-8", line("L1", "Blue mug", 4, 10), line("L2", "Tote", 1, 7)), delivered=None, stage="open"
+)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "cancel all but one of the mugs",
+        "cancel all the mugs except one",
+        "cancel the mugs but keep one",
+        "I only need 3 mugs, cancel the rest",
+    ],
+)
+def test_a_count_of_those_that_stay_is_not_the_count_to_cancel(said):
+    kim = signed_in(MUGS)
+    assert "How many" in kim.says(said).text and planned(kim.says("3")) == "cancel KS-8 30.00"
+
+
+@pytest.mark.parametrize("said", ["make it three", "three", "3 mugs", "no, three"])
+def test_a_count_is_corrected_at_the_quote_of_a_cancellation(said):
+    assert planned(last(f"cancel two of the mugs | {said}", MUGS)) == "cancel KS-8 30.00"
+
+
+@pytest.mark.parametrize(
+    "said", ["actually undo that", "please don't cancel it", "I changed my mind, I want to keep the bicycle"]
+)
+def test_regret_after_a_cancellation_is_no_goodbye(said):
+    reply = last(f"cancel the bicycle | yes | {said}")
+    assert "can't do that" in reply.text and "Goodbye" not in reply.text
+
+
+def test_a_person_is_called_beside_a_request():
+    assert [outcome.kind for outcome in last("cancel the bell and I want a person").outcomes][-1:] == [
+        "ticket"
+    ]
+
+
+def test_where_an_item_is_is_told_by_its_order():
+    assert last("where's my bicycle?").trace.commands[0]["name"] == "track_order"
+
+
+def test_nothing_is_said_of_a_return_where_nothing_has_been_sent():
+    assert "return" not in last("cancel the bicycle | how much goes back to my card?").text
+
+
+def test_a_no_gives_up_the_request_that_waited_for_its_order():
+    orders = (evolve(it, delivered=None, stage="open") for it in (HOME, MORE_BOOTS))
+    assert planned(last("cancel the boots | no, cancel the socks instead", *orders)) == "cancel KS-3 9.00"
+
+
+class LikeEverything:
+    """An encoder to which every message is like the examples of a cancellation."""
+
+    def prepare(self, sets):
+        pass
+
+    def scores(self, text, sets):
+        return [float(examples.command == CancelOrder()) for examples in sets]
+
+
+TWO_SOCKS = [
+    evolve(OPEN, id=key, lines=(line("L1", "Wool socks", 1, 400, colour), line("L2", "Tote", 1, 12)))
+    for key, colour in (("KS-5", "grey"), ("KS-7", "red"))
+]
+
+
+@pytest.mark.parametrize(
+    ("said", "plan"),
+    [
+        ("KS-5 | scrap the lot", "cancel KS-5 412.00"),
+        ("KS-5 | please don't cancel it", ""),
+        ("KS-5 | reinstate it", ""),
+        ("cancel the socks | KS-7", "cancel KS-7 400.00"),
+        ("cancel the socks | the red ones", "cancel KS-7 400.00"),
+    ],
+)
+def test_the_local_reader_overrules_no_negation_limit_or_named_item(said, plan, monkeypatch):
+    monkeypatch.setattr("frontdesk.adapters.local.open_local", lambda *_: LikeEverything())
+    assert planned(last(said, *TWO_SOCKS, model="local")) == plan
