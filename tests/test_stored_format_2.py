@@ -53,6 +53,12 @@ def test_every_session_resumes_at_its_step_with_its_stored_replies(db):
         assert desk.send(session, "repeat").step == session.split()[0]
 
 
+def test_stored_replies_keep_their_outcomes_and_list_none_as_committed(db):
+    desk = desk_on(db)
+    replies = [turn.reply for listed in db.sessions.list() for turn in desk.transcript(listed.session)]
+    assert {len(reply.committed) for reply in replies if reply.outcomes} == {0}
+
+
 def test_quotes_pending_effects_and_records_go_on(db):
     gateway = Outside()
     desk = desk_on(db, payments=gateway)

@@ -50,7 +50,9 @@ def test_a_plan_that_was_cut_off_between_its_requests_is_finished_once(db):
     gateway = Outside()
     desk = desk_on(db, payments=gateway)
     assert desk.recover().settled == ("pending plan",)
-    assert made(desk.send("pending plan", "hello")) == ["cancellation $32.00", "refund $89.00"]
+    reply = desk.send("pending plan", "hello")
+    assert made(reply) == ["cancellation $32.00", "refund $89.00"]
+    assert reply.committed == reply.outcomes[1:]  # the format did not record which message made the first
     assert (len(db.staff.amendments()), len(db.staff.returns()), gateway.sent) == (1, 1, [])
 
 

@@ -127,6 +127,7 @@ SCHEMAS: dict[str, Schema] = {
     "Reply": record(
         _STANDING
         | {"text": TEXT, "parts": list_of({"oneOf": [ref(f"{name}Part") for name in _PARTS]})}
+        | {"committed": _told(list_of(ref("Outcome")), "Those of `outcomes` that this message made.")}
         | {"person": _told(or_null(TEXT), "Who has the conversation. The desk is silent meanwhile.")},
         usage=_told(record({"turn": _SPENDS, "session": _SPENDS}), "Only with --inspect."),
         trace=_told(ref("Trace"), "Only with --inspect."),

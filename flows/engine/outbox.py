@@ -36,6 +36,7 @@ async def drain(
 ) -> Reply:
     """The reply to the message that led to the effect. It is kept as news, unless it is `told` now."""
     turn.says += [Text(pending.told), NEW_PARAGRAPH] if pending.told else []
+    turn.committed = pending.committed
     while True:
         effect = _effect(setup, pending)
         try:
@@ -47,6 +48,7 @@ async def drain(
             cause = type(error).__name__  # its message may hold anything
             log.warning("The outcome of effect %s is unknown: %s", pending.key, cause)
             turn.apply(Decision(turn.state, [Say("pending" if told else "still_pending")], ask=False))
+            turn.committed = turn.committed if told else ()  # they are another message's
             trace = evolve(pending.trace, faults=(*pending.trace.faults, f"unknown_outcome: {cause}"))
             return evolve(await render(setup, turn, trace), pending=True, usage=usage)
         turn.errand.forget()
@@ -60,9 +62,9 @@ async def drain(
         # Consent to one effect covers those that follow from it, but a ticket cannot lead to a payment.
         if decision.effect is None or (decision.effect.needs_consent and not effect.needs_consent):
             return await _close(setup, turn, pending, decision, trail, told=told, usage=usage)
-        turn.apply(evolve(decision, says=[*decision.says, NEW_PARAGRAPH]))
-        so_far = _news(turn, pending, decision)
-        following = evolve(pending, key=turn.effect_key, effect=tagged(decision.effect), told=so_far)
+        turn.apply(evolve(decision, says=[*decision.says, NEW_PARAGRAPH]), commits=not is_repeat)
+        so_far = evolve(pending, told=_news(turn, pending, decision), committed=turn.committed)
+        following = evolve(so_far, key=turn.effect_key, effect=tagged(decision.effect))
         if not await save(setup, turn, evolve(turn.session(), pending=following), None, trail, touch=told):
             return await _after_another(setup, turn, pending, told=told)
         pending = following
@@ -103,6 +105,7 @@ async def escalate(setup: Setup, turn: TurnState, pending: Pending) -> None:
         says.append(Say("escalated_ticket", id=ticket.id))
     decision = Decision(flow.start, [*says, *flow.unmade(scene)], outcome=outcome, fresh=not pending.told)
     turn.says += [Text(pending.told)] if pending.told else []
+    turn.committed = pending.committed
     await _close(setup, turn, pending, decision, [_entry(setup, turn, pending, outcome)], told=False)
 
 
@@ -120,12 +123,13 @@ async def _close(
     holds_quote = (
         turn.flow.waiting(decision.state).until is not None
     )  # which this reply may be the first to show
-    turn.apply(evolve(decision, ask=decision.ask or holds_quote))
+    commits = any(entry.event != "effect.unknown" for entry in trail)
+    turn.apply(evolve(decision, ask=decision.ask or holds_quote), commits=commits)
     turn.abridges = told
     trace = evolve(pending.trace, verdict=turn.verdict or pending.trace.verdict)
     reply = evolve(await render(setup, turn, trace), usage=usage)
     turn.shown = turn.shown if told else turn.loaded.shown  # nobody has seen this reply
-    news = None if told else News(pending.message_id, _news(turn, pending, decision))
+    news = None if told else News(pending.message_id, _news(turn, pending, decision), turn.committed)
     answered = (pending.message_id, pending.said, reply)
     remember(setup, turn, pending.said, reply)
     if await save(setup, turn, evolve(turn.session(), news=news), answered, trail, touch=told):

@@ -58,6 +58,7 @@ async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
         session_usage=turn.loaded.usage,
         trace=trace,
         person=turn.person.name if turn.person else None,
+        committed_keys=turn.committed,
     )
 
 

@@ -10,6 +10,7 @@ from frontdesk.ports.effects import Outcome as Outcome
 from frontdesk.ports.model import Spend
 
 NO_SPEND = Spend()
+OutcomeKeys = tuple[tuple[str, str], ...]  # the kind and id of each
 
 
 @frozen
@@ -64,6 +65,13 @@ class Reply:
     session_usage: Usage = NO_USAGE
     trace: Trace = field(factory=Trace)
     person: str | None = None  # the name of the member of staff who has the conversation
+    committed_keys: OutcomeKeys = field(default=(), kw_only=True)
+
+    @property
+    def committed(self) -> tuple[Outcome, ...]:
+        """Those of `outcomes` that this message made, in order, after any that it brings as news."""
+        by_key = {(outcome.kind, outcome.id): outcome for outcome in self.outcomes}
+        return tuple(by_key[key] for key in dict.fromkeys(self.committed_keys) if key in by_key)
 
     @property
     def intent(self) -> str | None:
@@ -79,6 +87,7 @@ class Reply:
             "completed": self.completed,
             "state": self.state,
             "outcomes": [outcome.as_dict() for outcome in self.outcomes],
+            "committed": [outcome.as_dict() for outcome in self.committed],
             "offer": self.offer,
             "intent": self.intent,
             "parts": [tagged(part) for part in self.parts],

@@ -10,7 +10,7 @@ from frontdesk.flows.engine.flow import Flow
 from frontdesk.flows.engine.guidance import NO_TROUBLE, Trouble
 from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.parts import Button
-from frontdesk.flows.engine.reply import NO_USAGE, Outcome, Trace, Usage
+from frontdesk.flows.engine.reply import NO_USAGE, Outcome, OutcomeKeys, Trace, Usage
 from frontdesk.ports.codec import converter, omitting_defaults, to_json
 from frontdesk.ports.errors import StoreError
 
@@ -29,6 +29,7 @@ class Pending:
     trace: Trace
     offer: str | None = None  # that the customer accepted
     told: str = ""  # of the effects that the same yes has made already
+    committed: OutcomeKeys = ()
 
 
 @frozen
@@ -37,6 +38,7 @@ class News:
 
     message_id: str
     text: str
+    committed: OutcomeKeys = ()
 
 
 @omitting_defaults

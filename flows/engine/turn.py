@@ -151,6 +151,7 @@ class Turn:
         expiry = await turn.catch_up()
         if (news := turn.loaded.news) is not None and not (expiry and expiry.fresh):
             turn.says.insert(0, Text(news.text))
+            turn.committed = news.committed
             turn.doubtful = True  # the customer may be asking again for what has just gone through
 
     async def _hear(self, turn: TurnState, body: str | Command) -> tuple[list[Read], Effect | None]:
@@ -235,6 +236,7 @@ class Turn:
         message, usage = self._message, self._gateway.usage
         key, effect = turn.effect_key, with_request(effect, turn)
         pending = Pending(key, tagged(effect), message.at, message.id or key, turn.said, trace, self._seen[0])
+        pending = evolve(pending, committed=turn.committed)
         session = evolve(turn.session(), pending=pending, usage=turn.loaded.usage + usage)
         if not await save(self._setup, turn, session):
             return None

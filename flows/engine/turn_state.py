@@ -25,6 +25,7 @@ from frontdesk.flows.engine.flow import Decision, Effect, Flow, Scene
 from frontdesk.flows.engine.guidance import NO_TROUBLE, OFFER, PERSON
 from frontdesk.flows.engine.memory import History
 from frontdesk.flows.engine.parts import Part, Say, Table, masked, minutes, plain
+from frontdesk.flows.engine.reply import OutcomeKeys
 from frontdesk.flows.engine.session import Session
 from frontdesk.flows.engine.wording import Wording
 from frontdesk.ports.codec import converter
@@ -42,6 +43,7 @@ class TurnState:
         self.errand = errand
         self.state = session.state
         self.outcomes = session.outcomes
+        self.committed: OutcomeKeys = ()
         self.history = session.history
         self.says: list[Say | Part] = []
         self.asks = True
@@ -167,7 +169,7 @@ class TurnState:
         question = self.flow.ask(await draft.scene(to_ask=True)) if draft.asks else ()
         return self.flow.mask(plain(self.wording.parts(map(masked, (*draft.says, *question)))))
 
-    def apply(self, decision: Decision[Any]) -> Decision[Any]:
+    def apply(self, decision: Decision[Any], *, commits: bool = True) -> Decision[Any]:
         offer = self.flow.offer
         if decision.state is not self.state and offer(decision.state) != offer(self.state):
             self._offer_moved, self._owes_question = True, decision.ask and offer(decision.state) is not None
@@ -182,6 +184,7 @@ class TurnState:
         if (new := decision.outcome) is not None:
             kept = [new if (old.kind, old.id) == (new.kind, new.id) else old for old in self.outcomes]
             self.outcomes = tuple(kept if new in kept else [*kept, new])
+            self.committed += ((new.kind, new.id),) if commits else ()
         if decision.verdict is not None:
             self.verdict = converter.unstructure(decision.verdict)
         return decision
