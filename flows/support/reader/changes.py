@@ -140,6 +140,7 @@ def _request(message: Message, found: Sequence[Match[Change]]) -> Reading | None
     if not (verbs or is_answer) or (verbs and message.has(Cue.CANCEL)):
         return None
     items = tuple(_swaps(message, min((match.stop for match in found), default=0) if verbs else None))
+    items = _once_each(items)
     if not verbs and (message.command or all(item == Swap() for item in items)):
         return None
     if len(items) == len(situation.items) == 1 and not message.mentions:  # it replaces the return under way
@@ -280,7 +281,8 @@ def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
         if not (is_again or is_wanted or mention.lines in kept or negation_of(scan, mention.start)):
             sources.append(mention)
     if not sources:
-        sku, options = wanted(message, range(len(scan.words)), order.lines)
+        under_way = [line for item in message.situation.swapped if (line := order.line(item.line or ""))]
+        sku, options = wanted(message, range(len(scan.words)), under_way or order.lines)
         counted = [] if options else counts_of(message, ())[1]
         yield Swap(None, sku, _number(counted[-1] if counted else None), options, reason)
     spans = []
@@ -310,6 +312,16 @@ def _swaps(message: Message, after_verb: int | None) -> Iterator[Swap]:
             yield from (Swap(line.id, it[0], None, it[1], reason) for line, it in zip(lines, cycle(asked)))
         else:
             yield Swap(None, sku, None, options, reason)
+
+
+def _once_each(swaps: Sequence[Swap]) -> tuple[Swap, ...]:
+    """An item that is named again with no count is the same request, and what is said last of it holds."""
+    found: dict[object, Swap] = {}
+    for place, swap in enumerate(swaps):
+        key = swap.line if swap.line and swap.quantity in (None, UNCOUNTED) else place
+        if key not in found or swap.sku or swap.options:
+            found[key] = swap
+    return tuple(found.values())
 
 
 def _number(count: Count | None) -> int | None:

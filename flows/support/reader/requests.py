@@ -103,7 +103,8 @@ def _requests(whole: str, judge: Judge) -> Reading:
         judge = judge.at(spoken_of) if spoken_of and not readings[-1].commands[-1].is_question else judge
     reading = _together(readings) if readings else Reading()
     if Request() in reading.commands:  # all of it waits for the order
-        return Reading((ListAccounts(), Request()))
+        is_no = judge.state.until and ENGLISH.is_refusal(text.partition(". ")[0])
+        return Reading((Decline(), ListAccounts(), Request()) if is_no else (ListAccounts(), Request()))
     asked = tuple(
         evolve(it, line1=streets.restored(it.line1)[:LONGEST_STRING])
         if isinstance(it, ChangeAddress) and it.line1
@@ -230,7 +231,8 @@ def _source(words: str, judge: Judge) -> str | None:
     scan = Scan(words)
     if FLAT.search(words) or any(negation_of(scan, at) for at in next(scan.clauses())) or ", not " in words:
         return None
-    named = {key for run in named_in(scan, judge.state.customer) for key in run.keys}
+    runs = named_in(Scan(words.partition(". ")[0]), judge.state.customer)
+    named = {key for run in runs for key in run.keys}
     return min(named) if len(named) == 1 else sent_to(words, judge)
 
 

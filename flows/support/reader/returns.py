@@ -210,6 +210,7 @@ def counts_of(message: Message, mentions: Sequence[Mention]) -> tuple[list[Count
         else match
         for match in found
     ]
+    found = [match for match in found if scan.word(match.start - 1) != "not"]
     staying = {match.stop for match in _BEFORE_THOSE_THAT_STAY.find(Scan(scan.text))}
     if mentions and any(match.start in staying and isinstance(match.value, int) for match in found):
         return [UNCOUNTED] * len(mentions), []

@@ -25,6 +25,7 @@ def ruled_out(scan: Scan, names: Iterable[Span]) -> dict[int, Span]:
     scan = Scan(scan.text)
     leads = {it.stop: it.start for it in _RULES_OUT.find(scan) if not negation_of(scan, it.start)}
     praises = (cue for cue in CUES.find(scan) if cue.value is Cue.PRAISE)
+    praises = (cue for cue in praises if scan.words[cue.stop - 1] not in ("right", "correct"))  # as quoted
     praise = {cue.start: cue.stop for cue in praises if "but" not in scan.words[cue.stop : cue.stop + 2]}
     found, last = dict[int, Span](), None
     for name in sorted(names, key=lambda name: name.start):

@@ -221,6 +221,7 @@ _QUESTIONS: dict[Command, str] = {
     Ask("payout"): """(when | how soon | how) (will | do | would | can) i (get | see | receive | be)
         [(the | my) money] | (which | what) card | how long (will | does | until | till | before | for)
         | where (will | does | would) (the | my | it) | when (will | does) (the | my) <refund>
+        | get (the | my) <refund> (within | by)
         | original payment | (to | on) my card | how long (do | does) [a | the] (refund | refunds) take
         | (when | how) (are | is | do) [the | a] (refund | refunds) (paid | issued | processed | made)
         | (when | how) do you (refund | pay)""",

@@ -63,6 +63,10 @@ def last(said, *orders, **options):
         ),
         "what would I get back if I cancelled the bell? | ok, do that": "cancel KS-2 12.00",
         "what if I cancelled the bell?": "",
+        "I'd like to change the bicycle. Bicycle: the grey one": "change_items KS-2 -20.00",
+        "cancel the bell | change the bicycle to blue | Make the bicycle grey. The bell is right": (
+            "cancel KS-2 12.00 / change_items KS-2 -20.00"
+        ),
         "KS-2 | I do not want to cancel my order": "",
         "return the bell from KS-5, too small": "return KS-5 None",
         "cancel or return everything | Both. Actually never mind, don't do anything": "",
@@ -268,3 +272,20 @@ TWO_SOCKS = [
 def test_the_local_reader_overrules_no_negation_limit_or_named_item(said, plan, monkeypatch):
     monkeypatch.setattr("frontdesk.adapters.local.open_local", lambda *_: LikeEverything())
     assert planned(last(said, *TWO_SOCKS, model="local")) == plan
+
+
+def test_a_correction_that_names_the_old_option_too_takes_the_new_one():
+    tees = evolve(TEES, lines=(*TEES.lines, line("L2", "Tote", 1, 7)))
+    said = "exchange one tee for white | No. M is too small. I need XL, white"
+    assert planned(last(said, tees, products=TEE_SIZES)) == "exchange KS-6 -2.00"
+
+
+def test_a_no_is_kept_where_the_rest_of_the_message_waits_for_its_order():
+    kim = signed_in(OPEN, HOME, MORE_BOOTS)
+    assert planned(kim.says("cancel the bell", "No, I'll keep it. Return the boots, too small")) == ""
+    assert planned(kim.says("KS-3")) == "return KS-3 120.00"
+
+
+def test_an_order_that_is_named_later_is_not_the_source_of_an_address():
+    said = "For KS-2, change the address to the same as order KS-4. Also for KS-2, cancel the bell"
+    assert "I would send the order to 8 Quay Street" in last(said, OPEN, LAMP).text
