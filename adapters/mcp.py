@@ -3,9 +3,12 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Any
 
-from frontdesk.adapters.tools.guarded import GuardedTools, invalid
+from frontdesk.adapters.tools.guarded import GuardedTools
+from frontdesk.adapters.tools.results import invalid
 from frontdesk.adapters.wiring.desk import Desk
+from frontdesk.flows.engine.driver import run_async
 from frontdesk.flows.engine.parts import Say
+from frontdesk.flows.engine.reply import Reply
 from frontdesk.ports.errors import SetupError
 
 if TYPE_CHECKING:
@@ -23,18 +26,29 @@ _STALE = "No quote with that token is waiting. Call show_account to see what has
 _CANNOT_ASK = "This client cannot ask the customer (it lacks form elicitation), so nothing has been done."
 
 
-def create_server(desk: Desk, account: str, session: str | None = None) -> "MCPServer[Any]":
-    """An MCP server of the guarded tools. Whoever can reach it acts as the owner of `account`."""
+def create_server(
+    desk: Desk, account: str | None = None, session: str | None = None, *, customer: str | None = None
+) -> "MCPServer[Any]":
+    """An MCP server of the guarded tools. Whoever can reach it acts as that `customer`, or for `account`."""
     if find_spec("mcp") is None:
         raise SetupError("missing_extra", "The MCP server needs an extra: pip install 'frontdesk[mcp]'")
     from mcp.server.mcpserver import MCPServer
+    from mcp.types import ToolAnnotations
 
-    tools = GuardedTools(desk, account, session)
+    tools = GuardedTools(desk, account, session, customer=customer)
     server: MCPServer[Any] = MCPServer(
         f"frontdesk-{desk.flow.name}", instructions=_INSTRUCTIONS, log_level="WARNING"
     )
-    for function in (*tools.async_functions, _confirmation(tools, desk.wording(Say("yes")))):
-        server.add_tool(function)
+    confirmation = _confirmation(tools, desk.wording(Say("yes")))
+    functions = [(spec.function(is_async=True), spec.only_reads) for spec in tools._specs]
+    for function, only_reads in (*functions, (confirmation, False)):
+        hints = ToolAnnotations(
+            read_only_hint=only_reads,
+            destructive_hint=function is confirmation,  # the others change only the plan
+            idempotent_hint=function.__name__ != "drop_request",  # which goes on from a question to the quote
+            open_world_hint=False,
+        )
+        server.add_tool(function, annotations=hints)
     return server
 
 
@@ -48,6 +62,9 @@ def _confirmation(tools: GuardedTools, yes: str) -> "Callable[..., Any]":
         confirm: bool = Field(title=yes, strict=True)
 
     shown: dict[str, str] = {}
+
+    async def told(reply: Reply) -> dict[str, Any]:
+        return await run_async(tools._result(reply))
 
     async def ask(token: str, context: Context[Any, Any]) -> Elicit[Confirmation] | str:
         """The SDK runs this again when the answer comes, and asks afresh unless the words are the same."""
@@ -69,11 +86,11 @@ def _confirmation(tools: GuardedTools, yes: str) -> "Callable[..., Any]":
         if isinstance(given, str):
             return invalid(given)
         if isinstance(given, Confirmation) and given.confirm:
-            return tools._result(await tools.aconfirm(token))
+            return await told(await tools.aconfirm(token))
         if given is not None or isinstance(answer, DeclinedElicitation):
-            return tools._result(await tools.adecline(token))
+            return await told(await tools.adecline(token))
         quote = await tools.aquote()  # the form was closed unanswered, so the quote stands
-        return invalid(_STALE) if quote is None else tools._result(quote)
+        return invalid(_STALE) if quote is None else await told(quote)
 
     return request_confirmation
 

@@ -25,6 +25,7 @@ class ToolSpec:
     about: str
     handle: Handler  # is given the arguments in JSON's own types, unchecked
     fields: tuple[Slot, ...] = ()
+    only_reads: bool = False
 
     def function(self, *, is_async: bool) -> Callable[..., Any]:
         parameters = [
@@ -79,7 +80,7 @@ def _notes(fields: tuple[Slot, ...]) -> list[str]:
     """What the types do not say."""
     notes = []
     for slot in fields:
-        listed = slot.one_of and f"from allowed.{slot.one_of} of show_account"
+        listed = slot.one_of and f"from allowed.{slot.one_of} of show_account or look_up"
         if said := [note for note in (slot.about, _AS_TEXT.get(slot.kind), listed) if note]:
             notes.append(f"{slot.name}: {'; '.join(said)}.")
     return notes

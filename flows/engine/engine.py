@@ -237,12 +237,14 @@ class Relay:
     async def show(self, turn: TurnState) -> Reply:
         return await render(self._setup, turn, Trace())
 
-    async def suggest(self, command: Command) -> Reply:
-        """A model's command, which reaches no further than a quote."""
-        return await self._engine._turn(Message(self._session, command, self._engine._now(), from_tool=True))
+    async def suggest(self, command: Command, first: Command | None = None) -> Reply:
+        """A model's command, which reaches no further than a quote. `first` is applied in the same turn."""
+        message = Message(self._session, command, self._engine._now(), from_tool=True, first=first)
+        return await self._engine._turn(message)
 
-    async def instruct(self, command: Command) -> Reply:
-        return await self._engine._turn(Message(self._session, command, self._engine._now(), from_host=True))
+    async def instruct(self, command: Command, message_id: str) -> Reply:
+        message = Message(self._session, command, self._engine._now(), message_id, from_host=True)
+        return await self._engine._turn(message)
 
     async def press(self, command: Command, message_id: str | None, offer: str) -> Reply:
         """The customer's own answer to that offer."""

@@ -99,6 +99,7 @@ class Decision(Generic[S]):
     reread: str | None = None  # words to read again, now that the new state gives them a meaning
     verdict: object = None  # an attrs value that explains the decision, for the trace
     doubts: bool = field(default=False, kw_only=True)  # what follows in this turn can reach only a quote
+    denied: str | None = field(default=None, kw_only=True)  # the code of a refusal, for the trace
 
 
 class Flow(ABC, Generic[S, F]):

@@ -22,6 +22,7 @@ class Message:
     from_tool: bool = False  # a command that another program's model made, which confirms nothing
     client: str | None = None  # who sent it, such as an IP address
     language: str | None = None  # the session's, from this message on
+    first: Command | None = None  # a tool's, which says what its command is about
 
     def __attrs_post_init__(self) -> None:
         check_name("session", self.session)

@@ -44,6 +44,7 @@ class Trace:
     intent: str | None = None
     # Before those commands, a model's look-ups and previews: for each answer, its calls with their `result`.
     steps: tuple[tuple[dict[str, Any], ...], ...] = field(default=(), kw_only=True)
+    denied: str | None = field(default=None, kw_only=True)  # the code of the turn's first refusal
     understood: bool = True  # False where no reader could make anything of the message
 
 

@@ -99,7 +99,7 @@ def filled(value: object) -> Iterator[tuple[Slot, Any]]:
 
 
 def account_named(command: Command | None) -> str | None:
-    field = _account_field(type(command)) if command else None
+    field = account_field(type(command)) if command else None
     return getattr(command, field) if field else None
 
 
@@ -111,11 +111,11 @@ def accounts_named(command: Command | None) -> list[str]:
 
 def about(command: Command, account: str | None) -> Command:
     """The command, naming this account if it has a field for that."""
-    field = _account_field(type(command))
+    field = account_field(type(command))
     return evolve(command, **{field: account}) if field and getattr(command, field) != account else command
 
 
-def _account_field(kind: type[Command]) -> str | None:
+def account_field(kind: type[Command]) -> str | None:
     """The first, in the order of the fields."""
     return next((slot.name for slot in slots(kind) if slot.one_of == WhichAccount.choices), None)
 

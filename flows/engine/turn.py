@@ -92,6 +92,8 @@ class Turn:
         reader = next((name for name in ("model", "local") if name in used), used[0])
         commands = tuple(_traced(command, heard, turn) for heard in reads for command in heard.commands)
         trace = Trace(reader, commands, turn.verdict, tuple(self._gateway.faults), _intent(turn.flow, reads))
+        if turn.denied:
+            trace = evolve(trace, denied=turn.denied)
         if steps := self._gateway.steps:
             trace = evolve(trace, steps=tuple(_traced_step(step, turn) for step in steps))
         if trace.intent not in (None, "person") and not (trace.intent == "question" and turn.asked_for):
@@ -159,9 +161,8 @@ class Turn:
         self._errand.said = tuple(earlier.said for earlier in turn.history.turns)
         if isinstance(body, Command):
             message, said = self._message, mask_cards(_spoken(body))
-            reads = [
-                Read((body,), "tool" if message.from_tool else "host" if message.from_host else "button")
-            ]
+            given = (message.first, body) if message.first else (body,)
+            reads = [Read(given, "tool" if message.from_tool else "host" if message.from_host else "button")]
             turn.said, turn.typed = turn.flow.mask(said) if message.from_tool else said, False
         else:
             turn.said = turn.flow.mask(mask_cards(body))

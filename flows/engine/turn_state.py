@@ -59,6 +59,7 @@ class TurnState:
         self.verdict: dict[str, Any] | None = None
         self.doubtful = False  # something came between the customer and this message, so it may not spend
         self.refused = False
+        self.denied: str | None = None  # the code of the first refusal
         self.shown = session.shown
         self.abridges = False  # an offer that has been shown is not shown in full again
         self._offer_moved = False
@@ -178,7 +179,7 @@ class TurnState:
         is_repeat = any(isinstance(said, Table) and said in self.says for said in decision.says)
         self.says += [said for said in decision.says if not (is_repeat and said in self.says)]
         self.asks = decision.ask or self._owes_question
-        self.doubtful = self.doubtful or decision.doubts
+        self.doubtful, self.denied = self.doubtful or decision.doubts, self.denied or decision.denied
         if decision.fresh:
             self.outcomes, self.history, self.asked_for = (), History(), None
         if (new := decision.outcome) is not None:
@@ -235,4 +236,5 @@ class TurnState:
     def _refuse(self, why: Say) -> Decision[Any]:
         """After a refusal, "book it for February 30" must not book the old dates."""
         self.refused = True
-        return self.apply(Decision(self.state, () if why in self.says else (why,), doubts=True))
+        says = () if why in self.says else (why,)
+        return self.apply(Decision(self.state, says, doubts=True, denied=why.template))

@@ -5,6 +5,7 @@ from frontdesk.flows.customer.verifier import Verifier
 from frontdesk.flows.engine.commands import WhichAccount
 from frontdesk.flows.engine.consent import Instruction
 from frontdesk.flows.jobs.flow import JobFlow
+from frontdesk.flows.jobs.itemising import QuotedRequest
 from frontdesk.flows.jobs.job import (
     Agreement,
     Answer,
@@ -43,6 +44,7 @@ __all__ = [
     "ProofNeeded",
     "Proposal",
     "Question",
+    "QuotedRequest",
     "Referral",
     "Result",
     "Sight",

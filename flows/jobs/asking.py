@@ -1,6 +1,6 @@
 """How a desk of jobs ends a reply: with a question, the plan's quote, a list of accounts or the menu."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from attrs import evolve
@@ -27,6 +27,7 @@ from frontdesk.flows.engine.parts import (
 )
 from frontdesk.flows.engine.tools import about
 from frontdesk.flows.engine.wording import Wording
+from frontdesk.flows.jobs.itemising import requests, totals
 from frontdesk.flows.jobs.job import Choice, Job, Proposal, Question
 from frontdesk.flows.jobs.judging import Judge, Judged, scoped
 from frontdesk.flows.jobs.kinds import AccountKind
@@ -110,8 +111,8 @@ def priced(thing: Thing, word: Wording) -> str:
 
 def on_show(judge: Judge) -> OnShow:
     """The plan's quote, in the words that a yes may use."""
-    requests = (_quoted(item, judge.key(item.request)) for item in judge.plan)
-    return OnShow(tuple(requests), formats=judge.scene.wording.language.formats)
+    shown = (_quoted(item, judge.key(item.request)) for item in judge.plan)
+    return OnShow(tuple(shown), formats=judge.scene.wording.language.formats)
 
 
 def _quoted(item: Judged, key: str) -> Quoted:
@@ -168,8 +169,8 @@ def _quote(judge: Judge, *, reads_requests: bool) -> Says:
         return [Say("outdated")]
     single = plan[0].result if len(plan) == 1 else None
     assert isinstance(single, Proposal | None)
-    totals = [(word(label), word(amount)) for label, amount in _totals(plan)]
-    in_all = [Quote(tuple(totals[:-1]), totals[-1], until)] if totals else []
+    sums = [(word(label), word(amount)) for label, amount in _totals(judge)]
+    in_all = [Quote(tuple(sums[:-1]), sums[-1], until)] if sums else []
     add = menu_button("add", ShowMenu(), judge.scene)
     take_outs = [
         Button.of(word(Say("menu.take_out", request=judge.name(it.request))), TakeOut(judge.key(it.request)))
@@ -213,19 +214,13 @@ def _itemised(item: Judged, until: Any) -> Iterator[Say | Part]:
     yield from item.own(proposal.notes)
 
 
-def _totals(plan: Sequence[Judged]) -> list[tuple[Say, Money]]:
+def _totals(judge: Judge) -> list[tuple[Say, Money]]:
     """What is refunded and what is due, in each currency. None, unless each amount says which it is."""
-    sums: dict[tuple[bool, str], int] = {}
-    for proposal in (item.result for item in plan):
-        if isinstance(proposal, Proposal) and (amount := proposal.amount):
-            if proposal.direction is None:
-                return []
-            key = ((proposal.direction == "charge") == (amount.minor > 0), amount.currency)
-            sums[key] = sums.get(key, 0) + abs(amount.minor)
-    return [
-        (Say("total_due" if is_due else "total_refunded"), Money(minor, currency))
-        for (is_due, currency), minor in sorted(sums.items())
-    ]
+    planned = requests(judge)
+    if any(request.amount and not request.direction for request in planned):
+        return []
+    refunded = [(Say("total_refunded"), total) for total in totals(planned, "refund")]
+    return refunded + [(Say("total_due"), total) for total in totals(planned, "charge")]
 
 
 def _next_question(judge: Judge, opening: str) -> Say:

@@ -42,7 +42,7 @@ from frontdesk.flows.engine.language import Language
 from frontdesk.flows.engine.parts import Button, Say, Says, Series
 from frontdesk.flows.engine.schemas import Choices
 from frontdesk.flows.engine.tools import about, account_named, accounts_named
-from frontdesk.flows.jobs import asking, briefing, commit, deciding, reading, upgrades
+from frontdesk.flows.jobs import asking, briefing, commit, deciding, itemising, reading, upgrades
 from frontdesk.flows.jobs.checks import check_jobs
 from frontdesk.flows.jobs.job import Job
 from frontdesk.flows.jobs.judging import Judge, Rules, command_of, terms_of
@@ -329,6 +329,10 @@ class JobFlow(Flow[State, Facts]):
             own = next((it for it in reversed(state.plan) if it.job == job.name), None)
             view |= job.view(own and command_of(job, own), own.amount if own and state.until else None)
         return view
+
+    def requests(self, scene: JobScene) -> tuple[itemising.QuotedRequest, ...]:
+        """The plan, as it is judged now."""
+        return itemising.requests(self._judge(scene))
 
     def contact(self, scene: JobScene) -> Contact | None:
         looked = scene.facts.accounts.get(scene.state.customer.current or "")

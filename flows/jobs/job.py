@@ -122,6 +122,9 @@ class Denial(_Result):
     """
 
     offer_person: str | None = field(default="denied", kw_only=True)  # what the ticket would be about
+    code: str | None = field(
+        default=None, kw_only=True
+    )  # for a program; by default its first template's name
 
 
 @frozen

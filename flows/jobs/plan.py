@@ -69,7 +69,12 @@ def add(
         elif asking and state.plan and not (earlier or state.asking):  # the question hides their quote
             noted = Say("noted_so_far", requests=Series(map(judge.name, others)))
             decision = evolve(decision, says=[*decision.says, *[noted] * bool(others)])
-    return evolve(decision, verdict=result.verdict)
+    denied = _code_of(result) if isinstance(result, Denial) else None
+    return evolve(decision, verdict=result.verdict, denied=denied)
+
+
+def _code_of(denial: Denial) -> str:
+    return denial.code or next((said.template for said in denial.says if isinstance(said, Say)), "denied")
 
 
 def place(judge: Judge, account: str, says: Says) -> Decision[State]:
@@ -89,10 +94,10 @@ def take_out(judge: Judge, command: TakeOut) -> Decision[State]:
     plan = judge.state.plan
     item = next((item for item in judge.plan if judge.key(item.request) == command.request), None)
     if item is None:
-        return Decision(judge.state, [Say("not_in_plan")])
+        return Decision(judge.state, [Say("not_in_plan")], denied="not_in_plan")
     rest, name = _less(judge, item, command.items)
     if rest and rest.command == item.request.command:
-        return Decision(judge.state, [Say("not_in_plan")])
+        return Decision(judge.state, [Say("not_in_plan")], denied="not_in_plan")
     return requote(judge, _placed(plan, item.request, rest), [Say("taken_out", request=name)])
 
 
@@ -241,7 +246,7 @@ def _displaced(judge: Judge, earlier: Planned, new: Judged) -> list[object]:
 
 
 def _full(state: State) -> Decision[State]:
-    return Decision(state, [Say("plan_full", most=MOST_REQUESTS)])
+    return Decision(state, [Say("plan_full", most=MOST_REQUESTS)], denied="plan_full")
 
 
 def _less(judge: Judge, item: Judged, keys: Collection[str]) -> tuple[Planned | None, object]:

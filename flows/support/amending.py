@@ -129,7 +129,8 @@ class AmendingJob(OrderJob):
             says.setdefault(case.word(said), said)
         lines = [line for denial in denied if (line := order.line(denial.line))]
         more = [*more, *(still_possible(self.shop, case) if self.kind == "exchange" else ())]
-        return Denial([*says.values(), *more], offer_person=self.name, things=map(thing_of, lines))
+        code, things = denied[0].code if denied else None, map(thing_of, lines)
+        return Denial([*says.values(), *more], offer_person=self.name, things=things, code=code)
 
     def _takes_returns(self, case: OrderCase) -> bool:
         return "return" in self.policy(case).jobs

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from textwrap import shorten
 from typing import Any
 
+from frontdesk.domain.after_sale import in_currency
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import Address, Line, Order
 from frontdesk.domain.products import Variant, variants_by_line
@@ -19,7 +20,7 @@ from frontdesk.flows.support.stock import as_thing, by_price, price_of
 from frontdesk.flows.text.words import words_of
 
 MOST_LINES, MOST_LINES_CLOSELY = 12, 50  # of an order, and of one that is looked up by its id
-MOST_PRODUCTS, MOST_PRODUCTS_CLOSELY = 5, 8  # whose variants are listed
+MOST_PRODUCTS = 5  # whose variants are listed
 MOST_VARIANTS = 24  # of a product
 MOST_OPTIONS = 60  # that are named where there are more variants than that
 MOST_WORDS = 200  # of a message, that are searched for names
@@ -50,8 +51,9 @@ def brief(
             "placed": str(order.placed),
             "stage": "delivered" if all(map(order.delivery_of, order.lines)) else order.stage,
             "to": _town(order.ship_to, addresses) if order.id in proven and order.ship_to else None,
+            "currency": sight.is_close and order.currency,
             "paid_by": _methods(order),
-            "lines": {line.id: _line(line) for line in order.lines if line.id in shown},
+            "lines": {line.id: _line(line, sight) for line in order.lines if line.id in shown},
             "more_lines": len(order.lines) - len(shown),
             "in_stock": stock.get(key),
             **(dict(_closely(shop, order, records, word)) if is_one else {}),
@@ -77,20 +79,16 @@ def _named(text: str, orders: Sequence[Order]) -> Iterator[tuple[str, str]]:
 
 def _stock(
     looked: Mapping[str, Looked], lines: Iterable[tuple[str, str]], sight: Sight
-) -> dict[str, dict[str, list[str]]]:
+) -> dict[str, dict[str, list[object]]]:
     """The variants of the first few products, each under the first order that has it."""
     families = {key: variants_by_line(it.facts.variants) for key, it in looked.items()}
-    stock, products = dict[str, dict[str, list[str]]](), set[str]()
+    stock, products = dict[str, dict[str, list[object]]](), set[str]()
     for key, line_id in lines:
         order = looked[key].account
         line = order.line(line_id)
-        if (
-            len(products) < (MOST_PRODUCTS_CLOSELY if sight.is_close else MOST_PRODUCTS)
-            and line.name not in products
-            and families[key](line)
-        ):
+        if len(products) < MOST_PRODUCTS and line.name not in products and families[key](line):
             products.add(line.name)
-            listed = _variants(families[key](line), order.currency, " ".join(sight.words))
+            listed = _variants(families[key](line), order.currency, sight)
             stock.setdefault(key, {})[_short(line.name)] = listed
     return stock
 
@@ -101,7 +99,11 @@ def _methods(order: Order) -> str:
     return _short(", ".join(dict.fromkeys(methods)))
 
 
-def _line(line: Line) -> str:
+def _line(line: Line, sight: Sight) -> object:
+    """In fields where it is looked up, and in fewer tokens for the prompt."""
+    if sight.is_close:
+        named = {"name": _short(line.name), "options": [*map(_short, line.options)]}
+        return named | {"quantity": line.quantity, "left": line.left, "price": str(line.unit_price.amount)}
     left = "" if line.left == line.quantity else f", {line.left} not yet returned, swapped or cancelled"
     return f"{line.quantity} x {_short(replies.described(line))} {line.unit_price}{left}"
 
@@ -113,15 +115,20 @@ def _town(address: Address, all_of_them: Sequence[Address]) -> str:
     )
 
 
-def _variants(family: Sequence[Variant], currency: str, text: str) -> list[str]:
+def _variants(family: Sequence[Variant], currency: str, sight: Sight) -> list[object]:
     """Of too many: the cheapest and the dearest of those with the options that the words name."""
     found = everything = by_price(family, currency)
     if len(found) > MOST_VARIANTS:
-        for run in ENGLISH.picker(map(as_thing, found), ordinary=PLAIN).runs(words_of(text)):
+        for run in ENGLISH.picker(map(as_thing, found), ordinary=PLAIN).runs(words_of(" ".join(sight.words))):
             found = [variant for variant in found if variant.sku in run.keys] or found
     if len(found) > MOST_VARIANTS:
         found = [*found[: MOST_VARIANTS // 2], *found[-MOST_VARIANTS // 2 :]]
-    listed = [f"{_short(f'{it.sku}: {as_thing(it)}')} {price_of(it, currency)}" for it in found]
+    listed: list[object] = [
+        {"sku": it.sku, "options": [*map(_short, it.options)], "price": str(in_currency(it, currency).amount)}
+        if sight.is_close
+        else f"{_short(f'{it.sku}: {as_thing(it)}')} {price_of(it, currency)}"
+        for it in found
+    ]
     if len(found) == len(everything):
         return listed or ["none"]
     options = [*dict.fromkeys(option for variant in everything for option in variant.options)]

@@ -1,6 +1,7 @@
 from .adapters.database import Database as Database
 from .adapters.process.memory import MemoryStore as MemoryStore
 from .adapters.tools.guarded import GuardedTools as GuardedTools
+from .adapters.tools.results import HeldQuote as HeldQuote
 from .adapters.wiring.built_in import hotel_desk as hotel_desk, support_desk as support_desk
 from .adapters.wiring.desk import Desk as Desk
 from .domain import FrontdeskError as FrontdeskError, Money as Money

@@ -304,7 +304,8 @@ class Returning(OrderJob):
         if any(line.exchanged for line in case.account.lines if line.id in used_up):
             about = "exchange"
         more = amending.still_possible(self.shop, case) if about == "not_delivered" else unmatched
-        return Denial([*says, *self._denials(verdict, case), *more], offer_person=about, verdict=verdict)
+        told = [*says, *self._denials(verdict, case), *more]
+        return Denial(told, offer_person=about, verdict=verdict, code=next(iter(verdict.codes), None))
 
     def _denials(self, verdict: Verdict, case: OrderCase) -> Iterator[Say]:
         return replies.denials(verdict, case.account, case.facts.returns)

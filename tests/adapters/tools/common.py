@@ -1,5 +1,6 @@
 from frontdesk import GuardedTools
 from tests.flows.support.shop import CLOTHES, Shop
+from tests.flows.support.test_plans import HOME, OPEN, RULES, THEIRS, VARIANTS
 
 SHIRT = {"items": [{"line": "L2", "reason": "too_small", "quantity": 1}]}  # $40, which the policy approves
 JACKET = {"items": [{"line": "L1", "reason": "too_small"}]}
@@ -20,6 +21,14 @@ class Host(Shop):
 
     def paid(self, order=CLOTHES):
         return [str(made.amount) for made in self.db.refunds.returns(order.id)]
+
+
+def kims_shop(*more, **options):
+    return Shop(HOME, OPEN, THEIRS, *more, policy=RULES, products=VARIANTS, **options)
+
+
+def for_kim(shop=None, session="kim"):
+    return GuardedTools((shop or kims_shop()).desk, customer="kim@example.com", session=session)
 
 
 def named(functions):

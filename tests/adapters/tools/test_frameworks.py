@@ -2,12 +2,21 @@
 
 import asyncio
 import json
+from ast import literal_eval
 from datetime import date
 from random import Random
 from typing import Annotated
 
 import pytest
-from agents import function_tool
+from agents import (
+    Agent as OpenAIAgent,
+    Model,
+    ModelResponse as OpenAIResponse,
+    RunConfig,
+    Runner,
+    Usage,
+    function_tool,
+)
 from agents.tool_context import ToolContext
 from fastapi import Body, FastAPI
 from fastapi.testclient import TestClient
@@ -17,14 +26,16 @@ from langchain_core.tools import tool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
+from openai.types.responses import ResponseFunctionToolCall, ResponseOutputMessage, ResponseOutputText
 from pydantic_ai import Agent
 from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
 from pydantic_ai.models.function import FunctionModel
 
 from frontdesk.domain import PolicyEngine, ReturnItem, Verdict
-from tests.adapters.tools.common import JACKET, SHIRT, Host, named
+from tests.adapters.tools.common import JACKET, SHIRT, Host, for_kim, named
 from tests.domain.values import EXPORTED, draw
 from tests.flows.support.shop import CLOTHES, DOUBLED, POLICY
+from tests.flows.support.test_plans import made
 
 
 def judge(items: list[ReturnItem]) -> Verdict:
@@ -60,6 +71,30 @@ def run_langgraph(functions, script):
     graph.compile().invoke({"messages": [("user", "Help me.")]}, {"recursion_limit": 100})
 
 
+def run_openai_agents(functions, script):
+    class Scripted(Model):
+        async def get_response(self, system_instructions, input, *args, **kwargs):
+            try:
+                name, arguments = script.send(
+                    json.dumps(literal_eval(input[-1]["output"])) if input[1:] else None
+                )
+                output = ResponseFunctionToolCall(
+                    type="function_call", call_id=f"c{len(input)}", name=name, arguments=json.dumps(arguments)
+                )
+            except StopIteration:
+                text = ResponseOutputText(type="output_text", text="Done.", annotations=[])
+                output = ResponseOutputMessage(
+                    id="m", type="message", role="assistant", status="completed", content=[text]
+                )
+            return OpenAIResponse([output], Usage(), None)
+
+        def stream_response(self, *args, **kwargs):
+            raise NotImplementedError
+
+    agent = OpenAIAgent("clerk", model=Scripted(), tools=[*map(function_tool, functions)])
+    asyncio.run(Runner.run(agent, "Help me.", run_config=RunConfig(tracing_disabled=True)))
+
+
 def call_openai_tool(made, arguments):
     text = json.dumps(arguments)
     context = ToolContext(None, tool_name=made.name, tool_call_id="call", tool_arguments=text)
@@ -69,21 +104,25 @@ def call_openai_tool(made, arguments):
 agents = pytest.mark.parametrize("run", [run_pydantic_ai, run_langgraph])
 
 
-@agents
-def test_an_agent_gets_a_quote_and_the_host_commits_it(run):
-    host, results = Host(), []
+@pytest.mark.parametrize("run", [run_pydantic_ai, run_langgraph, run_openai_agents])
+def test_an_agent_makes_a_plan_over_two_orders_and_the_host_commits_it(run):
+    tools, results = for_kim(), []
 
     def script():
-        lines = json.loads((yield "show_account", {}))["facts"]["lines"]
-        shirt = next(line for line, name in lines.items() if "shirt" in name)
-        results.append(
-            json.loads((yield "return_items", {"items": [{"line": shirt, "reason": "too_small"}]}))
-        )
+        found = json.loads((yield "look_up", {"words": "the hoses and the bell"}))["facts"]["orders"]
+        lines = {
+            line["name"]: (order, key) for order, it in found.items() for key, line in it["lines"].items()
+        }
+        order, hose = lines["Garden hose"]
+        yield "return_items", {"order": order, "items": [{"line": hose, "reason": "too_small"}]}
+        order, bell = lines["Brass bell"]
+        results.append(json.loads((yield "cancel_order", {"order": order, "lines": [bell]})))
 
-    run(host.tools.functions, script())
-    assert (results[0]["quote"]["token"], host.paid()) == (host.tools.quote().offer, [])
-    host.tools.confirm(host.tools.quote().offer)
-    assert host.paid() == ["$80.00"]
+    run(tools.functions, script())
+    quote = tools.quote()
+    assert (results[0]["quote"]["token"], results[0]["outcomes"]) == (quote.offer, [])
+    assert results[0]["quote"]["refunded"] == [{"amount": "72.00", "currency": "USD"}]
+    assert made(tools.confirm(quote.offer)) == "refund $60.00 / cancellation $12.00"
 
 
 @agents

@@ -145,7 +145,7 @@ def test_bad_arguments_come_back_as_a_result_that_says_what_would_do(host):
 def test_the_account_is_shown_without_its_secrets_or_the_session(host):
     shown = host.call("show_account")
     assert shown["allowed"]["lines"] == ["L1", "L2", "L3", "L4"]
-    assert "Linen work shirt" in shown["text"]
+    assert shown["facts"]["orders"][CLOTHES.id]["lines"]["L2"]["name"] == "Linen work shirt"
     assert "kim" not in json.dumps(shown) and "04101" not in json.dumps(shown)
 
 

@@ -14,7 +14,7 @@ from mcp.types import ElicitResult
 from frontdesk.adapters.cli.main import main
 from frontdesk.adapters.mcp import create_server
 from frontdesk.domain import Holidays, Money, Value
-from tests.adapters.tools.common import JACKET, SHIRT, Host
+from tests.adapters.tools.common import JACKET, SHIRT, Host, kims_shop
 from tests.domain.values import EXPORTED, draw
 from tests.flows.support.shop import CLOTHES
 
@@ -88,6 +88,43 @@ def test_a_client_that_cannot_ask_is_told_so_and_cannot_give_the_answer_itself(m
 
     assert "cannot ask the customer" in asyncio.run(run()).structured_content["text"]
     assert host.paid() == []
+
+
+@both
+def test_a_client_makes_a_plan_over_two_orders_with_calls_at_once(mode):
+    shown = []
+
+    async def customer(context, params):
+        shown.append(params.message)
+        return YES
+
+    async def run():
+        server = create_server(kims_shop().desk, customer="kim@example.com")
+        async with Client(server, mode=mode, elicitation_callback=customer) as client:
+            await asyncio.gather(
+                client.call_tool(
+                    "return_items", {"order": "KS-1", "items": [{"line": "L2", "reason": "too_small"}]}
+                ),
+                client.call_tool("cancel_order", {"order": "KS-2", "lines": ["L2"]}),
+            )
+            quote = (await client.call_tool("show_account", {})).structured_content["quote"]
+            return await client.call_tool("request_confirmation", {"token": quote["token"]})
+
+    outcomes = asyncio.run(run()).structured_content["committed"]
+    assert {outcome["amount"] for outcome in outcomes} == {"60.00", "12.00"} and "$72.00" in shown[0]
+
+
+def test_each_tool_says_whether_it_only_reads_and_whether_it_can_be_repeated():
+    async def run():
+        async with Client(create_server(Host().desk, CLOTHES.id)) as client:
+            return {tool.name: tool.annotations for tool in (await client.list_tools()).tools}
+
+    hints = asyncio.run(run())
+    reading = {name for name, hint in hints.items() if hint.read_only_hint}
+    assert {"show_account", "look_up", "ask", "show_variants"} <= reading
+    assert reading.isdisjoint({"return_items", "take_out", "ask_for_person", "request_confirmation"})
+    assert [name for name, hint in hints.items() if hint.destructive_hint] == ["request_confirmation"]
+    assert [name for name, hint in hints.items() if not hint.idempotent_hint] == ["drop_request"]
 
 
 def test_a_tool_of_ones_own_takes_and_gives_every_domain_value():

@@ -279,7 +279,7 @@ def test_a_look_up_finds_a_variant_among_thousands_by_its_options():
     kim, model = reading(LookUp("KS-100", "tee in shade 777"), Aside("thanks"), **a_big_shop(10))
     kim.says(HM)
     found = json.loads(model.requests[-1].messages[-1].text)["orders"]["KS-100"]["in_stock"]
-    assert found["Cotton tee"][0] == "T777: shade 777, M $787.00"
+    assert found["Cotton tee"][0] == {"sku": "T777", "options": ["shade 777", "M"], "price": "787.00"}
 
 
 def test_a_search_finds_a_late_line_and_a_turns_results_are_bounded():
@@ -287,7 +287,7 @@ def test_a_search_finds_a_late_line_and_a_turns_results_are_bounded():
     kim, model = reading(LookUp(words="cotton"), *[[LookUp("KS-100")] * 4] * 4, Aside("thanks"), **shop)
     kim.says(HM)
     results = [message.text for message in model.requests[-1].messages if message.role == "tool"]
-    assert "Cotton tee" in json.loads(results[0])["orders"]["KS-100"]["lines"]["T"]
+    assert json.loads(results[0])["orders"]["KS-100"]["lines"]["T"]["name"] == "Cotton tee"
     assert sum(map(len, results)) < 17_500 and "Too much" in results[-1]
 
 
