@@ -8,9 +8,10 @@ from attrs import field, frozen
 
 from frontdesk.domain.money import Money
 from frontdesk.domain.tags import stored_as
+from frontdesk.domain.typecheck import checked
 
 
-@frozen
+@frozen(field_transformer=checked)
 class Matter:
     """What a person is asked to look into."""
 

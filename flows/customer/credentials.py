@@ -93,6 +93,8 @@ _SHAPED_ORDER = (
     rf"{_START}{_NOT_OURS}(?P<it># ?[^\W_][\w-]{{2}}{_TAIL}|(?=[\w-]{{0,40}}\d{{3}})[a-z]{_TAIL}"
     rf"|[a-z]{{1,6}}-\d{_TAIL}|\d{{3,}}+-\d++-{_TAIL}|(?=\w{{8}})\d++[a-z]{_TAIL})"
 )
+# A sentence of only an id and an email outweighs an earlier word of that shape, such as a flight's number.
+_PAIRED_ORDER = rf"(?<=[.!?\n])\s{{0,3}}{_SHAPED_ORDER}(?=[ ,]{{1,3}}+[^\s@]{{1,64}}+@)"
 _SPACED_ORDER = rf"{_START}{_NOT_OURS}(?P<it>{_SPACED})"
 _NUMBER = (
     rf"{_START}(?P<it>{_DUTCH}|\d{{2,5}}-\d{{3,4}}|\d{{3,20}}){_END}"
@@ -159,8 +161,9 @@ def find_credentials(text: str, *, has_order: bool = False, has_secret: bool = F
     sieve = _Sieve(mask_phones_and_streets(text))
     sieve.drop_cards()
     sieve.take(_TAKEN_BACK)
+    paired = sieve.take(_PAIRED_ORDER, 1)
     secrets = sieve.take_emails() + sieve.take(_CALLED_POSTAL)
-    orders = sieve.take(_CALLED_ORDER)
+    orders = sieve.take(_CALLED_ORDER) or paired
     secrets += sieve.take(_SHAPED_POSTAL)
     orders = orders or sieve.take(_SHAPED_ORDER, 1) or sieve.take(_SPACED_ORDER, 1)
     orders = orders or sieve.take(_SHORT_ORDER, 1)

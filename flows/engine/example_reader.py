@@ -17,8 +17,8 @@ from frontdesk.flows.text.words import words_of
 ALONE, BEFORE_A_MODEL = 0.3, 0.5  # the score at which it reads a message
 CAUTION = 0.2  # more, where the message may answer an open question, or a ticket would be opened at once
 OVERRULING = 0.4  # at which a message that asks for nothing sets aside a weak guess by the rules
+LEAD = 2  # how many times the score of a user's other jobs one of theirs needs
 HEAD_START, FOR_EACH_VALUE, MOST_VALUES = 0.1, 0.15, 2
-_NEGATION_REACH = 5  # words
 UNCLEAR = (Aside("unclear"),)
 
 
@@ -65,18 +65,31 @@ class ExampleReader:
         if guessed[place]:
             same = (ruled for ruled in by_rules if _is_same_request(ruled, best.command))
             return Reading(tuple(same), sure=True)  # with the items and reasons that the rules found
+        if _is_own(best) and _is_in_doubt(request, place, sets, scores):
+            return Reading()
         # A command that the step does not admit still tells what was meant.
         command = about(best.command, account_named(by_rules[0]) if by_rules else None)
         return Reading((command,), sure=request.admits(command))
 
 
+def _is_own(examples: Examples) -> bool:
+    return not (examples._from_language or examples.keeps_place or examples.command is None)
+
+
+def _is_in_doubt(request: ReadRequest, place: int, sets: Sequence[Examples], scores: Sequence[float]) -> bool:
+    """A user's jobs share their nouns, and an encoder finds "book a flight" very like "cancel a flight"."""
+    kind, words = type(sets[place].command), set(words_of(request.text))
+    acts = request.scene.wording.language.consent.acts_meant_by(words) & words
+    if acts and acts.isdisjoint(words_of(" ".join((name_of(kind), *sets[place].sentences)))):
+        return True
+    rivals = (at for at, other in enumerate(sets) if _is_own(other) and type(other.command) is not kind)
+    return any(scores[at] * LEAD > scores[place] for at in rivals)
+
+
 def _negates(text: str, command: Command, language: Language) -> bool:
     """An encoder finds "don't cancel it" very like "cancel it"."""
-    words, verbs, roles = words_of(text), language.verbs_in(text), language.vocabulary.roles
-    return not verbs.isdisjoint(name_of(type(command)).split("_")) and any(
-        roles.get((word,)) == "leaving_out" and not verbs.isdisjoint(words[at + 1 : at + _NEGATION_REACH])
-        for at, word in enumerate(words)
-    )
+    verbs = language.verbs_in(text)
+    return not verbs.isdisjoint(name_of(type(command)).split("_")) and language.negates(text, verbs)
 
 
 def _sets(flow: Flow[Any, Any], language: Language) -> tuple[Examples, ...]:

@@ -14,12 +14,13 @@ from frontdesk.flows.text.answers import Answers
 from frontdesk.flows.text.consent_grammar import ConsentGrammar
 from frontdesk.flows.text.formats import Formats
 from frontdesk.flows.text.numerals import Numerals
-from frontdesk.flows.text.picker import ROLES, Picker, Thing, Vocabulary
-from frontdesk.flows.text.words import fold, words_of
+from frontdesk.flows.text.picker import ROLES, Picker, Thing, Vocabulary, is_plural, nouns_of
+from frontdesk.flows.text.words import Scan, fold, words_of
 from frontdesk.ports.errors import SetupError
 
 PACKAGED = Path(__file__).parent.with_name("languages")
 LARGEST_FILE = 1_000_000  # bytes
+_NEGATION_REACH = 5  # words
 
 
 def packaged_codes() -> list[str]:
@@ -112,6 +113,7 @@ class Language:
             {fold(word): number for number, word in enumerate(names("numbers"), 1)},
             self._same_options,
             self.formats,
+            frozenset(map(fold, names("both"))),
         )
 
     def picker(
@@ -141,8 +143,19 @@ class Language:
         verbs = self.answers.verbs_in(text)
         return verbs | self.consent.acts_meant_by(verbs) if verbs else verbs
 
-    def numbers_in(self, text: str) -> Collection[Decimal]:
-        return self.numerals.values_in(text)
+    def numbers_in(self, text: str, counted: str = "") -> Collection[Decimal]:
+        """`counted` is the name of a field, such as "extra_bags", for which "a bag" is one."""
+        return self.numerals.values_in(text, [word for word in nouns_of(counted) if not is_plural(word)])
+
+    def negates(self, text: str, verbs: Collection[str]) -> bool:
+        """Whether one of these verbs follows a "not" in its clause, as in "please don't cancel it"."""
+        scan, roles = Scan(text), self.vocabulary.roles
+        return any(
+            roles.get((scan.words[at],)) == "leaving_out"
+            and any(word in verbs for word in scan.words[at + 1 : min(at + _NEGATION_REACH, clause.stop)])
+            for clause in scan.clauses()
+            for at in clause
+        )
 
     def money(self, amount: Money) -> str:
         return self.formats.money(amount)

@@ -15,6 +15,7 @@ from frontdesk.ports.errors import SetupError
 _NOT_SENTENCES = ("language", "consent", "answers", "rewording")
 _DEEPEST = 30  # parts within parts, and brackets within brackets
 _MOST_EXPANDED = 200_000  # characters of one rule, with its parts written out
+_NUMBER_TEXTS = ("and", "point", "half", "minus", "articles")
 
 
 class Fault(NamedTuple):
@@ -113,8 +114,10 @@ def _settings(language: Language) -> Iterator[Fault]:
         if key in ("words", "scales"):
             if not isinstance(value, dict) or not all(type(member) is int for member in value.values()):
                 yield Fault(path, f"numbers.{key}", "It is a table of words and their whole numbers.")
-        elif key != "compounds" and not (key in ("and", "point", "half", "minus") and isinstance(value, str)):
-            yield Fault(path, f"numbers.{key}", "It holds words, scales, compounds, and, point, half, minus.")
+        elif key != "compounds" and not (key in _NUMBER_TEXTS and isinstance(value, str)):
+            yield Fault(
+                path, f"numbers.{key}", f"It holds words, scales, compounds, {', '.join(_NUMBER_TEXTS)}."
+            )
 
 
 def _consent(language: Language) -> Iterator[Fault]:

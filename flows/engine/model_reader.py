@@ -107,10 +107,13 @@ def _unfounded(command: Command, request: ReadRequest) -> str | None:
     text, language = request.text, request.scene.wording.language
     for slot, value in filled(command):
         is_number = slot.stated and slot.kind is not str
+        counted = f"{name_of(type(command)).partition('_')[2]} {slot.name}" if slot.kind is int else ""
         if (
             (slot.secret or slot.stated)
             and value != ""
-            and not (value in language.numbers_in(text) if is_number else stands_in(str(value), text))
+            and not (
+                value in language.numbers_in(text, counted) if is_number else stands_in(str(value), text)
+            )
         ):
             return f"That {slot.name} is not in the customer's message."
     return None

@@ -28,7 +28,7 @@ from frontdesk.flows.engine.parts import (
 from frontdesk.flows.engine.tools import about
 from frontdesk.flows.engine.wording import Wording
 from frontdesk.flows.jobs.itemising import requests, totals
-from frontdesk.flows.jobs.job import Choice, Job, Proposal, Question
+from frontdesk.flows.jobs.job import Choice, Job, Proposal, Question, is_due, size_of
 from frontdesk.flows.jobs.judging import Judge, Judged, scoped
 from frontdesk.flows.jobs.kinds import AccountKind
 from frontdesk.flows.jobs.state import AskWhich, ShowMenu, State, TakeOut
@@ -125,16 +125,16 @@ def _quoted(item: Judged, key: str) -> Quoted:
         return quoted
     amount, lines = proposal.amount, proposal.lines[: len(things)]
     is_negative = bool(amount and amount.minor < 0)
-    flows = "pay" if (proposal.direction == "charge") != is_negative else "refund"
+    flows = "pay" if amount and is_due(amount, proposal.direction) else "refund"
     prices = [price for _, price in lines if (price.minor < 0) == is_negative]
     are_parts = amount and len(prices) == len(things) and Money.sum(prices, amount.currency) == amount
     return evolve(
         quoted,
         called=proposal.called,
-        amount=amount and _size(amount),
+        amount=amount and size_of(amount),
         flows=flows if amount and proposal.direction else "",
         way="".join(_texts(proposal.notes, "payouts")[:1]),
-        prices=tuple(map(_size, prices)) if are_parts else (),
+        prices=tuple(map(size_of, prices)) if are_parts else (),
         variants=tuple("".join(_texts([label], "new")) for label, _ in lines),
         details=_texts(proposal.says, "address"),
     )
@@ -143,10 +143,6 @@ def _quoted(item: Judged, key: str) -> Quoted:
 def _texts(says: Iterable[object], name: str) -> tuple[str, ...]:
     values = (said.values.get(name) for said in says if isinstance(said, Say))
     return tuple(value for value in values if isinstance(value, str))
-
-
-def _size(amount: Money) -> Money:
-    return Money(abs(amount.minor), amount.currency)
 
 
 def _question(judge: Judge, item: Judged) -> Says:

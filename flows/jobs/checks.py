@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from inspect import signature
-from typing import Any
+from typing import Any, get_args
 
 import attrs
 
@@ -13,9 +13,11 @@ from frontdesk.flows.engine.language_check import template_fault
 from frontdesk.flows.engine.schemas import SCALARS, slots
 from frontdesk.flows.engine.tools import name_of
 from frontdesk.flows.engine.wording import values_given
-from frontdesk.flows.jobs.job import Job, Proposal, Question, Result, bad_job
+from frontdesk.flows.jobs.job import Direction, Job, Proposal, Question, Referral, Result, bad_job
+from frontdesk.flows.text.picker import Thing
 from frontdesk.ports.codec import converter, dumps
 from frontdesk.ports.errors import SetupError
+from frontdesk.ports.tickets import Matter
 
 
 def check_jobs(jobs: Sequence[Job[Any]], shared: Iterable[type[Command]]) -> None:
@@ -44,6 +46,8 @@ def _check_job(job: Job[Any]) -> None:
         raise bad_job(job, f"asks for what is missing, so {command.__name__}.{required[0]} needs a default")
     if job.record not in (None, *attrs.fields_dict(command)):
         raise bad_job(job, f"has {job.record!r} as its `record`, which is no field of {command.__name__}")
+    if type(job).records is not Job.records and job.record is None:
+        raise bad_job(job, f"lists `records`, so its `record` must name a field of {command.__name__}")
     if job.start is not None and (isinstance(job.start, type) or not attrs.has(type(job.start))):
         raise bad_job(job, "needs an attrs value for its `start`")
     if job.terms is not None and not (isinstance(job.terms, type) and attrs.has(job.terms)):
@@ -57,6 +61,8 @@ def _check_job(job: Job[Any]) -> None:
 def _check_templates(job: Job[Any]) -> None:
     """Two of these are first used after the effect, which is too late to find a mistake."""
     given: dict[str, set[str]] = {"label": set()}
+    if type(job).records is not Job.records:
+        given["which"] = set()
     if type(job).done is Job.done and job.performs:
         given["done"] = {"id", "amount", "job", *attrs.fields_dict(job.terms or job.command)}
     if type(job).refused is Job.refused:
@@ -70,12 +76,20 @@ def _check_templates(job: Job[Any]) -> None:
             raise bad_job(job, f"has a template {name!r} that {fault.removesuffix('.')}")
 
 
-def result_of(job: Job[Any], result: object) -> Result:
+def result_of(job: Job[Any], command: Command, result: object) -> Result:
     if not isinstance(result, Result):
         wanted = "a Proposal, Question, Answer, Denial or Referral"
         raise bad_job(job, f"must give {wanted} from `propose`, not a {type(result).__name__}")
     if isinstance(result, Proposal) and not isinstance(result.amount, Money | None):
         raise bad_job(job, f"must propose its amount as Money, not as a {type(result.amount).__name__}")
+    if isinstance(result, Proposal) and result.direction not in (None, *get_args(Direction)):
+        raise bad_job(job, f'must give "refund" or "charge" as a direction, not {result.direction!r}')
+    if isinstance(result, Referral) and not isinstance(result.matter, Matter):
+        raise bad_job(job, f"must refer a Matter(kind, topic), not a {type(result.matter).__name__}")
+    if isinstance(result, Question) and result.among:
+        texts = [slot.name for slot in slots(type(command)) if slot.kind is str and not slot.many]
+        if result.fills not in texts or not all(isinstance(thing, Thing) for thing in result.among):
+            raise bad_job(job, "must ask `among` Things, and name a text field as the one that it `fills`")
     return result
 
 

@@ -13,9 +13,9 @@ from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Say, Says, Series, Text, masked, plain
 from frontdesk.flows.jobs import plan
 from frontdesk.flows.jobs.job import Agreement, Job, Progress, Proposal, bad_job
-from frontdesk.flows.jobs.judging import Judge, own_words, terms_of
+from frontdesk.flows.jobs.judging import Judge, Judged, own_words, terms_of
 from frontdesk.flows.jobs.secrets import secrets_in
-from frontdesk.flows.jobs.state import Escalation, JobEffect, Planned, State
+from frontdesk.flows.jobs.state import Escalation, JobEffect, State
 from frontdesk.ports.effects import Outcome, Refusal
 
 log = logging.getLogger("frontdesk")
@@ -45,7 +45,7 @@ def if_approved(judge: Judge, job: Job[Any], decision: Decision[State]) -> Decis
 
 
 async def perform(job: Job[Any], effect: JobEffect, key: str, now: datetime) -> Any:
-    agreement = Agreement(effect.account, terms_of(job, effect.terms), effect.amount, now)
+    agreement = _agreement(job, effect, now)
     try:
         result = await (
             job.perform(agreement, key) if job.awaits_calls else call(job.perform, agreement, key)
@@ -112,17 +112,19 @@ def leave(judge: Judge) -> Decision[State]:
 
 def _begin(judge: Judge, state: State) -> Decision[State]:
     agreed = evolve(state, until=None, agreed=judge.scene.now)
-    return _commit(agreed, state.plan[0], judge.name(state.plan[0]) if len(state.plan) > 1 else "")
+    return _commit(
+        agreed, judge.all(state.plan[:1])[0], judge.name(state.plan[0]) if len(state.plan) > 1 else ""
+    )
 
 
-def _commit(state: State, request: Planned, label: str) -> Decision[State]:
-    assert request.account is not None and request.terms is not None
+def _commit(state: State, item: Judged, label: str) -> Decision[State]:
+    request, proposal = item.request, item.result
+    assert request.account is not None and request.terms is not None and isinstance(proposal, Proposal)
     rest = tuple(other for other in state.plan if other is not request)
     changed = tuple(dict.fromkeys((*state.changed, request.account)))
     state = evolve(state, customer=state.customer.at(request.account), plan=rest, changed=changed)
-    return Decision(
-        state, effect=JobEffect(request.job, request.account, request.terms, request.amount, label)
-    )
+    effect = JobEffect(request.job, request.account, request.terms, request.amount, label, proposal.direction)
+    return Decision(state, effect=effect)
 
 
 def _go_on(judge: Judge) -> Decision[State]:
@@ -133,9 +135,9 @@ def _go_on(judge: Judge) -> Decision[State]:
     state = judge.state
     then, requests = judge.within(state, state.agreed), list(state.plan)
     for place, request in enumerate(requests):
-        if request.terms is not None and then.all([request])[0].stands_as(request):
+        if request.terms is not None and (item := then.all([request])[0]).stands_as(request):
             label = judge.within(evolve(state, plan=tuple(requests[: place + 1]))).name(request)
-            return _commit(evolve(state, plan=tuple(requests)), request, label)
+            return _commit(evolve(state, plan=tuple(requests)), item, label)
         requests[place] = evolve(request, terms=None, amount=None)
     names = Series(map(judge.name, requests))
     return plan.requote(judge, requests, [Say("not_committed", requests=names)] if requests else [])
@@ -154,9 +156,19 @@ def _told(judge: Judge, job: Job[Any], effect: JobEffect | Escalation, result: O
     account = effect.account or judge.state.customer.current
     if account is None or account not in scene.facts.accounts:  # it has gone since, so the job has no case
         return [Say("reference", id=result.id)]
-    terms = effect.matter if isinstance(effect, Escalation) else terms_of(job, effect.terms)
-    done = job.done(Agreement(account, terms, result.amount, scene.now), result, judge.case(job, account))
-    return own_words(job, done, scene.wording, tuple(secrets_in(terms)))
+    if isinstance(effect, Escalation):
+        agreement: Agreement[Any] = Agreement(account, effect.matter, result.amount, scene.now)
+    else:
+        agreement = evolve(_agreement(job, effect, scene.now), amount=result.amount)
+    done = job.done(agreement, result, judge.case(job, account))
+    return own_words(job, done, scene.wording, tuple(secrets_in(agreement.terms)))
+
+
+def _agreement(job: Job[Any], effect: JobEffect, now: datetime) -> Agreement[Any]:
+    terms = terms_of(job, effect.terms)
+    return Agreement(
+        effect.account, terms, effect.amount, now, direction=effect.direction, label=effect.label
+    )
 
 
 def _recap(judge: Judge, outcome: Outcome) -> Says:

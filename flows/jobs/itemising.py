@@ -1,15 +1,12 @@
 """A plan's requests as data, for a program that shows or checks the quote by itself."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from attrs import frozen
 
 from frontdesk.domain.money import Money
-from frontdesk.flows.jobs.job import Proposal
+from frontdesk.flows.jobs.job import Direction, Proposal, is_due, size_of
 from frontdesk.flows.jobs.judging import Judge, Judged
-
-Direction = Literal["refund", "charge"]
 
 
 @frozen
@@ -45,7 +42,7 @@ def _quoted(judge: Judge, item: Judged) -> QuotedRequest:
     if not (isinstance(proposal, Proposal) and item.case):
         return QuotedRequest(*named)
     amount, direction = proposal.amount, proposal.direction
-    if amount and direction and amount.minor < 0:
-        amount, direction = -amount, "refund" if direction == "charge" else "charge"
+    if amount and direction:
+        amount, direction = size_of(amount), "charge" if is_due(amount, direction) else "refund"
     lines = tuple((item.case.word(label), part) for label, part in proposal.lines)
     return QuotedRequest(*named, True, amount, direction, lines)

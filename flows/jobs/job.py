@@ -25,6 +25,7 @@ from frontdesk.ports.tickets import Matter
 A = TypeVar("A")  # the account: an order, a subscription, or whatever the customer has proved to be theirs
 T = TypeVar("T")
 Choice = tuple[object, Command]  # a label or a `Thing`, and the command that picking it sends
+Direction = Literal["refund", "charge"]
 
 
 def as_says(says: Say | Iterable[Say | Part]) -> Says:
@@ -80,7 +81,7 @@ class Proposal(_Result):
     total: object = field(default=Say("total"), kw_only=True)  # the label of the amount
     notes: Says = field(default=(), kw_only=True, converter=as_says)  # these follow the amount
     ask: Say | None = field(default=None, kw_only=True)  # in place of "Shall I go ahead?"
-    direction: Literal["refund", "charge"] | None = field(default=None, kw_only=True)
+    direction: Direction | None = field(default=None, kw_only=True)
     is_approved: bool = field(default=False, kw_only=True)  # an instruction or the host's command is enough
     goes_first: bool = field(default=False, kw_only=True)  # it would undo a request before it on its account
     called: tuple[str, ...] = field(default=(), kw_only=True)  # lists of `consent.toml` that name all of it
@@ -97,9 +98,11 @@ class Question(_Result):
     command, if it is of the field's type: any text, a number, or an ISO date. Other wordings need a model.
     Where not every text will do, `reads` gives the command for a message that is an answer, or else None.
     Any other message goes to a model first, and with none it fills the field, for `propose` to object to.
+    With `among`, the field is filled only with the key of one of those things, and they are the choices.
     """
 
     choices: Sequence[Choice] = ()
+    among: tuple[Thing, ...] = field(default=(), kw_only=True, converter=tuple[Thing, ...])
     yes: Command | None = field(default=None, kw_only=True)  # what a bare yes picks
     fills: str | None = field(default=None, kw_only=True)  # the command's field that the next message fills
     several: bool = field(default=False, kw_only=True)  # always, where the job has a `record`
@@ -156,6 +159,8 @@ class Agreement(Generic[T]):
     terms: T
     amount: Money | None
     at: datetime
+    direction: Direction | None = field(default=None, kw_only=True)
+    label: str = field(default="", kw_only=True)  # what tells it from the other requests of its plan
 
 
 @frozen
@@ -170,14 +175,15 @@ class Progress:
 class Job(ABC, Generic[A]):
     """One thing that a customer can get done. Set `command` and `templates`; write `propose` and `perform`.
 
-    The desk itself uses three templates if they exist: `label` in the menu; `done`, with `id`, `amount` and
-    each field of the terms; and `refused`, with `code`.
+    The desk itself uses four templates if they exist: `label` in the menu; `which`, to ask for a record;
+    `done`, with `id`, `amount` and each field of the terms; and `refused`, with `code`.
 
     For state of its own, a job sets `start` to a frozen attrs value, reads `case.state`, and passes the next
     value as any result's `state=`. That takes effect when the result is shown, even if the customer says no.
 
     One job on one account is one request of the plan. Where an account has records, such as bookings,
     `record` names the command's field that picks one, and each record is then a request of its own.
+    List them in `records`, and the desk has the customer choose before it calls `propose`.
     """
 
     command: ClassVar[type[Command]]  # its docstring and its `examples` are all that a reader needs
@@ -204,8 +210,8 @@ class Job(ABC, Generic[A]):
     @property
     def label(self) -> Say | str:
         """What the job is called, in the menu and in a plan."""
-        described = " ".join((self.command.__doc__ or self.name).split()).removesuffix(".")
-        return Say("label") if "label" in self.templates else described
+        described = " ".join((self.command.__doc__ or self.name.replace("_", " ").capitalize()).split())
+        return Say("label") if "label" in self.templates else described.partition(". ")[0].removesuffix(".")
 
     @property
     def verbs(self) -> tuple[str, ...]:
@@ -236,11 +242,19 @@ class Job(ABC, Generic[A]):
         """What `propose` needs besides the account: `await errand.fetch(port.method, ...)`."""
         return None
 
+    def records(self, case: Case[A]) -> Sequence[Thing] | None:
+        """Those that the `record` field may name, by their keys. With None, `propose` sees to that."""
+        return None
+
     def merge(self, earlier: Any, command: Any, case: Case[A]) -> Command:
         """A command keeps what the `earlier` one of the same request said, unless it says otherwise.
 
         If it changes the id in its first field, a `OneOf`, it is about something else, and keeps nothing.
+        Where there is only one record, a command that names none is about that one.
         """
+        records = self.records(case) or ()
+        if self.record and len(records) == 1 and getattr(command, self.record, "") is None:
+            command = evolve(command, **{self.record: records[0].key})
         if type(earlier) is not type(command) or len({subject_of(earlier), subject_of(command)} - {None}) > 1:
             return command  # type: ignore[no-any-return]
         said = {part.name: getattr(command, part.name) for part in fields(type(command))}
@@ -267,15 +281,18 @@ class Job(ABC, Generic[A]):
 
     def menu(self, case: Case[A]) -> Sequence[Choice]:
         """The job's entries in the menu. It has none where there is nothing that it could do."""
-        return [(self.label, self.command())]
+        records = self.records(case)
+        return [(self.label, self.command())] if records or records is None else []
 
     def choices(self, case: Case[A]) -> Choices:
         """The values behind each `OneOf` of the command."""
-        return {}
+        names = [slot.one_of for slot in slots(self.command) if slot.name == self.record and slot.one_of]
+        return {name: [record.key for record in self.records(case) or ()] for name in names}
 
     def brief(self, case: Case[A]) -> Mapping[str, Any]:
         """What a model must know to fill the command in, in JSON's own types."""
-        return {}
+        records = {it.key: str(it) for it in self.records(case) or ()}
+        return {f"{self.record} for {self.name}": records} if records else {}
 
     def example_sets(self) -> Sequence[Examples]:
         """What the local reader goes by: the command's `examples`, or a set for each of several commands."""
@@ -292,9 +309,14 @@ class Job(ABC, Generic[A]):
         terms = agreement.terms
         if isinstance(terms, Matter):  # only a ticket was opened
             return [Say("referred", id=outcome.id)]
-        values = asdict(terms, recurse=False)
-        template = "done" if "done" in self.templates or outcome.amount is None else "done_for"
-        return [Say(template, **{"job": self.label, **values, "id": outcome.id, "amount": outcome.amount})]
+        values, amount = asdict(terms, recurse=False), outcome.amount
+        job = agreement.label or self.label
+        if "done" in self.templates:
+            return [Say("done", **{"job": self.label, **values, "id": outcome.id, "amount": amount})]
+        if amount and agreement.direction:
+            way = "done_charge" if is_due(amount, agreement.direction) else "done_refund"
+            return [Say(way, job=job, id=outcome.id, amount=size_of(amount))]
+        return [Say("done_for" if amount else "done", job=job, id=outcome.id, amount=amount)]
 
     def refused(self, refusal: Refusal) -> Says:
         """What to say when `perform` has refused."""
@@ -315,6 +337,15 @@ class Job(ABC, Generic[A]):
     def view(self, command: Any, amount: Money | None) -> Mapping[str, Any]:
         """More for `Reply.state`. The command is None unless the job's request is under way."""
         return {}
+
+
+def is_due(amount: Money, direction: Direction | None) -> bool:
+    """Whether the customer pays it."""
+    return (direction == "charge") != (amount.minor < 0)
+
+
+def size_of(amount: Money) -> Money:
+    return Money(abs(amount.minor), amount.currency)
 
 
 def blank(job: Job[Any]) -> Command | None:

@@ -32,9 +32,14 @@ from frontdesk.flows.jobs.job import (
 from frontdesk.flows.jobs.secrets import secrets_in
 from frontdesk.flows.jobs.state import Data, JobScene, Planned, State
 from frontdesk.flows.text.picker import Thing
+from frontdesk.flows.text.words import word_set
 from frontdesk.ports.codec import converter
 
-_SAID_FOR_A_JOB = ("ask_consent", "done", "done_for", "not_done", "referred", "total")  # the desk's sentences
+# The desk's sentences.
+_SAID_FOR_A_JOB = word_set(
+    """ask_consent ask_record no_record total
+    done done_for done_charge done_refund not_done referred"""
+)
 
 
 @frozen
@@ -262,12 +267,31 @@ class Judge:
         result: Result | None = next((it[2] for it in proposed if it[:2] == (command, case)), None)
         try:
             if result is None:
-                result = result_of(job, job.propose(command, case))
+                result = proposed_by(job, command, case)
                 proposed.append((command, case, result))
             return result
         except RuleError as error:
+            if error.code == "wrong_type" and not job.section:  # the author's mistake, not the customer's
+                raise bad_job(job, f"gives a wrong value. {error.message.removesuffix('.')}") from error
             why = self.scene.wording(Say("refused", why=self.scene.wording(error)))
             return Denial([Text(why)], offer_person=None)
+
+
+def proposed_by(job: Job[Any], command: Command, case: Case[Any]) -> Result:
+    """The desk asks for a job's record itself, and makes the choices of a question `among` things."""
+    records = job.records(case) if type(command) is job.command else None
+    named = getattr(command, job.record or "", None)
+    if records is None or any(record.key == named for record in records):
+        result = result_of(job, command, job.propose(command, case))
+    elif named is None and records:
+        which = Say("which") if "which" in job.templates else Say("ask_record", job=job.label)
+        result = Question(which, among=records, fills=job.record)
+    else:
+        result = Denial(Say("no_record"))
+    if not (isinstance(result, Question) and result.among and result.fills):
+        return result
+    listed = [(it, evolve(blank(job) or command, **{result.fills: it.key})) for it in result.among]
+    return evolve(result, choices=[*listed, *result.choices], among=(), fills=None)
 
 
 def as_stored(command: Command) -> Data:

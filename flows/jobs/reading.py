@@ -17,6 +17,7 @@ from frontdesk.flows.engine.message import LONGEST_NAME
 from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.engine.schemas import slots
 from frontdesk.flows.engine.tools import LONGEST_STRING, about, as_data, from_data
+from frontdesk.flows.jobs import naming
 from frontdesk.flows.jobs.job import Proposal, Question
 from frontdesk.flows.jobs.judging import Judge, Judged, scoped
 from frontdesk.flows.jobs.state import ShowMenu, TakeOut
@@ -37,7 +38,9 @@ def read(text: str, judge: Judge) -> Reading:
             return Reading((SelectAccount(chosen[0].key),), sure=True)
         if customer.is_choosing and state.plan and (commands := _about_the_plan(text, judge)):
             return Reading(commands, sure=True)
-        stranger = read_stranger(text, customer, judge.reception.guessing, scene.wording)
+        stranger = read_stranger(
+            naming.without_fields(text, judge), customer, judge.reception.guessing, scene.wording
+        )
         own = rules.read(text, judge, stranger) if rules else stranger
         is_idle = customer.is_choosing and all(isinstance(it, Request | ListAccounts) for it in own.commands)
         if is_idle and own.commands and (likely := accounts.likeliest(text)):
@@ -49,10 +52,12 @@ def read(text: str, judge: Judge) -> Reading:
         not (state.plan or state.offered or state.suggested) and language.aside(text) == "thanks"
     ):  # "great, thanks" is no yes here
         return Reading((Aside("thanks"),), sure=True)
-    if commands := _about_the_plan(text, judge) if state.plan else ():
+    if state.plan and (commands := _about_the_plan(text, judge) or naming.turned_down(text, judge)):
         return Reading(commands, sure=True)
     is_plain = not (language.aside(text) or language.is_refusal(text)) if state.plan else False
     picker, choices = _choices(judge)
+    if is_plain and (valued := naming.by_value(text, judge)):
+        return Reading((valued,), sure=True)
     is_several = len(chosen := picker.chosen(text) if is_plain else []) > 1
     own, asking = rules.read(text, judge, None) if rules else Reading(), judge.asking
     says_more = own.sure and not any(map(str.isdigit, text))  # "the shirts" gives a count too
@@ -67,6 +72,8 @@ def read(text: str, judge: Judge) -> Reading:
         return filled
     if not own.sure and (commands := _labelled(text, judge)):
         return Reading(commands, sure=True)
+    if not own.commands and (commands := naming.requested(text, judge)):
+        return Reading(commands)
     is_turning = asking and any(
         it.is_no or not (it.is_question or type(it) is type(asking.command)) for it in own.commands
     )
@@ -146,10 +153,10 @@ def _with_value(text: str, name: str, judge: Judge, item: Judged) -> Command | N
     text = text if slot.secret else mask_cards(text)
     value: object = next((it for it in slot.values if str(it).casefold() == text.casefold()), text)
     if slot.kind in (int, Decimal):
-        numbers = set(judge.scene.wording.language.numbers_in(text))
-        if len(numbers) != 1 or text.strip("0123456789.,"):
+        if (
+            number := naming.number_in(text, f"{item.job.name} {name}", judge.scene.wording.language)
+        ) is None:
             return None
-        number = numbers.pop()
         value = int(number) if number == number.to_integral_value() else number
     data, choices = as_data(item.command), item.job.choices(item.case) if slot.one_of else None
     try:

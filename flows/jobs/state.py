@@ -12,6 +12,7 @@ from frontdesk.flows.customer.state import STRANGER, Customer
 from frontdesk.flows.customer.verifier import NO_PROOF, Proof
 from frontdesk.flows.engine.commands import Command, OneOf, WhichAccount
 from frontdesk.flows.engine.flow import Effect, Scene
+from frontdesk.flows.jobs.job import Direction
 from frontdesk.flows.jobs.kinds import Looked, Sight
 from frontdesk.ports.codec import omitting_defaults
 from frontdesk.ports.tickets import Matter
@@ -113,6 +114,7 @@ class JobEffect(Effect):
     terms: Data
     amount: Money | None
     label: str = ""  # of the request, where the plan had several
+    direction: Direction | None = None
 
 
 @stored_as("Escalation")

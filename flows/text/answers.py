@@ -1,6 +1,7 @@
 """Reading a no and the asides, by the grammars of a language's `answers.toml`. Neither spends anything."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from frontdesk.flows.text.consent_grammar import ConsentGrammar, folded_rules
@@ -69,6 +70,21 @@ class Answers:
         if not said & {"goodbye", "never_mind"} and self._declines(scan, said):
             return None
         return next((kind for kind in ASIDES if kind in said), None)
+
+    def is_requesting(self, word: str) -> bool:
+        return self._has("requesting", [word])
+
+    def forbidden(self, text: str, verbs: Collection[str]) -> str | None:
+        """If one of the verbs shares its clause with a "not", the message without its negation."""
+        scan = Scan(text)
+        clauses = [_words(scan, clause) for clause in scan.clauses()]
+        with_verb = [clause for clause in clauses if any(word in verbs for word in clause)]
+        if not with_verb or "?" in scan.words or not all(self._has("not", clause) for clause in with_verb):
+            return None
+        pieces = re.findall(r"[^\s,.!]+|[,.!]", text)
+        return " ".join(
+            it for it in pieces if not all(self._has("forbidding", [word]) for word in words_of(it))
+        )
 
     def _listed(self, name: str) -> Grammar[bool]:
         return self._phrases.get(name, _NO_PHRASES)

@@ -1,8 +1,9 @@
 """The numbers that stand in a message, in one language's notation and words."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from decimal import Decimal
+from itertools import takewhile
 from typing import Any
 
 from frontdesk.domain.currencies import SIGN_CHARACTERS
@@ -10,6 +11,7 @@ from frontdesk.flows.text.words import fold
 
 _MOST_DIGITS = 24  # a longer run is an identifier or noise
 _LONGEST_COMPOUND = 60
+_REACH = 3  # words, from an article to its noun
 
 
 class Numerals:
@@ -21,6 +23,7 @@ class Numerals:
         self._and, self._point_word = fold(data.get("and", "")), fold(data.get("point", ""))
         self._half = fold(data.get("half", "")).split()
         self._minus = fold(data.get("minus", "")).split()
+        self._articles = fold(data.get("articles", "")).split()
         self._group, self._point = fold(group), fold(point)
         group, point = re.escape(self._group), re.escape(self._point)
         self._digits = re.compile(
@@ -40,15 +43,23 @@ class Numerals:
             return None
         return Decimal(text.replace(self._group, "").replace(self._point, "."))
 
-    def values_in(self, text: str) -> set[Decimal]:
+    def values_in(self, text: str, counted: Collection[str] = ()) -> set[Decimal]:
+        """An article is one where a `counted` word follows it: "a bag", "an extra bag"."""
         words = [piece for word in self._token.findall(fold(text)) for piece in self._pieces(word)]
         found, index = set(), 0
         while index < len(words):
             value, stop = self._number_at(words, index)
             if value is not None:
                 found.add(-value if index and words[index - 1] in self._minus else value)
+            elif words[index] in self._articles and self._is_single(words[index + 1 :][:_REACH], counted):
+                found.add(Decimal(1))
             index = max(stop, index + 1)
         return found
+
+    def _is_single(self, words: list[str], counted: Collection[str]) -> bool:
+        """Neither "a few bags" nor "a second bag" is."""
+        before = takewhile(lambda word: word.isalpha() and self._number_at([word], 0)[0] is None, words)
+        return any(word in counted for word in before)
 
     def _pieces(self, word: str) -> Iterator[str]:
         """A compound as its words, with the tens before the units: "einundzwanzig" is "zwanzig ein"."""

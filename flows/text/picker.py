@@ -80,6 +80,7 @@ class Vocabulary:
     numbers: Mapping[str, int]
     same_options: Sequence[Collection[Words]]  # "m" and "medium"
     formats: Formats
+    both: frozenset[str] = _NONE  # the words for all of two
 
     @cached_property
     def edits(self) -> frozenset[str]:
@@ -149,7 +150,18 @@ class Picker:
         if choice is None or choice.manner == "leaving_out" or any(len(keys) > 1 for keys in choice.named):
             return []
         named = _NONE.union(*choice.named)
-        return [thing for thing in self.things if (thing.key in named) != (choice.manner == "all_but")]
+        chosen = [thing for thing in self.things if (thing.key in named) != (choice.manner == "all_but")]
+        return [] if len(chosen) > 2 and not named and self._vocabulary.both & {*words_of(text)} else chosen
+
+    def is_idle(self, text: str) -> bool:
+        """Whether the message holds nothing but the words that may stand around a choice."""
+        words, index = words_of(text), 0
+        while index < len(words) <= _LONGEST_CHOICE:
+            meaning, size = self._meaning(words, index)
+            if meaning not in ("filler", "and", "only", ",", ".", "!"):
+                return False
+            index += size
+        return index == len(words)
 
     def likeliest(self, text: str) -> Thing | None:
         """The one thing that a longer message picks: by its number, or by having most of what is named."""
@@ -326,6 +338,9 @@ class Picker:
                     return role, stop - index
         if word in vocabulary.ordinals:
             return self.nth(vocabulary.ordinals[word]) or None, 1
+        is_position = vocabulary.roles.get(words[index - 1 : index]) == "numbering"
+        if word in vocabulary.numbers and self._counts and not is_position:
+            return frozenset(self._counts.get(str(vocabulary.numbers[word]), ())) or None, 1
         if self._is_printed(words, index, 1):
             return self.numbered(vocabulary.numbers.get(word) or int(word)), 1
         if word in ",.!()#:":
@@ -336,6 +351,16 @@ class Picker:
         word = words[index]
         number = int(word) if word.isdecimal() and len(word) < 4 else self._vocabulary.numbers.get(word)
         return size == 1 and (word,) not in self._options and number in self._numbers
+
+    @cached_property
+    def _counts(self) -> Mapping[str, set[str]]:
+        """Where every label is a count, as "2 years" and "5 years" are, "two" is that count and no place."""
+        labels = {thing.key: words_of(str(thing)) for thing in self.things}
+        if not all(
+            len(words) == 2 and words[0].isdecimal() and words[1].isalpha() for words in labels.values()
+        ):
+            return {}
+        return {words[0]: {key for key in labels if labels[key][0] == words[0]} for words in labels.values()}
 
     @cached_property
     def _particulars(self) -> Mapping[Words, set[str]]:
@@ -369,6 +394,11 @@ def plural(word: str) -> str:
 
 def is_plural(word: str) -> bool:
     return word.endswith("s") and not word.endswith(("ss", "us"))
+
+
+def nouns_of(name: str) -> set[str]:
+    """The words of a name such as "add_bags", each in the singular and the plural."""
+    return {form for word in _plain(name) for form in _forms(word)}
 
 
 def _forms(word: str) -> set[str]:
