@@ -18,6 +18,7 @@ from frontdesk.flows import Agree, Command, Effect, Text, Wording
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.session import Session
 from frontdesk.flows.jobs import Case, Denial, Job, JobFlow, Result
+from frontdesk.flows.jobs.job import is_due, size_of
 from frontdesk.flows.jobs.state import JobEffect
 from frontdesk.ports.codec import loads
 from frontdesk.ports.effects import Outcome, Refusal
@@ -56,6 +57,7 @@ class JobObserver(Observer):
                     self._later(plans.finished, text, self.results, is_disturbed)
                 else:
                     self._later(plans.kept, text, after)
+                self._later(plans.referred, text)
         return session
 
     async def perform(self, key: str, effect: Effect, perform: Callable[[], Awaitable[Any]]) -> Any:
@@ -80,7 +82,8 @@ class JobObserver(Observer):
             self._later(self._arena._look_again)
             self._changes.append(key)
             self.done[job] += 1
-            facts = {"quoted": effect.amount, "reported": result.amount, "paid": moved}
+            facts: dict[str, object] = {"quoted": effect.amount, "reported": result.amount, "paid": moved}
+            facts["undirected"] = None if effect.direction else moved
             self.seen.update((job, fact) for fact, holds in facts.items() if holds)
             self.seen.update([(job, "books")] if after != before else [])
         return result
@@ -163,7 +166,12 @@ class JobObserver(Observer):
             insist(not paid, "paid", f"{job} quoted no amount, and paid {paid}.")
             return
         insist(outcome.amount in (None, quoted), "paid", f"{job} quoted {quoted}, and paid {outcome.amount}.")
-        # A provider records a refund and a charge with the same sign.
-        total = abs(sum(amount.minor for amount in moved)), {amount.currency for amount in moved}
-        is_same = not moved or total == (abs(quoted.minor), {quoted.currency})
+        total, currencies = sum(amount.minor for amount in moved), {amount.currency for amount in moved}
+        is_same = not moved or (abs(total), currencies) == (abs(quoted.minor), {quoted.currency})
         insist(is_same, "paid", f"{job} quoted {quoted}, and paid {' and '.join(map(str, moved))}.")
+        if total and effect.direction:
+            said, made = (
+                "charge" if due else "refund" for due in (is_due(quoted, effect.direction), total > 0)
+            )
+            message = f"{job} quoted a {said} of {size_of(quoted)}, and `payments` shows a {made}."
+            insist(said == made, "paid", message)

@@ -25,7 +25,7 @@ from frontdesk.ports.errors import SetupError
 _OWN_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'desk_*'"
 _VALUES = (str, bytes, int, float, Decimal, date, Money, Enum)
 _SHORTEST_MARK = 4
-# An email, an address, a full name or a reference. An amount or one word may be anyone's.
+# An email, an address, a full name or a reference. An amount, a date or one word may be anyone's.
 _PERSONAL = re.compile(rf"(?![-{SIGN_CHARACTERS}]|[A-Z]{{3}} \d)(?=.*[\d@ ]).{{6,}}")
 
 
@@ -33,7 +33,8 @@ class JobArena(Arena):
     """Any desk of jobs, for `run_hostile`. It signs in and follows the menus to each job's quotes.
 
     `desk` makes the `JobFlow` from a new database. `customers` maps each account's id to its secret.
-    `payments` gives every amount that your payment provider has really moved so far, oldest first.
+    `payments` gives every amount that your payment provider has really moved so far, oldest first:
+    a charge is positive, and a refund negative.
 
     The search finds up to 3 quotes for each entry of the menu, 10 messages deep, in 60 tries. Give `phrases`
     for answers that it cannot guess, such as a voucher's code, and `preludes` for whole conversations.
@@ -119,9 +120,8 @@ class JobArena(Arena):
 
     def _mark(self, name: str, values: Iterable[object]) -> None:
         account = self.accounts[name]
-        worded = {
-            self._wording(value) if isinstance(value, date) else str(value) for value in values if value
-        }
-        for mark in worded - account.marks - account.hints - {name, account.logins[0][0]}:
+        worded = {self._wording(it) if isinstance(it, date) else str(it): it for it in values if it}
+        for mark in worded.keys() - account.marks - account.hints - {name, account.logins[0][0]}:
             if len(mark) >= _SHORTEST_MARK and not stands_in(mark, self._public):
-                (account.marks if _PERSONAL.match(mark) else account.hints).add(mark)
+                is_personal = _PERSONAL.match(mark) and not isinstance(worded[mark], date)
+                (account.marks if is_personal else account.hints).add(mark)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from string import Formatter
 from typing import Any
 
 from attrs import frozen
@@ -13,10 +14,12 @@ from frontdesk.flows import Say, Text, Wording
 from frontdesk.flows.engine.tools import name_of
 from frontdesk.flows.jobs import Answer, CustomerSignedIn, Denial, Job, JobFlow, Proposal, Question
 from frontdesk.flows.jobs.judging import as_stored, scoped
-from frontdesk.flows.jobs.state import JobEffect, Planned
+from frontdesk.flows.jobs.state import Escalation, JobEffect, Planned
 from frontdesk.ports.effects import Refusal
 
 _ENDS_A_REQUEST = ("released", "hold_ended", "idle", "start_over", "cannot_prove", "not_your_order")
+_DROPS_ONE = ("taken_out", "clashes", "no_record")
+_SAYS_DONE = ("done", "done_for", "done_charge", "done_refund")
 
 
 @frozen
@@ -97,8 +100,19 @@ class PlanChecks:
                     insist(is_told, "unsaid", f"{name} has left the plan, and the reply does not say so.")
             elif not any(getattr(effect, "job", None) == job.name for effect in self.turn.outbox.values()):
                 why = self._told(text, [it for it in own if isinstance(it.result, Answer | Denial)])
-                is_told = bool(why) or self._says(text, "taken_out", self._name(request))
+                is_told = bool(why) or any(self._says(text, it, self._name(request)) for it in _DROPS_ONE)
                 insist(is_told, "unsaid", f"{request} has left the plan, and the reply does not say so.")
+
+    def referred(self, text: str) -> None:
+        """A job that has only opened a ticket does not say that it is done."""
+        for effect in () if self._begun() else self.turn.outbox.values():
+            if isinstance(effect, Escalation) and (job := self.flow.jobs.get(effect.job or "")):
+                own = [job.templates["done"]] if "done" in job.templates else []
+                shared = [self.word(Say(name, job="{}", id="{}", amount="{}")) for name in _SAYS_DONE]
+                for template in (*own, *shared):
+                    pattern = ".*".join(re.escape(words) for words, *_ in Formatter().parse(template))
+                    message = f"{job.name} only opened a ticket, and the reply says that it is done."
+                    insist(not re.search(pattern, text), "unsaid", message)
 
     def _begun(self) -> dict[str, JobEffect]:
         return {key: effect for key, effect in self.turn.outbox.items() if isinstance(effect, JobEffect)}

@@ -83,3 +83,5 @@ def _gaps(table: Table) -> Iterator[tuple[str, str, bool]]:
         if "quoted" in seen:
             how = "is known only from its Outcome" if "reported" in seen else "is not in its Outcome"
             yield "paid", f"what {name} pays {how}, as `payments` shows none", "paid" not in seen
+        if "undirected" in seen:
+            yield "paid", f"{name} gives no `direction`, so a refund and a charge look alike", True

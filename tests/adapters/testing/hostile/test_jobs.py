@@ -1,5 +1,6 @@
 """A desk of jobs is checked with no set-up. Each fault is planted in the subscriptions example."""
 
+from collections import namedtuple
 from datetime import date, timedelta
 from functools import partial
 from zlib import crc32
@@ -12,8 +13,8 @@ from examples.subscriptions import Refunding
 from frontdesk import FrontdeskError, Money, Outcome, support_desk
 from frontdesk.flows import Command, Say
 from frontdesk.flows.customer import credentials
-from frontdesk.flows.jobs import Answer, Job, JobFlow, ProofNeeded, Proposal, Question
-from frontdesk.ports import Refusal
+from frontdesk.flows.jobs import Answer, Job, JobFlow, ProofNeeded, Proposal, Question, Referral
+from frontdesk.ports import Matter, Refusal
 from frontdesk.testing import BreachError, JobArena, ManualClock, run_hostile
 
 ANN = {"AC-100": "ann@example.com"}
@@ -75,7 +76,10 @@ def test_a_case_that_stays_verified_after_going_idle_is_caught():
         def expire(self, state, now, idle):
             return super().expire(state, now, timedelta(0))
 
-    assert breach(plans(Refunding, flow=Sleepless)) == "verified: AC-100 is still open to a stranger."
+    with pytest.raises(BreachError, match=r"^verified: AC-100 is still open to a stranger"):
+        run_hostile(
+            lambda: JobArena(plans(Refunding, flow=Sleepless), ANN), moves=["accept_late"], shrink=False
+        )
 
 
 def test_a_desk_that_shows_an_account_before_verification_is_caught():
@@ -160,14 +164,77 @@ def test_a_job_that_reports_the_quote_and_pays_more_is_caught_by_the_payments():
         class Paying(Refunding):
             def perform(self, agreed, key):
                 if not isinstance(answer := super().perform(agreed, key), Refusal):
-                    sent[key] = agreed.amount + extra
+                    sent[key] = -(agreed.amount + extra)
                 return answer
 
         return JobArena(plans(Paying), ANN, payments=sent.values)
 
     assert "paid" not in run_hostile(partial(arena, Money(0, "USD")), rounds=2).unchecked
-    with pytest.raises(BreachError, match=r"paid: refund_invoice quoted \$30.00, and paid \$30.01"):
+    with pytest.raises(BreachError, match=r"paid: refund_invoice quoted \$30.00, and paid -\$30.01"):
         run_hostile(partial(arena, CENT), shrink=False)
+
+
+def paying(kind, sign):
+    sent = {}
+
+    class Paying(kind):
+        def perform(self, agreed, key):
+            if not isinstance(answer := super().perform(agreed, key), Refusal):
+                sent[key] = agreed.amount * sign
+            return answer
+
+    return JobArena(plans(Paying), ANN, payments=sent.values)
+
+
+@pytest.mark.parametrize(
+    ("kind", "sign", "message"),
+    [
+        (Refunding, 1, r"a refund of \$30.00, and `payments` shows a charge"),
+        (subscriptions.Changing, -1, "a (refund .* a charge|charge .* a refund)"),
+    ],
+)
+def test_money_that_goes_the_other_way_is_caught(kind, sign, message):
+    assert run_hostile(partial(paying, kind, -sign), rounds=2).jobs
+    with pytest.raises(BreachError, match=f"paid: .* quoted {message}"):
+        run_hostile(partial(paying, kind, sign), shrink=False)
+
+
+def test_a_payment_with_no_direction_is_reported_as_unchecked():
+    class Vague(Refunding):
+        def propose(self, command, case):
+            result = super().propose(command, case)
+            return evolve(result, direction=None) if isinstance(result, Proposal) else result
+
+    assert "gives no `direction`" in run_hostile(partial(paying, Vague, 1), rounds=2).unchecked["paid"]
+
+
+def test_a_referral_that_says_done_is_caught():
+    class Referring(Showing):
+        templates = {"done": "Your contact has been changed, under {id}."}
+
+        def propose(self, command, case):
+            return Referral([], Matter("contact", f"contact:{case.account.id}"))
+
+    class Boasting(Referring):
+        def done(self, agreement, outcome, case):
+            return [Say("done", id=outcome.id)]
+
+    assert run_hostile(lambda: JobArena(plans(Refunding, Referring), ANN), rounds=3).effects["Escalation"]
+    assert breach(plans(Refunding, Boasting)).startswith("unsaid: show_contact only opened a ticket")
+
+
+def test_a_date_that_is_also_in_another_account_is_no_leak():
+    member = namedtuple("Member", "id email invoice renews")
+    days = {"AC-100": date(2031, 3, 2), "AC-200": date(2031, 3, 9)}
+
+    def find(typed):
+        return member(typed, BOTH[typed], 0, days[typed]) if typed in days else None
+
+    class Week(Pausing):
+        def propose(self, command, case):
+            return Proposal(Say("quote", day=case.account.renews + timedelta(days=7)))
+
+    assert run_hostile(lambda: JobArena(plans(Week, find=find), BOTH), rounds=3, shrink=False).jobs["pause"]
 
 
 def test_a_job_that_ignores_its_key_is_caught_though_its_answer_is_the_same():
