@@ -3,7 +3,7 @@
 import pytest
 from attrs import frozen
 
-from examples import subscriptions
+from examples import airline, subscriptions
 from frontdesk import Desk, hotel_desk, support_desk
 from frontdesk.flows import Aside, Command, Examples, Say
 from frontdesk.flows.jobs import Answer, Job
@@ -102,6 +102,24 @@ def test_a_desk_of_ones_own_is_understood_from_its_docstrings():
     assert desk.send("ann", "how tall is a giraffe").intent is None
     reply = desk.send("ann", "I'd like to move up to a bigger plan")
     assert (reply.intent, reply.trace.reader) == ("change_plan", "local")
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [
+        ("I want to book a flight", None),
+        ("book a flight to Paris", None),
+        ("upgrade my booking", None),
+        ("pay for my booking", None),
+        ("cancel my reservation for next week", "cancel_booking"),
+        ("switch my flight", "change_flight"),
+        ("more luggage", "add_bags"),
+    ],
+)
+def test_it_abstains_between_a_users_jobs(text, intent):
+    desk = Desk(airline.desk, model="local")
+    desk.send("al", "FF-100, al@example.com")
+    assert desk.send("al", text).intent == intent
 
 
 def test_a_job_can_give_a_set_for_each_of_several_commands_and_change_them():
