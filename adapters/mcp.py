@@ -3,8 +3,8 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Annotated, Any
 
+from frontdesk.adapters.tools.functions import blank
 from frontdesk.adapters.tools.guarded import GuardedTools
-from frontdesk.adapters.tools.results import invalid
 from frontdesk.adapters.wiring.desk import Desk
 from frontdesk.flows.engine.driver import run_async
 from frontdesk.flows.engine.parts import Say
@@ -39,16 +39,16 @@ def create_server(
     server: MCPServer[Any] = MCPServer(
         f"frontdesk-{desk.flow.name}", instructions=_INSTRUCTIONS, log_level="WARNING"
     )
-    confirmation = _confirmation(tools, desk.wording(Say("yes")))
-    functions = [(spec.function(is_async=True), spec.only_reads) for spec in tools._specs]
-    for function, only_reads in (*functions, (confirmation, False)):
+    for spec in tools._specs:  # these change nothing but the plan
         hints = ToolAnnotations(
-            read_only_hint=only_reads,
-            destructive_hint=function is confirmation,  # the others change only the plan
-            idempotent_hint=function.__name__ != "drop_request",  # which goes on from a question to the quote
+            read_only_hint=spec.only_reads,
+            destructive_hint=False,
+            idempotent_hint=spec.is_idempotent,
             open_world_hint=False,
         )
-        server.add_tool(function, annotations=hints)
+        server.add_tool(spec.function(is_async=True), annotations=hints)
+    hints = ToolAnnotations(destructive_hint=True, idempotent_hint=True, open_world_hint=False)
+    server.add_tool(_confirmation(tools, desk.wording(Say("yes"))), annotations=hints)
     return server
 
 
@@ -64,7 +64,7 @@ def _confirmation(tools: GuardedTools, yes: str) -> "Callable[..., Any]":
     shown: dict[str, str] = {}
 
     async def told(reply: Reply) -> dict[str, Any]:
-        return await run_async(tools._result(reply))
+        return await run_async(tools._of_reply(reply))
 
     async def ask(token: str, context: Context[Any, Any]) -> Elicit[Confirmation] | str:
         """The SDK runs this again when the answer comes, and asks afresh unless the words are the same."""
@@ -84,13 +84,13 @@ def _confirmation(tools: GuardedTools, yes: str) -> "Callable[..., Any]":
         """Show the customer a quote and ask for their yes. It is carried out only if they give it."""
         given = answer.data if isinstance(answer, AcceptedElicitation) else None
         if isinstance(given, str):
-            return invalid(given)
+            return blank("invalid", given)
         if isinstance(given, Confirmation) and given.confirm:
             return await told(await tools.aconfirm(token))
         if given is not None or isinstance(answer, DeclinedElicitation):
             return await told(await tools.adecline(token))
         quote = await tools.aquote()  # the form was closed unanswered, so the quote stands
-        return invalid(_STALE) if quote is None else await told(quote)
+        return blank("invalid", _STALE) if quote is None else await told(quote)
 
     return request_confirmation
 

@@ -19,6 +19,15 @@ Handler = Callable[[dict[str, Any]], Coroutine[Any, Any, Result]]
 _AS_TEXT = {Decimal: 'a number as a string, such as "12.30"', date: "YYYY-MM-DD"}
 
 
+class BadCall(Exception):
+    """It is given back as a result, since most frameworks end the run on an exception."""
+
+
+def blank(status: str, text: str) -> Result:
+    lists: Result = {name: [] for name in ("rows", "choices", "outcomes", "committed")}
+    return {"status": status, "code": None, "text": text, "quote": None, **lists}
+
+
 @attrs.frozen
 class ToolSpec:
     name: str
@@ -26,6 +35,14 @@ class ToolSpec:
     handle: Handler  # is given the arguments in JSON's own types, unchecked
     fields: tuple[Slot, ...] = ()
     only_reads: bool = False
+    is_idempotent: bool = True
+    account_field: str | None = None
+
+    async def _answer(self, arguments: dict[str, Any]) -> Result:
+        try:
+            return await self.handle(_plain(arguments))
+        except BadCall as error:
+            return blank("invalid", str(error))
 
     def function(self, *, is_async: bool) -> Callable[..., Any]:
         parameters = [
@@ -39,10 +56,10 @@ class ToolSpec:
         ]
 
         def call(**arguments: Any) -> Result:
-            return run_sync(self.handle(_plain(arguments)))
+            return run_sync(self._answer(arguments))
 
         async def acall(**arguments: Any) -> Result:
-            return await run_async(self.handle(_plain(arguments)))
+            return await run_async(self._answer(arguments))
 
         function: Any = acall if is_async else call
         notes = "".join(f"\n    {note}" for note in _notes(self.fields))

@@ -8,28 +8,29 @@
 
 import secrets
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import partial
 from typing import Any
 
 from attrs import evolve
 
 from frontdesk.adapters.tools import results
-from frontdesk.adapters.tools.claims import LONGEST_TEXT, Figures
-from frontdesk.adapters.tools.functions import Result, ToolSpec
-from frontdesk.adapters.tools.results import HeldQuote, invalid
+from frontdesk.adapters.tools.claims import LONGEST_TEXT, unfounded
+from frontdesk.adapters.tools.functions import BadCall, Result, ToolSpec
+from frontdesk.adapters.tools.results import HeldQuote
 from frontdesk.flows.customer.commands import CustomerSignedIn
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline, LookUp
 from frontdesk.flows.engine.driver import run_async, run_sync
 from frontdesk.flows.engine.engine import Engine, Relay
-from frontdesk.flows.engine.parts import Buttons
+from frontdesk.flows.engine.parts import Buttons, Part, Quote
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.schemas import Slot, slots
 from frontdesk.flows.engine.tools import about, account_field, examples_of, from_data, name_of
+from frontdesk.flows.engine.turn import MOST_SWAPS
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.flows.jobs import Job, JobFlow, SignedIn, TakeOut, WhichAccount
-from frontdesk.flows.jobs.itemising import totals
-from frontdesk.ports.errors import MessageError, SetupError
+from frontdesk.ports.errors import MessageError, SetupError, StoreError
 
 _LIMIT = "It never pays or changes anything: at most it adds to a quote, which only the customer can confirm."
 _SHOW = "Show the customer's accounts, the ids that the other tools take, and any open question or quote."
@@ -118,9 +119,11 @@ class GuardedTools:
         for job in self._flow.jobs.values():
             for kind in (job.command, *job.answers):
                 handle, fields = partial(self._call, kind), self._fields(kind, job)
-                yield ToolSpec(name_of(kind), _described(kind, job), handle, fields, kind.is_question is True)
+                # A question of somebody else's job may open a ticket.
+                only_reads, field = kind.is_question is True and bool(job.section), self._account_field(kind)
+                yield ToolSpec(name_of(kind), _described(kind, job), handle, fields, only_reads, True, field)
         yield ToolSpec("take_out", TakeOut.__doc__ or "", self._take_out, slots(TakeOut))
-        yield ToolSpec("drop_request", _DROP, partial(self._aside, "never_mind"))
+        yield ToolSpec("drop_request", _DROP, partial(self._aside, "never_mind"), is_idempotent=False)
         yield ToolSpec("ask_for_person", _PERSON, partial(self._aside, "person"))
 
     def _fields(self, kind: type[Command], job: Job[Any]) -> tuple[Slot, ...]:
@@ -136,106 +139,109 @@ class GuardedTools:
 
     async def _enter(self) -> TurnState:
         """The session, signed in. A case that sat idle has ended, so this is asked on every call."""
-        turn = await self._relay.look()
-        before, turn.state = turn.state.customer, self._flow.start
-        await turn.decide(self._signed_in, "host", None)
-        theirs = {*turn.state.customer.proven}
-        if not theirs:
-            raise MessageError("unknown_account", f"The desk has no account with that {self._given}.")
-        if any(account.key not in theirs for account in turn.loaded.state.customer.accounts):
-            raise MessageError("other_account", "That session is another account's. Give each its own.")
-        if {*before.proven} != theirs:  # calls that are made at once sign in once
+        for _ in range(MOST_SWAPS):
+            turn = await self._relay.look()
+            turn.says, stranger = [], copy(turn)
+            stranger.state, stranger.says = self._flow.start, []
+            await stranger.decide(self._signed_in, "host", None)
+            if not (theirs := {*stranger.state.customer.proven}):
+                given = "email" if self._spans else "id"
+                raise MessageError("unknown_account", f"The desk has no account with that {given}.")
+            if any(account.key not in theirs for account in turn.loaded.state.customer.accounts):
+                raise MessageError("other_account", "That session is another account's. Give each its own.")
+            if {*turn.state.customer.proven} == theirs:
+                return turn
+            # Of calls that are made at once, only one signs in. The others look again.
             await self._relay.instruct(self._signed_in, f"sign-in:{turn.record.version}")
-        turn = await self._relay.look()
-        turn.says = []
-        return turn
-
-    @property
-    def _given(self) -> str:
-        return "email" if self._spans else "id"
+        raise StoreError("session_busy", "Too many calls are racing in this session. Make this one again.")
 
     async def _show(self, _: object) -> Result:
         turn = await self._enter()
         accounts = turn.state.customer.accounts
+        parts = (await self._relay.show(turn)).parts if turn.state.plan else ()
         found = await self._seen(turn, LookUp(accounts[0].key if len(accounts) == 1 else None))
-        return await self._result(await self._relay.show(turn) if turn.state.plan else None) | found
+        return await self._result(turn, parts) | found
 
     async def _look_up(self, arguments: dict[str, Any]) -> Result:
         turn = await self._enter()
-        try:
-            command = from_data("look_up", arguments, [LookUp], self._flow.choices(await turn.scene()))
-        except MessageError as error:  # given back, since most frameworks end the run on an exception
-            return invalid(error.message)
-        assert isinstance(command, LookUp)
-        return results.result("ok") | await self._seen(turn, command)
+        command = await self._command(turn, LookUp, arguments)
+        return await self._result(turn) | await self._seen(turn, command)
 
-    async def _seen(self, turn: TurnState, look_up: LookUp) -> Result:
+    async def _seen(self, turn: TurnState, look_up: Command) -> Result:
         scene = await turn.scene(look_up)
         allowed = {name: list(values) for name, values in self._flow.choices(scene).items()}
         self._told.append(facts := dict(self._flow.brief(scene)))
         return {"facts": facts, "allowed": allowed}
+
+    async def _command(
+        self, turn: TurnState, kind: type[Command], arguments: dict[str, Any], account: str | None = None
+    ) -> Command:
+        """An id, such as a line's, is checked against the account that its call is about."""
+        choices = self._flow.choices(await turn.scene(LookUp(account) if account else None))
+        try:
+            return from_data(name_of(kind), arguments, [kind], choices)
+        except MessageError as error:
+            raise BadCall(error.message) from None
 
     async def _call(self, kind: type[Command], arguments: dict[str, Any]) -> Result:
         turn, only_asks = await self._enter(), arguments.pop(_ONLY_ASKS.name, None)
         customer, field = turn.state.customer, self._account_field(kind)
         named = arguments.pop(field, None) if self._spans else customer.accounts[0].key
         if (account := customer.own(named if isinstance(named, str) else None)) is None:
-            return invalid(f"{field} must be the id of one of the customer's, as show_account lists them.")
-        if not isinstance(only_asks, bool | None) or account_field(kind) in arguments:
-            return invalid(f"only_asks is true or false, and {field} is not yours to choose.")
-        try:
-            choices = self._flow.choices(await turn.scene(LookUp(account)))
-            command = about(from_data(name_of(kind), arguments, [kind], choices), account)
-        except MessageError as error:
-            return invalid(error.message)
-        if only_asks or command.is_question:
-            return await self._tried(turn, command, account)
+            raise BadCall(f"{field} must be the id of one of the customer's, as show_account lists them.")
+        if not isinstance(only_asks, bool | None):
+            raise BadCall("only_asks must be true or false.")
+        command = about(await self._command(turn, kind, arguments, account), account)
+        draft, state = copy(turn), evolve(turn.state, customer=customer.at(account))
+        draft.says, draft.state = [], state if command.is_question else evolve(state, plan=(), until=None)
+        decision = await draft.decide(command, "tool", None)
+        if only_asks or (command.is_question and decision.effect is None):
+            return await self._tried(turn, draft, is_estimate=not command.is_question)
         select: Any = self._flow.kind.select
         first = select(account) if self._spans and not account_field(kind) else None
-        return await self._result(await self._relay.suggest(command, first))
+        return await self._of_reply(await self._relay.suggest(command, first), draft.denied)
 
-    async def _tried(self, turn: TurnState, command: Command, account: str) -> Result:
+    async def _tried(self, turn: TurnState, draft: TurnState, *, is_estimate: bool) -> Result:
         """A question is about things as they stand, and an estimate is of that request alone."""
-        state = evolve(turn.state, customer=turn.state.customer.at(account))
-        turn.state = state if command.is_question else evolve(state, plan=(), until=None)
-        await turn.decide(command, "tool", None)
-        is_estimate = not command.is_question and turn.state.until is not None
-        turn.asks = not command.is_question and turn.state.asking is not None
-        status = "denied" if turn.denied else "needs_answer" if turn.asks else "ok"
-        found = results.result(status, (await self._relay.show(turn)).parts, self._taken, code=turn.denied)
-        if is_estimate:
-            found["estimate"] = results.priced(requests := self._flow.requests(await turn.scene()))
-            self._told.append(requests)
-        self._told.append((found["text"], found["rows"], found["choices"]))
-        return found
+        is_priced = is_estimate and draft.state.until is not None
+        draft.asks = is_estimate and bool(draft.state.plan)
+        parts = (await self._relay.show(draft)).parts
+        if is_priced:  # without "Shall I go ahead?"
+            parts = parts[: next((at + 1 for at, it in enumerate(parts) if isinstance(it, Quote)), 0)]
+        found = await self._result(turn, parts, draft.denied, about=draft.state.customer.current)
+        requests = self._flow.requests(await draft.scene()) if is_priced else ()
+        self._told.append((parts, requests))
+        if is_estimate and not draft.denied:
+            found["status"] = "needs_answer" if draft.state.asking else "ok"
+        return found | ({"estimate": results.priced(requests)} if is_priced else {})
 
     async def _take_out(self, arguments: dict[str, Any]) -> Result:
-        turn = await self._enter()
-        try:
-            command = from_data("take_out", arguments, [TakeOut], self._flow.choices(await turn.scene()))
-        except MessageError as error:
-            return invalid(error.message)
-        return await self._result(await self._relay.suggest(command))
+        command = await self._command(await self._enter(), TakeOut, arguments)
+        return await self._of_reply(await self._relay.suggest(command))
 
     async def _aside(self, kind: Any, _: object) -> Result:
         await self._enter()
-        return await self._result(await self._relay.suggest(Aside(kind)))
+        return await self._of_reply(await self._relay.suggest(Aside(kind)))
 
-    async def _quote(self) -> HeldQuote | None:
+    async def _quote(self, turn: TurnState | None = None) -> HeldQuote | None:
         """One that an account has outdated is not shown, and has no button for a yes."""
-        turn = await self._enter()
-        reply = await self._relay.show(turn)
-        buttons = (button for part in reply.parts if isinstance(part, Buttons) for button in part.buttons)
-        if turn.state.until is None or all(button.command["name"] != "agree" for button in buttons):
+        turn = turn or await self._enter()
+        if turn.state.until is None:
             return None
-        return HeldQuote.of(reply, self._flow.requests(await turn.scene()))
+        reply = await self._relay.show(copy(turn))
+        buttons = (button for part in reply.parts if isinstance(part, Buttons) for button in part.buttons)
+        is_shown = any(button.command["name"] == "agree" for button in buttons)
+        return HeldQuote.of(reply, self._flow.requests(await turn.scene())) if is_shown else None
 
     async def _answer(self, answer: Command, token: str) -> Reply:
         if not isinstance(token, str):  # with none, a yes would take whichever quote a model asked for last
             raise MessageError("bad_name", "Give the token of the quote that the customer was shown.")
         turn = await self._enter()
         if isinstance(answer, Agree):
-            return await self._relay.press(answer, f"confirm:{token}", token)
+            quote, reply = await self._quote(turn), await self._relay.press(answer, f"confirm:{token}", token)
+            if quote and quote.offer == token and len(reply.committed) >= len(quote.requests):
+                self._told.append(quote.text)
+            return reply
         if turn.offer != token:  # a no to an old quote leaves the new one alone
             return await self._relay.show(turn)
         return await self._relay.press(answer, None, token)
@@ -245,38 +251,37 @@ class GuardedTools:
             raise MessageError("bad_message", f"Give text of at most {LONGEST_TEXT:,} characters.")
         turn = await self._enter()
         scene, flow = await turn.scene(LookUp(words=text)), self._flow
-        accounts, requests = scene.facts.accounts.values(), flow.requests(scene)
+        accounts = scene.facts.accounts.values()
         parts = (part for looked in accounts for part in flow.kind.parts(looked.account))
         known = [
             *(turn.state.customer.accounts, turn.outcomes, flow.today(scene.now), *accounts, *self._told),
             *(part.price * part.count for part in parts if part.price),
-            *(requests, results.priced(requests), (await self._relay.show(turn)).text),
-            *(totals(requests, direction) for direction in ("refund", "charge")),
+            *(flow.requests(scene), (await self._relay.show(turn)).parts),
         ]
-        return Figures(scene.wording.language).unfounded(text, known)
+        return unfounded(text, known, scene.wording.language)
 
-    async def _result(self, reply: Reply | None) -> Result:
+    async def _of_reply(self, reply: Reply, denied: str | None = None) -> Result:
         """The quote is the one that stands now, which a call made at the same time may have added to."""
-        if reply is None:
-            return results.result("ok", outcomes=[made.as_dict() for made in (await self._enter()).outcomes])
-        quote, code = await self._quote(), "attended" if reply.person else reply.trace.denied
-        is_asking = bool(reply.state["plan"]) and reply.state["expires"] is None
-        waiting = "needs_confirmation" if quote else "needs_answer" if is_asking else "ok"
-        if code or is_asking:  # a quote's figures count only while it stands
-            self._told.append(reply.text if is_asking else reply.parts[:1])
-        return results.result(
-            "pending" if reply.pending else "denied" if code else waiting,
-            reply.parts,
-            self._taken,
-            code=code,
-            quote=quote and results.held(quote),
-            outcomes=[outcome.as_dict() for outcome in reply.outcomes],
-            committed=[outcome.as_dict() for outcome in reply.committed],
-        )
+        code = "attended" if reply.person else reply.trace.denied or denied
+        if code:
+            self._told.append(reply.parts[:1])  # the reason, but not the quote, which may change
+        found = await self._result(await self._enter(), reply.parts, code, reply.state[self._flow.kind.noun])
+        committed = [outcome.as_dict() for outcome in reply.committed]
+        return found | {"committed": committed} | ({"status": "pending"} if reply.pending else {})
 
-    @property
-    def _taken(self) -> results.Fields:
-        return {spec.name: [slot.name for slot in spec.fields] for spec in self._specs}
+    async def _result(
+        self, turn: TurnState, parts: Sequence[Part] = (), code: str | None = None, about: str | None = None
+    ) -> Result:
+        quote = await self._quote(turn)
+        waiting = "needs_confirmation" if quote else "needs_answer" if turn.state.asking else "ok"
+        return results.result(
+            "denied" if code else waiting,
+            parts,
+            code=code,
+            choices=results.choices(parts, self._specs, about or turn.state.customer.current),
+            quote=quote and results.held(quote),
+            outcomes=[outcome.as_dict() for outcome in turn.outcomes],
+        )
 
 
 def _described(kind: type[Command], job: Job[Any]) -> str:

@@ -1,17 +1,15 @@
 """What a tool gives a model, and the quote that a host is given. Neither has a table drawn in text."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import field, fields, frozen
 
-from frontdesk.adapters.tools.functions import Result
+from frontdesk.adapters.tools.functions import Result, ToolSpec, blank
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.parts import Buttons, Part, Table, plain
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.jobs.itemising import QuotedRequest, totals
-
-Fields = Mapping[str, Collection[str]]  # by tool
 
 
 @frozen
@@ -35,33 +33,25 @@ class HeldQuote(Reply):
         return totals(self.requests, "charge")
 
 
-def result(status: str, parts: Sequence[Part] = (), tools: Fields | None = None, **more: object) -> Result:
+def result(status: str, parts: Sequence[Part] = (), **more: object) -> Result:
     """It lacks the session's name, which is a credential."""
-    buttons = (button for part in parts if isinstance(part, Buttons) for button in part.buttons)
     tables = (part for part in parts if isinstance(part, Table))
-    return {
-        "status": status,
-        "code": None,
-        "text": plain(part for part in parts if not isinstance(part, Table)),
-        "rows": [dict(zip(table.header, row, strict=True)) for table in tables for row in table.rows],
-        "choices": [
-            {
-                "label": button.label,
-                "tool": button.command["name"],
-                "arguments": {name: it for name, it in button.command["arguments"].items() if name in taken},
-            }
-            for button in buttons
-            if (taken := (tools or {}).get(button.command["name"])) is not None
-        ],
-        "quote": None,
-        "outcomes": [],
-        "committed": [],
+    rows = [dict(zip(table.header, row, strict=True)) for table in tables for row in table.rows]
+    return blank(status, plain(part for part in parts if not isinstance(part, Table))) | {
+        "rows": rows,
         **more,
     }
 
 
-def invalid(why: str) -> Result:
-    return result("invalid", text=why)
+def choices(parts: Sequence[Part], specs: Sequence[ToolSpec], account: str | None) -> list[dict[str, Any]]:
+    """The buttons that are calls of these tools. One that must name an account names the one spoken of."""
+    tools, calls = {spec.name: spec for spec in specs}, []
+    for button in (button for part in parts if isinstance(part, Buttons) for button in part.buttons):
+        if spec := tools.get(button.command["name"]):
+            given = {spec.account_field: account, **button.command["arguments"]}
+            arguments = {slot.name: given[slot.name] for slot in spec.fields if slot.name in given}
+            calls.append({"label": button.label, "tool": spec.name, "arguments": arguments})
+    return calls
 
 
 def held(quote: HeldQuote) -> dict[str, Any]:

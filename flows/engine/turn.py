@@ -99,7 +99,11 @@ class Turn:
         if trace.intent not in (None, "person") and not (trace.intent == "question" and turn.asked_for):
             turn.asked_for = trace.intent
         turn.instructed = effect is None and reads[-1].consented and not turn.doubtful
-        if effect is None and not message.from_host and take_stock(turn, reads, before):
+        if (
+            effect is None
+            and not (message.from_host or message.from_tool)
+            and take_stock(turn, reads, before)
+        ):
             trace = evolve(trace, understood=False)
         return await (
             self._answer(turn, step, trace) if effect is None else self._commit(turn, effect, trace)

@@ -62,6 +62,8 @@ class _Result:
     says: Says = field(converter=as_says)
     state: object = field(default=None, kw_only=True)  # replaces the job's state, unless it is None
     verdict: object = field(default=None, kw_only=True)  # an attrs value that explains it, for the trace
+    # For a program: why all or some of it is refused. A denial's is by default its first template's name.
+    code: str | None = field(default=None, kw_only=True)
     # What it is about, so that the customer can name it or take it back, and no two requests claim it.
     things: tuple[Thing, ...] = field(default=(), kw_only=True, converter=tuple[Thing, ...])
 
@@ -125,9 +127,6 @@ class Denial(_Result):
     """
 
     offer_person: str | None = field(default="denied", kw_only=True)  # what the ticket would be about
-    code: str | None = field(
-        default=None, kw_only=True
-    )  # for a program; by default its first template's name
 
 
 @frozen

@@ -69,7 +69,7 @@ def add(
         elif asking and state.plan and not (earlier or state.asking):  # the question hides their quote
             noted = Say("noted_so_far", requests=Series(map(judge.name, others)))
             decision = evolve(decision, says=[*decision.says, *[noted] * bool(others)])
-    denied = _code_of(result) if isinstance(result, Denial) else None
+    denied = _code_of(result) if isinstance(result, Denial) else None if earlier else result.code
     return evolve(decision, verdict=result.verdict, denied=denied)
 
 

@@ -147,6 +147,7 @@ class Returning(OrderJob):
             things=_things(allowed, case.account),
             is_approved=verdict.decision == "approve" and returned.isdisjoint(item.line for item in allowed),
             verdict=verdict,
+            code=verdict.denied[0].code if verdict.denied else None,
         )
 
     def foresee(self, agreement: Agreement[Refund], case: OrderCase) -> Order:

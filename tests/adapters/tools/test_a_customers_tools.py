@@ -8,12 +8,13 @@ from datetime import timedelta
 import pytest
 from attrs import frozen
 
-from frontdesk import FrontdeskError, GuardedTools, Money, Outcome
+from frontdesk import Database, FrontdeskError, GuardedTools, Money, Outcome, support_desk
 from frontdesk.flows import Command, Say
-from frontdesk.flows.jobs import Denial, Job, Proposal
-from tests.adapters.tools.common import for_kim, kims_shop, named
+from frontdesk.flows.jobs import Denial, Job, Proposal, Question, Referral
+from frontdesk.ports import Matter
+from tests.adapters.tools.common import SHIRT, Host, for_kim, kims_shop, named
 from tests.flows.support.shop import usd
-from tests.flows.support.test_plans import made
+from tests.flows.support.test_plans import HOME, RULES, THEIRS, made
 from tests.flows.support.test_reading_in_context import LAMP
 
 HOSES = "return_items", {"order": "KS-1", "items": [{"line": "L2", "reason": "too_small"}]}
@@ -96,6 +97,7 @@ def test_an_estimate_and_a_question_store_nothing():
     before = shop.desk.transcript("kim")
     result = call(tools, BLUE[0], BLUE[1] | {"only_asks": True})
     assert (result["status"], result["estimate"]["due"]) == ("ok", [usd(50).as_dict()])
+    assert "City bicycle" in result["text"] and "go ahead" not in result["text"]
     assert "$60.00" in call(tools, "ask", {"order": "KS-1", "topic": "total"})["text"]
     assert shop.desk.transcript("kim") == before and plan(tools) == ["return KS-1"]
 
@@ -181,6 +183,16 @@ def test_a_job_that_names_no_order_is_given_one():
             "23 July 2027",
             "July 5, 2026",
         ],
+        "All 2 may be returned. Step #1: ALL 2 hoses, the TOP 3, are KS-1-related, at 10% by 17:30.": [],
+        "Aprİl 3": [],
+        "€380.00, $60.00 CAD, $**75**, 75 US dollars, 76 usd, a 77-dollar refund, 75 yen": [
+            *("€380.00", "$60.00 CAD", "$75", "75 US dollars", "76 usd", "77-dollar", "75 yen")
+        ],
+        "Refund -75.00, or 76.00/item, $60-75 or $60k": ["75.00", "76.00", "$60-75", "$60k"],
+        "7/22, 7/22/27, 2027/07/22, 22-07-2027, 22-Jul-2027, July\u00a022": [
+            *("7/22", "7/22/27", "2027/07/22", "22-07-2027", "22-Jul-2027", "July 22")
+        ],
+        "KS\u201177, KS_77, R77, Ab123456, 4711": ["KS-77", "KS_77", "R77", "Ab123456", "4711"],
         "KS-9 came to $777.00.": ["KS-9", "$777.00"],
     }.items(),
 )
@@ -195,7 +207,9 @@ def test_a_total_counts_while_it_stands_and_a_reference_once_it_exists(tools):
     call(tools, *BELL)
     call(tools, "take_out", {"request": "cancel KS-2"})
     assert tools.check("That is $72.00.") == ["$72.00"]
-    assert tools.check(tools.confirm(tools.quote().offer).text) == []
+    call(tools, *BELL)
+    assert tools.check(tools.confirm(tools.quote().offer).text + " That is $72.00.") == []
+    assert len(call(tools, "look_up", {"id": "KS-1"})["outcomes"]) == 2
 
 
 def test_an_estimate_counts_once_it_has_been_given(tools):
@@ -220,3 +234,69 @@ def test_figures_are_read_in_the_desks_language(language, true, false):
 def test_text_that_is_too_long_to_check_is_refused(tools):
     with pytest.raises(FrontdeskError, match="at most 100,000"):
         tools.check("$1 " * 40_000)
+
+
+def test_two_customers_who_are_given_one_session_at_once_never_share_it(tmp_path):
+    async def run(desk):
+        both = (GuardedTools(desk, customer=f"{name}@example.com", session="one") for name in ("kim", "lee"))
+        calls = (named(tools.async_functions)["show_account"]() for tools in both)
+        return await asyncio.gather(*calls, return_exceptions=True)
+
+    with Database(tmp_path / "desk.sqlite") as db:
+        results = asyncio.run(run(support_desk([HOME, THEIRS], RULES, db=db)))
+    assert sorted(getattr(result, "code", "shown") for result in results) == ["other_account", "shown"]
+
+
+def test_an_item_that_is_refused_beside_others_is_told_as_a_refusal():
+    host, hat = Host(), {"line": "L4", "reason": "too_small"}
+    host.token()
+    for arguments in ({"items": [hat]}, {"items": [hat, *SHIRT["items"]], "only_asks": True}):
+        result = host.call("return_items", **arguments)
+        assert (result["status"], result["code"], result["quote"]["amount"]) == (
+            "denied",
+            "final_sale",
+            "40.00",
+        )
+        assert "Felt hat" in result["text"]
+    assert host.call("return_items", items=[{"line": "L1", "reason": "too_small"}])["code"] is None
+
+
+def test_a_call_that_is_repeated_is_no_stuck_customer(tools):
+    results = [call(tools, "exchange_items", {"order": "KS-1", "items": [{"line": "L1"}]}) for _ in range(5)]
+    assert results[0]["choices"] and results[-1] == results[0]
+
+
+@frozen
+class Wrap(Command):
+    """Wrap an order."""
+
+    colour: str | None = None
+
+
+class Wrapping(Insuring):
+    command = Wrap
+    templates = {"which": "Which colour?", "quote": "Wrapping:"}
+
+    def propose(self, command, case):
+        return Proposal(Say("quote")) if command.colour else Question(Say("which"), [("Red", Wrap("red"))])
+
+
+@frozen
+class Complain(Command):
+    """Complain."""
+
+    is_question = True
+
+
+class Complaining(Job):
+    command = Complain
+
+    def propose(self, command, case):
+        return Referral((), Matter("complaint", case.account.id, {}))
+
+
+def test_a_choice_names_its_order_and_a_question_can_open_a_ticket():
+    tools = for_kim(kims_shop(jobs=[Wrapping(), Complaining()]))
+    choice = call(tools, "wrap", {"order": "KS-2"})["choices"][0]
+    assert call(tools, choice["tool"], choice["arguments"])["quote"]["requests"][0]["id"] == "wrap KS-2"
+    assert [made["kind"] for made in call(tools, "complain", {"order": "KS-1"})["committed"]] == ["ticket"]
