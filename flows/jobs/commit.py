@@ -118,12 +118,12 @@ def _begin(judge: Judge, state: State) -> Decision[State]:
 
 
 def _commit(state: State, item: Judged, label: str) -> Decision[State]:
-    request, proposal = item.request, item.result
-    assert request.account is not None and request.terms is not None and isinstance(proposal, Proposal)
+    request, direction = item.request, item.result.direction if isinstance(item.result, Proposal) else None
+    assert request.account is not None and request.terms is not None
     rest = tuple(other for other in state.plan if other is not request)
     changed = tuple(dict.fromkeys((*state.changed, request.account)))
     state = evolve(state, customer=state.customer.at(request.account), plan=rest, changed=changed)
-    effect = JobEffect(request.job, request.account, request.terms, request.amount, label, proposal.direction)
+    effect = JobEffect(request.job, request.account, request.terms, request.amount, label, direction)
     return Decision(state, effect=effect)
 
 

@@ -14,7 +14,7 @@ from frontdesk.flows import Say
 from frontdesk.flows.customer import reception
 from frontdesk.flows.engine import consent, outbox
 from frontdesk.flows.engine.turn_state import TurnState
-from frontdesk.flows.jobs import CustomerSignedIn, JobFlow, Proposal, asking, commit, plan
+from frontdesk.flows.jobs import CustomerSignedIn, JobFlow, asking, commit, plan
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.jobs.dispute import DisputeCharges
 from frontdesk.flows.support.jobs.return_items import Returning
@@ -219,10 +219,7 @@ def test_requests_that_together_pass_the_cap_are_caught(monkeypatch):
 
 def whatever_the_records_say(judge, go_on=commit._go_on):
     state = judge.state
-    if not state.plan:
-        return go_on(judge)
-    item = evolve(judge.plan[0], result=Proposal([]))
-    return commit._commit(state, item, judge.name(item.request))
+    return commit._commit(state, judge.plan[0], judge.name(state.plan[0])) if state.plan else go_on(judge)
 
 
 @pytest.mark.parametrize("arena", [arenas.household, arenas.live_shop, arenas.plans])
