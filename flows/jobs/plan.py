@@ -19,6 +19,7 @@ from frontdesk.flows.jobs.job import Answer, Denial, Job, ProofNeeded, Proposal,
 from frontdesk.flows.jobs.judging import Judge, Judged, as_stored
 from frontdesk.flows.jobs.state import Escalation, Planned, State, TakeOut
 from frontdesk.ports.codec import converter
+from frontdesk.ports.tickets import Matter
 
 MOST_REQUESTS = 20
 
@@ -125,7 +126,9 @@ def requote(judge: Judge, requests: Sequence[Planned], says: Says = ()) -> Decis
                 continue
         if isinstance(result, Referral) and decision.effect is None:
             told += item.says
-            decision = evolve(decision, effect=Escalation(result.matter, request.job, request.account))
+            decision = evolve(
+                decision, effect=Escalation(_own(result.matter, request), request.job, request.account)
+            )
         elif isinstance(result, Answer | Denial):
             told, about = [*told, *item.says], result.offer_person or about
         else:
@@ -142,6 +145,12 @@ def requote(judge: Judge, requests: Sequence[Planned], says: Says = ()) -> Decis
         told += offer_by_name(judge.scene)
     settled = State(customer, plan, until if is_quoted else None, None, None if plan else about)
     return Decision(evolve(settled, changed=state.changed, jobs=state.jobs), told, decision.effect)
+
+
+def _own(matter: Matter, request: Planned) -> Matter:
+    """Its topic names the account, so that no two customers share a ticket."""
+    account = request.account or ""
+    return matter if account in matter.topic else evolve(matter, topic=f"{account}:{matter.topic}")
 
 
 def _heading(judge: Judge, new: Judged) -> Says:

@@ -292,7 +292,7 @@ class Complaining(Job):
     command = Complain
 
     def propose(self, command, case):
-        return Referral((), Matter("complaint", case.account.id, {}))
+        return Referral((), Matter("complaint", "service"))
 
 
 def test_a_choice_names_its_order_and_a_question_can_open_a_ticket():
@@ -300,3 +300,9 @@ def test_a_choice_names_its_order_and_a_question_can_open_a_ticket():
     choice = call(tools, "wrap", {"order": "KS-2"})["choices"][0]
     assert call(tools, choice["tool"], choice["arguments"])["quote"]["requests"][0]["id"] == "wrap KS-2"
     assert [made["kind"] for made in call(tools, "complain", {"order": "KS-1"})["committed"]] == ["ticket"]
+
+
+def test_two_customers_complaints_are_two_tickets():
+    shop = kims_shop(jobs=[Complaining()])
+    both = (GuardedTools(shop.desk, order) for order in ("KS-1", "KS-9"))
+    assert len({call(tools, "complain")["committed"][0]["id"] for tools in both}) == 2
