@@ -151,6 +151,7 @@ SCHEMAS: dict[str, Schema] = {
             "faults": list_of(TEXT),
             "intent": or_null(TEXT),
             "steps": list_of(list_of(_FREE)),
+            "denied": or_null(TEXT),
             "understood": _FLAG,
         }
     ),

@@ -206,7 +206,12 @@ def _itemised(item: Judged, until: Any) -> Iterator[Say | Part]:
     yield from item.says
     if proposal.amount is not None:
         lines = tuple((case.word(label), case.word(amount)) for label, amount in proposal.lines)
-        yield Quote(lines, (case.word(proposal.total), case.word(proposal.amount)), until)
+        label, amount = case.word(proposal.total), proposal.amount
+        if proposal.total == Say("total") and proposal.direction and amount:  # which way it goes
+            is_due = (proposal.direction == "charge") == (amount.minor > 0)
+            label = item.wording(Say("total_due" if is_due else "total_refunded"))
+            amount = Money(abs(amount.minor), amount.currency)
+        yield Quote(lines, (label, case.word(amount)), until)
     yield from item.own(proposal.notes)
 
 

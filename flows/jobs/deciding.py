@@ -119,7 +119,7 @@ def _request(judge: Judge, job: Job[Any], command: Command) -> Decision[State] |
     if not customer.accounts:
         put_off = judge.reception.put_off(command, customer, scene)
         return Decision(evolve(judge.state, customer=put_off.state), put_off.says) if put_off else None
-    account = customer.own(named) if named else customer.current
+    account = customer.own(named) if named else scene.facts.turned_to or customer.current
     if named and account not in scene.facts.accounts:
         return Decision(judge.state, [Say("not_your_order" if customer.is_known else "select_unproven")])
     command, in_doubt = about(command, None), [thing.key for thing in judge.in_doubt]

@@ -131,7 +131,10 @@ class JobFlow(Flow[State, Facts]):
             briefing.sight_of(command, state, errand, self._rules) if isinstance(command, LookUp) else None
         )
         named = [command.account] if isinstance(command, Verify) else accounts_named(command)
-        wanted = [customer.current, *named, *(request.account for request in state.plan)]
+        turned: dict[type, str | None] = await errand.keep(SelectAccount, _nothing_yet)
+        if isinstance(command, SelectAccount):
+            turned[SelectAccount] = customer.own(command.account)
+        wanted = [customer.current, *turned.values(), *named, *(request.account for request in state.plan)]
         wanted += () if state.agreed and state.plan else state.changed  # outcomes are told at a plan's end
         wanted += (
             *briefing.mentioned(errand.reading, state, self._rules),
@@ -158,9 +161,8 @@ class JobFlow(Flow[State, Facts]):
             if made.kind == "ticket"
         ]
         closed = frozenset(ticket.id for ticket in tickets if ticket and ticket.status == "closed")
-        return Facts(
-            looked, proof, closed, errand.senders, await errand.keep(Judge, _nothing_proposed), sight
-        )
+        proposed = await errand.keep(Judge, _nothing_yet)
+        return Facts(looked, proof, closed, errand.senders, proposed, sight, turned.get(SelectAccount))
 
     async def _looked(self, account: Any, errand: Errand) -> Looked:
         facts = {job.name: await job.look_up(account, errand) for job in self._looking_up}
@@ -357,7 +359,7 @@ class JobFlow(Flow[State, Facts]):
         return self.jobs[effect.job]
 
 
-async def _nothing_proposed() -> dict[Any, Any]:
+async def _nothing_yet() -> dict[Any, Any]:
     return {}
 
 

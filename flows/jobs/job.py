@@ -290,7 +290,10 @@ class Job(ABC, Generic[A]):
 
     def brief(self, case: Case[A]) -> Mapping[str, Any]:
         """What a model must know to fill the command in, in JSON's own types."""
-        records = {it.key: str(it) for it in self.records(case) or ()}
+        records = {
+            it.key: ", ".join(map(str, filter(None, (it, it.price, it.day))))
+            for it in self.records(case) or ()
+        }
         return {f"{self.record} for {self.name}": records} if records else {}
 
     def example_sets(self) -> Sequence[Examples]:

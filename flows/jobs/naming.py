@@ -105,10 +105,15 @@ def _asked_of(
     pieces = [" ".join(words_of(piece)) for piece in re.findall(r"[^\s,.!?]+|[,.!?]", text)]
     pieces = [it for it in pieces if it in nouns or not all(map(language.answers.is_requesting, it.split()))]
     rest = [piece for piece in pieces if piece not in verbs | nouns | kinds]
+    counts = set[Decimal]()
     for piece, noun in pairwise(pieces):
         if piece in rest and noun in nouns and (count := number_in(f"{piece} {noun}", noun, language)):
             command = _counted(command, noun, count)
+            counts.add(count)
             rest.remove(piece)
+    counts.update(number for piece in rest if " " not in piece for number in language.numbers_in(piece))
+    if len(counts) > 1 and command != blank(job):
+        return ()  # each record has a count of its own
     picker, left = language.picker(job.records(case) or (), numbers=()), " ".join(rest)
     is_named = is_under_way or said & nouns
     if not (is_named or kinds & nouns):

@@ -71,6 +71,7 @@ class Facts:
     # Each command, case and result of this turn so far, by job and account. `propose` is pure.
     proposed: dict[tuple[str, str], list[tuple[Command, Any, Any]]] = field(factory=dict, eq=False)
     sight: Sight | None = None  # where the command is a `LookUp`
+    turned_to: str | None = None  # the account that this message has chosen, whatever question is open
 
 
 JobScene = Scene[State, Facts]

@@ -195,3 +195,24 @@ def test_a_hostile_model_moves_no_money_wrongly():
     assert set(report.jobs) == {"add_bags", "change_flight", "cancel_booking"}
     assert report.plans
     assert not {"paid", "once", "depth", "verified"} & set(report.unchecked)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "add two bags to Lisbon and one to Oslo",
+        "add a bag to Lisbon and two bags to Oslo",
+        "add two bags to Lisbon and one bag to Oslo",
+    ],
+)
+def test_one_bookings_count_is_not_taken_for_anothers(said):
+    desk = Desk(airline.desk)
+    desk.send("al", "FF-100, al@example.com")
+    assert desk.send("al", said).state["plan"] == []
+
+
+def test_a_lone_quote_says_which_way_the_money_goes():
+    desk = Desk(airline.desk)
+    for said in ("FF-100, al@example.com", "change my flight", "Lisbon"):
+        desk.send("al", said)
+    assert "For us to refund  $20.00" in desk.send("al", "the cheapest").text

@@ -52,10 +52,13 @@ class PlanChecks:
             return
         waiting, offer = map(_terms, plan), self.flow.offer(turn.before)
         insist(all(_terms(it) in waiting for it in begun), "plan", f"A yes to {plan} committed {begun}.")
-        amounts = Counter(str(request.amount) for request in plan if request.amount is not None)
+        # A quote may say in words which way its total goes, so the sign is left to the check of payments.
+        amounts = Counter(
+            str(request.amount).replace("-", "") for request in plan if request.amount is not None
+        )
         names = ".*".join(self._name(request) for request in plan if len(plan) > 1)
         is_shown = any(
-            amounts <= Counter(quote.total[1] for quote in quotes_in(reply))
+            amounts <= Counter(quote.total[1].replace("-", "") for quote in quotes_in(reply))
             and re.search(names, reply.text, re.S)
             for reply in (it.reply for it in turn.earlier if it.reply and it.offer == offer)
         )

@@ -306,3 +306,11 @@ def test_two_customers_complaints_are_two_tickets():
     shop = kims_shop(jobs=[Complaining()])
     both = (GuardedTools(shop.desk, order) for order in ("KS-1", "KS-9"))
     assert len({call(tools, "complain")["committed"][0]["id"] for tools in both}) == 2
+
+
+def test_a_call_is_about_its_own_order_while_a_question_is_open_on_another():
+    tools = for_kim(kims_shop(jobs=[Wrapping()]))
+    call(tools, "wrap", {"order": "KS-1"})
+    assert call(tools, "wrap", {"order": "KS-2", "colour": "red"})["status"] == "needs_answer"
+    call(tools, "take_out", {"request": "wrap KS-1"})
+    assert plan(tools) == ["wrap KS-2"]
