@@ -148,9 +148,12 @@ def is_shipping_refunded(node: Node) -> bool:
 
 
 def _returning(node: Node, line: Node) -> int:
-    """The units in a return that was opened at Shopify, which its staff will refund there."""
+    """The units in a return made at Shopify that have no refund, as after an exchange."""
     items = (
-        it for made in node["returns"] if made["status"] in ("REQUESTED", "OPEN") for it in made["returning"]
+        it
+        for made in node["returns"]
+        if made["status"] not in ("DECLINED", "CANCELED")
+        for it in made["returning"]
     )
     ours = (it for it in items if it.get("fulfillmentLineItem") and _is_of(it["fulfillmentLineItem"], line))
     return sum(max(it["quantity"] - it["refundedQuantity"], 0) for it in ours)

@@ -58,7 +58,9 @@ ORDER = f"""query Order($id: ID!) {{
     billingAddress {{ zip }}
     shippingAddress {{
       firstName lastName company phone address1 address2 city provinceCode zip countryCodeV2 }}
-    transactions {{ id kind status gateway formattedGateway amountSet {_MONEY} parentTransaction {{ id }} }}
+    transactions {{
+      id kind status gateway formattedGateway manualPaymentGateway
+      amountSet {_MONEY} parentTransaction {{ id }} }}
     fulfillments {{
       id status displayStatus createdAt deliveredAt estimatedDeliveryAt
       trackingInfo {{ company number url }} {_SENT} }}

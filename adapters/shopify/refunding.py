@@ -181,6 +181,8 @@ def _transaction(node: Node, request: PaymentRequest) -> Node:
     if request.amount > left:
         raise Unpayable(f"Only {left} is left of the charge {request.charge} at Shopify.")
     charge = next(paid for paid in node["transactions"] if number(paid) == request.charge)
+    if charge["manualPaymentGateway"]:  # Shopify would record a success, and move no money
+        raise Unpayable(f"The order was paid by {charges[0].method}, so the money must be sent back by hand.")
     return {
         "orderId": node["id"],
         "parentId": charge["id"],

@@ -115,6 +115,7 @@ class Store:
         fields = {
             "gateway": "shopify_payments",
             "formattedGateway": "Shopify Payments",
+            "manualPaymentGateway": False,
             "parentTransaction": parent,
         }
         return self.new("OrderTransaction", kind=kind, status=status, amountSet=bag(amount), **fields)

@@ -87,6 +87,8 @@ def test_units_in_a_return_opened_at_shopify_are_held_until_it_is_declined(store
     item["fulfillmentLineItem"] = {"lineItem": order["lineItems"][0]}
     order["returns"].append(store.new("Return", status="REQUESTED", returnLineItems=Connection([item])))
     assert shopify.find("1").lines[0].left == 1
+    order["returns"][0]["status"] = "CLOSED"  # as after an exchange, which refunds nothing
+    assert shopify.find(order["name"]).lines[0].left == 1
     order["returns"][0]["status"] = "DECLINED"
     assert shopify.find("1").lines[0].left == 2
 

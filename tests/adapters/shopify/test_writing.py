@@ -53,6 +53,15 @@ def test_a_return_is_refunded_with_its_lines_and_counted_once(store, open_desk, 
     assert len(now.payments) == 2 and now.payments[1].id.endswith(db.payments.show(made.id).reference)
 
 
+def test_a_refund_of_cash_on_delivery_goes_to_staff_and_is_not_called_paid(store, open_desk, db):
+    order, desk = store.order("#1", delivered=True), open_desk()
+    order["transactions"][0] |= {"manualPaymentGateway": True, "formattedGateway": "Cash on Delivery"}
+    quoted(desk, "one tent is too small")
+    desk.send("s", "yes")
+    assert (statuses(db), store.writes) == (["failed"], [])
+    assert [ticket.matter.kind for ticket in db.staff.tickets()] == ["failed_payment"]
+
+
 def test_a_refund_over_two_charges_takes_its_units_once(store, open_desk, db):
     order, desk = store.order("#1", charges=["20", "80"], delivered=True), open_desk()
     quoted(desk, "one tent is too small")
