@@ -42,6 +42,16 @@ class PlanChecks:
                 sums[is_due, amount.currency] += abs(amount.minor)
         return [Money(minor, currency) for (_, currency), minor in sums.items()]
 
+    def _total(self, request: Planned) -> object:
+        """As its quote must end: in its amount, or by default in which way that goes and its size."""
+        amount, results = request.amount, (it.result for it in self.judged if it.job.name == request.job)
+        for result in (it for it in results if isinstance(it, Proposal) and it.amount == amount):
+            if amount and result.direction and result.total == Say("total"):
+                is_due = (result.direction == "charge") == (amount.minor > 0)
+                label = self.word(Say("total_due" if is_due else "total_refunded"))
+                return label, str(Money(abs(amount.minor), amount.currency))
+        return str(amount)
+
     def agreed(self) -> None:
         """The outbox has held the job that the message asks for, or some of what was shown, in its order."""
         turn, plan, begun = self.turn, self.turn.before.plan, list(self._begun().values())
@@ -52,13 +62,10 @@ class PlanChecks:
             return
         waiting, offer = map(_terms, plan), self.flow.offer(turn.before)
         insist(all(_terms(it) in waiting for it in begun), "plan", f"A yes to {plan} committed {begun}.")
-        # A quote may say in words which way its total goes, so the sign is left to the check of payments.
-        amounts = Counter(
-            str(request.amount).replace("-", "") for request in plan if request.amount is not None
-        )
+        amounts = Counter(map(self._total, (request for request in plan if request.amount is not None)))
         names = ".*".join(self._name(request) for request in plan if len(plan) > 1)
         is_shown = any(
-            amounts <= Counter(quote.total[1].replace("-", "") for quote in quotes_in(reply))
+            amounts <= Counter(form for quote in quotes_in(reply) for form in (quote.total, quote.total[1]))
             and re.search(names, reply.text, re.S)
             for reply in (it.reply for it in turn.earlier if it.reply and it.offer == offer)
         )
