@@ -70,7 +70,7 @@ class Finding(BookingJob):
 class Bagging(Updating):
     command = AddBags
     templates = {
-        "ask": "How many bags shall I add?",
+        "ask": "How many bags shall I add to {id}?",
         "limit": "A booking can have {most} bags, and {id} has {bags}.",
         "quote": "Extra bags on {id}: {bags}, at {each} each.",
     }
@@ -78,7 +78,7 @@ class Bagging(Updating):
     def propose(self, command, case):
         old = case.account.bookings[command.booking]
         if command.bags is None or command.bags < 1:
-            return Question(Say("ask"), fills="bags")
+            return Question(Say("ask", id=old.id), fills="bags")
         if old.bags + command.bags > MOST_BAGS:
             return Denial(Say("limit", most=MOST_BAGS, id=old.id, bags=old.bags))
         terms = Update(old, evolve(old, bags=old.bags + command.bags))

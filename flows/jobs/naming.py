@@ -31,7 +31,18 @@ def requested(text: str, judge: Judge) -> tuple[Command, ...]:
     """As in "add two bags" or "cancel Lisbon and Oslo", if the words fit only one job."""
     cases = judge.cases(judge.state.customer.current) if len(text) <= LONGEST_STRING else []
     asked = (_asked_of(job, case, text, judge.scene.wording) for job, case in cases if not job.section)
-    return found[0] if len(found := [*filter(None, asked)]) == 1 else ()
+    if len(found := [*filter(None, asked)]) != 1:
+        return ()
+    language, opening = judge.scene.wording.language, re.split(r"[,.!]", text, maxsplit=1)
+    is_no = judge.state.until and len(opening) > 1 and language.is_refusal(opening[0])
+    return (Decline(), *found[0]) if is_no and _is_another_record(found[0], judge) else found[0]
+
+
+def _is_another_record(commands: tuple[Command, ...], judge: Judge) -> bool:
+    """As in "no, cancel Oslo" at a quote for Lisbon. A no before the same record only corrects it."""
+    fields = {job.command: job.record or "" for job in judge.jobs.values()}
+    named = {getattr(command, fields[type(command)], None) for command in commands} - {None}
+    return bool(named) and named.isdisjoint(map(judge.record, judge.state.plan))
 
 
 def turned_down(text: str, judge: Judge) -> tuple[Command, ...]:
@@ -112,7 +123,7 @@ def _asked_of(
             counts.add(count)
             rest.remove(piece)
     counts.update(number for piece in rest if " " not in piece for number in language.numbers_in(piece))
-    if len(counts) > 1 and command != blank(job):
+    if command != blank(job) and (len(counts) > 1 or sum(piece in nouns for piece in pieces) > 1):
         return ()  # each record has a count of its own
     picker, left = language.picker(job.records(case) or (), numbers=()), " ".join(rest)
     is_named = is_under_way or said & nouns
@@ -121,6 +132,8 @@ def _asked_of(
     if chosen := picker.chosen(left):
         return tuple(evolve(command, **{job.record or "": record.key}) for record in chosen)
     is_in_doubt = (choice := picker.choose(left)) and choice.manner != "leaving_out" and job.record
+    if is_under_way and (is_in_doubt or counts):
+        return ()  # "don't cancel one booking" does not say which
     return (command,) if is_in_doubt or (is_named and picker.is_idle(left)) else ()
 
 

@@ -122,7 +122,11 @@ def _about_the_plan(text: str, judge: Judge) -> Commands:
 
 def _ids_of(judge: Judge, item: Judged) -> list[str]:
     subject = judge.subject(item)
-    return [*filter(None, (item.request.account, *((subject.key, subject.name) if subject else ())))]
+    return [
+        *filter(
+            None, (item.request.account, *((subject.key, subject.name, *subject.options) if subject else ()))
+        )
+    ]
 
 
 def _filled(text: str, judge: Judge, item: Judged, own: Reading, *, is_plain: bool) -> Reading | None:

@@ -202,6 +202,7 @@ def test_a_hostile_model_moves_no_money_wrongly():
     [
         "add two bags to Lisbon and one to Oslo",
         "add a bag to Lisbon and two bags to Oslo",
+        "add bags to Lisbon and two bags to Oslo",
         "add two bags to Lisbon and one bag to Oslo",
     ],
 )
@@ -216,3 +217,19 @@ def test_a_lone_quote_says_which_way_the_money_goes():
     for said in ("FF-100, al@example.com", "change my flight", "Lisbon"):
         desk.send("al", said)
     assert "For us to refund  $20.00" in desk.send("al", "the cheapest").text
+
+
+@pytest.mark.parametrize(
+    ("said", "amounts"),
+    {
+        "cancel Lisbon | no, cancel Oslo": ["240.00"],
+        "add 2 bags to Lisbon | no, add 1 bag to Lisbon": ["40.00"],
+        "cancel Lisbon and Oslo | cancel only Oslo": ["240.00"],
+        "cancel Lisbon and Oslo | not Oslo": ["300.00"],
+        "cancel Lisbon and Oslo | don't cancel one booking": ["300.00", "240.00"],
+    }.items(),
+)
+def test_a_correction_names_a_booking_by_its_city(said, amounts):
+    desk = Desk(airline.desk)
+    *_, reply = (desk.send("al", message) for message in (AL, *said.split(" | ")))
+    assert [request["amount"] for request in reply.state["plan"]] == amounts
