@@ -13,6 +13,7 @@ from frontdesk.adapters.gateways.stripe import StripePayments
 from frontdesk.domain import Money
 
 KEY, SECRET = "sk_test_51StandInKeyThatIsNoSecret", "whsec_standin"
+_PERMISSIONS = {"refunds": "charge", "charges": "charge", "payment_intents": "payment_intent"}
 
 
 def _error(status, message, code=None):
@@ -25,6 +26,7 @@ class StripeStandIn:
     def __init__(self):
         self.charges, self.refunds, self.requests = {}, {}, []
         self.fault = lambda: None
+        self.lacks = set()  # the permissions that a restricted key was not given, such as "charge_write"
         self.after_refund = lambda: None  # called before the answer is sent
         self._keys, self._lock, self._numbers = {}, Lock(), count(1000)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -85,6 +87,9 @@ class StripeStandIn:
         self.requests.append((method, path))
         if (given := headers["Authorization"].removeprefix("Bearer ")) != KEY:
             return _error(401, f"Invalid API Key provided: {given}")
+        needed = f"{_PERMISSIONS[path.split('/')[2]]}_{'read' if method == 'GET' else 'write'}"
+        if needed in self.lacks:
+            return _error(403, f"The key {given} lacks the 'rak_{needed}' permission.")
         with self._lock:
             if method == "GET":
                 return self._get(path.split("/")[2:], params)
@@ -125,6 +130,8 @@ class StripeStandIn:
         status = "pending" if is_pending else "succeeded"
         refund = {"object": "refund", "amount": amount, "status": status, "metadata": metadata}
         self.refunds[name] = refund | {"id": name, "on": charge}
+        if is_pending:
+            self.refunds[name]["pending_reason"] = "processing"
         return 200, dict(self.refunds[name])
 
 

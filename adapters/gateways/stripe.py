@@ -2,6 +2,9 @@
 
 Two things keep a refund single. Its idempotency key covers calls that overlap. Stripe may forget that key
 after a day, so it is also in the refund's metadata, and the charge's refunds are searched first.
+
+Stripe replays a 500 for as long as it keeps the key, and may still make that refund when it puts its records
+right. So the key is never changed to get past one.
 """
 
 import json
@@ -31,6 +34,11 @@ _STATUSES: Mapping[str | None, Literal["paid", "failed"]] = {
     "succeeded": "paid",
     "failed": "failed",
     "canceled": "failed",
+}
+_ROUTINE = (None, "processing", "charge_pending")  # a refund that is pending for these needs nobody
+_HOLDS = {
+    "insufficient_funds": "Stripe holds the refund until your balance covers it. Top up the balance.",
+    "requires_action": "Stripe holds the refund until the customer answers its email with bank details.",
 }
 # Stripe counts hundredths of every other currency, ISK among them, whatever ISO 4217 says.
 _DECIMALS = {
@@ -116,13 +124,16 @@ class StripePayments:
             ]
 
     def check(self) -> str:
+        """Stripe cannot be asked what a key may do, so this refunds a charge that does not exist."""
         try:
-            self._api.refunds.list({"limit": 1})
-            self._api.charges.list({"limit": 1})
+            for service in (self._api.refunds, self._api.charges, self._api.payment_intents):
+                service.list({"limit": 1})
+            with _unless_missing():
+                self._api.refunds.create({"charge": "ch_frontdesk_check", "amount": 1})
         except stripe.StripeError as error:
             raise SetupError("stripe_refused", f"Stripe could not be used. {_described(error)}") from None
         webhook = "a webhook secret is set" if self._secret else f"no {SECRET_VARIABLE}, so no webhook"
-        return f"a {'live' if self.is_live else 'test'} key that can read refunds and charges; {webhook}"
+        return f"a {'live' if self.is_live else 'test'} key that can refund; {webhook}"
 
     def key_in(self, body: bytes, headers: Mapping[str, str]) -> str | None:
         """Only the key is taken from an event: events come in any order, so the refund is read afresh."""
@@ -186,10 +197,14 @@ def _key_of(refund: Mapping[str, Any]) -> str | None:
 
 
 def _result(refund: stripe.Refund) -> PaymentResult:
-    """`requires_action`, and any status that Stripe may add, is pending."""
-    status = _STATUSES.get(refund.status)
-    reason = getattr(refund, "failure_reason", None) or refund.status if status == "failed" else ""
-    return PaymentResult(status or "pending", refund.id, reason or "")
+    """Any status that Stripe may add is pending, with a reason, so that staff hear of it."""
+    status, said = _STATUSES.get(refund.status), refund.to_dict()
+    if status:
+        reason = said.get("failure_reason") or refund.status if status == "failed" else ""
+        return PaymentResult(status, refund.id, reason or "")
+    hold = said.get("pending_reason") if refund.status == "pending" else refund.status
+    reason = "" if hold in _ROUTINE else _HOLDS.get(str(hold), f"Stripe holds the refund as {hold}.")
+    return PaymentResult("pending", refund.id, reason)
 
 
 def _failed(reason: str) -> PaymentResult:

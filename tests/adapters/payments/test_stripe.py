@@ -111,6 +111,41 @@ def test_stripes_statuses(gateway, theirs, ours):
     assert port.look_up(evolve(request, reference=reference)).status == ours
 
 
+@pytest.mark.parametrize(
+    ("state", "said"),
+    [
+        ({"pending_reason": "insufficient_funds"}, "Top up"),
+        ({"status": "requires_action"}, "bank details"),
+        ({"pending_reason": "something_new"}, "something_new"),
+        ({"pending_reason": "processing"}, None),
+        ({"pending_reason": "charge_pending"}, None),
+    ],
+)
+def test_a_refund_that_stripe_holds_reaches_staff_until_it_is_paid(shop, state, said):
+    shop.gateway.stage("pending")
+    shop.open().returns()
+    refund = shop.gateway.refunds[shop.payout.reference]
+    refund |= state
+    assert shop.after(hours=2).status == "pending"
+    assert [said in ticket.matter.case["reason"] for ticket in shop.db.staff.tickets()] == [True] * bool(said)
+    refund["status"] = "succeeded"
+    assert (shop.after(hours=2).status, shop.db.staff.tickets("open")) == ("paid", [])
+
+
+@pytest.mark.parametrize("is_made_later", [False, True])
+def test_a_replayed_500_reaches_staff_and_is_paid_once(shop, is_made_later):
+    shop.gateway.stage("500")
+    shop.open().returns()
+    assert (shop.after(hours=2).status, shop.refunded) == ("pending", usd(0))
+    [ticket] = shop.db.staff.tickets()
+    assert "500" in ticket.matter.case["reason"]
+    if is_made_later:  # by Stripe, as it puts its records right
+        made = shop.gateway.refund_by_hand(shop.charge, usd(20))
+        shop.gateway.refunds[made]["metadata"] = {"frontdesk_key": shop.payout.key}
+    shop.gateway.forget_keys()
+    assert (shop.after(days=1).status, shop.refunded) == ("paid", usd(20))
+
+
 def test_a_wrong_key_leaves_the_outcome_unknown_and_reaches_no_log(gateway, caplog):
     caplog.set_level(logging.DEBUG)
     with pytest.raises(FrontdeskError, match="401") as caught:
@@ -175,6 +210,7 @@ def test_a_recording_pays_nothing(gateway, tmp_path, monkeypatch, capsys):
 
 
 def test_check_tries_the_key_and_changes_nothing(gateway, monkeypatch, capsys):
+    gateway.charge(usd(5))
     command = ["check", "--products", str(files.sample("products.csv")), "--payments", "stripe"]
     assert main(command) == 0
     assert "a test key" in capsys.readouterr().out
@@ -182,7 +218,15 @@ def test_check_tries_the_key_and_changes_nothing(gateway, monkeypatch, capsys):
     assert main(command) == 1
     said = "".join(capsys.readouterr())
     assert "401" in said and "Revoked99" not in said
-    assert {method for method, _ in gateway.requests} == {"GET"}
+    assert gateway.refunds == {}
+
+
+@pytest.mark.parametrize("permission", ["charge_write", "charge_read", "payment_intent_read"])
+def test_check_refuses_a_key_that_could_not_refund(gateway, permission):
+    gateway.lacks = {permission}
+    with pytest.raises(SetupError, match=permission) as caught:
+        gateway.port().check()
+    assert KEY not in str(caught.value)
 
 
 def test_only_a_fresh_signed_event_is_heard_and_then_stripe_is_asked(shop):
