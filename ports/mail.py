@@ -7,6 +7,7 @@ from attrs import field, frozen
 
 CODE_DIGITS = 8  # no postal code has as many, so the two cannot be confused
 CODE_MARK = "{code}"
+REFUSED = "mail_refused"  # the code of a `FrontdeskError` after which a mail is not tried again
 
 
 @frozen
@@ -22,7 +23,8 @@ class Mailer(Protocol):
     """Sends email to customers."""
 
     def send(self, key: str, mail: Mail) -> None:
-        """Hand the mail over, or raise. After an exception or a crash it may be given the same key again."""
+        """Hand the mail over, or raise. After an exception or a crash it may be given the same key again,
+        unless that was a `FrontdeskError` with the code "mail_refused"."""
 
 
 class Postbox(Protocol):

@@ -21,7 +21,7 @@ from frontdesk.domain.errors import FrontdeskError
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.customers import email_key
-from frontdesk.ports.mail import CODE_DIGITS, CODE_MARK, Mail, Mailer
+from frontdesk.ports.mail import CODE_DIGITS, CODE_MARK, REFUSED, Mail, Mailer
 
 log = logging.getLogger("frontdesk")
 _CLAIM_LASTS = timedelta(minutes=5)
@@ -102,21 +102,25 @@ class SqlPostbox(Table):
                 *(micros(self._clock.now() + _CLAIM_LASTS), key, attempts),
             ):
                 return True
-        is_sent = self._hand_over(key, mail)
+        is_done = self._hand_over(key, mail)
         with self._backend.write() as sql:
-            if is_sent or attempts >= len(BACKOFF):
+            if is_done or attempts >= len(BACKOFF):
                 sql.run("UPDATE desk_mail SET mail = NULL, due = NULL WHERE key = ?", key)
             else:
                 due = micros(self._clock.now() + BACKOFF[attempts])
                 sql.run("UPDATE desk_mail SET due = ? WHERE key = ? AND mail IS NOT NULL", due, key)
-        if not is_sent and attempts >= len(BACKOFF):
+        if not is_done and attempts >= len(BACKOFF):
             log.error("Mail %s failed %d times, and has been given up.", key, attempts + 1)
-        return is_sent
+        return is_done
 
     def _hand_over(self, key: str, mail: Mail) -> bool:
+        """Whether the mail is done with: taken, or refused for good."""
         try:
             self._mailer.send(key, mail)
         except Exception as error:  # another program's message may quote the address or the code
+            if isinstance(error, FrontdeskError) and error.code == REFUSED:
+                log.error("Mail %s was refused, and has been given up: %s", key, error)
+                return True
             cause = error if isinstance(error, FrontdeskError) else type(error).__name__
             log.warning("Mail %s was not sent: %s", key, cause)
             return False

@@ -1,11 +1,15 @@
 """Mail through a real SMTP server on loopback, a folder, and both databases."""
 
+import json
 import re
 import socket
 import ssl
 import threading
+from base64 import b64decode
 from datetime import timedelta
 from email import message_from_bytes, policy
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from urllib.parse import parse_qsl
 
 import pytest
 from aiosmtpd.controller import Controller
@@ -28,7 +32,8 @@ HELLO = Mail("kim@example.com", "Hello", "Grüße\n.\nKim")
 
 class Server:
     def __init__(self):
-        self.envelopes, self.logins, self.answer = [], [], "250 OK"
+        self.envelopes, self.logins = [], []
+        self.refusals, self.tokens = {}, []  # answers by command; the tokens that are good
         self.may_answer = threading.Event()
         self.may_answer.set()
         with socket.socket() as probe:
@@ -38,9 +43,24 @@ class Server:
 
     async def handle_DATA(self, server, session, envelope):
         self.may_answer.wait(10)
-        if self.answer.startswith("250"):
+        if "DATA" not in self.refusals:
             self.envelopes.append(envelope)
-        return self.answer
+        return self.refusals.get("DATA", "250 OK")
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        envelope.mail_from = None if "MAIL" in self.refusals else address
+        return self.refusals.get("MAIL", "250 OK")
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        envelope.rcpt_tos.append(address)
+        return self.refusals.get("RCPT", "250 OK")
+
+    async def auth_XOAUTH2(self, server, args):
+        user, token = re.fullmatch("user=(.+)\1auth=Bearer (.+)\1\1", b64decode(args[1]).decode()).groups()
+        self.logins.append((user, token))
+        if token not in self.tokens:
+            await server.challenge_auth('{"status": "401"}')
+        return AuthResult(success=token in self.tokens, handled=False)
 
     def authenticate(self, server, session, envelope, mechanism, data):
         self.logins.append((data.login, data.password))
@@ -76,20 +96,33 @@ def test_no_reply_waits_for_the_mail_server(server, database_url):
         assert desk.send("s", re.search(r"\d{8}", message.get_content())[0]).state["order"] == CLOTHES.id
 
 
-def test_a_refused_mail_is_kept_and_sent_once_by_a_later_process(server, database_url, caplog):
-    clock, server.answer = ManualClock(), "451 Not now, kim@example.com"
+@pytest.mark.parametrize(
+    ("command", "status", "is_kept"),
+    [
+        ("DATA", 451, True),
+        ("RCPT", 450, True),
+        ("MAIL", 530, True),
+        ("DATA", 554, False),
+        ("RCPT", 550, False),
+    ],
+)
+def test_a_mail_is_sent_once_by_a_later_process_unless_it_was_refused_for_good(
+    server, database_url, caplog, command, status, is_kept
+):
+    clock, server.refusals = ManualClock(), {command: f"{status} No, kim@example.com"}
     with Database(database_url, clock=clock) as db:
         db.postbox(open_mailer(server.url)).post("key", HELLO, clock.now())
-    assert "451" in caplog.text
+    assert f"{status})" in caplog.text
+    assert ("given up" in caplog.text) != is_kept
     assert "kim@" not in caplog.text
-    server.answer = "250 OK"
+    server.refusals = {}
     clock.advance(timedelta(seconds=5))
     with Database(database_url, clock=clock) as db:
         for _ in range(3):
             support_desk([CLOTHES], POLICY, db=db, mail=server.url).recover()
     with Database(database_url, clock=clock) as db:
         db.postbox(open_mailer(server.url)).post("key", HELLO, clock.now())
-    assert [one.get_content().splitlines() for one in server.messages] == [HELLO.body.splitlines()]
+    assert [one.get_content().splitlines() for one in server.messages] == [HELLO.body.splitlines()] * is_kept
 
 
 @pytest.mark.parametrize(
@@ -117,6 +150,56 @@ def test_an_international_address_and_a_login_reach_the_server(server):
     assert (server.logins, server.envelopes[0].rcpt_tos) == ([(b"desk", b"p@ss")], ["jörg@example.com"])
 
 
+def test_a_domain_with_an_umlaut_is_sent_in_idna_at_both_ends(server):
+    mailer = open_mailer(server.url.replace("shop.", "bücher."))
+    mailer.send("key", evolve(HELLO, to="kim@straße.example"))
+    [envelope] = server.envelopes
+    assert envelope.mail_from == "help+desk@xn--bcher-kva.example"
+    assert (envelope.rcpt_tos, envelope.content.isascii()) == (["kim@xn--strae-oqa.example"], True)
+
+
+@pytest.fixture
+def oauth_url(server):
+    """The server's URL with a token endpoint, which knows one client."""
+    numbers = iter(range(1, 100))
+
+    class Endpoint(BaseHTTPRequestHandler):
+        def do_POST(self):
+            form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+            client = {"grant_type": "client_credentials", "client_id": "app", "client_secret": "s3~cr+t"}
+            is_known = form == client | {"scope": "https://outlook.office365.com/.default"}
+            self.send_response(200 if is_known else 401)
+            self.end_headers()
+            if is_known:
+                server.tokens.append(token := f"token{next(numbers)}")
+                self.wfile.write(json.dumps({"access_token": token, "expires_in": 3599}).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Endpoint) as endpoint:
+        threading.Thread(target=endpoint.serve_forever, args=(0.01,), daemon=True).start()
+        url = server.url.replace("//", "//app:s3~cr%2Bt@")
+        yield f"{url}&oauth=http://127.0.0.1:{endpoint.server_port}/tenant/oauth2/v2.0/token"
+        endpoint.shutdown()
+
+
+def test_a_token_is_kept_and_renewed_before_it_expires_or_once_it_is_refused(server, oauth_url, monkeypatch):
+    mailer = open_mailer(oauth_url)
+    for minutes in (0, 10, 55):
+        monkeypatch.setattr(mail_module, "time", lambda minutes=minutes: 60 * minutes)
+        mailer.send("key", HELLO)
+    server.tokens.clear()
+    with pytest.raises(MailError, match="535") as failure:
+        mailer.send("key", HELLO)
+    mailer.send("key", HELLO)
+    assert server.logins == [("help+desk@shop.example", f"token{number}") for number in (1, 1, 2, 2, 3)]
+    assert (failure.value.code, len(server.envelopes)) == ("not_sent", 4)
+
+
+def test_a_wrong_client_secret_is_named_but_not_quoted(server, oauth_url):
+    with pytest.raises(MailError, match=r"no token \(HTTPError 401") as failure:
+        open_mailer(oauth_url.replace("s3~", "wrong")).send("key", HELLO)
+    assert ("wrong" in str(failure.value), server.envelopes) == (False, [])
+
+
 def test_beyond_loopback_nothing_is_sent_without_tls(server, monkeypatch):
     monkeypatch.setattr(mail_module, "_LOOPBACK", ())
     with pytest.raises(MailError, match="NotSupported"):
@@ -134,6 +217,8 @@ def test_beyond_loopback_nothing_is_sent_without_tls(server, monkeypatch):
         "smpt://u:secret@localhost:25?from=a@b.c",
         "smtp://u:secret@localhost:x?from=a@b.c",
         "smtp://u:secret@localhost?from=a@b.c&tls=off",
+        "smtp://u:secret@localhost?from=a@b.c&oauth=http://login.example:80/token",
+        "smtp://localhost?from=a@b.c&oauth=https://login.example/token",
         "",
     ],
 )
