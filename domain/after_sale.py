@@ -208,7 +208,7 @@ def change_objection(
         if code := _line_objection(order, goods, line, change.kind, quoted, used[line.id], catalogue):
             return code
         used[quoted.line.id] += quoted.quantity
-    if any(catalogue.stock(sku) < units for sku, units in change.stock.items()):
+    if not all(catalogue.has(sku, units) for sku, units in change.stock.items()):
         return "out_of_stock"
     if change.refund > Ledger.of(order).refundable:
         return "nothing_left_to_refund"
@@ -284,7 +284,7 @@ def _swap(
             if sku == answer.sku and not (is_replacement or line.id in unpaid):
                 answer = _denied(line.id, "same_variant", line.name)
             elif units := evolve(change, lines=(answer,)).stock.total():
-                if taken[sku] + units > catalogue.stock(sku):
+                if not catalogue.has(sku, taken[sku] + units):
                     answer = _denied(line.id, "out_of_stock", line.name)
                 else:
                     taken[sku] += units

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import cached_property
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from frontdesk.domain.currencies import digits_of
 from frontdesk.domain.errors import require
@@ -13,6 +13,8 @@ from frontdesk.domain.money import exact
 from frontdesk.domain.orders import Line
 from frontdesk.domain.typecheck import checked
 from frontdesk.domain.words import folded
+
+UNKNOWN_CURRENCY = "XXX"  # ISO 4217's code for none. Such a price compares only with others of its list.
 
 
 @frozen(field_transformer=checked)
@@ -26,18 +28,35 @@ class Variant(Value):
     product: str
     options: tuple[str, ...]  # what tells it from the product's other variants: "M", "blue"
     price: Decimal = field(converter=exact)
-    stock: int
+    stock: int | None  # None is not counted, and never runs out
     currency: str | None = None  # None is whatever the order is in
     amendment_ids: tuple[str, ...] = field(default=(), eq=False)  # the swaps that `stock` has already lost
+    option_names: tuple[str, ...] = field(default=(), eq=False)  # one for each option, or none: "Size"
 
     def __attrs_post_init__(self) -> None:
         require(
             self.sku.strip() and self.product.strip(), "bad_variant", "A variant needs a sku and a product."
         )
         require(self.price >= 0, "negative_amount", f"{self.sku}: a price cannot be negative.")
-        require(self.stock >= 0, "bad_quantity", f"{self.sku}: stock cannot be negative.")
-        if self.currency is not None:
-            digits_of(self.currency)
+        require((self.stock or 0) >= 0, "bad_quantity", f"{self.sku}: stock cannot be negative.")
+        is_named = len(self.option_names) in (0, len(self.options))
+        require(is_named, "bad_variant", f"{self.sku}: give a name for each of its options, or for none.")
+        if self.currency not in (None, UNKNOWN_CURRENCY):
+            digits_of(str(self.currency))
+
+    def has(self, units: int = 1) -> bool:
+        """Whether that many are in stock."""
+        return self.stock is None or self.stock >= units
+
+    def less(self, units: int) -> "Variant":
+        """With that many fewer in stock, or none."""
+        return evolve(self, stock=max(self.stock - units, 0)) if self.stock and units else self
+
+    @property
+    def label(self) -> str:
+        """Such as "Size: M, Colour: blue", or "M, blue" where its options have no names."""
+        named = map(": ".join, zip(self.option_names, self.options, strict=False))
+        return ", ".join(named) or ", ".join(self.options) or self.sku
 
 
 class Catalogue:
@@ -58,11 +77,22 @@ class Catalogue:
             families.setdefault(folded(variant.product), []).append(variant)
         return {product: tuple(family) for product, family in families.items()}
 
+    @cached_property
+    def _by_title(self) -> dict[str, Variant]:
+        """Shopify names a line "Tee - M / blue", and WooCommerce "Tee - M, blue"."""
+        return {
+            folded(f"{variant.product} - {between.join(variant.options)}"): variant
+            for variant in self._last_first
+            for between in (" / ", ", ")
+        }
+
     def bought(self, line: Line) -> Variant | None:
-        """By its sku or, on a line with none, by its name and options."""
+        """By its sku or, on a line with none, by its name and options; or else by a name that holds both."""
         if line.sku:
-            return self._by_sku.get(folded(line.sku))
-        return self._by_traits.get(_traits(line.name, line.options))
+            found = self._by_sku.get(folded(line.sku))
+        else:
+            found = self._by_traits.get(_traits(line.name, line.options))
+        return found or self._by_title.get(folded(line.name))
 
     def family(self, line: Line) -> tuple[Variant, ...]:
         """Every variant of the line's product."""
@@ -73,12 +103,22 @@ class Catalogue:
         found = self._by_sku.get(folded(sku))
         return found if found and folded(found.product) == self._product(line) else None
 
-    def stock(self, sku: str) -> int:
-        return found.stock if (found := self._by_sku.get(folded(sku))) else 0
+    def has(self, sku: str, units: int) -> bool:
+        return found.has(units) if (found := self._by_sku.get(folded(sku))) else not units
 
     def _product(self, line: Line) -> str:
         """If the line's own variant is gone from the list, its name gives the product."""
-        return folded(own.product if line.sku and (own := self.bought(line)) else line.name)
+        if own := self.bought(line):
+            return folded(own.product)
+        whole, *shorter = product_names(line)
+        with_options = (name for name in shorter if any(it.options for it in self._families.get(name, ())))
+        return whole if whole in self._families else next(with_options, whole)
+
+
+def product_names(line: Line) -> list[str]:
+    """What the line's product may be called, folded and the longest first."""
+    parts = folded(line.name).split(" - ")
+    return [" - ".join(parts[:stop]) for stop in range(len(parts), 0, -1)]
 
 
 # Each call of these reads the whole list, so a loop over lines needs a `Catalogue`.

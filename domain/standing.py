@@ -311,7 +311,9 @@ def _as_new(line: Line, swap: ChangedLine, order: Order) -> Line:
     assert swap.new is not None
     value, units = swap.paid + swap.difference, swap.quantity
     goods = value.times(Fraction(swap.goods.minor, swap.paid.minor)) if swap.paid else value
-    price = max(in_currency(swap.new, order.currency), Money(-(-goods.minor // units), order.currency))
+    price = Money(-(-goods.minor // units), order.currency)
+    if swap.new.currency in (None, order.currency):
+        price = max(in_currency(swap.new, order.currency), price)
     return evolve(
         line,
         name=swap.new.product,

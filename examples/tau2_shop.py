@@ -136,9 +136,7 @@ class Tau2Shop:
                 if made.stands and not yields:
                     taken += made.change.stock
         return [
-            evolve(variant, stock=variant.stock - taken[variant.sku])
-            for variant in self.listed.values()
-            if variant.product in names
+            variant.less(taken[variant.sku]) for variant in self.listed.values() if variant.product in names
         ]
 
     def amend(self, key: str, change: Change, today: date, at: datetime) -> Amendment | Refusal:

@@ -40,5 +40,12 @@ def _list(db: Database, args: argparse.Namespace) -> None:
     if args.json:
         print_json({"variants": [asdict(variant) | {"price": str(variant.price)} for variant in variants]})
     else:
-        rows = [(row.sku, row.product, ", ".join(row.options), row.price, row.stock) for row in variants]
+        rows = [
+            (it.sku, it.product, it.label if it.options else "", it.price, _stock(it.stock))
+            for it in variants
+        ]
         print_list("products", ("SKU", "Product", "Options", "Price", "Stock"), rows)
+
+
+def _stock(count: int | None) -> int | str:
+    return "not counted" if count is None else count

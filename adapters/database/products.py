@@ -9,7 +9,7 @@ from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.orders import Order
-from frontdesk.domain.products import Variant
+from frontdesk.domain.products import Variant, product_names
 from frontdesk.domain.words import folded, order_key
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.errors import DataError
@@ -36,7 +36,7 @@ class SqlProducts(Table):
             sql.run_each(
                 "INSERT INTO desk_products VALUES (?, ?, ?, ?, ?)",
                 [
-                    (sku, place, folded(variant.product), variant.stock, _body(variant))
+                    (sku, place, folded(variant.product), variant.stock or 0, _body(variant))
                     for place, (sku, variant) in enumerate(rows.items())
                 ],
             )
@@ -58,7 +58,7 @@ class SqlProducts(Table):
                 sql.run(
                     "INSERT INTO desk_products VALUES (?, ?, ?, ?, ?) ON CONFLICT (sku) DO UPDATE"
                     " SET product = excluded.product, stock = excluded.stock, body = excluded.body",
-                    *(sku, place, folded(variant.product), variant.stock, _body(variant)),
+                    *(sku, place, folded(variant.product), variant.stock or 0, _body(variant)),
                 )
             for product in {folded(variant.product) for variant in rows.values()} if whole_products else ():
                 listed = sql.rows("SELECT sku FROM desk_products WHERE product = ?", product)
@@ -83,9 +83,11 @@ def lock_stock(sql: Sql) -> None:
 
 def variants_of(sql: Sql, order: Order) -> list[Variant]:
     skus = [folded(line.sku or "") for line in order.lines]
-    names = [folded(line.name) for line in order.lines]
-    marks = ", ".join("?" * len(order.lines))
-    where = f"product IN (SELECT product FROM desk_products WHERE sku IN ({marks}) OR product IN ({marks}))"
+    names = [name for line in order.lines for name in product_names(line)]
+    by_sku, by_name = (", ".join("?" * len(values)) for values in (skus, names))
+    where = (
+        f"product IN (SELECT product FROM desk_products WHERE sku IN ({by_sku}) OR product IN ({by_name}))"
+    )
     return list(_recent_variants(_stocked(sql, order_key(order.id), where, *skus, *names)))
 
 
@@ -138,7 +140,7 @@ def _by_sku(variants: Iterable[Variant]) -> dict[str, Variant]:
 
 def _stocked(sql: Sql, for_order: str, where: str, *values: Value) -> tuple[Row, ...]:
     rows = sql.rows(
-        "SELECT body, stock - (SELECT COALESCE(SUM(units), 0) FROM desk_stock_holds h"
+        "SELECT body, (SELECT COALESCE(SUM(units), 0) FROM desk_stock_holds h"
         " WHERE h.sku = p.sku AND (yields_to IS NULL OR yields_to <> ?))"
         f" FROM desk_products p WHERE {where} ORDER BY place",
         for_order,
@@ -149,7 +151,7 @@ def _stocked(sql: Sql, for_order: str, where: str, *values: Value) -> tuple[Row,
 
 def _variants(rows: tuple[Row, ...]) -> list[Variant]:
     """The shop may have counted fewer than the open swaps hold."""
-    return [evolve(loads(body, Variant), stock=max(int(left), 0)) for body, left in rows]
+    return [loads(body, Variant).less(int(held)) for body, held in rows]
 
 
 _recent_variants = lru_cache(maxsize=32)(_variants)  # each turn about an order reads its variants again

@@ -172,9 +172,7 @@ def units(one: ChangedLine) -> Say:
         return Say("amend_units", count=one.quantity, item=item)
     if one.new.sku == one.sku:
         return Say("amend_units_same", count=one.quantity, item=item)
-    return Say(
-        "amend_units_swapped", count=one.quantity, item=item, new=", ".join(one.new.options) or one.new.sku
-    )
+    return Say("amend_units_swapped", count=one.quantity, item=item, new=one.new.label)
 
 
 def estimate(change: Change, then: Command) -> Answer:

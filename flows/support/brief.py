@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from textwrap import shorten
 from typing import Any
 
-from frontdesk.domain.after_sale import in_currency
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import Address, Line, Order
 from frontdesk.domain.products import Variant, variants_by_line
@@ -124,11 +123,17 @@ def _variants(family: Sequence[Variant], currency: str, sight: Sight) -> list[ob
     if len(found) > MOST_VARIANTS:
         found = [*found[: MOST_VARIANTS // 2], *found[-MOST_VARIANTS // 2 :]]
     listed: list[object] = [
-        {"sku": it.sku, "options": [*map(_short, it.options)], "price": str(in_currency(it, currency).amount)}
+        {
+            "sku": it.sku,
+            "options": [*map(_short, it.options)],
+            "price": None if price is None else str(price.amount),
+        }
         if sight.is_close
-        else f"{_short(f'{it.sku}: {as_thing(it)}')} {price_of(it, currency)}"
-        for it in found
+        else f"{_short(f'{it.sku}: {as_thing(it)}')} {price or ''}".strip()
+        for it, price in ((variant, price_of(variant, currency)) for variant in found)
     ]
+    if found and found[0].option_names:  # once, and not with each variant
+        listed.insert(0, _short(f"the options are {', '.join(found[0].option_names)}"))
     if len(found) == len(everything):
         return listed or ["none"]
     options = [*dict.fromkeys(option for variant in everything for option in variant.options)]

@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from attrs import evolve
-
 from frontdesk.domain.after_sale import in_currency
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line
@@ -21,12 +19,7 @@ class Stock:
         taken = sum(
             (it.terms.change.stock for it in case.earlier if isinstance(it.terms, Amend)), Counter[str]()
         )
-        self.variants = [
-            evolve(variant, stock=max(variant.stock - taken[variant.sku], 0))
-            if variant.sku in taken
-            else variant
-            for variant in case.facts.variants
-        ]
+        self.variants = [variant.less(taken[variant.sku]) for variant in case.facts.variants]
         self.of, self._picker = variants_by_line(self.variants), case.picker
 
     def own(self, line: Line) -> Variant | None:
@@ -34,7 +27,7 @@ class Stock:
 
     def offered(self, line: Line) -> list[Variant]:
         own = self.own(line)
-        return [variant for variant in self.of(line) if variant.stock and variant != own]
+        return [variant for variant in self.of(line) if variant.has() and variant != own]
 
     def having(self, options: Sequence[str], line: Line) -> list[Variant]:
         keys = {thing.key for thing in self._picker(map(as_thing, self.of(line))).having(options)}
@@ -47,7 +40,7 @@ class Stock:
         closest = [
             variant for variant in fitting if own and shared.union(own.options).issuperset(variant.options)
         ]
-        is_best = closest and (closest[0].stock or not any(it.stock for it in fitting if it != own))
+        is_best = closest and (closest[0].has() or not any(it.has() for it in fitting if it != own))
         if len(closest) == 1 and closest != [own] and is_best:
             return closest
         return [variant for variant in fitting if variant != own] or fitting
@@ -64,6 +57,8 @@ def as_thing(variant: Variant, currency: str | None = None) -> Thing:
 
 
 def by_price(variants: Sequence[Variant], currency: str) -> list[Variant]:
-    """Those that can be had in this currency, the cheapest first."""
-    on_sale = (variant for variant in variants if variant.stock and variant.currency in (None, currency))
-    return sorted(on_sale, key=lambda variant: variant.price)
+    """Those in stock, the cheapest first. Of a product with prices in several currencies, those in this."""
+    in_stock = [variant for variant in variants if variant.has()]
+    if len({variant.currency for variant in variants}) > 1:
+        in_stock = [variant for variant in in_stock if variant.currency in (None, currency)]
+    return sorted(in_stock, key=lambda variant: variant.price)

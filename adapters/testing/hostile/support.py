@@ -27,7 +27,7 @@ from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
 from frontdesk.domain.policy import Policy
-from frontdesk.domain.products import Variant, variant_of, variants_for
+from frontdesk.domain.products import Catalogue, Variant, variant_of, variants_for
 from frontdesk.domain.return_life import UNPAID_ENDS, Return
 from frontdesk.domain.returns import PolicyEngine, part
 from frontdesk.domain.verdicts import ReturnItem, Verdict
@@ -149,8 +149,8 @@ class SupportArena(Arena):
                 self._made[record.id], self._order_of[record.id] = record, order.id
             paid_out = sum(payout.amount.minor for payout in payouts if payout.order == order.id)
             _check_books(order, [it for it in returns if it.status not in UNPAID_ENDS], changes, paid_out)
-        stock = Counter({variant.sku: variant.stock for variant in self._variants})
-        insist(_stock_taken(amendments) <= stock, "stock", "Stock is below zero.")
+        catalogue, taken = Catalogue(self._variants), _stock_taken(amendments)
+        insist(all(catalogue.has(*units) for units in taken.items()), "stock", "Stock is below zero.")
 
     def _preludes(self, order: Order) -> Iterator[list[Line]]:
         """Each request is made once the secret is typed, and again by one who is signed in by email."""
@@ -165,7 +165,7 @@ class SupportArena(Arena):
                 items = support.Item(line.id, quantity=1), support.Item(line.id, "no_longer_needed", 1)
                 pressed.append([support.ReturnItems((item,), order=order.id) for item in items])
             for new in variants_for(line, self._variants) if is_open or is_delivered else ():
-                if new.stock and new != variant_of(line, self._variants):
+                if new.has() and new != variant_of(line, self._variants):
                     pressed.append([swap((support.Swap(line.id, new.sku),), order=order.id)])
         yield from ([_greeting(order), line] for line in typed)
         for greeting in (_greeting(order), *([support.CustomerSignedIn(order.email)] if order.email else ())):

@@ -9,7 +9,7 @@ from frontdesk.flows import NEW_PARAGRAPH, Count, Say, Text
 from frontdesk.flows.jobs import Answer, Choice
 from frontdesk.flows.support.amending import named
 from frontdesk.flows.support.shop import LINE, AboutOrder, OrderCase, OrderJob, thing_of
-from frontdesk.flows.support.stock import Stock, as_thing, by_price
+from frontdesk.flows.support.stock import Stock, by_price, price_of
 
 MOST_SHOWN = 20
 
@@ -53,8 +53,8 @@ class ShowingVariants(OrderJob):
             found = [variant for variant in found if variant.price == price]
         own, listed = stock.own(line), []
         for variant in found[:MOST_SHOWN]:
-            thing = as_thing(variant, order.currency)
-            priced = Say("priced", thing=str(thing), price=thing.price)
+            cost = price_of(variant, order.currency)
+            priced = Text(variant.label) if cost is None else Say("priced", thing=variant.label, price=cost)
             listed.append(f"- {case.word(Say('variants_own', variant=priced) if variant == own else priced)}")
         says: list[Say | Text] = [
             Say(f"variants_{command.show}", **values),
@@ -63,7 +63,7 @@ class ShowingVariants(OrderJob):
             NEW_PARAGRAPH,
         ]
         says += [Say("variants_more", count=len(found) - MOST_SHOWN)] * (len(found) > MOST_SHOWN)
-        if command.show == "cheapest":
+        if command.show == "cheapest" and price_of(found[0], order.currency):
             says.append(Say("variants_yours", price=line.unit_price))
             says += [Say("variants_no_cheaper")] * (found[0].price >= line.unit_price.amount)
         return Answer([*says, NEW_PARAGRAPH], things=[thing_of(line)])

@@ -179,12 +179,12 @@ class SwappingJob(AmendingJob):
         is_replaceable = self.kind == "exchange" and item.reason in self.policy(case).seller_fault
         if item.options:
             meant = stock.named(item.options, line)
-            in_stock = [variant for variant in meant if variant.stock]
+            in_stock = [variant for variant in meant if variant.has()]
             if meant and len(in_stock) < 2:
                 return (in_stock or meant)[0].sku
             says += [] if meant else [Say("amend_no_such_variant")]
             offered = [variant for variant in in_stock if variant != own] or offered
-        elif is_replaceable and own and own.stock:
+        elif is_replaceable and own and own.has():
             return own.sku
         if not offered:
             return [DeniedLine(line.id, line.name, "no_stock" if stock.of(line) else "not_listed", "")]
@@ -200,7 +200,7 @@ class SwappingJob(AmendingJob):
         by_sku = {variant.sku: variant for variant in stock.variants}
         wanted = {item.line: by_sku[item.sku] for item in items if item.sku in by_sku}
         told = [
-            evolve(it, code="too_few" if variant.stock else it.code, why=str(as_thing(variant)))
+            evolve(it, code="too_few" if variant.stock else it.code, why=variant.label)
             if it.code == "out_of_stock" and (variant := wanted.get(it.line))
             else it
             for it in denied
@@ -214,7 +214,7 @@ class SwappingJob(AmendingJob):
                     :_MOST_OFFERED
                 ]
                 template = "amend_in_stock" if len(nearest) == len(offered) else "amend_nearest"
-                instead.append(Say(template, variants=Series(map(as_thing, nearest), ";")))
+                instead.append(Say(template, variants=Series([it.label for it in nearest], ";")))
         return self.denial(told, case, instead)
 
 

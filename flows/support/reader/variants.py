@@ -56,7 +56,7 @@ def wanted(message: Message, span: range, lines: Sequence[Line]) -> tuple[str | 
     fitting = [
         variant
         for variant in family
-        if variant.stock and {*options} <= {*variant.options} and unwanted.isdisjoint(variant.options)
+        if variant.has() and {*options} <= {*variant.options} and unwanted.isdisjoint(variant.options)
     ]
     if ranks and fitting and len(lines) == 1 and {"cheapest", "most", "priciest"} & {*scan.words}:
         return max(fitting, key=lambda variant: ranks[0].value * variant.price).sku, ()
