@@ -16,7 +16,7 @@ from frontdesk.domain.amendments import Amendment, Change, ChangedLine, Kind
 from frontdesk.domain.countries import country_key
 from frontdesk.domain.errors import require
 from frontdesk.domain.json_form import Value
-from frontdesk.domain.ledger import Ledger, refunded_for_returns
+from frontdesk.domain.ledger import NO_MONEY, Ledger, refunded_for_returns, unpaid
 from frontdesk.domain.line_matching import LineMark
 from frontdesk.domain.line_terms import line_terms
 from frontdesk.domain.money import Money, half_up
@@ -49,7 +49,7 @@ WHY = {
     "same_variant": "That is the variant that was ordered.",
     "out_of_stock": "That variant is out of stock.",
     "other_currency": "That variant has no price in the order's currency.",
-    "nothing_left_to_refund": "Nothing is left to refund on this order.",
+    **NO_MONEY,
     "other_country": "An address can change only within the country that the order is going to.",
 }
 
@@ -98,9 +98,14 @@ def judge_cancellation(
         for line, count in chosen.values()
     )
     shipping = freed_shipping(order, {units.line.id: units.quantity for units in cancelled})
-    refund = sum((units.paid for units in cancelled), shipping)
     change = evolve(change, lines=cancelled, shipping=shipping, needs_review=_waits(policy, order, is_live))
-    return _refunding(change, refund, policy, order)
+    return _refunding(change, _paid_for(change, order), policy, order)
+
+
+def _paid_for(cancellation: Change, order: Order) -> Money:
+    """What is cancelled comes first off what the shop has yet to collect."""
+    worth = sum((units.paid for units in cancellation.lines), cancellation.shipping)
+    return worth - min(worth, unpaid(order))
 
 
 def judge_exchange(
@@ -150,14 +155,17 @@ def judge_address_change(policy: Policy, order: Order, address: Address, *, is_l
     The caller must check that the customer is allowed to ask for this.
     """
     change = _nothing("address_change", policy, order, ())
-    lines = [line for line in order.lines if line.left] or order.lines
-    denied = [denial for line in lines if (denial := obstacle("address_change", policy, order, line))]
+    denied = list(filter(None, (obstacle("address_change", policy, order, line) for line in _to_send(order))))
     if not denied and not _is_in_country(order, address):
         denied = [_denied(order.id, "other_country")]
     if denied or order.ship_to is None:
         return evolve(change, denied=tuple(denied))
     address = evolve(address, country=order.ship_to.country)
     return evolve(change, address=address, needs_review=_waits(policy, order, is_live))
+
+
+def _to_send(order: Order) -> Sequence[Line]:
+    return [line for line in order.lines if line.left and line.needs_shipping] or order.lines
 
 
 def _waits(policy: Policy, order: Order, is_live: bool) -> bool:
@@ -197,8 +205,7 @@ def change_objection(
     if change.denied:
         return "denied"
     if change.address is not None:
-        lines = [line for line in order.lines if line.left] or order.lines
-        code = next(filter(None, (_stage_code(change.kind, order, line) for line in lines)), None)
+        code = next(filter(None, (_stage_code(change.kind, order, line) for line in _to_send(order))), None)
         return code or (None if _is_in_country(order, change.address) else "other_country")
     used: Counter[str] = Counter()
     goods, catalogue = order.goods(), Catalogue(variants)
@@ -212,8 +219,11 @@ def change_objection(
         return "out_of_stock"
     if change.refund > Ledger.of(order).refundable:
         return "nothing_left_to_refund"
-    other_shipping = change.kind == "cancellation" and change.shipping != freed_shipping(order, used)
-    changed = other_shipping or overdraws(order, change.payouts) or change.undoes != _unpaid(amendments)
+    other_sum = change.kind == "cancellation" and (
+        change.shipping != freed_shipping(order, used)
+        or not (change.is_capped or change.refund == _paid_for(change, order))
+    )
+    changed = other_sum or overdraws(order, change.payouts) or change.undoes != _unpaid(amendments)
     return "order_changed" if changed else None
 
 
@@ -267,7 +277,7 @@ def _swap(
     asked = sorted(items, key=lambda item: item.quantity is None)  # an item with no count takes the rest
     require(asked, "empty_request", "A swap needs at least one item.")
     change = _nothing(kind, policy, order, amendments)
-    unpaid = {swap.line.id for ours in amendments if ours.id in change.undoes for swap in ours.change.lines}
+    undone = {swap.line.id for ours in amendments if ours.id in change.undoes for swap in ours.change.lines}
     swapped, denied, used = list[ChangedLine](), list[DeniedLine](), Counter[str]()
     goods, catalogue, taken = order.goods(), Catalogue(variants), Counter[str]()
     for item in asked:
@@ -281,7 +291,7 @@ def _swap(
             sku = answer.new.sku
             may_be_at_fault = item.reason in policy.seller_fault if item.reason else bool(policy.seller_fault)
             is_replacement = kind == "exchange" and may_be_at_fault
-            if sku == answer.sku and not (is_replacement or line.id in unpaid):
+            if sku == answer.sku and not (is_replacement or line.id in undone):
                 answer = _denied(line.id, "same_variant", line.name)
             elif units := evolve(change, lines=(answer,)).stock.total():
                 if not catalogue.has(sku, taken[sku] + units):
@@ -297,6 +307,8 @@ def _swap(
         return evolve(change, denied=tuple(denied))
     change = evolve(change, lines=tuple(swapped), within_days=policy.send_within_days)
     difference = Money.sum((swap.difference for swap in swapped), order.currency)
+    if difference.minor < 0 and unpaid(order):
+        return evolve(change, lines=(), denied=(_denied(order.id, "not_paid"),))
     if difference.minor >= 0:
         return evolve(change, due=difference)
     return _refunding(change, difference.times(-1), policy, order)
@@ -368,8 +380,9 @@ def _units(order: Order, worth: Mapping[str, Money], line: Line, quantity: int, 
 
 def freed_shipping(order: Order, cancelled: Mapping[str, int]) -> Money:
     """Refunded when nothing is left to send, and nothing has been sent."""
-    is_used = any(order.delivery_of(line) or line.left > cancelled.get(line.id, 0) for line in order.lines)
-    return Money(0, order.currency) if is_used or order.shipping_refunded else order.shipping
+    sent = (line for line in order.lines if line.needs_shipping)
+    is_used = any(order.delivery_of(line) or line.left > cancelled.get(line.id, 0) for line in sent)
+    return Money(0, order.currency) if is_used else order.shipping_left
 
 
 def _refunding(change: Change, due: Money, policy: Policy, order: Order) -> Change:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from typing import Literal
 
 from attrs import field, frozen
@@ -15,6 +16,10 @@ from frontdesk.domain.orders import Order, Payment
 from frontdesk.domain.typecheck import checked, expect, expect_many
 
 Impact = Literal["low", "medium", "high"]
+NO_MONEY = {  # why a refund that is due is denied
+    "nothing_left_to_refund": "Nothing is left to refund on this order.",
+    "not_paid": "The shop has not yet collected the whole payment for this order.",
+}
 
 
 @frozen(field_transformer=checked)
@@ -121,6 +126,21 @@ def refunded_for_returns(order: Order) -> Money:
     repeats = {charge.id for charge in _repeats(ledger.charges, ledger.total)}
     amounts = (refund.amount for refund in refunds_of(order) if refund.reverses not in repeats)
     return Money.sum(amounts, order.currency)
+
+
+def unpaid(order: Order) -> Money:
+    """What the shop has yet to collect for the goods that are left, if it says that there is a balance."""
+    nothing = Money(0, order.currency)
+    if not order.has_balance:
+        return nothing
+    goods = order.goods()
+    left = (
+        value - value.times(Fraction(line.returned, line.quantity))
+        for line in order.lines
+        for value in (goods[line.id], order.added_tax(line))
+    )
+    billed = sum(left, order.shipping_left + order.tip + order.adjustment)
+    return max(billed - Ledger.of(order).refundable, nothing)
 
 
 def refunds_of(order: Order) -> list[Payment]:

@@ -49,6 +49,7 @@ class Line(Value):
     cancelled: bool = False  # all that was left of it, by the desk; `returned` then counts its units
     awaits: tuple[str, ...] = ()  # the amendments in review that it is shown with, as if they had gone ahead
     dropped: int = 0  # how many of `returned` the desk has cancelled
+    needs_shipping: bool = True  # a download that has been delivered leaves the rest of the order open
 
     def __attrs_post_init__(self) -> None:
         if self.quantity < 1:
@@ -145,6 +146,9 @@ class Order(Value):
     # What the desk's swaps have billed that no line shows. It is part of the total, and of no refund.
     adjustment: Money = field(default=Factory(_nothing_for_order, takes_self=True))
     ship_to_awaits: bool = False  # `ship_to` is that of an amendment in review
+    # The part of `shipping` that has gone back, where `shipping_refunded` does not say that all of it has.
+    shipping_returned: Money = field(default=Factory(_nothing_for_order, takes_self=True))
+    has_balance: bool = False  # the shop has yet to collect some of the total, as with an authorisation
 
     def __attrs_post_init__(self) -> None:
         require(self.lines, "no_lines", "An order needs at least one line.")
@@ -153,13 +157,19 @@ class Order(Value):
             for name, count in Counter(thing.id for thing in things).items():
                 require(count == 1, "repeated_id", f"Two {what}s have the id {name}.")
         Money.sum((self.shipping, *(payment.amount for payment in self.payments)), self.currency)  # no mix
-        least = min(self.shipping, self.discount, self.tip)
+        least = min(self.shipping, self.discount, self.tip, self.shipping_returned)
         require(least.minor >= 0, "negative_amount", "An amount cannot be negative.")
         value = Money.sum((line.value for line in self.lines), self.currency)
         require(self.discount <= value, "discount_too_large", "The order's discount is more than its goods.")
         days = (self.delivered, *(line.delivered for line in self.lines))
         in_order = all(day is None or day >= self.placed for day in days)
         require(in_order, "delivered_before_placed", "Delivery must be on or after the day of the order.")
+
+    @property
+    def shipping_left(self) -> Money:
+        """What can still be refunded of it."""
+        gone = self.shipping if self.shipping_refunded else min(self.shipping_returned, self.shipping)
+        return self.shipping - gone
 
     def line(self, line_id: str) -> Line | None:
         return self._lines_by_id.get(line_id)

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from attrs import evolve, frozen
 
 from frontdesk.domain.errors import RuleError, require
-from frontdesk.domain.ledger import Ledger, refunded_for_returns
+from frontdesk.domain.ledger import Ledger, refunded_for_returns, unpaid
 from frontdesk.domain.life import RETURN_LIFE, UNPAID_ENDS as UNPAID_ENDS, Lifecycle
 from frontdesk.domain.line_matching import LineMark, match_lines
 from frontdesk.domain.money import Money
@@ -24,6 +24,7 @@ CUTS = {
     "unknown_line": "the order no longer has one of its items",
     "already_returned": "the order shows that units of it have gone back already",
     "shipping_refunded": "the order's shipping has been refunded already",
+    "shipping_returned": "some of the order's shipping has been refunded already",
     "capped_at_paid": "no more is left of what was paid for the order",
     "already_refunded": "the shop has since made a refund that seems to be for it",
 }
@@ -123,9 +124,14 @@ class Return(Lifecycle):
         ledger = Ledger.of(order)
         if not any(units.values()):
             raise self._unpayable(cuts[-1], CUTS[cuts[-1]], ledger)
+        verdict = self.verdict
         if self.shipping and order.shipping_refunded:
             cuts.append("shipping_refunded")
-        cut = self if tuple(cuts) == self.cuts else evolve(self, cuts=tuple(cuts))._only(units, order)
+        elif order.shipping_returned and self.shipping > order.shipping_left:
+            cuts.append("shipping_returned")
+            verdict = evolve(verdict, shipping=order.shipping_left)
+        cut = evolve(self, cuts=tuple(cuts), verdict=verdict)
+        cut = self if cut == self else cut._only(units, order)
         if cut.amount > ledger.refundable:
             if not ledger.refundable:
                 raise self._unpayable("nothing_left_to_refund", "nothing is left to refund", ledger)
@@ -217,5 +223,5 @@ def objection(order: Order, verdict: Verdict) -> str | None:
     limit = None if verdict.needs_review else verdict.review_above
     if limit is not None and refunded_for_returns(order) + verdict.refund > limit:
         return "order_changed"  # another return has taken the order over the limit meanwhile
-    changed = overdraws(order, verdict.payouts) or (verdict.shipping and order.shipping_refunded)
+    changed = overdraws(order, verdict.payouts) or verdict.shipping > order.shipping_left or unpaid(order)
     return "order_changed" if changed else None

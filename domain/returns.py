@@ -14,7 +14,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from frontdesk.domain.errors import RuleError, require
-from frontdesk.domain.ledger import Ledger, refunded_for_returns
+from frontdesk.domain.ledger import NO_MONEY, Ledger, refunded_for_returns, unpaid
 from frontdesk.domain.line_terms import LineTerms, line_terms
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
@@ -98,12 +98,12 @@ class PolicyEngine:
 
         terms = [wish.terms for line in lines for wish in asked[line.id]]
         # Shipping is refunded once an order, and no refund exceeds what is left of what was paid.
-        with_shipping = any(given.refund_shipping for given in terms) and not order.shipping_refunded
-        shipping = order.shipping if with_shipping else nothing
+        with_shipping = any(given.refund_shipping for given in terms)
+        shipping = order.shipping_left if with_shipping else nothing
         due = sum((line.refund for line in allowed), shipping)
         refund = min(due, Ledger.of(order).refundable)
-        if due and not refund:
-            return _deny(order, policy, (*verdict.denied, *_nothing_left(allowed)), asked)
+        if due and (code := "not_paid" if unpaid(order) else None if refund else "nothing_left_to_refund"):
+            return _deny(order, policy, (*verdict.denied, *_no_money(allowed, code)), asked)
 
         to_confirm = (*verdict.codes, *_reasons_to_confirm(policy, allowed, due, refund))
         needs_review = (
@@ -307,9 +307,9 @@ def _deny(
     )
 
 
-def _nothing_left(lines: Iterable[RefundedLine]) -> Iterator[DeniedLine]:
+def _no_money(lines: Iterable[RefundedLine], code: str) -> Iterator[DeniedLine]:
     for line_id, name in {line.line: line.name for line in lines}.items():
-        yield DeniedLine(line_id, name, "nothing_left_to_refund", "Nothing is left to refund on this order.")
+        yield DeniedLine(line_id, name, code, NO_MONEY[code])
 
 
 def _codes(denied: Iterable[DeniedLine]) -> tuple[str, ...]:

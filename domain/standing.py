@@ -260,6 +260,7 @@ def _changed(order: Order, ours: Amendment) -> Order:
         line.id: evolve(line, discount=line.discount + line.value - goods[line.id]) for line in order.lines
     }
     after = {line.id: [line] for line in before.values()}  # what each line has become
+    is_shown = any(ours.id in line.return_ids for line in order.lines)  # whatever has been changed since
     used, alike = set(before), dict[tuple[str | None, int], list[Line]]()
     for line in before.values():
         alike.setdefault((line.sku, line.quantity), []).append(line)
@@ -267,7 +268,7 @@ def _changed(order: Order, ours: Amendment) -> Order:
         if swap.new is None or swap.new.sku == swap.sku:
             continue
         was = before.get(ids.get(swap.line.id, ""))
-        old = was if was and was.sku != swap.new.sku else None
+        old = was if was and was.sku != swap.new.sku and not is_shown else None
         theirs = alike.get((swap.new.sku, swap.quantity), [])
         while theirs and after[theirs[-1].id] != [theirs[-1]]:  # an earlier swap has taken that line
             theirs.pop()

@@ -28,7 +28,7 @@ _REFUSALS = (
     "address_refused",
 )
 _PLANNED = "PLANNED-"  # begins the id of an amendment that is only foreseen
-_ABOUT_THE_ORDER = ("too_late", "other_country", "nothing_left_to_refund")
+_ABOUT_THE_ORDER = ("too_late", "other_country", "nothing_left_to_refund", "not_paid")
 
 
 @stored_as("Amend")

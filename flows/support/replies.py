@@ -109,8 +109,8 @@ def _why(denied: DeniedLine, order: Order) -> Say | str:
             return Say("why_exchanged")
         case "already_returned" if line and line.left:
             return Say("why_too_many", left=line.left, bought=line.quantity)
-        case "job_off":
-            return Say("why_job_off")
+        case "job_off" | "not_paid":
+            return Say(f"why_{denied.code}")
         case "unknown_line" | "not_delivered" | "final_sale" | "already_returned" | "nothing_left_to_refund":
             return Say(f"why_{denied.code}")
     return denied.why

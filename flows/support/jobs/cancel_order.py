@@ -98,10 +98,11 @@ class CancellingOrder(AmendingJob):
             return evolve(self.denial(change.denied, case), verdict=change)
         if command.only_asks:
             return amending.estimate(change, evolve(command, only_asks=False))
+        worth = sum((line.paid for line in change.lines), change.shipping)
         extras = {
             "tax": sum((line.tax for line in change.lines), change.due),
             "shipping": change.shipping,
-            "cut": change.refund - sum((line.paid for line in change.lines), change.shipping),
+            "cut" if change.is_capped else "unpaid": change.refund - worth,
         }
         is_whole = sum(line.quantity for line in change.lines) == sum(line.left for line in order.lines)
         return self.proposal(
