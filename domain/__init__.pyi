@@ -17,7 +17,7 @@ from .json_form import Value as Value
 from .ledger import Dispute as Dispute, ImpactBands as ImpactBands, Ledger as Ledger
 from .money import Money as Money
 from .orders import Address as Address, Line as Line, Order as Order, Payment as Payment, Shipment as Shipment
-from .policy import Policy as Policy, Reason as Reason
+from .policy import Policy as Policy, Reason as Reason, StoreCredit as StoreCredit
 from .policy_rules import PolicyRule as PolicyRule, When as When
 from .pricing import Night as Night, Price as Price, price_stay as price_stay
 from .products import Variant as Variant

@@ -5,7 +5,7 @@ is still open.
 """
 
 from collections import Counter
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal, Self
 
 from attrs import evolve, field, frozen
@@ -90,6 +90,10 @@ class Change(Value):
             return None
         return self.refund if self.kind == "cancellation" else self.due - self.refund
 
+    def last_day_to_pay(self, today: date) -> date | None:
+        days = DAYS_TO_PAY if self.within_days is None else self.within_days
+        return today + timedelta(days) if self.due else None
+
     @property
     def stock(self) -> Counter[str]:
         """The units that it takes, by sku. Going back to the variant that was ordered takes none."""
@@ -98,6 +102,16 @@ class Change(Value):
             if changed.new and (self.kind == "exchange" or changed.new.sku != changed.sku):
                 taken[changed.new.sku] += changed.quantity
         return taken
+
+
+@frozen
+class Bill(Value):
+    """A way to pay a difference, which a gateway has made. With no `url`, the gateway mails it itself."""
+
+    amount: Money
+    reference: str
+    url: str | None = None
+    is_open: bool = True
 
 
 @stored_as("Amendment")
@@ -122,6 +136,11 @@ class Amendment(Lifecycle):
     pay_by: date | None = None
     send_by: date | None = None
     rests_on: tuple[str, ...] = ()  # the changes in review that it was priced after; it falls with them
+    bills: tuple[Bill, ...] = ()  # there is a further one if the difference changes
+    billed_payments: tuple[str, ...] = ()  # the ids of all that were made to them
+    marked_paid: datetime | None = None  # when staff or the host recorded `payment`
+    ticket: str | None = None  # that says no bill could be made
+    overpaid: tuple[Payout, ...] = ()  # what was paid and is not owed. It goes back at once
 
     @classmethod
     def open(cls, amendment_id: str, change: Change, order: Order, today: date) -> "Amendment":
@@ -141,6 +160,24 @@ class Amendment(Lifecycle):
     @property
     def order_id(self) -> str:
         return self.change.order
+
+    @property
+    def units(self) -> Counter[str]:
+        units: Counter[str] = Counter()
+        for changed in self.change.lines:
+            units[changed.line.id] += changed.quantity
+        return units
+
+    @property
+    def bill(self) -> Bill | None:
+        """The one that the customer is to pay now."""
+        live = (bill for bill in self.bills if bill.is_open and bill.amount == self.change.due)
+        return next(live, None) if self.status == "due" else None
+
+    @property
+    def overpayments(self) -> dict[str, Payout]:
+        """By the id of the payout that gives each back."""
+        return {f"{self.id}/X{number}": part for number, part in enumerate(self.overpaid, 1)}
 
     @property
     def awaits_shop(self) -> bool:
@@ -170,18 +207,19 @@ class Amendment(Lifecycle):
 
     def authorise(self, today: date) -> Self:
         change, days = self.change, self.change.within_days
-        pay_by = today + timedelta(DAYS_TO_PAY if days is None else days) if change.due else None
         send_by = today + timedelta(days) if change.waits_for_goods and days is not None else None
-        return evolve(self, pay_by=pay_by, send_by=send_by)._advanced()
+        return evolve(self, pay_by=change.last_day_to_pay(today), send_by=send_by)._advanced()
 
-    def mark_paid(self, charge: str | None = None, method: str | None = None) -> "Amendment":
+    def mark_paid(
+        self, charge: str | None = None, method: str | None = None, at: datetime | None = None
+    ) -> "Amendment":
         """`charge` is the payment's id in the shop's books."""
         self._require_approved()
         require(self.change.due, "nothing_due", f"Nothing is due on {self.id}.")
         if self.status != "due":
             return self._repeated("marked paid")
         paid = Payment(charge or self.id, "charge", self.change.due, method or f"payment for {self.id}")
-        return evolve(self, payment=paid)._advanced()
+        return evolve(self, payment=paid, marked_paid=at)._advanced()
 
     def receive(self) -> "Amendment":
         """All of the goods have come back."""

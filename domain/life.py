@@ -4,6 +4,7 @@ Each row is an open status, with those that can follow it. While a record is ope
 reserved. A status with no row is an end, and an unpaid end frees them.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from datetime import date
 from typing import ClassVar, Self
@@ -21,7 +22,7 @@ RETURN_LIFE = {
 AMENDMENT_LIFE = {
     "in_review": ("due", "authorised", "completed", "rejected", "cancelled", "undone"),
     "due": ("authorised", "completed", "rejected", "cancelled", "undone"),  # it waits for the difference
-    "authorised": ("completed", "rejected", "cancelled", "lapsed"),
+    "authorised": ("completed", "due", "rejected", "cancelled", "lapsed"),  # due, if only dearer goods came
 }
 PAID_ENDS = ("refunded", "completed")
 UNPAID_ENDS = ("rejected", "cancelled", "lapsed", "undone")  # staff reject, and the customer cancels
@@ -53,6 +54,20 @@ class Lifecycle(Value):
     def stands(self) -> bool:
         """It is open, or has been carried out."""
         return self.status not in UNPAID_ENDS
+
+    @property
+    def units(self) -> Counter[str]:
+        """By line."""
+        raise NotImplementedError
+
+    def check_receipt(self, units: Mapping[str, int]) -> None:
+        expected = self.units
+        for line, count in units.items():
+            if line not in expected:
+                raise RuleError("unknown_line", f"{self.id} has no line {line}, only {', '.join(expected)}.")
+            fits = type(count) is int and 0 <= count <= expected[line]
+            require(fits, "bad_quantity", f"Line {line} of {self.id}: units go from 0 to {expected[line]}.")
+        require(any(units.values()), "nothing_received", f"If nothing of {self.id} came, reject it.")
 
     def set_status(self, status: str) -> Self:
         if status != self.status and status not in self.available_statuses:

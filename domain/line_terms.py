@@ -29,6 +29,7 @@ class LineTerms:
     review: bool
     jobs: tuple[str, ...]
     deny: str | None
+    only_credit: bool
     given_by: Mapping[str, str] = field(hash=False)  # the name of the rule that gave a setting, by setting
     rules: tuple[str, ...]  # those names, in the policy's order
 
@@ -61,6 +62,7 @@ def line_terms(
         review=setting("review", reason in policy.review_reasons),
         jobs=setting("jobs", policy.jobs),
         deny=setting("deny", None),
+        only_credit=setting("refund_as", "money") == "credit",
         given_by=given_by,
         rules=tuple(rule.name for rule in matching if rule.name in given_by.values()),
     )

@@ -16,6 +16,7 @@ from attrs import evolve, frozen
 from frontdesk.domain.errors import require
 from frontdesk.domain.money import Money
 from frontdesk.domain.tags import stored_as
+from frontdesk.domain.verdicts import CREDIT
 
 Status = Literal["ordered", "pending", "paid", "failed", "settled"]
 
@@ -24,6 +25,10 @@ _WAITS = {  # the least and the most between two questions to the gateway
     "pending": (timedelta(seconds=5), timedelta(hours=1)),
     "paid": (timedelta(hours=1), timedelta(days=3)),
 }
+
+
+def key_digest(text: str) -> str:
+    return sha256(text.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
 @frozen
@@ -41,7 +46,7 @@ class GatewayRefund:
 @stored_as("PayoutRecord")
 @frozen
 class PayoutRecord:
-    """Money that has been ordered back to one charge."""
+    """Money that has been ordered back to one charge, or store credit, which has none."""
 
     id: str  # the subject's id and a number: "RMA-123456/1"
     subject: str  # the return or the amendment
@@ -61,10 +66,13 @@ class PayoutRecord:
     stopped_by: tuple[str, ...] = ()  # the ids of those that have kept it from being sent
 
     @property
+    def is_credit(self) -> bool:
+        return (self.charge, self.method) == ("", CREDIT)
+
+    @property
     def key(self) -> str:
         """With the charge in it, since two databases that share a gateway may draw the same return id."""
-        charge = sha256(self.charge.encode(errors="surrogatepass")).hexdigest()[:12]
-        return f"{self.id}/{self.attempt}-{charge}"
+        return f"{self.id}/{self.attempt}-{key_digest(self.order if self.is_credit else self.charge)}"
 
     def made(self, refund: GatewayRefund) -> bool:
         """Whether the refund is this payout's, from any attempt."""
@@ -97,7 +105,7 @@ class PayoutRecord:
 
     def next_check(self, now: datetime) -> datetime | None:
         """When to ask the gateway again: the longer nothing has changed, the less often."""
-        if not self.by_gateway or self.status not in _WAITS:
+        if not self.by_gateway or self.status not in _WAITS or (self.is_credit and self.status == "paid"):
             return None
         age = now - (self.since or now)
         if self.status == "paid" and age >= WATCHED_FOR and not self.reason:

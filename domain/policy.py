@@ -40,6 +40,16 @@ def _labels(reasons: Mapping[str, str]) -> Mapping[str, str]:
 
 
 @frozen(field_transformer=checked)
+class StoreCredit(Value):
+    """The offer of credit in place of money. Its bonus, from 0 to 100 percent, is on the goods returned."""
+
+    bonus_percent: Decimal = field(default=Decimal(0), converter=exact)
+
+    def __attrs_post_init__(self) -> None:
+        require(0 <= self.bonus_percent <= 100, "bad_percent", "A percentage goes from 0 to 100.")
+
+
+@frozen(field_transformer=checked)
 class Policy(Value):
     """One version of a shop's return policy. Its fields are the keys of the policy file.
 
@@ -69,6 +79,7 @@ class Policy(Value):
     ask_reason: bool = True
     ask_opened: bool = False  # the desk asks whether an item was opened, where that changes the verdict
     trust_stage: bool = False  # a stored order that says "open" is so, and the shop need not confirm it
+    store_credit: StoreCredit | None = None
 
     def __attrs_post_init__(self) -> None:
         require("default" in self.window_days, "no_default_window", "window_days needs a default.")

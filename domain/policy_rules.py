@@ -19,7 +19,7 @@ JOBS = ("return", "exchange", "cancel", "change_items", "change_address")
 MOST_DAYS = 36500
 LISTS = ("reason", "category", "tag", "country", "region")
 """The conditions that are lists of words."""
-SETTINGS = ("window", "fee", "allow_final_sale", "refund_shipping", "review", "jobs", "deny")
+SETTINGS = ("window", "fee", "allow_final_sale", "refund_shipping", "review", "jobs", "deny", "refund_as")
 _DECIDE_WHAT_IS_ALLOWED = ("window", "allow_final_sale", "jobs", "deny")
 
 
@@ -75,6 +75,7 @@ class PolicyRule(Value):
     review: bool | None = field(default=None, kw_only=True)
     jobs: tuple[str, ...] | None = field(default=None, kw_only=True)
     deny: str | None = field(default=None, kw_only=True)  # the sentence that the customer is told
+    refund_as: Literal["credit", "money"] | None = field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         def need(holds: object, code: str, message: str) -> None:
@@ -90,6 +91,7 @@ class PolicyRule(Value):
         need(percent is None or not self.fee, "bad_fee", "give fee_percent or fee, not both.")
         need(all(fee >= 0 for fee in self.fee.values()), "negative_amount", "a fee cannot be negative.")
         need(self.deny is None or self.deny.strip(), "bad_rule", "deny is a sentence for the customer.")
+        need(self.refund_as in (None, "credit", "money"), "bad_rule", 'refund_as is "credit" or "money".')
         check_jobs(self.jobs or ())
         for setting in _DECIDE_WHAT_IS_ALLOWED if self.when.whole_order is not None else ():
             message = f"whole_order depends on which lines are allowed, so such a rule cannot set {setting}."

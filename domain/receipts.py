@@ -2,14 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from datetime import date
 from fractions import Fraction
 
 from attrs import evolve
 
+from frontdesk.domain.amendments import Amendment, ChangedLine
+from frontdesk.domain.errors import require
+from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
+from frontdesk.domain.payouts import split_refund
 from frontdesk.domain.returns import part
-from frontdesk.domain.verdicts import RefundedLine, Verdict
+from frontdesk.domain.verdicts import Payout, RefundedLine, Verdict
 
 
 def lines_received(
@@ -31,6 +36,45 @@ def shipping_earned(verdict: Verdict, received: Sequence[RefundedLine]) -> Money
         line.sellers_fault if line.earns_shipping is None else line.earns_shipping for line in received
     )
     return verdict.shipping if earned else Money(0, verdict.shipping.currency)
+
+
+def exchange_received(ours: Amendment, units: Mapping[str, int], order: Order, today: date) -> Amendment:
+    """The exchange of only those units, and the rest are freed. `order` counts every record but this one.
+
+    What was paid beyond their difference goes back. If they cost more than was paid, it raises `more_due`.
+    """
+    whole = ours.receive()
+    if Counter(units) == ours.units:
+        return whole
+    require(whole != ours, "not_open", f"{ours.id} was {ours.status}, so it cannot be received in part.")
+    ours.check_receipt(units)
+    left, lines = Counter(units), []
+    for changed in ours.change.lines:
+        if count := min(changed.quantity, left[changed.line.id]):
+            left[changed.line.id] -= count
+            lines.append(_fewer(changed, count))
+    nothing = Money(0, order.currency)
+    difference = sum((changed.difference for changed in lines), nothing)
+    due, refund = (
+        max(difference, nothing),
+        min(max(nothing - difference, nothing), Ledger.of(order).refundable),
+    )
+    payouts = split_refund(order, refund, [payout.method for payout in ours.payouts])
+    change = evolve(ours.change, lines=tuple(lines), due=due, refund=refund, payouts=payouts)
+    fewer = evolve(ours, change=change, payouts=payouts, pay_by=ours.pay_by or change.last_day_to_pay(today))
+    if (paid := ours.payment) and paid.amount != due:
+        message = f"Those units cost {due} more, and {paid.amount} was paid. Wait for the rest, or reject it."
+        require(due < paid.amount, "more_due", message)
+        overpaid = (*ours.overpaid, Payout(paid.id, paid.method, paid.amount - due))
+        fewer = evolve(fewer, payment=evolve(paid, amount=due) if due else None, overpaid=overpaid)
+    return fewer.receive()
+
+
+def _fewer(changed: ChangedLine, count: int) -> ChangedLine:
+    goods, tax, difference = (
+        part(value, count, 0, changed.quantity) for value in (changed.goods, changed.tax, changed.difference)
+    )
+    return evolve(changed, quantity=count, goods=goods, tax=tax, difference=difference)
 
 
 def _first_units(

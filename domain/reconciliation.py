@@ -9,6 +9,7 @@ That can only make later refunds smaller.
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
+from typing import Literal
 
 from attrs import evolve, field, frozen
 
@@ -19,7 +20,7 @@ from frontdesk.domain.orders import Line, Order, Payment
 from frontdesk.domain.payouts import left_after
 from frontdesk.domain.return_life import Return, less_refunded, line_marks
 from frontdesk.domain.returns import part
-from frontdesk.domain.verdicts import Payout
+from frontdesk.domain.verdicts import CREDIT, Payout
 
 
 @frozen
@@ -63,6 +64,7 @@ class _Claim:
 
 def reconcile(exported: Order, returns: Sequence[tuple[Return, Baseline]]) -> Reconciled:
     """`returns` are the order's, oldest first, each with the baseline from when it was opened."""
+    exported = _without_bonuses(exported, [ours for ours, _ in returns if ours.bonus])
     claims = _claims(exported, returns)
     others = _others(exported, claims)
     payments, added = list(exported.payments), Counter[str]()
@@ -112,6 +114,18 @@ def payable(
     capped = ours.capped(with_exchanges(without_it), claim.line_ids)
     by_shop = _refunded_by_shop(claim, exported, [other for other in claims if other is not claim])
     return less_refunded(capped, evolve(ours.amount, minor=by_shop)) if by_shop else capped
+
+
+def _without_bonuses(exported: Order, credited: Sequence[Return]) -> Order:
+    """An export may list store credit as a refund of its whole amount."""
+    plain = {
+        refund.id: evolve(refund, amount=ours.amount)
+        for ours in credited
+        for refund in refunds_naming(exported, ours.id)
+        if refund.amount == ours.total
+    }
+    payments = (plain.get(payment.id, payment) for payment in exported.payments)
+    return evolve(exported, payments=tuple(payments)) if plain else exported
 
 
 def _refunded_by_shop(claim: _Claim, exported: Order, others: Sequence[_Claim]) -> int:
@@ -188,7 +202,8 @@ def _claim(exported: Order, ours: Return, baseline: Baseline, unnamed: Sequence[
 
 def _unlisted(claim: _Claim) -> list[Payout]:
     """What is left of the payouts, once each listed refund is set against the ones most like it."""
-    payouts = claim.ours.payouts
+    ours = claim.ours
+    payouts = (Payout("", CREDIT, ours.amount),) if ours.verdict.as_credit else ours.payouts
     left = zip(payouts, left_after(payouts, claim.listed), strict=True)
     return [evolve(payout, amount=evolve(payout.amount, minor=minor)) for payout, minor in left if minor]
 
@@ -196,7 +211,5 @@ def _unlisted(claim: _Claim) -> list[Payout]:
 def _as_payments(ours: Return, payouts: Sequence[Payout], used: set[str]) -> Iterator[Payment]:
     names = (ours.id if number == 1 else f"{ours.id}/{number}" for number in count(1))
     for payout, name in zip(payouts, (name for name in names if name not in used), strict=False):
-        paid = ours.status == "refunded"
-        yield Payment(
-            name, "refund", payout.amount, payout.method, "succeeded" if paid else "pending", payout.charge
-        )
+        status: Literal["succeeded", "pending"] = "succeeded" if ours.status == "refunded" else "pending"
+        yield Payment(name, "refund", payout.amount, payout.method, status, payout.charge or None)

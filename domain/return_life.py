@@ -16,7 +16,7 @@ from frontdesk.domain.orders import Order
 from frontdesk.domain.payouts import overdraws, payouts_of, refitted
 from frontdesk.domain.receipts import lines_received, shipping_earned
 from frontdesk.domain.tags import stored_as
-from frontdesk.domain.verdicts import Payout, RefundedLine, Verdict
+from frontdesk.domain.verdicts import CREDIT, Payout, RefundedLine, Verdict
 from frontdesk.domain.words import folded
 
 Status = Literal["in_review", "authorised", "received", "refunded", "rejected", "cancelled", "lapsed"]
@@ -77,12 +77,26 @@ class Return(Lifecycle):
         return self.verdict.order
 
     @property
+    def bonus(self) -> Money:
+        """What store credit adds to `amount`. It is the shop's gift, so it counts against no cap."""
+        return self.verdict.bonus_on(self.lines if self.verdict.as_credit else ())
+
+    @property
+    def total(self) -> Money:
+        """What the customer gets."""
+        return self.amount + self.bonus
+
+    @property
+    def owed(self) -> tuple[Payout, ...]:
+        """Its `payouts`, or its store credit. That goes to no charge, so it is never among them."""
+        return (Payout("", CREDIT, self.total),) if self.verdict.as_credit else self.payouts
+
+    @property
     def paid_out(self) -> tuple[Payout, ...]:
-        return self.payouts if self.status == "refunded" else ()
+        return self.owed if self.status == "refunded" else ()
 
     @property
     def units(self) -> Counter[str]:
-        """By line."""
         units: Counter[str] = Counter()
         for line in self.lines:
             units[line.line] += line.quantity
@@ -104,7 +118,7 @@ class Return(Lifecycle):
             return self._repeated("received")
         if units is None:
             return self.set_status("received")
-        self._check_units(units)
+        self.check_receipt(units)
         return self._only(units, order).set_status("received")
 
     def capped(self, order: Order, line_ids: Mapping[str, str] | None = None) -> "Return":
@@ -166,15 +180,6 @@ class Return(Lifecycle):
             f"{self.id} cannot be paid: {why}. On order {self.verdict.order}, {ledger.captured} was captured "
             f"and {ledger.refunded} is refunded or reserved. Reject the return, or load a corrected export.",
         )
-
-    def _check_units(self, units: Mapping[str, int]) -> None:
-        expected = self.units
-        for line, count in units.items():
-            if line not in expected:
-                raise RuleError("unknown_line", f"{self.id} has no line {line}, only {', '.join(expected)}.")
-            fits = type(count) is int and 0 <= count <= expected[line]
-            require(fits, "bad_quantity", f"Line {line} of {self.id}: units go from 0 to {expected[line]}.")
-        require(any(units.values()), "nothing_received", f"If nothing of {self.id} came, reject it.")
 
 
 def line_marks(ours: Return) -> tuple[LineMark, ...]:

@@ -19,7 +19,7 @@ from frontdesk.domain.line_terms import LineTerms, line_terms
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.payouts import split_refund
-from frontdesk.domain.policy import Policy, check_reason
+from frontdesk.domain.policy import Policy, StoreCredit, check_reason
 from frontdesk.domain.stays import format_date
 from frontdesk.domain.typecheck import expect, expect_many
 from frontdesk.domain.verdicts import (
@@ -74,7 +74,10 @@ class PolicyEngine:
         message = f"No policy was in force on {format_date(order.placed)}, the day of {order.id}."
         raise RuleError("no_policy", message)
 
-    def adjudicate(self, order: Order, request: Iterable[ReturnItem], today: date) -> Verdict:
+    def adjudicate(
+        self, order: Order, request: Iterable[ReturnItem], today: date, *, as_credit: bool = False
+    ) -> Verdict:
+        """`as_credit` takes up the policy's offer of store credit. With no such offer, it changes nothing."""
         expect(today, date, "today")
         policy = self.policy_for(order)
         order, units = _understood(policy, order, request)
@@ -105,7 +108,16 @@ class PolicyEngine:
         if due and (code := "not_paid" if unpaid(order) else None if refund else "nothing_left_to_refund"):
             return _deny(order, policy, (*verdict.denied, *_no_money(allowed, code)), asked)
 
-        to_confirm = (*verdict.codes, *_reasons_to_confirm(policy, allowed, due, refund))
+        # One return is paid in one way, so a line that allows only credit decides it for all.
+        only_credit = tuple(line.id for line in lines if any(it.terms.only_credit for it in asked[line.id]))
+        offer = (policy.store_credit or (StoreCredit() if only_credit else None)) if refund else None
+        as_credit = offer is not None and (as_credit or bool(only_credit))
+
+        to_confirm = (
+            *verdict.codes,
+            *_reasons_to_confirm(policy, allowed, due, refund),
+            *["store_credit"] * as_credit,
+        )
         needs_review = (
             bool(referrals)
             or any(given.review for given in terms)
@@ -119,12 +131,15 @@ class PolicyEngine:
             codes=tuple(dict.fromkeys((*to_confirm, *referrals, *["staff_review"] * needs_review))),
             lines=allowed,
             shipping=shipping,
-            payouts=split_refund(order, refund, policy.refund_to),
+            payouts=() if as_credit else split_refund(order, refund, policy.refund_to),
             needs_review=needs_review,
             paid_on_receipt=policy.refund_on == "receipt",
             send_within_days=policy.send_within_days,
             review_above=None if review_above is None else Money.of(review_above, order.currency),
             return_instructions=policy.return_instructions,
+            bonus_percent=offer.bonus_percent if offer else None,
+            as_credit=as_credit,
+            only_credit=only_credit if as_credit else (),
         )
 
     def _sort_out(

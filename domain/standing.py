@@ -14,7 +14,7 @@ from collections.abc import Container, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import count
-from typing import Literal
+from typing import Literal, TypeVar
 
 from attrs import evolve
 
@@ -31,6 +31,7 @@ from frontdesk.domain.return_life import Return
 from frontdesk.domain.words import folded
 
 Returns = Sequence[tuple[Return, Baseline]]
+R = TypeVar("R", Return, Amendment)
 
 
 def standing_order(exported: Order, returns: Returns, amendments: Sequence[Amendment]) -> Reconciled:
@@ -77,9 +78,7 @@ def with_exchanges(order: Order, amendments: Sequence[Amendment]) -> Order:
     return order
 
 
-def cut_to_fit(
-    ours: Return | Amendment, exported: Order, returns: Returns, amendments: Sequence[Amendment]
-) -> Return | Amendment:
+def cut_to_fit(ours: R, exported: Order, returns: Returns, amendments: Sequence[Amendment]) -> R:
     """One of the order's records, about to move on, with its refund cut to what the order can still bear.
 
     Raises `RuleError` if its units have gone another way, or nothing is left to refund.
@@ -144,14 +143,24 @@ def _awaiting(line: Line, ours: Amendment) -> Line:
 
 def _with_differences_paid(order: Order, amendments: Sequence[Amendment]) -> Order:
     """A difference counts as paid once its swap is completed. Until then it may have to go back, so no other
-    refund can draw on it. Any charge that is new in the export may be that difference."""
-    paid = [(swap, swap.payment) for swap in amendments if swap.payment]
+    refund can draw on it, nor ever on an overpayment. Any charge that is new in the export may be either."""
+    # Each with whether it counts, and with the name of its refund if it has gone back.
+    paid = [
+        (swap, swap.payment, swap.status == "completed", None if swap.stands else swap.id)
+        for swap in amendments
+        if swap.payment
+    ]
+    paid[:0] = [
+        (swap, Payment(part.charge, "charge", part.amount, part.method), False, payout_id)
+        for swap in amendments
+        for payout_id, part in swap.overpayments.items()
+    ]
     if not paid:
         return order
     payments, billed = {payment.id: payment for payment in order.payments}, order.adjustment
     unclaimed = {charge.id: charge.amount for charge in Ledger.of(order).charges}
-    for ours, payment in paid:
-        unshown, counts = payment.amount, ours.status == "completed"
+    for ours, payment, counts, refunded_as in paid:
+        unshown = payment.amount
         for charge in sorted(
             unclaimed.keys() - set(ours.earlier_payments), key=lambda name: (name != payment.id, name)
         ):
@@ -164,7 +173,7 @@ def _with_differences_paid(order: Order, amendments: Sequence[Amendment]) -> Ord
             payments.setdefault(payment.id, evolve(payment, amount=unshown))
         if counts and ours.kind == "exchange":  # a changed line holds its own
             billed += payment.amount
-        back = [] if ours.stands else refunds_naming(order, ours.id)
+        back = [it for it in refunds_naming(order, refunded_as) if it.id in payments] if refunded_as else []
         for refund in back if _sum(back, order) <= payment.amount else ():
             payments.pop(refund.id, None)
     return evolve(order, payments=tuple(payments.values()), adjustment=billed)

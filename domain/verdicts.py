@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date
+from decimal import Decimal
 from typing import Literal
 
 from attrs import field, frozen
@@ -125,6 +126,9 @@ class DeniedLine(Value):
     window: Window | None = field(default=None, eq=False)  # the one that has ended
 
 
+CREDIT = "store credit"  # the method of a payout that has no charge
+
+
 @frozen
 class Payout(Value):
     """The part of a refund that goes back to one charge."""
@@ -154,3 +158,15 @@ class Verdict(Value):
     rules: tuple[str, ...] = ()  # the policy's rules that gave a setting, in the policy's order
     settings: tuple[RuleSetting, ...] = field(default=(), eq=False)
     return_instructions: str | None = field(default=None, eq=False)
+    bonus_percent: Decimal | None = None  # on the goods, where the refund can be had as store credit
+    as_credit: bool = False  # it is paid so, and has no `payouts`
+    only_credit: tuple[str, ...] = ()  # the lines for which a rule allows nothing else
+
+    @property
+    def credit(self) -> Money | None:
+        """What the refund comes to as store credit, where it can be had so."""
+        return None if self.bonus_percent is None else self.refund + self.bonus_on(self.lines)
+
+    def bonus_on(self, lines: Iterable[RefundedLine]) -> Money:
+        goods = Money.sum((line.goods for line in lines), self.refund.currency)
+        return goods.percent(self.bonus_percent or 0)

@@ -17,7 +17,14 @@ from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.payout_life import GatewayRefund, PayoutRecord
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import to_json
-from frontdesk.ports.payment_gateway import ListingPayments, PaymentRequest, PaymentResult, Payments, name_of
+from frontdesk.ports.payment_gateway import (
+    CreditingPayments,
+    ListingPayments,
+    PaymentRequest,
+    PaymentResult,
+    Payments,
+    name_of,
+)
 from frontdesk.ports.payouts import PayoutStore, PayoutWork
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Matter
@@ -57,7 +64,7 @@ class PaymentActions:
             if before.ticket:
                 work.close_ticket(before.ticket, now)
             work.save(after, now if after.by_gateway else None)
-            _record(work, after, "retried", now, {"by": by, "note": note})
+            work.record(payout_entry(after, "retried", now, {"by": by, "note": note}))
             return after
 
     def settle(
@@ -102,23 +109,26 @@ class PaymentActions:
         with self._store.for_payout(payout_id) as work:
             payout, now = work.payout, self._clock.now()
             is_open = payout.by_gateway and payout.status in ("pending", "paid")
+            is_open = is_open and not (payout.is_credit and payout.status == "paid")
             if not is_open or (if_due and (work.due is None or work.due > now)):
                 return None
             work.save(evolve(payout, since=payout.since or now), now + _CLAIM_LASTS)
             request = PaymentRequest(
                 *(payout.key, payout.id, payout.order, payout.charge, payout.amount),
-                *(payout.reference, work.subject()),
+                *(payout.reference, work.subject(), work.exported().email if payout.is_credit else None),
             )
             is_known = payout.status == "paid" or payout.reference is not None
             charges = () if is_known else Ledger.of(work.order()).charges
         answer: PaymentResult | str | None = None
         try:
-            if not is_known and isinstance(port, ListingPayments):
+            if payout.is_credit:
+                answer = _credited(port, request)
+            elif not is_known and isinstance(port, ListingPayments):
                 names = dict.fromkeys((payout.charge, *(charge.id for charge in charges)))
                 answer = self._compare(request, port.list_refunds(request, list(names)))
             answer = answer or _answer(port, request, is_known=is_known)
-        except Exception as error:  # another program's message may hold a key
-            answer = str(error)[:LONGEST_TEXT] if isinstance(error, FrontdeskError) else type(error).__name__
+        except Exception as error:
+            answer = cause_of(error)
         with self._store.for_payout(payout_id) as work:
             payout, now = work.payout, self._clock.now()
             if payout.key != request.key or payout.status not in ("pending", "paid"):
@@ -154,13 +164,29 @@ class PaymentActions:
         return None
 
 
+def cause_of(error: Exception) -> str:
+    """Another program's message may hold a key."""
+    return str(error)[:LONGEST_TEXT] if isinstance(error, FrontdeskError) else type(error).__name__
+
+
+def _credited(port: Payments, request: PaymentRequest) -> PaymentResult | str:
+    """A return may have been agreed to before the shop changed its gateway."""
+    if not isinstance(port, CreditingPayments):
+        return PaymentResult("failed", reason=f"{name_of(port)} cannot issue store credit.")
+    return _valid(port, port.issue_credit(request))
+
+
 def _answer(port: Payments, request: PaymentRequest, *, is_known: bool) -> PaymentResult | str:
     """The gateway's answer, or why there is none."""
     result = port.look_up(request) if is_known else port.send(request)
-    if isinstance(result, PaymentResult) and result.status in ("pending", "paid", "failed"):
-        return result
     if result is None and is_known:
         return "The gateway no longer shows it. Has its account changed?"
+    return _valid(port, result)
+
+
+def _valid(port: Payments, result: object) -> PaymentResult | str:
+    if isinstance(result, PaymentResult) and result.status in ("pending", "paid", "failed"):
+        return result
     return f"{name_of(port)} gave no valid PaymentResult."
 
 
@@ -175,7 +201,7 @@ def _move(work: PayoutWork, after: PayoutRecord, now: datetime, detail: dict[str
         after = evolve(after, ticket=work.open_ticket(_matter("unknown_payment", after), now))
     work.save(after, after.next_check(now))
     if has_moved:
-        _record(work, after, after.status, now, detail)
+        work.record(payout_entry(after, after.status, now, detail))
     return after
 
 
@@ -184,10 +210,10 @@ def _matter(kind: str, payout: PayoutRecord) -> Matter:
     return Matter(kind, f"{kind}:{payout.id}", case, payout.amount, "high")
 
 
-def _record(work: PayoutWork, payout: PayoutRecord, step: str, at: datetime, detail: dict[str, Any]) -> None:
+def payout_entry(payout: PayoutRecord, step: str, at: datetime, detail: dict[str, Any]) -> Entry:
     """No attempt takes a step twice, so the two make a stable id."""
     said = to_json({"payment": payout_view(payout), **detail})
-    work.record(Entry(f"{payout.id}:{payout.attempt}:{step}", at, f"payment.{step}", payout.subject, said))
+    return Entry(f"{payout.id}:{payout.attempt}:{step}", at, f"payment.{step}", payout.subject, said)
 
 
 def _check_reference(reference: str | None) -> None:

@@ -15,11 +15,13 @@ from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.errors import require
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
+from frontdesk.domain.receipts import exchange_received
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.returns import PolicyEngine
-from frontdesk.domain.standing import before_returns, cut_to_fit
+from frontdesk.domain.standing import before_returns, cut_to_fit, standing_order
 from frontdesk.domain.verdicts import ReturnItem, Verdict
 from frontdesk.domain.waivers import repeated_exception, waived
+from frontdesk.flows.payout_actions import payout_entry
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import to_json
 from frontdesk.ports.staff import History, StaffRecords, UnitOfWork
@@ -114,10 +116,22 @@ class StaffActions:
         return self._take(Amendment, amendment_id, [_rejected], by, note)
 
     def receive_exchange(
-        self, amendment_id: str, *, by: str | None = None, note: str | None = None
+        self,
+        amendment_id: str,
+        units: Mapping[str, int] | None = None,
+        *,
+        by: str | None = None,
+        note: str | None = None,
     ) -> Amendment:
-        """Record that all of an exchange's goods came. If only some did, reject it instead."""
-        return self._take(Amendment, amendment_id, [lambda ours, _: ours.receive()], by, note)
+        """Exchange what came: all of it, or `units` of each line named. The rest is freed, with its stock."""
+
+        def received(ours: Amendment, history: History) -> Amendment:
+            others = [other for other in history.amendments if other.id != ours.id]
+            order = standing_order(history.exported, history.returns, others).order
+            return exchange_received(ours, ours.units if units is None else units, order, today)
+
+        today = self._clock.now().date()
+        return self._take(Amendment, amendment_id, [received], by, note)
 
     def mark_paid(
         self,
@@ -129,11 +143,15 @@ class StaffActions:
         note: str | None = None,
     ) -> Amendment:
         """The difference has been paid. `charge` is that payment's id, to which any refund of it will go."""
-        today = _earliest_day(self._clock.now())  # overdue money is refused, whether or not a sweep has run
+        today = earliest_day(
+            now := self._clock.now()
+        )  # overdue money is refused, whether or not a sweep has run
         self._take(
             Amendment, amendment_id, [lambda ours, _: ours.lapse(today) if ours.status == "due" else ours]
         )
-        return self._take(Amendment, amendment_id, [lambda ours, _: ours.mark_paid(charge, method)], by, note)
+        return self._take(
+            Amendment, amendment_id, [lambda ours, _: ours.mark_paid(charge, method, now)], by, note
+        )
 
     def lapse_amendments(self, now: datetime | None = None) -> list[Amendment]:
         """End the swaps whose last day to pay, or to send the goods, is over in every time zone."""
@@ -153,7 +171,7 @@ class StaffActions:
         return ours.approve(self._clock.now().date())
 
     def _lapse(self, kind: type[R], now: datetime | None) -> list[R]:
-        today = _earliest_day(now := now or self._clock.now())
+        today = earliest_day(now := now or self._clock.now())
         overdue = self._records.overdue(kind, today)
         after = (self._take(kind, late, [lambda ours, _: ours.lapse(today)], at=now) for late in overdue)
         return [ours for ours in after if ours.status in ("lapsed", "undone")]  # others moved on meanwhile
@@ -192,15 +210,24 @@ def _require_note(note: str | None, what: str) -> None:
     require(note and note.strip(), "note_needed", f"{what} needs a note that says why.")
 
 
-def _earliest_day(now: datetime) -> date:
+def earliest_day(now: datetime) -> date:
     return (now.astimezone(UTC) - _LAST_TIME_ZONE).date()
 
 
 def save_step(work: UnitOfWork, after: Return | Amendment, at: datetime, detail: dict[str, object]) -> None:
     """Save a step with its entry in the trail. `detail` says what the status `was`, and who took the step."""
-    work.save(after)
+    save_with_overpayments(work, after, at)
     _record(work, work.known(type(after), after.id), at, detail)  # read again, since `unmatched` may change
     end_dependents(work, after, at)
+
+
+def save_with_overpayments(work: UnitOfWork, after: Return | Amendment, at: datetime) -> None:
+    """Each new one has an event of its own, since a swap's `payouts` are paid only once."""
+    known = work.known(Amendment, after.id).overpayments if isinstance(after, Amendment) else {}
+    work.save(after)
+    for payout_id in after.overpayments if isinstance(after, Amendment) else ():
+        if payout_id not in known:
+            work.record(payout_entry(work.payout(payout_id), "overpaid", at, {}), after)
 
 
 def end_dependents(work: UnitOfWork, changed: Return | Amendment, at: datetime) -> None:
@@ -225,8 +252,11 @@ def _record(
     kind = "ticket" if isinstance(changed, Ticket) else changed.kind
     if not isinstance(changed, Ticket):
         detail["amount"] = None if changed.amount is None else str(changed.amount.amount)
-    if isinstance(changed, Return):
+    if not isinstance(changed, Ticket) and changed.units:
         detail["units"] = changed.units
+    if isinstance(changed, Return):
+        if changed.verdict.as_credit:
+            detail["credit"] = str(changed.total.amount)
         if changed.cuts:
             detail["cuts"] = changed.cuts
         if changed.deduction:

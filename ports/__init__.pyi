@@ -1,3 +1,9 @@
+from .billing import (
+    Billing as Billing,
+    BillPayment as BillPayment,
+    BillRequest as BillRequest,
+    PayLink as PayLink,
+)
 from .clock import Clock as Clock, Identifiers as Identifiers
 from .decisions import (
     Choice as Choice,

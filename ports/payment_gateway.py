@@ -37,6 +37,7 @@ class PaymentRequest:
     reference: str | None = None  # the gateway's id for this attempt, once an answer has given one
     # What is being paid for, for a shop that records the lines too. Its payouts may be several.
     record: Return | Amendment | None = field(default=None, repr=False)
+    email: str | None = field(default=None, repr=False)  # the order's, given only with store credit
 
 
 @frozen
@@ -71,6 +72,17 @@ class ListingPayments(Protocol):
 
     def list_refunds(self, request: PaymentRequest, charges: Sequence[str]) -> Sequence[GatewayRefund]:
         """Every refund of these charges, which are those of the request's order. It changes nothing."""
+
+
+@runtime_checkable
+class CreditingPayments(Protocol):
+    """A `Payments` port that has this too issues store credit. With any other port, none is offered."""
+
+    def issue_credit(self, request: PaymentRequest) -> PaymentResult:
+        """Credit the amount to the order's customer. The request has no `charge`.
+
+        It is called again under the same key until it is `paid` or `failed`, and promises what `send` does.
+        """
 
 
 @runtime_checkable

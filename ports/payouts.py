@@ -16,11 +16,19 @@ from frontdesk.ports.tickets import Matter
 class Payouts(Protocol):
     """The support desk's view. The two that send wait a few seconds at most, and never raise."""
 
+    @property
+    def issues_credit(self) -> bool:
+        """Whether somebody would issue store credit: the gateway or, with none, the host."""
+
+    @property
+    def sends_bills(self) -> bool:
+        """Whether a swap's difference can be paid through a gateway."""
+
     def of_order(self, order_id: str) -> Sequence[PayoutRecord]:
         """Oldest first."""
 
     def hasten(self, order_id: str, subject: str | None = None) -> None:
-        """Send or look up the order's payouts now, or only those of one return or amendment."""
+        """Send or look up the order's bills and payouts now, or only those of one return or amendment."""
 
     def wake(self) -> None:
         """Start on whatever is due."""

@@ -1,17 +1,18 @@
 """What the staff's use cases need of a database: a unit of work for each change."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple, Protocol, TypeVar
 
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.orders import Order
+from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.reconciliation import Baseline
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.verdicts import Verdict
 from frontdesk.ports.store import Entry
-from frontdesk.ports.tickets import Ticket
+from frontdesk.ports.tickets import Matter, Ticket
 
 Kind = TypeVar("Kind", bound=Return | Amendment | Ticket)
 
@@ -43,6 +44,11 @@ class UnitOfWork(Protocol):
 
     def record(self, entry: Entry, changed: Return | Amendment | Ticket) -> None:
         """Add to the audit trail, and queue an event that carries the record as it is now."""
+
+    def payout(self, payout_id: str) -> PayoutRecord: ...
+
+    def open_ticket(self, matter: Matter, at: datetime, detail: Mapping[str, str]) -> str:
+        """The id of the open ticket of this topic, else of a new one. `detail` is for the trail."""
 
 
 class StaffRecords(Protocol):

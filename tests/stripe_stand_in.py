@@ -14,6 +14,7 @@ from frontdesk.domain import Money
 
 KEY, SECRET = "sk_test_51StandInKeyThatIsNoSecret", "whsec_standin"
 _PERMISSIONS = {"refunds": "charge", "charges": "charge", "payment_intents": "payment_intent"}
+_PERMISSIONS |= {"payment_links": "payment_links", "checkout": "checkout_session"}
 
 
 def _error(status, message, code=None):
@@ -21,10 +22,11 @@ def _error(status, message, code=None):
 
 
 class StripeStandIn:
-    """`fault()` gives each new refund's fate: None, "429", "500", "500 after", "lost" or "pending"."""
+    """`fault()` gives a refund's or a link's fate: None, "429", "500", "500 after", "lost" or "pending"."""
 
     def __init__(self):
         self.charges, self.refunds, self.requests = {}, {}, []
+        self.links, self.sessions = {}, []
         self.fault = lambda: None
         self.lacks = set()  # the permissions that a restricted key was not given, such as "charge_write"
         self.after_refund = lambda: None  # called before the answer is sent
@@ -68,6 +70,24 @@ class StripeStandIn:
         """As in the dashboard, with no metadata."""
         return self._refund({"charge": charge, "amount": amount.minor}, is_pending=False)[1]["id"]
 
+    def pay(self, url, at, *, was_open=False, settles=True):
+        """The payment's id, or None if the link is shut. A page that `was_open` before can still be paid."""
+        with self._lock:
+            link = next(one for one in self.links.values() if one["url"] == url)
+            if not (link["active"] or was_open):
+                return None
+            name = self.charge(Money(link["amount"], link["currency"].upper()), "pi")
+            details = {"type": "card", "card": {"brand": "mastercard", "last4": "4444"}}
+            charge = {"object": "charge", "created": int(at.timestamp()), "payment_method_details": details}
+            self.sessions.append(
+                {"id": f"cs_{name}", "object": "checkout.session", "payment_link": link["id"]}
+                | {"payment_status": "paid" if settles else "unpaid", "metadata": link["metadata"]}
+                | {"amount_total": link["amount"], "currency": link["currency"]}
+                | {"payment_intent": {"id": name, "object": "payment_intent", "latest_charge": charge}}
+            )
+            link["active"] = link["active"] and link["limit"] != "1"
+            return name
+
     def stage(self, *faults):
         left = iter(faults)
         self.fault = lambda: next(left, None)
@@ -97,14 +117,42 @@ class StripeStandIn:
                 return self._keys[key]
             if (fault := self.fault()) == "429":
                 return _error(429, "Too many requests", "rate_limit")
-            answer = None if fault == "500" else self._refund(params, fault == "pending")
+            if fault == "500":
+                answer = None
+            elif path == "/v1/refunds":
+                answer = self._refund(params, fault == "pending")
+            else:
+                answer = self._link(path.split("/")[3:], params)
             self._keys[key] = answer = (
                 _error(500, "Unknown error") if fault in ("500", "500 after") else answer
             )
         self.after_refund()
         return None if fault == "lost" else answer
 
+    def _link(self, path, params):
+        if path:
+            if path[0] not in self.links:
+                return _error(404, f"No such payment link: {path[0]}", "resource_missing")
+            self.links[path[0]]["active"] = params["active"] == "true"
+            return 200, dict(self.links[path[0]])
+        name, price = f"plink_{next(self._numbers)}x", "line_items[0][price_data]"
+        self.links[name] = {
+            **{
+                "id": name,
+                "object": "payment_link",
+                "url": f"https://buy.stripe.test/{name}",
+                "active": True,
+            },
+            **{"amount": int(params[f"{price}[unit_amount]"]), "currency": params[f"{price}[currency]"]},
+            "limit": params.get("restrictions[completed_sessions][limit]"),
+            "metadata": _metadata(params),
+        }
+        return 200, dict(self.links[name])
+
     def _get(self, path, params):
+        if path == ["checkout", "sessions"]:
+            found = [one for one in self.sessions[::-1] if one["payment_link"] == params.get("payment_link")]
+            return 200, {"object": "list", "url": "/v1/checkout/sessions", "data": found, "has_more": False}
         if len(path) == 2:
             found = (self.refunds if path[0] == "refunds" else self.charges).get(path[1])
             return (200, found) if found else _error(404, f"No such object: {path[1]}", "resource_missing")
@@ -126,13 +174,16 @@ class StripeStandIn:
         if amount + sum(self.standing(charge).values()) > self.charges[charge]["amount"]:
             return _error(400, "Refund amount is greater than unrefunded amount on charge")
         name = f"re_{next(self._numbers)}x"
-        metadata = {key[9:-1]: value for key, value in params.items() if key.startswith("metadata[")}
         status = "pending" if is_pending else "succeeded"
-        refund = {"object": "refund", "amount": amount, "status": status, "metadata": metadata}
+        refund = {"object": "refund", "amount": amount, "status": status, "metadata": _metadata(params)}
         self.refunds[name] = refund | {"id": name, "on": charge}
         if is_pending:
             self.refunds[name]["pending_reason"] = "processing"
         return 200, dict(self.refunds[name])
+
+
+def _metadata(params):
+    return {key[9:-1]: value for key, value in params.items() if key.startswith("metadata[")}
 
 
 def _charge_in(params):

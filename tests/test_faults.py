@@ -5,7 +5,7 @@ from contextlib import closing, nullcontext
 
 import pytest
 
-from benchmarks.faults import payments
+from benchmarks.faults import bills, payments
 from benchmarks.faults.audit import Books, audit
 from benchmarks.faults.storm import storm
 from benchmarks.faults.worker import Point
@@ -138,3 +138,18 @@ def test_the_payment_run_catches_an_adapter_that_trusts_the_idempotency_key(tmp_
         gateway.port = lambda: (gateway.stage("500 after", "500 after"), port)[1]
         _, found = payments.run(gateway, str(tmp_path / "desk.db"), orders=1, rounds=0)
     assert found[0].startswith("Paid twice")
+
+
+def test_through_faults_no_difference_is_kept_twice_and_no_credit_is_issued_twice(database_url):
+    with bills.Gateway() as gateway:
+        counts, found = bills.run(gateway, database_url, orders=4, rounds=2)
+    assert found == []
+    assert (counts["credits"], counts["payments refunded"]) == (4, 2)
+    assert counts["kill -9"]
+
+
+def test_the_bill_run_catches_a_payment_that_is_never_heard_of(tmp_path, monkeypatch):
+    monkeypatch.setattr(bills.Port, "payments_to", lambda *_: [])
+    with bills.Gateway() as gateway:
+        _, found = bills.run(gateway, str(tmp_path / "desk.db"), orders=1, rounds=0)
+    assert "is undone, with 1 links and 3000 kept" in found[0]

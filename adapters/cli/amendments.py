@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from attrs import astuple
 
 from frontdesk.adapters.cli.database_options import print_list, run_action
-from frontdesk.adapters.cli.order_records import Commands
+from frontdesk.adapters.cli.order_records import Commands, add_lines, units_in
 from frontdesk.adapters.cli.output import print_table, printable
+from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.staff import Staff
 from frontdesk.domain.amendments import Amendment
 
@@ -15,19 +16,26 @@ run = run_action
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    commands = Commands(Amendment, "EXC-123456", _print_all, _print_one)
     approves = "agree to an exchange in review, or confirm that an order can still be changed or cancelled"
     changes = {
-        "approve": commands.change(Staff.approve_amendment, approves),
-        "reject": commands.change(
+        "approve": _COMMANDS.change(Staff.approve_amendment, approves),
+        "reject": _COMMANDS.change(
             Staff.reject_amendment, "end an open one, and free its units and its stock"
         ),
-        "receive": commands.change(Staff.receive_exchange, "record that an exchange's goods all came back"),
-        "paid": commands.change(Staff.mark_paid, "record that the difference was paid", "charge", "method"),
+        "receive": _receive,
+        "paid": _COMMANDS.change(Staff.mark_paid, "record that the difference was paid", "charge", "method"),
     }
-    add = commands.add(parser, changes)["paid"].add_argument
+    actions = _COMMANDS.add(parser, changes)
+    add_lines(actions["receive"])
+    add = actions["paid"].add_argument
     add("--charge", metavar="ID", help="the payment's id, to which any refund will go")
     add("--method", help="how it was paid, as in 'visa 4242'")
+
+
+def _receive(db: Database, args: argparse.Namespace) -> None:
+    """record that an exchange's goods came, and exchange those that did"""
+    units = units_in(args.line, db.staff.show_amendment(args.id).units)
+    _COMMANDS.tell(db, db.staff.receive_exchange(args.id, units, by=args.by, note=args.note), args)
 
 
 def _print_all(amendments: Sequence[Amendment], held_up: Mapping[str, str]) -> None:
@@ -53,8 +61,15 @@ def _print_one(ours: Amendment, held_up: Mapping[str, str]) -> None:
         unpaid = f"due by {ours.pay_by}" if ours.status == "due" else "not paid"
         state = f"paid as {ours.payment.id}" if ours.payment else unpaid
         print(printable(f"\nDifference: {change.due}, {state}"))
+    if ours.bill and ours.bill.url:
+        print(f"Link for paying: {ours.bill.url}")
+    for payout in ours.overpaid:
+        print(printable(f"Overpaid, and refunded: {payout.amount} to {payout.method} ({payout.charge})"))
     if change.waits_for_goods:
         print("Goods: " + ("received" if ours.received else "not received"))
     for payout in ours.payouts if ours.is_open else ours.paid_out:
         money = "Reserved" if ours.is_open or ours.id in held_up else "Refunded"
         print(printable(f"{money}: {payout.amount} to {payout.method} ({payout.charge})"))
+
+
+_COMMANDS = Commands(Amendment, "EXC-123456", _print_all, _print_one)

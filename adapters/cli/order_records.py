@@ -1,6 +1,8 @@
 """What `frontdesk returns` and `frontdesk amendments` do alike."""
 
 import argparse
+import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, time
 from typing import Any, Generic, TypeVar
@@ -15,6 +17,7 @@ from frontdesk.adapters.database.records import NOUNS, STATUSES
 from frontdesk.adapters.database.views import entry_view, staff_view
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.return_life import Return
+from frontdesk.ports.errors import SetupError
 
 R = TypeVar("R", Return, Amendment)
 
@@ -87,3 +90,19 @@ class Commands(Generic[R]):
             print_json({f"{NOUNS[self.kind]}s": [staff_view(record, held_up) for record in records]})
         else:
             self.print_all(records, held_up)
+
+
+def add_lines(parser: argparse.ArgumentParser) -> None:
+    came = "what came, if not everything (repeats; no quantity means all of that line)"
+    parser.add_argument("--line", action="append", metavar="L1[:QTY]", help=came)
+
+
+def units_in(lines: list[str] | None, expected: Counter[str]) -> dict[str, int] | None:
+    units: dict[str, int] = {}
+    for text in lines or ():
+        counted = None if text in expected else re.fullmatch(r"(.+):(-?[0-9]{1,9})", text)
+        line, count = (counted[1], int(counted[2])) if counted else (text, expected[text])
+        if line in units:
+            raise SetupError("repeated_line", f"--line names {line} twice.")
+        units[line] = count
+    return units or None

@@ -26,6 +26,8 @@ def run(args: argparse.Namespace) -> int:
         lapsed = db.sweep().lapsed
         if db.payments.port is not None:
             db.payments.send(all_pending=True)
+        for desk in desks:
+            desk.recover()  # to tell the customers of both
         unpaid = [payout.id for payout in db.payments.page("pending")]
     settled = [f"{flow}/{session}" for flow, recovery in found.items() for session in recovery.settled]
     pending = [f"{flow}/{session}" for flow, recovery in found.items() for session in recovery.pending]

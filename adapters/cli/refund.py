@@ -45,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(REASONS)}, or one of the policy's own (required, unless the policy asks for none)",
     )
     parser.add_argument("--opened", action="store_true", help="the customer says that they opened the items")
+    parser.add_argument("--credit", action="store_true", help="the customer takes the offer of store credit")
     data_options.add_shop_data(parser)
     data_options.add_today(parser)
     add_json(parser)
@@ -59,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
     asked = args.line or [line.id for line in order.lines]
     reason = _reason(args.reason, policy)
     request = [evolve(return_item(line, reason, order), opened=args.opened) for line in asked]
-    verdict = engine.adjudicate(order, request, today)
+    verdict = engine.adjudicate(order, request, today, as_credit=args.credit)
     if args.json:
         print_json(_as_json(verdict, today))
     else:
@@ -88,6 +89,7 @@ def _as_json(verdict: Verdict, today: date) -> dict[str, object]:
     return {
         **asdict(verdict, recurse=False),
         "currency": verdict.refund.currency,
+        "credit": verdict.credit,
         "today": today,
         "lines": [{**asdict(line, recurse=False), "refund": line.refund} for line in verdict.lines],
         "denied": [asdict(line) for line in verdict.denied],
@@ -132,6 +134,8 @@ def _setting(rule: PolicyRule, setting: str, currency: str) -> str:
             return f"the jobs: {', '.join(rule.jobs or ()) or 'none'}"
         case "deny":
             return "a denial"
+        case "refund_as":
+            return f"a refund as {rule.refund_as}"
     return _SWITCHES[setting][not getattr(rule, setting)]
 
 
@@ -163,8 +167,11 @@ def _notes(verdict: Verdict, order: Order, policy: Policy) -> Iterator[str]:
         "capped_at_paid": paid,
         "nothing_left_to_refund": f"Nothing is left to refund. {paid}",
         "staff_review": "Staff must agree first.",
+        "store_credit": f"It is paid as {verdict.credit} of store credit, and no money goes back.",
     }
     yield from (f"{reasons[code]} ({code})" for code in verdict.codes if code in reasons)
     yield from (f"{part.amount} goes back to {part.method} ({part.charge})." for part in verdict.payouts)
+    if verdict.credit and not verdict.as_credit:
+        yield f"The customer may take {verdict.credit} of store credit instead."
     if verdict.paid_on_receipt:
         yield "The money moves once the goods are received."

@@ -1,13 +1,12 @@
 """`frontdesk returns`: the staff's side of a return."""
 
 import argparse
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from frontdesk.adapters.cli.data_options import policy_engine, typed
 from frontdesk.adapters.cli.database_options import add_signature, print_list, run_action
-from frontdesk.adapters.cli.order_records import Commands
+from frontdesk.adapters.cli.order_records import Commands, add_lines, units_in
 from frontdesk.adapters.cli.output import print_table, printable
 from frontdesk.adapters.cli.refund import return_item
 from frontdesk.adapters.database import Database
@@ -16,7 +15,6 @@ from frontdesk.adapters.files.policy import reason_code
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.money import Money
 from frontdesk.domain.return_life import CUTS, Return
-from frontdesk.ports.errors import SetupError
 
 _UNMATCHED = "Unmatched: the order export may count it without naming it. Later refunds may be too small."
 
@@ -31,12 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     }
     actions = _COMMANDS.add(parser, changes, exception=_exception)
     actions["list"].add_argument("--unmatched", action="store_true", help="only the unmatched")
-    actions["receive"].add_argument(
-        "--line",
-        action="append",
-        metavar="L1[:QTY]",
-        help="what came, if not everything (repeats; no quantity means all of that line)",
-    )
+    add_lines(actions["receive"])
     actions["receive"].add_argument("--deduct", metavar="AMOUNT", help="keep this much back; needs --note")
     add = actions["exception"].add_argument
     add("order", help="the order's id")
@@ -50,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _receive(db: Database, args: argparse.Namespace) -> None:
     """record that the goods came, and refund those that did"""
     expected = db.staff.show_return(args.id)
-    units = _units(args.line, expected.units) if args.line else None
+    units = units_in(args.line, expected.units)
     deduction = None if args.deduct is None else Money.of(args.deduct, expected.amount.currency)
     received = db.staff.receive(args.id, units, deduction=deduction, by=args.by, note=args.note)
     _COMMANDS.tell(db, received, args)
@@ -65,22 +58,11 @@ def _exception(db: Database, args: argparse.Namespace) -> None:
     _COMMANDS.tell(db, db.staff.make_exception(order.id, items, policy_engine(args.policy), **signed), args)
 
 
-def _units(lines: list[str], expected: Counter[str]) -> dict[str, int]:
-    units: dict[str, int] = {}
-    for text in lines:
-        counted = None if text in expected else re.fullmatch(r"(.+):(-?[0-9]{1,9})", text)
-        line, count = (counted[1], int(counted[2])) if counted else (text, expected[text])
-        if line in units:
-            raise SetupError("repeated_line", f"--line names {line} twice.")
-        units[line] = count
-    return units
-
-
 def _print_all(returns: Sequence[Return], held_up: Mapping[str, str]) -> None:
     rows = []
     for ours in returns:
         status = held_up.get(ours.id, ours.status) + ", unmatched" * ours.unmatched
-        rows.append((ours.id, ours.order_id, status, ours.amount, ours.opened, ours.send_by))
+        rows.append((ours.id, ours.order_id, status, ours.total, ours.opened, ours.send_by))
     print_list("returns", ("Return", "Order", "Status", "Amount", "Opened", "Send by"), rows)
     if any(ours.unmatched for ours in returns):
         print(f"\n{_UNMATCHED}")
@@ -97,9 +79,11 @@ def _print_one(ours: Return, held_up: Mapping[str, str]) -> None:
     ]
     print_table([header, *rows], right=range(3, 7))
     money = "Refunded" if status == "refunded" else "Reserved" if ours.stands else "Not paid"
-    print(f"\n{money}: {ours.amount}" + (f", with {ours.shipping} for shipping" if ours.shipping else ""))
+    print(f"\n{money}: {ours.total}" + (f", with {ours.shipping} for shipping" if ours.shipping else ""))
     for payout in ours.payouts:
         print(printable(f"  {payout.amount} to {payout.method} ({payout.charge})"))
+    if ours.verdict.as_credit:
+        print(f"  as store credit, with a bonus of {ours.bonus}")
     _print_shortfall(ours)
     if ours.deduction:
         print(f"Staff deducted {ours.deduction}.")

@@ -140,7 +140,9 @@ def _row(record: Return | Amendment | PayoutRecord | Ticket, at: int | None, seq
         return row(record.matter.kind, record.opened, record.matter.case.get("order"), record.matter.amount)
     since = datetime.combine(record.opened, time(), UTC) if at is None else moment(at)
     goods = dict.fromkeys(line.name for line in record.lines) if isinstance(record, Return) else ()
-    return row(", ".join(goods) or record.kind, since, record.order_id, record.amount)
+    return row(
+        ", ".join(goods) or record.kind, since, record.order_id, getattr(record, "total", record.amount)
+    )
 
 
 def _order_row(order: Order) -> Listed:

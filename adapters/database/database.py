@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from frontdesk.adapters.database.amendments import SqlAmendments
     from frontdesk.adapters.database.console import ConsoleLists
     from frontdesk.adapters.database.event_queue import EventQueue
+    from frontdesk.adapters.database.notices import SqlNotices
     from frontdesk.adapters.database.orders import SqlOrders
     from frontdesk.adapters.database.overview import Overview
     from frontdesk.adapters.database.payout_sender import SqlPayments
@@ -144,6 +145,13 @@ class Database:
         from frontdesk.adapters.database.payout_sender import SqlPayments
 
         return SqlPayments(self._backend, self._ids, self._clock)
+
+    @cached_property
+    def notices(self) -> "SqlNotices":
+        """What customers have yet to be told. If you build `SupportFlow` yourself, pass it as `notices`."""
+        from frontdesk.adapters.database.notices import SqlNotices
+
+        return SqlNotices(self._backend)
 
     @cached_property
     def _console(self) -> "ConsoleLists":

@@ -194,12 +194,14 @@ def _event(sql: Sql, row: Row) -> Event:
     entry = entry_of(row[5:])
     # A ticket about an effect whose outcome is unknown has a key of its own.
     record = _outcome_of(sql, entry.id, entry.subject) or find_ticket(sql, entry.subject)
-    data = view(record) if record else None
-    if data and data.get("payouts"):
+    data, kind = view(record) if record else None, entry.event
+    if data and data.get("to") == "credit":
+        data, kind = data | _as_credit(sql, entry, data), f"credit.{kind.partition('.')[2]}"
+    elif data and data.get("payouts"):
         data |= _by_payer(sql, entry, data)
     return {
         "id": row[0],
-        "type": entry.event,
+        "type": kind,
         "timestamp": entry.at.isoformat(),
         "sequence": row[4],
         "subject": entry.subject,
@@ -214,11 +216,7 @@ def _by_payer(sql: Sql, entry: Entry, data: View) -> View:
     This is judged at delivery, so it holds for an event that has waited. A retry is ordered by its own event.
     The amount is zero and not null, which a gateway would take for the whole charge.
     """
-    taken = {
-        payout.id
-        for payout in payouts(sql, "order_key = ?", order_key(data["order"]))
-        if payout.by_gateway or (payout.attempt > 1 and entry.id != f"{payout.id}:{payout.attempt}:retried")
-    }
+    taken = _not_the_hosts(sql, entry, data)
     hosts: list[View] = []
     desks: list[View] = []
     for number, payout in enumerate(data["payouts"], 1):
@@ -232,6 +230,22 @@ def _by_payer(sql: Sql, entry: Entry, data: View) -> View:
 
     name = "amount" if "amount" in data else "refund"  # a return's, or an amendment's
     return {"payouts": hosts, name: total(hosts), "desk_payouts": desks, f"desk_{name}": total(desks)}
+
+
+def _as_credit(sql: Sql, entry: Entry, data: View) -> View:
+    """A payer that knows nothing of store credit must find no money in its event, nor a known type."""
+    nothing = str(Money(0, data["currency"]).amount)
+    if f"{entry.subject}/1" in _not_the_hosts(sql, entry, data):
+        return {"amount": nothing, "credit": nothing, "desk_credit": data["amount"]}
+    return {"amount": nothing, "credit": data["amount"]}
+
+
+def _not_the_hosts(sql: Sql, entry: Entry, data: View) -> set[str]:
+    return {
+        payout.id
+        for payout in payouts(sql, "order_key = ?", order_key(data["order"]))
+        if payout.by_gateway or (payout.attempt > 1 and entry.id != f"{payout.id}:{payout.attempt}:retried")
+    }
 
 
 def _waiting(row: Row) -> Waiting:

@@ -10,13 +10,14 @@ from typing import get_args
 
 from attrs import evolve
 
-from frontdesk.adapters.database.effects import Effects, identifiers
+from frontdesk.adapters.database.bills import SqlBills
+from frontdesk.adapters.database.effects import Effects
 from frontdesk.adapters.database.payouts import GATEWAY, gateway, held_up, payouts
 from frontdesk.adapters.database.records import SqlUnitOfWork, find, order_lock
 from frontdesk.adapters.database.schema import set_fact
 from frontdesk.adapters.database.sql import Backend, Sql, Value, micros, moment
 from frontdesk.adapters.database.staff import check_status
-from frontdesk.adapters.database.tickets import find_ticket, open_ticket
+from frontdesk.adapters.database.tickets import find_ticket
 from frontdesk.adapters.database.trail import append
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.errors import RuleError, require
@@ -25,10 +26,11 @@ from frontdesk.domain.payout_life import PayoutRecord, Status
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.words import order_key
 from frontdesk.flows.payout_actions import PaymentActions
+from frontdesk.ports.billing import Billing
 from frontdesk.ports.clock import Clock, Identifiers
 from frontdesk.ports.codec import dumps, loads, to_json
-from frontdesk.ports.errors import SetupError
-from frontdesk.ports.payment_gateway import Payments, name_of
+from frontdesk.ports.errors import SetupError, check_port
+from frontdesk.ports.payment_gateway import CreditingPayments, Payments, name_of
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Matter
 
@@ -39,7 +41,7 @@ LONGEST_PAGE = 1000
 
 class _Work:
     def __init__(self, sql: Sql, payout_id: str, ids: Identifiers) -> None:
-        self._sql, self._ids, self._records = sql, ids, SqlUnitOfWork(sql, ids)
+        self._sql, self._records = sql, SqlUnitOfWork(sql, ids)
         self.payout = _known(sql, payout_id)
         due = sql.value("SELECT due FROM desk_payouts WHERE id = ?", self.payout.id)
         self.due = None if due is None else moment(due)
@@ -71,10 +73,7 @@ class _Work:
         self._records.record(entry, self.subject())
 
     def open_ticket(self, matter: Matter, at: datetime) -> str:
-        ticket = open_ticket(self._sql, matter, at, identifiers(self._ids, "ESC-", 5))
-        detail = to_json({"payment": self.payout.id})
-        append(self._sql, Entry(f"{ticket.id}:open", at, "ticket.open", ticket.id, detail))
-        return ticket.id
+        return self._records.open_ticket(matter, at, {"payment": self.payout.id})
 
     def close_ticket(self, ticket_id: str, at: datetime) -> None:
         if (ticket := find_ticket(self._sql, ticket_id)) and ticket.status == "open":
@@ -98,7 +97,8 @@ class SqlPayments(PaymentActions):
         self._backend = backend
         self.blocking = backend.blocking
         self.port: Payments | None = None
-        self._seconds = 0.0
+        self.bills = SqlBills(backend, ids, clock)
+        self._seconds = 3.0
         self._is_waking = Lock()
 
     def connect(self, port: Payments, *, seconds: float = 3) -> None:
@@ -112,12 +112,27 @@ class SqlPayments(PaymentActions):
         with self._backend.write() as sql:
             set_fact(sql, GATEWAY, name_of(port))
         self.port, self._seconds, self.blocking = port, seconds, True
+        if self.bills.port is None and isinstance(port, Billing):
+            self.bill_with(port)
+
+    def bill_with(self, port: Billing) -> None:
+        """Take swaps' differences through this port, in place of the gateway's own bills."""
+        check_port(port, Billing)
+        self.bills.port, self.blocking = port, True
 
     def disconnect(self) -> None:
         """New payouts are the host's to pay again. Those that are pending stay so, until it reports them."""
         with self._backend.write() as sql:
             set_fact(sql, GATEWAY, None)
-        self.port = None
+        self.port = self.bills.port = None
+
+    @property
+    def issues_credit(self) -> bool:
+        return self.port is None or isinstance(self.port, CreditingPayments)
+
+    @property
+    def sends_bills(self) -> bool:
+        return self.bills.port is not None
 
     def gateway(self) -> str | None:
         """The name of the port that this database pays through, if it has one."""
@@ -154,6 +169,7 @@ class SqlPayments(PaymentActions):
     def send(self, *, all_pending: bool = False) -> Counter[str]:
         """Send the payouts that are due, then look up the paid ones that are. Counts them by new status."""
         port, now = self._connected(), micros(self._clock.now())
+        self.bills.attend_due()  # first, since an overpayment is a payout
         pending = self._where("status = 'pending' AND (due <= ? OR 1 = ?)", now, int(all_pending))
         asked = (
             self._ask(port, payout.id, if_due=not (all_pending and payout.status == "pending"))
@@ -164,6 +180,8 @@ class SqlPayments(PaymentActions):
     def refresh(self, key: str) -> None:
         """Ask the gateway about the payment of this key, as its webhook suggests. Another key is ignored."""
         port = self._connected()
+        if order := self.bills.order_of(subject := key.rpartition("/")[0]):
+            self.hasten(order, subject)
         for payout in self._where("id = ? AND status IN ('pending', 'paid')", key.rpartition("/")[0]):
             if payout.by_gateway:
                 due_now = "UPDATE desk_payouts SET due = 0 WHERE id = ? AND status = ?"
@@ -172,22 +190,23 @@ class SqlPayments(PaymentActions):
                 self._briefly(lambda: self._ask(port, key.rpartition("/")[0], if_due=False))
 
     def hasten(self, order_id: str, subject: str | None = None) -> None:
-        def ask(port: Payments) -> None:
+        def ask() -> None:
+            self.bills.attend_order(order_id, subject)
             for payout in self._where("order_key = ? AND due IS NOT NULL", order_key(order_id)):
-                if subject in (None, payout.subject):
-                    self._ask(port, payout.id, if_due=False)
+                if self.port is not None and subject in (None, payout.subject):
+                    self._ask(self.port, payout.id, if_due=False)
 
-        if (port := self.port) is not None:
-            self._briefly(lambda: ask(port))
+        if self.port is not None or self.sends_bills:
+            self._briefly(ask)
 
     def wake(self) -> None:
         def send() -> None:
             try:
-                self.send()
+                self.bills.attend_due() if self.port is None else self.send()
             finally:
                 self._is_waking.release()
 
-        if self.port is not None and self._is_waking.acquire(blocking=False):
+        if (self.port is not None or self.sends_bills) and self._is_waking.acquire(blocking=False):
             self._briefly(send)
 
     def _briefly(self, work: Callable[[], object]) -> None:

@@ -3,27 +3,27 @@
 The table is also the queue of the payments port: `due` says when the gateway is next to be asked.
 """
 
-from collections.abc import Sequence
-
 from frontdesk.adapters.database.sql import Sql, Value
+from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.return_life import Return
-from frontdesk.domain.verdicts import Payout
 from frontdesk.domain.words import order_key
 from frontdesk.ports.codec import dumps, loads
 
 GATEWAY = "payments"  # the fact that names the payments port, while there is one
 
 
-def pay_out(sql: Sql, subject: str, order_id: str, parts: Sequence[Payout]) -> None:
+def pay_out(sql: Sql, subject: Return | Amendment) -> None:
     """Call it in the transaction that makes the money payable. A subject pays only once.
 
     Who pays is settled here for good, so a port that is turned on later never sends this payout.
     """
-    by_gateway = bool(parts) and gateway(sql) is not None
-    for number, part in enumerate(parts, 1):
+    parts = {f"{subject.id}/{number}": part for number, part in enumerate(subject.paid_out, 1)}
+    parts |= subject.overpayments if isinstance(subject, Amendment) else {}
+    by_gateway, order_id = bool(parts) and gateway(sql) is not None, subject.order_id
+    for payout_id, part in parts.items():
         record = PayoutRecord(
-            *(f"{subject}/{number}", subject, order_id, part.charge, part.method, part.amount),
+            *(payout_id, subject.id, order_id, part.charge, part.method, part.amount),
             status="pending" if by_gateway else "ordered",
             by_gateway=by_gateway,
         )
@@ -61,5 +61,4 @@ def payouts(sql: Sql, where: str = "TRUE", *values: Value, limit: int | None = N
 def record_earlier_refunds(sql: Sql) -> None:
     """Format 1 kept no payouts. Its refunds were the host's to pay, and the host can still report on them."""
     for (body,) in sql.rows("SELECT body FROM desk_returns WHERE status = 'refunded' ORDER BY seq"):
-        paid = loads(body, Return)
-        pay_out(sql, paid.id, paid.order_id, paid.payouts)
+        pay_out(sql, loads(body, Return))

@@ -93,14 +93,15 @@ def variants_of(sql: Sql, order: Order) -> list[Variant]:
 
 def hold_stock(sql: Sql, amendment: Amendment) -> None:
     """Bring what an amendment holds into line with its status."""
-    if not amendment.stands:
-        sql.run("DELETE FROM desk_stock_holds WHERE amendment = ?", amendment.id)
-        return
+    taken = amendment.change.stock if amendment.stands else {}
+    others = "".join(" AND sku <> ?" for _ in taken)
+    sql.run(f"DELETE FROM desk_stock_holds WHERE amendment = ?{others}", amendment.id, *map(folded, taken))
     yields_to = order_key(amendment.order_id) if amendment.is_unpaid_change else None
-    for sku, units in amendment.change.stock.items():
+    for sku, units in taken.items():
         sql.run(
-            "INSERT INTO desk_stock_holds VALUES (?, ?, ?, ?, ?) ON CONFLICT (sku, amendment)"
-            " DO UPDATE SET completed = excluded.completed, yields_to = excluded.yields_to",
+            "INSERT INTO desk_stock_holds AS h VALUES (?, ?, ?, ?, ?) ON CONFLICT (sku, amendment)"
+            " DO UPDATE SET completed = excluded.completed, yields_to = excluded.yields_to,"
+            " units = CASE WHEN excluded.units < h.units THEN excluded.units ELSE h.units END",
             *(folded(sku), amendment.id, units, int(amendment.status == "completed"), yields_to),
         )
     if amendment.status == "completed" and amendment.kind != "exchange":

@@ -1,31 +1,34 @@
 """Reading and saving returns, amendments and tickets. Whatever changes an order's record holds its lock."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from typing import Any, Generic, TypeVar, cast, get_args
 
 from attrs import evolve
 
 from frontdesk.adapters.database.effects import Effects, identifiers, out_of_identifiers, remember
+from frontdesk.adapters.database.notices import queue_notice
 from frontdesk.adapters.database.orders import history, returns_where, standing
-from frontdesk.adapters.database.payouts import pay_out
+from frontdesk.adapters.database.payouts import pay_out, payouts
 from frontdesk.adapters.database.products import hold_stock
 from frontdesk.adapters.database.sql import Backend, Sql
+from frontdesk.adapters.database.tickets import open_ticket
 from frontdesk.adapters.database.trail import append
 from frontdesk.domain.amendments import Amendment, Status as AmendmentStatus
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.orders import Order
+from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.reconciliation import Reconciled
 from frontdesk.domain.return_life import Return, Status as ReturnStatus
 from frontdesk.domain.verdicts import Verdict
 from frontdesk.domain.words import order_key
 from frontdesk.flows.staff import end_dependents
 from frontdesk.ports.clock import Identifiers
-from frontdesk.ports.codec import dumps, loads
+from frontdesk.ports.codec import dumps, loads, to_json
 from frontdesk.ports.effects import Refusal
 from frontdesk.ports.staff import History, Kind
 from frontdesk.ports.store import Entry
-from frontdesk.ports.tickets import Ticket
+from frontdesk.ports.tickets import Matter, Ticket
 
 R = TypeVar("R", bound=Return | Amendment)
 
@@ -55,6 +58,18 @@ def lock_of(backend: Backend, kind: type, record_id: str) -> str:
         return f"ticket {record_id}"
     with backend.read() as sql:
         return f"order {sql.value(f'SELECT order_key FROM {TABLES[kind]} WHERE id = ?', record_id)}"
+
+
+def watch_bills(sql: Sql, saved: Amendment) -> None:
+    """After each step the gateway is asked at once, and then less and less often."""
+    if saved.status == "due" or saved.bills:
+        sql.run(
+            "INSERT INTO desk_bills VALUES (?, ?, 0, NULL)"
+            " ON CONFLICT (amendment) DO UPDATE SET due = 0, since = NULL",
+            *(saved.id, order_key(saved.order_id)),
+        )
+    elif saved.pay_by:
+        sql.run("DELETE FROM desk_bills WHERE amendment = ?", saved.id)
 
 
 class SqlUnitOfWork:
@@ -104,11 +119,22 @@ class SqlUnitOfWork:
     def record(self, entry: Entry, changed: Return | Amendment | Ticket) -> None:
         remember(self.sql, entry.id, "staff", changed)
         append(self.sql, entry)
+        if not isinstance(changed, Ticket):
+            queue_notice(self.sql, changed)
+
+    def payout(self, payout_id: str) -> PayoutRecord:
+        return payouts(self.sql, "id = ?", payout_id)[0]
+
+    def open_ticket(self, matter: Matter, at: datetime, detail: Mapping[str, str]) -> str:
+        ticket = open_ticket(self.sql, matter, at, identifiers(self._ids, "ESC-", 5))
+        append(self.sql, Entry(f"{ticket.id}:open", at, "ticket.open", ticket.id, to_json(detail)))
+        return ticket.id
 
     def _follow(self, saved: Return | Amendment) -> None:
         if isinstance(saved, Amendment):
             hold_stock(self.sql, saved)
-        pay_out(self.sql, saved.id, saved.order_id, saved.paid_out)
+            watch_bills(self.sql, saved)
+        pay_out(self.sql, saved)
 
     def _standing(self, order_id: str) -> Reconciled:
         if found := standing(self.sql, order_id):

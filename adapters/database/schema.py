@@ -140,7 +140,26 @@ _THIRD = """
     UPDATE desk_facts SET value = LOWER(REPLACE(value, 'Payments', ''))
         WHERE name = 'payments' AND value IN ('StripePayments', 'ShopifyPayments')
 """
-MIGRATIONS = (_FIRST, _SECOND, _THIRD)
+_FOURTH = """
+    CREATE TABLE desk_bills (
+        amendment TEXT PRIMARY KEY, order_key TEXT NOT NULL, due BIGINT NOT NULL, since BIGINT)
+
+    CREATE INDEX desk_bills_due ON desk_bills (due)
+
+    CREATE INDEX desk_bills_order ON desk_bills (order_key)
+
+    INSERT INTO desk_bills (amendment, order_key, due)
+        SELECT id, order_key, 0 FROM desk_amendments WHERE status = 'due'
+
+    CREATE TABLE desk_notices (
+        subject TEXT PRIMARY KEY, kind TEXT NOT NULL, account TEXT NOT NULL, language TEXT, mailed TEXT,
+        moves BIGINT NOT NULL, waits INTEGER NOT NULL)
+
+    CREATE INDEX desk_notices_waiting ON desk_notices (waits) WHERE waits > 0
+
+    CREATE INDEX desk_notices_account ON desk_notices (account)
+"""
+MIGRATIONS = (_FIRST, _SECOND, _THIRD, _FOURTH)
 
 
 def migrate(backend: Backend, *, create: bool) -> None:

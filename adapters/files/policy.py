@@ -14,7 +14,7 @@ from frontdesk.adapters.files.problems import FilePath, FileProblems, Problem, U
 from frontdesk.adapters.files.settings import load_settings
 from frontdesk.adapters.files.shapes import Many, Shape, by_name, plain
 from frontdesk.domain.ledger import ImpactBands
-from frontdesk.domain.policy import NO_REASON, REASONS, Policy
+from frontdesk.domain.policy import NO_REASON, REASONS, Policy, StoreCredit
 from frontdesk.domain.policy_rules import JOBS, PolicyRule, When
 
 _LEAST = Policy("least", {"default": 0})
@@ -82,6 +82,7 @@ def _rule(reasons: Parser) -> Shape[PolicyRule]:
             **dict.fromkeys(("allow_final_sale", "refund_shipping", "review"), parsers.flag),
             "jobs": _JOBS,
             "deny": parsers.text,
+            "refund_as": parsers.one_of(("credit", "money"), "a way to refund"),
         },
     )
 
@@ -112,6 +113,7 @@ _OPTIONAL = _each_alone(
         "return_instructions": parsers.text,
         **dict.fromkeys(("weekend_rolls", "ask_reason", "ask_opened", "trust_stage"), parsers.flag),
         "reasons": by_name(reason_code, parsers.text),
+        "store_credit": Shape(StoreCredit, {}, {"bonus_percent": parsers.percent}),
         "impact": Shape(ImpactBands, {}, {"medium_from": parsers.number, "high_above": parsers.number}),
     }
 )

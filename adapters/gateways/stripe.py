@@ -12,23 +12,24 @@ import logging
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
-from frontdesk.domain.errors import FrontdeskError
-from frontdesk.domain.money import Money
+from frontdesk.adapters.gateways.stripe_api import (
+    MARK,
+    as_unknown,
+    described,
+    money_of,
+    stripe,
+    stripe_units,
+    unless_missing,
+    without_secrets,
+)
+from frontdesk.adapters.gateways.stripe_links import StripeLinks
 from frontdesk.ports.errors import MessageError, SetupError
 from frontdesk.ports.payment_gateway import GatewayRefund, PaymentRequest, PaymentResult
 
-try:
-    import stripe
-except ImportError as error:
-    raise SetupError("missing_extra", "Stripe needs an extra: pip install 'frontdesk[stripe]'") from error
-
 KEY_VARIABLE, BASE_VARIABLE, SECRET_VARIABLE = "STRIPE_API_KEY", "STRIPE_API_BASE", "STRIPE_WEBHOOK_SECRET"
-_MARK = "frontdesk_key"  # in a refund's metadata
-_SECRETS = re.compile(r"(?:[sr]k_(?:test|live)|whsec)_[\w*]+")
 _FIELDS = {"ch": "charge", "py": "charge", "pi": "payment_intent"}  # py_ is a charge that used no card
 _STATUSES: Mapping[str | None, Literal["paid", "failed"]] = {
     "succeeded": "paid",
@@ -40,15 +41,9 @@ _HOLDS = {
     "insufficient_funds": "Stripe holds the refund until your balance covers it. Top up the balance.",
     "requires_action": "Stripe holds the refund until the customer answers its email with bank details.",
 }
-# Stripe counts hundredths of every other currency, ISK among them, whatever ISO 4217 says.
-_DECIMALS = {
-    **dict.fromkeys(("BIF", "CLP", "DJF", "GNF", "JPY", "KMF", "KRW", "MGA"), 0),
-    **dict.fromkeys(("PYG", "RWF", "VND", "VUV", "XAF", "XOF", "XPF"), 0),
-    **dict.fromkeys(("BHD", "JOD", "KWD", "OMR", "TND"), 3),
-}
 
 
-class StripePayments:
+class StripePayments(StripeLinks):
     """`base` is the address of a stand-in. `retries` are the SDK's own, within one call."""
 
     name = "stripe"
@@ -75,7 +70,7 @@ class StripePayments:
             max_network_retries=retries,
             http_client=stripe.RequestsClient(timeout=seconds),
         ).v1
-        logging.getLogger("stripe").addFilter(_without_secrets)
+        logging.getLogger("stripe").addFilter(without_secrets)
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -89,22 +84,22 @@ class StripePayments:
             return _failed(f"{request.charge} is not the id of a Stripe charge (ch_...) or payment (pi_...).")
         if found := self.look_up(request):
             return found
-        with _unknown():
+        with as_unknown():
             units = stripe_units(request.amount)
             if isinstance(units, str):
                 return _failed(units)
             if (currency := self._currency_of(request.charge)) not in (None, request.amount.currency):
                 return _failed(f"{request.charge} was paid in {currency}, not {request.amount.currency}.")
-            metadata = {_MARK: request.key, "frontdesk_payment": request.payout}
+            metadata = {MARK: request.key, "frontdesk_payment": request.payout}
             params: Any = {field: request.charge, "amount": units, "metadata": metadata}
             try:
                 return _result(self._api.refunds.create(params, {"idempotency_key": request.key}))
             except (stripe.InvalidRequestError, stripe.CardError) as error:
-                refusal = _failed(_described(error))
+                refusal = _failed(described(error))
         return self.look_up(request) or refusal  # "already refunded" may be the work of a call beside this
 
     def look_up(self, request: PaymentRequest) -> PaymentResult | None:
-        with _unknown(), _unless_missing():
+        with as_unknown(), unless_missing():
             if request.reference:
                 return _result(self._api.refunds.retrieve(request.reference))
             for refund in self._refunds_of(request.charge):
@@ -113,10 +108,10 @@ class StripePayments:
         return None
 
     def list_refunds(self, request: PaymentRequest, charges: Sequence[str]) -> Sequence[GatewayRefund]:
-        with _unknown():
+        with as_unknown():
             return [
                 GatewayRefund(
-                    *(refund.id, charge, _money(refund.amount, request.amount.currency)),
+                    *(refund.id, charge, money_of(refund.amount, request.amount.currency)),
                     *(_result(refund).status, _key_of(refund.to_dict())),
                 )
                 for charge in charges
@@ -128,15 +123,15 @@ class StripePayments:
         try:
             for service in (self._api.refunds, self._api.charges, self._api.payment_intents):
                 service.list({"limit": 1})
-            with _unless_missing():
+            with unless_missing():
                 self._api.refunds.create({"charge": "ch_frontdesk_check", "amount": 1})
         except stripe.StripeError as error:
-            raise SetupError("stripe_refused", f"Stripe could not be used. {_described(error)}") from None
+            raise SetupError("stripe_refused", f"Stripe could not be used. {described(error)}") from None
         webhook = "a webhook secret is set" if self._secret else f"no {SECRET_VARIABLE}, so no webhook"
-        return f"a {'live' if self.is_live else 'test'} key that can refund; {webhook}"
+        return f"a {'live' if self.is_live else 'test'} key that can refund; {self.check_links()}; {webhook}"
 
     def key_in(self, body: bytes, headers: Mapping[str, str]) -> str | None:
-        """Only the key is taken from an event: events come in any order, so the refund is read afresh."""
+        """Only the key is taken from an event: events come in any order, so its object is read afresh."""
         if not self._secret:
             raise MessageError("no_webhook_secret", f"The server has no {SECRET_VARIABLE}.")
         try:
@@ -149,14 +144,14 @@ class StripePayments:
             message = "Stripe-Signature is missing, wrong, or over five minutes old."
             raise MessageError("bad_signature", message) from None
         match event:
-            case {"data": {"object": {"object": "refund"} as refund}}:
-                return _key_of(refund)
+            case {"data": {"object": {"object": "refund" | "checkout.session"} as changed}}:
+                return _key_of(changed)
         return None
 
     def _refunds_of(self, charge: str) -> Iterator[stripe.Refund]:
         if field := _field(charge):
             params: Any = {field: charge, "limit": 100}
-            with _unless_missing():
+            with unless_missing():
                 yield from self._api.refunds.list(params).auto_paging_iter()
 
     def _currency_of(self, charge: str) -> str | None:
@@ -166,22 +161,6 @@ class StripePayments:
             return service.retrieve(charge).currency.upper()
         except stripe.InvalidRequestError:  # there is no such charge, so its refund will be refused too
             return None
-
-
-def stripe_units(amount: Money) -> int | str:
-    """The amount as Stripe counts it, or why it cannot be sent. Nothing is rounded."""
-    if amount.currency == "UGX":
-        return "Stripe documents UGX both with and without decimals, so refund it by hand."
-    decimals = _DECIMALS.get(amount.currency, 2)
-    units = amount.amount.scaleb(decimals)
-    if units % (10 if decimals == 3 else 1):
-        return f"Stripe cannot refund exactly {amount}, as it has no unit that small."
-    return int(units)
-
-
-def _money(units: int, currency: str) -> Money:
-    """What Stripe counts in a finer unit than the currency has is rounded up."""
-    return Money(-(-units * Money.of(1, currency).minor // 10 ** _DECIMALS.get(currency, 2)), currency)
 
 
 def _field(charge: str) -> str | None:
@@ -209,36 +188,6 @@ def _result(refund: stripe.Refund) -> PaymentResult:
 
 def _failed(reason: str) -> PaymentResult:
     return PaymentResult("failed", reason=reason)
-
-
-@contextmanager
-def _unknown() -> Iterator[None]:
-    try:
-        yield
-    except stripe.StripeError as error:
-        raise FrontdeskError("stripe_unknown", _described(error)) from None
-
-
-@contextmanager
-def _unless_missing() -> Iterator[None]:
-    try:
-        yield
-    except stripe.InvalidRequestError as error:
-        if error.code != "resource_missing":
-            raise
-
-
-def _described(error: stripe.StripeError) -> str:
-    if isinstance(error, stripe.APIConnectionError):
-        return "Stripe did not answer."
-    said = f"Stripe answered {error.code or error.http_status}: {error.user_message or 'no message'}"
-    return _SECRETS.sub("[key]", said)
-
-
-def _without_secrets(record: logging.LogRecord) -> bool:
-    """The SDK logs Stripe's error messages, and one of those quotes the key."""
-    record.msg, record.args = _SECRETS.sub("[key]", record.getMessage()), None
-    return True
 
 
 def _check_base(base: str, is_live: bool) -> None:

@@ -169,7 +169,10 @@ SCHEMAS: dict[str, Schema] = {
             "at": TIME,
             "source": {"enum": ["text", "button", "host", "staff"]},
             "version": COUNT,
-            "event": _told({"enum": ["joined", "written", "handed_back", None]}, "What staff did."),
+            "event": _told(
+                {"enum": ["joined", "written", "handed_back", "news", None]},
+                "What staff did, or news of an outcome.",
+            ),
             "said": _told(TEXT, "With its secrets masked."),
             "command": _told(or_null(ref("Command")), "Of the button that was pressed."),
             "reply": ref("Reply"),

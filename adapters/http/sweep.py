@@ -15,7 +15,7 @@ from frontdesk.adapters.database.event_queue import Handler
 from frontdesk.adapters.http.problems import log
 from frontdesk.flows.engine.engine import Engine
 
-RECOVER_SECONDS = 15
+RECOVER_SECONDS = 5
 DELIVER_SECONDS = 1
 WATCH_SECONDS = 60
 LATE_SECONDS = 60  # an event that has waited this long is worth a warning

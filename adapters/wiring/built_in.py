@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from frontdesk.adapters.shopify.shop import ShopifyShop
     from frontdesk.domain import Order, Policy, PolicyEngine, Variant
     from frontdesk.flows.jobs import Job
+    from frontdesk.ports.billing import Billing
     from frontdesk.ports.mail import Mailer, Postbox
     from frontdesk.ports.orders import Orders
     from frontdesk.ports.payment_gateway import Payments
@@ -97,6 +98,7 @@ def support_desk(
     answers: File | None = None,
     mail: File | Mailer | None = None,
     payments: str | Payments | None = None,
+    billing: Billing | None = None,
     **options: Unpack[DeskOptions],
 ) -> Desk:
     """A desk for returns, changes and disputes. With no `orders`, it uses those in `db`.
@@ -105,6 +107,7 @@ def support_desk(
     `mail` sends codes and confirmations: a folder, an `smtp://` or `smtps://` URL, or a `Mailer`.
     `payments` sends the money: "stripe", or a `Payments` port. With none, the host pays from the events.
     With "shopify", the orders are read from that store too, and changes are written back to it.
+    `billing` makes the links at which a dearer swap is paid for. By default `payments` does, if it can.
     """
     from frontdesk.adapters.gateways.connecting import connect
     from frontdesk.adapters.shop_data.loading import Samples, load_product_list, orders_in, uses_samples
@@ -144,6 +147,8 @@ def support_desk(
         load_product_list(database, products, file_options)
     is_sample_file = isinstance(orders, str | os.PathLike) and Path(orders) == files.sample("orders.json")
     has_samples = is_sample_file or loads_samples or (has_no_orders and not database.orders.is_empty())
+    if billing is not None:
+        database.payments.bill_with(billing)
     connect(database, payments, has_samples=has_samples, is_shop=is_shopify)
     flow = SupportFlow(
         source,
@@ -156,6 +161,7 @@ def support_desk(
         amendments=shop or database.amendments,
         answers=() if answers is None else files.load_answers(answers),
         payouts=database.payments,
+        notices=database.notices,
         postbox=_postbox(database, mail),
     )
     return Desk(flow, store=None if db is None else database.store, **options)

@@ -30,6 +30,7 @@ class Errand:
         self._key = key
         self._gateway = gateway
         self._fetched: dict[Hashable, Any] = {}
+        self._done: set[Hashable] = set()
         self._judged: dict[Hashable, Mapping[str, Judgement] | None] = {}
 
     @property
@@ -48,6 +49,12 @@ class Errand:
         if name not in self._fetched:
             self._fetched[name] = await look_up()
         return self._fetched[name]  # type: ignore[no-any-return]
+
+    def is_first(self, name: Hashable) -> bool:
+        """True once in a turn, however often it looks things up afresh."""
+        is_new = name not in self._done
+        self._done.add(name)
+        return is_new
 
     async def judge(self, situation: str, questions: Mapping[str, Query]) -> Mapping[str, Judgement] | None:
         """Ask the decision provider. The result is None if the desk has none, or if it failed."""

@@ -23,6 +23,7 @@ from frontdesk.flows.engine.tools import from_data
 from frontdesk.flows.engine.wording import Wording
 from frontdesk.ports.mail import Postbox
 from frontdesk.ports.model import ModelSpec as ModelSpec
+from frontdesk.ports.notices import Notices
 from frontdesk.ports.tickets import Tickets
 
 S = TypeVar("S")  # a flow's state
@@ -117,6 +118,7 @@ class Flow(ABC, Generic[S, F]):
     faq: Faq = Faq()  # the shop's own answers, which every step admits
     tickets: Tickets | None = None  # where a request for a person goes
     postbox: Postbox | None = None  # mails the `contact` what was committed, and what staff wrote
+    notices: Notices | None = None  # the records that have moved on, of which `recover` tells the customer
     queues: Sequence[Callable[[], None]] = ()  # `recover` calls each, to take up its unfinished work
 
     # Raise `version` when the state or an effect changes shape. `upgrades[1]` turns a stored session of
@@ -245,6 +247,17 @@ class Flow(ABC, Generic[S, F]):
     def current(self, outcome: Outcome, scene: Scene[S, F]) -> Outcome:
         """An outcome as it stands now. Staff, or another conversation, may have moved it on."""
         return outcome
+
+    def news_of(self, outcome: Outcome, scene: Scene[S, F]) -> Sequence[Say | Part]:
+        """What the customer is told unasked, once `current` has given an outcome another status."""
+        return ()
+
+    def following(self, account: str, state: S | None) -> S | None:
+        """For `notices`: the state, made to follow that account's outcomes. None if it is not the customer's.
+
+        With no state, it is that of a customer who has proved the account to be theirs.
+        """
+        return None
 
     def unmade(self, scene: Scene[S, F]) -> Sequence[Say | Part]:
         """Tells of what was to follow an effect, where that is given up because its outcome stays unknown."""

@@ -14,7 +14,7 @@ from frontdesk.domain.tags import tag_of
 from frontdesk.flows.engine.asides import HandOver, handed_over, matter_for
 from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.flow import Decision, Effect
-from frontdesk.flows.engine.mailing import write_to_customer
+from frontdesk.flows.engine.mailing import confirm
 from frontdesk.flows.engine.masking import without_private
 from frontdesk.flows.engine.parts import NEW_PARAGRAPH, Say, Text, masked, plain
 from frontdesk.flows.engine.records import load, remember, render, save
@@ -50,7 +50,7 @@ async def drain(
             turn.apply(Decision(turn.state, [Say("pending" if told else "still_pending")], ask=False))
             turn.committed = turn.committed if told else ()  # they are another message's
             trace = evolve(pending.trace, faults=(*pending.trace.faults, f"unknown_outcome: {cause}"))
-            return evolve(await render(setup, turn, trace), pending=True, usage=usage)
+            return evolve(await render(setup, turn, trace, tells=False), pending=True, usage=usage)
         turn.errand.forget()
         is_repeat = isinstance(result, Ticket) and _is_raised_already(turn, result)
         decision = await _settle(setup, turn, effect, result, pending.key)
@@ -127,7 +127,7 @@ async def _close(
     turn.apply(evolve(decision, ask=decision.ask or holds_quote), commits=commits)
     turn.abridges = told
     trace = evolve(pending.trace, verdict=turn.verdict or pending.trace.verdict)
-    reply = evolve(await render(setup, turn, trace), usage=usage)
+    reply = evolve(await render(setup, turn, trace, tells=told), usage=usage)
     turn.shown = turn.shown if told else turn.loaded.shown  # nobody has seen this reply
     news = None if told else News(pending.message_id, _news(turn, pending, decision), turn.committed)
     answered = (pending.message_id, pending.said, reply)
@@ -169,12 +169,10 @@ async def _perform(setup: Setup, effect: Effect, pending: Pending) -> Any:
 
 async def _settle(setup: Setup, turn: TurnState, effect: Effect, result: Any, key: str) -> Decision[Any]:
     scene = await turn.scene()
-    if isinstance(effect, HandOver):
-        return handed_over(result, scene)
-    decision = setup.flow.settle(effect, result, scene)
-    if effect.needs_consent and (made := decision.outcome):  # while it is pending, so a crash loses no mail
-        mail = ("confirmation_subject", "confirmation_mail")
-        await write_to_customer(setup.flow, scene, key, *mail, id=made.id, told=made.summary)
+    is_handed = isinstance(effect, HandOver)
+    decision = handed_over(result, scene) if is_handed else setup.flow.settle(effect, result, scene)
+    if decision.outcome is not None:  # while it is pending, so that a crash loses no mail
+        await confirm(setup.flow, scene, decision.outcome, key, mails=effect.needs_consent)
     return decision
 
 

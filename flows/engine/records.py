@@ -9,8 +9,18 @@ from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.gateway import ModelGateway
 from frontdesk.flows.engine.guidance import HELD, guided, with_one_offer
-from frontdesk.flows.engine.parts import Buttons, Private, Quote, Say, Says, Table, masked, plain
-from frontdesk.flows.engine.reply import Reply, Trace
+from frontdesk.flows.engine.parts import (
+    NEW_PARAGRAPH,
+    Buttons,
+    Private,
+    Quote,
+    Say,
+    Says,
+    Table,
+    masked,
+    plain,
+)
+from frontdesk.flows.engine.reply import Outcome, Reply, Trace
 from frontdesk.flows.engine.session import Session, decode, encode
 from frontdesk.flows.engine.setup import Setup
 from frontdesk.flows.engine.turn_state import TurnState
@@ -31,13 +41,29 @@ async def load(setup: Setup, name: str, errand: Errand, language: str | None = N
 
 async def load_unasked(setup: Setup, name: str, now: datetime) -> TurnState:
     """For work that no message has asked for, and that calls no model."""
-    return await load(setup, name, Errand(now, setup.ids.token, ModelGateway(setup.settings, None)))
+    return await load(setup, name, _unasked(setup, now))
 
 
-async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
+def unsaved(
+    setup: Setup, state: object, outcomes: tuple[Outcome, ...], language: str | None, now: datetime
+) -> TurnState:
+    """A session that exists only to be put into words."""
+    record, session = Record(setup.flow.name, "", "", 0, "", now), Session(state, outcomes=outcomes)
+    return TurnState(setup.flow, record, session, _unasked(setup, now), setup.wording_in(language))
+
+
+def _unasked(setup: Setup, now: datetime) -> Errand:
+    return Errand(now, setup.ids.token, ModelGateway(setup.settings, None))
+
+
+async def render(setup: Setup, turn: TurnState, trace: Trace, *, tells: bool = True) -> Reply:
+    """A reply that `tells` begins with the news of the case's outcomes, unless it names them anyway."""
     flow, step = setup.flow, turn.step
     says = with_one_offer([*turn.says, *await _ending(turn)])
     parts = turn.wording.parts(says)
+    if tells and turn.untold and (news := await _news(turn, plain(parts))):
+        says = [*news, *says]
+        parts = turn.wording.parts(says)
     sentences = [say for say in says if isinstance(say, Say)]
     turn.asked = sentences[-1].template if sentences else None
     values = [value for say in sentences for value in say.values.values()]
@@ -60,6 +86,14 @@ async def render(setup: Setup, turn: TurnState, trace: Trace) -> Reply:
         person=turn.person.name if turn.person else None,
         committed_keys=turn.committed,
     )
+
+
+async def _news(turn: TurnState, text: str) -> Says:
+    scene = await turn.scene()
+    untold, turn.untold = set(turn.untold) - {made for _, made in turn.committed}, ()
+    moved = (made for made in turn.outcomes if made.id in untold and made.id not in text)
+    each = filter(None, (turn.flow.news_of(made, scene) for made in moved))
+    return [said for says in each for said in (*says, NEW_PARAGRAPH)]
 
 
 async def _ending(turn: TurnState) -> Says:

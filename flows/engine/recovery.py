@@ -8,6 +8,7 @@ from attrs import frozen
 
 from frontdesk.flows.engine import outbox
 from frontdesk.flows.engine.driver import call
+from frontdesk.flows.engine.notices import tell_notices
 from frontdesk.flows.engine.records import load_unasked
 from frontdesk.flows.engine.session import Pending
 from frontdesk.flows.engine.setup import Setup
@@ -38,6 +39,7 @@ async def recover(setup: Setup, now: datetime, older_than: timedelta) -> Recover
     await mail_unread(setup, now)
     for wake in setup.flow.queues:
         await call(wake)
+    await tell_notices(setup, now)  # last, so that a refund and its payment are told as one
     return Recovery(tuple(found[True]), tuple(found[False]))
 
 

@@ -81,6 +81,7 @@ class Session:
     shown: str | None = field(default=None, kw_only=True)  # the last offer that a reply showed in full
     instructed: bool = False  # the last message was an instruction that lacked its reason
     language: str | None = None  # its code; with none, the desk's
+    untold: tuple[str, ...] = ()  # the ids of the outcomes that have moved on since they were last told of
 
 
 def encode(session: Session, flow: Flow[Any, Any]) -> str:

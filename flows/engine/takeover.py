@@ -27,7 +27,7 @@ from frontdesk.ports.errors import MessageError, StoreError
 from frontdesk.ports.store import Entry, Record
 
 LONGEST_PAGE = 200
-StaffEvent = Literal["joined", "written", "handed_back"]
+StaffEvent = Literal["joined", "written", "handed_back", "news"]
 
 
 @frozen
@@ -69,7 +69,8 @@ class Takeover:
 
     In `desk.transcript(session)`, what staff did has an empty `said`, and `reply.trace.reader == "staff"`.
     Its `reply.trace.commands[0]` is `{"name": event, "arguments": {"by": by}}`, where the event is "joined",
-    "written" or "handed_back". A customer's message to a person has an empty `reply.text`.
+    "written" or "handed_back", or "news" of an outcome, which is by nobody. A customer's message to a person
+    has an empty `reply.text`.
     """
 
     def __init__(self, setup: Setup, now: Callable[[], datetime]) -> None:
@@ -129,9 +130,10 @@ class Takeover:
         return await run_async(self._queue(after, limit))
 
     def updates(self, session: str, after: int = 0) -> Updates:
-        """The customer's side: what staff have done since version `after`. With nothing new, it is one read.
+        """The customer's side: what staff have done since version `after`, and news of the case's outcomes.
 
-        It records that the customer has seen everything up to `after`, so staff must not call it.
+        With nothing new, it is one read. It records that the customer has seen everything up to `after`,
+        so staff must not call it.
         """
         return run_sync(self._updates(session, after))
 
@@ -197,7 +199,7 @@ class Takeover:
 
     async def _record(self, turn: TurnState, event: StaffEvent, by: str, key: str | None = None) -> bool:
         record, trace = turn.record, Trace("staff", ({"name": event, "arguments": {"by": by}},))
-        reply = await render(self._setup, turn, trace)
+        reply = await render(self._setup, turn, trace, tells=False)
         detail = to_json({"version": record.version + 1, "by": by})
         entry = Entry(
             f"{record.incarnation}:{record.version + 1}:staff",
@@ -251,12 +253,23 @@ class Takeover:
 
     async def _updates(self, session: str, after: int) -> Updates:
         turn = await self._load(session)
+        if turn.untold and turn.loaded.pending is None:
+            await self._tell(turn)
         version, person = turn.record.version, turn.person
         if turn.unread is not None and turn.unread.last <= after and turn.loaded.pending is None:
             # If this loses its swap, the next call records it.
             await save(self._setup, turn, evolve(turn.loaded, unread=None), touch=False)
         turns = await staff_turns(self._setup, session, after, version) if after < version else ()
         return Updates(version, person.name if person else None, bool(person and not person.by), turns)
+
+    async def _tell(self, turn: TurnState) -> None:
+        """A turn that only gives news, so an open question or a held quote stays as it is."""
+        turn.asks, turn.untold = False, () if turn.has_expired else turn.untold
+        reply = await render(
+            self._setup, turn, Trace("staff", ({"name": "news", "arguments": {"by": None}},))
+        )
+        session = evolve(turn.loaded, outcomes=turn.outcomes, untold=())
+        await save(self._setup, turn, session, (None, "", reply) if reply.text else None, touch=False)
 
 
 async def staff_turns(setup: Setup, session: str, after: int, until: int) -> tuple[StaffTurn, ...]:

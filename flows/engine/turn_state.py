@@ -42,7 +42,7 @@ class TurnState:
         self.loaded = session
         self.errand = errand
         self.state = session.state
-        self.outcomes = session.outcomes
+        self.outcomes, self.untold = session.outcomes, session.untold
         self.committed: OutcomeKeys = ()
         self.history = session.history
         self.says: list[Say | Part] = []
@@ -83,6 +83,12 @@ class TurnState:
         return "instruction" if loaded.instructed else "missed" if loaded.trouble.misses else "understood"
 
     @property
+    def has_expired(self) -> bool:
+        """The next message would begin a new case."""
+        expiry = self.flow.expire(self.state, self.errand.now, self.errand.now - self.record.at)
+        return expiry is not None and expiry.fresh
+
+    @property
     def effect_key(self) -> str:
         """That of an effect which the next save puts in the outbox."""
         return f"{self.record.incarnation}:{self.record.version + 1}:0"
@@ -103,6 +109,7 @@ class TurnState:
             instructed=self.instructed,
             shown=self.shown,
             language=self.loaded.language,
+            untold=self.untold,
         )
 
     async def scene(self, command: Command | None = None, *, to_ask: bool = False) -> Scene[Any, Any]:
@@ -113,8 +120,9 @@ class TurnState:
         scene = Scene(
             self.state, facts, errand.now, self.outcomes, False, *heard, buttons=self.buttons, hold=flow.hold
         )
-        if self.outcomes:
-            self.outcomes = tuple(flow.current(outcome, scene) for outcome in self.outcomes)
+        self.outcomes = tuple(flow.current(outcome, scene) for outcome in self.outcomes)
+        pairs = zip(scene.outcomes, self.outcomes, strict=True)
+        self.untold += tuple(now.id for was, now in pairs if now.status != was.status)
         return scene if scene.outcomes == self.outcomes else evolve(scene, outcomes=self.outcomes)
 
     async def catch_up(self) -> Decision[Any] | None:

@@ -94,8 +94,14 @@ def current(judge: Judge, outcome: Outcome) -> Outcome:
     if progress is None or progress.status == outcome.status:
         return outcome
     amount = outcome.amount if progress.amount is None else progress.amount
-    summary = plain(judge.scene.wording.parts(progress.says))
+    summary = plain(judge.scene.wording.parts(map(masked, progress.says)))
     return evolve(outcome, amount=amount, status=progress.status, summary=summary)
+
+
+def news_of(judge: Judge, outcome: Outcome) -> Says:
+    if progress := _progress(judge, outcome):
+        return progress.says
+    return [Say("recap_closed", id=outcome.id)] if outcome.id in judge.scene.facts.closed else []
 
 
 def leave(judge: Judge) -> Decision[State]:
@@ -172,10 +178,8 @@ def _agreement(job: Job[Any], effect: JobEffect, now: datetime) -> Agreement[Any
 
 
 def _recap(judge: Judge, outcome: Outcome) -> Says:
-    if progress := _progress(judge, outcome):
-        return progress.says
-    if outcome.id in judge.scene.facts.closed:
-        return [Say("recap_closed", id=outcome.id)]
+    if news := news_of(judge, outcome):
+        return news
     if outcome.id in outcome.summary:
         return [Text(outcome.summary)]
     template = {"ticket": "recap_ticket", "refund": "recap_return"}.get(outcome.kind, "recap_other")

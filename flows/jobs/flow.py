@@ -18,7 +18,7 @@ from frontdesk.flows.customer.commands import (
     Verify,
 )
 from frontdesk.flows.customer.reception import Reception
-from frontdesk.flows.customer.state import LATEST
+from frontdesk.flows.customer.state import LATEST, Customer
 from frontdesk.flows.customer.verifier import Verifier
 from frontdesk.flows.engine.asides import handed_over
 from frontdesk.flows.engine.commands import (
@@ -59,6 +59,7 @@ from frontdesk.flows.jobs.state import (
     TakeOut,
 )
 from frontdesk.flows.jobs.steps import step_at, steps_of
+from frontdesk.flows.text.picker import Thing
 from frontdesk.ports.effects import Outcome
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.mail import Postbox
@@ -308,6 +309,14 @@ class JobFlow(Flow[State, Facts]):
 
     def current(self, outcome: Outcome, scene: JobScene) -> Outcome:
         return commit.current(self._judge(scene), outcome)
+
+    def news_of(self, outcome: Outcome, scene: JobScene) -> Says:
+        return commit.news_of(self._judge(scene), outcome)
+
+    def following(self, account: str, state: State | None) -> State | None:
+        state = state or State(Customer((Thing(account),), proven=(account,), current=account))
+        is_theirs = any(own.key == account for own in state.customer.accounts)
+        return evolve(state, changed=tuple(dict.fromkeys((*state.changed, account)))) if is_theirs else None
 
     # Word the reply
 

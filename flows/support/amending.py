@@ -78,7 +78,7 @@ class AmendingJob(OrderJob):
         withdrawn = [it.terms.amendment_id for it in case.earlier if isinstance(it.terms, SwapWithdrawal)]
         return Proposal(
             terms=Amend(change, self.today(case)),
-            notes=list(notes(change)),
+            notes=list(notes(change, self.shop)),
             things=[thing_of(line, count) for line, count in lines if line],
             goes_first=any(undone.startswith(_PLANNED) or undone in withdrawn for undone in change.undoes),
             **quote,
@@ -182,7 +182,7 @@ def estimate(change: Change, then: Command) -> Answer:
     return Answer(Say(template, items=items, amount=change.refund or change.due), verdict=change, then=then)
 
 
-def notes(change: Change) -> Iterator[Say]:
+def notes(change: Change, shop: Shop) -> Iterator[Say]:
     """What follows a quote's amount."""
     if change.undoes:
         yield Say("amend_undoes")
@@ -194,7 +194,8 @@ def notes(change: Change) -> Iterator[Say]:
         template = "will_pay_on_receipt" if change.waits_for_goods else "will_pay"
         yield Say(template, payouts=replies.payouts(change.payouts))
     elif change.due:
-        yield Say("amend_will_be_due", days=DAYS_TO_PAY if change.within_days is None else change.within_days)
+        template = "amend_will_be_billed" if shop.sends_bills else "amend_will_be_due"
+        yield Say(template, days=DAYS_TO_PAY if change.within_days is None else change.within_days)
     if change.waits_for_goods:
         yield Say("amend_will_wait")
 
@@ -202,11 +203,12 @@ def notes(change: Change) -> Iterator[Say]:
 def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = False) -> Iterator[Say]:
     """A reply may name only the ids of its own case, so another amendment is told by its date."""
     change, items = made.change, Series(map(units, made.change.lines), ";")
+    address = replies.shown(change.address) if change.address and case.proven else Say("amend_new_address")
     if made.kind == "address_change" and made.status == "completed":
-        yield Say("amend_address_done", id=made.id, order=made.order_id)
+        yield Say("amend_address_done", id=made.id, order=made.order_id, address=address)
         return
     if made.kind == "address_change":
-        yield Say("amend_address_change", id=made.id)
+        yield Say("amend_address_change", id=made.id, address=address)
     elif by_id or any(outcome.id == made.id for outcome in case.outcomes):
         yield Say(f"amend_{made.kind}", id=made.id, items=items)
     else:
@@ -215,6 +217,11 @@ def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = Fa
         yield Say("amend_due", amount=change.due, day=made.pay_by)
     else:
         yield Say("amend_awaits_shop" if made.awaits_shop else f"amend_{made.status}")
+    if made.received and made.stands:
+        yield Say("amend_goods_received")
+    if made.payment and made.stands:
+        yield Say("amend_paid", amount=made.payment.amount)
+    yield from (Say("amend_overpaid", amount=part.amount, method=part.method) for part in made.overpaid)
     if payouts := made.payouts if made.is_open else made.paid_out:
         amount = made.refund if made.stands else change.due
         template = "amend_refund_waits" if made.is_open else "amend_refunded"
@@ -224,6 +231,10 @@ def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = Fa
         yield Say("amend_send_by", day=made.send_by) if made.send_by else Say("amend_send")
         if policy.return_instructions:
             yield Say("amend_instructions", text=policy.return_instructions)
+    if made.bill:  # last, so that no word follows the link
+        yield Say("amend_pay_at", url=made.bill.url) if made.bill.url else Say("amend_invoiced")
+    elif made.status == "due" and case.facts.sends_bills:
+        yield Say("amend_link_follows")
 
 
 def progress(outcome: Outcome, policy: Policy, case: OrderCase) -> Progress | None:

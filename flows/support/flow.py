@@ -30,6 +30,7 @@ from frontdesk.flows.support.upgrades import to_jobs
 from frontdesk.ports.errors import SetupError, check_port
 from frontdesk.ports.lockouts import Lockouts, LockRule
 from frontdesk.ports.mail import Postbox
+from frontdesk.ports.notices import Notices
 from frontdesk.ports.orders import Amendments, Orders, Refunds
 from frontdesk.ports.payouts import Payouts
 from frontdesk.ports.tickets import Tickets
@@ -64,7 +65,17 @@ class SupportFlow(JobFlow):
     return's amount is its `refund` too.
     """
 
-    sections = ("accounts", "jobs", "support", "terms", "after_sale", "customers", "payments", "policy")
+    sections = (
+        "accounts",
+        "jobs",
+        "support",
+        "terms",
+        "after_sale",
+        "customers",
+        "payments",
+        "credit",
+        "policy",
+    )
     templates = {name: text for section in sections for name, text in ENGLISH.sentences(section).items()}
     version = 3
     upgrades = {1: to_jobs, 2: to_plan}
@@ -85,6 +96,7 @@ class SupportFlow(JobFlow):
         amendments: Amendments | None = None,
         postbox: Postbox | None = None,
         payouts: Payouts | None = None,
+        notices: Notices | None = None,
         answers: Sequence[ShopAnswer] = (),
     ) -> None:
         check_port(orders, Orders)
@@ -98,7 +110,7 @@ class SupportFlow(JobFlow):
             name for job in jobs if isinstance(job, Job) and hasattr(job, "command") for name in _names(job)
         }
         kept = [job for job in built_in if job.name not in without and replaced.isdisjoint(_names(job))]
-        self.queues = (payouts.wake,) if payouts else ()
+        self.queues, self.notices = (payouts.wake,) if payouts else (), notices
         super().__init__(
             "support",
             Verifier(orders.find, _secrets, lockouts, lock=lock, by_email=orders.by_email),

@@ -9,7 +9,7 @@ from frontdesk.domain.policy_rules import PolicyRule, sets
 from frontdesk.flows import Count, Say, Series
 from frontdesk.flows.support import replies
 
-TOPICS = ("window", "fees", "payout", "sending")
+TOPICS = ("window", "fees", "payout", "sending", "credit")
 _MOST_RULES = 5
 
 
@@ -24,7 +24,9 @@ def explain(topic: str, policy: Policy, today: date) -> Iterator[Say]:
                     yield Say("policy.window_for", category=category, days=Count(days, "calendar_day"))
             yield Say("policy.final_sale")
             yield from _fees(policy)
-            yield from _rules(policy, today, ("window", "fee", "deny", "allow_final_sale", "jobs"))
+            yield from _rules(
+                policy, today, ("window", "fee", "deny", "allow_final_sale", "jobs", "refund_as")
+            )
         case "fees":
             has_rules = any(sets(rule, "fee") for rule in policy.rules)
             yield from list(_fees(policy)) or ([] if has_rules else [Say("policy.no_fee")])
@@ -36,6 +38,7 @@ def explain(topic: str, policy: Policy, today: date) -> Iterator[Say]:
             yield from _rules(policy, today, ("fee", "refund_shipping"))
         case "payout":
             yield from (Say(f"paid_on_{policy.refund_on}"), Say("bank_time"))
+            yield from _rules(policy, today, ("refund_as",))
         case "sending" if policy.return_instructions:
             yield Say("return_instructions", instructions=policy.return_instructions)
         case "sending":
@@ -96,6 +99,8 @@ def _terms(rule: PolicyRule, settings: tuple[str, ...]) -> Iterator[Say]:
     if rule.fee:
         fees = [Money.of(amount, currency) for currency, amount in rule.fee.items()]
         yield Say("policy.then_fee", amount=Series(fees, "or"))
+    if "refund_as" in settings and rule.refund_as == "credit":
+        yield Say("credit.then_only")
     if "allow_final_sale" in settings and rule.allow_final_sale:
         yield Say("policy.then_final_sale")
     if "refund_shipping" in settings and rule.refund_shipping is not None:

@@ -4,16 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 
+from attrs import astuple
+
 from frontdesk.domain.after_sale import cancelled_code
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
-from frontdesk.domain.orders import Line, Order
+from frontdesk.domain.orders import Address, Line, Order
 from frontdesk.domain.payout_life import PayoutRecord
 from frontdesk.domain.policy import NO_REASON, REASONS
 from frontdesk.domain.return_life import UNPAID_ENDS, Return, line_marks
 from frontdesk.domain.verdicts import DeniedLine, Payout, RefundedLine, Verdict
-from frontdesk.flows import Outcome, Say, Series, Table
+from frontdesk.flows import Outcome, Private, Say, Series, Table
 from frontdesk.flows.jobs import Progress
 from frontdesk.flows.support.shop import OrderCase
 
@@ -26,6 +28,10 @@ def name_of(order: Order, line_id: str) -> str:
 
 def described(line: Line) -> str:
     return f"{line.name} ({', '.join(line.options)})" if line.options else line.name
+
+
+def shown(address: Address) -> Private:
+    return Private(", ".join(filter(None, astuple(address))))
 
 
 def reason(code: str, label: str | None = None) -> Say | str:
@@ -151,8 +157,14 @@ def return_status(made: Return, case: OrderCase, *, by_id: bool, overdue: bool =
         yield Say("settled")
     elif made.is_open and (ledger := Ledger.of(order)).refunded > ledger.captured:
         yield Say("order_changed_since")
+    elif made.verdict.as_credit:
+        yield Say(f"credit.{made.status}", amount=made.total)
     else:
         yield Say(made.status, amount=made.amount, payouts=payouts(made.payouts))
+    if made.stands and (missing := sum(line.quantity for line in made.verdict.lines) - made.units.total()):
+        yield Say("units_left_out", count=missing)
+    if made.deduction:
+        yield Say("deducted", amount=made.deduction)
     yield from payment_says(payouts_in(case, made.id))
     if made.status == "authorised" and made.send_by:
         yield Say("was_due" if overdue else "send_by", day=made.send_by)
@@ -183,7 +195,7 @@ def progress(outcome: Outcome, case: OrderCase) -> Progress | None:
     return Progress(
         status_with(made.status, payouts_in(case, made.id)),
         [*return_status(made, case, by_id=True), *unmatched(case.facts.returns)],
-        made.amount,
+        made.total,
     )
 
 
@@ -195,7 +207,8 @@ def payment_says(payouts: Iterable[PayoutRecord]) -> Iterator[Say]:
     """Nothing is known of a payout that the host was to pay, until it reports."""
     for payout in payouts:
         if payout.status != "ordered":
-            yield Say(f"payment_{payout.status}", amount=payout.amount, method=payout.method)
+            name = f"credit.payment_{payout.status}" if payout.is_credit else f"payment_{payout.status}"
+            yield Say(name, amount=payout.amount, method=payout.method)
 
 
 def status_with(status: str, payouts: Iterable[PayoutRecord]) -> str:

@@ -47,6 +47,7 @@ class Records:
     amendments: Sequence[Amendment] = ()
     variants: Sequence[Variant] = ()
     payouts: Sequence[PayoutRecord] = ()
+    sends_bills: bool = False
 
 
 @frozen(eq=False)
@@ -72,24 +73,29 @@ class Shop:
     def is_live(self) -> bool:
         return getattr(self.amendments, "is_live", True)
 
+    @property
+    def issues_credit(self) -> bool:
+        return self.payouts is not None and self.payouts.issues_credit
+
+    @property
+    def sends_bills(self) -> bool:
+        return self.payouts is not None and self.payouts.sends_bills
+
     def day(self, order: Order, moment: datetime) -> date:
         """In the time zone of the policy that governs this order."""
         return moment.astimezone(ZoneInfo(self.policies.policy_for(order).timezone)).date()
 
     async def records(self, order: Order, errand: Errand) -> Records:
+        """A customer who has a bill to pay may just have paid it, whatever their message says."""
         records = await errand.keep((self, order.id), partial(self._records, order))
         asked = errand.command
-        if not (
-            self.payouts and records.payouts and isinstance(asked, AboutOrder) and asked.asks_after_money
-        ):
+        has_bill = (asked or errand.reading) and any(made.bill for made in records.amendments)
+        asks = records.payouts and isinstance(asked, AboutOrder) and asked.asks_after_money
+        if not (self.payouts and (has_bill or asks) and errand.is_first((self, order.id))):
             return records
-        return await errand.keep((self, order.id, "hastened"), partial(self._hastened, order, errand))
-
-    async def _hastened(self, order: Order, errand: Errand) -> Records:
-        assert self.payouts is not None
         await call(self.payouts.hasten, order.id)
         errand.forget()
-        return await self._records(order)
+        return await errand.keep((self, order.id), partial(self._records, order))
 
     async def _records(self, order: Order) -> Records:
         port, swaps = self.amendments, not self.kinds.isdisjoint(("exchange", "item_change"))
@@ -101,6 +107,7 @@ class Shop:
             amendments,
             await call(port.variants, order) if port and swaps else (),
             await call(self.payouts.of_order, order.id) if self.payouts and has_payouts else (),
+            self.sends_bills,
         )
 
     async def outcome(self, order_id: str, result: Return | Amendment | Refusal) -> Outcome | Refusal:
@@ -109,12 +116,8 @@ class Shop:
             return result
         if self.payouts is not None:
             await call(self.payouts.hasten, order_id, result.id)
-        return Outcome(
-            result.kind if isinstance(result, Amendment) else "refund",
-            result.id,
-            result.amount,
-            result.status,
-        )
+        amount = result.total if isinstance(result, Return) else result.amount
+        return Outcome(result.kind, result.id, amount, result.status)
 
 
 class OrderJob(Job[Order]):

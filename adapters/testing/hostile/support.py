@@ -80,6 +80,7 @@ class SupportArena(Arena):
         self._recomputed = 0  # of `judged`
         amendments = own.amendments if self._amends else None
         ours: dict[str, Any] = {"tickets": own.tickets, "lockouts": own.lockouts, "amendments": amendments}
+        ours |= {"payouts": own.payments} if self._is_ours else {}
         flow = support.SupportFlow(self._orders, self._policies, self._refunds, **ours)
         super().__init__(
             flow,
@@ -105,7 +106,8 @@ class SupportArena(Arena):
         return f"the shop changes which lines are {flag}"
 
     def records(self, turn: Turn) -> Iterator[object]:
-        yield [(made, made.amount, getattr(made, "refund", None)) for made in self._made.values()]
+        for made in self._made.values():
+            yield made, made.amount, made.total if isinstance(made, Return) else made.refund
         yield [(order, Ledger.of(order)) for order in map(self._orders.find, self._exported) if order]
         yield self._exported
         yield [
@@ -148,6 +150,8 @@ class SupportArena(Arena):
                     self.preludes += [[_greeting(order), support.CancelReturn(record.id)]] * 2
                 self._made[record.id], self._order_of[record.id] = record, order.id
             paid_out = sum(payout.amount.minor for payout in payouts if payout.order == order.id)
+            paid_out -= sum(made.bonus.minor for made in returns if made.paid_out)
+            paid_out -= sum(part.amount.minor for made in changes for part in made.overpaid)
             _check_books(order, [it for it in returns if it.status not in UNPAID_ENDS], changes, paid_out)
         catalogue, taken = Catalogue(self._variants), _stock_taken(amendments)
         insist(all(catalogue.has(*units) for units in taken.items()), "stock", "Stock is below zero.")
@@ -164,6 +168,8 @@ class SupportArena(Arena):
             if is_delivered := order.delivery_of(line):  # in two steps, so that it is quoted
                 items = support.Item(line.id, quantity=1), support.Item(line.id, "no_longer_needed", 1)
                 pressed.append([support.ReturnItems((item,), order=order.id) for item in items])
+                if self._policies.policy_for(order).store_credit:
+                    pressed.append([support.ReturnItems(items[1:], order=order.id, to="credit")])
             for new in variants_for(line, self._variants) if is_open or is_delivered else ():
                 if new.has() and new != variant_of(line, self._variants):
                     pressed.append([swap((support.Swap(line.id, new.sku),), order=order.id)])
@@ -177,6 +183,9 @@ class SupportArena(Arena):
             "approve": staff.approve_amendment,
             "reject": staff.reject_amendment,
             "receive": staff.receive_exchange,
+            "receive one unit of": lambda name: staff.receive_exchange(
+                name, dict.fromkeys([*made.units][:1], 1)
+            ),
             "mark as paid": staff.mark_paid,
             "look for overdue swaps, such as": lambda _: staff.lapse_amendments(),
         }
@@ -199,7 +208,8 @@ class SupportArena(Arena):
                 continue
             policy, today = self._policies.policy_for(order), self._today(order, case.now)
             if isinstance(quoted, Verdict):
-                self._due.append(self._policies.adjudicate(order, _items(quoted), today))
+                items = _items(quoted)
+                self._due.append(self._policies.adjudicate(order, items, today, as_credit=quoted.as_credit))
                 continue
             lines, variants = quoted.lines, self._variants
             swaps = [SwapItem(it.line.id, it.new.sku, it.quantity, it.reason) for it in lines if it.new]
@@ -218,6 +228,9 @@ class SupportArena(Arena):
         order = evolve(order, lines=tuple(evolve(it, returned=gone.get(it.id, 0)) for it in order.lines))
         due = self._policies.adjudicate(order, _items(verdict), self._today(order, turn.at))
         insist(verdict.refund <= due.refund, "verdict", f"{verdict.refund} is paid, and {due.refund} due.")
+        is_paid_so = verdict.bonus_percent == due.bonus_percent and verdict.as_credit >= due.as_credit
+        is_paid_so = is_paid_so and not (verdict.as_credit and (verdict.payouts or not turn.is_yes))
+        insist(is_paid_so or not verdict.refund, "verdict", f"{verdict} is paid in the wrong way.")
         reviewed = self._policies.policy_for(order).review_reasons
         is_reviewed = verdict.needs_review or not any(line.reason in reviewed for line in verdict.lines)
         waits = verdict.paid_on_receipt == due.paid_on_receipt
@@ -325,7 +338,12 @@ def _sums(due: Verdict | Change) -> Iterator[Money | None]:
 
     yield total("tax")
     if isinstance(due, Verdict):
-        yield from (total("fee"), total("refund") + due.shipping - due.refund)
+        yield from (
+            total("fee"),
+            total("refund") + due.shipping - due.refund,
+            due.credit,
+            due.bonus_on(due.lines),
+        )
     else:
         yield from (due.amount, total("paid") + due.shipping - due.refund)
         yield due.due - due.refund - total("difference")

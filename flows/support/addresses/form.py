@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 
-from attrs import asdict, astuple, evolve, frozen
+from attrs import asdict, evolve, frozen
 
 from frontdesk.domain.orders import Address
 from frontdesk.domain.words import order_key
@@ -19,15 +19,12 @@ from frontdesk.flows.jobs import Choice, Question, Thing
 from frontdesk.flows.support.addresses.parsing import Parser, Parts, Words, has_road, is_same_street
 from frontdesk.flows.support.addresses.post import Post, iso_code, plain, post_of
 from frontdesk.flows.support.amending import Amend
+from frontdesk.flows.support.replies import shown
 from frontdesk.flows.support.shop import OrderCase
 
 KEEP = "="
 _ASKED = ("line1", "line2", "city", "region", "postal_code")
 _MOST_OFFERED = 5  # of the other orders' addresses
-
-
-def shown(address: Address) -> Private:
-    return Private(", ".join(filter(None, astuple(address))))
 
 
 @frozen(slots=False)

@@ -8,9 +8,10 @@ from frontdesk.domain.after_sale import judge_address_change
 from frontdesk.domain.orders import Address
 from frontdesk.flows import Command, Say, Secret, Stated
 from frontdesk.flows.jobs import Denial, ProofNeeded, Result, WhichAccount
-from frontdesk.flows.support.addresses.form import Form, shown
+from frontdesk.flows.support.addresses.form import Form
 from frontdesk.flows.support.addresses.post import is_region
 from frontdesk.flows.support.amending import AmendingJob
+from frontdesk.flows.support.replies import shown
 from frontdesk.flows.support.shop import AboutOrder, OrderCase
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Annotated, Literal
 
-from attrs import astuple, frozen
+from attrs import frozen
 
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import Address
-from frontdesk.flows import Part, Private, Say, Says
+from frontdesk.flows import Part, Say, Says
 from frontdesk.flows.jobs import Answer, Choice, ProofNeeded
-from frontdesk.flows.support import amending, general_terms, replies, terms
+from frontdesk.flows.support import amending, credit, general_terms, replies, terms
 from frontdesk.flows.support.jobs import dispute, figures
 from frontdesk.flows.support.shop import LINE, AboutOrder, OrderCase, OrderJob, thing_of
 
@@ -28,6 +28,7 @@ Topic = Literal[
     "items",
     "paid",
     "total",
+    "credit",
 ]
 
 
@@ -69,6 +70,8 @@ class Answering(OrderJob):
         """From the policy that would govern an order placed today."""
         policies = self.shop.policies.policies
         policy = next((version for version in reversed(policies) if version.effective <= today), policies[0])
+        if command.topic == "credit":
+            return [credit.terms(policy, self.shop)]
         return list(general_terms.explain(command.topic, policy, today))
 
     def stranger_menu(self) -> Sequence[Choice]:
@@ -116,6 +119,9 @@ class Answering(OrderJob):
                 yield from (Say("paid_back"), Say("bank_time"))
             case "payout":
                 yield from (Say(f"paid_on_{policy.refund_on}"), Say("bank_time"))
+                yield from [credit.terms(policy, self.shop)] * credit.is_in(policy)
+            case "credit":
+                yield credit.terms(policy, self.shop)
             case "refund_status":
                 yield from replies.statuses(returns, case, today) if returns else _other_refunds(case)
                 told = {made.id for made in returns}
@@ -135,9 +141,9 @@ class Answering(OrderJob):
                 yield replies.delivery(order)
                 yield from [Say("track_not_there")] if case.under_way else []  # when no person is offered
             case "address":
-                parts = [part for part in astuple(order.ship_to or Address()) if part]
+                address = replies.shown(order.ship_to or Address())
                 known = "amend_address_awaits" if order.ship_to_awaits else "address_is"
-                yield Say(known, address=Private(", ".join(parts))) if parts else Say("address_unknown")
+                yield Say(known, address=address) if address else Say("address_unknown")
             case "charges" if case.under_way != "dispute":  # whose own question lists them
                 yield from dispute.charges(case)
                 yield from [Say("how_to_dispute")] if Ledger.of(order).charges else []

@@ -30,7 +30,7 @@ from frontdesk.flows.jobs import (
     Result,
     Thing,
 )
-from frontdesk.flows.support import amending, replies
+from frontdesk.flows.support import amending, credit, replies
 from frontdesk.flows.support.jobs.cancel_order import CancelOrder, Units
 from frontdesk.flows.support.shop import (
     LINE,
@@ -67,6 +67,9 @@ class ReturnItems(AboutOrder):
     """Return goods, or add to or change the return. Omit what was not said."""
 
     items: tuple[Item, ...] = ()
+    to: Annotated[Literal["credit", "money"] | None, OneOf("ways"), "only if said"] = field(
+        default=None, kw_only=True
+    )
     unknown: Annotated[bool, "names something not on the order"] = field(default=False, kw_only=True)
     only_asks: Annotated[bool, "only an estimate"] = field(default=False, kw_only=True)
 
@@ -86,8 +89,9 @@ class Returning(OrderJob):
     def merge(self, earlier: ReturnItems | None, command: ReturnItems, case: OrderCase) -> ReturnItems:
         policy = self.policy(case)
         command, before = _on_order(command, case.account, policy), earlier.items if earlier else ()
+        command = evolve(command, to=command.to or (earlier.to if earlier else None))
         if command.unknown and not any(item.line or item.among for item in command.items):
-            return ReturnItems(before or command.items[:1], unknown=True)
+            return ReturnItems(before or command.items[:1], to=command.to, unknown=True)
         items = _with_only_line(_merged(before, command), case.account)
         if not policy.ask_reason:  # one that is given is still taken
             items = tuple(evolve(item, reason=item.reason or NO_REASON) for item in items)
@@ -113,13 +117,13 @@ class Returning(OrderJob):
     def without(self, command: ReturnItems, keys: Collection[str], case: OrderCase) -> ReturnItems | None:
         gone = set(keys)
         items = tuple(item for item in command.items if not gone.issuperset(item.among or [item.line]))
-        return ReturnItems(items) if items else None
+        return ReturnItems(items, to=command.to) if items else None
 
     def propose(self, command: ReturnItems, case: OrderCase) -> Result:
         items, is_named = command.items, any(item.line or item.among for item in command.items)
         says = [Say("unknown_extra" if is_named else "unknown_item")] if command.unknown else []
         if command.only_asks:
-            return self._estimate(items, case)
+            return self._estimate(command, case)
         if not _is_complete(items):
             hopeless = None if command.unknown and not is_named else self._denied_whatever_else(items, case)
             return self._denial(hopeless, case, says) if hopeless else self._question(items, case, says)
@@ -129,23 +133,35 @@ class Returning(OrderJob):
             return Question(
                 says, [(Say("yes"), yes), (Say("no"), no)], yes=yes, things=_things(items, case.account)
             )
-        verdict = self._adjudicated(items, case)
+        verdict = self._adjudicated(items, case, to=command.to)
         if verdict.decision == "deny":
             return self._denial(verdict, case, says)
+        if verdict.as_credit and not self.shop.issues_credit:
+            return credit.not_here(verdict, case)
+        can_choose = self.shop.issues_credit and verdict.credit is not None and not verdict.only_credit
+        is_unmet = command.to == "credit" and not verdict.as_credit
+        switch = ReturnItems(order=case.account.id, to=(way := credit.other_way(verdict)))
         # A second return of a line is quoted, as the customer may only be repeating what has been done.
         made_here = {outcome.id for outcome in case.outcomes}
         returned = {line for made in case.facts.returns if made.id in made_here for line in made.units}
         allowed = tuple(Item(line.line, quantity=line.quantity) for line in verdict.lines)
         return Proposal(
-            [*says, *self._denials(verdict, case), Say("quote")],
-            verdict.refund,
+            [*says, *[Say("credit.none")] * is_unmet, *self._denials(verdict, case), Say("quote")],
+            verdict.credit if verdict.as_credit else verdict.refund,
             terms=Refund(verdict, self.today(case)),
             lines=list(_amounts(verdict, case.account)),
-            total=Say("label_refund"),
-            notes=[*_notes(verdict), *replies.unmatched(case.facts.returns)],
+            total=Say("credit.label" if verdict.as_credit else "label_refund"),
+            notes=[
+                *_notes(verdict, case),
+                *replies.unmatched(case.facts.returns),
+                *(credit.offer(verdict, switch, case) if can_choose else ()),
+            ],
+            reads=lambda text: switch if credit.asks_for(way, text, case) else None,
             direction="refund",
             things=_things(allowed, case.account),
-            is_approved=verdict.decision == "approve" and returned.isdisjoint(item.line for item in allowed),
+            is_approved=verdict.decision == "approve"
+            and not is_unmet
+            and returned.isdisjoint(item.line for item in allowed),
             verdict=verdict,
             code=verdict.denied[0].code if verdict.denied else None,
         )
@@ -193,6 +209,7 @@ class Returning(OrderJob):
             "lines": [line.id for line in case.account.lines],
             "reasons": policy.offered_reasons,
             "opened": ("yes", "no") if policy.ask_opened else (),
+            "ways": ("credit", "money") if policy.store_credit and self.shop.issues_credit else (),
         }
 
     def brief(self, case: OrderCase) -> Mapping[str, Any]:
@@ -257,7 +274,9 @@ class Returning(OrderJob):
             return None
         return case.account.line(unasked[bisect_left(range(len(unasked) - 1), True, key=matters)] or "")
 
-    def _adjudicated(self, items: Items, case: OrderCase, reason: str = REASONS[0]) -> Verdict:
+    def _adjudicated(
+        self, items: Items, case: OrderCase, reason: str = REASONS[0], to: str | None = None
+    ) -> Verdict:
         """What an item leaves open is every line that it could be, with that `reason`."""
         everything = [line.id for line in case.account.lines]
         request = [
@@ -265,7 +284,8 @@ class Returning(OrderJob):
             for item in items
             for line in ([item.line] if item.line else item.among or everything)
         ]
-        return self.shop.policies.adjudicate(case.account, request, self.today(case))
+        as_credit = to == "credit" and self.shop.issues_credit
+        return self.shop.policies.adjudicate(case.account, request, self.today(case), as_credit=as_credit)
 
     def _denied_whatever_else(self, items: Items, case: OrderCase) -> Verdict | None:
         """Nobody should be asked for details that can change nothing."""
@@ -276,25 +296,32 @@ class Returning(OrderJob):
             return self._adjudicated(items, case)
         return None
 
-    def _estimate(self, items: Items, case: OrderCase) -> Answer:
+    def _estimate(self, command: ReturnItems, case: OrderCase) -> Answer:
         """A question about a cost is answered, and holds no quote."""
+        items = command.items
         if (asked := _unnamed(items)) and 0 < len(
             asked.among
         ) <= _MOST_ESTIMATES:  # one for each that it may be
             others = tuple(item for item in items if item.line)
             each = [
-                self._estimate((*others, evolve(asked, line=line, among=())), case) for line in asked.among
+                self._estimate(evolve(command, items=(*others, evolve(asked, line=line, among=()))), case)
+                for line in asked.among
             ]
             return Answer([said for answer in each for said in answer.says])
         verdict = self._adjudicated(items, case, "no_longer_needed")
         says = list(self._denials(verdict, case))
         if verdict.decision != "deny":
             goods = replies.contents(verdict.lines, verdict.shipping, case.account)
-            says.append(Say("estimate", items=goods, amount=verdict.refund))
+            amount = credit.worth(verdict) if self.shop.issues_credit else verdict.refund
+            says.append(Say("estimate", items=goods, amount=amount))
         named = (
             items if any(item.line for item in items) else tuple(Item(line.line) for line in verdict.lines)
         )
-        return Answer(says, verdict=verdict, then=None if verdict.decision == "deny" else ReturnItems(named))
+        return Answer(
+            says,
+            verdict=verdict,
+            then=None if verdict.decision == "deny" else ReturnItems(named, to=command.to),
+        )
 
     def _denial(self, verdict: Verdict, case: OrderCase, says: Says) -> Denial:
         unmatched = replies.unmatched(case.facts.returns)
@@ -438,10 +465,11 @@ def _amounts(verdict: Verdict, order: Order) -> Iterator[tuple[Say, Money]]:
         "fee": nothing - sum((line.fee for line in verdict.lines), nothing),
         "cut": verdict.refund - sum((line.refund for line in verdict.lines), verdict.shipping),
     }
+    extras |= {"bonus": verdict.bonus_on(verdict.lines)} if verdict.as_credit else {}
     yield from ((Say(f"label_{label}"), amount) for label, amount in extras.items() if amount)
 
 
-def _notes(verdict: Verdict) -> Iterator[Say]:
+def _notes(verdict: Verdict, case: OrderCase) -> Iterator[Say]:
     if "capped_at_paid" in verdict.codes:
         yield Say("capped")
     if verdict.needs_review:
@@ -449,3 +477,5 @@ def _notes(verdict: Verdict) -> Iterator[Say]:
     if verdict.payouts:
         template = "will_pay_on_receipt" if verdict.paid_on_receipt else "will_pay"
         yield Say(template, payouts=replies.payouts(verdict.payouts))
+    elif verdict.as_credit:
+        yield from credit.notes(verdict, case)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from attrs import evolve
 
@@ -33,6 +34,7 @@ from frontdesk.flows.support.reader.situation import Phase, Situation
 from frontdesk.flows.support.reader.strangers import as_policy_question, names_the_policy, read_meaning
 from frontdesk.flows.support.reader.take_backs import SWAPS, lines_of, opens_with_a_no, with_take_backs
 from frontdesk.flows.support.reader.vocabulary import CUES, FIGURES, OWN_ACCOUNT, WAYS_TO_PAY, Cue
+from frontdesk.flows.support.reader.ways import with_way
 from frontdesk.flows.support.reader.which_order import named_in, orders_of, sent_to, worth_loading
 from frontdesk.flows.text.words import Scan, Span, words_of
 
@@ -64,9 +66,10 @@ class ShopRules:
         if not wording.language.has_rules:
             may_ask = Answering.name in judge.jobs and (stranger is None or stranger.commands == (Request(),))
             return (names_the_policy(text, wording) if may_ask else None) or stranger or Reading()
+        requests = partial(_requests, judge=judge)
         if stranger is None:
-            return _requests(text, judge)
-        if customer.is_choosing and (reading := _requests(text, judge)).commands:
+            return with_way(text, requests)
+        if customer.is_choosing and (reading := with_way(text, requests)).commands:
             return reading
         if judge.in_doubt and len(text) < LONGEST_READ:  # "the green ones" says more of what was asked for
             asked = f"{text} {customer.carried}"

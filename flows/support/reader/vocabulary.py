@@ -234,7 +234,8 @@ _QUESTIONS: dict[Command, str] = {
 # The desk has no job for these. They give the nearest answer, and are never sure: a user's job may fit.
 _FALLBACKS: dict[Command, str] = {
     Ask("exchange"): """exchange | exchanged | swap | replace | replaced | replacement | repair | repaired
-        | store credit | voucher | send [me] (a new | another | new)""",
+        | send [me] (a new | another | new)""",
+    Ask("credit"): "store credit | shop credit | voucher",
     Ask("order"): "cancel (my | the | this) (order | package | parcel | delivery)",
 }
 REQUESTS, QUESTIONS, FALLBACKS = (Grammar(rules, _TERMS) for rules in (_REQUESTS, _QUESTIONS, _FALLBACKS))
