@@ -5,6 +5,7 @@ from pathlib import Path
 from frontdesk.ports.errors import SetupError
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
+_MEASURED_AT = {DEFAULT: "751bff37182d3f1213fa05d7196b954e230abad9"}  # the thresholds hold for these weights
 _TOKENIZER = "tokenizer.json"
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _NEEDS = f"It needs a {_TOKENIZER} and one of: {', '.join(_WEIGHTS)}."
@@ -18,7 +19,9 @@ def files_of(name: str) -> tuple[Path, Path]:
     elif folder.is_absolute() or name.startswith("."):
         raise SetupError("model_not_found", f"There is no folder {name}, for the local model.")
     else:
-        found = _in_cache(name) or _fetched(name)
+        model, _, revision = name.partition("@")
+        where = (model, revision or _MEASURED_AT.get(model))
+        found = _in_cache(*where) or _fetched(*where)
     if found is None:
         raise SetupError("model_not_found", f"{name} holds no sentence encoder. {_NEEDS}")
     return found
@@ -29,24 +32,24 @@ def _in_folder(folder: Path) -> tuple[Path, Path] | None:
     return (folder / _TOKENIZER, weights) if weights and (folder / _TOKENIZER).is_file() else None
 
 
-def _in_cache(name: str) -> tuple[Path, Path] | None:
+def _in_cache(name: str, revision: str | None) -> tuple[Path, Path] | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        tokenizer = try_to_load_from_cache(name, _TOKENIZER)
+        tokenizer = try_to_load_from_cache(name, _TOKENIZER, revision=revision)
     except ValueError:
         message = f"{name!r} is neither a folder nor a model's name, such as {DEFAULT}."
         raise SetupError("model_not_found", message) from None
     return _in_folder(Path(tokenizer).parent) if isinstance(tokenizer, str) else None
 
 
-def _fetched(name: str) -> tuple[Path, Path] | None:
+def _fetched(name: str, revision: str | None) -> tuple[Path, Path] | None:
     from huggingface_hub import hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
     def fetch(file: str) -> Path | None:
         try:
-            return Path(hf_hub_download(name, file))
+            return Path(hf_hub_download(name, file, revision=revision))
         except RemoteEntryNotFoundError:
             return None
         except Exception as error:  # the hub's, its HTTP client's or the disk's

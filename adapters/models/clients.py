@@ -4,6 +4,7 @@ Each is known by the names of its classes, so no library is imported unless the 
 """
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
@@ -31,6 +32,8 @@ def adapted(entry: Any) -> Any:
 class OpenAIClient(Attempt):
     def __init__(self, client: Any, name: str) -> None:
         self.name, self._calls_tools, options = setup.parse_name(name)
+        if _takes_no_tools(self.name, options.get("reasoning_effort")):
+            self._calls_tools = False
         self._is_async = setup.is_from(client, "openai", "AsyncOpenAI")
         # The client's own retries would overrun the turn; `Fallback` retries.
         self._completions = client.with_options(max_retries=0).chat.completions
@@ -51,6 +54,14 @@ class OpenAIClient(Attempt):
 
     def _answer(self, request: ModelRequest, response: Any) -> ModelAnswer:
         return completions.answer(self.name, response, as_json=bool(request.tools) and not self._calls_tools)
+
+
+def _takes_no_tools(name: str, effort: str | None) -> bool:
+    """Chat Completions refuses them from GPT-5.4 on while a model reasons, which from 5.6 on it does unasked.
+    It still takes a schema."""
+    found = re.match(r"gpt-(\d)(?:\.(\d+))?(?!\d)", name)
+    version = (int(found[1]), int(found[2] or 0)) if found else (0, 0)
+    return effort != "none" and version >= ((5, 4) if effort else (5, 6))
 
 
 class PydanticAIModel(Attempt):

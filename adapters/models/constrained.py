@@ -16,21 +16,24 @@ _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 _NAME = re.compile(r'"name"\s*:\s*"([\w-]+)"')
 
 
-def response_format(tools: Sequence[Tool]) -> Json:
-    shapes = [
-        closed_object(
-            {
-                "name": {"type": "string", "enum": [tool.name]},
-                "arguments": _strict(wire_tool(tool)["function"]["parameters"]),
-            }
-        )
-        for tool in tools
-    ]
-    calls = {"type": "array", "items": {"anyOf": shapes}, "minItems": 1, "maxItems": MOST_CALLS}
+def response_format(tools: Sequence[Tool], *, is_flat: bool = False) -> Json:
+    """A flat schema has the arguments as JSON in a string. It is for Claude, whose schemas may have only 16
+    unions and 24 optional fields, however many tools a desk has."""
+    if is_flat:
+        arguments = {"type": "string", "description": "The tool's arguments, as a JSON object."}
+        call = closed_object({"name": _one_of(tools), "arguments": arguments})
+    else:
+        schemas = ((tool, _strict(wire_tool(tool)["function"]["parameters"])) for tool in tools)
+        call = {"anyOf": [closed_object({"name": _one_of([tool]), "arguments": it}) for tool, it in schemas]}
+    calls = {"type": "array", "items": call, "minItems": 1, "maxItems": MOST_CALLS}
     return {
         "type": "json_schema",
         "json_schema": {"name": "calls", "strict": True, "schema": closed_object({"calls": calls})},
     }
+
+
+def _one_of(tools: Sequence[Tool]) -> Json:
+    return {"type": "string", "enum": [tool.name for tool in tools]}
 
 
 def _strict(schema: Json) -> Json:
@@ -95,6 +98,8 @@ def read_calls(text: str) -> tuple[ToolCall, ...]:
 
 def _read_call(entry: object, call_id: str) -> ToolCall:
     match entry:
+        case {"name": str(name), "arguments": str(arguments)}:
+            return ToolCall(name, arguments, call_id)
         case {"name": str(name), "arguments": arguments}:
             return ToolCall(name, json.dumps(arguments, ensure_ascii=False), call_id)
         case {"name": str(name), **others} if not others:

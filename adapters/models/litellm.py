@@ -7,7 +7,7 @@ import re
 from functools import cache
 from typing import Any
 
-from frontdesk.adapters.models import completions, failures, setup, wire
+from frontdesk.adapters.models import completions, constrained, failures, setup, wire
 from frontdesk.adapters.models.attempt import Attempt
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.model import ModelAnswer, ModelError, ModelRequest
@@ -67,6 +67,12 @@ class LiteLLM(Attempt):
         steady: dict[str, Any] = {"temperature": 0} if base_url and effort == "none" else {}
         if base_url and provider == "openai" and options.get("reasoning_effort"):
             steady["allowed_openai_params"] = ["reasoning_effort"]  # dropped for a model that litellm lacks
+        thinking = options.get("thinking") or {"type": "disabled"}
+        self._claude_thinks = "claude" in name and (
+            effort not in (None, "none") or thinking != {"type": "disabled"}
+        )
+        if self._claude_thinks:
+            steady["max_tokens"] = None  # it must be above the budget for thinking, and litellm makes it so
         client = options.get("client")
         self._is_async = None if client is None else _is_async(client)
         self._options: dict[str, Any] = _DEFAULTS | steady | options | _NO_RETRIES
@@ -137,6 +143,10 @@ class LiteLLM(Attempt):
         form = completions.arguments(request, calls_tools=self._calls_tools, knows_strict=knows_strict)
         if "claude" in self.name:
             wire.mark_cacheable(form["messages"])
+            if "response_format" in form:
+                form["response_format"] = constrained.response_format(request.tools, is_flat=True)
+            elif request.tools and self._claude_thinks:
+                form["tool_choice"] = "auto"  # a forced call is refused
         return form | self._options | {"messages": form["messages"], "timeout": request.timeout}
 
     def _answer(self, request: ModelRequest, response: Any) -> ModelAnswer:

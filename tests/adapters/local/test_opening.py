@@ -46,6 +46,23 @@ def test_a_model_that_cannot_be_had_is_told_when_the_desk_is_made(name, words, t
         support_desk(model=f"local:{name.format(folder=tmp_path)}")
 
 
+@pytest.mark.parametrize(
+    ("name", "revision"), [(DEFAULT, "751bff37182d3f1213fa05d7196b954e230abad9"), ("our/own@v2", "v2")]
+)
+def test_a_model_is_fetched_at_its_revision_whatever_else_is_cached(name, revision, tmp_path, monkeypatch):
+    cached = tmp_path / f"models--{name.partition('@')[0].replace('/', '--')}"
+    for file, text in {
+        "refs/main": "b",
+        "snapshots/b/tokenizer.json": "",
+        "snapshots/b/model.onnx": "",
+    }.items():
+        (cached / file).parent.mkdir(parents=True, exist_ok=True)
+        (cached / file).write_text(text)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, file, revision: f"{revision}/{file}")
+    assert [path.parts[0] for path in files_of(name)] == [revision] * 2
+
+
 def test_examples_are_encoded_once_and_again_if_their_file_is_damaged(tmp_path, monkeypatch):
     encoder, encoded = Encoder(*files_of(DEFAULT)), []
     encode = encoder.encode

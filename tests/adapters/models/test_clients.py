@@ -213,6 +213,26 @@ def test_a_clients_model_name_takes_json_and_options():
     assert body["response_format"]["json_schema"]["strict"] and "max_completion_tokens" not in body
 
 
+@pytest.mark.parametrize(
+    ("name", "takes_tools"),
+    [
+        ("gpt-5.4-mini", True),
+        ("gpt-35-turbo", True),
+        ("gpt-6-luna?reasoning_effort=none", True),
+        ("gpt-5.4-mini?reasoning_effort=low", False),
+        ("gpt-5.6", False),
+        ("gpt-6.2-astra", False),
+    ],
+)
+def test_a_model_that_takes_no_tools_in_chat_completions_writes_its_calls_as_json(name, takes_tools):
+    written = openai_reply('{"calls": [{"name": "set_room", "arguments": {"room": "suite"}}]}')
+    server = Server(None if takes_tools else written)
+    assert open_model((sync_client(server)[0], name)).complete(READING).calls[0].name == "set_room"
+    assert {"tools", "response_format"} & {*server.bodies[0]} == {
+        "tools" if takes_tools else "response_format"
+    }
+
+
 def test_a_client_without_a_name_is_told_how_to_give_one():
     client, _ = sync_client(Server())
     for model in (client, [client, "ollama/qwen3"]):

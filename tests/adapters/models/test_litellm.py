@@ -17,18 +17,21 @@ from pathlib import Path
 
 import httpx
 import httpx2
+import jsonschema
 import openai
 import pytest
 import respx
 from attrs import evolve, frozen
 
+from frontdesk import Settings
 from frontdesk.adapters.decisions import open_decisions
 from frontdesk.adapters.models import Fallback, LiteLLM, open_model
 from frontdesk.ports.decisions import Likelihood
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.model import ChatMessage, ModelError, Spend, ToolCall
-from frontdesk.testing import ModelConformance
+from frontdesk.testing import ModelConformance, ScriptedModel
 from tests.adapters.models.fakes import QUESTIONS, READING, ROOM, STOPPED, StillTimer, both_ways, openai_reply
+from tests.scenarios.test_prompts import DOWN, TOURS, desk_of
 
 pytestmark = [
     pytest.mark.xdist_group("litellm"),
@@ -186,6 +189,56 @@ def test_a_model_that_cannot_be_forced_to_call_a_tool_is_left_to_choose(wire):
     route = ANTHROPIC.route(wire).respond(json=ANTHROPIC.reply)
     LiteLLM("anthropic/claude-opus-5-5", api_key=KEY).complete(READING)
     assert sent(route)["tool_choice"] == {"type": "auto"}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"reasoning_effort": "low"},
+        {"reasoning_effort": "high"},
+        {"thinking": {"type": "enabled", "budget_tokens": 3000}},
+    ],
+)
+def test_claude_is_not_forced_while_it_thinks_and_has_room_to_answer(wire, options):
+    route = ANTHROPIC.route(wire).respond(json=ANTHROPIC.reply)
+    assert ANTHROPIC.model(**options).complete(READING).calls[0].name == "set_room"
+    body = sent(route)
+    assert body["tool_choice"] == {"type": "auto"}
+    assert body["thinking"]["budget_tokens"] < body["max_tokens"]
+
+
+def parts_of(schema):
+    yield schema
+    inner = (*schema.get("properties", {}).values(), *schema.get("anyOf", ()), schema.get("items"))
+    for part in filter(None, inner):
+        yield from parts_of(part)
+
+
+@pytest.mark.parametrize("tour", TOURS)
+def test_every_desks_json_schema_keeps_to_anthropics_limits(wire, tour):
+    (make_desk, messages), asked = TOURS[tour], ScriptedModel(lambda _: DOWN)
+    desk = desk_of(make_desk, model=asked, settings=Settings(rules_first=False))
+    for message in messages:
+        (desk.send if isinstance(message, str) else desk.instruct)("tour", message)
+    text = json.dumps({"calls": [{"name": "aside", "arguments": '{"kind": "help"}'}]})
+    reply = ANTHROPIC.reply | {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"}
+    route = ANTHROPIC.route(wire).respond(json=reply)
+    assert asked.requests
+    for request in asked.requests:
+        (call,) = ANTHROPIC.model(tools=False).complete(evolve(request, timeout=20)).calls
+        assert (call.name, json.loads(call.arguments)) == ("aside", {"kind": "help"})
+        body = sent(route)
+        schema = (body.get("output_format") or body["output_config"]["format"])["schema"]
+        jsonschema.validate(json.loads(text), schema)
+        parts = list(parts_of(schema))
+        objects = [part for part in parts if "properties" in part]
+        assert sum("anyOf" in part or isinstance(part["type"], list) for part in parts) <= 16
+        assert sum(len(part["properties"]) - len(part["required"]) for part in objects) <= 24
+        assert all(part["additionalProperties"] is False for part in objects)
+        assert {key for part in parts for key in part} <= {
+            *("type", "properties", "required", "additionalProperties"),
+            *("items", "minItems", "enum", "anyOf", "description"),
+        }
 
 
 def test_gemini_gets_declarations_and_a_signed_history(wire):
@@ -425,6 +478,15 @@ def test_each_providers_way_of_stopping_short_is_a_failure(wire, provider, reply
     with pytest.raises(ModelError) as raised:
         Fallback(provider.model()).complete(READING)
     assert (raised.value.code, route.call_count) == (code, 1)
+
+
+@pytest.mark.parametrize("options", [{}, {"reasoning_effort": "none"}])
+def test_the_newest_openai_models_get_the_responses_api_and_no_effort_that_they_refuse(wire, options):
+    route = RESPONSES.route(wire).respond(json=responses_reply(CALL_ITEM))
+    assert (
+        LiteLLM("openai/gpt-6.2-astra", api_key=KEY, **options).complete(CORRECTED).calls[0].name == "agree"
+    )
+    assert "reasoning" not in sent(route)
 
 
 def test_the_responses_api_is_told_that_tools_are_not_strict(wire):
