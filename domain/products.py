@@ -1,6 +1,6 @@
 """The product list: each variant of a product, its price and its stock."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property
 
@@ -10,7 +10,7 @@ from frontdesk.domain.currencies import digits_of
 from frontdesk.domain.errors import require
 from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import exact
-from frontdesk.domain.orders import Line
+from frontdesk.domain.orders import Line, Order
 from frontdesk.domain.typecheck import checked
 from frontdesk.domain.words import folded
 
@@ -119,6 +119,19 @@ def product_names(line: Line) -> list[str]:
     """What the line's product may be called, folded and the longest first."""
     parts = folded(line.name).split(" - ")
     return [" - ".join(parts[:stop]) for stop in range(len(parts), 0, -1)]
+
+
+def among_currencies(order: Order, variants: Sequence[Variant]) -> list[Variant]:
+    """For a shop that sells in several. A price that names no currency is in this order's only if the
+    order's lines were sold at the listed prices."""
+    catalogue = Catalogue(variants)
+    agreed = {
+        own.price == line.unit_price.amount
+        for line in order.lines
+        if (own := catalogue.bought(line)) and own.currency is None
+    }
+    unnamed = None if agreed == {True} else UNKNOWN_CURRENCY
+    return [evolve(variant, currency=variant.currency or unnamed) for variant in variants]
 
 
 # Each call of these reads the whole list, so a loop over lines needs a `Catalogue`.

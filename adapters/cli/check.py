@@ -26,6 +26,7 @@ from frontdesk.adapters.files.warnings import (
     policy_warnings,
     tariff_warnings,
 )
+from frontdesk.domain.products import Variant
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.flows.engine.language import open_language
 from frontdesk.flows.engine.language_check import faults_in, sections, strays_in
@@ -70,12 +71,12 @@ def run(args: argparse.Namespace) -> int:
         checker.check_hotel(args.hotels, args.tariff)
         checker.note_unchecked(args.hotels, "--hotels")
         checker.note_unchecked(args.tariff, "--tariff")
+    if args.products:  # before the orders, whose lines are looked for in it
+        checker.check_products(args.products)
     if args.orders or args.policy:
         checker.check_shop(args.orders, args.policy or ())
         checker.note_unchecked(args.orders, "--orders")
         checker.note_unchecked(args.policy, "--policy")
-    if args.products:
-        checker.check_products(args.products)
     if gateway := desk_options.payments_of(args):
         checker.check_payments(gateway, has_samples=has_samples)
     if args.answers:
@@ -117,6 +118,7 @@ def _find_files(args: argparse.Namespace) -> None:
 class _Checker:
     def __init__(self, reading: FileOptions) -> None:
         self._reading = reading
+        self._variants: Sequence[Variant] | None = None
         self.reports: list[Report] = []
         self.read: dict[str, str] = {}  # what each sound file holds
 
@@ -145,7 +147,7 @@ class _Checker:
             )
 
     def check_products(self, path: FilePath) -> None:
-        self._load(
+        self._variants = self._load(
             path,
             lambda report: read_products(report, self._reading),
             lambda all_: counted(len(all_), "variant"),
@@ -193,7 +195,7 @@ class _Checker:
         return PolicyEngine(*(policy for _, policy in versions)) if len(versions) == len(paths) else None
 
     def _orders(self, report: Report, engine: PolicyEngine | None) -> int:
-        warnings = OrderWarnings(engine)
+        warnings = OrderWarnings(engine, self._variants or ())
         reading = evolve(self._reading, timezone=engine.policies[-1].timezone if engine else None)
         try:
             for order in reported_orders(report, reading, progress=True):

@@ -1,7 +1,7 @@
 """The index of orders by email. It holds digests, so it is no second list of the customers' addresses."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from frontdesk.adapters.database.sql import Row, Sql, digest
 from frontdesk.ports.customers import MOST_ORDERS, email_key, email_spellings
@@ -19,11 +19,11 @@ def index_emails(sql: Sql, orders: Iterable[Row]) -> None:
     )
 
 
-def index_stored_orders(sql: Sql) -> None:
-    """For a database that is older than the index."""
+def stored_orders(sql: Sql) -> Iterator[Sequence[Row]]:
+    """The keys and bodies of all orders, a batch at a time, for an upgrade."""
     after, statement = "", "SELECT order_key, body FROM desk_orders WHERE order_key > ? ORDER BY 1 LIMIT ?"
     while rows := sql.rows(statement, after, _BATCH):
-        index_emails(sql, rows)
+        yield rows
         after = rows[-1][0]
 
 

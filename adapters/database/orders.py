@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 from frontdesk.adapters.database.erasure import keep_erased
 from frontdesk.adapters.database.order_emails import index_emails, keys_of
+from frontdesk.adapters.database.products import note_currencies
 from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
@@ -163,6 +164,7 @@ def _store(
         rows.items(),
     )
     index_emails(sql, rows.items())
+    note_currencies(sql, rows.values())
     return tuple(older), backwards
 
 

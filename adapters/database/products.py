@@ -1,5 +1,6 @@
 """The product list. A variant keeps the shop's own count; what swaps hold is taken off as it is read."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
@@ -9,11 +10,12 @@ from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.orders import Order
-from frontdesk.domain.products import Variant, product_names
+from frontdesk.domain.products import Variant, among_currencies, product_names
 from frontdesk.domain.words import folded, order_key
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.errors import DataError
 
+_CURRENCY = re.compile(r'"currency":"([A-Z]{3})"')  # in a stored order, where a text's quotes are escaped
 _SET_HELD = "UPDATE desk_stock_holds SET units = ? WHERE sku = ? AND amendment = ?"
 
 
@@ -85,10 +87,17 @@ def variants_of(sql: Sql, order: Order) -> list[Variant]:
     skus = [folded(line.sku or "") for line in order.lines]
     names = [name for line in order.lines for name in product_names(line)]
     by_sku, by_name = (", ".join("?" * len(values)) for values in (skus, names))
-    where = (
-        f"product IN (SELECT product FROM desk_products WHERE sku IN ({by_sku}) OR product IN ({by_name}))"
-    )
-    return list(_recent_variants(_stocked(sql, order_key(order.id), where, *skus, *names)))
+    theirs = f"SELECT product FROM desk_products WHERE sku IN ({by_sku}) OR product IN ({by_name})"
+    found = _recent_variants(_stocked(sql, order_key(order.id), f"product IN ({theirs})", *skus, *names))
+    is_in_doubt = any(it.currency is None for it in found) and fact(sql, "currencies") != order.currency
+    return among_currencies(order, found) if is_in_doubt else list(found)
+
+
+def note_currencies(sql: Sql, orders: Iterable[str]) -> None:
+    """Keep the currencies that stored orders have had. A list that names none is in the only one."""
+    known = {*(fact(sql, "currencies") or "").split()}
+    if new := {code for body in orders for code in _CURRENCY.findall(body)} - known:
+        set_fact(sql, "currencies", " ".join(sorted(known | new)))
 
 
 def hold_stock(sql: Sql, amendment: Amendment) -> None:

@@ -3,7 +3,7 @@
 A released migration is never edited: add another. Statements are parted by an empty line.
 """
 
-from frontdesk.adapters.database.order_emails import index_stored_orders
+from frontdesk.adapters.database.order_emails import index_emails, stored_orders
 from frontdesk.adapters.database.sql import Backend, Sql
 from frontdesk.ports.errors import StoreError
 
@@ -176,10 +176,14 @@ def migrate(backend: Backend, *, create: bool) -> None:
             for statement in migration.format_map(backend.dialect).split("\n\n"):
                 if statement.strip():
                     sql.run(statement)
+        for rows in stored_orders(sql) if version in (1, 2) else ():
+            from frontdesk.adapters.database.products import note_currencies
+
+            note_currencies(sql, (body for _, body in rows))
+            index_emails(sql, rows if version == 1 else ())
         if version == 1:
             from frontdesk.adapters.database.payouts import record_earlier_refunds
 
-            index_stored_orders(sql)
             record_earlier_refunds(sql)
         set_fact(sql, "schema", str(len(MIGRATIONS)))
 

@@ -124,9 +124,13 @@ def price(value: object, context: Context) -> Money | FinePrice:
     return FinePrice(Fraction(figure) * 10 ** DIGITS[code], code)
 
 
-def list_price(value: object, context: Context) -> Decimal:
-    """A price in no stated currency, with or without a sign beside it."""
-    return number(without_currency(value.strip())[0] if isinstance(value, str) else value, context)
+def list_price(value: object, context: Context) -> tuple[Decimal, str | None]:
+    """A price and its currency: its row's, or else that of a sign beside it which can mean only one."""
+    if not isinstance(value, str):
+        return number(value, context), context.currency
+    figure, signed = without_currency(value.strip())
+    code = context.currency or (signed[0] if len(signed) == 1 else None)
+    return exact(context.notation.amount(value.strip(), code)) if code else number(figure, context), code
 
 
 def flag(value: object, _: Context) -> bool:

@@ -18,6 +18,7 @@ from frontdesk.adapters.files.shapes import Shape, Value, near_miss, plain, slip
 from frontdesk.adapters.files.text import MOST_COLUMNS, WORKBOOK, Grid, decode
 
 HEADER_WITHIN = 50  # rows
+_LONGEST_CELL = 2**20  # a description in an export can hold a picture
 _DELIMITERS = ",;\t|"
 _REMARK = re.compile(r"# \D|(grand )?(totals?|sum):?\s*$", re.IGNORECASE)
 
@@ -71,14 +72,16 @@ class Table:
             text = content if isinstance(content, str) else decode(content, report, file_options.encoding)
             self._header = self._delimited(text, layouts)
         self.layout = self._header.layout
-        self._columns = self.layout.columns(self._header.cells)
+        self.columns = self.layout.columns(self._header.cells)
         self._check_header()
         self.notation = Notation(file_options, self._figures, typed=False)
 
-    def records(self, shape: Shape[Value], currency: str | None = None) -> Iterator[tuple[Row, Value]]:
-        """Each sound row, and what it holds. The faults of the others are reported."""
+    def records(
+        self, shape: Shape[Value], currency: str | None = None, rows: Iterable[Row] | None = None
+    ) -> Iterator[tuple[Row, Value]]:
+        """Each sound row, or each of these, and what it holds. The faults of the others are reported."""
         context = Context(self.notation, currency)
-        for row in self.rows():
+        for row in self.rows() if rows is None else rows:
             try:
                 yield row, shape(row.cells, context)
             except REFUSALS as error:
@@ -96,7 +99,7 @@ class Table:
     def _rows(self) -> Iterator[tuple[Row, object]]:
         header = self._header
         width = max(index for index, cell in enumerate(header.cells) if _filled(cell)) + 1
-        wanted = [(index, name) for index, name in enumerate(self._columns) if name]
+        wanted = [(index, name) for index, name in enumerate(self.columns) if name]
         for number, cells in islice(enumerate(self._strictly(header.grid), 1), header.number, None):
             found = {
                 name: _unguarded(cells[index])
@@ -158,9 +161,9 @@ class Table:
         strict = tuple(column for column in self.layout.parser_of if column not in self.layout.lenient)
         if len(header.cells) > MOST_COLUMNS:
             raise report.fatal(f"It has more than the limit of {MOST_COLUMNS:,} columns.", place)
-        for index, (cell, column) in enumerate(zip(header.cells, self._columns, strict=True)):
+        for index, (cell, column) in enumerate(zip(header.cells, self.columns, strict=True)):
             name = str(cell).strip()
-            if column is not None and column in self._columns[:index]:
+            if column is not None and column in self.columns[:index]:
                 tell = report.warn if column in self.layout.lenient else report.refuse
                 tell(place, f"There are two columns for {column}.")
             elif column is None and _filled(cell) and not self.layout.foreign and not name.startswith("_"):
@@ -196,6 +199,7 @@ def _lacks(header: _Header) -> list[str]:
 def _csv_rows(text: str, delimiter: str) -> Iterator[list[str]]:
     # Not splitlines(), which also splits at form feeds and the like; nor StringIO, which copies the text.
     lines = (line[0] for line in re.finditer(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n", text))
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))  # it can be set only for the process
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
 
 

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 
 from frontdesk.adapters.files.calendars import PublicHolidays
-from frontdesk.adapters.files.problems import nearest
+from frontdesk.adapters.files.problems import nearest, shown
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.orders import Order
 from frontdesk.domain.payouts import method_words
 from frontdesk.domain.policy import Policy
+from frontdesk.domain.products import Catalogue, Variant
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.rule_checks import never_applies
 from frontdesk.domain.tariff import Tariff
@@ -63,16 +64,24 @@ def policy_warnings(policy: Policy) -> Iterator[FileWarning]:
 class OrderWarnings:
     """Sees each order once. What holds for many orders alike is said once, at the end."""
 
-    def __init__(self, engine: PolicyEngine | None) -> None:
+    def __init__(self, engine: PolicyEngine | None, variants: Sequence[Variant] = ()) -> None:
         self._engine = engine
+        self._catalogue = Catalogue(variants) if variants else None
+        self._lacks_currency = any(variant.currency is None for variant in variants)
+        self._currencies: set[str] = set()
+        self._unlisted = Counter[str]()  # lines, by their names
         self._windowless = Counter[tuple[str, str]]()  # by the policy's name and the category
         self._unlimited = Counter[tuple[str, str]]()  # by the policy's name and the currency
         self._feeless = Counter[tuple[str, str]]()  # by the rule's name and the currency
         self._methods: set[str] = set()  # of every charge
-        self.orders = self._delivered = 0
+        self.orders = self._delivered = self._lines = 0
 
     def of(self, order: Order) -> Iterator[FileWarning]:
         self.orders += 1
+        self._lines += len(order.lines)
+        self._currencies.add(order.currency)
+        if catalogue := self._catalogue:
+            self._unlisted.update(line.name for line in order.lines if not catalogue.bought(line))
         self._delivered += any(map(order.delivery_of, order.lines))
         self._methods.update(payment.method for payment in order.payments if payment.kind == "charge")
         for message in (
@@ -85,6 +94,12 @@ class OrderWarnings:
     def of_all(self) -> Iterator[FileWarning]:
         if self.orders and not self._delivered:
             yield "", "No order has a delivery date, so every return will be denied."
+        for name, _ in self._unlisted.most_common(1):
+            message = f"{self._unlisted.total():,} of {self._lines:,} lines match no variant in the list"
+            yield "", f"{message} of products, such as {shown(name)}. Only a listed product can be exchanged."
+        if self._lacks_currency and len(self._currencies) > 1:
+            message = f"The orders are in {', '.join(sorted(self._currencies))}, and the product list names"
+            yield "", f"{message} no currency. Add that column, or some customers will be shown no prices."
         windows = (
             {policy.name: policy.window_days for policy in self._engine.policies} if self._engine else {}
         )

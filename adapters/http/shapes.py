@@ -194,8 +194,10 @@ SCHEMAS: dict[str, Schema] = {
     ),
     "Products": record({"products": list_of(ref("Variant")) | {"minItems": 1, "maxItems": MOST_PUSHED}}),
     "Variant": record(
-        {"sku": TEXT, "product": TEXT, "price": {"type": ["string", "number"]}, "stock": {"type": "integer"}},
+        {"sku": TEXT, "product": TEXT, "price": {"type": ["string", "number"]}},
+        stock=_told(or_null({"type": "integer"}), "With none, it is not counted."),
         options=list_of(TEXT),
+        option_names=list_of(TEXT),
         currency=TEXT,
         amendment_ids=_told(list_of(TEXT), "The swaps whose units `stock` has already lost."),
     ),
