@@ -101,7 +101,7 @@ class Api:
     async def transcript(self, request: Request) -> Response:
         conversation = self._conversation(request, self._requests)
         await conversation.record()
-        past = await conversation.desk.atranscript(conversation.id)
+        past = await conversation.transcript()
         turns = [views.turn_view(turn, self._inspect) for turn in past]
         return _json({"session": conversation.id, "turns": turns}, 200, conversation.desk)
 

@@ -8,13 +8,13 @@ import secrets
 from hashlib import sha256
 from typing import Self
 
-from attrs import frozen
+from attrs import evolve, frozen
 from starlette.requests import Request
 
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call, run_async
-from frontdesk.flows.engine.engine import Engine
+from frontdesk.flows.engine.engine import Engine, PastTurn, Relay
 from frontdesk.flows.engine.masking import mask_cards, mask_contacts
 from frontdesk.flows.engine.message import check_name
 from frontdesk.flows.engine.reply import Reply
@@ -58,6 +58,24 @@ class Conversation:
         """The number of turns, and the last reply."""
         turns, last = await run_async(self._latest())
         return turns, None if last is None else loads(last.reply, Reply)
+
+    async def transcript(self) -> list[PastTurn]:
+        """A stored reply hides an address. One whose offer still stands is worded afresh, to be read."""
+        turns = list(await self.desk.atranscript(self.id))
+        for place, past in reversed(list(enumerate(turns))):
+            if past.reply.trace.reader != "staff":
+                if past.reply.offer is not None and MASK in past.reply.text:
+                    turns[place] = evolve(past, reply=await run_async(self._as_it_stands(past.reply)))
+                break
+        return turns
+
+    async def _as_it_stands(self, stored: Reply) -> Reply:
+        relay = Relay(self.desk, self.id)
+        turn = await relay.look()
+        if turn.offer != stored.offer:
+            return stored
+        shown = await relay.show(turn)
+        return evolve(stored, text=shown.text, parts=shown.parts)
 
     async def send(
         self,

@@ -24,7 +24,7 @@ from frontdesk.flows.customer.commands import (
     Verify,
 )
 from frontdesk.flows.customer.reading import without_asking_for_code
-from frontdesk.flows.customer.state import NO_CLAIM, Challenge, Claim, Customer
+from frontdesk.flows.customer.state import NO_CLAIM, SIGN_IN_LASTS, Challenge, Claim, Customer, SignIn
 from frontdesk.flows.customer.verifier import NO_PROOF, Guessing, Proof, Verifier
 from frontdesk.flows.engine.commands import Aside, Command, Decline
 from frontdesk.flows.engine.errand import Errand
@@ -102,7 +102,7 @@ class Reception:
                 return evolve(decision, says=decision.says or [Say("code_right")] * bool(proof.chosen))
             case EnterCode():
                 refusal = Say(proof.refusal or "code_spent", again=_AGAIN, digits=CODE_DIGITS)
-                return Decision(customer, [refusal], ask=False)
+                return Decision(customer, [refusal, _button(_AGAIN, SendCode(), scene)], ask=False)
             case SelectAccount(typed) if account := customer.own(typed):
                 carried = _carrying(customer, scene, typed) if isinstance(command, Verify) else customer
                 return _turned_to(evolve(carried, challenge=None), account)
@@ -198,7 +198,9 @@ class Reception:
         decision = self._opened(
             Customer() if is_fresh else customer, proof, is_proven=True, is_known=is_known
         )
-        return evolve(decision, says=decision.says if theirs else [Say("no_orders")], fresh=is_fresh)
+        sign_in = SignIn(tuple(sorted(theirs)), is_known and bool(theirs), scene.now + SIGN_IN_LASTS)
+        says = decision.says if theirs else [Say("no_orders")]
+        return evolve(decision, state=evolve(decision.state, sign_in=sign_in), says=says, fresh=is_fresh)
 
     def _opened(self, customer: Customer, proof: Proof, *, is_proven: bool, is_known: bool) -> _Decision:
         opened = {(key := self.verifier.id_of(it)): self._describe(it, key) for it in proof.accounts}
@@ -211,6 +213,7 @@ class Reception:
             customer.current,
             carried=customer.carried,
             named=customer.named,
+            sign_in=customer.sign_in,
         )
         if chosen is None or chosen == customer.current:
             return Decision(known)

@@ -1,7 +1,7 @@
 """What a session knows of its customer."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from attrs import evolve, frozen
 
@@ -9,6 +9,7 @@ from frontdesk.domain.words import order_key
 from frontdesk.flows.text.picker import Thing
 from frontdesk.ports.codec import omitting_defaults
 
+SIGN_IN_LASTS = timedelta(hours=12)
 LISTED = 20  # accounts that are shown in a list
 _SHORTEST_ENDING = 4
 LATEST = 8  # accounts that are looked up unasked, where a job or a model compares them
@@ -44,6 +45,15 @@ class Challenge:
         return self.until is not None and now < self.until
 
 
+@frozen
+class SignIn:
+    """The host's word, which outlasts a case, since the customer is still signed in at its site."""
+
+    accounts: tuple[str, ...]
+    is_known: bool
+    until: datetime
+
+
 @omitting_defaults
 @frozen
 class Customer:
@@ -55,6 +65,15 @@ class Customer:
     carried: str = ""  # what they have asked while no account was open, masked
     challenge: Challenge | None = None
     named: str = ""  # the id that they have given meanwhile, or "?" for more than one
+    sign_in: SignIn | None = None
+
+    def afresh(self, now: datetime) -> "Customer":
+        """As a new case knows them. What they typed to prove themselves is forgotten."""
+        if (sign_in := self.sign_in) is None or now >= sign_in.until:
+            return STRANGER
+        accounts = tuple(account for account in self.accounts if account.key in sign_in.accounts)
+        only = accounts[0].key if len(accounts) == 1 else None
+        return Customer(accounts, sign_in.accounts, sign_in.is_known, only, sign_in=sign_in)
 
     @property
     def is_choosing(self) -> bool:

@@ -235,7 +235,7 @@ class Relay:
         return turn
 
     async def show(self, turn: TurnState) -> Reply:
-        return await render(self._setup, turn, Trace())
+        return await render(self._setup, turn, Trace(), tells=False)
 
     async def suggest(self, command: Command, first: Command | None = None) -> Reply:
         """A model's command, which reaches no further than a quote. `first` is applied in the same turn."""

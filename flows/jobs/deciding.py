@@ -35,6 +35,8 @@ def decide(
     match command:
         case Aside("goodbye"):
             return commit.leave(judge)
+        case Aside("start_over"):
+            return Decision(State(customer.afresh(scene.now)), [Say("start_over")], fresh=True)
         case AskShop():
             return None
         case AskWhich():

@@ -171,7 +171,8 @@ class JobFlow(Flow[State, Facts]):
 
     def expire(self, state: State, now: datetime, idle: timedelta) -> Decision[State] | None:
         if idle >= self.idle:
-            return Decision(self.start, [Say("idle")] if state != self.start else (), fresh=True)
+            says = [Say("idle")] if state != self.start else []
+            return Decision(State(state.customer.afresh(now)), says, fresh=True)
         if any(request.job not in self.jobs for request in state.plan):
             return Decision(evolve(state, plan=(), until=None), [Say("released")])
         return None

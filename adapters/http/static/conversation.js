@@ -9,6 +9,7 @@ import { language, word } from "./words.js";
 
 const WAITS = [0.5, 1, 2, 4, 8, 15]; // seconds before each retry; after the last, the customer is asked
 const POLL_SECONDS = { withPerson: 2, alone: 10 };
+const SIGN_IN_HOURS = 11; // the desk honours one for 12
 
 const isOwn = (turn) => turn.source !== "staff";
 
@@ -19,7 +20,7 @@ export class Conversation {
   person = null; // the name of whoever has the conversation
   waiting = false; // for a person
   unread = 0; // of the staff's messages, while the widget is closed
-  #kept; // { session, secret, outgoing, queued, seen }
+  #kept; // { session, secret, signedIn, outgoing, queued, seen }
   #closed = false;
   #timer;
 
@@ -43,7 +44,11 @@ export class Conversation {
   async resume() {
     this.busy = true;
     this.changed();
-    if (!this.#kept.session) this.#keep(await signIn());
+    const { session, signedIn, outgoing } = this.#kept;
+    if (!session || (Date.now() - signedIn > SIGN_IN_HOURS * 3600_000 && !outgoing)) {
+      const started = await signIn();
+      if (started) this.#keep({ ...started, signedIn: Date.now(), seen: 0 });
+    }
     if (this.#kept.session) await this.#catchUp();
     await this.#deliver();
   }

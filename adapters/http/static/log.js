@@ -24,15 +24,20 @@ export class Log {
     byId("queued").replaceChildren(...queued.map(({ said }) => el("p", { class: "said", dir: "auto" }, said)));
     for (const node of [...this.#said.splice(messages.length), ...this.#replies.splice(turns.length)]) node?.remove();
     const before = this.#node.childElementCount;
-    messages.forEach((message, index) => this.#add(message, index, turns[index - 1]?.reply));
-    this.#replies.slice(0, -1).forEach(retire);
+    messages.forEach((message, index) => this.#add(message, index, turns));
+    this.#replies.slice(0, Math.max(this.#open, 0)).forEach(retire);
     this.tick();
     if (this.#node.childElementCount > before || isQueueLonger) this.reveal();
   }
 
-  // False if the last reply's hold has ended.
+  // The place of the reply that can be answered. News of an outcome leaves the one before it open.
+  get #open() {
+    return this.conversation.turns.map((turn) => turn.event === "news").lastIndexOf(false);
+  }
+
+  // False if that reply's hold has ended.
   tick() {
-    const last = this.#replies.at(-1);
+    const last = this.#replies[this.#open];
     if (!last) return true;
     const held = countDown(last);
     for (const button of last.querySelectorAll("button")) {
@@ -41,13 +46,15 @@ export class Log {
     return held;
   }
 
-  #add(message, index, before) {
+  #add(message, index, turns) {
     if (index >= this.#said.length) {
-      const bubble = el("p", { class: "said", dir: "auto" }, el("span", { class: "unseen" }, word("you")), spoken(message, before));
+      const earlier = turns.slice(0, index).filter((turn) => turn.event !== "news").pop()?.reply;
+      const bubble = el("p", { class: "said", dir: "auto" }, el("span", { class: "unseen" }, word("you")), spoken(message, earlier));
       this.#said.push(["host", "staff"].includes(message.source) ? null : this.#node.appendChild(bubble));
     }
     if (message.reply && index >= this.#replies.length) {
-      const drawn = drawTurn(message, before, (button) => this.press(button, message.reply));
+      const typed = turns.map((turn) => turn.said).join(" ");
+      const drawn = drawTurn(message, turns[index - 1]?.reply, (button) => this.press(button, message.reply), typed);
       this.#replies.push(this.#node.appendChild(drawn));
     }
   }

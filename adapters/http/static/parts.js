@@ -8,11 +8,13 @@ import { named, word } from "./words.js";
 const DRAW = { Text: text, Buttons: buttons, Cards: cards, Table: table, Quote: quote };
 
 // `press(button)` is called for a button of this reply. `before` is the reply that it follows, if any.
-export function drawTurn({ reply, event }, before, press) {
+// `typed` is all that the customer has written.
+export function drawTurn({ reply, event }, before, press, typed) {
   if (event === "written") {
-    return el("article", { class: "reply staff" }, el("strong", {}, reply.person), el("p", { dir: "auto" }, reply.text));
+    const message = el("p", { dir: "auto" }, linked(reply.text, typed));
+    return el("article", { class: "reply staff" }, el("strong", {}, reply.person), message);
   }
-  const drawn = shown(reply).map((part) => DRAW[part.type]?.(part, press));
+  const drawn = shown(reply).map((part) => DRAW[part.type]?.(part, press, typed));
   const isNew = (one) => !before?.outcomes.some((old) => old.id === one.id && old.status === one.status);
   return el(
     "article",
@@ -20,7 +22,7 @@ export function drawTurn({ reply, event }, before, press) {
     el("span", { class: "unseen" }, word("desk")),
     reply.outcomes.filter(isNew).map(receipt),
     drawn,
-    asksForAddress(reply) && addressForm(press),
+    event !== "news" && asksForAddress(reply) && addressForm(press),
   );
 }
 
@@ -50,10 +52,17 @@ function shown({ parts, text }) {
 }
 
 // A line that is underlined with dashes, for a terminal's sake, is a title.
-function text(part) {
+function text(part, _, typed) {
   const pieces = part.text.split(/^(.+)\n-{3,}$\n?/m);
-  const drawn = pieces.map((words, index) => (index % 2 ? el("strong", { class: "title" }, words) : words));
+  const drawn = pieces.flatMap((words, index) => (index % 2 ? el("strong", { class: "title" }, words) : linked(words, typed)));
   return part.text && el("p", { dir: "auto" }, drawn);
+}
+
+// A web address is a link, without the punctuation that follows it. One that the customer wrote stays text.
+function linked(words, typed) {
+  const link = (url) => el("a", { href: url, target: "_blank", rel: "noopener noreferrer" }, url);
+  const pieces = words.split(/(https?:\/\/[^\s<>"]*[^\s<>".,;:!?)])/);
+  return pieces.map((piece, index) => (index % 2 && !typed.includes(piece) ? link(piece) : piece));
 }
 
 function button(one, press, face = one.label) {

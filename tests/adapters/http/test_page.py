@@ -38,7 +38,8 @@ class Chat:
         self.listeners = {"request": self._note, "pageerror": self._fail, "console": self._read_console}
 
     def open(self, flow="support", orders=None, language="en", **options):
-        shared = {"db": Database(clock=self.clock), "clock": self.clock, "language": language}
+        self.db = Database(clock=self.clock)
+        shared = {"db": self.db, "clock": self.clock, "language": language}
         self.support = support_desk(orders, orders and sample("policy.toml"), **shared)
         app = create_app(hotel_desk(**shared), self.support, host_key=HOST_KEY, **options)
         self.site.router.routes[:] = [Mount("/help", app)]
@@ -55,6 +56,7 @@ class Chat:
     def sign_in(self, order):
         url = f"{self.site.state.url}flows/support/sessions"
         started = self.page.request.post(url, data={"order": order}, headers=AS_HOST).json()
+        self.session = started["session"]
         kept = json.dumps({"session": started["session"], "secret": started["secret"]})
         self.page.evaluate("kept => sessionStorage.setItem('frontdesk:/help/:support', kept)", kept)
         self.reload(replies=1)
@@ -336,3 +338,36 @@ def test_the_page_speaks_the_desks_language(chat):
     assert chat.page.get_attribute("#message", "placeholder") == "Escriba un mensaje"
     chat.say("3/8 - 9/8", "700", "suite", "ninguno", "50", "buscar", "reservar el 1")
     assert chat.texts(".receipt span") == ["Confirmada"]
+
+
+def test_after_a_reload_the_address_above_the_yes_can_still_be_read(chat):
+    chat.open()
+    chat.sign_in("TR-1006")
+    chat.say("send it to 5 Back Lane, Salem, OR 97301")
+    chat.reload(replies=2)
+    assert "5 Back Lane" in chat.texts(".reply")[-1]
+    chat.button("Yes").click()
+    chat.settle()
+    assert "Change of address" in chat.texts(".receipt")[-1]
+    assert "Back Lane" not in repr(chat.support.transcript(chat.session))
+
+
+def test_a_web_address_is_a_link_unless_the_customer_wrote_it(chat):
+    order = sample_orders()[3]
+    parcel = evolve(order.shipments[0], url="https://carrier.example/track?n=1&m=2")
+    chat.open(orders=[evolve(order, shipments=(parcel,))])
+    chat.sign_in(order.id)
+    chat.say("track my order", parcel.url, "track my order")
+    assert [link.get_attribute("href") for link in chat.page.locator("#log a").all()] == [parcel.url]
+
+
+def test_news_appears_by_itself_and_leaves_the_quote_above_it_open(chat):
+    chat.open()
+    chat.say(ADA, "swap the jacket for an orange M", "yes", "1 base layer is too small")
+    chat.db.staff.mark_paid(chat.db.staff.amendments()[0].id, charge="till 1")
+    chat.support.recover()
+    chat.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    chat.page.get_by_text("Your payment of $10.00 has arrived").wait_for()
+    chat.button("Yes").click()
+    chat.settle()
+    assert len(chat.db.staff.returns()) == 1

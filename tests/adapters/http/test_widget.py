@@ -130,3 +130,34 @@ def test_each_page_of_the_shop_chooses_its_language(shop):
     with shop.page.expect_console_message(lambda line: "data-language is one of en, de, es" in line.text):
         shop.visit('data-language="constructor"')
     assert shop.launcher.count() == 0
+
+
+@in_a_browser
+def test_a_sign_in_outlasts_starting_over_and_is_renewed_before_it_ends(shop):
+    shop.serve(shop.url)
+    shop.visit(SIGNED_IN.format(7))
+    shop.launcher.click()
+    shop.chat.get_by_text("Storm Shell").first.wait_for()
+    for message in ("start over", "The jacket is too small"):
+        shop.chat.locator("#message").fill(message)
+        shop.page.keyboard.press("Enter")
+    shop.chat.locator(".quote").wait_for()
+    shop.page.context.add_init_script("{ const now = Date.now; Date.now = () => now() + 12 * 3600_000; }")
+    shop.visit(SIGNED_IN.format(7))
+    shop.chat.get_by_text("Storm Shell").first.wait_for()
+    assert (len(shop.sessions), shop.chat.locator(".quote").count()) == (2, 0)
+
+
+@in_a_browser
+def test_a_browser_with_no_relative_colours_still_draws_its_buttons(shop):
+    def older(route):
+        route.fulfill(
+            body=route.fetch().text().replace("oklch(from", "unknown(from"), content_type="text/css"
+        )
+
+    shop.page.route("**/widget.css", older)
+    shop.serve(shop.url)
+    shop.visit()
+    shop.launcher.click()
+    colours = "button => [getComputedStyle(button).backgroundColor, getComputedStyle(button).color]"
+    assert shop.chat.get_by_text("Get started").evaluate(colours) == ["rgb(27, 29, 33)", "rgb(255, 255, 255)"]
