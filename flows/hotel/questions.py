@@ -1,6 +1,6 @@
 """What each step asks. Only a quote is shown again with its question: the rest is shown once, when new."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.guests import Guest
@@ -110,16 +110,20 @@ def _booking_quote(held: Holding, scene: HotelScene) -> Says:
     return [
         Say("quote", hotel=chosen.name, room=criteria.room, **stay_values(criteria.stay)),
         Quote(tuple(lines), (wording(Say("label.total")), wording(chosen.total)), held.until),
-        *_guest(scene.state.guest or Guest()),
+        *_guest(scene.state.guest or Guest(), inventory.finds_bookings),
         *([terms(inventory.tariff)] if inventory.tariff.cancellation else []),
         Say("ask_to_book"),
         Buttons((button(scene, "yes_book", Agree()), Button.of(wording(Say("no")), Decline()))),
     ]
 
 
-def _guest(guest: Guest) -> list[Say]:
-    named = [Say("for_name", name=Private(guest.name))] if guest.name else []
-    return [*named, Say("for_party", guests=Count(guest.party, "guest"))] if guest.party else named
+def _guest(guest: Guest, is_found_by_email: bool) -> Iterator[Say]:
+    if guest.name:
+        yield Say("for_name", name=Private(guest.name))
+    if guest.party:
+        yield Say("for_party", guests=Count(guest.party, "guest"))
+    if guest.email and is_found_by_email:
+        yield Say("for_email", email=Private(guest.email))
 
 
 def _fee_quote(held: Cancelling, scene: HotelScene) -> Says:

@@ -66,6 +66,14 @@ def test_a_booking_waits_for_the_guests_details_and_a_yes(messages, name):
     assert (made.hotel, made.guest.name, made.guest.email, made.guest.party) == (ALDER, name, EMAIL, 3)
 
 
+def test_the_quote_shows_the_email_and_a_corrected_one_is_quoted_again():
+    guest = Guest(desk_for(tariff=STRICT)).at("results")
+    first = guest.say("book 1", "Ann Lee, ann@exmaple.com, 2 adults")
+    second = guest.say(f"sorry, my email is {EMAIL}")
+    assert ("ann@exmaple.com" in first.text, EMAIL in second.text) == (True, True)
+    assert guest.say("yes", reply_to=first.offer).outcomes == ()
+
+
 def test_a_hotels_name_is_not_taken_for_the_guests():
     reply = Guest(desk_for(tariff=STRICT)).at("results").say("book 1", "Kestrel Park")
     assert reply.text == "What name should the booking at Kestrel Park Hotel be under?"
