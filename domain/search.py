@@ -24,6 +24,7 @@ Taken = Mapping[tuple[str, str], int]
 class Criteria(Value):
     """What a guest is searching for. Bounds are inclusive, and distances are in miles.
 
+    A hotel must have all the `amenities`, and at least one of each group in `either`.
     A budget applies to each night's rate before tax. Impossible bounds raise `negative_budget`,
     `minimum_above_maximum` or `negative_distance`.
     """
@@ -35,6 +36,7 @@ class Criteria(Value):
     amenities: tuple[str, ...] = ()
     airport_miles: Decimal | None = None
     centre_miles: Decimal | None = None
+    either: tuple[tuple[str, ...], ...] = ()
 
     def __attrs_post_init__(self) -> None:
         check_budget(self.min_nightly, self.max_nightly)
@@ -55,7 +57,7 @@ class Relaxation:
     """Changing one criterion would give this many hotels."""
 
     criterion: str  # a field of Criteria
-    value: str | None  # the amenity to drop, or the room type to take instead
+    value: str | tuple[str, ...] | None  # the amenity or the group to drop, or the room type to take instead
     hotels: int
 
 
@@ -124,12 +126,13 @@ def relaxations(
     return sorted((looser for looser in found if looser.hotels), key=lambda looser: -looser.hotels)
 
 
-def _changes(criteria: Criteria, tariff: Tariff) -> Iterator[tuple[str, str | None, Any]]:
+def _changes(criteria: Criteria, tariff: Tariff) -> Iterator[tuple[str, str | tuple[str, ...] | None, Any]]:
     for bound in ("max_nightly", "min_nightly", "airport_miles", "centre_miles"):
         if getattr(criteria, bound) is not None:
             yield bound, None, None
-    for amenity in dict.fromkeys(criteria.amenities):
-        yield "amenities", amenity, tuple(other for other in criteria.amenities if other != amenity)
+    for criterion in ("amenities", "either"):
+        for wish in dict.fromkeys(wishes := getattr(criteria, criterion)):
+            yield criterion, wish, tuple(other for other in wishes if other != wish)
     for room in tariff.rooms:
         if room != criteria.room:
             yield "room", room, room
@@ -141,6 +144,7 @@ def _suits(hotel: Hotel, criteria: Criteria) -> bool:
             return False
     return (
         criteria.room in hotel.rooms
+        and not any(set(group).isdisjoint(hotel.amenities) for group in criteria.either)
         and (criteria.airport_miles is None or hotel.airport_miles <= criteria.airport_miles)
         and (criteria.centre_miles is None or hotel.centre_miles <= criteria.centre_miles)
     )

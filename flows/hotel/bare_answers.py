@@ -15,6 +15,7 @@ from frontdesk.flows.hotel.commands import (
     CancelBooking,
     Clarify,
     Compare,
+    Either,
     FindBooking,
     Search,
     SetCriteria,
@@ -148,13 +149,21 @@ def _features(text: str, scene: HotelScene) -> Reading | None:
     """Amenities or a room as the catalog names them, and nothing else: any other word could negate one."""
     rooms, amenities = scene.facts.inventory.rooms.entries, scene.facts.inventory.amenities.entries
     things = (Thing(f"{name}:", options=[name]) for name in (*rooms, *amenities))
-    choice = scene.wording.language.picker(things, numbers=()).choose(text)
+    language = scene.wording.language
+    listed = re.sub(rf"(?i){re.escape(language.series(['', ''], 'or'))}", ", ", text)
+    choice = language.picker(things, numbers=()).choose(listed)
     if not choice or choice.manner != "these":
         return None
     named = sorted(key[:-1] for keys in choice.named for key in keys)
     if len(named) == 1 and named[0] in rooms:
         return Reading((SetCriteria(room=named[0]),), sure=True)
-    return Reading((SetCriteria(add=tuple(named)),), sure=True) if set(named) <= set(amenities) else None
+    if listed == text:
+        wish = SetCriteria(add=tuple(named))
+    elif language.series(["", ""], "and") not in text:  # else it is open which of them go together
+        wish = SetCriteria(either=(Either(tuple(named)),))
+    else:
+        return None
+    return Reading((wish,), sure=True) if set(named) <= set(amenities) else None
 
 
 def _other(text: str, scene: HotelScene) -> Reading:

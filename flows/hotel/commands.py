@@ -53,6 +53,13 @@ Point = Literal[
 
 
 @frozen
+class Either:
+    """Amenities of which any one will do."""
+
+    of: Annotated[tuple[str, ...], OneOf("amenities", listed=False)]
+
+
+@frozen
 class SetCriteria(Command):
     """Only what changes."""
 
@@ -68,6 +75,7 @@ class SetCriteria(Command):
     centre_miles: Annotated[Decimal | None, Stated] = None
     in_km: bool = False
     no_preference: tuple[Limit, ...] = ()
+    either: Annotated[tuple[Either, ...], "amenities, any one"] = ()
 
 
 @frozen

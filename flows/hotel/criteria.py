@@ -117,14 +117,22 @@ def _room(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date) 
 
 def _amenities(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date) -> Wishes | None:
     is_waived = "amenities" in command.no_preference
-    if not (command.add or is_waived or set(command.drop) & set(wishes.amenities)):
+    new = [*zip(command.add), *(tuple(dict.fromkeys(group.of)) for group in command.either if group.of)]
+    if not (new or is_waived or set(command.drop) & set(wishes.wanted)):
         return None
-    offered = scene.facts.inventory.amenities.entries
-    _require(set(command.add) <= set(offered), "unknown_amenity", scene)
-    # "Wifi, and no other amenities" keeps the wifi.
-    kept = [] if is_waived else [amenity for amenity in wishes.amenities if amenity not in command.drop]
-    amenities = tuple(dict.fromkeys([*kept, *command.add]))
-    return evolve(wishes, amenities=amenities, answered=_answered(wishes, "amenities"))
+    _require(set().union(*new) <= set(scene.facts.inventory.amenities.entries), "unknown_amenity", scene)
+    # "Wifi, and no other amenities" keeps the wifi. An amenity that is required is a group of one.
+    old = [] if is_waived else [*zip(wishes.amenities), *wishes.either]
+    kept = [tuple(amenity for amenity in group if amenity not in command.drop) for group in old]
+    # "Wifi or breakfast" takes the place of "wifi", and the other way round.
+    kept = [it for it in kept if it in new or not any({*it} <= {*by} or {*by} <= {*it} for by in new)]
+    groups = dict.fromkeys([*kept, *new])
+    return evolve(
+        wishes,
+        amenities=tuple(group[0] for group in groups if len(group) == 1),
+        either=tuple(group for group in groups if len(group) > 1),
+        answered=_answered(wishes, "amenities"),
+    )
 
 
 def _distance(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date) -> Wishes | None:

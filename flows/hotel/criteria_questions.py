@@ -10,7 +10,7 @@ from frontdesk.domain.pricing import price_stay
 from frontdesk.flows.engine.commands import Aside
 from frontdesk.flows.engine.guidance import ANSWERED, MENU, menu_button
 from frontdesk.flows.engine.parts import Button, Buttons, Count, Say, Says, Series
-from frontdesk.flows.hotel.commands import Clarify, FindBooking, Limit, SetCriteria
+from frontdesk.flows.hotel.commands import Clarify, Either, FindBooking, Limit, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene, Inventory
 from frontdesk.flows.hotel.state import Asked
 from frontdesk.flows.hotel.summary import button, choices, miles
@@ -129,7 +129,7 @@ def _round_rates(scene: HotelScene) -> Iterator[Money]:
 
 
 def _amenities(asked: Asked, scene: HotelScene) -> _Question:
-    inventory, wanted = scene.facts.inventory, scene.state.wishes.amenities
+    inventory, wanted = scene.facts.inventory, scene.state.wishes.wanted
     listed = asked.options or dict.fromkeys((*wanted, *inventory.amenities.entries[:_MOST_AMENITIES]))
     buttons = [
         button(scene, "drop", SetCriteria(drop=(amenity,)), amenity=amenity)
@@ -137,6 +137,8 @@ def _amenities(asked: Asked, scene: HotelScene) -> _Question:
         else Button.of(amenity, SetCriteria(add=(amenity,)))
         for amenity in listed
     ]
+    if len(group := asked.options or scene.state.wishes.amenities) > 1:
+        buttons.append(button(scene, "either", SetCriteria(either=(Either(group),)), any=Series(group, "or")))
     if asked.options:
         return [Say("which_amenity", options=Series(asked.options, "or"))], buttons
     if scene.asked in (

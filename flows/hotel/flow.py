@@ -83,7 +83,8 @@ class HotelFlow(Flow[State, Facts]):
     more before a search. None turns either off, and a provider that fails changes nothing.
 
     `Reply.state` holds `check_in`, `check_out`, `min_nightly`, `max_nightly`, `room`, `amenities`,
-    `airport_miles` and `centre_miles`. Dates and numbers are strings, and what is unset is None.
+    `either` (groups of amenities, of each of which one will do), `airport_miles` and `centre_miles`.
+    Dates and numbers are strings, and what is unset is None.
     """
 
     name = "hotel"
@@ -284,12 +285,13 @@ class HotelFlow(Flow[State, Facts]):
             "max_nightly": _text(most),
             "room": wishes.room,
             "amenities": list(wishes.amenities) if "amenities" in wishes.answered else None,
+            "either": [list(group) for group in wishes.either] or None,
             "airport_miles": _text(wishes.airport_miles),
             "centre_miles": _text(wishes.centre_miles),
         }
 
     def choices(self, scene: HotelScene) -> Choices:
-        inventory, results, wanted = scene.facts.inventory, scene.state.results, scene.state.wishes.amenities
+        inventory, results, wanted = scene.facts.inventory, scene.state.results, scene.state.wishes.wanted
         booked = [scene.state.booking.reservation.hotel] if scene.state.booking else []
         return {
             "rooms": list(inventory.tariff.rooms),
@@ -317,7 +319,10 @@ class HotelFlow(Flow[State, Facts]):
     def case(self, scene: HotelScene) -> Mapping[str, str]:
         if booking := scene.state.booking:
             return {"booking": booking.id, "hotel": booking.reservation.hotel}
-        known = {name: value for name, value in self.view(scene.state).items() if value}
+        either = [" or ".join(group) for group in scene.state.wishes.either]
+        known = {
+            name: value for name, value in (self.view(scene.state) | {"either": either}).items() if value
+        }
         return {name: value if isinstance(value, str) else ", ".join(value) for name, value in known.items()}
 
 

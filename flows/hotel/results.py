@@ -6,7 +6,7 @@ from attrs import evolve
 
 from frontdesk.domain.search import Offer, Relaxation, relaxations
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.parts import Button, Buttons, Count, Part, Say
+from frontdesk.flows.engine.parts import Button, Buttons, Count, Part, Say, Series
 from frontdesk.flows.hotel.commands import Clarify, Compare, Limit, Search, SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.found import Found, among, offers
@@ -58,22 +58,19 @@ def _nothing_found(scene: HotelScene) -> list[Say | Part]:
     other_rooms = [way for way in ways if way.criterion == "room"]
     if not (ways := [way for way in ways if way not in other_rooms[1:]][:_MOST_RELAXATIONS]):
         return [Say("nothing_found"), Say("no_single_change"), Say("what_to_change"), Buttons((change,))]
-    says = [Say(f"relax_{way.criterion}", hotels=Count(way.hotels, "hotel"), value=way.value) for way in ways]
-    return [
-        Say("nothing_found"),
-        *says,
-        Say("what_to_change"),
-        choices(scene, [*(_relaxing(way, scene) for way in ways), change]),
-    ]
+    says, buttons = zip(*(_relaxing(way, scene) for way in ways), strict=True)
+    return [Say("nothing_found"), *says, Say("what_to_change"), choices(scene, [*buttons, change])]
 
 
-def _relaxing(way: Relaxation, scene: HotelScene) -> Button:
-    if way.value is None:
-        limit = _LIMITS[way.criterion]
-        return button(scene, f"no_{limit}", SetCriteria(no_preference=(limit,)))
-    if way.criterion == "room":
-        return button(scene, "try_room", SetCriteria(room=way.value), room=way.value)
-    return button(scene, "drop", SetCriteria(drop=(way.value,)), amenity=way.value)
+def _relaxing(way: Relaxation, scene: HotelScene) -> tuple[Say, Button]:
+    named = (way.value,) if isinstance(way.value, str) else way.value or ()
+    criterion, value = "amenities" if way.criterion == "either" else way.criterion, Series(named, "or")
+    say = Say(f"relax_{criterion}", hotels=Count(way.hotels, "hotel"), value=value)
+    if limit := _LIMITS.get(criterion):
+        return say, button(scene, f"no_{limit}", SetCriteria(no_preference=(limit,)))
+    if criterion == "room":
+        return say, button(scene, "try_room", SetCriteria(room=named[0]), room=value)
+    return say, button(scene, "drop", SetCriteria(drop=named), amenity=value)
 
 
 def not_listed(hotel: str, scene: HotelScene) -> Say:

@@ -3,6 +3,7 @@
 from datetime import date, datetime
 from decimal import Decimal
 from functools import lru_cache
+from itertools import chain
 from typing import ClassVar, Literal
 
 from attrs import evolve, frozen
@@ -38,6 +39,12 @@ class Wishes:
     nights: int | None = None  # a length given before any date
     answered: tuple[str, ...] = ()  # the topics settled, if only by "no preference"
     near: str | None = None  # a place named before any distance
+    either: tuple[tuple[str, ...], ...] = ()  # groups of amenities, of each of which one will do
+
+    @property
+    def wanted(self) -> tuple[str, ...]:
+        """Every amenity that is asked for, alone or in a group."""
+        return tuple(dict.fromkeys(chain(self.amenities, *self.either)))
 
     @property
     def missing(self) -> str | None:
@@ -60,7 +67,7 @@ class Wishes:
     def criteria(self) -> Criteria:
         assert self.room
         bounds = (self.min_nightly, self.max_nightly, self.amenities, self.airport_miles, self.centre_miles)
-        return Criteria(self.stay, self.room, *bounds)
+        return Criteria(self.stay, self.room, *bounds, self.either)
 
 
 @frozen(cache_hash=True)

@@ -57,15 +57,17 @@ def describe(topic: str, wishes: Wishes) -> Say:
         case "dates":
             return _dates(wishes)
         case "budget":
-            return _either("budget", min=wishes.min_nightly, max=wishes.max_nightly)
+            return _as_given("budget", min=wishes.min_nightly, max=wishes.max_nightly)
         case "room":
             return Say("room", room=wishes.room)
         case "amenities":
-            return _either("amenities", wanted=Series(wishes.amenities) if wishes.amenities else None)
+            wanted = [*wishes.amenities, *(Series(group, "or") for group in wishes.either)]
+            listed = Series(wanted, ";" if wishes.either else "and")
+            return _as_given("amenities", wanted=listed if wanted else None)
     airport, centre = (
         None if limit is None else miles(limit) for limit in (wishes.airport_miles, wishes.centre_miles)
     )
-    return _either("distance", airport=airport, centre=centre)
+    return _as_given("distance", airport=airport, centre=centre)
 
 
 def _dates(wishes: Wishes) -> Say:
@@ -76,7 +78,7 @@ def _dates(wishes: Wishes) -> Say:
     return Say("dates_nights", nights=Count(wishes.nights or 0, "night"))
 
 
-def _either(topic: str, **values: object) -> Say:
+def _as_given(topic: str, **values: object) -> Say:
     """The template is named for the values that are set: "budget_max", "budget_min_max", "budget_any"."""
     given = {name: value for name, value in values.items() if value is not None}
     return Say("_".join([topic, *(given or ["any"])]), **given)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from frontdesk.flows.english.cues import is_negated
 from frontdesk.flows.english.numbers import Number
+from frontdesk.flows.hotel.commands import Either
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.words.lexicon import Meaning
 from frontdesk.flows.hotel.words.vocabulary import RULES, WORDS, any_strange
@@ -47,9 +48,9 @@ def read_position(parse: ParseState) -> None:
     rest = [word for word in scan.left() if word not in _AROUND_A_POSITION]
     chosen = options[-1:] if rest == ["last"] else options[place - 1 : place] if len(rest) == 1 else ()
     if topic == "amenities" and options and RULES["whichever"].parse(scan.words):
-        # A search cannot ask for one of two, and waiving both would offer hotels with neither.
-        chosen = tuple(it for it in parse.inventory.amenities.entries if it in options)[:1]  # the commonest
-    if len(chosen) == 1:
+        scan.consume(range(len(scan.words)))
+        parse.extend("either", Either(options))
+    elif len(chosen) == 1:
         scan.consume(range(len(scan.words)))
         parse.changes |= {"room": chosen[0]} if topic == "room" else {"add": chosen}
 
@@ -101,13 +102,14 @@ def read_amenities(parse: ParseState, mentions: Sequence[Mention]) -> None:
     scan = parse.scan
     scan.consumed.difference_update(*(range(mention.start, mention.stop) for mention in mentions))
     scan.tag_each("@amenity", mentions)
-    matches = RULES["amenities"].find(scan)
+    matches, alternatives = RULES["amenities"].find(scan), RULES["alternatives"].find(scan)
     rules = {mention: match.value for match in matches for mention in match.slots}
     scan.consume(*(match for match in matches if match.value != "said"))  # with any negation of their own
     # In "no pool and swap wifi for a gym", the verb ends the negation.
     swapped_in = {match.stop + article for match in matches if match.value == "drop" for article in (0, 1)}
     negated = [rule for rule in rules if is_negated(scan, rule.start) and rule.start not in swapped_in]
     scan.consume(*matches)
+    wanted = []
     for mention, rule in rules.items():
         if rule == "drop" or (rule != "keep" and mention in negated):
             parse.take_negation(mention.start)
@@ -115,12 +117,17 @@ def read_amenities(parse: ParseState, mentions: Sequence[Mention]) -> None:
         elif WORDS["taking_away"].intersection(parse.lead_in(mention.start), scan.left()):
             parse.clarify("change", "amenities")  # "skip that silly spa"
         else:
-            _add(parse, mention.value, mentions)
+            wanted.append(mention)
+    for group in (match for match in alternatives if set(match.slots) <= set(wanted)):
+        scan.consume(group)
+        entries = tuple(entry for mention in group.slots for entry in mention.value.entries)
+        parse.extend("either", *[Either(entries)] * bool(entries))
+        wanted = [mention for mention in wanted if mention not in group.slots or not mention.value.entries]
+    for mention in wanted:
+        _add(parse, mention.value, mentions)
     replaces_all = any(match.value == "only" for match in matches) and not parse.says(("add", "also", "too"))
-    if replaces_all and "add" in parse.changes and "drop" not in parse.changes and parse.wishes.amenities:
-        parse.extend(
-            "drop", *(amenity for amenity in parse.wishes.amenities if amenity not in parse.changes["add"])
-        )
+    if replaces_all and parse.is_given("amenities") and "drop" not in parse.changes and parse.wishes.wanted:
+        parse.extend("drop", *(it for it in parse.wishes.wanted if it not in parse.changes.get("add", ())))
     if parse.topic == "amenities" and _lists_something_strange(scan):
         parse.clarify("strange_amenity")
     parse.explain(WORDS["amenity_talk"] | ({"or", "nor"} if negated else set()))

@@ -21,7 +21,7 @@ _FIELDS = {
     "dates": ("check_in", "check_out", "nights"),
     "budget": ("min_nightly", "max_nightly"),
     "room": ("room",),
-    "amenities": ("add", "drop"),
+    "amenities": ("add", "drop", "either"),
     "distance": ("airport_miles", "centre_miles"),
 }
 _SIGNS = {fold(sign): currencies for sign, currencies in SIGNS.items()}
@@ -106,7 +106,7 @@ class ParseState:
     def says(self, words: Iterable[str]) -> bool:
         return not self.said.isdisjoint(words)
 
-    def extend(self, field: str, *values: str) -> None:
+    def extend(self, field: str, *values: object) -> None:
         self.changes[field] = tuple(dict.fromkeys((*self.changes.get(field, ()), *values)))
 
     def is_given(self, topic: str) -> bool:

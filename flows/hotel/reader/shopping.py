@@ -133,11 +133,11 @@ def read_enquiry(parse: ParseState, picks: Sequence[Pick], amenities: Sequence[M
     results, asks_which = parse.state.results, parse.says(_ASKING_WHICH)
     aspects = [match.value for match in RULES["aspects"].find(Scan(parse.scan.text)) if not amenities]
     on = next((it for it in aspects if it in get_args(Figure)), "price" if "cheaper" in parse.said else None)
-    if results and (picks or (amenities and (asks_which or _asks_only_of(parse, "add")))):
+    if results and (picks or (amenities and (asks_which or _asks_only_of(parse, "add", "either")))):
         focus = (results.focus,) if results.focus and not asks_which else ()
         hotels = (*focus, *hotels_of(picks)) if len(picks) < 1 + ("than" in parse.said) else hotels_of(picks)
         return question(parse, hotels, amenities, on)
-    if amenities and parse.topic != "amenities" and _asks_only_of(parse, "add"):
+    if amenities and parse.topic != "amenities" and _asks_only_of(parse, "add", "either"):
         return question(parse, (), amenities)
     if on and "how" in parse.said and not parse.changes and (results or parse.state.booking):
         return question(parse, shortlist(parse, results) if results else (), (), on)
@@ -156,11 +156,11 @@ def question(
     return Describe(hotels, tuple(dict.fromkeys(asked)), cast(Figure | None, on))
 
 
-def _asks_only_of(parse: ParseState, field: str) -> bool:
-    """Whether this is a question of fact, with no criterion in it but that one."""
+def _asks_only_of(parse: ParseState, *fields: str) -> bool:
+    """Whether this is a question of fact, with no criterion in it but these."""
     scan = parse.scan
     opener = next((word for word in scan.words if word not in _BEFORE_A_QUESTION), "")
-    if opener not in _ASKING_WHETHER or not parse.changes.keys() <= {field}:
+    if opener not in _ASKING_WHETHER or not parse.changes.keys() <= set(fields):
         return False
     is_a_request = parse.says(WORDS["amending"]) or RULES["polite_openers"].find(scan)
     return not is_a_request and is_question(Scan(scan.text))

@@ -155,7 +155,7 @@ def test_new_dates_may_come_one_at_a_time(guest):
     )
 
 
-@pytest.mark.parametrize("answer", ["indoor", "the first", "either", "either is fine"])
+@pytest.mark.parametrize("answer", ["indoor", "the first"])
 def test_a_word_for_two_amenities_is_asked_about(guest, answer):
     assert "indoor pool or outdoor pool" in guest.at("amenities").say("wifi and a pool").text
     assert guest.say(answer).state["amenities"] == [WIFI, "indoor pool"]
