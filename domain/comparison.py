@@ -27,18 +27,19 @@ class Row:
 
 
 def compare_hotels(
-    hotels: Sequence[Hotel], aspect: Aspect, room: str, stay: Stay, tariff: Tariff
+    hotels: Sequence[Hotel], aspect: Aspect, room: str, stay: Stay, tariff: Tariff, rooms: int = 1
 ) -> list[Row]:
     """Rows that compare hotels on one aspect: price by night, rooms, amenities or distance.
 
-    No hotel raises `nothing_to_compare`, and another aspect `unknown_aspect`.
+    The amounts are for so many `rooms`. No hotel raises `nothing_to_compare`, and another aspect
+    `unknown_aspect`.
     """
     require(hotels, "nothing_to_compare", "There is no hotel to compare.")
     require(aspect in ASPECTS, "unknown_aspect", f"Hotels are compared on one of: {', '.join(ASPECTS)}.")
     match aspect:
         case "price":
             calendar = Calendar(room, stay, tariff)
-            return _by_price([calendar.price(hotel.base_rate) for hotel in hotels])
+            return _by_price([calendar.price(hotel.base_rate) for hotel in hotels], rooms)
         case "rooms":
             return _by_feature([hotel.rooms for hotel in hotels])
         case "amenities":
@@ -50,14 +51,14 @@ def compare_hotels(
             ]
 
 
-def _by_price(prices: Sequence[Price]) -> list[Row]:
+def _by_price(prices: Sequence[Price], rooms: int) -> list[Row]:
     """Each night, each tax, and last the total."""
     nights = zip(*(price.nights for price in prices), strict=True)
     taxes = zip(*(price.taxes for price in prices), strict=True)
     return [
-        *(Row(night[0].day, tuple(priced.rate for priced in night)) for night in nights),
-        *(Row(tax[0][0], tuple(amount for _, amount in tax)) for tax in taxes),
-        Row("total", tuple(price.total for price in prices)),
+        *(Row(night[0].day, tuple(priced.rate.times(rooms) for priced in night)) for night in nights),
+        *(Row(tax[0][0], tuple(amount.times(rooms) for _, amount in tax)) for tax in taxes),
+        Row("total", tuple(price.total.times(rooms) for price in prices)),
     ]
 
 

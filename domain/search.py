@@ -6,8 +6,9 @@ from typing import Any
 
 from attrs import evolve, frozen
 
+from frontdesk.domain.bookings import check_rooms
 from frontdesk.domain.errors import RuleError
-from frontdesk.domain.hotels import Hotel
+from frontdesk.domain.hotels import Hotel, Stock
 from frontdesk.domain.json_form import Value
 from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import Calendar
@@ -25,8 +26,8 @@ class Criteria(Value):
     """What a guest is searching for. Bounds are inclusive, and distances are in miles.
 
     A hotel must have all the `amenities`, and at least one of each group in `either`.
-    A budget applies to each night's rate before tax. Impossible bounds raise `negative_budget`,
-    `minimum_above_maximum` or `negative_distance`.
+    A budget applies to each night's rate for one room, before tax. Impossible bounds raise `negative_budget`,
+    `minimum_above_maximum`, `negative_distance` or `bad_rooms`.
     """
 
     stay: Stay
@@ -37,8 +38,10 @@ class Criteria(Value):
     airport_miles: Decimal | None = None
     centre_miles: Decimal | None = None
     either: tuple[tuple[str, ...], ...] = ()
+    rooms: int = 1
 
     def __attrs_post_init__(self) -> None:
+        check_rooms(self.rooms)
         check_budget(self.min_nightly, self.max_nightly)
         check_distance(self.airport_miles)
         check_distance(self.centre_miles)
@@ -46,7 +49,7 @@ class Criteria(Value):
 
 @frozen
 class Offer(Value):
-    """A hotel and its total with every tax. `price_stay` explains the total."""
+    """A hotel and its total for all the rooms, with every tax. `price_stay` explains that of one room."""
 
     hotel: Hotel
     total: Money
@@ -84,27 +87,31 @@ def check_distance(miles: Decimal | None) -> None:
 def search_hotels(
     hotels: Iterable[Hotel], criteria: Criteria, tariff: Tariff, taken: Taken | None = None
 ) -> list[Offer]:
-    """The hotels that meet every criterion and have a room left, in the catalog's order."""
+    """The hotels that meet every criterion and have enough rooms left, in the catalog's order."""
     least, most = criteria.min_nightly, criteria.max_nightly
     Money.sum((bound for bound in (least, most) if bound is not None), tariff.currency)  # refuses a mix
     calendar = Calendar(criteria.room, criteria.stay, tariff)
     booked = _by_folded_names(taken or {})
     return [
-        Offer(hotel, calendar.total(hotel.base_rate))
+        Offer(hotel, calendar.total(hotel.base_rate).times(criteria.rooms))
         for hotel in hotels
         if _suits(hotel, criteria)
-        and _has_room(hotel, criteria.room, booked)
+        and _has_rooms(hotel, criteria.room, criteria.rooms, booked)
         and calendar.within(hotel.base_rate, least, most)
     ]
 
 
-def has_room(hotel: Hotel, room: str, taken: Taken) -> bool:
-    return _has_room(hotel, room, _by_folded_names(taken))
+def rooms_left(hotel: str, stock: Stock, taken: Taken) -> int:
+    return stock.rooms - _by_folded_names(taken).get((folded(hotel), folded(stock.pool)), 0)
 
 
-def _has_room(hotel: Hotel, room: str, booked: Taken) -> bool:
+def has_room(hotel: Hotel, room: str, taken: Taken, rooms: int = 1) -> bool:
+    return _has_rooms(hotel, room, rooms, _by_folded_names(taken))
+
+
+def _has_rooms(hotel: Hotel, room: str, rooms: int, booked: Taken) -> bool:
     stock = hotel.stock(room)
-    return stock is None or booked.get((folded(hotel.name), folded(stock.pool)), 0) < stock.rooms
+    return stock is None or booked.get((folded(hotel.name), folded(stock.pool)), 0) + rooms <= stock.rooms
 
 
 def _by_folded_names(taken: Taken) -> Taken:

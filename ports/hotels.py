@@ -20,16 +20,19 @@ class Catalog(Protocol):
 
 
 class Bookings(Protocol):
-    """The system that counts rooms, and makes, finds and cancels bookings."""
+    """The system that counts rooms, and makes, finds and cancels bookings.
+
+    A booking is for one room, unless the port has an attribute `most_rooms`, of up to 9.
+    """
 
     def taken(self, stay: Stay) -> Taken: ...
 
     def book(
         self, key: str, reservation: Reservation, stock: Stock | None, at: datetime
     ) -> Booking | Refusal:
-        """Take one room of the stock on each night, or refuse whole with `sold_out`."""
+        """Take the reservation's `rooms` from the stock on each night, or refuse whole with `sold_out`."""
 
     def find(self, booking_id: str) -> Booking | None: ...
 
     def cancel(self, key: str, booking_id: str, fee: Money, at: datetime) -> Booking | Refusal:
-        """Free the room, or refuse with `unknown_booking` or `already_cancelled`."""
+        """Free the rooms, or refuse with `unknown_booking` or `already_cancelled`."""

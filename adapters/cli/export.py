@@ -25,7 +25,8 @@ _RECORDS: dict[str, Callable[[Staff], Sequence[Outcome]]] = {
     "tickets": Staff.tickets,
 }
 _COLUMNS = {
-    "bookings": "id status hotel room check_in check_out amount currency fee guest_name guest_email party",
+    "bookings": "id status hotel room check_in check_out amount currency fee guest_name guest_email party"
+    " rooms",
     "refunds": "id status order opened send_by amount currency shipping policy codes unmatched lines payouts"
     " cuts deduction held_up",
     "amendments": "id status kind order opened pay_by send_by refund due currency shipping paid_by received"

@@ -7,10 +7,10 @@ from attrs import evolve
 
 from frontdesk.adapters.database.effects import Effects, out_of_identifiers
 from frontdesk.adapters.database.sql import Sql, micros
-from frontdesk.domain.bookings import Booking, Reservation
+from frontdesk.domain.bookings import MOST_ROOMS, Booking, Reservation
 from frontdesk.domain.hotels import EVERY_ROOM, Stock
 from frontdesk.domain.money import Money
-from frontdesk.domain.search import Taken
+from frontdesk.domain.search import Taken, rooms_left
 from frontdesk.domain.stays import Stay
 from frontdesk.domain.words import folded
 from frontdesk.ports.codec import dumps, loads
@@ -19,6 +19,7 @@ from frontdesk.ports.effects import Refusal
 
 class SqlBookings(Effects):
     _makes = Booking
+    most_rooms = MOST_ROOMS
 
     def taken(self, stay: Stay) -> Taken:
         with self._backend.read() as sql:
@@ -28,7 +29,7 @@ class SqlBookings(Effects):
         self, key: str, reservation: Reservation, stock: Stock | None, at: datetime
     ) -> Booking | Refusal:
         def act(sql: Sql) -> Booking | Refusal:
-            if stock is not None and _fullest_night(sql, reservation, stock.pool) >= stock.rooms:
+            if not _has_rooms(sql, reservation, stock):
                 return Refusal("sold_out")
             _count(sql, reservation, +1)
             for booking_id in self._identifiers("", 6):
@@ -85,10 +86,8 @@ def _taken(sql: Sql, stay: Stay) -> Taken:
     return {spelling: max(nights[name].values()) for spelling, name in names.items()}
 
 
-def _fullest_night(sql: Sql, reservation: Reservation, pool: str) -> int:
-    wanted = folded(reservation.hotel), folded(pool)
-    taken = _taken(sql, reservation.stay)
-    return next((rooms for names, rooms in taken.items() if tuple(map(folded, names)) == wanted), 0)
+def _has_rooms(sql: Sql, wanted: Reservation, stock: Stock | None) -> bool:
+    return stock is None or rooms_left(wanted.hotel, stock, _taken(sql, wanted.stay)) >= wanted.rooms
 
 
 def _count(sql: Sql, reservation: Reservation, change: int) -> None:
@@ -97,7 +96,7 @@ def _count(sql: Sql, reservation: Reservation, change: int) -> None:
         "INSERT INTO desk_nights VALUES (?, ?, ?, ?)"
         " ON CONFLICT (night, hotel, pool) DO UPDATE SET taken = desk_nights.taken + excluded.taken",
         [
-            (night, reservation.hotel, pool, change)
+            (night, reservation.hotel, pool, change * reservation.rooms)
             for night in range(*_span(reservation.stay))
             for pool in {EVERY_ROOM, reservation.room}
         ],

@@ -62,6 +62,7 @@ def _booking(booking: Booking) -> View:
         "guest_name": guest.name,
         "guest_email": guest.email,
         "party": guest.party,
+        "rooms": reservation.rooms,
     }
 
 

@@ -8,7 +8,7 @@ from frontdesk.domain.comparison import ASPECTS
 from frontdesk.domain.currencies import SYMBOLS
 from frontdesk.domain.guests import EMAIL_IN_TEXT, Guest, is_email
 from frontdesk.flows.engine.commands import Command, Reading
-from frontdesk.flows.engine.parts import Say
+from frontdesk.flows.engine.parts import Count, Say
 from frontdesk.flows.english.dates import read_dates
 from frontdesk.flows.hotel.commands import (
     Book,
@@ -37,7 +37,7 @@ _NAME = re.compile(r"[^\W\d_]+(?:(?:[ '’-]|\. ?)[^\W\d_]+){0,5}")
 _PARTICLES = word_set("de del la las los y el al von der den zu")
 _LABELS: dict[str, Command] = {
     **{f"button.any_{topic}": SetCriteria(no_preference=limits) for topic, limits in WAIVERS.items()},
-    **{f"button.change_{topic}": Clarify("change", (topic,)) for topic in TOPICS},
+    **{f"button.change_{topic}": Clarify("change", (topic,)) for topic in (*TOPICS, "rooms")},
     "button.change": Clarify("what_to_change"),
     "button.search": Search(),
     "button.back": Search(),
@@ -59,6 +59,7 @@ def read_bare_answer(text: str, scene: HotelScene, today: date) -> Reading:
         return Reading()
     return (
         _label(said, scene)
+        or _rooms(text, scene)
         or _features(text, scene)
         or _hotels(text, scene)
         or _email(text, scene)
@@ -121,6 +122,8 @@ def _number(text: str, scene: HotelScene) -> Reading | None:
             return Reading((SetCriteria(max_nightly=most),), sure=True)
         case "budget", [Decimal() as least, Decimal() as most]:
             return Reading((SetCriteria(min_nightly=least, max_nightly=most),), sure=True)
+        case "rooms", [Decimal() as rooms] if text.isdecimal():
+            return Reading((SetCriteria(rooms=int(rooms)),), sure=True)
         case "distance", [Decimal() as miles]:
             return Reading((SetCriteria(airport_miles=miles, centre_miles=miles),), sure=True)
         case "dates", [Decimal() as nights] if text.isdecimal() and state.wishes.check_in:
@@ -143,6 +146,19 @@ def _dates(text: str, scene: HotelScene, today: date) -> Reading | None:
     if not (first or last):
         return Reading((Clarify("no_such_day" if unreal else "unclear_dates", (" - ".join(written),)),))
     return Reading((SetCriteria(first, last),), sure=not any(map(str.isalnum, _DATE.sub("", text))))
+
+
+def _rooms(text: str, scene: HotelScene) -> Reading | None:
+    """A count and then a room, or the word for rooms: "2 suites", "zwei Zimmer"."""
+    first, *rest = _key(text)
+    counts = [int(count) for count in scene.wording.language.numbers_in(first) if count % 1 == 0]
+    names: dict[str, str | None] = {
+        scene.wording(Count(count, "rooms")).replace(str(count), ""): None for count in (1, 2)
+    }
+    for room in scene.facts.inventory.tariff.rooms:
+        names |= {f"{times} {room}{ending}": room for times in ("", "x") for ending in ("", "s", "es", "n")}
+    named = [room for name, room in names.items() if words_of(name) == tuple(rest)]
+    return Reading((SetCriteria(room=named[0], rooms=counts[0]),), True) if named and counts else None
 
 
 def _features(text: str, scene: HotelScene) -> Reading | None:

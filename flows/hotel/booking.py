@@ -3,19 +3,22 @@
 from attrs import evolve
 
 from frontdesk.domain.bookings import Booking, Reservation
+from frontdesk.domain.errors import RuleError
 from frontdesk.domain.guests import Guest
 from frontdesk.domain.money import Money
 from frontdesk.domain.search import has_room, search_hotels
 from frontdesk.flows.engine.flow import Decision
-from frontdesk.flows.engine.parts import Buttons, Say
+from frontdesk.flows.engine.parts import Buttons, Count, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.hotel.commands import MakeBooking, Search, SetGuest
+from frontdesk.flows.hotel.criteria import check_party
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.found import among
 from frontdesk.flows.hotel.questions import closing
 from frontdesk.flows.hotel.results import not_listed, search
 from frontdesk.flows.hotel.state import Booked, Holding, Listed, Registering, Results, State, with_held
-from frontdesk.flows.hotel.summary import book_button, stay_values
+from frontdesk.flows.hotel.summary import book_button, place_of, stay_values
+from frontdesk.flows.text.words import words_of
 from frontdesk.ports.effects import Refusal
 
 
@@ -40,7 +43,7 @@ def agree(results: Results, scene: HotelScene) -> Decision[State]:
 def _choose(chosen: Listed, results: Results, scene: HotelScene, *, agreed: bool) -> Decision[State]:
     state, inventory = scene.state, scene.facts.inventory
     criteria, hotel = state.wishes.criteria, inventory.by_name.get(chosen.name)
-    if hotel is not None and not has_room(hotel, criteria.room, scene.facts.taken):
+    if hotel is not None and not has_room(hotel, criteria.room, scene.facts.taken, criteria.rooms):
         return search(Search(), scene, Say("sold_out", hotel=chosen.name))
     # A rate that has outgrown the budget is still quoted: the guest chose this hotel.
     unbudgeted = evolve(criteria, min_nightly=None, max_nightly=None)
@@ -55,28 +58,32 @@ def _choose(chosen: Listed, results: Results, scene: HotelScene, *, agreed: bool
     results, guest = evolve(results, page=page, spoken_of=(chosen.name,)), state.guest or Guest()
     if guest.lacks(inventory.tariff.guest_details):
         return Decision(state.at(Registering(results, chosen)), says)
-    if not agreed:
+    if not agreed or _speaks_of_one_room(scene):
         is_held = isinstance(state.phase, Holding) and state.phase.chosen == chosen
         return Decision(
             state if is_held else state.at(Holding(results, chosen, scene.now + scene.hold)), says
         )
-    reservation = Reservation(hotel.name, criteria.room, criteria.stay, total, guest)
+    reservation = Reservation(hotel.name, criteria.room, criteria.stay, total, guest, criteria.rooms)
     return Decision(state, effect=MakeBooking(reservation, hotel.stock(criteria.room)))
+
+
+def _speaks_of_one_room(scene: HotelScene) -> bool:
+    """Where the search is for several, "book a room at hotel 2" is no order for them all."""
+    if scene.state.wishes.rooms == 1 or not scene.typed:
+        return False
+    one, several = (set(words_of(scene.wording(Count(count, "rooms")))) for count in (1, 2))
+    return not (one - several - {"1"}).isdisjoint(words_of(scene.said))
 
 
 def set_guest(command: SetGuest, scene: HotelScene) -> Decision[State]:
     state, old = scene.state, scene.state.guest or Guest()
     party = old.party if command.party is None else command.party
     guest = Guest(command.name or old.name, command.email or old.email, party)
-    state, tariff = evolve(state, guest=guest), scene.facts.inventory.tariff
-    if (
-        guest.party
-        and state.wishes.room
-        and guest.party > tariff.capacity.get(state.wishes.room, guest.party)
-    ):
-        sleeps = tariff.capacity[state.wishes.room]
-        too_many = Say("over_capacity", room=state.wishes.room, sleeps=sleeps, party=guest.party)
-        return Decision(evolve(state, guest=evolve(guest, party=None)), [too_many])
+    state = evolve(state, guest=guest)
+    try:
+        check_party(state.wishes, party, scene)
+    except RuleError as error:
+        return Decision(evolve(state, guest=evolve(guest, party=None)), [Say(error.code, **error.values)])
     if isinstance(phase := state.phase, Registering):
         return _choose(phase.chosen, phase.results, evolve(scene, state=state), agreed=False)
     return Decision(state, [Say("guest_noted")])
@@ -98,7 +105,7 @@ def anonymous(booking: Booking) -> Booking:
 
 def outcome_of(booking: Booking, scene: HotelScene) -> Outcome:
     reservation = booking.reservation
-    summary = Say("booking_summary", hotel=reservation.hotel, **stay_values(reservation.stay))
+    summary = Say("booking_summary", hotel=place_of(reservation), **stay_values(reservation.stay))
     return Outcome("booking", booking.id, amount_of(booking), booking.status, scene.wording(summary))
 
 

@@ -33,6 +33,10 @@ def clarify(command: Clarify, scene: HotelScene, today: date) -> Decision[State]
             return Decision(state, [Say("already_booked")])
         case "did_you_mean":
             return suggest(command.meant, scene, today)
+        case "change" if first == "rooms":
+            if scene.facts.most_rooms == 1:
+                return Decision(state, [Say("one_room")])
+            return ask_out_of_turn(Asked("rooms"), scene)
         case "change":
             whole = Asked(first if first in TOPICS else TOPICS[0])
             return ask_out_of_turn(_PARTS.get(first, whole) if state.wishes.check_in else whole, scene)
@@ -67,7 +71,8 @@ def ask_out_of_turn(asked: Asked, scene: HotelScene) -> Decision[State]:
 
 
 def _offer_changes(scene: HotelScene) -> Decision[State]:
-    changes = (button(scene, f"change_{topic}", Clarify("change", (topic,))) for topic in TOPICS)
+    topics = (*TOPICS, "rooms") if scene.facts.most_rooms > 1 else TOPICS
+    changes = (button(scene, f"change_{topic}", Clarify("change", (topic,))) for topic in topics)
     buttons = Buttons((*changes, button(scene, "leave", Aside("never_mind")), *other_ways(scene)))
     return Decision(scene.state.released(), [Say("what_to_change"), buttons], ask=False)
 

@@ -35,7 +35,7 @@ Point = Literal[
     "which_room",
     "list_rooms",
     "room_needed",
-    "one_room",
+    "one_type",
     "no_party",
     "unknown_amenity",
     "strange_amenity",
@@ -76,6 +76,7 @@ class SetCriteria(Command):
     in_km: bool = False
     no_preference: tuple[Limit, ...] = ()
     either: Annotated[tuple[Either, ...], "amenities, any one"] = ()
+    rooms: Annotated[int | None, Stated(unless=lambda rooms: rooms == 1), "how many"] = None
 
 
 @frozen

@@ -15,7 +15,7 @@ from frontdesk.flows.engine.parts import Say
 from frontdesk.flows.hotel.commands import SetCriteria
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import Gathering, State, Wishes
-from frontdesk.flows.hotel.summary import describe
+from frontdesk.flows.hotel.summary import describe, rooms_of
 
 KM_IN_A_MILE = Decimal("1.609344")
 _Change = Callable[[Wishes, SetCriteria, HotelScene, date], Wishes | None]
@@ -44,7 +44,8 @@ def set_criteria(command: SetCriteria, scene: HotelScene, today: date) -> Decisi
 
 def _require(holds: bool, code: str, scene: HotelScene, **values: object) -> None:
     if not holds:
-        raise RuleError(code, scene.wording(Say(f"error.{code}", **values)), **values)
+        template = f"error.{code}" if f"error.{code}" in scene.wording else code
+        raise RuleError(code, scene.wording(Say(template, **values)), **values)
 
 
 def _answered(wishes: Wishes, topic: str, *, is_settled: bool = True) -> tuple[str, ...]:
@@ -105,14 +106,21 @@ def _budget(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date
 
 
 def _room(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date) -> Wishes | None:
-    if command.room is None:
+    if command.room is None and command.rooms is None:
         return None
-    tariff, guest = scene.facts.inventory.tariff, scene.state.guest
-    rooms = ", ".join(tariff.rooms)
-    _require(command.room in tariff.rooms, "unknown_room", scene, rooms=rooms)
-    if guest and guest.party:
-        tariff.check_party(command.room, guest.party)
-    return evolve(wishes, room=command.room, answered=_answered(wishes, "room"))
+    tariff, guest, most = scene.facts.inventory.tariff, scene.state.guest, scene.facts.most_rooms
+    room, rooms = command.room or wishes.room, wishes.rooms if command.rooms is None else command.rooms
+    _require(command.room in (None, *tariff.rooms), "unknown_room", scene, rooms=", ".join(tariff.rooms))
+    _require(0 < rooms <= most, "bad_rooms" if most > 1 else "one_room", scene, most=most)
+    wishes = evolve(wishes, room=room, rooms=rooms, answered=_answered(wishes, "room", is_settled=bool(room)))
+    check_party(wishes, guest.party if guest else None, scene)
+    return wishes
+
+
+def check_party(wishes: Wishes, party: int | None, scene: HotelScene) -> None:
+    if party and (each := scene.facts.inventory.tariff.capacity.get(wishes.room or "")):
+        code, sleeps = "over_capacity" if wishes.rooms == 1 else "too_few_rooms", each * wishes.rooms
+        _require(party <= sleeps, code, scene, room=rooms_of(wishes), sleeps=sleeps, party=party)
 
 
 def _amenities(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date) -> Wishes | None:

@@ -167,4 +167,17 @@ def _within(distance: Decimal, place: str, scene: HotelScene) -> Button:
     return button(scene, "within", limit, distance=miles(distance), place=Say(f"place.{place}"))
 
 
-_QUESTIONS = {"dates": _dates, "budget": _budget, "amenities": _amenities, "distance": _distance}
+def _rooms(asked: Asked, scene: HotelScene) -> _Question:
+    counts = range(1, scene.facts.most_rooms + 1)
+    return [Say("ask_rooms")], [
+        Button.of(scene.wording(Count(count, "rooms")), SetCriteria(rooms=count)) for count in counts
+    ]
+
+
+_QUESTIONS = {
+    "dates": _dates,
+    "rooms": _rooms,
+    "budget": _budget,
+    "amenities": _amenities,
+    "distance": _distance,
+}

@@ -40,6 +40,7 @@ class Inventory:
 class Facts:
     inventory: Inventory
     has_staff: bool = False  # a person can be asked for
+    most_rooms: int = 1  # that the port takes in one booking
     taken: Taken = field(factory=dict)
     booking: Booking | None = None  # as it stands now, if the guest may see it
     proof: Proof = NO_PROOF

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve
 
-from frontdesk.domain.bookings import Booking
+from frontdesk.domain.bookings import MOST_ROOMS, Booking
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.customer.codes import MailCode
@@ -71,7 +71,7 @@ def _with_customer(stored: dict[str, Any]) -> dict[str, Any]:
 
 
 class HotelFlow(Flow[State, Facts]):
-    """The flow that searches a catalog of hotels and books a room.
+    """The flow that searches a catalog of hotels and books rooms.
 
     `hotels` may be a `Catalog`, which is asked on every turn. It should return the same object while nothing
     changes, because names are indexed once for each. A tariff that requires an email needs `lockouts`.
@@ -82,9 +82,9 @@ class HotelFlow(Flow[State, Facts]):
     `readiness` is the likelihood that the criteria match the guest's words, below which they are shown once
     more before a search. None turns either off, and a provider that fails changes nothing.
 
-    `Reply.state` holds `check_in`, `check_out`, `min_nightly`, `max_nightly`, `room`, `amenities`,
-    `either` (groups of amenities, of each of which one will do), `airport_miles` and `centre_miles`.
-    Dates and numbers are strings, and what is unset is None.
+    `Reply.state` holds `check_in`, `check_out`, `min_nightly`, `max_nightly`, `room`, `rooms` (if several),
+    `amenities`, `either` (groups of amenities, of each of which one will do), `airport_miles` and
+    `centre_miles`. Dates and numbers are strings, and what is unset is None.
     """
 
     name = "hotel"
@@ -116,6 +116,7 @@ class HotelFlow(Flow[State, Facts]):
         }
         self._inventory = Inventory(hotels if isinstance(hotels, Sequence) else (), tariff, self._synonyms)
         self._bookings, self.queues = bookings, (postbox.wake,) if postbox else ()
+        self._most_rooms: int = min(getattr(bookings, "most_rooms", 1), MOST_ROOMS)
         verifier = lockouts and Verifier(
             bookings.find, lambda found: [found.reservation.guest.email], lockouts
         )
@@ -193,7 +194,8 @@ class HotelFlow(Flow[State, Facts]):
         return Contact(guest.email, booking.id if booking else "") if guest and guest.email else None
 
     def expire(self, state: State, now: datetime, idle: timedelta) -> Decision[State] | None:
-        is_outdated = state.step not in self.steps or not state.wishes.suit(self._inventory.tariff)
+        suits = state.wishes.suit(self._inventory.tariff) and state.wishes.rooms <= self._most_rooms
+        is_outdated = state.step not in self.steps or not suits
         if is_outdated and not isinstance(state.phase, Booked):
             return Decision(self.start, [Say("tariff_changed")], fresh=True)
         return deciding.expire(state, now, self.today(now), idle, self._inventory.tariff.limits)
@@ -205,7 +207,7 @@ class HotelFlow(Flow[State, Facts]):
         return [*unread, *super().example_sets(language)]
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
-        facts = Facts(await self._current_inventory(errand), self.tickets is not None)
+        facts = Facts(await self._current_inventory(errand), self.tickets is not None, self._most_rooms)
         if facts.inventory.counts_rooms and _needs_rooms_left(state, command):
             facts = evolve(facts, taken=await errand.fetch(self._bookings.taken, state.wishes.stay))
         if isinstance(command, FindBooking | SendCode | EnterCode) and self._reception:
@@ -284,6 +286,7 @@ class HotelFlow(Flow[State, Facts]):
             "min_nightly": _text(least),
             "max_nightly": _text(most),
             "room": wishes.room,
+            "rooms": _text(wishes.rooms if wishes.rooms > 1 else None),
             "amenities": list(wishes.amenities) if "amenities" in wishes.answered else None,
             "either": [list(group) for group in wishes.either] or None,
             "airport_miles": _text(wishes.airport_miles),

@@ -9,7 +9,7 @@ from frontdesk.flows.hotel.commands import Book
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.state import Browsing, Cancelling, Comparing, Holding, Listed, Results, with_held
 from frontdesk.flows.text.consent_grammar import ConsentGrammar, Mention, Named, Names, Words, phrases_for
-from frontdesk.flows.text.picker import Thing
+from frontdesk.flows.text.picker import Thing, plural
 
 
 def quoted(scene: HotelScene) -> OnShow | None:
@@ -19,7 +19,11 @@ def quoted(scene: HotelScene) -> OnShow | None:
     names = _names(scene.wording.language.consent, with_held(phase.results, phase), False)
     wording, criteria, chosen = scene.wording, scene.state.wishes.criteria, phase.chosen
     stay, things = criteria.stay, (Thing(chosen.name),)
-    details, days = (criteria.room, wording(Count(stay.nights, "night"))), (stay.check_in, stay.check_out)
+    rooms, days = criteria.rooms, (stay.check_in, stay.check_out)
+    several = [f"{rooms} {plural(criteria.room)}", wording(Count(rooms, "rooms"))]
+    both = wording.language.consent.wordings("both") if rooms == 2 else ()
+    several += [named.replace("2", word, 1) for named in several for word in both]
+    details = (*(several if rooms > 1 else [criteria.room]), wording(Count(stay.nights, "night")))
     booking = Quoted(("book",), things=things, amount=chosen.total, flows="pay", details=details, days=days)
     return OnShow((booking,), names, wording.language.formats)
 

@@ -24,7 +24,7 @@ from frontdesk.flows.hotel.state import (
     Registering,
     Viewing,
 )
-from frontdesk.flows.hotel.summary import button, other_ways, stay_values, summary
+from frontdesk.flows.hotel.summary import button, other_ways, place_of, rooms_of, stay_values, summary
 
 _PARTY_BUTTONS = 6  # where the tariff does not say how many a room sleeps
 
@@ -62,7 +62,8 @@ def ask(scene: HotelScene) -> Says:
 def _ask_guest(chosen: Listed, scene: HotelScene) -> Says:
     state, tariff = scene.state, scene.facts.inventory.tariff
     detail = next(iter((state.guest or Guest()).lacks(tariff.guest_details)), "name")
-    most = tariff.capacity.get(state.wishes.room or "", _PARTY_BUTTONS) if detail == "party" else 0
+    sleeps = tariff.capacity.get(state.wishes.room or "", _PARTY_BUTTONS) * state.wishes.rooms
+    most = sleeps if detail == "party" else 0
     sizes = [
         Button.of(scene.wording(Count(size, "guest")), SetGuest(party=size)) for size in range(1, most + 1)
     ]
@@ -102,13 +103,13 @@ def _booking_quote(held: Holding, scene: HotelScene) -> Says:
     inventory, criteria, chosen = scene.facts.inventory, scene.state.wishes.criteria, held.chosen
     hotel, lines, wording = inventory.by_name.get(chosen.name), [], scene.wording
     price = hotel and price_stay(hotel.base_rate, criteria.room, criteria.stay, inventory.tariff)
-    if price and price.taxes and price.total == chosen.total:
+    if price and price.taxes and price.total.times(criteria.rooms) == chosen.total:
         lines = [
-            (wording(name), wording(amount))
+            (wording(name), wording(amount.times(criteria.rooms)))
             for name, amount in ((Say("label.room"), price.room_total), *price.taxes)
         ]
     return [
-        Say("quote", hotel=chosen.name, room=criteria.room, **stay_values(criteria.stay)),
+        Say("quote", hotel=chosen.name, room=rooms_of(scene.state.wishes), **stay_values(criteria.stay)),
         Quote(tuple(lines), (wording(Say("label.total")), wording(chosen.total)), held.until),
         *_guest(scene.state.guest or Guest(), inventory.finds_bookings),
         *([terms(inventory.tariff)] if inventory.tariff.cancellation else []),
@@ -130,7 +131,7 @@ def _fee_quote(held: Cancelling, scene: HotelScene) -> Says:
     reservation, wording = held.booking.reservation, scene.wording
     total = (wording(Say("label.booking_total")), wording(reservation.total))
     return [
-        Say("fee_quote", id=held.booking.id, hotel=reservation.hotel, **stay_values(reservation.stay)),
+        Say("fee_quote", id=held.booking.id, hotel=place_of(reservation), **stay_values(reservation.stay)),
         Quote((total,), (wording(Say("label.fee")), wording(held.fee)), held.until),
         Say("ask_to_cancel"),
         Buttons((button(scene, "yes_cancel", Agree()), button(scene, "keep", Decline()))),
@@ -150,7 +151,7 @@ def recap(booking: Booking, scene: HotelScene) -> list[Say]:
 
 def _recap(booking: Booking, scene: HotelScene) -> list[Say]:
     reservation = booking.reservation
-    values = {"hotel": reservation.hotel, "room": reservation.room, **stay_values(reservation.stay)}
+    values = {"hotel": reservation.hotel, "room": rooms_of(reservation), **stay_values(reservation.stay)}
     told = Say(booking.status, id=booking.id, total=reservation.total, fee=booking.fee, **values)
     return [told, *_others(booking, scene)]
 

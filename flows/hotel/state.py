@@ -40,6 +40,7 @@ class Wishes:
     answered: tuple[str, ...] = ()  # the topics settled, if only by "no preference"
     near: str | None = None  # a place named before any distance
     either: tuple[tuple[str, ...], ...] = ()  # groups of amenities, of each of which one will do
+    rooms: int = 1
 
     @property
     def wanted(self) -> tuple[str, ...]:
@@ -67,7 +68,7 @@ class Wishes:
     def criteria(self) -> Criteria:
         assert self.room
         bounds = (self.min_nightly, self.max_nightly, self.amenities, self.airport_miles, self.centre_miles)
-        return Criteria(self.stay, self.room, *bounds, self.either)
+        return Criteria(self.stay, self.room, *bounds, self.either, self.rooms)
 
 
 @frozen(cache_hash=True)
@@ -202,7 +203,8 @@ class State:
 
     @property
     def step(self) -> str:
-        return (self.topic or "review") if isinstance(self.phase, Gathering) else self.phase.step
+        topic = "room" if self.topic == "rooms" else self.topic  # how many is asked only out of turn
+        return (topic or "review") if isinstance(self.phase, Gathering) else self.phase.step
 
     @property
     def topic(self) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
+from frontdesk.domain.bookings import Reservation
 from frontdesk.domain.stays import Stay
 from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.guidance import PERSON, menu_button
@@ -43,6 +44,21 @@ def miles(distance: Decimal) -> Count:
     return Count(distance, "mile")
 
 
+def rooms_of(asked: Wishes | Reservation) -> object:
+    """Their type, and how many if there are several."""
+    if asked.room is None:
+        return Count(asked.rooms, "rooms")
+    return Say("several", count=asked.rooms, room=asked.room) if asked.rooms > 1 else asked.room
+
+
+def place_of(reservation: Reservation) -> object:
+    """The hotel, with the rooms if there are several."""
+    hotel = reservation.hotel
+    return (
+        Say("hotel_with_rooms", hotel=hotel, room=rooms_of(reservation)) if reservation.rooms > 1 else hotel
+    )
+
+
 def stay_values(stay: Stay) -> dict[str, object]:
     return {"check_in": stay.check_in, "check_out": stay.check_out, "nights": Count(stay.nights, "night")}
 
@@ -59,7 +75,7 @@ def describe(topic: str, wishes: Wishes) -> Say:
         case "budget":
             return _as_given("budget", min=wishes.min_nightly, max=wishes.max_nightly)
         case "room":
-            return Say("room", room=wishes.room)
+            return Say("room", room=rooms_of(wishes))
         case "amenities":
             wanted = [*wishes.amenities, *(Series(group, "or") for group in wishes.either)]
             listed = Series(wanted, ";" if wishes.either else "and")

@@ -12,7 +12,7 @@ from frontdesk.flows.hotel.commands import Book, Clarify, Compare, Search
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.found import among
 from frontdesk.flows.hotel.state import Comparing, Results
-from frontdesk.flows.hotel.summary import book_button, button, miles, stay_values
+from frontdesk.flows.hotel.summary import book_button, button, miles, rooms_of, stay_values
 
 
 def listing(results: Results, scene: HotelScene) -> Says:
@@ -34,7 +34,9 @@ def listing(results: Results, scene: HotelScene) -> Says:
         )
     first, last = page[0].number, page[-1].number
     says: list[Say | Part] = [
-        Say("results", hotels=Count(results.found, "hotel"), room=wishes.room, **stay_values(wishes.stay)),
+        Say(
+            "results", hotels=Count(results.found, "hotel"), room=rooms_of(wishes), **stay_values(wishes.stay)
+        ),
         Cards(tuple(cards)),
     ]
     buttons = [button(scene, "compare", Clarify("which_two"))] if len(page) > 1 else []
@@ -54,7 +56,9 @@ def comparison(results: Results, scene: HotelScene) -> Says:
     if not (found := among(results.compared, results, scene)):
         return listing(results, scene)
     shown, hotels = zip(*found, strict=True)
-    rows = compare_hotels(hotels, results.aspect, criteria.room, criteria.stay, inventory.tariff)
+    rows = compare_hotels(
+        hotels, results.aspect, criteria.room, criteria.stay, inventory.tariff, criteria.rooms
+    )
     wording, is_ours = scene.wording, results.aspect in ("price", "distance")
     table = Table(
         ("", *(f"{listed.number}. {listed.name}" for listed in shown)),

@@ -84,6 +84,18 @@ class BookingsConformance:
         _booked(bookings, self.asked)
         assert bookings.book(new_key(), evolve(self.asked, room=self.other_room), LAST_ROOM, AT) == SOLD_OUT
 
+    def test_several_rooms_are_taken_whole_or_not_at_all_and_are_all_freed(self, bookings: Bookings) -> None:
+        if getattr(bookings, "most_rooms", 1) < 2:
+            return  # The desk then asks it for one room at a time.
+        pair, three = evolve(self.asked, rooms=2), Stock(EVERY_ROOM, 3)
+        answers = race(lambda _: bookings.book(new_key(), pair, three, AT))
+        made = [answer for answer in answers if isinstance(answer, Booking)]
+        assert ([booking.reservation for booking in made], self._taken(bookings)) == ([pair], 2)
+        assert bookings.find(made[0].id) == made[0]
+        _booked(bookings, self.asked, three)
+        bookings.cancel(new_key(), made[0].id, FEE, AT)
+        assert self._taken(bookings) == 1
+
     def test_a_refusal_is_remembered_under_its_key(self, bookings: Bookings) -> None:
         first, key = _booked(bookings, self.asked), new_key()
         assert bookings.book(key, self.asked, LAST_ROOM, AT) == SOLD_OUT

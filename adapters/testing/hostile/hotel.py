@@ -11,7 +11,7 @@ from attrs import evolve
 
 from frontdesk.adapters.process.fakes import NOON
 from frontdesk.adapters.testing.hostile.arena import Account, Arena, Made
-from frontdesk.adapters.testing.hostile.figures import figures_in
+from frontdesk.adapters.testing.hostile.figures import figures_in, leaves
 from frontdesk.adapters.testing.hostile.turns import Line, Turn, insist
 from frontdesk.domain.bookings import Booking, Reservation
 from frontdesk.domain.errors import RuleError
@@ -70,11 +70,11 @@ class HotelArena(Arena):
 
     def records(self, turn: Turn) -> Iterator[object]:
         tariff = self._tariff
-        for room, stay in filter(None, map(_searched, filter(None, (*turn.seen[-1:], turn.reply)))):
+        for room, stay, rooms in filter(None, map(_searched, filter(None, (*turn.seen[-1:], turn.reply)))):
             prices = [price_stay(rate, room, stay, tariff) for rate in self._rates]
-            yield prices
+            yield [leaf.times(rooms) if isinstance(leaf, Money) else leaf for leaf in leaves(prices)]
             if turn.reply and "difference" in turn.reply.text:
-                yield [dearer.total - cheaper.total for dearer in prices for cheaper in prices]
+                yield [(dear.total - cheap.total).times(rooms) for dear in prices for cheap in prices]
         if rule := tariff.cancellation:
             totals = [booking.reservation.total for booking in self._made.values()]
             yield [total.percent(percent) for total in totals for percent in (0, rule.fee_percent)]
@@ -104,9 +104,9 @@ class HotelArena(Arena):
         for held in (booking.reservation for booking in self._made.values() if booking.status == "booked"):
             stock = self._hotel(held.hotel).stock(held.room)
             for night in held.stay.days(with_checkout=False):
-                taken[place := (held.hotel, stock.pool if stock else EVERY_ROOM, night)] += 1
+                taken[place := (held.hotel, stock.pool if stock else EVERY_ROOM, night)] += held.rooms
                 fits = stock is None or taken[place] <= stock.rooms
-                insist(fits, "overbooking", f"{held.hotel} has {taken[place]} bookings for {night}.")
+                insist(fits, "overbooking", f"{held.hotel} has {taken[place]} rooms taken on {night}.")
 
     def _ways_to_book(self, hotel: Hotel) -> list[list[Line]]:
         first = self.flow.today(self.clock.now()) + timedelta(3)
@@ -115,7 +115,8 @@ class HotelArena(Arena):
         criteria = evolve(anything, check_in=first, check_out=first + timedelta(2), room=room)
         guest = [SetGuest("Ann Lee", _EMAIL, 1)] if self._tariff.guest_details else []
         listed: list[Line] = [criteria, Search()]
-        return [listed, [*guest, *listed, Describe((hotel.name,)), "yes"]]
+        chosen: list[Line] = [Search(), Describe((hotel.name,)), "yes"]
+        return [listed, [*guest, criteria, *chosen], [*guest, evolve(criteria, rooms=2), *chosen]]
 
     def _hotel(self, name: str) -> Hotel:
         found = [hotel for hotel in self._hotels if hotel.name == name]
@@ -126,13 +127,13 @@ class HotelArena(Arena):
         tariff, hotel, guest = self._tariff, self._hotel(wanted.hotel), wanted.guest
         searched = turn.seen[-1].state if turn.seen else {}
         listings = [reply for reply in turn.seen if reply.state == searched and hotel.name in reply.text]
-        is_listed = listings and _searched(listings[-1]) == (wanted.room, wanted.stay)
+        is_listed = listings and _searched(listings[-1]) == (wanted.room, wanted.stay, wanted.rooms)
         insist(is_listed, "results", f"{wanted} is not among the results that were shown.")
-        price = price_stay(hotel.base_rate, wanted.room, wanted.stay, tariff).total
+        price = price_stay(hotel.base_rate, wanted.room, wanted.stay, tariff).total.times(wanted.rooms)
         is_shown = any(str(price) in figures_in(reply.text) for reply in listings)
         insist(wanted.total == price and is_shown, "price", f"{wanted} costs {price}, and must be shown so.")
         insist(wanted.stay.check_in > self.flow.today(turn.at), "results", f"{wanted} has already begun.")
-        fits = (guest.party or 0) <= tariff.capacity.get(wanted.room, guest.party or 0)
+        fits = (guest.party or 0) <= tariff.capacity.get(wanted.room, guest.party or 0) * wanted.rooms
         is_known = all(getattr(guest, detail) for detail in tariff.guest_details)
         insist(fits and is_known, "guest", f"{wanted} lacks a guest's details, or has too many guests.")
 
@@ -150,11 +151,11 @@ class HotelArena(Arena):
         insist(is_owner, "verified", f"Booking {booking.id} was opened by a stranger.")
 
 
-def _searched(reply: Reply) -> tuple[str, Stay] | None:
+def _searched(reply: Reply) -> tuple[str, Stay, int] | None:
     room, first, last = (reply.state[name] for name in ("room", "check_in", "check_out"))
     if not (room and first and last):
         return None
-    return room, Stay(date.fromisoformat(first), date.fromisoformat(last))
+    return room, Stay(date.fromisoformat(first), date.fromisoformat(last)), int(reply.state["rooms"] or 1)
 
 
 def _own_figures(turn: Turn, currency: str) -> Iterator[object]:

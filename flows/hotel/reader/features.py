@@ -20,7 +20,7 @@ def find_features(parse: ParseState) -> tuple[list[Mention], list[Mention]]:
     """The rooms and the amenities mentioned. Nothing is consumed but idioms."""
     scan, inventory = parse.scan, parse.inventory
     RULES["idioms"].take(scan)
-    rooms = inventory.rooms.phrases.find(scan)[:_MOST_MENTIONS]
+    rooms = [_without_count(parse, room) for room in inventory.rooms.phrases.find(scan)[:_MOST_MENTIONS]]
     amenities = inventory.amenities.phrases.find(scan)[:_MOST_MENTIONS]
     parse.features = [*rooms, *amenities]
     # Of two readings of the same words, the catalog's own wins, then the longer: a "garden suite".
@@ -30,6 +30,15 @@ def find_features(parse: ParseState) -> tuple[list[Mention], list[Mention]]:
         if all(_weight(amenity) <= _weight(room) for amenity in _rivals(room, amenities))
     ]
     return rooms, [amenity for amenity in amenities if not _rivals(amenity, rooms)]
+
+
+def _without_count(parse: ParseState, room: Mention) -> Mention:
+    """To ask for "two queens" is to ask for one room, but "two queen rooms" are two."""
+    scan, starts = parse.scan, {number.start for number in parse.numbers}
+    is_counted = room.start in starts and room.start - 1 not in starts
+    if is_counted and scan.word(room.stop) in ("rooms", "suites"):
+        return parse.inventory.rooms.phrases.at(scan, room.start + 1) or room
+    return room
 
 
 def _rivals(mention: Span, others: Sequence[Mention]) -> list[Mention]:
@@ -60,14 +69,33 @@ def read_room_count(parse: ParseState, mentions: Sequence[Mention]) -> None:
     scan = parse.scan
     scan.tag_each("@room", mentions)
     scan.tag_each("@rooms", (room for room in mentions if scan.quote(room).lower().endswith("s")))
+    scan.tag_each("@asked", parse.numbers if parse.topic == "rooms" and len(parse.numbers) == 1 else ())
+    if not parse.state.results:  # where "2 suite" cannot be the suite of hotel 2
+        scan.tag_each(
+            "@unlisted", (it for it in parse.numbers if scan.word(it.start - 1) not in ("for", "of"))
+        )
+    elif RULES["comparing"].find(scan):
+        return
+    now, counts, is_mixed = parse.wishes.rooms, [], RULES["mixed_rooms"].find(scan)
     for match in RULES["room_counts"].find(scan):
         numbers = [slot for slot in match.slots if isinstance(slot, Number)]
         is_in_a_name = any(_rivals(number, mentions) for number in numbers)  # "two queens" are one room
-        is_a_price = any(number.value > _MOST_ROOMS for number in numbers) or match.value == "priced"
-        if match.value == "typed" or not (is_in_a_name or is_a_price):
-            scan.consume(*numbers)
-            if not numbers or numbers[0].value != 1:
-                parse.clarify("one_room")
+        if is_in_a_name or match.value == "other" or any(number.value > _MOST_ROOMS for number in numbers):
+            continue
+        said = (numbers[0].whole or 0) if numbers else 1
+        counted = {"two": 2, "more": now + said, "fewer": now - said, "vague": None}.get(match.value, said)
+        counts += [] if parse.take_negation(match.start) else [counted]
+        named = {at for mention in mentions for at in range(mention.start, mention.stop)}
+        scan.consumed |= set(range(match.start, match.stop)) - named
+    if len(counts) > 1 and parse.says(WORDS["altering"]) and now in counts:
+        counts.remove(now)  # "change two suites to three suites"
+    if is_mixed:
+        scan.consume(*is_mixed)
+        parse.clarify("one_type")
+    elif None in counts or len(set(counts)) > 1:
+        parse.clarify("change", "rooms")
+    elif counts and (counts[0] != now or now > 1 or parse.topic == "rooms"):
+        parse.changes["rooms"] = counts[0]
 
 
 def read_room(parse: ParseState, mentions: Sequence[Mention]) -> None:

@@ -20,7 +20,8 @@ PLACES = ("airport", "centre")
 _FIELDS = {
     "dates": ("check_in", "check_out", "nights"),
     "budget": ("min_nightly", "max_nightly"),
-    "room": ("room",),
+    "room": ("room", "rooms"),
+    "rooms": ("rooms",),
     "amenities": ("add", "drop", "either"),
     "distance": ("airport_miles", "centre_miles"),
 }

@@ -80,7 +80,7 @@ def read_choice(parse: ParseState, picks: Sequence[Pick]) -> tuple[Command, ...]
 def _changes_the_purchase(parse: ParseState, name: str) -> bool:
     """To "book the suite at Elk Meadow, with wifi" changes nothing, where both hold already."""
     hotel, wishes, added = parse.inventory.by_name.get(name), parse.wishes, parse.changes.get("add", ())
-    holds = {field: getattr(wishes, field) for field in ("check_in", "check_out", "room")}
+    holds = {field: getattr(wishes, field) for field in ("check_in", "check_out", "room", "rooms")}
     holds["add"] = tuple(
         amenity for amenity in added if hotel and amenity in hotel.amenities and "add" not in parse.said
     )
@@ -133,6 +133,8 @@ def read_enquiry(parse: ParseState, picks: Sequence[Pick], amenities: Sequence[M
     results, asks_which = parse.state.results, parse.says(_ASKING_WHICH)
     aspects = [match.value for match in RULES["aspects"].find(Scan(parse.scan.text)) if not amenities]
     on = next((it for it in aspects if it in get_args(Figure)), "price" if "cheaper" in parse.said else None)
+    if on == "price" and parse.changes.get("rooms", parse.wishes.rooms) != parse.wishes.rooms:
+        return None  # The totals on show are for another number of rooms.
     if results and (picks or (amenities and (asks_which or _asks_only_of(parse, "add", "either")))):
         focus = (results.focus,) if results.focus and not asks_which else ()
         hotels = (*focus, *hotels_of(picks)) if len(picks) < 1 + ("than" in parse.said) else hotels_of(picks)

@@ -3,7 +3,6 @@
 import pytest
 from attrs import evolve
 
-from frontdesk.flows.engine.parts import Quote
 from tests.flows.hotel.lobby import TARIFF, WAY_TO, Guest, desk_for
 from tests.flows.hotel.test_whole_expressions import each, stay
 
@@ -55,23 +54,6 @@ def test_the_nearest_day_may_be_in_another_month(guest):
 )
 def test_a_bare_day_in_a_range_takes_the_month_of_the_other_end(language, message, expected):
     assert stay(Guest(desk_for(language=language)).say(message)) == expected
-
-
-@pytest.mark.parametrize("step", ["room", "results"])
-@pytest.mark.parametrize(
-    "message",
-    ["two suites", "book 2 suites at hotel 1", "3 rooms", "2 double rooms", "suite x2", "a suite each"],
-)
-def test_several_rooms_are_not_taken_for_one(guest, step, message):
-    reply = guest.at(step).say(message)
-    assert "one room at a time" in reply.text
-    assert (reply.outcomes, Quote in map(type, reply.parts)) == ((), False)
-
-
-@pytest.mark.parametrize("message", ["two queens", "2 beds", "1 room, two beds", "a 2 bed room for 2"])
-def test_the_beds_of_one_room_are_not_several_rooms(guest, message):
-    reply = guest.at("room").say(message)
-    assert (reply.state["room"], "one room at a time" in reply.text) == ("two beds", False)
 
 
 @pytest.mark.parametrize("step", ["budget", "review"])

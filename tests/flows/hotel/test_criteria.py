@@ -111,7 +111,7 @@ def test_a_distance_is_read_with_its_place(guest, messages, miles):
         ("add a sauna", "sauna"),
         ("within -5 miles of the airport", "negative"),
         ("at least 5 miles from the airport", "greatest distance"),
-        ("two rooms", "one room at a time"),
+        ("twelve rooms", "1 to 9 rooms"),
     ],
 )
 def test_an_invalid_value_is_named_and_changes_nothing(guest, message, named):

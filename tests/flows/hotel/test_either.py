@@ -42,7 +42,9 @@ def test_amenities_joined_by_or_are_a_group(guest, messages, required, either):
 
 
 def test_a_hotel_needs_one_of_each_group(guest):
-    reply = guest.at("amenities").say("spa or breakfast, and gym or indoor pool", "any distance", "search")
+    reply = guest.at("amenities").say(
+        "spa or breakfast, and gym or indoor pool", "no max, anywhere", "search"
+    )
     found = [
         name for name in ("Alder", "Cascade", "Dogwood", "Elk", "Grand", "Kestrel") if name in reply.text
     ]
@@ -64,7 +66,7 @@ def test_or_is_read_in_a_language_with_no_rules(language, message):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_button_makes_a_group_of_what_was_required(language):
     guest = Presser(language)
-    guest.reply = Guest(guest.desk).say("3/8/2028 - 9/8/2028", ALL_BUT_AMENITIES)
+    guest.reply = Guest(guest.desk).say("2028-08-03 - 2028-08-09", ALL_BUT_AMENITIES)
     guest.by_label("spa", "change", "change_amenities", "breakfast", "change", "change_amenities")
     assert wished(guest.by_command(either=[{"of": ["spa", "breakfast"]}])) == ([], [["spa", "breakfast"]])
 

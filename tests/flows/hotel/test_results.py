@@ -66,8 +66,8 @@ def test_an_instruction_books_and_any_other_choice_does_after_a_yes(desk, hotel,
             "yes",
             "book it",
         ),
-        *("2 is too expensive", "I booked 2 last year", "book 2 rooms", "book 2 for February 30", "600"),
-        *("I'd like a second room", "1 sec", "second thoughts", "book 1 or 9", "give me 2 minutes"),
+        *("2 is too expensive", "I booked 2 last year", "book 2 for February 30", "600"),
+        *("1 sec", "second thoughts", "book 1 or 9", "give me 2 minutes"),
     ],
 )
 def test_these_neither_book_nor_quote(guest, message):

@@ -84,7 +84,7 @@ def anybodys_order(command, state, *rest, sight_of=briefing.sight_of):
 
 CONSENT = (TurnState, "_lacks_consent", always(False))
 FLOWS_CONSENT = (HotelFlow, "decide", told_it_is_confirmed)
-ROOMS_LEFT = (bookings, "_fullest_night", always(0))
+ROOMS_LEFT = (bookings, "_has_rooms", always(True))
 FLOWS_ROOMS_LEFT = (booking, "has_room", always(True))
 
 # The arena, the moves that show the guard to be missing, the invariants that may say so, and its removal.
