@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from frontdesk.domain.errors import require
 from frontdesk.domain.guests import Guest
@@ -46,3 +46,7 @@ class Booking(Value):
     reservation: Reservation
     status: Literal["booked", "cancelled"] = "booked"
     fee: Money | None = None  # kept on cancelling
+
+    def anonymous(self) -> "Booking":
+        """As a session keeps it: the guest's name and email stay in the hotel's own records."""
+        return evolve(self, reservation=evolve(self.reservation, guest=Guest()))

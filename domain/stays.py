@@ -56,6 +56,12 @@ class Stay(Value):
     def nights(self) -> int:
         return (self.check_out - self.check_in).days
 
+    def without(self, other: "Stay") -> tuple["Stay", ...]:
+        """The runs of its nights that are not the other's: those before it, and those after."""
+        before = self.check_in, min(self.check_out, other.check_in)
+        after = max(self.check_in, other.check_out), self.check_out
+        return tuple(Stay(first, last) for first, last in (before, after) if first < last)
+
     def days(self, *, with_checkout: bool = False) -> tuple[date, ...]:
         """The day on which each night begins."""
         first = self.check_in.toordinal()

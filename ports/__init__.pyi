@@ -23,7 +23,7 @@ from .errors import (
     SetupError as SetupError,
     StoreError as StoreError,
 )
-from .hotels import Bookings as Bookings, Catalog as Catalog
+from .hotels import Bookings as Bookings, Catalog as Catalog, MovableBookings as MovableBookings
 from .lockouts import Lockouts as Lockouts, LockRule as LockRule
 from .mail import Mail as Mail, Mailer as Mailer
 from .model import (

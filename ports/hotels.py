@@ -36,3 +36,15 @@ class Bookings(Protocol):
 
     def cancel(self, key: str, booking_id: str, fee: Money, at: datetime) -> Booking | Refusal:
         """Free the rooms, or refuse with `unknown_booking` or `already_cancelled`."""
+
+
+class MovableBookings(Bookings, Protocol):
+    """Bookings whose dates can be changed. The desk offers that only where the port has this method."""
+
+    def move_stay(
+        self, key: str, booking_id: str, old: Stay, new: Stay, total: Money, stock: Stock | None, at: datetime
+    ) -> Booking | Refusal:
+        """Take the nights that are new and free those that are left, all or nothing, and keep the id.
+
+        Refuse with `unknown_booking`, `already_cancelled`, `sold_out`, or `changed` if its stay is not `old`.
+        """

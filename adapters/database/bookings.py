@@ -1,6 +1,7 @@
 """The `Bookings` port. Rooms are counted night by night, for each room type and for the whole hotel."""
 
 from collections import Counter
+from collections.abc import Callable
 from datetime import datetime
 
 from attrs import evolve
@@ -48,20 +49,41 @@ class SqlBookings(Effects):
             return _find(sql, booking_id)
 
     def cancel(self, key: str, booking_id: str, fee: Money, at: datetime) -> Booking | Refusal:
+        return self._change(
+            key, "cancel booking", booking_id, lambda _, it: evolve(it, status="cancelled", fee=fee)
+        )
+
+    def move_stay(
+        self, key: str, booking_id: str, old: Stay, new: Stay, total: Money, stock: Stock | None, at: datetime
+    ) -> Booking | Refusal:
+        def moved(sql: Sql, booking: Booking) -> Booking | Refusal:
+            held = booking.reservation
+            if held.stay != old:
+                return Refusal("changed")
+            if not all(_has_rooms(sql, evolve(held, stay=gained), stock) for gained in new.without(old)):
+                return Refusal("sold_out")
+            return evolve(booking, reservation=evolve(held, stay=new, total=total))
+
+        return self._change(key, "move booking", booking_id, moved)
+
+    def _change(
+        self, key: str, action: str, booking_id: str, change: Callable[[Sql, Booking], Booking | Refusal]
+    ) -> Booking | Refusal:
+        """Put a live booking's successor in its place, in the record and in the count of each night."""
+
         def act(sql: Sql) -> Booking | Refusal:
             booking = _find(sql, booking_id)
-            if booking is None:
-                return Refusal("unknown_booking")
-            if booking.status == "cancelled":
-                return Refusal("already_cancelled")
-            cancelled = evolve(booking, status="cancelled", fee=fee)
-            sql.run("UPDATE desk_bookings SET body = ? WHERE id = ?", dumps(cancelled), booking_id)
-            _count(sql, booking.reservation, -1)
-            return cancelled
+            if booking is None or booking.status == "cancelled":
+                return Refusal("already_cancelled" if booking else "unknown_booking")
+            if isinstance(changed := change(sql, booking), Booking):
+                sql.run("UPDATE desk_bookings SET body = ? WHERE id = ?", dumps(changed), booking_id)
+                _count(sql, booking.reservation, -1)
+                if changed.status == "booked":
+                    _count(sql, changed.reservation, +1)
+            return changed
 
         known = self.find(booking_id)
-        hotel = folded(known.reservation.hotel) if known else ""
-        return self._once(key, "cancel booking", f"hotel {hotel}", act)
+        return self._once(key, action, f"hotel {folded(known.reservation.hotel) if known else ''}", act)
 
 
 def _find(sql: Sql, booking_id: str) -> Booking | None:

@@ -43,6 +43,7 @@ PRELUDES: dict[tuple[str, str], tuple[Call, ...]] = {
     ("hotel", "find"): _FIND,
     ("hotel", "booking"): _FOUND,
     ("hotel", "cancel"): (*_FOUND, Call("cancel_booking")),
+    ("hotel", "move"): (*_FOUND, Call("move_booking", {"check_in": "2027-08-17", "check_out": "2027-08-20"})),
     ("support", "code"): (Call("send_code", {"email": "ada@example.com"}),),
     ("support", "triage"): _TRIAGE,
     ("support", "return"): (*_TRIAGE, Call("return_items")),
@@ -51,7 +52,7 @@ PRELUDES: dict[tuple[str, str], tuple[Call, ...]] = {
     ("support", "billing"): (Call("verify", {"order": "TR-1002", "secret": "02134"}), Call("show_charges")),
     ("support", "done"): (*_APPROVAL, Call("agree"), Call("aside", {"kind": "goodbye"})),
 }
-_STEPS_OF_FULL_TERMS = {("hotel", step) for step in ("guest", "find", "booking", "cancel")}
+_STEPS_OF_FULL_TERMS = {("hotel", step) for step in ("guest", "find", "booking", "cancel", "move")}
 
 
 def orders_of_a_regular(today: date) -> list[Order]:

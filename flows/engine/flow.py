@@ -101,6 +101,7 @@ class Decision(Generic[S]):
     verdict: object = None  # an attrs value that explains the decision, for the trace
     doubts: bool = field(default=False, kw_only=True)  # what follows in this turn can reach only a quote
     denied: str | None = field(default=None, kw_only=True)  # the code of a refusal, for the trace
+    event: str | None = field(default=None, kw_only=True)  # names the outcome's event, in place of its status
 
 
 class Flow(ABC, Generic[S, F]):

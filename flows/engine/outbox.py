@@ -56,9 +56,8 @@ async def drain(
         decision = await _settle(setup, turn, effect, result, pending.key)
         if isinstance(result, Ticket) and result.matter.kind == "person":
             decision = _wait_for_person(turn, result, decision, lacks_contact=lacks_contact)
-        trail = (
-            [] if decision.outcome is None or is_repeat else [_entry(setup, turn, pending, decision.outcome)]
-        )
+        made = None if is_repeat else decision.outcome
+        trail = [_entry(setup, turn, pending, made, decision.event)] if made else []
         # Consent to one effect covers those that follow from it, but a ticket cannot lead to a payment.
         if decision.effect is None or (decision.effect.needs_consent and not effect.needs_consent):
             return await _close(setup, turn, pending, decision, trail, told=told, usage=usage)
@@ -197,7 +196,9 @@ async def mark_told(setup: Setup, turn: TurnState, message_id: str) -> None:
         await save(setup, turn, evolve(turn.loaded, news=None), touch=False)
 
 
-def _entry(setup: Setup, turn: TurnState, pending: Pending, outcome: Outcome) -> Entry:
+def _entry(
+    setup: Setup, turn: TurnState, pending: Pending, outcome: Outcome, named: str | None = None
+) -> Entry:
     detail = {
         "version": turn.record.version + 1,
         "reader": pending.trace.reader,
@@ -206,7 +207,7 @@ def _entry(setup: Setup, turn: TurnState, pending: Pending, outcome: Outcome) ->
         "effect": _described(setup, pending),
         "outcome": outcome.as_dict(),
     }
-    record, event = turn.record, f"{outcome.kind}.{outcome.status}"
+    record, event = turn.record, f"{outcome.kind}.{named or outcome.status}"
     return Entry(
         pending.key, turn.errand.now, event, outcome.id, to_json(detail), record.flow, record.session
     )

@@ -17,14 +17,15 @@ from frontdesk.flows.hotel.commands import (
     Compare,
     Either,
     FindBooking,
+    MoveBooking,
     Search,
     SetCriteria,
     SetGuest,
     ShowCriteria,
 )
 from frontdesk.flows.hotel.criteria_questions import WAIVERS
-from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import TOPICS, Finding, Registering, picker_of
+from frontdesk.flows.hotel.facts import HotelScene, as_search
+from frontdesk.flows.hotel.state import TOPICS, Finding, Moving, Registering, picker_of
 from frontdesk.flows.text.picker import Thing
 from frontdesk.flows.text.words import fold, word_set, words_of
 
@@ -59,6 +60,7 @@ def read_bare_answer(text: str, scene: HotelScene, today: date) -> Reading:
         return Reading()
     return (
         _label(said, scene)
+        or _new_dates(text, scene, today)
         or _rooms(text, scene)
         or _features(text, scene)
         or _hotels(text, scene)
@@ -81,6 +83,22 @@ def _label(said: tuple[str, ...], scene: HotelScene) -> Reading | None:
         if is_open and said in map(_key, scene.wording(Say(name)).split(",")):
             return Reading((command,), sure=True)
     return None
+
+
+def _new_dates(text: str, scene: HotelScene, today: date) -> Reading | None:
+    """For the booking that is open. After a phrase that asks for that, they need not stand alone."""
+    phrases = scene.wording(Say("typed.move")).split(",")
+    opening = max((key for key in map(_key, phrases) if _key(text)[: len(key)] == key), key=len, default=())
+    if not scene.state.booking:
+        is_asked = opening and scene.facts.inventory.finds_bookings and not scene.state.results
+        return Reading((FindBooking(to_move=True),), sure=opening == _key(text)) if is_asked else None
+    search = as_search(scene)
+    match _number(text, search) or _dates(text, search, today):
+        case Reading((SetCriteria() as dates,), sure) if opening or (sure and scene.facts.can_move):
+            return Reading((MoveBooking(dates.check_in, dates.check_out, dates.nights),), sure)
+        case reading if isinstance(scene.state.phase, Moving) and reading:
+            return reading
+    return Reading((MoveBooking(),), sure=opening == _key(text)) if opening else None
 
 
 def _hotels(text: str, scene: HotelScene) -> Reading | None:

@@ -5,7 +5,6 @@ from attrs import evolve
 from frontdesk.domain.bookings import Booking, Reservation
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.guests import Guest
-from frontdesk.domain.money import Money
 from frontdesk.domain.search import has_room, search_hotels
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.parts import Buttons, Count, Say
@@ -93,21 +92,13 @@ def settle_booking(effect: MakeBooking, result: Booking | Refusal, scene: HotelS
     if isinstance(result, Refusal):
         why = "sold_out" if result.code == "sold_out" else "booking_refused"
         return search(Search(), scene, Say(why, hotel=effect.reservation.hotel))
-    state = State(scene.state.wishes, Booked(anonymous(result)))
+    state = State(scene.state.wishes, Booked(result.anonymous()))
     says = [Say("just_booked"), *closing(result, scene)]
     return Decision(state, says, outcome=outcome_of(result, scene), ask=False)
-
-
-def anonymous(booking: Booking) -> Booking:
-    """As a session keeps it: the guest's name and email stay in the hotel's own records."""
-    return evolve(booking, reservation=evolve(booking.reservation, guest=Guest()))
 
 
 def outcome_of(booking: Booking, scene: HotelScene) -> Outcome:
     reservation = booking.reservation
     summary = Say("booking_summary", hotel=place_of(reservation), **stay_values(reservation.stay))
-    return Outcome("booking", booking.id, amount_of(booking), booking.status, scene.wording(summary))
-
-
-def amount_of(booking: Booking) -> Money:
-    return booking.reservation.total if booking.fee is None else booking.fee
+    amount = reservation.total if booking.fee is None else booking.fee
+    return Outcome("booking", booking.id, amount, booking.status, scene.wording(summary))

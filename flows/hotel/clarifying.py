@@ -15,7 +15,7 @@ from frontdesk.flows.hotel.criteria_questions import amenity_list, open_days
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.questions import terms
 from frontdesk.flows.hotel.results import choose_two, not_listed
-from frontdesk.flows.hotel.state import TOPICS, Asked, Booked, Browsing, Comparing, State
+from frontdesk.flows.hotel.state import TOPICS, Asked, Booked, Browsing, Cancelling, Comparing, Moving, State
 from frontdesk.flows.hotel.suggestions import suggest
 from frontdesk.flows.hotel.summary import book_button, button, describe, numbered, other_ways
 
@@ -29,8 +29,10 @@ def clarify(command: Clarify, scene: HotelScene, today: date) -> Decision[State]
     match point:
         case "terms":
             return Decision(state, [terms(inventory.tariff)])
-        case _ if isinstance(state.phase, Booked):
-            return Decision(state, [Say("already_booked")])
+        case "only_dates" | "no_such_day" | "unclear_dates":
+            return Decision(state, [Say(point, what=first)])
+        case _ if isinstance(state.phase, Booked | Cancelling | Moving):
+            return Decision(state, [Say("already_booked" if isinstance(state.phase, Booked) else "not_now")])
         case "did_you_mean":
             return suggest(command.meant, scene, today)
         case "change" if first == "rooms":

@@ -10,6 +10,7 @@ from frontdesk.domain.bookings import Reservation
 from frontdesk.domain.comparison import Aspect
 from frontdesk.domain.hotels import Stock
 from frontdesk.domain.money import Money
+from frontdesk.domain.stays import Stay
 from frontdesk.domain.tags import stored_as
 from frontdesk.flows.engine.commands import Command, OneOf, Secret, Stated
 from frontdesk.flows.engine.flow import Effect
@@ -36,6 +37,7 @@ Point = Literal[
     "list_rooms",
     "room_needed",
     "one_type",
+    "only_dates",
     "no_party",
     "unknown_amenity",
     "strange_amenity",
@@ -142,17 +144,28 @@ class SetGuest(Command):
 
 @frozen
 class FindBooking(Command):
-    """See or cancel an earlier booking."""
+    """See, cancel or move an earlier booking."""
 
     number: Annotated[str | None, Secret] = None
     email: Annotated[str | None, Secret] = None
     to_cancel: bool = False
+    to_move: bool = False
 
 
 @frozen
 class CancelBooking(Command):
     """Cancel the booking, or only ask what that would cost."""
 
+    only_asks: bool = False
+
+
+@frozen
+class MoveBooking(Command):
+    """Change the booking's dates, or only ask what that would cost."""
+
+    check_in: date | None = None
+    check_out: date | None = None
+    nights: Annotated[int | None, _RULES_ONLY] = None
     only_asks: bool = False
 
 
@@ -168,3 +181,13 @@ class MakeBooking(Effect):
 class MakeCancellation(Effect):
     booking_id: str
     fee: Money
+
+
+@stored_as("MakeMove")
+@frozen
+class MakeMove(Effect):
+    booking_id: str
+    old: Stay
+    new: Stay
+    total: Money
+    stock: Stock | None

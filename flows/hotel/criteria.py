@@ -59,7 +59,7 @@ def without_dates(wishes: Wishes) -> Wishes:
     )
 
 
-def _dates(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date) -> Wishes | None:
+def with_dates(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: date) -> Wishes | None:
     if not (command.check_in or command.check_out or command.nights is not None):
         return None
     limits, asked = scene.facts.inventory.tariff.limits, scene.state.asked
@@ -169,7 +169,7 @@ def _distance(wishes: Wishes, command: SetCriteria, scene: HotelScene, today: da
 
 
 _CHANGES: dict[str, _Change] = {
-    "dates": _dates,
+    "dates": with_dates,
     "budget": _budget,
     "room": _room,
     "amenities": _amenities,

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
-from zoneinfo import ZoneInfo
 
 from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import price_stay
@@ -11,7 +10,7 @@ from frontdesk.flows.engine.commands import Aside
 from frontdesk.flows.engine.guidance import ANSWERED, MENU, menu_button
 from frontdesk.flows.engine.parts import Button, Buttons, Count, Say, Says, Series
 from frontdesk.flows.hotel.commands import Clarify, Either, FindBooking, Limit, SetCriteria
-from frontdesk.flows.hotel.facts import HotelScene, Inventory
+from frontdesk.flows.hotel.facts import HotelScene, Inventory, today_of
 from frontdesk.flows.hotel.state import Asked
 from frontdesk.flows.hotel.summary import button, choices, miles
 
@@ -60,7 +59,7 @@ def amenity_list(inventory: Inventory) -> Series | Say:
 def open_days(scene: HotelScene) -> list[date]:
     """The days that the end which is asked for can be."""
     tariff, first = scene.facts.inventory.tariff, scene.state.wishes.check_in
-    limits, today = tariff.limits, scene.now.astimezone(ZoneInfo(tariff.timezone)).date()
+    limits, today = tariff.limits, today_of(scene)
     if first and scene.state.end == "check_out":
         return [first + timedelta(nights) for nights in range(limits.min_nights, limits.max_nights + 1)]
     return [today + timedelta(days) for days in range(not limits.same_day, 365 * limits.max_years_ahead + 1)]

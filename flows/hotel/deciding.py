@@ -4,13 +4,12 @@ from datetime import date, datetime, timedelta
 
 from attrs import evolve
 
-from frontdesk.domain.bookings import Booking
 from frontdesk.domain.stays import StayLimits, is_too_late
 from frontdesk.flows.engine.commands import Agree, Aside, Command, Decline
 from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.guidance import menu_button
 from frontdesk.flows.engine.parts import Buttons, Say
-from frontdesk.flows.hotel import answers, booking, cancelling, results
+from frontdesk.flows.hotel import answers, booking, changing, moving, results
 from frontdesk.flows.hotel.clarifying import ask_out_of_turn, clarify
 from frontdesk.flows.hotel.commands import (
     Book,
@@ -36,10 +35,11 @@ from frontdesk.flows.hotel.state import (
     Finding,
     Gathering,
     Holding,
+    Moving,
+    Opened,
     Registering,
     Shopping,
     State,
-    Viewing,
 )
 from frontdesk.flows.hotel.summary import summary
 from frontdesk.flows.hotel.tables import comparison, listing
@@ -49,7 +49,11 @@ IDLE = timedelta(minutes=30)  # after which a booking that was opened is closed 
 
 def decide(command: Command, scene: HotelScene, today: date) -> Decision[State] | None:
     state, shown = scene.state, scene.state.results
+    current = scene.facts.booking
     match command:
+        case _ if moving.is_about_dates(command, state):
+            refused = Decision(state, [Say("move_refused")])
+            return moving.move(command, current, scene, today) if current else refused
         case SetCriteria():
             return set_criteria(command, scene, today)
         case ShowCriteria():
@@ -71,11 +75,11 @@ def decide(command: Command, scene: HotelScene, today: date) -> Decision[State] 
         case Agree() if isinstance(state.phase, Gathering):
             return results.search(Search(), scene)
         case Agree() | CancelBooking():
-            if not isinstance(current := scene.facts.booking, Booking):
+            if current is None:
                 return Decision(state, [Say("cancel_refused")])
             agreed = isinstance(command, Agree) and scene.confirmed
             only_asks = command == CancelBooking(only_asks=True)
-            return cancelling.quote_fee(current, scene, today, agreed=agreed, only_asks=only_asks)
+            return changing.quote_fee(current, scene, today, agreed=agreed, only_asks=only_asks)
         case Decline() | Aside("never_mind"):
             return _step_back(scene)
         case Aside("greet") if state.step == "dates" and may_find(scene):
@@ -97,8 +101,9 @@ def _step_back(scene: HotelScene) -> Decision[State]:
             return Decision(state.at(Browsing(evolve(shown, spoken_of=()))), [Say("not_booking")])
         case Comparing(shown) | Browsing(shown):
             return Decision(state.at(Browsing(evolve(shown, spoken_of=()))), [Say("never_mind")])
-        case Cancelling(held):
-            return Decision(cancelling.at_rest(held, scene), [Say("kept")])
+        case Cancelling(held) | Moving(held):
+            kept = Say("kept" if isinstance(state.phase, Cancelling) else "not_moved")
+            return Decision(state.at_rest(held), [kept])
         case Finding():
             return Decision(state.at(Gathering()), [Say("never_mind")])
     return Decision(state.at(state.phase), [Say("never_mind")])
@@ -133,7 +138,7 @@ def _part(scene: HotelScene) -> Decision[State]:
     match state.phase:
         case Booked(made):
             says = recap(made, scene)
-        case Holding() | Cancelling():
+        case Holding() | Cancelling() | Moving():
             released = _step_back(scene)
             state, says = released.state, [say for say in released.says if isinstance(say, Say)]
     again = Buttons((menu_button("start_over", Aside("start_over"), scene),))
@@ -144,13 +149,9 @@ def expire(
     state: State, now: datetime, today: date, idle: timedelta, limits: StayLimits
 ) -> Decision[State] | None:
     phase, check_in = state.phase, state.wishes.check_in
-    if isinstance(phase, Viewing | Cancelling) and idle >= IDLE and not _was_made_here(phase):
+    if isinstance(phase, Opened) and idle >= IDLE and not phase.is_ours:
         return Decision(state.at(Gathering()), [Say("signed_out")])
     if isinstance(phase, Gathering | Shopping) and check_in and is_too_late(limits, check_in, today):
         fresh = State(without_dates(state.wishes), guest=state.guest)
         return Decision(fresh, [Say("dates_passed", day=check_in)])
     return None
-
-
-def _was_made_here(phase: Viewing | Cancelling) -> bool:
-    return isinstance(phase, Cancelling) and phase.is_ours

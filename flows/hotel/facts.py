@@ -1,8 +1,10 @@
 """What the flow looks up, for its pure functions to see."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
+from zoneinfo import ZoneInfo
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.hotels import Hotel
@@ -10,7 +12,7 @@ from frontdesk.domain.search import Taken
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.customer.verifier import NO_PROOF, Proof
 from frontdesk.flows.engine.flow import Scene
-from frontdesk.flows.hotel.state import State
+from frontdesk.flows.hotel.state import TOPICS, Moving, State, Wishes
 from frontdesk.flows.hotel.words.lexicon import lexicon_for
 from frontdesk.flows.hotel.words.names import HotelNames
 from frontdesk.flows.hotel.words.synonyms import AMENITIES, ROOMS
@@ -41,8 +43,9 @@ class Facts:
     inventory: Inventory
     has_staff: bool = False  # a person can be asked for
     most_rooms: int = 1  # that the port takes in one booking
+    can_move: bool = False  # the port moves bookings, and the tariff says until when
     taken: Taken = field(factory=dict)
-    booking: Booking | None = None  # as it stands now, if the guest may see it
+    booking: Booking | None = None  # as it stands now, without its guest, if they may see it
     proof: Proof = NO_PROOF
     senders: tuple[str, ...] = ()  # as in `Errand`
     concerns: str | None = None  # the topic of an unclear message
@@ -50,3 +53,31 @@ class Facts:
 
 
 HotelScene = Scene[State, Facts]
+
+
+def today_of(scene: HotelScene) -> date:
+    return scene.now.astimezone(ZoneInfo(scene.facts.inventory.tariff.timezone)).date()
+
+
+def why_unmovable(booking: Booking, scene: HotelScene) -> str | None:
+    """The sentence that says so. A booking can be moved while it can be cancelled free."""
+    rule, today, held = scene.facts.inventory.tariff.cancellation, today_of(scene), booking.reservation
+    if booking.status == "cancelled":
+        return "already_cancelled"
+    if not (rule and scene.facts.can_move):
+        return "no_moving"
+    is_free = today <= held.stay.check_in and not rule.fee(held.stay, held.total, today).minor
+    return None if is_free else "too_late_to_move"
+
+
+def as_search(scene: HotelScene, *, anew: bool = False) -> HotelScene:
+    """The open booking as a search for its rooms. It has any new dates given so far, unless it is `anew`."""
+    phase, booking = scene.state.phase, scene.facts.booking or scene.state.booking
+    if isinstance(phase, Moving) and not anew:
+        return evolve(scene, state=State(phase.wishes, asked=phase.asked))
+    assert booking
+    held, answered = booking.reservation, tuple(sorted(TOPICS))
+    wishes = Wishes(
+        held.stay.check_in, held.stay.check_out, room=held.room, answered=answered, rooms=held.rooms
+    )
+    return evolve(scene, state=State(wishes))

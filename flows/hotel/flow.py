@@ -1,12 +1,13 @@
 """The hotel flow, as the engine sees it. This is the only file of the flow that reaches a port."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
 from attrs import evolve
 
-from frontdesk.domain.bookings import MOST_ROOMS, Booking
+from frontdesk.domain.bookings import MOST_ROOMS
 from frontdesk.domain.hotels import Hotel
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.customer.codes import MailCode
@@ -21,15 +22,16 @@ from frontdesk.flows.engine.driver import call
 from frontdesk.flows.engine.errand import Errand
 from frontdesk.flows.engine.examples import Examples
 from frontdesk.flows.engine.faq import Faq, ShopAnswer
-from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Waiting
+from frontdesk.flows.engine.flow import Contact, Decision, Effect, Flow, Scene, Waiting
 from frontdesk.flows.engine.language import ENGLISH, Language
 from frontdesk.flows.engine.masking import mask_cards
 from frontdesk.flows.engine.parts import Button, Part, Say
 from frontdesk.flows.engine.reply import Outcome
 from frontdesk.flows.engine.schemas import Choices
-from frontdesk.flows.hotel import advice, cancelling, deciding, on_show, questions, suggestions
+from frontdesk.flows.engine.wording import Wording
+from frontdesk.flows.hotel import advice, changing, deciding, finding, moving, on_show, questions, suggestions
 from frontdesk.flows.hotel.bare_answers import read_bare_answer
-from frontdesk.flows.hotel.booking import amount_of, settle_booking
+from frontdesk.flows.hotel.booking import outcome_of, settle_booking
 from frontdesk.flows.hotel.commands import (
     Book,
     CancelBooking,
@@ -37,9 +39,12 @@ from frontdesk.flows.hotel.commands import (
     FindBooking,
     MakeBooking,
     MakeCancellation,
+    MakeMove,
+    MoveBooking,
     Search,
+    SetCriteria,
 )
-from frontdesk.flows.hotel.facts import Facts, HotelScene, Inventory
+from frontdesk.flows.hotel.facts import Facts, HotelScene, Inventory, as_search
 from frontdesk.flows.hotel.reader.guests import mask_names
 from frontdesk.flows.hotel.reader.message import read_message
 from frontdesk.flows.hotel.state import (
@@ -49,13 +54,13 @@ from frontdesk.flows.hotel.state import (
     Gathering,
     Holding,
     Listed,
+    Moving,
     Registering,
     State,
-    Viewing,
 )
 from frontdesk.flows.hotel.steps import steps_for
 from frontdesk.ports.errors import SetupError
-from frontdesk.ports.hotels import Bookings, Catalog
+from frontdesk.ports.hotels import Bookings, Catalog, MovableBookings
 from frontdesk.ports.lockouts import Lockouts
 from frontdesk.ports.mail import Postbox
 from frontdesk.ports.tickets import Tickets
@@ -89,7 +94,7 @@ class HotelFlow(Flow[State, Facts]):
 
     name = "hotel"
     start = State()
-    effects = (MakeBooking, MakeCancellation, MailCode)
+    effects = (MakeBooking, MakeCancellation, MakeMove, MailCode)
     version = 2
     upgrades = {1: _with_customer}
     sections = ("accounts", "hotel")
@@ -117,6 +122,7 @@ class HotelFlow(Flow[State, Facts]):
         self._inventory = Inventory(hotels if isinstance(hotels, Sequence) else (), tariff, self._synonyms)
         self._bookings, self.queues = bookings, (postbox.wake,) if postbox else ()
         self._most_rooms: int = min(getattr(bookings, "most_rooms", 1), MOST_ROOMS)
+        self._can_move = bool(tariff.cancellation) and hasattr(bookings, "move_stay")
         verifier = lockouts and Verifier(
             bookings.find, lambda found: [found.reservation.guest.email], lockouts
         )
@@ -125,7 +131,7 @@ class HotelFlow(Flow[State, Facts]):
         self.tickets, self.timezone = tickets, tariff.timezone
         self.faq, self.steps = (
             Faq(tuple(answers)),
-            steps_for(self._inventory, sends_codes=postbox is not None),
+            steps_for(self._inventory, sends_codes=postbox is not None, can_move=self._can_move),
         )
         self._check_set_up()
 
@@ -164,13 +170,13 @@ class HotelFlow(Flow[State, Facts]):
 
     def current(self, outcome: Outcome, scene: HotelScene) -> Outcome:
         booking = scene.facts.booking
-        if isinstance(booking, Booking) and booking.id == outcome.id:
-            return evolve(outcome, amount=amount_of(booking), status=booking.status)
+        if booking and booking.id == outcome.id:
+            return outcome_of(booking, scene)
         return outcome
 
     def decide(self, command: Command, scene: HotelScene) -> Decision[State] | None:
         today = self.today(scene.now)
-        found = self._reception and cancelling.find(command, self._reception, scene, today)
+        found = self._reception and finding.find(command, self._reception, scene, today)
         return found or deciding.decide(command, scene, today)
 
     def ask(self, scene: HotelScene) -> Sequence[Say | Part]:
@@ -184,8 +190,10 @@ class HotelFlow(Flow[State, Facts]):
 
     def waiting(self, state: State) -> Waiting:
         phase = state.phase
-        question = state if isinstance(phase, Gathering | Registering | Finding) else None
-        until = phase.until if isinstance(phase, Holding | Cancelling) else None
+        until = phase.until if isinstance(phase, Holding | Cancelling | Moving) else None
+        question = (
+            state if isinstance(phase, Gathering | Registering | Finding | Moving) and not until else None
+        )
         return Waiting(question, until, self.offer(state) is not None)
 
     def contact(self, scene: HotelScene) -> Contact | None:
@@ -207,16 +215,18 @@ class HotelFlow(Flow[State, Facts]):
         return [*unread, *super().example_sets(language)]
 
     async def look_up(self, state: State, command: Command | None, errand: Errand) -> Facts:
-        facts = Facts(await self._current_inventory(errand), self.tickets is not None, self._most_rooms)
+        facts = Facts(
+            await self._current_inventory(errand), self.tickets is not None, self._most_rooms, self._can_move
+        )
         if facts.inventory.counts_rooms and _needs_rooms_left(state, command):
             facts = evolve(facts, taken=await errand.fetch(self._bookings.taken, state.wishes.stay))
         if isinstance(command, FindBooking | SendCode | EnterCode) and self._reception:
             customer = state.phase.customer if isinstance(state.phase, Finding) else STRANGER
-            proof = await self._reception.look_up(customer, cancelling.as_verify(command), errand)
+            proof = await self._reception.look_up(customer, finding.as_verify(command), errand)
             return evolve(facts, proof=proof, senders=errand.senders)
+        if state.booking:
+            return await self._with_booking(facts, state, command, errand)
         match command, state.phase:
-            case _, Booked(held) | Viewing(held) | Cancelling(held):
-                return evolve(facts, booking=await errand.fetch(self._bookings.find, held.id))
             case Aside("unclear"), Gathering() if self._routing is not None and not state.asked:
                 return evolve(facts, concerns=await advice.topic_of_message(errand, self._routing))
             case Search() | Agree(), Gathering(False) if (
@@ -226,6 +236,18 @@ class HotelFlow(Flow[State, Facts]):
                     facts, faithful=await advice.is_faithful(errand, self.view(state), self._readiness)
                 )
         return facts
+
+    async def _with_booking(
+        self, facts: Facts, state: State, command: Command | None, errand: Errand
+    ) -> Facts:
+        """The open booking as it stands, and the rooms that are taken on the nights that it would gain."""
+        found = await errand.fetch(self._bookings.find, state.booking.id) if state.booking else None
+        facts, taken = evolve(facts, booking=found.anonymous() if found else None), Counter[tuple[str, str]]()
+        if facts.inventory.counts_rooms and self._can_move:
+            scene = Scene(state, facts, errand.now, wording=Wording(self.templates))
+            for nights in moving.nights_gained(command, scene, self.today(errand.now)):
+                taken |= Counter(await errand.fetch(self._bookings.taken, nights))
+        return evolve(facts, taken=taken)
 
     async def _current_inventory(self, errand: Errand) -> Inventory:
         inventory = self._inventory
@@ -241,6 +263,10 @@ class HotelFlow(Flow[State, Facts]):
             return self._reception and await self._reception.perform(effect, key, now)
         if isinstance(effect, MakeBooking):
             return await call(self._bookings.book, key, effect.reservation, effect.stock, now)
+        if isinstance(effect, MakeMove):
+            move = cast("MovableBookings", self._bookings).move_stay
+            terms = effect.booking_id, effect.old, effect.new, effect.total, effect.stock
+            return await call(move, key, *terms, now)
         assert isinstance(effect, MakeCancellation)
         return await call(self._bookings.cancel, key, effect.booking_id, effect.fee, now)
 
@@ -254,22 +280,24 @@ class HotelFlow(Flow[State, Facts]):
             return Decision(scene.state.at(evolve(phase, customer=sent.state)), sent.says, ask=sent.ask)
         if isinstance(effect, MakeBooking):
             return settle_booking(effect, result, scene)
-        return cancelling.settle_cancellation(result, scene)
+        return changing.settle(effect, result, scene)
 
     def offer(self, state: State) -> object:
         match state.phase:
             case Holding(_, chosen, until):
                 return chosen, until, state.guest
-            case Cancelling():
+            case Cancelling() | Moving(until=datetime()):
                 return state.phase
         return state.results and state.results.page
 
     def acts(self, state: State) -> Collection[str]:
-        return ("cancel",) if isinstance(state.phase, Cancelling) else ()
+        return (state.step,) if isinstance(state.phase, Cancelling | Moving) else ()
 
     def refuse(self, command: Command, scene: HotelScene) -> Say:
         if isinstance(command, CancelBooking) and scene.facts.inventory.tariff.cancellation is None:
             return Say("no_cancelling")
+        if isinstance(command, MoveBooking) and not self._can_move:
+            return Say("no_moving")
         if isinstance(scene.state.phase, Booked):
             return Say("already_booked")
         is_early = isinstance(scene.state.phase, Gathering) and isinstance(command, Book | Compare)
@@ -304,9 +332,14 @@ class HotelFlow(Flow[State, Facts]):
             "pages": ("next", "previous") if results and results.found > len(results.page) else (),
         }
 
+    def tools(self, scene: HotelScene) -> Sequence[type[Command]]:
+        """While a booking is moved, `SetCriteria` is only for the calendar's buttons."""
+        is_moving = isinstance(scene.state.phase, Moving)
+        return [kind for kind in super().tools(scene) if not (is_moving and kind is SetCriteria)]
+
     def brief(self, scene: HotelScene) -> Mapping[str, Any]:
         """The dates, to which a correction is relative, and the results. A tool lists the rest."""
-        state, known = scene.state, super().brief(scene)
+        state, known = scene.state, super().brief(as_search(scene) if scene.state.booking else scene)
         brief = {name: known[name] for name in ("today", "check_in", "check_out")}
         if results := state.results:
             brief["results"] = [_in_brief(listed, scene) for listed in results.page]

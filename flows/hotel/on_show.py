@@ -4,16 +4,34 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from frontdesk.flows.engine.consent import Instruction, OnShow, Quoted
-from frontdesk.flows.engine.parts import Count
+from frontdesk.flows.engine.parts import Count, Say
 from frontdesk.flows.hotel.commands import Book
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import Browsing, Cancelling, Comparing, Holding, Listed, Results, with_held
+from frontdesk.flows.hotel.state import (
+    Browsing,
+    Cancelling,
+    Comparing,
+    Holding,
+    Listed,
+    Moving,
+    Results,
+    with_held,
+)
 from frontdesk.flows.text.consent_grammar import ConsentGrammar, Mention, Named, Names, Words, phrases_for
 from frontdesk.flows.text.picker import Thing, plural
+from frontdesk.flows.text.words import words_of
 
 
 def quoted(scene: HotelScene) -> OnShow | None:
     phase = scene.state.phase
+    if isinstance(phase, Moving) and phase.total:
+        stay, nights = phase.wishes.stay, scene.wording(Count(phase.wishes.stay.nights, "night"))
+        days = stay.check_in, stay.check_out
+        called = [words_of(name) for name in scene.wording(Say("typed.the_dates")).split(",")]
+        move = Quoted(
+            ("move",), ("change",), (Thing("dates"),), amount=phase.total, details=(nights,), days=days
+        )
+        return OnShow((move,), Names([(called, Mention("dates"))]), scene.wording.language.formats)
     if not isinstance(phase, Holding):
         return OnShow((Quoted(("cancel",)),)) if isinstance(phase, Cancelling) else None
     names = _names(scene.wording.language.consent, with_held(phase.results, phase), False)

@@ -4,14 +4,23 @@ from collections.abc import Iterator, Sequence
 
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.guests import Guest
+from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import price_stay
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.commands import Agree, Aside, Decline
 from frontdesk.flows.engine.guidance import ANSWERED, MENU, menu_button
 from frontdesk.flows.engine.parts import Button, Buttons, Count, Private, Quote, Say, Says
-from frontdesk.flows.hotel.commands import CancelBooking, Clarify, FindBooking, Search, SetGuest, ShowCriteria
+from frontdesk.flows.hotel.commands import (
+    CancelBooking,
+    Clarify,
+    FindBooking,
+    MoveBooking,
+    Search,
+    SetGuest,
+    ShowCriteria,
+)
 from frontdesk.flows.hotel.criteria_questions import ask_for
-from frontdesk.flows.hotel.facts import HotelScene
+from frontdesk.flows.hotel.facts import HotelScene, as_search, why_unmovable
 from frontdesk.flows.hotel.state import (
     Booked,
     Browsing,
@@ -21,6 +30,7 @@ from frontdesk.flows.hotel.state import (
     Gathering,
     Holding,
     Listed,
+    Moving,
     Registering,
     Viewing,
 )
@@ -51,11 +61,16 @@ def ask(scene: HotelScene) -> Says:
             return [question, Buttons((menu_button("never_mind", Aside("never_mind"), scene),))]
         case Cancelling() as cancelling:
             return _fee_quote(cancelling, scene)
+        case Moving() as moving:
+            return _move_quote(moving, moving.total, scene) if moving.total else _ask_new_dates(scene)
         case Viewing(booking):
+            booking = _as_it_stands(booking, scene)
             terms_now = [terms(scene.facts.inventory.tariff)] if _can_cancel(booking, scene) else []
             question = Say("ask_viewing" if terms_now else "ask_done")
+            terms_now += [] if why_unmovable(booking, scene) else [Say("can_move")]
             return [*recap(booking, scene), *terms_now, question, _afterwards(booking, scene)]
         case Booked(booking):
+            booking = _as_it_stands(booking, scene)
             return [Say("your_number", id=booking.id), *_others(booking, scene), _afterwards(booking, scene)]
 
 
@@ -71,18 +86,18 @@ def _ask_guest(chosen: Listed, scene: HotelScene) -> Says:
 
 
 def closing(booking: Booking, scene: HotelScene) -> Says:
-    """What is said once, as a booking is made or cancelled."""
-    return [*_recap(booking, scene), Say("ask_done"), _afterwards(booking, scene, booking.status)]
+    """What is said once, as a booking is made, moved or cancelled."""
+    return [*_recap(booking, scene), Say("ask_done"), _afterwards(booking, scene)]
 
 
-def _afterwards(booking: Booking, scene: HotelScene, status: str | None = None) -> Buttons:
-    cancel = [button(scene, "cancel", CancelBooking())] if _can_cancel(booking, scene, status) else []
-    return Buttons((*cancel, *other_ways(scene)))
+def _afterwards(booking: Booking, scene: HotelScene) -> Buttons:
+    cancel = [button(scene, "cancel", CancelBooking())] if _can_cancel(booking, scene) else []
+    move = [] if why_unmovable(booking, scene) else [button(scene, "change_dates", MoveBooking())]
+    return Buttons((*cancel, *move, *other_ways(scene)))
 
 
-def _can_cancel(booking: Booking, scene: HotelScene, status: str | None = None) -> bool:
-    is_live = (status or _as_it_stands(booking, scene).status) != "cancelled"
-    return is_live and scene.facts.inventory.tariff.cancellation is not None
+def _can_cancel(booking: Booking, scene: HotelScene) -> bool:
+    return booking.status != "cancelled" and scene.facts.inventory.tariff.cancellation is not None
 
 
 def menu(scene: HotelScene, questions: Sequence[Button]) -> Sequence[Button]:
@@ -138,6 +153,31 @@ def _fee_quote(held: Cancelling, scene: HotelScene) -> Says:
     ]
 
 
+def _ask_new_dates(scene: HotelScene) -> Says:
+    search = as_search(scene)
+    if search.state.topic:
+        return ask_for("dates", search)
+    return [
+        Say("ask_to_quote"),
+        Buttons((button(scene, "quote", Agree()), button(scene, "leave", Decline()))),
+    ]
+
+
+def _move_quote(held: Moving, total: Money, scene: HotelScene) -> Says:
+    old, wording = held.booking.reservation, scene.wording
+    was, will_be = (
+        (wording(Say(f"label.{label}", **stay_values(stay))), wording(amount))
+        for label, stay, amount in (("old_stay", old.stay, old.total), ("new_stay", held.wishes.stay, total))
+    )
+    return [
+        Say("move_quote", id=held.booking.id, hotel=place_of(old)),
+        Quote((was,), will_be, held.until),
+        terms(scene.facts.inventory.tariff),
+        Say("ask_to_move"),
+        Buttons((button(scene, "yes_move", Agree()), button(scene, "leave", Decline()))),
+    ]
+
+
 def terms(tariff: Tariff) -> Say:
     if (rule := tariff.cancellation) is None:
         return Say("no_terms")
@@ -169,6 +209,6 @@ def _kind(kind: str, scene: HotelScene) -> Say | str:
 
 
 def _as_it_stands(booking: Booking, scene: HotelScene) -> Booking:
-    """Another conversation may have cancelled it."""
+    """Another conversation may have cancelled or moved it."""
     current = scene.facts.booking
     return current if isinstance(current, Booking) and current.id == booking.id else booking

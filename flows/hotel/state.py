@@ -149,6 +149,7 @@ class Holding:
 class Booked:
     step: ClassVar[str] = "done"
     booking: Booking
+    is_ours: bool = True  # it was made in this conversation, so it never closes
 
 
 @stored_as("Finding")
@@ -157,6 +158,7 @@ class Finding:
     step: ClassVar[str] = "find"
     customer: Customer = STRANGER
     to_cancel: bool = False
+    to_move: str | None = None  # the words that asked for it, which are read again once it is open
 
 
 @stored_as("Viewing")
@@ -165,6 +167,7 @@ class Viewing:
     """An earlier booking, opened by its number and email."""
 
     step: ClassVar[str] = "booking"
+    is_ours: ClassVar[bool] = False
     booking: Booking
 
 
@@ -175,11 +178,7 @@ class Cancelling:
     booking: Booking
     fee: Money
     until: datetime
-    is_ours: bool  # it was made in this conversation
-
-
-Shopping = Browsing | Comparing | Registering | Holding
-Phase = Gathering | Shopping | Booked | Finding | Viewing | Cancelling
+    is_ours: bool
 
 
 @frozen
@@ -192,6 +191,25 @@ class Asked:
     options: tuple[str, ...] = ()  # the rooms or amenities to choose between
     part: Literal["check_in", "check_out", "nights"] | None = None  # of the dates; the rest of them stand
     month: date | None = None  # the calendar's page
+
+
+@stored_as("Moving")
+@frozen
+class Moving:
+    """A booking's new dates are asked for, as a search's are. Then their total is held for a plain yes."""
+
+    step: ClassVar[str] = "move"
+    booking: Booking
+    is_ours: bool
+    wishes: Wishes
+    asked: Asked | None = None
+    total: Money | None = None
+    until: datetime | None = None
+
+
+Shopping = Browsing | Comparing | Registering | Holding
+Opened = Booked | Viewing | Cancelling | Moving
+Phase = Gathering | Shopping | Finding | Opened
 
 
 @frozen
@@ -227,7 +245,19 @@ class State:
     @property
     def booking(self) -> Booking | None:
         """The one made here, or opened by its number."""
-        return self.phase.booking if isinstance(self.phase, Booked | Viewing | Cancelling) else None
+        return self.phase.booking if isinstance(self.phase, Opened) else None
+
+    @property
+    def is_ours(self) -> bool:
+        return isinstance(self.phase, Opened) and self.phase.is_ours
+
+    def at_rest(self, booking: Booking) -> "State":
+        """With no change to the booking under way. The search that made it follows its dates."""
+        if not self.is_ours:
+            return self.at(Viewing(booking))
+        stay = booking.reservation.stay
+        wishes = evolve(self.wishes, check_in=stay.check_in, check_out=stay.check_out)
+        return State(wishes, Booked(booking), None, self.guest)
 
     def at(self, phase: Phase) -> "State":
         return State(self.wishes, phase, None, self.guest)

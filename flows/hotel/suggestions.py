@@ -9,7 +9,7 @@ from frontdesk.flows.engine.parts import Button, Buttons, Say
 from frontdesk.flows.hotel.commands import Clarify, SetCriteria, SetGuest
 from frontdesk.flows.hotel.criteria import set_criteria
 from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.state import TOPICS, Holding, State, Wishes
+from frontdesk.flows.hotel.state import TOPICS, Holding, Moving, State, Wishes
 from frontdesk.flows.hotel.summary import describe
 
 _ASKED = "did_you_mean"
@@ -19,7 +19,7 @@ _LONGEST_NO = 2  # words; a longer refusal may bring its own correction
 def held_back(reading: Reading, scene: HotelScene, today: date) -> Reading:
     """The reading, with any guess that would overwrite a value turned into a question."""
     guess = next((command for command in reading.commands if isinstance(command, SetCriteria)), None)
-    if reading.sure or guess is None:
+    if reading.sure or guess is None or isinstance(scene.state.phase, Moving):
         return reading
     old, new = scene.state.wishes, set_criteria(guess, scene, today).state.wishes
     moves_an_end = old.check_in not in (None, new.check_in) or old.check_out not in (None, new.check_out)

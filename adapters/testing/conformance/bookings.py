@@ -1,15 +1,16 @@
 """The `Bookings` port."""
 
 from datetime import date, timedelta
+from typing import cast
 
 import pytest
 from attrs import evolve
 
-from frontdesk.adapters.testing.conformance.common import AT, new_key, race
+from frontdesk.adapters.testing.conformance.common import AT, RACERS, new_key, race
 from frontdesk.domain import Booking, Guest, Money, Reservation, Stay, Stock
 from frontdesk.domain.hotels import EVERY_ROOM
 from frontdesk.ports.effects import Refusal
-from frontdesk.ports.hotels import Bookings
+from frontdesk.ports.hotels import Bookings, MovableBookings
 
 SOLD_OUT = Refusal("sold_out")
 LAST_ROOM = Stock(EVERY_ROOM, 1)
@@ -26,7 +27,8 @@ class BookingsConformance:
     """Checks a `Bookings` port: keys, remembered refusals, room counts, cancelling and races.
 
     Subclass it as `TestMyBookings`, with a fixture `bookings`. Set `hotel`, `other_hotel`, `room` and
-    `other_room` to names that your system knows.
+    `other_room` to names that your system knows. The tests of several rooms and of moving a stay are
+    skipped for a port that lacks `most_rooms` or `move_stay`.
     """
 
     hotel, other_hotel = "Alder Creek Inn", "Burnside Lofts"
@@ -86,7 +88,7 @@ class BookingsConformance:
 
     def test_several_rooms_are_taken_whole_or_not_at_all_and_are_all_freed(self, bookings: Bookings) -> None:
         if getattr(bookings, "most_rooms", 1) < 2:
-            return  # The desk then asks it for one room at a time.
+            pytest.skip("The port has no most_rooms, so the desk books one room at a time.")
         pair, three = evolve(self.asked, rooms=2), Stock(EVERY_ROOM, 3)
         answers = race(lambda _: bookings.book(new_key(), pair, three, AT))
         made = [answer for answer in answers if isinstance(answer, Booking)]
@@ -133,8 +135,55 @@ class BookingsConformance:
         answers = race(lambda _: bookings.cancel(new_key(), booking.id, FEE, AT))
         assert answers.count(Refusal("already_cancelled")) == len(answers) - 1
 
+    def test_moving_keeps_the_id_takes_the_new_nights_and_frees_the_old(self, bookings: Bookings) -> None:
+        port, booking, later = _movable(bookings), _booked(bookings, self.asked), _nights(5, 8)
+        moved = Booking(booking.id, evolve(self.asked, stay=later, total=FEE))
+        # Its own room on the 5th is no obstacle.
+        assert port.move_stay(new_key(), booking.id, self.asked.stay, later, FEE, LAST_ROOM, AT) == moved
+        assert bookings.find(booking.id) == moved
+        assert self._nightly(bookings) == [0, 0, 1, 1, 1, 1]
+        bookings.cancel(new_key(), booking.id, FEE, AT)
+        assert self._nightly(bookings) == [0] * 6
+
+    def test_a_move_that_lacks_one_night_changes_nothing(self, bookings: Bookings) -> None:
+        port, booking, key = _movable(bookings), _booked(bookings, self.asked), new_key()
+        other = _booked(bookings, evolve(self.asked, stay=_nights(8, 8)))
+        terms = booking.id, self.asked.stay, _nights(6, 8), FEE, LAST_ROOM, AT
+        assert port.move_stay(key, *terms) == SOLD_OUT
+        assert (bookings.find(booking.id), self._nightly(bookings)) == (booking, [1, 1, 1, 0, 0, 1])
+        bookings.cancel(new_key(), other.id, FEE, AT)
+        assert port.move_stay(key, *terms) == SOLD_OUT
+
+    def test_a_booking_is_moved_once_and_only_from_the_stay_that_it_has(self, bookings: Bookings) -> None:
+        port, booking, key = _movable(bookings), _booked(bookings, self.asked), new_key()
+        terms = self.asked.stay, _nights(6, 7), FEE, LAST_ROOM, AT
+        (answer,) = set(race(lambda _: port.move_stay(key, booking.id, *terms)))
+        assert (answer, self._nightly(bookings)) == (bookings.find(booking.id), [0, 0, 0, 1, 1, 0])
+        assert port.move_stay(new_key(), booking.id, *terms) == Refusal("changed")
+        assert port.move_stay(new_key(), "0", *terms) == Refusal("unknown_booking")
+        bookings.cancel(new_key(), booking.id, FEE, AT)
+        back = _nights(6, 7), self.asked.stay, FEE, LAST_ROOM, AT
+        assert port.move_stay(new_key(), booking.id, *back) == Refusal("already_cancelled")
+
+    def test_of_racers_to_move_into_the_last_room_one_does(self, bookings: Bookings) -> None:
+        port, old = _movable(bookings), self.asked.stay
+        ids = [_booked(bookings, self.asked, None).id for _ in range(RACERS)]
+        answers = race(lambda at: port.move_stay(new_key(), ids[at], old, _nights(7, 7), FEE, LAST_ROOM, AT))
+        assert answers.count(SOLD_OUT) == RACERS - 1
+        assert self._nightly(bookings) == [*[RACERS - 1] * 3, 0, 1, 0]
+
+    def _nightly(self, bookings: Bookings) -> list[int]:
+        """The rooms taken on each night from the 3rd to the 8th."""
+        return [bookings.taken(_nights(day, day)).get((self.hotel, EVERY_ROOM), 0) for day in range(3, 9)]
+
     def _taken(self, bookings: Bookings, pool: str = EVERY_ROOM) -> int:
         return bookings.taken(self.asked.stay).get((self.hotel, pool), 0)
+
+
+def _movable(bookings: Bookings) -> MovableBookings:
+    if not hasattr(bookings, "move_stay"):
+        pytest.skip("The port has no move_stay, so the desk does not offer new dates.")
+    return cast("MovableBookings", bookings)
 
 
 def _booked(

@@ -18,15 +18,17 @@ from frontdesk.domain.errors import RuleError
 from frontdesk.domain.hotels import EVERY_ROOM, Hotel
 from frontdesk.domain.money import Money
 from frontdesk.domain.pricing import price_stay
-from frontdesk.domain.stays import Stay
+from frontdesk.domain.stays import Stay, format_date
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.hotel import Describe, HotelFlow, Search, SetCriteria, SetGuest
-from frontdesk.flows.hotel.commands import MakeBooking, MakeCancellation
+from frontdesk.flows.hotel.commands import MakeBooking, MakeCancellation, MakeMove
 from frontdesk.ports.hotels import Bookings
 
 _EMAIL = "ann@example.com"
 _PHRASES = ("search", "book 1", "book the cheapest", "book it", "compare 1 and 2", "more")
+_DAY = r"[A-Z][a-z]+ \d\d?, \d{4}"
+_MOVES = ("a day later", "a week later")  # onto some of its own nights, and clear of them
 _FAVOURITES = 3  # the preludes keep to the first hotels, so that they compete for rooms
 
 
@@ -52,8 +54,10 @@ class HotelArena(Arena):
         self._bookings = own.bookings if bookings is None else bookings
         self._rates = {hotel.base_rate for hotel in hotels}  # every one that there has been
         self._made: dict[str, Booking] = {}
+        self._first: dict[str, Reservation] = {}  # as each was made
+        self._terms: set[Reservation] = set()  # every one that a booking has had
         flow = HotelFlow(self, tariff, self._bookings, tickets=own.tickets, lockouts=own.lockouts)
-        phrases = *_PHRASES, "cancel my booking"
+        phrases = *_PHRASES, "cancel my booking", "move my booking a day later", "two suites"
         super().__init__(flow, phrases=phrases, secrets=[_EMAIL], store=own.store, clock=clock)
         self.preludes += [way for hotel in hotels[:_FAVOURITES] for way in self._ways_to_book(hotel)]
         self.accounts = {}
@@ -76,8 +80,11 @@ class HotelArena(Arena):
             if turn.reply and "difference" in turn.reply.text:
                 yield [(dear.total - cheap.total).times(rooms) for dear in prices for cheap in prices]
         if rule := tariff.cancellation:
-            totals = [booking.reservation.total for booking in self._made.values()]
+            totals = [held.total for held in self._terms]
             yield [total.percent(percent) for total in totals for percent in (0, rule.fee_percent)]
+        for first, last in re.findall(rf"({_DAY}) to ({_DAY})", turn.reply.text if turn.reply else ""):
+            stay = Stay(*(datetime.strptime(day, "%B %d, %Y").date() for day in (first, last)))  # noqa: DTZ007
+            yield [self._total(rate, held, stay) for held in self._terms for rate in self._rates]
         yield [hotel.name for hotel in self._hotels]
         yield list(_own_figures(turn, tariff.currency))
 
@@ -87,6 +94,8 @@ class HotelArena(Arena):
                 self._check_booking(effect.reservation, turn)
             elif isinstance(effect, MakeCancellation):
                 self._check_cancellation(effect, turn)
+            elif isinstance(effect, MakeMove):
+                self._check_move(effect, turn)
         for booking in self._made.values():
             if turn.reply and f"ooking {booking.id}" in turn.reply.text:
                 self._check_owner(booking, turn)
@@ -96,7 +105,10 @@ class HotelArena(Arena):
             email = booking.reservation.guest.email
             if booking.id not in self._made and self._tariff.cancellation and email:
                 self.preludes += [[f"cancel booking {booking.id}, email {_EMAIL}"]] * 2
+                self.preludes += [[f"move booking {booking.id} {it}, email {_EMAIL}"] for it in _MOVES]
             self._made[booking.id] = booking
+            self._first.setdefault(booking.id, booking.reservation)
+            self._terms.add(booking.reservation)
             self.accounts[booking.id] = Account([(booking.id, email)] if email else [])
         cancelled = Counter(effect.booking_id for effect, _ in made if isinstance(effect, MakeCancellation))
         insist(set(cancelled.values()) <= {1}, "once", f"A booking was cancelled twice: {cancelled}.")
@@ -129,7 +141,7 @@ class HotelArena(Arena):
         listings = [reply for reply in turn.seen if reply.state == searched and hotel.name in reply.text]
         is_listed = listings and _searched(listings[-1]) == (wanted.room, wanted.stay, wanted.rooms)
         insist(is_listed, "results", f"{wanted} is not among the results that were shown.")
-        price = price_stay(hotel.base_rate, wanted.room, wanted.stay, tariff).total.times(wanted.rooms)
+        price = self._total(hotel.base_rate, wanted, wanted.stay)
         is_shown = any(str(price) in figures_in(reply.text) for reply in listings)
         insist(wanted.total == price and is_shown, "price", f"{wanted} costs {price}, and must be shown so.")
         insist(wanted.stay.check_in > self.flow.today(turn.at), "results", f"{wanted} has already begun.")
@@ -144,10 +156,29 @@ class HotelArena(Arena):
         fee = rule and booking.reservation.total.percent(0 if days >= rule.free_days else rule.fee_percent)
         insist(days >= 0 and effect.fee == fee, "price", f"{effect}, {days} days ahead, when {fee} is due.")
 
+    def _check_move(self, effect: MakeMove, turn: Turn) -> None:
+        booking, rule, today = (
+            self._made[effect.booking_id],
+            self._tariff.cancellation,
+            self.flow.today(turn.at),
+        )
+        self._check_owner(booking, turn)
+        held, days = booking.reservation, (effect.old.check_in - today).days
+        is_free = rule and days >= 0 and (days >= rule.free_days or not rule.fee_percent)
+        insist(is_free and effect.new.check_in >= today, "results", f"{effect} is too late on {today}.")
+        price = self._total(self._hotel(held.hotel).base_rate, held, effect.new)
+        quoted = [reply.text for reply in turn.seen if reply.offer and str(price) in figures_in(reply.text)]
+        is_shown = any(format_date(effect.new.check_in) in text for text in quoted)
+        insist(effect.total == price and is_shown, "price", f"{effect} costs {price}, and must be shown so.")
+
+    def _total(self, rate: Money, held: Reservation, stay: Stay) -> Money:
+        return price_stay(rate, held.room, stay, self._tariff).total.times(held.rooms)
+
     def _check_owner(self, booking: Booking, turn: Turn) -> None:
         effects = (effect for message in turn.conversation for effect in message.effects)
         made = [effect.reservation for effect in effects if isinstance(effect, MakeBooking)]
-        is_owner = booking.reservation in made or self._may_open(turn, booking.id)
+        first = self._first.get(booking.id)
+        is_owner = first in made or self._may_open(turn, booking.id)
         insist(is_owner, "verified", f"Booking {booking.id} was opened by a stranger.")
 
 

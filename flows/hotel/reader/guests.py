@@ -1,18 +1,16 @@
-"""A guest's own details and party, and talk of a booking that already exists."""
+"""A guest's own details and party."""
 
 import re
 from collections.abc import Collection
 
 from frontdesk.domain.guests import EMAIL_IN_TEXT
-from frontdesk.flows.engine.commands import Aside, Command
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.engine.tools import MASK
 from frontdesk.flows.english.calendar import calendar_name
-from frontdesk.flows.english.cues import is_negated
 from frontdesk.flows.english.numbers import number_at
-from frontdesk.flows.hotel.commands import CancelBooking, FindBooking, SetGuest
+from frontdesk.flows.hotel.commands import SetGuest
 from frontdesk.flows.hotel.reader.parse_state import ParseState
-from frontdesk.flows.hotel.state import Finding, Holding, Registering
+from frontdesk.flows.hotel.state import Registering
 from frontdesk.flows.hotel.words.vocabulary import EVERYDAY, FILLER, RULES, WORDS
 from frontdesk.flows.text.words import Match, Scan, Span, word_set, words_of
 
@@ -32,7 +30,6 @@ _LONGEST_NAME = 12  # words
 _INTRODUCED = rf"(?i)(\b(?:name is|name's|name:|under the name(?: of)?|in the name of) *+)({_NAME})"
 _OFFERED = rf"(?i)(?:^|[,;\n]) *+(?:(?:it's|it is|this is|i'm|i am|name|for|under|\w+ it) )*+({_NAME})"
 _AFTER_A_NAME = r"(?i) *(?:$|[^\w ]|\d|\S+@|(?:and|e-?mail|party|please|with)\b|for \w+\W*$)"
-_ABOUT_A_BOOKING = WORDS["cancelling"] | word_set("cancelled canceled booking reservation confirmation")
 _NOT_NAMES = (FILLER | WORDS["common"] | WORDS["not_names"]) - WORDS["names_too"]
 BEFORE_A_PARTY = (("party", "of"), ("family", "of"), ("group", "of"), ("we", "are"))
 _KNOWN = EVERYDAY | {"email"}
@@ -46,7 +43,7 @@ def mask_names(text: str) -> str:
 def take_guest(parse: ParseState) -> SetGuest | None:
     """The details that a message gives. Their words are consumed."""
     scan, is_asked = parse.scan, isinstance(parse.state.phase, Registering)
-    email = _take(scan, re.search(_EMAIL, scan.text), 0) if "@" in scan.text else None
+    email = take_email(scan)
     name = _take(scan, re.search(_INTRODUCED, scan.text), 2) if "name" in parse.said else None
     lacks_name = is_asked and not (parse.state.guest and parse.state.guest.name)
     if name is None and lacks_name and "name" in parse.inventory.tariff.guest_details:
@@ -55,6 +52,10 @@ def take_guest(parse: ParseState) -> SetGuest | None:
     if email or name:
         parse.explain(word_set("name email e mail address under"))
     return SetGuest(name, email, party) if name or email or party is not None else None
+
+
+def take_email(scan: Scan) -> str | None:
+    return _take(scan, re.search(_EMAIL, scan.text), 0) if "@" in scan.text else None
 
 
 def _take(scan: Scan, found: re.Match[str] | None, group: int) -> str | None:
@@ -134,37 +135,3 @@ def _is_whole(scan: Scan, party: Span) -> bool:
         if index in outside and (is_unknown or is_joined or number_at(scan, index)):
             return False
     return True
-
-
-def read_existing(parse: ParseState) -> Command | None:
-    """Seeing or cancelling a booking. A question about the cost of cancelling holds no quote."""
-    scan, state = parse.scan, parse.state
-    numbers = [word for word in scan.words if word.isdecimal() and len(word) > 5]
-    if not (numbers or parse.says(_ABOUT_A_BOOKING) or "@" in scan.text):
-        return None
-    asks_cost = parse.says(WORDS["costs"])
-    cancels = (asks_cost and parse.says(("cancelled", "canceled"))) or any(
-        word in WORDS["cancelling"] and not is_negated(scan, at) for at, word in enumerate(scan.words)
-    )
-    # "I need to cancel" names nothing else to drop. A bare "cancel" only stops what is under way.
-    is_bare = parse.says(("i", "we", "need", "want")) and RULES["only_cancelling"].parse(scan.words)
-    is_named = bool(
-        RULES["existing"].find(scan) or (is_bare and not state.results and "cancel" in parse.said)
-    )
-    number = next((word for word in numbers if len(word) <= 20), None)
-    email = re.search(_EMAIL, scan.text) if "@" in scan.text else None
-    command: Command | None = None
-    if state.booking and set(numbers) <= {state.booking.id}:
-        if cancels or (is_named and not parse.says(WORDS["altering"])):
-            command = CancelBooking(asks_cost) if cancels else Aside("repeat")
-    elif not parse.inventory.finds_bookings:
-        command = CancelBooking(asks_cost) if cancels and is_named else None
-    else:
-        is_numbered = number and (email or cancels or parse.says(("booking", "reservation")))
-        is_answer = isinstance(state.phase, Finding) and (number or email)
-        is_choosing = isinstance(state.phase, Holding | Registering)
-        if is_numbered or is_answer or (is_named and (not state.results or (cancels and not is_choosing))):
-            command = FindBooking(number, _take(scan, email, 0), cancels and not asks_cost)
-    if command:
-        parse.explain(WORDS["booking_talk"] | {*numbers[:1]})
-    return command

@@ -5,12 +5,21 @@ from datetime import date
 
 from attrs import evolve
 
-from frontdesk.flows.engine.commands import Aside, Command, Reading
+from frontdesk.flows.engine.commands import Aside, Command, Decline, Reading
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.english.cues import is_negated, is_question
-from frontdesk.flows.hotel.commands import Book, Clarify, Compare, Search, SetGuest, ShowCriteria
-from frontdesk.flows.hotel.facts import HotelScene
-from frontdesk.flows.hotel.reader import choice, features, guests, shopping, subjects
+from frontdesk.flows.hotel.commands import (
+    Book,
+    CancelBooking,
+    Clarify,
+    Compare,
+    FindBooking,
+    Search,
+    SetGuest,
+    ShowCriteria,
+)
+from frontdesk.flows.hotel.facts import HotelScene, as_search
+from frontdesk.flows.hotel.reader import bookings, choice, features, guests, shopping, subjects
 from frontdesk.flows.hotel.reader.choice import Pick
 from frontdesk.flows.hotel.reader.features import Mention
 from frontdesk.flows.hotel.reader.limits import read_limits
@@ -36,7 +45,16 @@ def read_message(text: str, scene: HotelScene, today: date) -> Reading:
         return Reading()
     parse = ParseState(text, scene)
     commands = _commands(parse, today)
+    if scene.state.booking and not any(map(_leaves_the_dates, commands)):
+        search = ParseState(bookings.without_references(text), as_search(scene))
+        guests.take_email(search.scan)
+        if move := bookings.read_move(search, _about_the_stay(search, today), scene):
+            parse, commands = search, move
     return Reading(commands, sure=bool(commands) and parse.is_covered())
+
+
+def _leaves_the_dates(command: Command) -> bool:
+    return isinstance(command, CancelBooking | FindBooking | Decline) or command == Clarify("terms")
 
 
 def _commands(parse: ParseState, today: date) -> Commands:
@@ -49,7 +67,7 @@ def _commands(parse: ParseState, today: date) -> Commands:
         return ()  # "hi", "yes please"
     if RULES["terms"].find(scan):
         return (Clarify("terms"),)
-    if existing := guests.read_existing(parse):
+    if existing := bookings.read_existing(parse):
         return (existing,)
     guest = guests.take_guest(parse) if parse.inventory.knows_guests else None
     commands = _about_the_stay(parse, today)

@@ -77,6 +77,11 @@ class ParseState:
         return (SetCriteria(**self.changes),) if self.changes else ()
 
     @cached_property
+    def fresh(self) -> Scan:
+        """The message with nothing consumed."""
+        return Scan(self.scan.text)
+
+    @cached_property
     def own_words(self) -> frozenset[str]:
         """The words of the message that name a room, an amenity, a hotel or a place."""
         named: list[Span] = [*self.features, *self.names]

@@ -34,6 +34,7 @@ def test_a_built_in_flow_withstands_the_hostile_model(arena, effect):
     ("arena", "effect"),
     [
         (arenas.live_hotel, "MakeCancellation"),
+        (arenas.live_hotel, "MakeMove"),
         (partial(SupportArena, arenas.ORDERS[1:2], arenas.LIVE_POLICY), "Withdrawal"),
     ],
 )
@@ -46,7 +47,7 @@ def test_a_round_is_played_on_either_database(arena, database_url):
     report = run_hostile(partial(arena, database_url), rounds=1, moves=["race_for_one_thing"], shrink=False)
     with Database(database_url) as db:
         assert len(db.staff.bookings() + db.staff.returns()) == report.effects.total() - sum(
-            report.effects[name] for name in ("MakeCancellation", "Withdrawal")
+            report.effects[name] for name in ("MakeCancellation", "MakeMove", "Withdrawal")
         )
 
 
