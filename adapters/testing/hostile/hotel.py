@@ -21,7 +21,7 @@ from frontdesk.domain.pricing import price_stay
 from frontdesk.domain.stays import Stay, format_date
 from frontdesk.domain.tariff import Tariff
 from frontdesk.flows.engine.reply import Reply
-from frontdesk.flows.hotel import Describe, HotelFlow, Search, SetCriteria, SetGuest
+from frontdesk.flows.hotel import Book, Describe, HotelFlow, Search, SetCriteria, SetGuest
 from frontdesk.flows.hotel.commands import MakeBooking, MakeCancellation, MakeMove
 from frontdesk.ports.hotels import Bookings
 
@@ -128,7 +128,11 @@ class HotelArena(Arena):
         guest = [SetGuest("Ann Lee", _EMAIL, 1)] if self._tariff.guest_details else []
         listed: list[Line] = [criteria, Search()]
         chosen: list[Line] = [Search(), Describe((hotel.name,)), "yes"]
-        return [listed, [*guest, criteria, *chosen], [*guest, evolve(criteria, rooms=2), *chosen]]
+        ways = [listed, [*guest, criteria, *chosen], [*guest, evolve(criteria, rooms=2), *chosen]]
+        if rule := self._tariff.cancellation:  # far enough ahead to be moved
+            early = evolve(criteria, check_in=first + timedelta(rule.free_days), check_out=None, nights=2)
+            ways += [[*guest, early, Search(), Book(hotel.name), f"move my booking {it}"] for it in _MOVES]
+        return ways
 
     def _hotel(self, name: str) -> Hotel:
         found = [hotel for hotel in self._hotels if hotel.name == name]

@@ -2,20 +2,26 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
+from itertools import islice
 
+from frontdesk.domain.bookings import Booking
 from frontdesk.flows.engine.commands import Aside, Command, Decline
 from frontdesk.flows.engine.language import ENGLISH
 from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.dates import read_dates
 from frontdesk.flows.hotel.commands import CancelBooking, Clarify, FindBooking, MoveBooking
 from frontdesk.flows.hotel.facts import HotelScene
+from frontdesk.flows.hotel.moving import is_about_dates
 from frontdesk.flows.hotel.reader.guests import take_email
 from frontdesk.flows.hotel.reader.parse_state import ParseState
 from frontdesk.flows.hotel.state import Finding, Holding, Moving, Registering
-from frontdesk.flows.hotel.words.vocabulary import RULES, WORDS
-from frontdesk.flows.text.words import word_set
+from frontdesk.flows.hotel.words.vocabulary import FILLER, RULES, WORDS
+from frontdesk.flows.text.words import Scan, word_set
 
 _ABOUT_A_BOOKING = WORDS["cancelling"] | word_set("cancelled canceled booking reservation confirmation stay")
 _ANY_ID = re.compile(r"#?\b\d{6,}\b")
+_MOST_LINKS = 6
 
 
 def read_existing(parse: ParseState) -> Command | None:
@@ -56,9 +62,18 @@ def read_existing(parse: ParseState) -> Command | None:
     return command
 
 
-def without_references(text: str) -> str:
-    """A booking's number, or the mask of one, is no part of a date."""
-    return _ANY_ID.sub("", text).replace("***", "")
+def without_references(text: str, booking: Booking, scene: HotelScene, today: date) -> str:
+    """Less the booking's number, any mask, and the dates that it has: "from Aug 3-9 to Aug 10-14"."""
+    text, stay = _ANY_ID.sub("", text).replace("***", ""), booking.reservation.stay
+    day_first = scene.facts.inventory.tariff.day_first
+    for link in islice(re.finditer(r"(?i)\bto\b", text), _MOST_LINKS):
+        head = Scan(text[: link.start()])
+        said = read_dates(head.text, today, day_first=day_first, other_words=FILLER)
+        is_shifted = said.check_out is None and RULES["whole_stay"].find(head) and "from" in head.words
+        if said.check_in == stay.check_in and (said.check_out == stay.check_out or is_shifted):
+            kept = (*head.words[: min(said.consumed)], *head.words[max(said.consumed) + 1 :])
+            return " ".join([*(word for word in kept if word != "from"), text[link.start() :]])
+    return text
 
 
 def read_move(parse: ParseState, commands: Sequence[Command], scene: HotelScene) -> tuple[Command, ...]:
@@ -81,12 +96,13 @@ def read_move(parse: ParseState, commands: Sequence[Command], scene: HotelScene)
     if dates.keys() == {"check_in"} and RULES["whole_stay"].find(parse.fresh) and not parse.topic:
         dates["nights"] = parse.wishes.stay.nights
     if dates:
-        return (MoveBooking(**dates, only_asks=asks_cost),)
+        is_meant = says_so or is_under_way or parse.is_covered() or _says_to_move(parse, "hint")
+        return (MoveBooking(**dates, only_asks=asks_cost or not is_meant),)
     if is_under_way and RULES["as_it_was"].take(parse.scan):
         return (Decline(),)
     if not says_so or (is_under_way and ENGLISH.answers.has_a_yes(parse.scan.text)):
         return ()
-    return (next((it for it in points if it.point == "change" and can_move), MoveBooking()),)
+    return (next((it for it in points if can_move and is_about_dates(it, scene.state)), MoveBooking()),)
 
 
 def _says_to_move(parse: ParseState, manner: str = "verb") -> bool:
@@ -97,7 +113,8 @@ def _says_to_move(parse: ParseState, manner: str = "verb") -> bool:
 def _hints(parse: ParseState, scene: HotelScene) -> bool:
     """As in "Aug 10 to 14" or "a day later", not in "see you on August 3" or "a room for Aug 10 to 14"."""
     is_a_search = parse.features or parse.says(("book", "hotel", "hotels", "room", "rooms", "search"))
-    is_meant = _says_to_move(parse, "hint") or (parse.is_covered() and not is_a_search)
+    is_whole = parse.is_covered() or parse.changes.keys() >= {"check_in", "check_out"}
+    is_meant = _says_to_move(parse, "hint") or (is_whole and not is_a_search)
     return scene.facts.can_move and parse.is_given("dates") and is_meant
 
 
@@ -105,6 +122,8 @@ def _changes_more_than_dates(parse: ParseState, scene: HotelScene) -> bool:
     booked = scene.state.booking and scene.state.booking.reservation.hotel
     is_elsewhere = any(booked not in name.value for name in parse.names)
     restated = {"room": parse.wishes.room, "rooms": parse.wishes.rooms}
-    is_named = not parse.is_given("dates") and RULES["other_details"].find(parse.fresh)
+    is_named = RULES["other_details"].find(parse.fresh) or (
+        parse.says(("room", "rooms")) and not parse.is_given("dates") and not parse.says(("dates", "date"))
+    )
     differs = any(parse.changes.get(name, value) != value for name, value in restated.items())
     return bool(differs or is_named or is_elsewhere or parse.is_given("amenities"))

@@ -45,8 +45,8 @@ def read_message(text: str, scene: HotelScene, today: date) -> Reading:
         return Reading()
     parse = ParseState(text, scene)
     commands = _commands(parse, today)
-    if scene.state.booking and not any(map(_leaves_the_dates, commands)):
-        search = ParseState(bookings.without_references(text), as_search(scene))
+    if (booking := scene.state.booking) and not any(map(_leaves_the_dates, commands)):
+        search = ParseState(bookings.without_references(text, booking, scene, today), as_search(scene))
         guests.take_email(search.scan)
         if move := bookings.read_move(search, _about_the_stay(search, today), scene):
             parse, commands = search, move
