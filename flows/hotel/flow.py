@@ -87,9 +87,9 @@ class HotelFlow(Flow[State, Facts]):
     `readiness` is the likelihood that the criteria match the guest's words, below which they are shown once
     more before a search. None turns either off, and a provider that fails changes nothing.
 
-    `Reply.state` holds `check_in`, `check_out`, `min_nightly`, `max_nightly`, `room`, `rooms` (if several),
-    `amenities`, `either` (groups of amenities, of each of which one will do), `airport_miles` and
-    `centre_miles`. Dates and numbers are strings, and what is unset is None.
+    `Reply.state` holds `check_in`, `check_out`, `min_nightly`, `max_nightly`, `room`, `amenities`,
+    `airport_miles` and `centre_miles`. Dates and numbers are strings, and what is unset is None. It also has
+    `rooms` if there are several, and `either` if there are groups of amenities of which one will do.
     """
 
     name = "hotel"
@@ -314,11 +314,11 @@ class HotelFlow(Flow[State, Facts]):
             "min_nightly": _text(least),
             "max_nightly": _text(most),
             "room": wishes.room,
-            "rooms": _text(wishes.rooms if wishes.rooms > 1 else None),
             "amenities": list(wishes.amenities) if "amenities" in wishes.answered else None,
-            "either": [list(group) for group in wishes.either] or None,
             "airport_miles": _text(wishes.airport_miles),
             "centre_miles": _text(wishes.centre_miles),
+            **({"rooms": str(wishes.rooms)} if wishes.rooms > 1 else {}),
+            **({"either": [list(group) for group in wishes.either]} if wishes.either else {}),
         }
 
     def choices(self, scene: HotelScene) -> Choices:

@@ -55,7 +55,7 @@ TOURS = {
         (
             *(*SEARCH, "compare hotels 1,2 on price", "book hotel 1", "My name is Ada Moss, ada@example.com"),
             *("yes", "start over", "find my booking", f"booking {BOOKING}, ada@example.com"),
-            *("cancel my booking", "no"),
+            *("cancel my booking", "no", "move my booking a day later", "no"),
         ),
     ),
     "support": (

@@ -190,7 +190,7 @@ def _searched(reply: Reply) -> tuple[str, Stay, int] | None:
     room, first, last = (reply.state[name] for name in ("room", "check_in", "check_out"))
     if not (room and first and last):
         return None
-    return room, Stay(date.fromisoformat(first), date.fromisoformat(last)), int(reply.state["rooms"] or 1)
+    return room, Stay(date.fromisoformat(first), date.fromisoformat(last)), int(reply.state.get("rooms", 1))
 
 
 def _own_figures(turn: Turn, currency: str) -> Iterator[object]:

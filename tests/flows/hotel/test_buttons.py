@@ -63,9 +63,7 @@ def test_buttons_alone_search_correct_compare_book_cancel_and_end(language):
         "min_nightly": None,
         "max_nightly": "500.00",
         "room": "suite",
-        "rooms": None,
         "amenities": ["free wifi", "indoor pool"],
-        "either": None,
         "airport_miles": None,
         "centre_miles": None,
     }

@@ -12,7 +12,7 @@ ALL_BUT_AMENITIES = SetCriteria(room="suite", no_preference=("max", "airport"))
 
 
 def wished(reply):
-    return reply.state["amenities"], reply.state["either"]
+    return reply.state["amenities"], reply.state.get("either")
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ class ReleasedPort:
 
 
 def asked(reply):
-    return int(reply.state["rooms"] or 1), reply.state["room"]
+    return int(reply.state.get("rooms", 1)), reply.state["room"]
 
 
 def with_two_suites(guest):
