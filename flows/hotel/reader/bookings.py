@@ -7,15 +7,14 @@ from itertools import islice
 
 from frontdesk.domain.bookings import Booking
 from frontdesk.flows.engine.commands import Aside, Command, Decline
-from frontdesk.flows.engine.language import ENGLISH
-from frontdesk.flows.english.cues import is_negated
+from frontdesk.flows.english.cues import is_conditional, is_negated
 from frontdesk.flows.english.dates import read_dates
 from frontdesk.flows.hotel.commands import CancelBooking, Clarify, FindBooking, MoveBooking
 from frontdesk.flows.hotel.facts import HotelScene
 from frontdesk.flows.hotel.moving import is_about_dates
 from frontdesk.flows.hotel.reader.guests import take_email
 from frontdesk.flows.hotel.reader.parse_state import ParseState
-from frontdesk.flows.hotel.state import Finding, Holding, Moving, Registering
+from frontdesk.flows.hotel.state import Cancelling, Finding, Holding, Moving, Registering
 from frontdesk.flows.hotel.words.vocabulary import FILLER, RULES, WORDS
 from frontdesk.flows.text.words import Scan, word_set
 
@@ -100,7 +99,8 @@ def read_move(parse: ParseState, commands: Sequence[Command], scene: HotelScene)
         return (MoveBooking(**dates, only_asks=asks_cost or not is_meant),)
     if is_under_way and RULES["as_it_was"].take(parse.scan):
         return (Decline(),)
-    if not says_so or (is_under_way and ENGLISH.answers.has_a_yes(parse.scan.text)):
+    is_quoted = isinstance(scene.state.phase, Cancelling | Moving)
+    if not says_so or (is_quoted and (parse.says(("yes", "yeah", "yep")) or is_conditional(parse.fresh))):
         return ()
     return (next((it for it in points if can_move and is_about_dates(it, scene.state)), MoveBooking()),)
 
