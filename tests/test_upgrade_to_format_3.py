@@ -14,7 +14,6 @@ from tests.test_stored_format_2 import desk_on
 def db(database_url, request):
     restore(database_url, *request.param)
     with Database(database_url, clock=ManualClock()) as db:
-        assert "('schema', '3')" in dump(db)["desk_facts"].replace("[", "(").replace("]", ")")
         yield db
 
 

@@ -28,9 +28,9 @@ _COLUMNS = {
     "bookings": "id status hotel room check_in check_out amount currency fee guest_name guest_email party"
     " rooms",
     "refunds": "id status order opened send_by amount currency shipping policy codes unmatched lines payouts"
-    " cuts deduction held_up",
+    " cuts deduction to bonus held_up",
     "amendments": "id status kind order opened pay_by send_by refund due currency shipping paid_by received"
-    " policy lines payouts address held_up",
+    " policy lines payouts address pay_url overpaid held_up",
     "tickets": "id status opened kind amount currency impact case",
 }
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")

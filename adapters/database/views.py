@@ -74,8 +74,6 @@ def _return(ours: Return) -> View:
         "opened": ours.opened.isoformat(),
         "send_by": ours.send_by and ours.send_by.isoformat(),
         "amount": _amount(ours.total),
-        "to": "credit" if ours.verdict.as_credit else "payouts",
-        "bonus": _amount(ours.bonus),
         "currency": ours.amount.currency,
         "shipping": _amount(ours.shipping),
         "policy": ours.verdict.policy,
@@ -85,6 +83,8 @@ def _return(ours: Return) -> View:
         "payouts": [_payout(payout) for payout in ours.payouts],
         "cuts": list(ours.cuts),
         "deduction": _amount(ours.deduction),
+        "to": "credit" if ours.verdict.as_credit else "payouts",
+        "bonus": _amount(ours.bonus),
     }
 
 
@@ -119,13 +119,13 @@ def _amendment(amendment: Amendment) -> View:
         "currency": change.due.currency,
         "shipping": _amount(change.shipping),
         "paid_by": amendment.payment and amendment.payment.id,
-        "pay_url": amendment.bill and amendment.bill.url,
-        "overpaid": [_payout(payout) for payout in amendment.overpaid],
         "received": amendment.received,
         "policy": change.policy,
         "lines": [_changed_line(line) for line in change.lines],
         "payouts": [_payout(payout) for payout in payouts],
         "address": change.address and asdict(change.address),
+        "pay_url": amendment.bill and amendment.bill.url,
+        "overpaid": [_payout(payout) for payout in amendment.overpaid],
     }
 
 

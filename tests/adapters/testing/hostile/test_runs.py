@@ -2,6 +2,7 @@ from functools import partial
 from itertools import count
 
 import pytest
+from attrs import evolve
 
 from examples.appointments import FEE, Diary, Moves
 from frontdesk import Database, FrontdeskError
@@ -166,8 +167,8 @@ def test_a_run_that_makes_no_sense_is_refused(options, message):
 
 
 def test_a_cancellation_that_is_paid_out_twice_is_caught(monkeypatch):
-    def twice(sql, subject, order_id, parts):
-        pay_out(sql, subject, order_id, [*parts, *parts])
+    def twice(sql, subject):
+        pay_out(sql, evolve(subject, payouts=subject.payouts * 2))
 
     monkeypatch.setattr("frontdesk.adapters.database.records.pay_out", twice)
     with pytest.raises(BreachError, match="repaid too much"):
