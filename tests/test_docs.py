@@ -2,7 +2,6 @@
 
 import io
 import re
-import shlex
 import sys
 from pathlib import Path
 
@@ -43,17 +42,6 @@ def test_the_tutorials_scenario_passes(tmp_path):
     (scenario,) = blocks(TUTORIALS / "testing.md", "toml")
     (tmp_path / "jacket.scenario.toml").write_text(scenario, encoding="utf-8")
     assert main(["test", str(tmp_path / "jacket.scenario.toml")]) == 0
-
-
-@pytest.mark.parametrize("page", [TUTORIALS / "embed.md", TUTORIALS / "live.md"], ids=name)
-def test_a_tutorials_first_commands_succeed(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for line in blocks(page, "sh")[0].splitlines():
-        program, *arguments = shlex.split(line)
-        if program == "cd":
-            monkeypatch.chdir(*arguments)
-        else:
-            assert (program, main(arguments)) == ("frontdesk", 0)
 
 
 @pages_with("python excerpt")

@@ -13,6 +13,7 @@ from frontdesk.ports.errors import SetupError
 from frontdesk.ports.store import Entry
 
 DB_VARIABLE = "FRONTDESK_DB"
+_ADDING = ("add", "load")  # these actions make the database. To the others, a missing one is a mistyped path
 
 Action = Callable[[Database, argparse.Namespace], int | None]
 
@@ -26,14 +27,14 @@ def add_db(parser: argparse.ArgumentParser, *, existing: bool = False) -> None:
         metavar="FILE_OR_URL",
         help=f"a SQLite file or a postgresql:// URL (default: ${DB_VARIABLE}{otherwise})",
     )
-    parser.set_defaults(db_must_exist=existing)
+    parser.set_defaults(needs_db=existing, makes_db=not existing)
 
 
 def open_db(args: argparse.Namespace) -> Database:
     where = args.db if args.db is not None else os.environ.get(DB_VARIABLE) or None
-    if where is None and args.db_must_exist:
+    if where is None and args.needs_db:
         raise SetupError("no_database", f"Name the database with --db, or in {DB_VARIABLE}.")
-    return Database(where, create=not args.db_must_exist)
+    return Database(where, create=args.makes_db)
 
 
 def add_actions(
@@ -48,7 +49,7 @@ def add_actions(
         )
         add_db(parsers[name], existing=True)
         add_json(parsers[name])
-        parsers[name].set_defaults(action=action)
+        parsers[name].set_defaults(action=action, makes_db=name in _ADDING)
     return parsers
 
 

@@ -33,13 +33,28 @@ def run(capsys):
 
 
 @pytest.mark.parametrize(
-    "command", ["returns list", "tickets list", "sessions prune", "events list", "export refunds"]
+    "command",
+    ["returns list", "products list", "sessions prune", "events list", "export refunds", "staff remove kim"],
 )
 def test_a_mistyped_path_makes_no_database(run, tmp_path, monkeypatch, command):
     monkeypatch.delenv("FRONTDESK_DB", raising=False)
     assert "no database at" in run(*command.split(), "--db", tmp_path / "dsek.db", status=1)
     assert "--db" in run(*command.split(), status=1)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    "command", ["orders load orders.json", "products load products.csv", "staff add kim"]
+)
+def test_a_command_that_adds_makes_the_database_that_it_is_given(run, tmp_path, monkeypatch, command):
+    monkeypatch.delenv("FRONTDESK_DB", raising=False)
+    monkeypatch.setattr("sys.stdin", io.StringIO("a long enough password\n"))
+    monkeypatch.chdir(tmp_path)
+    run("init", ".")
+    assert "--db" in run(*command.split(), status=1)
+    run(*command.split(), "--db", "new.db")
+    with Database("new.db", create=False) as db:
+        assert db.orders.find("TR-1001") or db.products.all() or db.accounts.list()
 
 
 def test_staff_take_a_return_from_review_to_refund(db, run):
