@@ -76,7 +76,7 @@ class World:
 
 def pragmas(database: Database) -> dict[str, object]:
     """Read from frontdesk's live connection, so that the other side's cannot drift from them."""
-    with database._backend.read() as sql:
+    with database.transaction() as sql:
         return {name: sql.value(f"PRAGMA {name}") for name in _PRAGMAS}
 
 

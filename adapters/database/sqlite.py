@@ -1,16 +1,16 @@
-"""SQLite: one connection for a process, taken in turns by its threads."""
+"""SQLite: a process's threads write in turns on one connection, and read on as many others as they need."""
 
 import os
 import sqlite3
 import stat
 import sys
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from secrets import token_bytes
 from shutil import copymode
-from threading import RLock
+from threading import Lock, RLock, get_ident
 from typing import BinaryIO
 
 from frontdesk.adapters.database.sql import KEY_BYTES, LOCK_SECONDS, Sql, failure, nested_transaction
@@ -20,6 +20,7 @@ if sys.platform != "win32":
     import fcntl
 
 _SCRUB_SECONDS = 0.1  # a long reader or writer, such as a backup, must not stall the desk
+_SCRUB_TRIES = 3
 _CODES = {
     sqlite3.SQLITE_FULL: "database_full",
     sqlite3.SQLITE_READONLY: "database_read_only",
@@ -42,49 +43,52 @@ _DIALECT = {
 }
 
 
+class _Connection:
+    def __init__(self, uri: str) -> None:
+        self.driver = sqlite3.connect(
+            uri, uri=True, timeout=LOCK_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        self.sql = Sql(self.driver.cursor(), "?")
+        self.turn = RLock()  # a thread may read inside its own read or transaction
+
+
 class Sqlite:
     def __init__(self, path: Path | None, *, create: bool) -> None:
         self.name = "in memory" if path is None else str(path)
         self.blocking = path is not None
         self.dialect: Mapping[str, str] = _DIALECT
-        self._turn = RLock()  # a thread may read inside its own transaction
         self._log: BinaryIO | None = None  # the -wal file, opened only to be locked
         self._path, self._key = path and path.resolve(), token_bytes(KEY_BYTES)
         if path is not None:
             _check_place(path, create)
             with suppress(OSError):  # it exists, or SQLite will say what is wrong
                 path.touch(0o600, exist_ok=False)  # SQLite gives its other files the same mode
+        self._uri = self._path.as_uri() if self._path else ":memory:"
         try:
-            self._connection = sqlite3.connect(
-                path.absolute() if path else ":memory:",
-                timeout=LOCK_SECONDS,
-                isolation_level=None,
-                check_same_thread=False,
-            )
+            self._writer = _Connection(self._uri)
         except sqlite3.Error as error:
             raise self._failure(error) from error
-        self._sql = Sql(self._connection.cursor(), "?")
+        self._writing_thread: int | None = None
+        self._readers: list[_Connection] = []
+        self._has_readers = False
+        self._readers_change = Lock()
 
-    @contextmanager
-    def read(self) -> Iterator[Sql]:
-        with self._turn:
-            try:
-                yield self._sql
-            except sqlite3.Error as error:
-                raise self._failure(error) from error
+    def read(self) -> AbstractContextManager[Sql]:
+        return self._using(self._take_reader)
 
     @contextmanager
     def write(self, lock: str | None = None) -> Iterator[Sql]:
         # SQLite has one writer at a time, so every lock is the same one.
-        with self._turn:
+        with self._using(self._take_writer) as sql:
+            if self._writing_thread is not None:
+                raise nested_transaction()
             try:
-                if self._connection.in_transaction:
-                    raise nested_transaction()
-                with self._alone(LOCK_SECONDS), self._connection:  # commits, or rolls back
-                    self._connection.execute("BEGIN IMMEDIATE")
-                    yield self._sql
-            except sqlite3.Error as error:
-                raise self._failure(error) from error
+                self._writing_thread = get_ident()
+                with self._alone(LOCK_SECONDS), self._writer.driver:  # commits, or rolls back
+                    sql.run("BEGIN IMMEDIATE")
+                    yield sql
+            finally:
+                self._writing_thread = None
 
     def prepare(self) -> None:
         for suffix in ("", "-wal", "-shm") if self._path else ():
@@ -92,7 +96,7 @@ class Sqlite:
         deadline = time.monotonic() + LOCK_SECONDS
         while True:
             try:
-                with self.read() as sql:
+                with self._using(self._take_writer) as sql:
                     for setting in ("synchronous = FULL", "secure_delete = ON", "journal_mode = WAL"):
                         sql.rows(f"PRAGMA {setting}")
                     self._open_log(sql)
@@ -120,25 +124,65 @@ class Sqlite:
             raise failure("database_unreachable", self.name, f"{file}: {error.strerror}") from error
 
     def scrub(self) -> None:
-        with self.read() as sql:
-            sql.rows(f"PRAGMA busy_timeout = {_SCRUB_SECONDS * 1000:.0f}")
-            try:
-                with suppress(StoreError), self._alone(_SCRUB_SECONDS):
-                    sql.rows("PRAGMA wal_checkpoint(TRUNCATE)")
-            finally:
-                sql.rows(f"PRAGMA busy_timeout = {LOCK_SECONDS * 1000}")
+        """A read that is under way keeps the log. Ours are waited for, while other threads go on writing."""
+        for _ in range(_SCRUB_TRIES):
+            for reader in self._readers:
+                with reader.turn:
+                    pass
+            if self._empty_log():
+                return
 
     def close(self) -> None:
-        with self._turn:
-            self._connection.close()
-            if self._log is not None:
-                self._log.close()
+        with self._readers_change:
+            self._has_readers = False
+        for connection in (*self._readers, self._writer):  # the last folds the log in, which no reader can
+            with connection.turn:
+                connection.driver.close()
+        log, self._log = self._log, None
+        if log is not None:
+            log.close()
+
+    @contextmanager
+    def _using(self, take: Callable[[], _Connection]) -> Iterator[Sql]:
+        try:
+            connection = take()
+            try:
+                yield connection.sql
+            finally:
+                connection.turn.release()
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
+    def _take_writer(self) -> _Connection:
+        self._writer.turn.acquire()
+        return self._writer
+
+    def _take_reader(self) -> _Connection:
+        """A transaction reads its own writes. With no log, as in memory, there is only the one connection."""
+        with self._readers_change:
+            if self._has_readers and self._writing_thread != get_ident():
+                while not (free := next((it for it in self._readers if it.turn.acquire(False)), None)):
+                    self._readers.append(_Connection(f"{self._uri}?mode=ro"))
+                return free
+        return self._take_writer()
+
+    def _empty_log(self) -> bool:
+        with self._using(self._take_writer) as sql:
+            sql.rows(f"PRAGMA busy_timeout = {_SCRUB_SECONDS * 1000:.0f}")
+            try:
+                with self._alone(_SCRUB_SECONDS):
+                    return not sql.value("PRAGMA wal_checkpoint(TRUNCATE)")  # whether it was kept waiting
+            except StoreError:
+                return False
+            finally:
+                sql.rows(f"PRAGMA busy_timeout = {LOCK_SECONDS * 1000}")
 
     def _open_log(self, sql: Sql) -> None:
         sql.rows("PRAGMA schema_version")  # the first read makes the log, which then lasts until we close
         if file := sql.rows("PRAGMA database_list")[0][2]:
             with suppress(FileNotFoundError):  # a file system that cannot have a log has no race
                 self._log = Path(f"{file}-wal").open("rb")  # noqa: SIM115
+                self._has_readers = True
 
     @contextmanager
     def _alone(self, seconds: float) -> Iterator[None]:

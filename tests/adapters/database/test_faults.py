@@ -55,8 +55,7 @@ def test_identifiers_grow_longer_rather_than_run_out(database_url):
 )
 def test_a_file_that_cannot_be_written_loses_nothing(tmp_path, fault, mend, code):
     def pragma(setting):
-        with db._backend.read() as sql:  # these settings belong to one connection
-            sql.rows(f"PRAGMA {setting}")
+        db._backend._writer.sql.rows(f"PRAGMA {setting}")  # these settings belong to one connection
 
     with Database(tmp_path / "desk.db") as db:
         say(db, "s", "first")
@@ -115,7 +114,7 @@ def test_a_checkpoint_never_overlaps_another_connections_write(tmp_path, monkeyp
     monkeypatch.setattr(sqlite, "_SCRUB_SECONDS", 0.01)
     with Database(tmp_path / "desk.db") as db, Database(tmp_path / "desk.db") as other:
         statements = []
-        db._backend._connection.set_trace_callback(statements.append)
+        db._backend._writer.driver.set_trace_callback(statements.append)
         with other.transaction():
             db._backend.scrub()
         assert not any("wal_checkpoint" in statement for statement in statements)
