@@ -7,10 +7,13 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from frontdesk import Database, support_desk
+from frontdesk.adapters.database import store
+from tests.adapters.http.service import serving
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's tmpfs, prlimit or setpriv")
 
@@ -113,6 +116,23 @@ def test_a_disk_that_fills_at_each_write_of_a_refund_says_so_and_pays_once(disk,
     # It failed to save the intent, then the refund, then the result.
     assert list(dict.fromkeys(stages)) == [(False, 0), (True, 0), (True, 1)]
     assert_refunded_once(quoted, reply)
+
+
+def test_the_health_check_fails_for_as_long_as_the_disk_is_too_full_for_a_turn(disk, quoted, monkeypatch):
+    monkeypatch.setattr(store, "PROBE_SECONDS", 0)
+    this_process = SimpleNamespace(pid=os.getpid())
+    with Database(quoted) as db:
+        client = serving(support_desk(db=db))
+        session = client.start("support")
+        assert client.get("/health").status_code == 200
+        try:
+            disk.leave(2 * PAGE, this_process)  # room for the smallest of writes
+            turns = [client.say(session, "Hi").status_code for _ in range(3)]
+            checks = [client.get("/health").status_code for _ in range(3)]
+        finally:
+            disk.clear(this_process)
+        assert (turns[-1], checks) == (503, [503] * 3)
+        assert client.get("/health").status_code == client.say(session, "Hi").status_code == 200
 
 
 def test_a_read_only_database_says_so_and_keeps_the_quote(quoted):

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from threading import Lock
+from time import monotonic
 
-from frontdesk.adapters.database.sql import Row, Sql, Table, micros, moment
+from frontdesk.adapters.database.sql import Backend, Row, Sql, Table, micros, moment
 from frontdesk.adapters.database.trail import append
-from frontdesk.ports.errors import MessageError
+from frontdesk.ports.errors import MessageError, StoreError
 from frontdesk.ports.store import Entry, Record, StoredTurn
 
 _RECORDS = (
@@ -13,9 +15,43 @@ _RECORDS = (
     " FROM desk_sessions WHERE flow = ?"
 )
 _EXCHANGES = "SELECT version, message_id, at, text, reply FROM desk_exchanges WHERE flow = ? AND session = ?"
+_NEW_EXCHANGE = (
+    "INSERT INTO desk_exchanges (flow, session, version, message_id, at, text, reply)"
+    " VALUES (?, ?, ?, ?, ?, ?, ?)"
+)
+PROBE_SECONDS = 2
+_PROBE = [("", "", 0, None, 0, "", " " * 1500)] * 64  # more than a turn writes, under a name that no flow has
 
 
 class SqlStore(Table):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self._probing, self._next_probe = Lock(), 0.0
+        self._fault: StoreError | None = None
+
+    def probe(self) -> None:
+        """Raises `StoreError` unless a turn could be saved. A small write may still fit on a full disk.
+
+        However often it is called, it writes once in `PROBE_SECONDS` at most, and leaves no row.
+        """
+        if self._probing.acquire(blocking=False):
+            try:
+                if monotonic() >= self._next_probe:
+                    self._fault, self._next_probe = self._write_in_vain(), monotonic() + PROBE_SECONDS
+            finally:
+                self._probing.release()
+        if fault := self._fault:
+            raise StoreError(fault.code, fault.message)
+
+    def _write_in_vain(self) -> StoreError | None:
+        try:
+            with self._backend.write() as sql:
+                sql.run_each(_NEW_EXCHANGE, _PROBE)
+                sql.run("DELETE FROM desk_exchanges WHERE flow = '' AND session = ''")
+        except StoreError as error:
+            return error
+        return None
+
     def load(self, flow: str, session: str) -> Record | None:
         with self._backend.read() as sql:
             row = sql.row(f"{_RECORDS} AND session = ?", flow, session)
@@ -27,8 +63,7 @@ class SqlStore(Table):
                 return False
             if turn is not None:
                 sql.run(
-                    "INSERT INTO desk_exchanges (flow, session, version, message_id, at, text, reply)"
-                    " VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    _NEW_EXCHANGE,
                     *(record.flow, record.session, turn.version, turn.message_id),
                     *(micros(turn.at), turn.text, turn.reply),
                 )

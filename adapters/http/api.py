@@ -9,6 +9,7 @@ from typing import Any
 from starlette.requests import Request
 from starlette.responses import Response
 
+from frontdesk.adapters.database.store import SqlStore
 from frontdesk.adapters.http import views
 from frontdesk.adapters.http.bodies import fields, read_object
 from frontdesk.adapters.http.clients import client_of
@@ -20,6 +21,7 @@ from frontdesk.adapters.http.page import Hint
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.adapters.process.system import MessageClock
 from frontdesk.flows.engine.commands import Command
+from frontdesk.flows.engine.driver import call, run_async
 from frontdesk.flows.engine.engine import Engine, PastTurn
 from frontdesk.ports.codec import to_json
 
@@ -52,6 +54,8 @@ class Api:
     async def health(self, request: Request) -> Response:
         for desk in self._desks.values():
             await desk.aexists("health")  # any read shows that the store answers
+            if isinstance(desk.store, SqlStore):
+                await run_async(_probe(desk.store))
         return _json({"status": "ok"})
 
     async def openapi(self, request: Request) -> Response:
@@ -153,6 +157,10 @@ class Api:
             return desk.clock.at(datetime.fromisoformat(body["at"]))
         except ValueError:
             raise Problem(400, "bad_time", '"at" is a time such as 2027-07-15T09:00:00-07:00.') from None
+
+
+async def _probe(store: SqlStore) -> None:
+    await call(store.probe)
 
 
 def _message(body: Mapping[str, Any], desk: Engine) -> str | Command:

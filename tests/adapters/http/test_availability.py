@@ -8,12 +8,13 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from threading import Event, Timer
+from unittest.mock import patch
 
 import pytest
 
 from examples.appointments import Moves
 from frontdesk import Database, Desk, Settings, support_desk
-from frontdesk.adapters.database import lock_queue
+from frontdesk.adapters.database import lock_queue, store
 from frontdesk.adapters.http import Limits
 from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.domain.words import order_key
@@ -21,7 +22,7 @@ from frontdesk.flows.engine.driver import THREADS
 from frontdesk.ports.errors import SetupError, StoreError
 from tests.adapters.database.shop import run_sql
 from tests.adapters.http.service import problem, serving
-from tests.databases import PostgresServer, own_schema, pgbouncer
+from tests.databases import PostgresServer, dump, own_schema, pgbouncer
 
 PATIENCE = 20
 UNLIMITED = Limits(client_per_minute=0)
@@ -60,6 +61,23 @@ def test_a_request_that_is_not_answered_in_time_is_a_503():
         assert problem(client.say(session, "Monday", key="a")) == (503, "unavailable")
         thawed.set()
         assert patient.say(session, "Monday", key="a").json()["step"] == "confirm"
+
+
+def test_any_number_of_health_checks_write_once_and_leave_nothing(database, monkeypatch):
+    monkeypatch.setattr(store, "PROBE_SECONDS", 3600)
+    client, before = serving(Desk(Moves(), db=database)), dump(database)
+    with patch.object(database._backend, "write", wraps=database._backend.write) as write:
+        with ThreadPoolExecutor(4) as strangers:
+            assert {answer.status_code for answer in strangers.map(client.get, ["/health"] * 12)} == {200}
+        assert write.call_count == 1
+    assert dump(database) == before
+
+
+@pytest.mark.postgres
+def test_a_server_that_can_only_be_read_is_not_healthy(url):
+    Database(url).close()
+    with Database(f"{url}%20-cdefault_transaction_read_only%3Don") as db:
+        assert problem(serving(Desk(Moves(), db=db)).get("/health")) == (503, "unavailable")
 
 
 @pytest.mark.postgres
