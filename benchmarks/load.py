@@ -166,7 +166,7 @@ def empty(database: str, postgres: PostgresServer) -> Iterator[str]:
 
 async def crowd(postgres: PostgresServer, count: int) -> None:
     """A turn whose model misses its deadline is read by the rules, so those that it did read are counted."""
-    _row("Database", "Model", "At once", "Read by the model", "Median", "Last reply", header=True)
+    print_row("Database", "Model", "At once", "Read by the model", "Median", "Last reply", header=True)
     async with provider() as base_url:
         through_litellm = ("--model=openai/slow", f"--base-url={base_url}")
         for database, model, options, program in (
@@ -177,7 +177,7 @@ async def crowd(postgres: PostgresServer, count: int) -> None:
             with empty(database, postgres) as url, serving(url, *options, program=program) as port:
                 seconds, read = await asyncio.wait_for(_all_at_once(port, count), PATIENCE)
             times = (f"{median(seconds):.1f} s", f"{max(seconds):.1f} s")
-            _row(database, model, f"{count:,}", f"{read:,}", *times)
+            print_row(database, model, f"{count:,}", f"{read:,}", *times)
 
 
 async def _all_at_once(port: int, count: int) -> tuple[list[float], int]:
@@ -197,7 +197,7 @@ async def _all_at_once(port: int, count: int) -> tuple[list[float], int]:
 
 
 async def throughput(postgres: PostgresServer, seconds: float) -> None:
-    _row("Database", "Workers", "Turns a second", "Median", "p99", header=True)
+    print_row("Database", "Workers", "Turns a second", "Median", "p99", header=True)
     for database in ("SQLite", "PostgreSQL"):
         for workers in (1, 2):
             with empty(database, postgres) as url, serving(url, f"--workers={workers}") as port:
@@ -205,7 +205,7 @@ async def throughput(postgres: PostgresServer, seconds: float) -> None:
                 started = perf_counter()
                 turns = await _flat_out(port, seconds)
                 rate = len(turns) / (perf_counter() - started)
-            _row(database, workers, f"{rate:,.0f}", _ms(median(turns)), _ms(quantiles(turns, n=100)[98]))
+            print_row(database, workers, f"{rate:,.0f}", _ms(median(turns)), _ms(quantiles(turns, n=100)[98]))
 
 
 async def _flat_out(port: int, seconds: float) -> list[float]:
@@ -222,7 +222,7 @@ async def _flat_out(port: int, seconds: float) -> list[float]:
 
 
 async def size(postgres: PostgresServer, seconds: float) -> None:
-    _row("Database", *(f"Median turn, {count:,} sessions" for count in SIZES), "Ratio", header=True)
+    print_row("Database", *(f"Median turn, {count:,} sessions" for count in SIZES), "Ratio", header=True)
     for database in ("SQLite", "PostgreSQL"):
         with ExitStack() as stack:
             urls = [stack.enter_context(empty(database, postgres)) for _ in SIZES]
@@ -230,13 +230,13 @@ async def size(postgres: PostgresServer, seconds: float) -> None:
             for url, port, count in zip(urls, ports, SIZES, strict=True):
                 async with Client(port) as client:
                     await client.converse()
-                _multiply(url, count)
+                multiply(url, count)
             os.sync()  # or the turns would pay for writing the copies out
             small, large = await asyncio.wait_for(_in_turns(ports, seconds), seconds + PATIENCE)
-        _row(database, _ms(small), _ms(large), f"{large / small:.2f}")
+        print_row(database, _ms(small), _ms(large), f"{large / small:.2f}")
 
 
-def _multiply(url: str, count: int) -> None:
+def multiply(url: str, count: int) -> None:
     """Copy the one session there is, with its last exchange, under names spread as real ones are."""
     copies = (
         f"WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < {count - 1})"
@@ -270,7 +270,7 @@ def _ms(seconds: float) -> str:
     return f"{seconds * 1000:.1f} ms"
 
 
-def _row(*cells: object, header: bool = False) -> None:
+def print_row(*cells: object, header: bool = False) -> None:
     line = f"| {' | '.join(map(str, cells))} |"
     print(f"\n{line}\n{'|---' * len(cells)}|" if header else line, flush=True)
 

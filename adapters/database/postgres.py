@@ -1,6 +1,7 @@
 """PostgreSQL: a pool of connections, and advisory locks where a business rule must hold."""
 
 import re
+import selectors
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
@@ -16,7 +17,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool
 
 from frontdesk.adapters.database.lock_queue import LockQueue
-from frontdesk.adapters.database.sql import KEY_BYTES, LOCK_SECONDS, Sql, failure, nested_transaction
+from frontdesk.adapters.database.sql import KEY_BYTES, LOCK_SECONDS, Sql, digest, failure, nested_transaction
 from frontdesk.ports.errors import SetupError, StoreError
 
 T = TypeVar("T")
@@ -24,11 +25,12 @@ T = TypeVar("T")
 MOST_CONNECTIONS = 10
 CONNECT_SECONDS = 5
 ANSWER_SECONDS = LOCK_SECONDS + 5  # a server that is only waiting for a lock says so before this
+TRUSTED_SECONDS = 1  # a connection that has answered this lately is not tested before it is used
 
 # Nothing is set for the session: behind a pooler, the next transaction on it may be another program's.
 # Whatever the server's default, a statement after a lock must see what the lock's last holder wrote.
 _BEGIN = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{LOCK_SECONDS}s'"
-_LOCK = "SELECT pg_advisory_xact_lock(hashtextextended(concat(current_schema(), ?::text), 0))"
+_LOCK = "; SELECT pg_advisory_xact_lock(hashtextextended(concat(current_schema(), '{}'), 0))"
 _CODES = {
     "53100": "database_full",
     "25006": "database_read_only",
@@ -50,6 +52,7 @@ _DIALECT = {
 }
 
 
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)  # Windows has no poll
 _checkout_ends: ContextVar[float] = ContextVar("checkout_ends", default=inf)
 
 
@@ -57,6 +60,13 @@ class _Connection(psycopg.Connection[Any]):
     """Gives up on a silent server. A frozen one enforces no timeout, and its kernel keeps TCP alive."""
 
     answer_seconds: float = ANSWER_SECONDS
+    _heard = -inf
+
+    def seems_alive(self) -> bool:
+        """It takes no round trip: a server writes to an idle connection only to end it."""
+        with _Selector() as selector:
+            selector.register(self.fileno(), selectors.EVENT_READ)
+            return monotonic() < self._heard + TRUSTED_SECONDS and not selector.select(0)
 
     def wait(self, gen: PQGen[T], *args: Any, **kwargs: Any) -> T:
         try:
@@ -66,13 +76,13 @@ class _Connection(psycopg.Connection[Any]):
             raise psycopg.OperationalError("it did not answer in time") from None
 
     def _watched(self, steps: PQGen[T]) -> PQGen[T]:
-        heard = monotonic()
+        self._heard = monotonic()
         try:
             wanted = next(steps)
             while True:
                 if ready := (yield wanted):  # psycopg also wakes it, with nothing ready, ten times a second
-                    heard = monotonic()
-                elif monotonic() > min(heard + self.answer_seconds, _checkout_ends.get()):
+                    self._heard = monotonic()
+                elif monotonic() > min(self._heard + self.answer_seconds, _checkout_ends.get()):
                     raise TimeoutError
                 wanted = steps.send(ready)
         except StopIteration as finished:
@@ -118,11 +128,8 @@ class Postgres:
         try:
             turn = nullcontext() if lock is None else self._queue.turn(lock)
             with turn, self._connection() as connection:
-                connection.execute(_BEGIN)
-                sql = Sql(connection.cursor(), "%s")
-                if lock is not None:
-                    sql.run(_LOCK, lock)
-                yield sql
+                cursor = connection.execute(_BEGIN if lock is None else _BEGIN + _LOCK.format(digest(lock)))
+                yield Sql(cursor, "%s")
         finally:
             self._thread.is_writing = False
 
@@ -161,7 +168,8 @@ class Postgres:
 
     def _check(self, connection: _Connection) -> None:
         try:
-            ConnectionPool.check_connection(connection)
+            if not connection.seems_alive():
+                ConnectionPool.check_connection(connection)
         except psycopg.Error:
             self._pool.check()  # after a restart the others are dead too, and each would cost a pause
             raise

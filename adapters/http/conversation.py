@@ -6,7 +6,7 @@ The session's id is the secret's digest. So the id opens nothing, and the secret
 import re
 import secrets
 from hashlib import sha256
-from typing import Self
+from typing import Any, Self
 
 from attrs import evolve, frozen
 from starlette.requests import Request
@@ -16,7 +16,7 @@ from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call, run_async
 from frontdesk.flows.engine.engine import Engine, PastTurn, Relay
 from frontdesk.flows.engine.masking import mask_cards, mask_contacts
-from frontdesk.flows.engine.message import check_name
+from frontdesk.flows.engine.message import Message, check_name
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.tools import MASK, as_data
 from frontdesk.ports.codec import loads
@@ -85,24 +85,25 @@ class Conversation:
         client: str | None,
         language: str | None,
     ) -> Reply:
-        key = await self._check(message, key)
-        return await self.desk.asend(self.id, message, key, reply_to, client=client, language=language)
+        return await self._answer(message, key, reply_to=reply_to, client=client, language=language)
 
     async def instruct(self, command: Command, key: str | None) -> Reply:
-        key = await self._check(command, key)
-        return await self.desk.ainstruct(self.id, command, key)
+        return await self._answer(command, key, from_host=True)
 
-    async def _check(self, message: str | Command, key: str | None) -> str | None:
-        """Gives the key as it is stored."""
-        await self.record()
+    async def _answer(self, body: str | Command, key: str | None, **how: Any) -> Reply:
+        """The checks are made inside the turn, on what it has read anyway."""
+
+        def vet(record: Record, earlier: StoredTurn | None) -> None:
+            if not record.version:
+                raise _unknown()
+            if earlier is not None and not self._repeats(body, earlier):
+                detail = "This Idempotency-Key was used for a different message. Give each message its own."
+                raise Problem(409, "key_reused", detail)
+
         if key is not None:
             key = re.sub(r"\\(.)", r"\1", quoted[1]) if (quoted := _QUOTED.fullmatch(key)) else key
             check_name("request's Idempotency-Key", key)
-            earlier = await run_async(self._answered(key))
-            if earlier is not None and not self._repeats(message, earlier):
-                detail = "This Idempotency-Key was used for a different message. Give each message its own."
-                raise Problem(409, "key_reused", detail)
-        return key
+        return await run_async(self.desk._turn(Message(self.id, body, self.desk._now(), key, vet=vet, **how)))
 
     async def erase(self) -> None:
         if not await self.desk.aerase(self.id):
@@ -123,9 +124,6 @@ class Conversation:
 
     async def _latest(self) -> tuple[int, StoredTurn | None]:
         return await call(self.desk.store.latest, self.desk.flow.name, self.id)
-
-    async def _answered(self, key: str) -> StoredTurn | None:
-        return await call(self.desk.store.answered, self.desk.flow.name, self.id, key)
 
 
 def _fits(text: str, masked: str) -> bool:

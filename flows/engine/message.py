@@ -1,11 +1,13 @@
 """A message on its way in, checked before anything is loaded."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from attrs import frozen
 
 from frontdesk.flows.engine.commands import Command
 from frontdesk.ports.errors import MessageError
+from frontdesk.ports.store import Record, StoredTurn
 
 LONGEST_MESSAGE = 4000
 LONGEST_NAME = 200
@@ -23,6 +25,8 @@ class Message:
     client: str | None = None  # who sent it, such as an IP address
     language: str | None = None  # the session's, from this message on
     first: Command | None = None  # a tool's, which says what its command is about
+    # It may refuse the message by raising, given the session and the turn that has this id already.
+    vet: Callable[[Record, StoredTurn | None], None] | None = None
 
     def __attrs_post_init__(self) -> None:
         check_name("session", self.session)

@@ -71,7 +71,7 @@ class Turn:
         setup, message = self._setup, self._message
         turn = await load(setup, message.session, self._errand, message.language)
         self._check_not_erased(turn.record)
-        if message.id is not None and (reply := await self._repeated(turn, message.id)) is not None:
+        if (reply := await self._repeated(turn)) is not None:
             return reply
         self._seen = self._seen or [turn.offer]
         if (pending := turn.loaded.pending) is not None:
@@ -141,15 +141,18 @@ class Turn:
             )
         self._incarnation = record.incarnation if record.version else None
 
-    async def _repeated(self, turn: TurnState, message_id: str) -> Reply | None:
-        setup = self._setup
-        stored = await call(setup.store.answered, setup.flow.name, self._message.session, message_id)
-        if stored is None:
+    async def _repeated(self, turn: TurnState) -> Reply | None:
+        setup, message, stored = self._setup, self._message, None
+        if message.id is not None:
+            stored = await call(setup.store.answered, setup.flow.name, message.session, message.id)
+        if message.vet is not None:
+            message.vet(turn.record, stored)
+        if stored is None or message.id is None:
             return None
         if turn.loaded.pending is not None:
             await outbox.drain(setup, turn, turn.loaded.pending, told=False)
         else:
-            await outbox.mark_told(setup, turn, message_id)
+            await outbox.mark_told(setup, turn, message.id)
         return loads(stored.reply, Reply)
 
     async def _catch_up(self, turn: TurnState) -> None:
