@@ -90,10 +90,6 @@ class Change(Value):
             return None
         return self.refund if self.kind == "cancellation" else self.due - self.refund
 
-    def last_day_to_pay(self, today: date) -> date | None:
-        days = DAYS_TO_PAY if self.within_days is None else self.within_days
-        return today + timedelta(days) if self.due else None
-
     @property
     def stock(self) -> Counter[str]:
         """The units that it takes, by sku. Going back to the variant that was ordered takes none."""
@@ -139,7 +135,7 @@ class Amendment(Lifecycle):
     bills: tuple[Bill, ...] = ()  # there is a further one if the difference changes
     billed_payments: tuple[str, ...] = ()  # the ids of all that were made to them
     marked_paid: datetime | None = None  # when staff or the host recorded `payment`
-    ticket: str | None = None  # that says no bill could be made
+    bill_fault: Literal["new", "reported"] | None = None  # while the gateway fails to make or read one
     overpaid: tuple[Payout, ...] = ()  # what was paid and is not owed. It goes back at once
 
     @classmethod
@@ -207,8 +203,9 @@ class Amendment(Lifecycle):
 
     def authorise(self, today: date) -> Self:
         change, days = self.change, self.change.within_days
+        pay_by = today + timedelta(DAYS_TO_PAY if days is None else days) if change.due else None
         send_by = today + timedelta(days) if change.waits_for_goods and days is not None else None
-        return evolve(self, pay_by=change.last_day_to_pay(today), send_by=send_by)._advanced()
+        return evolve(self, pay_by=pay_by, send_by=send_by)._advanced()
 
     def mark_paid(
         self, charge: str | None = None, method: str | None = None, at: datetime | None = None

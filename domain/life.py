@@ -22,7 +22,7 @@ RETURN_LIFE = {
 AMENDMENT_LIFE = {
     "in_review": ("due", "authorised", "completed", "rejected", "cancelled", "undone"),
     "due": ("authorised", "completed", "rejected", "cancelled", "undone"),  # it waits for the difference
-    "authorised": ("completed", "due", "rejected", "cancelled", "lapsed"),  # due, if only dearer goods came
+    "authorised": ("completed", "rejected", "cancelled", "lapsed"),
 }
 PAID_ENDS = ("refunded", "completed")
 UNPAID_ENDS = ("rejected", "cancelled", "lapsed", "undone")  # staff reject, and the customer cancels

@@ -41,7 +41,7 @@ def shipping_earned(verdict: Verdict, received: Sequence[RefundedLine]) -> Money
 def exchange_received(ours: Amendment, units: Mapping[str, int], order: Order, today: date) -> Amendment:
     """The exchange of only those units, and the rest are freed. `order` counts every record but this one.
 
-    What was paid beyond their difference goes back. If they cost more than was paid, it raises `more_due`.
+    What was paid beyond their difference goes back. If they cost more than was agreed, it raises `more_due`.
     """
     whole = ours.receive()
     if Counter(units) == ours.units:
@@ -59,12 +59,14 @@ def exchange_received(ours: Amendment, units: Mapping[str, int], order: Order, t
         max(difference, nothing),
         min(max(nothing - difference, nothing), Ledger.of(order).refundable),
     )
+    message = (
+        f"Those units alone cost {due}, and {ours.change.due} was agreed. Wait for the rest, or reject it."
+    )
+    require(due <= ours.change.due, "more_due", message)
     payouts = split_refund(order, refund, [payout.method for payout in ours.payouts])
     change = evolve(ours.change, lines=tuple(lines), due=due, refund=refund, payouts=payouts)
-    fewer = evolve(ours, change=change, payouts=payouts, pay_by=ours.pay_by or change.last_day_to_pay(today))
+    fewer = evolve(ours, change=change, payouts=payouts)
     if (paid := ours.payment) and paid.amount != due:
-        message = f"Those units cost {due} more, and {paid.amount} was paid. Wait for the rest, or reject it."
-        require(due < paid.amount, "more_due", message)
         overpaid = (*ours.overpaid, Payout(paid.id, paid.method, paid.amount - due))
         fewer = evolve(fewer, payment=evolve(paid, amount=due) if due else None, overpaid=overpaid)
     return fewer.receive()

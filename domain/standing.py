@@ -161,9 +161,8 @@ def _with_differences_paid(order: Order, amendments: Sequence[Amendment]) -> Ord
     unclaimed = {charge.id: charge.amount for charge in Ledger.of(order).charges}
     for ours, payment, counts, refunded_as in paid:
         unshown = payment.amount
-        for charge in sorted(
-            unclaimed.keys() - set(ours.earlier_payments), key=lambda name: (name != payment.id, name)
-        ):
+        not_its = {*ours.earlier_payments, *(other.id for _, other, *_ in paid if other.id != payment.id)}
+        for charge in sorted(unclaimed.keys() - not_its, key=lambda name: (name != payment.id, name)):
             share = min(unshown, unclaimed[charge])
             unclaimed[charge] -= share
             unshown -= share

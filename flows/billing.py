@@ -7,7 +7,7 @@ asked, and each answer is applied to the swap as it then stands, so asking twice
 import logging
 import re
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from attrs import evolve
 
@@ -17,13 +17,12 @@ from frontdesk.domain.payout_life import WATCHED_FOR, key_digest
 from frontdesk.domain.standing import cut_to_fit
 from frontdesk.domain.verdicts import Payout
 from frontdesk.flows.payout_actions import cause_of
-from frontdesk.flows.staff import earliest_day, save_step, save_with_overpayments
+from frontdesk.flows.staff import earliest_day, save_step, save_with_overpayments, ticket_for
 from frontdesk.ports.billing import Billing, BillPayment, BillRequest
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import to_json
 from frontdesk.ports.staff import StaffRecords, UnitOfWork
 from frontdesk.ports.store import Entry
-from frontdesk.ports.tickets import Matter
 
 log = logging.getLogger("frontdesk")
 _LEAST_WAIT, _WHILE_DUE, _AFTERWARDS = timedelta(seconds=5), timedelta(minutes=10), timedelta(days=1)
@@ -41,26 +40,40 @@ class Biller:
             swap = self._in_step(port, amendment_id)
         except Exception as error:
             log.warning("The bill of %s could not be made or read: %s", amendment_id, cause_of(error))
-            swap = self._stuck(amendment_id, cause_of(error), age)
+            self._failed(amendment_id, cause_of(error), age)
+            return min(max(age, _LEAST_WAIT), _WHILE_DUE)
         if swap.status != "due" and (age >= WATCHED_FOR or not swap.bills):
             return None
         return min(max(age, _LEAST_WAIT), _WHILE_DUE if swap.status == "due" else _AFTERWARDS)
 
     def _in_step(self, port: Billing, amendment_id: str) -> Amendment:
-        swap = self._read(amendment_id)
-        for place in range(len(swap.bills)):
-            for paid in port.payments_to(_request(swap, place)):
-                swap = self._paid(swap, paid) if paid.id not in swap.billed_payments else swap
+        """Each change makes the swap due again, so what follows from it is done at the next call."""
+        swap, today = self._read(amendment_id), earliest_day(self._clock.now())
         for place, bill in enumerate(swap.bills):
             if bill.is_open and bill != swap.bill:
                 port.close_bill(_request(swap, place))
                 swap = self._closed(swap, place)
-        if swap.status == "due" and swap.bill is None:
+        made = [paid for place in range(len(swap.bills)) for paid in port.payments_to(_request(swap, place))]
+        for paid in made:
+            if paid.has_cleared and paid.id not in swap.billed_payments:
+                swap = self._paid(swap, paid)
+        if swap.bill and swap.is_overdue(today) and all(paid.has_cleared for paid in made):
+            swap = self._lapsed(swap, today)
+        elif swap.status == "due" and swap.bill is None:
             link = port.bill(request := _request(swap, len(swap.bills)))
             is_link = link.url is None or _LINK.fullmatch(link.url)
             require(is_link, "bad_link", "A link for paying begins with https://, and has no spaces.")
             swap = self._billed(swap, Bill(request.amount, link.reference, link.url))
+        if swap.bill_fault is not None:
+            with self._records.for_order(swap.order_id) as work:
+                work.save(evolve(work.known(Amendment, swap.id), bill_fault=None))
         return swap
+
+    def _lapsed(self, asked: Amendment, today: date) -> Amendment:
+        with self._records.for_order(asked.order_id) as work:
+            if (swap := work.known(Amendment, asked.id)).status == "due":
+                save_step(work, swap := swap.lapse(today), self._clock.now(), {"was": "due", "by": None})
+            return swap
 
     def _read(self, amendment_id: str) -> Amendment:
         with self._records.for_record(Amendment, amendment_id) as work:
@@ -98,13 +111,23 @@ class Biller:
                 )
             return work.known(Amendment, swap.id)
 
-    def _stuck(self, amendment_id: str, reason: str, age: timedelta) -> Amendment:
-        """Staff are told once that a customer has no way to pay."""
+    def _failed(self, amendment_id: str, reason: str, age: timedelta) -> None:
+        """The first failure is saved as a step, so that `age` is then how long it has lasted."""
         with self._records.for_record(Amendment, amendment_id) as work:
             swap = work.known(Amendment, amendment_id)
-            if swap.status == "due" and not (swap.bill or swap.ticket) and age >= _STUCK_AFTER:
-                work.save(evolve(swap, ticket=_ticket(work, "failed_bill", swap, reason, self._clock.now())))
-            return swap
+            if swap.bill_fault is None:
+                work.save(evolve(swap, bill_fault="new"))
+            elif swap.bill_fault == "new" and age >= _STUCK_AFTER:
+                ticket_for(work, "failed_bill", swap, reason, self._clock.now())
+                work.save(evolve(swap, bill_fault="reported"))
+
+    def abandon(self, amendment_id: str) -> None:
+        """The gateway is being turned off, so nobody would hear of a payment."""
+        with self._records.for_record(Amendment, amendment_id) as work:
+            swap = work.known(Amendment, amendment_id)
+            if names := ", ".join(bill.reference for bill in swap.bills if bill.is_open):
+                reason = f"Its gateway was turned off. Close {names} there, and see whether it was paid."
+                ticket_for(work, "failed_bill", swap, reason, self._clock.now())
 
 
 def _take(work: UnitOfWork, swap: Amendment, paid: BillPayment, now: datetime) -> None:
@@ -122,22 +145,16 @@ def _take(work: UnitOfWork, swap: Amendment, paid: BillPayment, now: datetime) -
         save_step(work, after, now, {"was": swap.status, "by": "gateway"})
         if (swap := after).payment:
             return
-    if swap.marked_paid and paid.at < swap.marked_paid:
+    if swap.marked_paid and paid.at < swap.marked_paid and swap.billed_payments == (paid.id,):
         work.save(swap)
         reason = (
             f"The gateway took {paid.amount} as {paid.id} before {swap.id} was marked paid under another id. "
             "If those were two payments, refund one."
         )
-        _ticket(work, "double_payment", swap, reason, now)
+        ticket_for(work, "double_payment", swap, reason, now)
     else:
         overpaid = (*swap.overpaid, Payout(paid.id, paid.method, paid.amount))
         save_with_overpayments(work, evolve(swap, overpaid=overpaid), now)
-
-
-def _ticket(work: UnitOfWork, kind: str, swap: Amendment, reason: str, now: datetime) -> str:
-    case = {"order": swap.order_id, "amendment": swap.id, "reason": reason}
-    matter = Matter(kind, f"{kind}:{swap.id}", case, swap.change.due, "high")
-    return work.open_ticket(matter, now, {"amendment": swap.id})
 
 
 def _request(swap: Amendment, place: int) -> BillRequest:

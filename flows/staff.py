@@ -26,9 +26,10 @@ from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import to_json
 from frontdesk.ports.staff import History, StaffRecords, UnitOfWork
 from frontdesk.ports.store import Entry
-from frontdesk.ports.tickets import Ticket
+from frontdesk.ports.tickets import Matter, Ticket
 
 _LAST_TIME_ZONE = timedelta(hours=12)  # behind UTC
+_BILL_GRACE = timedelta(days=21)  # longer than a bank debit takes
 
 R = TypeVar("R", Return, Amendment)
 Step = Callable[[R, History], R]
@@ -173,7 +174,12 @@ class StaffActions:
     def _lapse(self, kind: type[R], now: datetime | None) -> list[R]:
         today = earliest_day(now := now or self._clock.now())
         overdue = self._records.overdue(kind, today)
-        after = (self._take(kind, late, [lambda ours, _: ours.lapse(today)], at=now) for late in overdue)
+
+        def lapsed(ours: R, _: History) -> R:
+            """A billed swap is undone once its gateway says that it is unpaid, so this is a last resort."""
+            return ours.lapse(today - _BILL_GRACE if isinstance(ours, Amendment) and ours.bill else today)
+
+        after = (self._take(kind, late, [lapsed], at=now) for late in overdue)
         return [ours for ours in after if ours.status in ("lapsed", "undone")]  # others moved on meanwhile
 
     def _take(
@@ -219,6 +225,14 @@ def save_step(work: UnitOfWork, after: Return | Amendment, at: datetime, detail:
     save_with_overpayments(work, after, at)
     _record(work, work.known(type(after), after.id), at, detail)  # read again, since `unmatched` may change
     end_dependents(work, after, at)
+    if isinstance(after, Amendment) and after.status == "undone" and after.received:
+        ticket_for(work, "goods_held", after, "Its goods came, and its difference was never paid.", at)
+
+
+def ticket_for(work: UnitOfWork, kind: str, swap: Amendment, reason: str, at: datetime) -> None:
+    case = {"order": swap.order_id, "amendment": swap.id, "reason": reason}
+    matter = Matter(kind, f"{kind}:{swap.id}", case, swap.change.due, "high")
+    work.open_ticket(matter, at, {"amendment": swap.id})
 
 
 def save_with_overpayments(work: UnitOfWork, after: Return | Amendment, at: datetime) -> None:

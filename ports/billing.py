@@ -35,12 +35,13 @@ class PayLink:
 
 @frozen
 class BillPayment:
-    """Money that the gateway has taken for a bill."""
+    """Money that the gateway has taken for a bill, or is taking."""
 
     id: str  # of the charge, to which any refund of it will go
     amount: Money
     method: str  # as the customer is told it: "visa 4242"
     at: datetime
+    has_cleared: bool = True  # a bank debit takes days, and the swap waits for it even past its last day
 
 
 @runtime_checkable
@@ -48,10 +49,10 @@ class Billing(Protocol):
     """Makes bills, and says what has been paid to them. A `Payments` port may be one too."""
 
     def bill(self, request: BillRequest) -> PayLink:
-        """Make a bill that can be paid until it is closed. Making it must take no money."""
+        """Make a bill that can be paid until it is closed, or give the one that this key has made before."""
 
     def payments_to(self, request: BillRequest) -> Sequence[BillPayment]:
-        """Every payment of the bill that has succeeded, oldest first. It changes nothing."""
+        """Every payment of the bill that has not failed, oldest first. It changes nothing."""
 
     def close_bill(self, request: BillRequest) -> None:
         """Take no new payment for the bill. One that comes all the same is refunded."""

@@ -27,8 +27,8 @@ class Notices(Protocol):
     def confirmed(self, made: Outcome, account: str, language: str, mark: str) -> None:
         """The customer has been told of something that they have just had done."""
 
-    def due(self, flow: str, active_since: datetime, can_mail: bool) -> Sequence[Notice]:
-        """Some of those that wait. A desk that cannot mail is not given one twice."""
+    def due(self, flow: str, now: datetime, can_mail: bool) -> Sequence[Notice]:
+        """Some of those that wait, and are still news. A desk that cannot mail is not given one twice."""
 
     def told(self, notice: Notice, mark: str | None) -> None:
         """With no mark it still waits for a desk that can mail, and if it has moved again, for any."""

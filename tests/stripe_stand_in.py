@@ -85,6 +85,7 @@ class StripeStandIn:
                 | {"amount_total": link["amount"], "currency": link["currency"]}
                 | {"payment_intent": {"id": name, "object": "payment_intent", "latest_charge": charge}}
             )
+            self.sessions[-1]["payment_intent"]["status"] = "succeeded" if settles else "processing"
             link["active"] = link["active"] and link["limit"] != "1"
             return name
 
@@ -150,6 +151,9 @@ class StripeStandIn:
         return 200, dict(self.links[name])
 
     def _get(self, path, params):
+        if path == ["payment_links"]:
+            found = [*self.links.values()][::-1]
+            return 200, {"object": "list", "url": "/v1/payment_links", "data": found, "has_more": False}
         if path == ["checkout", "sessions"]:
             found = [one for one in self.sessions[::-1] if one["payment_link"] == params.get("payment_link")]
             return 200, {"object": "list", "url": "/v1/checkout/sessions", "data": found, "has_more": False}

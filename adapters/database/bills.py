@@ -30,6 +30,13 @@ class SqlBills(Table):
     def attend_order(self, order_id: str, subject: str | None) -> None:
         self._attend("order_key = ? AND amendment = COALESCE(?, amendment)", order_key(order_id), subject)
 
+    def abandon(self) -> None:
+        self.port = None
+        with self._backend.read() as sql:
+            rows = sql.rows("SELECT amendment FROM desk_bills")
+        for (amendment,) in rows:
+            self._biller.abandon(amendment)
+
     def _attend(self, where: str, *values: Value) -> None:
         if (port := self.port) is None:
             return

@@ -124,7 +124,8 @@ class SqlPayments(PaymentActions):
         """New payouts are the host's to pay again. Those that are pending stay so, until it reports them."""
         with self._backend.write() as sql:
             set_fact(sql, GATEWAY, None)
-        self.port = self.bills.port = None
+        self.port = None
+        self.bills.abandon()
 
     @property
     def issues_credit(self) -> bool:

@@ -120,7 +120,7 @@ class SqlUnitOfWork:
         remember(self.sql, entry.id, "staff", changed)
         append(self.sql, entry)
         if not isinstance(changed, Ticket):
-            queue_notice(self.sql, changed)
+            queue_notice(self.sql, changed, entry.at)
 
     def payout(self, payout_id: str) -> PayoutRecord:
         return payouts(self.sql, "id = ?", payout_id)[0]

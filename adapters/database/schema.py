@@ -153,9 +153,9 @@ _FOURTH = """
 
     CREATE TABLE desk_notices (
         subject TEXT PRIMARY KEY, kind TEXT NOT NULL, account TEXT NOT NULL, language TEXT, mailed TEXT,
-        moves BIGINT NOT NULL, waits INTEGER NOT NULL)
+        moves BIGINT NOT NULL, waits INTEGER NOT NULL, at BIGINT NOT NULL)
 
-    CREATE INDEX desk_notices_waiting ON desk_notices (waits) WHERE waits > 0
+    CREATE INDEX desk_notices_waiting ON desk_notices (at) WHERE waits > 0
 
     CREATE INDEX desk_notices_account ON desk_notices (account)
 """

@@ -5,7 +5,10 @@ A Checkout session of our own would expire within a day, and a swap's difference
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
+
+from attrs import evolve
 
 from frontdesk.adapters.gateways.stripe_api import (
     MARK,
@@ -18,12 +21,14 @@ from frontdesk.adapters.gateways.stripe_api import (
 from frontdesk.domain.errors import FrontdeskError
 from frontdesk.ports.billing import BillPayment, BillRequest, PayLink
 
+_SEARCHED = 500
+
 
 class StripeLinks:
     _api: "stripe._v1_services.V1Services"
 
     def bill(self, request: BillRequest) -> PayLink:
-        """If Stripe has forgotten the key, this makes a second link, and nobody was ever given the first."""
+        """A restored database has forgotten its link, and Stripe its key, so recent links are searched."""
         if isinstance(units := stripe_units(request.amount), str):
             raise FrontdeskError("stripe_amount", units)
         name, metadata = f"{request.record.id} ({request.order})", {MARK: request.key}
@@ -40,15 +45,24 @@ class StripeLinks:
             "payment_intent_data": {"description": name, "metadata": metadata},
         }
         with as_unknown():
-            link = self._api.payment_links.create(params, {"idempotency_key": request.key})
+            links = self._api.payment_links
+            newest = islice(links.list({"limit": 100}).auto_paging_iter(), _SEARCHED)
+            link = next((it for it in newest if it.to_dict()["metadata"].get(MARK) == request.key), None)
+            if link is None:
+                link = links.create(params, {"idempotency_key": request.key})
+            elif not link.active and not self.payments_to(evolve(request, reference=link.id)):
+                links.update(link.id, {"active": True})
         return PayLink(link.id, link.url)
 
     def payments_to(self, request: BillRequest) -> Sequence[BillPayment]:
-        """A session that is paid by a bank debit is complete for days before it is `paid`."""
+        """A session that is paid by a bank debit is complete for days before its payment succeeds."""
         params: Any = {"payment_link": request.reference, "expand": ["data.payment_intent.latest_charge"]}
         with as_unknown():
             sessions = self._api.checkout.sessions.list(params | {"status": "complete"}).auto_paging_iter()
-            paid = [_payment(session.to_dict()) for session in sessions if session.payment_status == "paid"]
+            made = (session.to_dict() for session in sessions)
+            paid = [
+                _payment(it) for it in made if it["payment_intent"]["status"] in ("succeeded", "processing")
+            ]
         return sorted(paid, key=lambda payment: payment.at)
 
     def close_bill(self, request: BillRequest) -> None:
@@ -73,4 +87,5 @@ def _payment(session: dict[str, Any]) -> BillPayment:
     card = way.get("card")
     method = f"{card['brand']} {card['last4']}" if card else way["type"].replace("_", " ")
     amount = money_of(session["amount_total"], session["currency"].upper())
-    return BillPayment(intent["id"], amount, method, datetime.fromtimestamp(charge["created"], UTC))
+    at = datetime.fromtimestamp(charge["created"], UTC)
+    return BillPayment(intent["id"], amount, method, at, has_cleared=intent["status"] == "succeeded")

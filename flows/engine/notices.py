@@ -5,7 +5,7 @@ clears the mark. A mail says how the record stands now, unless the last one said
 """
 
 import logging
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 from attrs import evolve
@@ -19,7 +19,6 @@ from frontdesk.ports.effects import Outcome
 from frontdesk.ports.notices import Notice
 
 log = logging.getLogger("frontdesk")
-_MAY_BE_OPEN = timedelta(days=1)
 
 
 async def tell_notices(setup: Setup, now: datetime) -> None:
@@ -28,7 +27,7 @@ async def tell_notices(setup: Setup, now: datetime) -> None:
     can_mail, is_moving = setup.flow.postbox is not None, True
     while is_moving:
         is_moving = False
-        for notice in await call(notices.due, setup.flow.name, now - _MAY_BE_OPEN, can_mail):
+        for notice in await call(notices.due, setup.flow.name, now, can_mail):
             try:
                 marked = [await _mark(setup, name, notice, now) for name in notice.sessions]
                 if all(chat.is_done for chat in marked):

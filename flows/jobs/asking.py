@@ -28,13 +28,14 @@ from frontdesk.flows.engine.parts import (
 from frontdesk.flows.engine.tools import about
 from frontdesk.flows.engine.wording import Wording
 from frontdesk.flows.jobs.itemising import requests, totals
-from frontdesk.flows.jobs.job import Choice, Job, Proposal, Question, is_due, size_of
+from frontdesk.flows.jobs.job import Choice, Direction, Job, Proposal, Question, size_of, way_of
 from frontdesk.flows.jobs.judging import Judge, Judged, scoped
 from frontdesk.flows.jobs.kinds import AccountKind
 from frontdesk.flows.jobs.state import AskWhich, ShowMenu, State, TakeOut
 from frontdesk.flows.text.picker import Thing
 
 MOST_CHOICES = 20
+_TOTALS: dict[Direction, str] = {"refund": "total_refunded", "credit": "total_credit", "charge": "total_due"}
 _AT_THE_DOOR = (None, "ask_both", "ask_secret", "ask_order", "ask_other", "ask_code", "ask_which_order")
 WHICH_OF = "ask_which_of"
 ANYTHING_ELSE = ("ask_more", "ask_more_again")  # a no to either closes the case
@@ -125,14 +126,14 @@ def _quoted(item: Judged, key: str) -> Quoted:
         return quoted
     amount, lines = proposal.amount, proposal.lines[: len(things)]
     is_negative = bool(amount and amount.minor < 0)
-    flows = "pay" if amount and is_due(amount, proposal.direction) else "refund"
+    way = way_of(amount, proposal.direction) if amount and proposal.direction else ""
     prices = [price for _, price in lines if (price.minor < 0) == is_negative]
     are_parts = amount and len(prices) == len(things) and Money.sum(prices, amount.currency) == amount
     return evolve(
         quoted,
         called=proposal.called,
         amount=amount and size_of(amount),
-        flows=flows if amount and proposal.direction else "",
+        flows={"refund": "refund", "charge": "pay"}.get(way, ""),
         way="".join(_texts(proposal.notes, "payouts")[:1]),
         prices=tuple(map(size_of, prices)) if are_parts else (),
         variants=tuple("".join(_texts([label], "new")) for label, _ in lines),
@@ -208,9 +209,7 @@ def _itemised(item: Judged, until: Any) -> Iterator[Say | Part]:
         lines = tuple((case.word(label), case.word(amount)) for label, amount in proposal.lines)
         label, amount = case.word(proposal.total), proposal.amount
         if proposal.total == Say("total") and proposal.direction and amount:  # which way it goes
-            is_due = (proposal.direction == "charge") == (amount.minor > 0)
-            label = item.wording(Say("total_due" if is_due else "total_refunded"))
-            amount = Money(abs(amount.minor), amount.currency)
+            label, amount = item.wording(Say(_TOTALS[way_of(amount, proposal.direction)])), size_of(amount)
         yield Quote(lines, (label, case.word(amount)), until)
     yield from item.own(proposal.notes)
 
@@ -220,8 +219,7 @@ def _totals(judge: Judge) -> list[tuple[Say, Money]]:
     planned = requests(judge)
     if any(request.amount and not request.direction for request in planned):
         return []
-    refunded = [(Say("total_refunded"), total) for total in totals(planned, "refund")]
-    return refunded + [(Say("total_due"), total) for total in totals(planned, "charge")]
+    return [(Say(label), total) for way, label in _TOTALS.items() for total in totals(planned, way)]
 
 
 def _next_question(judge: Judge, opening: str) -> Say:

@@ -83,7 +83,9 @@ def result_of(job: Job[Any], command: Command, result: object) -> Result:
     if isinstance(result, Proposal) and not isinstance(result.amount, Money | None):
         raise bad_job(job, f"must propose its amount as Money, not as a {type(result.amount).__name__}")
     if isinstance(result, Proposal) and result.direction not in (None, *get_args(Direction)):
-        raise bad_job(job, f'must give "refund" or "charge" as a direction, not {result.direction!r}')
+        raise bad_job(
+            job, f'must give "refund", "charge" or "credit" as a direction, not {result.direction!r}'
+        )
     if isinstance(result, Referral) and not isinstance(result.matter, Matter):
         raise bad_job(job, f"must refer a Matter(kind, topic), not a {type(result.matter).__name__}")
     if isinstance(result, Question) and result.among:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from attrs import frozen
 
 from frontdesk.domain.money import Money
-from frontdesk.flows.jobs.job import Direction, Proposal, is_due, size_of
+from frontdesk.flows.jobs.job import Direction, Proposal, size_of, way_of
 from frontdesk.flows.jobs.judging import Judge, Judged
 
 
@@ -43,6 +43,6 @@ def _quoted(judge: Judge, item: Judged) -> QuotedRequest:
         return QuotedRequest(*named)
     amount, direction = proposal.amount, proposal.direction
     if amount and direction:
-        amount, direction = size_of(amount), "charge" if is_due(amount, direction) else "refund"
+        amount, direction = size_of(amount), way_of(amount, direction)
     lines = tuple((item.case.word(label), part) for label, part in proposal.lines)
     return QuotedRequest(*named, True, amount, direction, lines)

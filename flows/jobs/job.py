@@ -25,7 +25,7 @@ from frontdesk.ports.tickets import Matter
 A = TypeVar("A")  # the account: an order, a subscription, or whatever the customer has proved to be theirs
 T = TypeVar("T")
 Choice = tuple[object, Command]  # a label or a `Thing`, and the command that picking it sends
-Direction = Literal["refund", "charge"]
+Direction = Literal["refund", "charge", "credit"]  # the last is store credit, and no money
 
 
 def as_says(says: Say | Iterable[Say | Part]) -> Says:
@@ -315,8 +315,8 @@ class Job(ABC, Generic[A]):
         job = agreement.label or self.label
         if "done" in self.templates:
             return [Say("done", **{"job": self.label, **values, "id": outcome.id, "amount": amount})]
-        if amount and agreement.direction:
-            way = "done_charge" if is_due(amount, agreement.direction) else "done_refund"
+        if amount and agreement.direction in ("refund", "charge"):
+            way = f"done_{way_of(amount, agreement.direction)}"
             return [Say(way, job=job, id=outcome.id, amount=size_of(amount))]
         return [Say("done_for" if amount else "done", job=job, id=outcome.id, amount=amount)]
 
@@ -341,9 +341,9 @@ class Job(ABC, Generic[A]):
         return {}
 
 
-def is_due(amount: Money, direction: Direction | None) -> bool:
-    """Whether the customer pays it."""
-    return (direction == "charge") != (amount.minor < 0)
+def way_of(amount: Money, direction: Direction) -> Direction:
+    """A negative amount goes the other way."""
+    return direction if amount.minor >= 0 else "refund" if direction == "charge" else "charge"
 
 
 def size_of(amount: Money) -> Money:

@@ -22,7 +22,7 @@ def other_way(verdict: Verdict) -> Way:
 def asks_for(way: Way, text: str, case: OrderCase) -> bool:
     """Whether that is all that a message says, as "I'll take the store credit" does."""
     said, around, named = (
-        set(re.findall(r"[\w?]+", words.casefold()))
+        set(re.findall(r"\w+", words.casefold()))
         for words in (text, case.word(Say("credit.words.around")), case.word(Say(f"credit.words.{way}")))
     )
     return bool(said & named) and said <= named | around

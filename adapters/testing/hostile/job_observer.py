@@ -18,7 +18,7 @@ from frontdesk.flows import Agree, Command, Effect, Text, Wording
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.flows.engine.session import Session
 from frontdesk.flows.jobs import Case, Denial, Job, JobFlow, Result
-from frontdesk.flows.jobs.job import is_due, size_of
+from frontdesk.flows.jobs.job import size_of, way_of
 from frontdesk.flows.jobs.state import JobEffect
 from frontdesk.ports.codec import loads
 from frontdesk.ports.effects import Outcome, Refusal
@@ -171,7 +171,8 @@ class JobObserver(Observer):
         insist(is_same, "paid", f"{job} quoted {quoted}, and paid {' and '.join(map(str, moved))}.")
         if total and effect.direction:
             said, made = (
-                "charge" if due else "refund" for due in (is_due(quoted, effect.direction), total > 0)
+                "charge" if due else "refund"
+                for due in (way_of(quoted, effect.direction) == "charge", total > 0)
             )
             message = f"{job} quoted a {said} of {size_of(quoted)}, and `payments` shows a {made}."
             insist(said == made, "paid", message)

@@ -35,11 +35,12 @@ class PlanChecks:
         """What a plan's quote may give as refunded and as due."""
         proposed = [(it.job.name, it.result) for it in self.judged if isinstance(it.result, Proposal)]
         ways = {(job, result.amount): result.direction for job, result in proposed}
-        sums = Counter[tuple[bool, str]]()
+        sums = Counter[tuple[object, str]]()
         for request in plan:
             if amount := request.amount:
-                is_due = (ways.get((request.job, amount)) == "charge") == (amount.minor > 0)
-                sums[is_due, amount.currency] += abs(amount.minor)
+                way = ways.get((request.job, amount))
+                is_due = (way == "charge") == (amount.minor > 0)
+                sums[way if way == "credit" else is_due, amount.currency] += abs(amount.minor)
         return [Money(minor, currency) for (_, currency), minor in sums.items()]
 
     def _total(self, request: Planned) -> object:
@@ -48,7 +49,8 @@ class PlanChecks:
         for result in (it for it in results if isinstance(it, Proposal) and it.amount == amount):
             if amount and result.direction and result.total == Say("total"):
                 is_due = (result.direction == "charge") == (amount.minor > 0)
-                label = self.word(Say("total_due" if is_due else "total_refunded"))
+                back = "total_credit" if result.direction == "credit" else "total_refunded"
+                label = self.word(Say("total_due" if is_due else back))
                 return label, str(Money(abs(amount.minor), amount.currency))
         return str(amount)
 

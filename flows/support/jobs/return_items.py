@@ -157,7 +157,7 @@ class Returning(OrderJob):
                 *(credit.offer(verdict, switch, case) if can_choose else ()),
             ],
             reads=lambda text: switch if credit.asks_for(way, text, case) else None,
-            direction="refund",
+            direction="credit" if verdict.as_credit else "refund",
             things=_things(allowed, case.account),
             is_approved=verdict.decision == "approve"
             and not is_unmet

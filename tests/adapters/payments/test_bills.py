@@ -7,6 +7,7 @@ import pytest
 import stripe
 from attrs import evolve
 
+from benchmarks.faults.backups import forgotten
 from frontdesk import Database, support_desk
 from frontdesk.domain import Ledger, Payment, RuleError
 from frontdesk.flows.support import ExchangeItems, SignedIn, Swap
@@ -90,12 +91,13 @@ def test_the_customers_word_proves_nothing_but_has_the_gateway_asked(shop):
     assert "Your payment of $30.00 has arrived" in shop.desk.send("ada", "I have paid").text
 
 
-def test_a_bank_debit_counts_only_once_it_has_cleared(shop):
+@pytest.mark.parametrize(("result", "status"), [("succeeded", "authorised"), ("canceled", "undone")])
+def test_a_bank_debit_is_waited_for_until_it_clears_or_fails(shop, result, status):
     shop.agrees()
     shop.pays(settles=False)
-    assert shop.after().status == "due"
-    shop.gateway.sessions[0]["payment_status"] = "paid"
-    assert shop.after().status == "authorised"
+    assert shop.after(days=10).status == "due"
+    shop.gateway.sessions[0]["payment_intent"]["status"] = result
+    assert shop.after().status == status
 
 
 def test_a_webhook_only_makes_the_desk_ask(shop):
@@ -130,6 +132,7 @@ def test_an_ended_swap_shuts_its_link_and_a_payment_that_still_comes_is_refunded
     if end == "is rejected":
         shop.db.staff.reject_amendment(shop.swap.id)
     assert not shop.after(days=9).stands
+    shop.after(seconds=5)
     assert shop.pays() is None
     late = shop.pays(was_open=True)
     assert not shop.after(days=1).stands
@@ -139,9 +142,7 @@ def test_an_ended_swap_shuts_its_link_and_a_payment_that_still_comes_is_refunded
 def test_the_day_of_the_payment_counts_and_not_the_day_that_we_hear(shop):
     shop.agrees()
     shop.pays()
-    shop.clock.advance(days=9)
-    shop.desk.recover()
-    assert shop.swap.status == "authorised"
+    assert shop.after(days=9).status == "authorised"
 
 
 def test_a_late_payment_is_refunded_though_no_sweep_has_run(shop):
@@ -173,14 +174,14 @@ def test_a_payment_that_staff_may_have_recorded_is_not_refunded(shop, as_typed, 
     assert [ticket.matter.kind for ticket in shop.db.staff.tickets()] == tickets
 
 
-@pytest.mark.parametrize("shows_refund", [False, True])
-def test_no_other_refund_can_draw_on_an_overpayment(shop, shows_refund):
+@pytest.mark.parametrize(("charges", "shows_refund"), [(1, False), (2, False), (2, True)])
+def test_no_other_refund_can_draw_on_an_overpayment(shop, charges, shows_refund):
     shop.agrees()
     first, second = shop.pays(), shop.pays(was_open=True)
     shop.after()
     shop.db.staff.receive_exchange(shop.swap.id)
     (back,) = shop.db.staff.payouts()
-    more = [Payment(name, "charge", usd(30), "mastercard 4444") for name in (first, second)]
+    more = [Payment(name, "charge", usd(30), "mastercard 4444") for name in (first, second)[:charges]]
     more += [Payment(back.reference, "refund", usd(30), "mastercard 4444")] * shows_refund
     shop.db.orders.load([evolve(shop.order, payments=(*shop.order.payments, *more))])
     assert Ledger.of(shop.db.orders.find("K-1")).refundable == usd(130)
@@ -200,6 +201,7 @@ def test_staff_hear_once_of_a_link_that_cannot_be_made(shop):
     shop.gateway.lacks = {"payment_links_write"}
     shop.agrees()
     assert "cannot make" in shop.db.payments.port.check()
+    shop.after(hours=2)
     shop.after(hours=2)
     (ticket,) = shop.db.staff.tickets("open")
     assert "rak_payment_links_write" in ticket.matter.case["reason"]
@@ -296,17 +298,48 @@ def test_a_difference_that_changes_gets_a_new_link_and_the_old_one_is_refunded(s
     assert shop.after().status == "completed"
 
 
-def test_if_only_the_dearer_goods_come_their_difference_falls_due(shop):
+def test_goods_that_alone_cost_more_than_was_agreed_are_not_received(shop):
     shop.agrees(MUGS, CHEAP_PAN)
-    assert shop.swap.refund == usd(10)
-    shop.db.staff.receive_exchange(shop.swap.id, {"L1": 2})
-    assert (shop.after().status, shop.swap.bill.amount, shop.db.staff.payouts()) == ("due", usd(30), [])
-
-
-def test_goods_that_cost_more_than_was_paid_are_not_received(shop):
-    shop.agrees(Swap("L1", "Mug-S", 1), DEAR_PAN)
-    shop.pays()
-    before = shop.after()
-    with pytest.raises(RuleError, match=r"cost \$10.00 more, and \$5.00 was paid"):
-        shop.db.staff.receive_exchange(before.id, {"L2": 1})
+    before = shop.swap
+    with pytest.raises(RuleError, match=r"alone cost \$30.00, and \$0.00 was agreed"):
+        shop.db.staff.receive_exchange(before.id, {"L1": 2})
     assert shop.swap == before
+
+
+def test_staff_hear_of_goods_that_came_for_a_swap_which_is_never_paid(shop):
+    shop.agrees()
+    shop.db.staff.receive_exchange(shop.swap.id)
+    assert shop.after(days=9).status == "undone"
+    assert [ticket.matter.kind for ticket in shop.db.staff.tickets()] == ["goods_held"]
+
+
+def test_a_bill_that_cannot_be_read_reaches_staff_and_is_never_given_up(shop):
+    shop.agrees()
+    charge, shop.gateway.lacks = shop.pays(), {"checkout_session_read"}
+    for days in (1, 1, 1, 7):
+        assert shop.after(days=days).status == "due"
+    assert [ticket.matter.kind for ticket in shop.db.staff.tickets()] == ["failed_bill"]
+    for _ in range(3):
+        assert shop.after(days=40).status == "undone"
+    shop.gateway.lacks = set()
+    shop.after()
+    assert shop.gateway.refunded(charge) == usd(30)
+
+
+def test_turning_the_gateway_off_hands_its_open_links_to_staff(shop):
+    shop.agrees()
+    shop.db.payments.disconnect()
+    (ticket,) = shop.db.staff.tickets()
+    assert shop.swap.bill.reference in ticket.matter.case["reason"]
+
+
+def test_a_restored_database_finds_the_link_that_it_has_forgotten(shop, database_url):
+    shop.agrees(evolve(MUGS, reason="damaged"), policy=evolve(POLICY, review_reasons=("damaged",)))
+    with forgotten(database_url):
+        shop.db.staff.approve_amendment(shop.swap.id)
+        shop.after()
+        charge = shop.pays()
+    shop.gateway.forget_keys()
+    shop.db.staff.approve_amendment(shop.swap.id)
+    shop.after()
+    assert (shop.after().payment.id, len(shop.gateway.links)) == (charge, 1)

@@ -1,5 +1,6 @@
 """Credit in place of money. On CLOTHES, the two shirts cost $80 and the jacket $240."""
 
+import re
 from datetime import date
 from decimal import Decimal
 
@@ -63,6 +64,10 @@ def events(shop):
         ("return both shirts for store credit, too small|yes", "$88.00"),
         ("I want store credit for both shirts|too small|yes", "$88.00"),
         ("return both shirts, too small, and I don't want store credit|yes", "$80.00"),
+        (f"{SHIRTS}, I paid with a voucher|yes", "$80.00"),
+        (f"{SHIRTS}, anything but store credit|yes", "$80.00"),
+        (f"{SHIRTS}, I would never take store credit|yes", "$80.00"),
+        (f"{SHIRTS}, I paid in store credit|yes", "$80.00"),
         ("return both shirts to my credit card, too small|yes", "$80.00"),
         ("return both shirts, no longer needed|money back|yes", "$88.00"),
     ],
@@ -81,6 +86,8 @@ def test_the_customer_gets_the_way_that_they_chose(said, amount):
         ("credit", "yes, to my visa"),
         ("credit", "yes, refund my card"),
         ("credit", "yes, I want my money back"),
+        ("credit", "yes, refund me"),
+        ("credit", "yes, credit card"),
         ("credit", "yes, $80"),
     ],
 )
@@ -103,7 +110,8 @@ def test_it_is_chosen_by_a_word_or_a_button_in_each_language(language, word, yes
 def test_credit_and_money_stand_in_one_plan():
     other = evolve(CLOTHES, id="KS-2009")
     customer = Shop(CLOTHES, other, policy=CREDIT).customer()
-    customer.says(IN_CREDIT, "KS-2009 kim@example.com", SHIRTS)
+    totals = customer.says(IN_CREDIT, "KS-2009 kim@example.com", SHIRTS).text
+    assert re.search(r"For us to refund +\$80.00\s+In store credit +\$88.00", totals)
     assert amounts(customer.says("yes")) == ["$88.00", "$80.00"]
 
 

@@ -164,3 +164,9 @@ def test_a_confirmed_address_is_named_and_is_not_stored(shop):
     _, mails = shop.told()
     assert ["5 Back Lane" in mail for mail in mails] == [True, True]
     assert "Back Lane" not in repr((shop.desk.transcript("kim"), shop.db.store.load("support", "kim")))
+
+
+def test_what_happened_long_ago_is_no_news(shop):
+    shop.db.staff.receive(shop.returns())
+    shop.clock.advance(days=8)
+    assert shop.told() == ([], [])
