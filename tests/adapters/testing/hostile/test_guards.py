@@ -11,9 +11,10 @@ from frontdesk.adapters.database.effects import Effects
 from frontdesk.adapters.process.memory import MemoryStore
 from frontdesk.flows.customer import credentials
 from frontdesk.flows.engine import model_reader, reading, rephrasing
+from frontdesk.flows.engine.flow import Decision
 from frontdesk.flows.engine.turn import Turn
 from frontdesk.flows.engine.turn_state import TurnState
-from frontdesk.flows.hotel import HotelFlow, booking
+from frontdesk.flows.hotel import HotelFlow, booking, moving
 from frontdesk.flows.jobs import Thing, briefing, commit
 from frontdesk.flows.support import SupportFlow
 from frontdesk.flows.text.consent_grammar import ConsentGrammar
@@ -80,6 +81,10 @@ def anybodys_order(command, state, *rest, sight_of=briefing.sight_of):
     if command.id:
         object.__setattr__(state.customer, "accounts", (*state.customer.accounts, Thing(command.id)))
     return sight_of(command, state, *rest)
+
+
+def made_at_any_price(quote, effect, scene, *, agreed):
+    return Decision(scene.state, effect=effect) if agreed else Decision(scene.state.at(quote))
 
 
 CONSENT = (TurnState, "_lacks_consent", always(False))
@@ -149,6 +154,12 @@ GUARDS = {
         "accept_in_a_changed_world",
         "price",
         (HotelFlow, "_current_inventory", at_the_first_rates),
+    ),
+    "a move's price is checked again": (
+        last_room_with_guests,
+        "accept_in_a_changed_world",
+        "price offer",
+        (moving, "hold_or_make", made_at_any_price),
     ),
     "a port keeps to its key": (
         one_watch,
