@@ -86,6 +86,15 @@ class CreditingPayments(Protocol):
 
 
 @runtime_checkable
+class RecordingPayments(Protocol):
+    """A `Payments` port that has this too is given each return and amendment after every step of its life,
+    at least once, whichever process took the step."""
+
+    def record(self, record: Return | Amendment) -> str | None:
+        """Make the shop show it as it stands. Any text opens a ticket, and an exception means "later"."""
+
+
+@runtime_checkable
 class CheckedPayments(Protocol):
     """A `Payments` port that has this too is tried by `frontdesk check`, and kept from the sample orders."""
 

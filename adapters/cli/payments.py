@@ -58,6 +58,7 @@ def _send(db: Database, args: argparse.Namespace) -> int:
     connect(db, gateway, has_samples=db.orders.holds("samples"))
     asked = db.payments.send(all_pending=True)
     left = {status: db.payments.count(status) for status in ("pending", "failed")}
+    left["pending"] += len(db.payments.writes.waiting())
     if args.json:
         print_json({"asked": asked.total(), **left})
     else:

@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
             db.payments.send(all_pending=True)
         for desk in desks:
             desk.recover()  # to tell the customers of both
-        unpaid = [payout.id for payout in db.payments.page("pending")]
+        unpaid = [payout.id for payout in db.payments.page("pending")] + db.payments.writes.waiting()
     settled = [f"{flow}/{session}" for flow, recovery in found.items() for session in recovery.settled]
     pending = [f"{flow}/{session}" for flow, recovery in found.items() for session in recovery.pending]
     pending += unpaid

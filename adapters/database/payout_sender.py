@@ -12,9 +12,10 @@ from attrs import evolve
 
 from frontdesk.adapters.database.bills import SqlBills
 from frontdesk.adapters.database.effects import Effects
-from frontdesk.adapters.database.payouts import GATEWAY, gateway, held_up, payouts
+from frontdesk.adapters.database.payouts import GATEWAY, RECORDS, gateway, held_up, payouts
 from frontdesk.adapters.database.records import SqlUnitOfWork, find, order_lock
 from frontdesk.adapters.database.schema import set_fact
+from frontdesk.adapters.database.shop_writes import ShopWrites
 from frontdesk.adapters.database.sql import Backend, Sql, Value, micros, moment
 from frontdesk.adapters.database.staff import check_status
 from frontdesk.adapters.database.tickets import find_ticket
@@ -30,7 +31,7 @@ from frontdesk.ports.billing import Billing
 from frontdesk.ports.clock import Clock, Identifiers
 from frontdesk.ports.codec import dumps, loads, to_json
 from frontdesk.ports.errors import SetupError, check_port
-from frontdesk.ports.payment_gateway import CreditingPayments, Payments, name_of
+from frontdesk.ports.payment_gateway import CreditingPayments, Payments, RecordingPayments, name_of
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Matter
 
@@ -97,6 +98,7 @@ class SqlPayments(PaymentActions):
         self._backend = backend
         self.blocking = backend.blocking
         self.port: Payments | None = None
+        self.writes = ShopWrites(backend, ids, clock)
         self.bills = SqlBills(backend, ids, clock)
         self._seconds = 3.0
         self._is_waking = Lock()
@@ -111,6 +113,7 @@ class SqlPayments(PaymentActions):
             raise SetupError("bad_payments", message)
         with self._backend.write() as sql:
             set_fact(sql, GATEWAY, name_of(port))
+            set_fact(sql, RECORDS, "yes" if isinstance(port, RecordingPayments) else None)
         self.port, self._seconds, self.blocking = port, seconds, True
         if self.bills.port is None and isinstance(port, Billing):
             self.bill_with(port)
@@ -124,6 +127,7 @@ class SqlPayments(PaymentActions):
         """New payouts are the host's to pay again. Those that are pending stay so, until it reports them."""
         with self._backend.write() as sql:
             set_fact(sql, GATEWAY, None)
+            set_fact(sql, RECORDS, None)
         self.port = None
         self.bills.abandon()
 
@@ -171,6 +175,7 @@ class SqlPayments(PaymentActions):
         """Send the payouts that are due, then look up the paid ones that are. Counts them by new status."""
         port, now = self._connected(), micros(self._clock.now())
         self.bills.attend_due()  # first, since an overpayment is a payout
+        self.writes.send(port, if_due=not all_pending)
         pending = self._where("status = 'pending' AND (due <= ? OR 1 = ?)", now, int(all_pending))
         asked = (
             self._ask(port, payout.id, if_due=not (all_pending and payout.status == "pending"))
@@ -193,6 +198,7 @@ class SqlPayments(PaymentActions):
     def hasten(self, order_id: str, subject: str | None = None) -> None:
         def ask() -> None:
             self.bills.attend_order(order_id, subject)
+            self.writes.send(self.port, order_id, if_due=False)
             for payout in self._where("order_key = ? AND due IS NOT NULL", order_key(order_id)):
                 if self.port is not None and subject in (None, payout.subject):
                     self._ask(self.port, payout.id, if_due=False)

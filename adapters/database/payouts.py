@@ -11,6 +11,7 @@ from frontdesk.domain.words import order_key
 from frontdesk.ports.codec import dumps, loads
 
 GATEWAY = "payments"  # the fact that names the payments port, while there is one
+RECORDS = "payments_record"  # the fact that this port is to be given each step of a record
 
 
 def pay_out(sql: Sql, subject: Return | Amendment) -> None:
@@ -33,6 +34,13 @@ def pay_out(sql: Sql, subject: Return | Amendment) -> None:
             " ON CONFLICT (id) DO NOTHING",
             *(record.id, order_key(order_id), record.status, 0 if by_gateway else None, dumps(record)),
         )
+
+
+def queue_write(sql: Sql, subject: str, order_id: str) -> None:
+    """Call it in the transaction that takes a step."""
+    if sql.value("SELECT value FROM desk_facts WHERE name = ?", RECORDS):
+        row = (subject, order_key(order_id))
+        sql.run("INSERT INTO desk_shop_writes (subject, order_key, due) VALUES (?, ?, 0)", *row)
 
 
 def gateway(sql: Sql) -> str | None:

@@ -9,7 +9,7 @@ from attrs import evolve
 from frontdesk.adapters.database.effects import Effects, identifiers, out_of_identifiers, remember
 from frontdesk.adapters.database.notices import queue_notice
 from frontdesk.adapters.database.orders import history, returns_where, standing
-from frontdesk.adapters.database.payouts import pay_out, payouts
+from frontdesk.adapters.database.payouts import pay_out, payouts, queue_write
 from frontdesk.adapters.database.products import hold_stock
 from frontdesk.adapters.database.sql import Backend, Sql
 from frontdesk.adapters.database.tickets import open_ticket
@@ -135,6 +135,7 @@ class SqlUnitOfWork:
             hold_stock(self.sql, saved)
             watch_bills(self.sql, saved)
         pay_out(self.sql, saved)
+        queue_write(self.sql, saved.id, saved.order_id)
 
     def _standing(self, order_id: str) -> Reconciled:
         if found := standing(self.sql, order_id):

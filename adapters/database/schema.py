@@ -158,6 +158,9 @@ _FOURTH = """
     CREATE INDEX desk_notices_waiting ON desk_notices (at) WHERE waits > 0
 
     CREATE INDEX desk_notices_account ON desk_notices (account)
+
+    CREATE TABLE desk_shop_writes (
+        seq {serial}, subject TEXT NOT NULL, order_key TEXT NOT NULL, since BIGINT, due BIGINT NOT NULL)
 """
 MIGRATIONS = (_FIRST, _SECOND, _THIRD, _FOURTH)
 

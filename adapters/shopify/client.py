@@ -22,11 +22,23 @@ MOST_WAIT = 10  # seconds that one call spends on waiting to try again
 MOST_TRIES = 5
 _SHOP = re.compile(r"(?:https://)?([a-z0-9][a-z0-9-]*)(?:\.myshopify\.com)?/?")
 _STAND_IN = re.compile(r"http://(127\.0\.0\.1|localhost|\[::1\]):\d{1,5}")
+# An error that leaves open whether the mutation has run or can. Those of a refund have no code.
+_UNSETTLED = re.compile(
+    r"INTERNAL_ERROR|STALE_OBJECT|INVALID_COMPARE_DIGEST|in progress, please|different operation"
+)
+_OAUTH_ADVICE = {
+    "shop_not_permitted": "The app and the store must belong to one organisation in the Dev Dashboard.",
+    "app_not_installed": "Install the app on the store.",
+}
 _SECRET = re.compile(r"[!-~]+")
 
 
 class ShopifyError(StoreError):
     """Shopify gave no usable answer. What a mutation did is not known."""
+
+
+class Refused(Exception):
+    """Shopify, or the order as it shows it, does not allow a change. The text is for staff."""
 
 
 class Client:
@@ -73,6 +85,16 @@ class Client:
                     raise ShopifyError("shopify_unavailable", f"Shopify {failure.why}.") from None
                 self._sleep(pause)
         raise AssertionError("The last attempt returns or raises.")
+
+    def mutate(self, document: str, **variables: object) -> Node:
+        """The payload of the document's one mutation. Its user errors are raised as `Refused`."""
+        payload: Node = next(iter(self.call(document, **variables).values()))
+        if errors := payload["userErrors"]:
+            said = f"Shopify refused it: {'; '.join(error['message'] for error in errors)}"
+            if any(_UNSETTLED.search(f"{error.get('code')} {error['message']}") for error in errors):
+                raise ShopifyError("shopify_unavailable", said)
+            raise Refused(said)
+        return payload
 
     def _once(self, document: str, variables: Mapping[str, object]) -> Node:
         token = self._token or self._renew("")
@@ -134,7 +156,10 @@ def _body(response: httpx.Response) -> Node:
     if status >= 500:
         raise _TryAgain(f"answered with the status {status}")
     if status != 200:
-        advice = "Check SHOPIFY_SHOP and the credentials, and that the app is installed."
+        known = (
+            f"It says {code}. {advice}" for code, advice in _OAUTH_ADVICE.items() if code in response.text
+        )
+        advice = next(known, "Check SHOPIFY_SHOP and the credentials, and that the app is installed.")
         raise ShopifyError("shopify_refused", f"Shopify answered with the status {status}. {advice}")
     try:
         body = response.json()

@@ -1,8 +1,11 @@
 """An order of Shopify's as the desk's `Order`. Amounts are in the currency that the customer paid in."""
 
+import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
+from fractions import Fraction
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -17,9 +20,19 @@ from frontdesk.domain.words import folded
 
 # A refund has no metadata, so the desk signs its note.
 _NOTE = re.compile(r"frontdesk (?P<payout>(?P<subject>[^\s/]+)\S*) \(key (?P<key>\S+)\)")
+_RETURN_NOTE = re.compile(r"frontdesk (\S+)")
 _KINDS: dict[str, Literal["charge", "refund"]] = {"SALE": "charge", "CAPTURE": "charge", "REFUND": "refund"}
 _UNTRACKED = ("FULFILLED", "MARKED_AS_FULFILLED")  # no carrier has said anything of it
 _ARRIVED = ("DELIVERED", "PICKED_UP")
+_ON_ITS_WAY = (
+    "CONFIRMED",
+    "LABEL_PRINTED",
+    "LABEL_PURCHASED",
+    "CARRIER_PICKED_UP",
+    "IN_TRANSIT",
+    "OUT_FOR_DELIVERY",
+)
+_STALLS_AFTER = timedelta(14)
 
 
 def note_for(payout: str, key: str) -> str:
@@ -48,41 +61,119 @@ def stage_of(node: Node) -> Stage | None:
     """An order is open only while nobody has begun to fulfil it. An order on hold has no stage."""
     if node["cancelledAt"]:
         return "cancelled"
-    if any(parcel["status"] == "SUCCESS" for parcel in node["fulfillments"]):
-        return "shipped"
+    parcels = [parcel for parcel in node["fulfillments"] if parcel["status"] == "SUCCESS"]
     work = [task for task in node["work"] if task["status"] not in ("CLOSED", "CANCELLED")]
+    if any(parcel["requiresShipping"] or not work for parcel in parcels):
+        return "shipped"
     if any(task["status"] == "IN_PROGRESS" or task["requestStatus"] != "UNSUBMITTED" for task in work):
         return "packing"
     is_waiting = all(task["status"] in ("OPEN", "SCHEDULED") for task in work)
-    is_untouched = node["displayFulfillmentStatus"] in ("UNFULFILLED", "OPEN", "SCHEDULED")
-    return "open" if work and is_waiting and is_untouched else None
+    untouched = (
+        ("PARTIALLY_FULFILLED",) if parcels else ("UNFULFILLED", "OPEN", "SCHEDULED")
+    )  # downloads aside
+    return "open" if work and is_waiting and node["displayFulfillmentStatus"] in untouched else None
+
+
+def marks_of(node: Node) -> dict[str, Node]:
+    """The step that the desk last claimed for each of its records."""
+    return dict(json.loads(node["marks"]["value"])) if node["marks"] else {}
+
+
+def edits_of(node: Node) -> dict[str, Node]:
+    """The marks of the desk's edits that the order shows: their units are off, and their variants are on."""
+
+    def is_shown(mark: Node) -> bool:
+        left = Counter({number(item): item["refundableQuantity"] for item in node["lines"]})
+        new = [
+            (item["variant"] or {}).get("id") for item in node["lines"] if number(item) not in mark["before"]
+        ]
+        is_off = all(left[line] <= mark["before"][line] - count for line, count in mark["off"].items())
+        return is_off and all(variant in new or None in new for variant in mark["added"])
+
+    return {subject: mark for subject, mark in marks_of(node).items() if "off" in mark and is_shown(mark)}
+
+
+def standing_returns(node: Node) -> list[Node]:
+    return [made for made in node["returns"] if made["status"] not in ("DECLINED", "CANCELED")]
+
+
+def subject_of(made: Node) -> str | None:
+    """The id of the desk's return or exchange, if this return at Shopify was opened for one."""
+    notes = (_RETURN_NOTE.match(item["returnReasonNote"]) for item in made["returning"])
+    return next((note[1] for note in notes if note), None)
+
+
+def line_returned(item: Node) -> str:
+    """Empty for an item that Shopify has not matched to a line."""
+    return number(item["fulfillmentLineItem"]["lineItem"]) if item.get("fulfillmentLineItem") else ""
+
+
+def returnable(node: Node, line_id: str) -> list[Node]:
+    """What Shopify lets come back of a line, from each of its parcels."""
+    return [
+        sent for parcel in node["returnable"] for sent in parcel["units"] if line_returned(sent) == line_id
+    ]
 
 
 def lines_of(node: Node) -> Iterator[Line]:
-    """The order's lines, without delivery dates. Shopify lists a tip as a line, and it is left out."""
+    """The lines without delivery dates, and without what the desk has swapped away or sent in exchange."""
+    edits, swapped = edits_of(node), Counter[str]()
+    for mark in edits.values():
+        swapped.update(mark["off"] if mark["added"] else ())
+    exchanged = (item for made in node["returns"] if subject_of(made) for item in made["exchanging"])
+    sent_instead = {number(line) for item in exchanged for line in item["lineItems"] or ()}
+    for line in _billed(node):
+        if (kept := line.quantity - swapped[line.id]) > 0 and line.id not in sent_instead:
+            share = Fraction(kept, line.quantity)
+            yield evolve(
+                line,
+                quantity=kept,
+                returned=line.returned - swapped[line.id],
+                discount=line.discount.times(share),
+                tax=line.tax.times(share),
+                return_ids=(*line.return_ids, *edits),
+            )
+
+
+def _billed(node: Node) -> Iterator[Line]:
+    """Shopify lists a tip as a line, and it is left out. What it will not take back is a final sale."""
     currency = node["presentmentCurrencyCode"]
     has_tip = _money(node["totalTipReceivedSet"], currency)
     for item in node["lines"]:
-        product = item["product"] or {"productType": "", "tags": []}
+        product, line_id = item["product"] or {"productType": "", "tags": []}, number(item)
         if not item["quantity"] or (has_tip and item["title"] == "Tip" and not item["product"]):
             continue
         tags = {re.sub(r"[\W_]", "", folded(tag)) for tag in product["tags"]}
-        refunds = (it for it in node["refunds"] if any(_is_of(part, item) for part in it["refunded"]))
+        returning = [
+            (subject_of(made), part["quantity"])
+            for made in standing_returns(node)
+            for part in made["returning"]
+            if line_returned(part) == line_id
+        ]
+        subjects = [subject for subject, _ in returning] + [
+            signed(refund, "subject")
+            for refund in node["refunds"]
+            if any(number(part["lineItem"]) == line_id for part in refund["refunded"])
+        ]
+        left = max(
+            min(item["refundableQuantity"], item["quantity"] - sum(count for _, count in returning)), 0
+        )
+        allowed = item["unfulfilledQuantity"] + sum(sent["quantity"] for sent in returnable(node, line_id))
+        is_barred = left == item["quantity"] and not allowed
         yield Line(
-            number(item),
+            line_id,
             item["title"],
             item["quantity"],
             _money(item["originalUnitPriceSet"], currency),
             category=folded(product["productType"]) or None,
             discount=_discount(item, currency),
             tax=_tax(item, currency),
-            final_sale=item["isGiftCard"] or "finalsale" in tags,
-            returned=min(
-                item["quantity"] - item["refundableQuantity"] + _returning(node, item), item["quantity"]
-            ),
+            final_sale=item["isGiftCard"] or "finalsale" in tags or is_barred,
+            returned=0 if is_barred else item["quantity"] - min(left, allowed),
             options=tuple(item["variantTitle"].split(" / ")) if item["variantTitle"] else (),
-            return_ids=tuple(dict.fromkeys(filter(None, (signed(it, "subject") for it in refunds)))),
+            return_ids=tuple(dict.fromkeys(filter(None, subjects))),
             sku=item["sku"] or None,
+            needs_shipping=item["requiresShipping"],
         )
 
 
@@ -119,7 +210,8 @@ def order_of(node: Node, now: datetime, delivery_days: int) -> Order:
         return max(placed, *filter(None, days)) if days and all(days) and line.id not in unsent else None
 
     lines = tuple(evolve(line, delivered=delivered(line)) for line in lines_of(node))
-    days = [line.delivered for line in lines]
+    days = [line.delivered for line in lines if line.delivered or line.left]  # a removed line never comes
+    shipping, returned = shipping_of(node)
     order = Order(
         node["name"],
         currency,
@@ -129,8 +221,10 @@ def order_of(node: Node, now: datetime, delivery_days: int) -> Order:
         delivered=max(filter(None, days)) if days and all(days) else None,
         email=node["email"] or None,
         postal_code=(to or node["billingAddress"] or {}).get("zip") or None,
-        shipping=Money.sum((_postage(postage, node) for postage in node["shipping"]), currency),
-        shipping_refunded=is_shipping_refunded(node),
+        shipping=shipping,
+        shipping_refunded=bool(returned) and returned == shipping,
+        shipping_returned=returned,
+        has_balance=has_balance(node),
         prices_include_tax=node["taxesIncluded"],
         tip=_money(node["totalTipReceivedSet"], currency),
         stage=stage_of(node),
@@ -139,33 +233,44 @@ def order_of(node: Node, now: datetime, delivery_days: int) -> Order:
         shipments=tuple(_shipments(parcels, zone)),
     )
     # Duties and fees are on no line. Left out of the total, they would look like an overcharge.
-    unlisted = _money(node["totalPriceSet"], currency) - Ledger.of(order).total
+    unlisted = total_of(node) - Ledger.of(evolve(order, lines=tuple(_billed(node)))).total
     return evolve(order, adjustment=unlisted) if unlisted.minor > 0 else order
 
 
-def is_shipping_refunded(node: Node) -> bool:
-    return bool(_money(node["totalRefundedShippingSet"], node["presentmentCurrencyCode"]))
+def total_of(node: Node) -> Money:
+    return _money(node["totalPriceSet"], node["presentmentCurrencyCode"])
 
 
-def _returning(node: Node, line: Node) -> int:
-    """The units in a return made at Shopify that have no refund, as after an exchange."""
-    items = (
-        it
-        for made in node["returns"]
-        if made["status"] not in ("DECLINED", "CANCELED")
-        for it in made["returning"]
+def has_balance(node: Node) -> bool:
+    bags = (node["totalOutstandingSet"], node["totalCapturableSet"])
+    return any(_money(bag, node["presentmentCurrencyCode"]).minor > 0 for bag in bags)
+
+
+def shipping_of(node: Node) -> tuple[Money, Money]:
+    """What was paid for shipping, and how much of that has gone back. Both are with tax."""
+    currency, lines = node["presentmentCurrencyCode"], node["shipping"]
+    price = Money.sum(
+        (_money(line["originalPriceSet"], currency) - _discount(line, currency) for line in lines), currency
     )
-    ours = (it for it in items if it.get("fulfillmentLineItem") and _is_of(it["fulfillmentLineItem"], line))
-    return sum(max(it["quantity"] - it["refundedQuantity"], 0) for it in ours)
+    tax = Money.sum((_tax(line, currency) for line in lines), currency)
+    paid = price if node["taxesIncluded"] else price + tax
+    back = _money(node["totalRefundedShippingSet"], currency)
+    if back and back >= paid - tax:
+        return paid, paid
+    return paid, back.times(Fraction(paid.minor, price.minor or 1))
 
 
 def _arrival(parcel: Node, zone: ZoneInfo, today: date, delivery_days: int) -> date | None:
+    """Where tracking stops on the way, the parcel is taken to have come two weeks after its last news."""
     if parcel["deliveredAt"]:
         return _day(parcel["deliveredAt"], zone)
-    estimate = _day(parcel["createdAt"], zone) + timedelta(delivery_days)
+    estimate = _day(parcel["createdAt"], zone) + timedelta(delivery_days * parcel["requiresShipping"])
     if parcel["displayStatus"] in _ARRIVED:
         return min(estimate, today)
-    return estimate if parcel["displayStatus"] in _UNTRACKED and estimate <= today else None
+    if parcel["displayStatus"] in _ON_ITS_WAY:
+        news = filter(None, (parcel["updatedAt"], parcel["estimatedDeliveryAt"]))
+        estimate = max(_day(moment, zone) for moment in news) + _STALLS_AFTER
+    return estimate if parcel["displayStatus"] in _UNTRACKED + _ON_ITS_WAY and estimate <= today else None
 
 
 def _shipments(parcels: Iterable[Node], zone: ZoneInfo) -> Iterator[Shipment]:
@@ -181,12 +286,6 @@ def _address(to: Node) -> Address:
     return Address(*(to[part] or "" for part in parts))
 
 
-def _postage(line: Node, node: Node) -> Money:
-    currency = node["presentmentCurrencyCode"]
-    price = _money(line["originalPriceSet"], currency) - _discount(line, currency)
-    return price if node["taxesIncluded"] else price + _tax(line, currency)
-
-
 def _discount(line: Node, currency: str) -> Money:
     return Money.sum(
         (_money(it["allocatedAmountSet"], currency) for it in line["discountAllocations"]), currency
@@ -199,10 +298,6 @@ def _tax(line: Node, currency: str) -> Money:
 
 def _money(bag: Node, currency: str) -> Money:
     return Money.of(bag["presentmentMoney"]["amount"], currency)
-
-
-def _is_of(part: Node, line: Node) -> bool:
-    return bool(part["lineItem"]["id"] == line["id"])
 
 
 def _day(moment: str, zone: ZoneInfo) -> date:

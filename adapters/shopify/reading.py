@@ -1,9 +1,8 @@
 """Finding orders and products at Shopify, and reading every page of them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from itertools import islice
 from typing import Any
 
 from frontdesk.adapters.shopify import queries
@@ -12,46 +11,71 @@ from frontdesk.domain.products import Variant
 from frontdesk.domain.words import order_key
 from frontdesk.ports.customers import MOST_ORDERS, email_key, email_spellings
 
-_MOST_SEARCHED = 250  # a search also matches loosely, so its results are compared again
 
-
-def order_named(client: Client, name: str) -> Node | None:
-    """`name` may be as a customer typed it: "1001" for #1001, or "tr 1001" for TR-1001."""
+def id_named(client: Client, name: str) -> str | None:
+    """`name` may be as a customer typed it: "tr 1001" for TR-1001, or the order's confirmation number."""
     key = order_key(name)
     if not key:
         return None
     parts = re.findall(r"\d+|[^\W\d_]+", name)
     spellings = dict.fromkeys((name.strip(), key, f"#{key}", "-".join(parts), f"#{'-'.join(parts)}"))
-    found = _search(client, " OR ".join(f"name:{_quoted(spelling)}" for spelling in spellings))
-    same = [order for order in found if order_key(order["name"]) == key]
-    return order_at(client, same[0]["id"]) if len(same) == 1 else None  # of two, neither is safe to pay
+    terms = [
+        *(f"name:{_quoted(spelling)}" for spelling in spellings),
+        f"confirmation_number:{_quoted(key.upper())}",
+    ]
+    found = _search(client, terms)
+    for field in ("name", "confirmationNumber"):
+        if same := [order for order in found if order_key(order[field] or "") == key]:
+            return str(same[0]["id"]) if len(same) == 1 else None  # of two, neither is safe to pay
+    return None
+
+
+def order_named(client: Client, name: str) -> Node | None:
+    found = id_named(client, name)
+    return next(orders_at(client, [found]), None) if found else None
 
 
 def orders_of(client: Client, email: str) -> list[Node]:
     """The id, name and email of the newest matching orders, newest first."""
     if not (key := email_key(email)):
         return []
-    found = _search(client, " OR ".join(f"email:{_quoted(it)}" for it in email_spellings(email)))
-    return list(islice((order for order in found if email_key(order["email"] or "") == key), MOST_ORDERS))
+    found = _search(client, [f"email:{_quoted(spelling)}" for spelling in email_spellings(email)])
+    return [order for order in found if email_key(order["email"] or "") == key][:MOST_ORDERS]
 
 
-def order_at(client: Client, order_id: str) -> Node | None:
-    data = client.call(queries.ORDER, id=order_id)
-    node: Node | None = whole(client, data["order"])
-    return node and node | {"timezone": data["shop"]["ianaTimezone"]}
+def orders_at(client: Client, ids: Sequence[str]) -> Iterator[Node]:
+    """Those that Shopify still shows."""
+    for start in range(0, len(ids), queries.ORDERS_AT_ONCE):
+        some = ids[start : start + queries.ORDERS_AT_ONCE]
+        data = client.call(queries.orders(len(some)), **{f"id{place}": gid for place, gid in enumerate(some)})
+        for place in range(len(some)):
+            if node := data[f"order{place}"]:
+                more = {"returnable": data[f"returnable{place}"], "timezone": data["shop"]["ianaTimezone"]}
+                yield whole(client, node | more)
 
 
-def variants_at(client: Client, product_id: str) -> Iterator[Variant]:
-    """A variant with no sku goes by its id."""
+def order_at(client: Client, order_id: str) -> Node:
+    for node in orders_at(client, [order_id]):
+        return node
+    raise ShopifyError("shopify_unavailable", "Shopify no longer shows the order.")
+
+
+def variants_at(client: Client, product_id: str) -> Iterator[tuple[str, Variant]]:
+    """Each with its id. A variant with no sku goes by the number in that."""
     data = client.call(queries.PRODUCT, id=product_id)
     for variant in whole(client, data["product"])["variants"] if data["product"] else ():
-        yield Variant(
-            (variant["sku"] or "").strip() or number(variant),
-            data["product"]["title"],
-            tuple(it["value"] for it in variant["selectedOptions"] if it["value"] != "Default Title"),
-            Decimal(variant["price"]),
-            max(variant["inventoryQuantity"] or 0, 0),
-            data["shop"]["currencyCode"],
+        options = [option for option in variant["selectedOptions"] if option["value"] != "Default Title"]
+        yield (
+            variant["id"],
+            Variant(
+                (variant["sku"] or "").strip() or number(variant),
+                data["product"]["title"],
+                tuple(option["value"] for option in options),
+                Decimal(variant["price"]),
+                max(variant["inventoryQuantity"] or 0, 0) if variant["inventoryItem"]["tracked"] else None,
+                data["shop"]["currencyCode"],
+                option_names=tuple(option["name"] for option in options),
+            ),
         )
 
 
@@ -75,21 +99,16 @@ def number(node: Node) -> str:
 def _nodes(client: Client, owner: str, alias: str, page: Node) -> Iterator[Node]:
     yield from page["nodes"]
     while page["pageInfo"]["hasNextPage"]:
-        node = client.call(queries.MORE[alias], id=owner, after=page["pageInfo"]["endCursor"])["node"]
-        if node is None:
+        data = client.call(queries.MORE[alias], id=owner, after=page["pageInfo"]["endCursor"])
+        if (node := data.get("node", data)) is None:
             raise ShopifyError("shopify_unavailable", "The order changed while it was being read.")
         page = node["page"]
         yield from page["nodes"]
 
 
-def _search(client: Client, query: str) -> Iterator[Node]:
-    after, seen = None, 0
-    while seen < _MOST_SEARCHED:
-        page = client.call(queries.SEARCH, query=query, after=after)["orders"]
-        yield from page["nodes"]
-        if not page["pageInfo"]["hasNextPage"]:
-            return
-        after, seen = page["pageInfo"]["endCursor"], seen + len(page["nodes"])
+def _search(client: Client, terms: Sequence[str]) -> list[Node]:
+    """The newest 250 that match any term. A search matches loosely, so its results are compared again."""
+    return list(client.call(queries.SEARCH, query=" OR ".join(terms))["orders"]["nodes"])
 
 
 def _quoted(text: str) -> str:

@@ -1,43 +1,34 @@
-"""The `Payments` port: each payout is one Shopify refund, and the first also carries the lines."""
+"""The `Payments` port: each payout is one Shopify refund, made once the order shows what it is for."""
 
-from collections import Counter
 from collections.abc import Sequence
 from uuid import NAMESPACE_URL, uuid5
 
 from frontdesk.adapters.shopify import queries
-from frontdesk.adapters.shopify.client import API_VERSION, Client, Node, ShopifyError
+from frontdesk.adapters.shopify.client import API_VERSION, Client, Node, Refused, ShopifyError
 from frontdesk.adapters.shopify.mapping import (
-    is_shipping_refunded,
-    lines_of,
     note_for,
     payment_id,
     payments_of,
+    shipping_of,
     signed,
-    stage_of,
     status_of,
+    subject_of,
 )
-from frontdesk.adapters.shopify.reading import number, order_named, whole
-from frontdesk.domain.amendments import Amendment
-from frontdesk.domain.line_matching import match_lines
+from frontdesk.adapters.shopify.reading import number, order_at, order_named, whole
+from frontdesk.adapters.shopify.writing import Record, require_undisputed, write
 from frontdesk.domain.money import Money
-from frontdesk.domain.return_life import Return, line_marks
+from frontdesk.domain.return_life import Return
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.payment_gateway import GatewayRefund, PaymentRequest, PaymentResult
 
 SCOPES = (
     "write_orders",
+    "write_order_edits",
+    "write_returns",
     "read_products",
-    "read_returns",
-    "read_locations",
     "read_merchant_managed_fulfillment_orders",
     "read_third_party_fulfillment_orders",
 )
-# Only an error about one of these shows that no refund was made. Another may mean that one is under way.
-_REFUSABLE = {"transactions", "refundLineItems", "shipping", "currency", "orderId"}
-
-
-class Unpayable(Exception):
-    """The order at Shopify no longer allows the refund. The text is for staff."""
 
 
 class ShopifyPayments:
@@ -47,26 +38,50 @@ class ShopifyPayments:
     def __init__(self, client: Client) -> None:
         self._client = client
 
+    def record(self, record: Record) -> str | None:
+        if record.kind == "address_change":  # which Shopify had before the desk did
+            return None
+        try:
+            node = write(self._client, self._order(record.order_id), record)
+        except Refused as refusal:
+            return None if record.paid_out else str(refusal)  # a payout fails for the same reason
+        is_exchanged = (record.kind, record.status) == ("exchange", "completed")
+        if is_exchanged and any(task["status"] == "ON_HOLD" for task in node["work"]):
+            return (
+                "Shopify holds the new goods for a balance, and the customer owes none. Release them there."
+            )
+        return None
+
     def send(self, request: PaymentRequest) -> PaymentResult:
-        node = self._order(request)
+        """The key is looked for in the order first, since Shopify forgets an idempotency key after a day."""
+        node, record = self._order(request.order), request.record
         if made := _made(node, request):
             return _result(made)
         try:
-            refund = {"transactions": [_transaction(node, request)]}
-            if request.record is not None:
-                goods = goods_of(node, request.record)  # every payout is checked against them
-                refund |= goods if request.payout == f"{request.record.id}/1" else {}
-            return _result(create_refund(self._client, node, request.payout, request.key, refund))
-        except Unpayable as refusal:
+            if record is not None:
+                node = write(self._client, node, record)
+                _require_unrefunded(node, record)
+            require_undisputed(node)
+            refund = {"orderId": node["id"], "currency": node["presentmentCurrencyCode"], "notify": False}
+            refund |= {
+                "note": note_for(request.payout, request.key),
+                "transactions": [_transaction(node, request)],
+            }
+            refund |= _shipping(node, record, request.payout) if record else {}
+            once = str(uuid5(NAMESPACE_URL, f"{node['id']}/{request.key}"))
+            return _result(
+                whole(self._client, self._client.mutate(queries.REFUND, input=refund, key=once)["refund"])
+            )
+        except Refused as refusal:
             # Another process may have sent this key since the order was read, and be the cause.
             return self.look_up(request) or PaymentResult("failed", reason=str(refusal))
 
     def look_up(self, request: PaymentRequest) -> PaymentResult | None:
-        made = _made(self._order(request), request)
+        made = _made(self._order(request.order), request)
         return _result(made) if made else None
 
     def list_refunds(self, request: PaymentRequest, charges: Sequence[str]) -> Sequence[GatewayRefund]:
-        node = self._order(request)
+        node = self._order(request.order)
         records = {payment_id(paid, refund): refund for refund in node["refunds"] for paid in refund["paid"]}
         return [
             GatewayRefund(
@@ -91,74 +106,41 @@ class ShopifyPayments:
                 )
             # An app may have the scopes, and still be denied its customers' emails and addresses.
             if newest := self._client.call(queries.SEARCH, query="")["orders"]["nodes"]:
-                self._client.call(queries.ORDER, id=newest[0]["id"])
+                order_at(self._client, newest[0]["id"])
         except ShopifyError as error:
             raise SetupError(error.code, error.message) from None
         kind = "development" if account["shop"]["plan"]["partnerDevelopment"] else "live"
         reach = "all orders" if "read_all_orders" in scopes else "only 60 days of orders (no read_all_orders)"
         return f"the {kind} Shopify store {account['shop']['name']!r}, API {API_VERSION}, with {reach}"
 
-    def _order(self, request: PaymentRequest) -> Node:
-        node = order_named(self._client, request.order)
+    def _order(self, name: str) -> Node:
+        node = order_named(self._client, name)
         if node is None:  # it may have been refunded under this key before it went out of sight
-            message = f"Shopify does not show {request.order}. After 60 days that needs read_all_orders."
+            message = f"Shopify does not show {name}. After 60 days that needs read_all_orders."
             raise ShopifyError("unknown_order", message)
         return node
 
 
-def create_refund(client: Client, node: Node, payout: str, key: str, parts: Node) -> Node:
-    """Look for the key in the order first: Shopify forgets an idempotency key after a day."""
-    refund = {"orderId": node["id"], "currency": node["presentmentCurrencyCode"], "notify": False}
-    refund |= parts | {"note": note_for(payout, key)}
-    once = str(uuid5(NAMESPACE_URL, f"{node['id']}/{key}"))
-    answer = client.call(queries.REFUND, input=refund, key=once)["refundCreate"]
-    if answer["refund"]:
-        made: Node = whole(client, answer["refund"])
-        return made
-    errors = answer["userErrors"]
-    said = f"Shopify refused the refund: {'; '.join(error['message'] for error in errors)}"
-    if errors and all(_REFUSABLE & set(error["field"] or ()) for error in errors):
-        raise Unpayable(said)
-    raise ShopifyError("shopify_refused", said)
+def _require_unrefunded(node: Node, record: Record) -> None:
+    returns = [{"id": made["id"]} for made in node["returns"] if subject_of(made) == record.id]
+    for refund in node["refunds"]:
+        is_paid = any(status_of(paid) != "failed" for paid in refund["paid"])
+        if is_paid and refund["return"] in returns and not signed(refund, "key"):
+            raise Refused(f"Staff have refunded {record.id} at Shopify meanwhile.")
 
 
-def goods_of(node: Node, record: Return | Amendment) -> Node:
-    """The lines and the shipping of a refund's input. Raises `Unpayable` if they have gone another way."""
-    if any(signed(refund, "subject") == record.id and refund["refunded"] for refund in node["refunds"]):
+def _shipping(node: Node, record: Record, payout: str) -> Node:
+    """It goes with the first attempt at the first payout."""
+    owed = record.shipping if isinstance(record, Return) else record.change.shipping
+    is_first = payout == f"{record.id}/1" and all(
+        signed(made, "payout") != payout for made in node["refunds"]
+    )
+    if not (owed and is_first):
         return {}
-    if isinstance(record, Return):
-        marks, units, shipping = list(line_marks(record)), record.units, record.shipping
-    else:
-        marks, shipping = [changed.line for changed in record.change.lines], record.change.shipping
-        units = Counter({changed.line.id: changed.quantity for changed in record.change.lines})
-    is_cancellation = isinstance(record, Amendment)
-    parts: Node = {"shipping": {"fullRefund": True}} if shipping and not is_shipping_refunded(node) else {}
-    if is_cancellation and node["cancelledAt"]:  # which has taken the lines off
-        return parts
-    if is_cancellation and stage_of(node) != "open":
-        raise Unpayable("The order is no longer waiting to be packed, so its items may still be sent.")
-    lines = {line.id: line for line in lines_of(node)}
-    ids = match_lines([mark for mark in marks if mark.id not in lines], list(lines.values()))
-    items = []
-    for was, quantity in units.items():
-        line = lines.get(ids.get(was, was))
-        if line is None or line.left < quantity:
-            raise Unpayable(f"Shopify shows that units of {record.id} were refunded or returned meanwhile.")
-        item = {"lineItemId": f"gid://shopify/LineItem/{line.id}", "quantity": quantity}
-        # Only CANCEL takes units off what is to be sent. Staff restock a return once they have seen it.
-        how = {"restockType": "CANCEL", "locationId": _location(node, line.id)}
-        items.append(item | (how if is_cancellation else {"restockType": "NO_RESTOCK"}))
-    return parts | {"refundLineItems": items}
-
-
-def _location(node: Node, line_id: str) -> str | None:
-    for work in node["work"]:
-        is_there = any(
-            number(it["lineItem"]) == line_id and it["remainingQuantity"] for it in work["assigned"]
-        )
-        if is_there and work["status"] in ("OPEN", "SCHEDULED") and work["assignedLocation"]["location"]:
-            return str(work["assignedLocation"]["location"]["id"])
-    return None
+    paid, back = shipping_of(node)
+    if paid - back < owed and not node["cancelledAt"]:
+        raise Refused(f"Shopify shows that shipping of {record.id} was refunded meanwhile.")
+    return {"shipping": {"fullRefund": True}} if back < paid else {}
 
 
 def _transaction(node: Node, request: PaymentRequest) -> Node:
@@ -171,7 +153,7 @@ def _transaction(node: Node, request: PaymentRequest) -> Node:
         if (payment.id, payment.kind, payment.status) == (request.charge, "charge", "succeeded")
     ]
     if not charges:
-        raise Unpayable(f"The order has no charge {request.charge} in {request.amount.currency} at Shopify.")
+        raise Refused(f"The order has no charge {request.charge} in {request.amount.currency} at Shopify.")
     back = (
         payment.amount
         for payment in payments
@@ -179,10 +161,10 @@ def _transaction(node: Node, request: PaymentRequest) -> Node:
     )
     left = charges[0].amount - Money.sum(back, request.amount.currency)
     if request.amount > left:
-        raise Unpayable(f"Only {left} is left of the charge {request.charge} at Shopify.")
+        raise Refused(f"Only {left} is left of the charge {request.charge} at Shopify.")
     charge = next(paid for paid in node["transactions"] if number(paid) == request.charge)
     if charge["manualPaymentGateway"]:  # Shopify would record a success, and move no money
-        raise Unpayable(f"The order was paid by {charges[0].method}, so the money must be sent back by hand.")
+        raise Refused(f"The order was paid by {charges[0].method}, so the money must be sent back by hand.")
     return {
         "orderId": node["id"],
         "parentId": charge["id"],

@@ -1,9 +1,14 @@
+from datetime import UTC, datetime
+
 import pytest
 
+from frontdesk import support_desk
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.process.system import SystemClock
+from frontdesk.adapters.process.fakes import ManualClock
 from frontdesk.adapters.shopify.client import Client
 from frontdesk.adapters.shopify.shop import ShopifyShop
+from frontdesk.domain import Policy
+from frontdesk.domain.policy_rules import JOBS
 from tests.adapters.shopify.stand_in import TOKEN, standing_in
 
 
@@ -23,7 +28,7 @@ def server(_server, monkeypatch):
     _server.reset()
     for name, value in _server.environment.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr("frontdesk.adapters.shopify.shop._POLLS", (0, 0))
+    monkeypatch.setattr("frontdesk.adapters.shopify.writing._POLLS", (0, 0))
     return _server
 
 
@@ -43,11 +48,26 @@ def client(server, waits):
 
 
 @pytest.fixture
-def db():
-    with Database() as db:
+def clock():
+    """It stands still, so an order that was read stays fresh until a commit reads it again."""
+    return ManualClock(datetime.now(UTC))
+
+
+@pytest.fixture
+def db(clock):
+    with Database(clock=clock) as db:
         yield db
 
 
 @pytest.fixture
-def shopify(client, db):
-    return ShopifyShop(client, db, SystemClock())
+def shopify(client, db, clock):
+    return ShopifyShop(client, db, clock)
+
+
+@pytest.fixture
+def open_desk(server, db, clock):
+    def opener(**settings):
+        policy = Policy("shop", {"default": 30}, jobs=JOBS, **{"refund_on": "approval"} | settings)
+        return support_desk(policy=policy, db=db, payments="shopify", clock=clock)
+
+    return opener

@@ -48,7 +48,7 @@ class Gateway(ExitStack):
         return number(order["transactions"][-1])
 
     def forget_keys(self):
-        self._store.keys.clear()
+        self._store.pass_time()
 
     def finish_pending(self):
         for one in self._store.nodes.values():

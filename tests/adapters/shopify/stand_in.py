@@ -73,7 +73,9 @@ class StandIn(ThreadingHTTPServer):
     def answer(self, path, token, raw):
         if path == "/admin/oauth/access_token":
             wanted = {"client_id": [APP], "client_secret": [SECRET], "grant_type": ["client_credentials"]}
-            return (200, {"access_token": self.token}) if parse_qs(raw.decode()) == wanted else (400, {})
+            if (form := parse_qs(raw.decode())) == wanted:
+                return 200, {"access_token": self.token}
+            return 400, {"error": "invalid_request" if form["client_id"] == [APP] else "shop_not_permitted"}
         if (path, token) != (f"/admin/api/{API_VERSION}/graphql.json", self.token):
             return 401, {"errors": f"Invalid access token {token}"}
         request = json.loads(raw)

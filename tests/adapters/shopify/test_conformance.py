@@ -1,10 +1,10 @@
 import pytest
 
-from benchmarks.faults import payments as fault_run
-from frontdesk.ports.effects import Refusal
+from benchmarks.faults import payments as fault_run, shopify as stories
 from frontdesk.testing import AmendmentsConformance, RefundsConformance
 from tests.adapters.payments.restores import Restores
 from tests.adapters.shopify.gateway import Gateway
+from tests.adapters.shopify.stand_in import standing_in
 from tests.adapters.shopify.through_the_api import ThroughTheApi
 
 
@@ -46,12 +46,6 @@ class TestRefunds(RefundsConformance):
 
 
 class TestAmendments(AmendmentsConformance):
-    """Less the three tests of a swap that is made, since swaps are off."""
-
-    test_a_swap_holds_its_stock_until_it_is_withdrawn_and_a_refusal_is_remembered = None
-    test_a_cancellation_first_undoes_an_unpaid_swap_that_it_was_quoted_with = None
-    test_of_two_orders_that_race_for_the_last_unit_one_gets_it = None
-
     @pytest.fixture
     def orders(self, shopify):
         return shopify
@@ -64,12 +58,15 @@ class TestAmendments(AmendmentsConformance):
     def order_ids(self, store):
         return store.order()["name"], store.order()["name"]
 
-    def test_a_swap_is_refused_and_holds_no_stock(self, shop):
-        assert (shop.amend(shop.swap()), shop.last_one().stock) == (Refusal("job_off"), 1)
-
 
 def test_a_short_fault_run_pays_each_refund_once(tmp_path):
     with Gateway() as gateway:
         counts, violations = fault_run.run(gateway, f"{tmp_path}/desk.db", orders=6, rounds=3, name="shopify")
     assert (violations, counts["payouts"] + counts["denied after the restore"]) == ([], 6)
     assert counts["kill -9"] and counts["late failures"] and counts["denied after the restore"]
+
+
+def test_a_short_fault_run_returns_exchanges_and_cancels_once(tmp_path):
+    with standing_in() as server:
+        counts, violations = stories.run(server, f"{tmp_path}/desk.db", each=1)
+    assert violations == [] and all(counts[fault] for fault in stories.FAULTS)

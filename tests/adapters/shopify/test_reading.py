@@ -1,4 +1,5 @@
 import logging
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -8,12 +9,14 @@ from frontdesk.adapters.shopify import queries
 from frontdesk.adapters.shopify.client import Client, ShopifyError
 from frontdesk.adapters.shopify.refunding import ShopifyPayments
 from frontdesk.domain import Ledger, Money
+from frontdesk.flows.support import CustomerSignedIn
 from frontdesk.ports.errors import SetupError
 from tests.adapters.shopify.stand_in import APP, SECRET, TOKEN, checked
-from tests.adapters.shopify.store import Connection, ago, bag
+from tests.adapters.shopify.store import ago, bag
 from tests.shopify_schema import schema
 
 DOCUMENTS = {name: it for name, it in vars(queries).items() if name[0].isupper() and isinstance(it, str)}
+DOCUMENTS |= {f"{count} orders": queries.orders(count) for count in (1, queries.ORDERS_AT_ONCE)}
 
 
 def days_ago(days):
@@ -26,7 +29,7 @@ def test_every_document_fits_the_published_schema_and_the_limit_of_cost(name):
 
 
 def test_the_schema_refuses_a_misspelt_field():
-    assert validate(schema(), parse(queries.ORDER.replace("deliveredAt", "deliveredOn")))
+    assert validate(schema(), parse(queries.orders(1).replace("deliveredAt", "deliveredOn")))
 
 
 def test_an_order_has_its_money_delivery_and_tracking(store, shopify):
@@ -56,6 +59,9 @@ def test_yen_have_no_decimals_and_duties_are_no_overcharge(store, shopify):
     ("parcel", "days"),
     [
         ({"displayStatus": "IN_TRANSIT"}, None),
+        ({"displayStatus": "IN_TRANSIT", "updatedAt": ago(15)}, 1),
+        ({"displayStatus": "IN_TRANSIT", "updatedAt": ago(15), "estimatedDeliveryAt": ago(9)}, None),
+        ({"displayStatus": "NOT_DELIVERED", "updatedAt": ago(15)}, None),
         ({"displayStatus": "FULFILLED"}, 2),
         ({"displayStatus": "FULFILLED", "createdAt": ago(1)}, None),
         ({"displayStatus": "PICKED_UP", "createdAt": ago(1)}, 0),
@@ -81,16 +87,13 @@ def test_an_order_is_open_only_until_someone_begins_on_it(store, shopify, work, 
     assert shopify.find("1").stage == stage
 
 
-def test_units_in_a_return_opened_at_shopify_are_held_until_it_is_declined(store, shopify):
+@pytest.mark.parametrize(("status", "left"), [("REQUESTED", 1), ("CLOSED", 1), ("DECLINED", 2)])
+def test_units_in_a_return_opened_at_shopify_are_held_unless_it_is_declined(store, shopify, status, left):
     order = store.order("#1", delivered=True)
-    item = store.new("ReturnLineItem", quantity=1, refundedQuantity=0)
-    item["fulfillmentLineItem"] = {"lineItem": order["lineItems"][0]}
-    order["returns"].append(store.new("Return", status="REQUESTED", returnLineItems=Connection([item])))
-    assert shopify.find("1").lines[0].left == 1
-    order["returns"][0]["status"] = "CLOSED"  # as after an exchange, which refunds nothing
-    assert shopify.find(order["name"]).lines[0].left == 1
-    order["returns"][0]["status"] = "DECLINED"
-    assert shopify.find("1").lines[0].left == 2
+    item = {"fulfillmentLineItemId": order["fulfillments"][0]["fulfillmentLineItems"][0]["id"], "quantity": 1}
+    store.open_return(None, {"orderId": order["id"], "returnLineItems": [item]})
+    order["returns"][0]["status"] = status
+    assert shopify.find("1").lines[0].left == left
 
 
 def test_only_the_order_of_that_very_name_is_found(store, shopify):
@@ -113,25 +116,73 @@ def test_a_customers_orders_are_theirs_alone_and_are_not_read_twice(store, shopi
     for _ in range(60):
         store.order(email="zoe@example.com.au")
     assert [one.id for one in shopify.by_email(" ZOE@example.com ")] == ["#2", "#1"]
-    assert len(shopify.by_email("zoe@example.com")) == server.asked.count("Order") == 2
+    assert (len(shopify.by_email("zoe@example.com")), server.asked.count("Order")) == (2, 1)
 
 
-def test_variants_and_stock_are_live(store, shopify):
+def test_signing_in_reads_orders_several_at_a_time_and_once(store, server, open_desk):
+    for _ in range(60):
+        store.order(delivered=True)
+    open_desk().instruct("s", CustomerSignedIn("zoe@example.com"))
+    assert Counter(server.asked) == {"Search": 1, "Order": 10, "Product": 1}
+
+
+def test_a_customer_is_verified_by_the_confirmation_number(store, open_desk):
+    store.order("#1001", confirmationNumber="XPAV284CT")
+    assert "#1001" in open_desk().send("s", "Order XPAV284CT, zoe@example.com").text
+
+
+def test_a_download_that_is_fulfilled_leaves_the_order_open(store, shopify):
+    order = store.order("#1", [store.line(), store.line("Map", 1, "5", requiresShipping=False)])
+    store.fulfil(order, order["lineItems"][1:], displayStatus="FULFILLED", createdAt=ago(0))
+    found = shopify.find("1")
+    assert (found.stage, [line.delivered for line in found.lines]) == ("open", [None, days_ago(0)])
+
+
+def test_a_removed_line_does_not_leave_the_order_partly_delivered(store, shopify):
+    order = store.order(
+        "#1", [store.line(), store.line("Stove", refundableQuantity=0, unfulfilledQuantity=0)]
+    )
+    store.fulfil(order, order["lineItems"][:1], deliveredAt=ago(2))
+    assert shopify.find("1").delivered == days_ago(2)
+
+
+def test_what_shopify_will_not_take_back_is_not_offered(store, shopify):
+    store.order("#1", [store.line(unreturnable=True), store.line("Stove")], delivered=True)
+    assert [(line.final_sale, line.left) for line in shopify.find("1").lines] == [(True, 2), (False, 2)]
+
+
+def test_every_parcel_is_returnable(store, shopify):
+    order = store.order("#1", [store.line(f"Peg {number}") for number in range(4)])
+    for line in order["lineItems"]:
+        store.fulfil(order, [line])
+    assert not any(line.final_sale or line.returned for line in shopify.find("1").lines)
+
+
+def test_variants_and_stock_are_live(store, shopify, clock):
     store.order("#1")
     for size in range(55):
         store.variant(None, f"size {size}", "9.50", -1)
     assert len(shopify.variants(order := shopify.find("1"))) == 57
     del store.tent["variants"][2:]
     store.tent["variants"][0]["inventoryQuantity"] = 4
+    clock.advance(seconds=5)
     assert [(it.sku, it.stock) for it in shopify.variants(order)] == [("TENT-2", 4), ("TENT-3", 1)]
 
 
-def test_it_waits_as_long_as_shopify_says_and_no_longer_than_its_limit(store, shopify, server, waits):
+def test_a_variant_names_its_options_and_may_not_be_counted(store, shopify):
+    store.order("#1")
+    store.variant("TENT-4", "4 person", "90.00", None)
+    variant = shopify.variants(shopify.find("1"))[-1]
+    assert (variant.label, variant.stock) == ("Size: 4 person", None)
+
+
+def test_it_waits_as_long_as_shopify_says_and_no_longer_than_its_limit(store, shopify, server, waits, clock):
     store.order("#1")
     server.fail("Order", "throttled", 429, 500, "lost")
     assert shopify.find("1").id == "#1"
     assert waits == [0.2, 0.05, 0.8, 1.6]
     server.fail("Order", *["throttled"] * 5)
+    clock.advance(seconds=5)
     with pytest.raises(ShopifyError, match="throttling"):
         shopify.find("1")
 
@@ -141,6 +192,11 @@ def test_an_apps_token_is_renewed_when_it_expires(server):
     assert "development Shopify store 'Trail'" in ShopifyPayments(client).check()
     server.token = "shpat_the_next_day"
     assert "60 days" in ShopifyPayments(client).check()
+
+
+def test_an_app_of_another_organisation_is_told_so(server):
+    with pytest.raises(SetupError, match=r"shop_not_permitted.*one organisation"):
+        ShopifyPayments(Client(server.url, app=("anothers-app", SECRET))).check()
 
 
 @pytest.mark.parametrize("credentials", [{"token": "shpat_wrong"}, {"app": (APP, "shpss_wrong")}])

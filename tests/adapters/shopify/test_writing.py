@@ -1,5 +1,4 @@
 import json
-from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
@@ -7,27 +6,12 @@ import pytest
 from frontdesk import support_desk
 from frontdesk.adapters.cli.main import main
 from frontdesk.adapters.files import sample
-from frontdesk.adapters.process.fakes import ManualClock
-from frontdesk.domain import Ledger, Policy
-from frontdesk.domain.policy_rules import JOBS
+from frontdesk.domain import Ledger
 from frontdesk.flows.support import CancelOrder, ChangeAddress, CustomerSignedIn, SignedIn
 from frontdesk.ports.errors import SetupError
+from tests.adapters.shopify.store import bag
 
 TO = ChangeAddress("9 Oak Ave", "", "Salem", "OR", "97301", "US")
-
-
-@pytest.fixture
-def clock():
-    return ManualClock(datetime.now(UTC))
-
-
-@pytest.fixture
-def open_desk(server, db, clock):
-    def opener(**settings):
-        policy = Policy("shop", {"default": 30}, jobs=JOBS, **{"refund_on": "approval"} | settings)
-        return support_desk(policy=policy, db=db, payments="shopify", clock=clock)
-
-    return opener
 
 
 def quoted(desk, message, order="#1"):
@@ -40,13 +24,14 @@ def statuses(db):
     return [one.status for one in db.payments.of_order("#1")]
 
 
-def test_a_return_is_refunded_with_its_lines_and_counted_once(store, open_desk, db):
+def test_a_return_is_refunded_with_its_lines_and_counted_once(store, open_desk, db, clock):
     order, desk = store.order("#1001", shipping="8", delivered=True), open_desk(seller_fault={"damaged"})
     assert "Tent" in desk.send("s", "Order #1001, zoe@example.com").text
     quote = desk.send("s", "one tent arrived damaged")
     reply = desk.send("s", "yes") if not quote.outcomes else quote
     assert "$58.00" in reply.text and store.refunded(order) == 58
     assert order["lineItems"][0]["refundableQuantity"] == 1
+    clock.advance(seconds=5)
     desk.send("t", "Order #1001, zoe@example.com")
     now, (made,) = db.orders.find("1001"), db.staff.returns()
     assert (now.lines[0].left, str(Ledger.of(now).refundable), made.unmatched) == (1, "$50.00", False)
@@ -58,7 +43,7 @@ def test_a_refund_of_cash_on_delivery_goes_to_staff_and_is_not_called_paid(store
     order["transactions"][0] |= {"manualPaymentGateway": True, "formattedGateway": "Cash on Delivery"}
     quoted(desk, "one tent is too small")
     desk.send("s", "yes")
-    assert (statuses(db), store.writes) == (["failed"], [])
+    assert (statuses(db), store.writes) == (["failed"], ["open", "process", "closed"])
     assert [ticket.matter.kind for ticket in db.staff.tickets()] == ["failed_payment"]
 
 
@@ -122,11 +107,11 @@ def test_a_cancelled_line_is_no_longer_to_be_sent(store, open_desk, price, refun
     quoted(desk, "cancel the stove")
     desk.send("s", "yes")
     assert [one["unfulfilledQuantity"] for one in order["lineItems"]] == [2, 0]
-    assert (store.writes, store.refunded(order)) == (["refund"], refund)
+    assert (store.writes, store.refunded(order)) == (["edit", *["refund"] * bool(refund)], refund)
 
 
-def test_if_shopify_will_not_cancel_the_refund_takes_the_lines_off(store, open_desk):
-    order, store.cancel_error = store.order("#1"), "It has a pending authorization."
+def test_if_shopify_will_not_cancel_an_edit_takes_the_lines_off(store, open_desk):
+    order, store.refusals["orderCancel"] = store.order("#1"), "It has a pending authorization."
     quoted(desk := open_desk(), CancelOrder())
     desk.send("s", "yes")
     assert (order["lineItems"][0]["unfulfilledQuantity"], store.refunded(order)) == (0, 100)
@@ -136,12 +121,25 @@ def test_goods_that_leave_before_the_cancellation_is_written_are_not_refunded(st
     order, desk = store.order("#1"), open_desk()
     quoted(desk, CancelOrder())
     server.fault = lambda name: 500 if name in ("Cancel", "Refund") else None
-    assert desk.send("s", "yes").pending
+    desk.send("s", "yes")
     store.fulfil(order)
     server.fault = lambda _: None
     desk.recover()
     db.payments.send(all_pending=True)
     assert (store.writes, statuses(db), len(db.staff.tickets("open"))) == ([], ["failed"], 1)
+
+
+@pytest.mark.parametrize(
+    ("message", "write"), [(CancelOrder(), "Cancel"), ("cancel the stove", "CommitEdit"), (TO, "Readdress")]
+)
+def test_goods_that_leave_between_the_read_and_the_write_go_to_staff(
+    store, server, open_desk, db, message, write
+):
+    order, desk = store.order("#1", [store.line(), store.line("Stove", 1)]), open_desk()
+    quoted(desk, message)
+    server.fault = lambda name: store.fulfil(order) if name == write else None
+    desk.send("s", "yes")
+    assert (store.refunded(order), len(db.staff.tickets("open"))) == (0, 1)
 
 
 @pytest.mark.parametrize("request_", [CancelOrder(), TO])
@@ -185,14 +183,78 @@ def test_an_address_that_shopify_refuses_is_not_said_to_be_changed(store, open_d
     assert not db.staff.amendments()
 
 
-@pytest.mark.parametrize("delivered", [True, False])
-def test_swaps_are_off_whatever_the_policy_says(store, open_desk, delivered):
-    store.order("#1", delivered=delivered)
+def test_a_tax_that_the_new_address_changes_goes_to_staff_once(store, server, open_desk, db):
+    store.order("#1")
+    store.tax_rates["OR"] = Decimal("0.05")
+    quoted(desk := open_desk(), TO)
+    server.fail("Readdress", "lost")
+    desk.send("s", "yes")
+    desk.recover()
+    (ticket,) = db.staff.tickets()
+    assert "from $100.00 to $105.00" in ticket.matter.case["reason"] and store.writes == ["address"]
+
+
+@pytest.mark.parametrize(("gift_card", "authorised"), [(0, 0), (0, 100), (20, 80)])
+def test_an_order_that_is_not_paid_is_cancelled_and_only_what_was_paid_goes_back(
+    store, open_desk, db, gift_card, authorised
+):
+    order = store.order("#1", charges=[gift_card] if gift_card else [])
+    order["transactions"] += [store.transaction("AUTHORIZATION", authorised)] if authorised else []
     (desk := open_desk()).instruct("s", SignedIn("#1"))
-    name = "exchange_items" if delivered else "change_items"
-    line = store.orders[0]["lineItems"][0]["id"].rpartition("/")[2]
-    reply = desk.send("s", desk.command(name, {"items": [{"line": line, "sku": "TENT-3"}]}))
-    assert reply.step != "approval" and "person" in reply.text
+    assert "Not yet charged" in desk.send("s", CancelOrder()).text
+    assert desk.send("s", "yes").outcomes and order["cancelledAt"]
+    assert (store.refunded(order), store.total_of(order, "AUTHORIZATION"), db.staff.tickets()) == (
+        gift_card,
+        0,
+        [],
+    )
+
+
+def test_a_line_that_an_edit_added_and_nobody_paid_for_is_not_refunded(store, open_desk):
+    order = store.order("#1", [store.line(), store.line("Stove", 1, "30")], charges=["100"])
+    quoted(desk := open_desk(), "cancel the stove")
+    desk.send("s", "yes")
+    assert (store.writes, store.outstanding(order)) == (["edit"], 0)
+
+
+def test_a_return_is_not_refunded_short_while_an_authorisation_is_open(store, open_desk):
+    order = store.order("#1", charges=["20"], delivered=True)
+    order["transactions"].append(store.transaction("AUTHORIZATION", 80))
+    (desk := open_desk()).instruct("s", SignedIn("#1"))
+    assert "not yet collected" in desk.send("s", "one tent is too small").text and not store.writes
+
+
+def test_only_the_rest_of_the_shipping_is_refunded(store, open_desk):
+    order = store.order("#1", shipping="8", delivered=True, totalRefundedShippingSet=bag(3))
+    store.refund_by_staff(order, "3")
+    quoted(desk := open_desk(seller_fault={"damaged"}), "one tent arrived damaged")
+    desk.send("s", "yes")
+    assert store.refunded(order) == 58
+
+
+@pytest.mark.parametrize(
+    ("said", "status"),
+    [
+        ("This charge cannot be refunded.", "failed"),
+        ("This request is currently in progress, please try again.", "pending"),
+    ],
+)
+def test_a_refusal_that_names_no_field_is_final_unless_the_refund_is_under_way(
+    store, open_desk, db, said, status
+):
+    store.order("#1", delivered=True)
+    store.refusals["refundCreate"] = said
+    quoted(desk := open_desk(), "one tent is too small")
+    desk.send("s", "yes")
+    assert statuses(db) == [status]
+
+
+@pytest.mark.parametrize(("dispute", "refund"), [("NEEDS_RESPONSE", 0), ("LOST", 0), ("WON", 100)])
+def test_a_disputed_payment_is_left_to_staff(store, open_desk, db, dispute, refund):
+    order = store.order("#1", disputes=[{"status": dispute}])
+    quoted(desk := open_desk(), CancelOrder())
+    desk.send("s", "yes")
+    assert (store.refunded(order), len(db.staff.tickets())) == (refund, int(not refund))
 
 
 def test_it_takes_no_other_orders_and_no_database_with_the_samples(server, db):
