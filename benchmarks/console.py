@@ -1,7 +1,8 @@
 """The console's routes with many returns: `python -m benchmarks.console [RETURNS [DATABASE]]`, in Markdown.
 
 Each return has its own order, and an entry in the trail within the overview's 30 days. A third are in review,
-a third await their goods and a third are refunded. The rows are copies of real ones, written in bulk.
+a third await their goods and a third are refunded, of which one in ten has a failed payment. There are as
+many tickets, the newest tenth of them open, and 60 customers wait. The rows are copies of real ones.
 """
 
 import sys
@@ -20,9 +21,10 @@ from frontdesk.adapters.database.payouts import pay_out
 from frontdesk.adapters.database.sql import micros
 from frontdesk.adapters.http import create_app
 from frontdesk.adapters.http.console.lists import _cursor
+from frontdesk.domain.return_life import Return
 from frontdesk.domain.words import order_key
 from frontdesk.flows.engine.engine import Engine
-from frontdesk.ports.codec import dumps
+from frontdesk.ports.codec import dumps, loads
 from frontdesk.testing import ManualClock
 
 STATUSES = ("in_review", "authorised", "refunded")
@@ -33,11 +35,14 @@ def fill(db: Database, desk: Engine, count: int) -> None:
     for text in ("TR-1001, ada@example.com", "The jacket is too small", "yes"):
         desk.send("model", text)
     (model,), now = db.staff.returns(), desk.clock.now()
+    for number in range(60):
+        desk.send(f"waits {number}", "I want a person")
+    ticket = dumps(db.staff.tickets()[0]).replace('"kind":"person"', '"kind":"wrong_amount"')
     bodies = [dumps(evolve(model, status=status)) for status in STATUSES]
     with db.transaction() as sql:
         order = sql.value("SELECT body FROM desk_orders WHERE order_key = 'tr1001'")
         baseline = sql.value("SELECT baseline FROM desk_returns")
-        orders, returns, entries = [], [], []
+        orders, returns, entries, tickets = [], [], [], []
         for number in range(count):
             rma, name, status = f"RMA-{number:07}", f"B-{number}", STATUSES[number % 3]
             body = bodies[number % 3].replace(model.id, rma).replace("TR-1001", name)
@@ -45,8 +50,11 @@ def fill(db: Database, desk: Engine, count: int) -> None:
             orders.append((order_key(name), order.replace("TR-1001", name).replace("ada@", f"c{number}@")))
             returns.append((rma, order_key(name), status, baseline, body))
             entries.append((rma, at, f"refund.{status}", rma))
+            tickets.append((f"ESC-{number:07}", name if number > count * 0.9 else None, ticket))
             if status == "refunded":
-                pay_out(sql, rma, name, model.payouts)
+                pay_out(sql, loads(body, Return))
+        sql.run("UPDATE desk_payouts SET status = 'failed' WHERE seq % 10 = 0")
+        sql.run_each("INSERT INTO desk_tickets (id, open_topic, body) VALUES (?, ?, ?)", tickets)
         sql.run_each("INSERT INTO desk_orders VALUES (?, ?)", orders)
         index_emails(sql, orders)
         sql.run_each(

@@ -1,5 +1,6 @@
 """Exact money: whole minor units of one currency."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
@@ -161,3 +162,16 @@ class Money(Value):
         if other.currency != self.currency:
             raise RuleError("mixed_currencies", f"{self.currency} and {other.currency} cannot be mixed.")
         return other.minor
+
+
+def typed_money(text: str, currency: str) -> Money:
+    """An amount that a person typed. "1.000" is a thousand to some, so only the plainest form is read."""
+    digits = digits_of(currency)
+    decimals = rf"(\.[0-9]{{1,{digits}}})?" if digits else ""
+    if not re.fullmatch(f"[0-9]+{decimals}", text.strip()):
+        example = f"1000 or {Money(75 * 10 ** (digits - 1), currency).amount}" if digits else "1000"
+        message = (
+            f"{text[:40]!r} is not a plain amount of {currency}. Write it as {example}, with no other mark."
+        )
+        raise RuleError("not_a_number", message)
+    return Money.of(text.strip(), currency)

@@ -4,7 +4,7 @@ An action that has been taken already changes nothing, and gives the record as i
 Approving and receiving judge the order again under its lock, and cut the refund or refuse it.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 from zoneinfo import ZoneInfo
@@ -15,6 +15,7 @@ from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.errors import require
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
+from frontdesk.domain.payout_life import key_digest
 from frontdesk.domain.receipts import exchange_received
 from frontdesk.domain.return_life import Return
 from frontdesk.domain.returns import PolicyEngine
@@ -23,7 +24,7 @@ from frontdesk.domain.verdicts import ReturnItem, Verdict
 from frontdesk.domain.waivers import repeated_exception, waived
 from frontdesk.flows.payout_actions import payout_entry
 from frontdesk.ports.clock import Clock
-from frontdesk.ports.codec import to_json
+from frontdesk.ports.codec import dumps, to_json
 from frontdesk.ports.staff import History, StaffRecords, UnitOfWork
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Matter, Ticket
@@ -50,6 +51,12 @@ class StaffActions:
         """End an open return unpaid, and free its units and its money."""
         return self._take(Return, return_id, [_rejected], by, note)
 
+    def quote_receipt(
+        self, return_id: str, units: Mapping[str, int] | None = None, *, deduction: Money | None = None
+    ) -> Return:
+        """The return as `receive` would leave it now. It changes nothing."""
+        return self._quote(Return, return_id, _receipt(units, deduction))
+
     def receive(
         self,
         return_id: str,
@@ -58,6 +65,7 @@ class StaffActions:
         deduction: Money | None = None,
         by: str | None = None,
         note: str | None = None,
+        quoted: str | None = None,
     ) -> Return:
         """Refund what came: all of it, or `units` of each line named. The rest is freed.
 
@@ -65,11 +73,11 @@ class StaffActions:
         """
         if deduction:
             _require_note(note, "A deduction")
-        steps: list[Step[Return]] = [
-            lambda ours, history: ours.receive(before_returns(history.exported, history.amendments), units),
-            lambda ours, _: ours.pay(deduction),
-        ]
-        return self._take(Return, return_id, steps, by, note)
+        return self._take(Return, return_id, _receipt(units, deduction), by, note, quoted=quoted)
+
+    def fingerprint(self, quote: Return | Amendment | Verdict) -> str:
+        """Given to the action as `quoted`, it has any other result refused with `quote_changed`."""
+        return key_digest(dumps(quote))
 
     def quote_exception(self, order_id: str, items: Sequence[ReturnItem], policies: PolicyEngine) -> Verdict:
         """What `make_exception` would grant now. It changes nothing."""
@@ -86,6 +94,7 @@ class StaffActions:
         note: str,
         by: str | None = None,
         after: str | None = None,
+        quoted: str | None = None,
     ) -> Return:
         """Open a return that the policy denies. If the order has an exception already, `after` names it."""
         _require_note(note, "An exception")
@@ -96,7 +105,8 @@ class StaffActions:
             if repeated := repeated_exception(returns, items, after):
                 return repeated
             today = _shop_day(policies, order, now)
-            opened = work.open_return(waived(policies, order, items, today), today)
+            self._require_quoted(verdict := waived(policies, order, items, today), quoted)
+            opened = work.open_return(verdict, today)
             _record(work, opened, now, {"was": None, "by": by, "note": note, "codes": opened.verdict.codes})
             return opened
 
@@ -116,6 +126,10 @@ class StaffActions:
         """Free its units and its stock, pay back a difference that was paid, and reject what rests on it."""
         return self._take(Amendment, amendment_id, [_rejected], by, note)
 
+    def quote_exchange_receipt(self, amendment_id: str, units: Mapping[str, int] | None = None) -> Amendment:
+        """The exchange as `receive_exchange` would leave it now. It changes nothing."""
+        return self._quote(Amendment, amendment_id, _exchange_receipt(units, self._clock.now().date()))
+
     def receive_exchange(
         self,
         amendment_id: str,
@@ -123,16 +137,11 @@ class StaffActions:
         *,
         by: str | None = None,
         note: str | None = None,
+        quoted: str | None = None,
     ) -> Amendment:
         """Exchange what came: all of it, or `units` of each line named. The rest is freed, with its stock."""
-
-        def received(ours: Amendment, history: History) -> Amendment:
-            others = [other for other in history.amendments if other.id != ours.id]
-            order = standing_order(history.exported, history.returns, others).order
-            return exchange_received(ours, ours.units if units is None else units, order, today)
-
-        today = self._clock.now().date()
-        return self._take(Amendment, amendment_id, [received], by, note)
+        steps = _exchange_receipt(units, self._clock.now().date())
+        return self._take(Amendment, amendment_id, steps, by, note, quoted=quoted)
 
     def mark_paid(
         self,
@@ -143,16 +152,25 @@ class StaffActions:
         by: str | None = None,
         note: str | None = None,
     ) -> Amendment:
-        """The difference has been paid. `charge` is that payment's id, to which any refund of it will go."""
-        today = earliest_day(
-            now := self._clock.now()
-        )  # overdue money is refused, whether or not a sweep has run
-        self._take(
-            Amendment, amendment_id, [lambda ours, _: ours.lapse(today) if ours.status == "due" else ours]
-        )
-        return self._take(
-            Amendment, amendment_id, [lambda ours, _: ours.mark_paid(charge, method, now)], by, note
-        )
+        """The difference has been paid. `charge` is that payment's id, to which any refund of it will go.
+
+        With a payments port it is needed, since a gateway can refund nothing else.
+        """
+        now, charge, has_gateway = self._clock.now(), (charge or "").strip(), self._records.has_gateway()
+
+        def lapsed(ours: Amendment, _: History) -> Amendment:
+            """Overdue money is refused, whether or not a sweep has run."""
+            return ours.lapse(earliest_day(now)) if ours.status == "due" else ours
+
+        def paid(ours: Amendment, _: History) -> Amendment:
+            message = (
+                f"Give the id of the payment for {ours.id}, as the gateway has it. A refund would go to it."
+            )
+            require(charge or not has_gateway or ours.status != "due", "charge_needed", message)
+            return ours.mark_paid(charge, method, now)
+
+        self._take(Amendment, amendment_id, [lapsed])
+        return self._take(Amendment, amendment_id, [paid], by, note)
 
     def lapse_amendments(self, now: datetime | None = None) -> list[Amendment]:
         """End the swaps whose last day to pay, or to send the goods, is over in every time zone."""
@@ -190,18 +208,51 @@ class StaffActions:
         by: str | None = None,
         note: str | None = None,
         at: datetime | None = None,
+        quoted: str | None = None,
     ) -> R:
         at = at or self._clock.now()
         with self._records.for_record(kind, record_id) as work:
             ours = work.known(kind, record_id)
-            history = work.history(ours.order_id)
-            for step in steps:
-                after = step(ours, history)
-                if after != ours:
-                    fitted = cut_to_fit(after, *history) if after.stands else after
-                    save_step(work, fitted, at, {"was": ours.status, "by": by, "note": note})
-                    ours = work.known(kind, record_id)
+            if stages := list(_stages(ours, work.history(ours.order_id), steps)):
+                self._require_quoted(stages[-1], quoted)
+            for stage in stages:
+                save_step(work, stage, at, {"was": ours.status, "by": by, "note": note})
+                ours = work.known(kind, record_id)
             return ours
+
+    def _quote(self, kind: type[R], record_id: str, steps: Sequence[Step[R]]) -> R:
+        with self._records.for_record(kind, record_id) as work:
+            ours = work.known(kind, record_id)
+            stages = list(_stages(ours, work.history(ours.order_id), steps))
+        require(stages, "not_open", f"{ours.id} waits for no goods.")
+        return stages[-1]
+
+    def _require_quoted(self, result: Return | Amendment | Verdict, quoted: str | None) -> None:
+        message = "This is no longer what was shown, so nothing was done. Look at it again."
+        require(quoted is None or quoted == self.fingerprint(result), "quote_changed", message)
+
+
+def _stages(ours: R, history: History, steps: Sequence[Step[R]]) -> Iterator[R]:
+    """The record after each step that changes it."""
+    for step in steps:
+        if (after := step(ours, history)) != ours:
+            yield (ours := cut_to_fit(after, *history) if after.stands else after)
+
+
+def _receipt(units: Mapping[str, int] | None, deduction: Money | None) -> list[Step[Return]]:
+    return [
+        lambda ours, history: ours.receive(before_returns(history.exported, history.amendments), units),
+        lambda ours, _: ours.pay(deduction),
+    ]
+
+
+def _exchange_receipt(units: Mapping[str, int] | None, today: date) -> list[Step[Amendment]]:
+    def received(ours: Amendment, history: History) -> Amendment:
+        others = [other for other in history.amendments if other.id != ours.id]
+        order = standing_order(history.exported, history.returns, others).order
+        return exchange_received(ours, ours.units if units is None else units, order, today)
+
+    return [received]
 
 
 def _rejected(ours: R, _: History) -> R:

@@ -52,6 +52,9 @@ class UnitOfWork(Protocol):
 
 
 class StaffRecords(Protocol):
+    def has_gateway(self) -> bool:
+        """Whether payouts go through a payments port."""
+
     def overdue(self, kind: type[Return | Amendment], today: date) -> Sequence[str]:
         """The ids of those whose last day, as `DEADLINES` names it, is before that day."""
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from attrs import astuple
 
-from frontdesk.adapters.cli.database_options import print_list, run_action
+from frontdesk.adapters.cli.database_options import print_list, run_action, signed
 from frontdesk.adapters.cli.order_records import Commands, add_lines, units_in
 from frontdesk.adapters.cli.output import print_table, printable
 from frontdesk.adapters.database import Database
@@ -28,14 +28,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = _COMMANDS.add(parser, changes)
     add_lines(actions["receive"])
     add = actions["paid"].add_argument
-    add("--charge", metavar="ID", help="the payment's id, to which any refund will go")
+    add("--charge", metavar="ID", help="the payment's id, to which any refund will go; needed with a gateway")
     add("--method", help="how it was paid, as in 'visa 4242'")
 
 
 def _receive(db: Database, args: argparse.Namespace) -> None:
     """record that an exchange's goods came, and exchange those that did"""
     units = units_in(args.line, db.staff.show_amendment(args.id).units)
-    _COMMANDS.tell(db, db.staff.receive_exchange(args.id, units, by=args.by, note=args.note), args)
+    _COMMANDS.tell(db, signed(db, args, db.staff.receive_exchange, units), args)
 
 
 def _print_all(amendments: Sequence[Amendment], held_up: Mapping[str, str]) -> None:

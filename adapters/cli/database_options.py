@@ -4,11 +4,15 @@ import argparse
 import getpass
 import json
 import os
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
+from typing import Any
 
-from frontdesk.adapters.cli.output import add_json, print_table
+from frontdesk.adapters.cli.output import add_json, print_table, printable
 from frontdesk.adapters.database import Database
+from frontdesk.adapters.database.repeats import R
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.store import Entry
 
@@ -65,6 +69,17 @@ def add_signature(parser: argparse.ArgumentParser, *, note: bool = True) -> None
     )
     if note:
         parser.add_argument("--note", help="why, for the audit trail, which is never erased")
+
+
+def signed(
+    db: Database, args: argparse.Namespace, use_case: Callable[..., R], *values: Any, **more: Any
+) -> R:
+    """Act on `args.id` under the signature. A repeat is no error, but says who had done what."""
+    act = partial(use_case, args.id, *values, by=args.by, note=args.note, **more)
+    record, already = db._repeats.attempt(act, args.id, args.by, args.note)
+    if already:
+        print(printable(already), file=sys.stderr)
+    return record
 
 
 def print_list(what: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, time
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from attrs import frozen
 
 from frontdesk.adapters.cli.data_options import add_today
-from frontdesk.adapters.cli.database_options import Action, add_actions, add_signature, print_trail
+from frontdesk.adapters.cli.database_options import Action, add_actions, add_signature, print_trail, signed
 from frontdesk.adapters.cli.output import print_json
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.records import NOUNS, STATUSES
@@ -53,8 +54,8 @@ class Commands(Generic[R]):
         """The action that calls a method of `db.staff` with the id, the signature and these options."""
 
         def action(db: Database, args: argparse.Namespace) -> None:
-            given = {name: getattr(args, name) for name in ("by", "note", *options)}
-            self.tell(db, use_case(db.staff, args.id, **given), args)
+            given = {name: getattr(args, name) for name in options}
+            self.tell(db, signed(db, args, partial(use_case, db.staff), **given), args)
 
         action.__doc__ = purpose
         return action

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from frontdesk.adapters.cli import desk_options
-from frontdesk.adapters.cli.database_options import add_actions, add_signature, print_list, run_action
+from frontdesk.adapters.cli.database_options import add_actions, add_signature, print_list, run_action, signed
 from frontdesk.adapters.cli.output import print_json
 from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.payout_sender import PAYMENT_STATUSES
@@ -68,12 +68,12 @@ def _send(db: Database, args: argparse.Namespace) -> int:
 
 def _retry(db: Database, args: argparse.Namespace) -> None:
     """order a failed payout again; the running service, or `payments send`, then sends it"""
-    _show(db.payments.retry(args.id, by=args.by, note=args.note), args)
+    _show(signed(db, args, db.payments.retry), args)
 
 
 def _settle(db: Database, args: argparse.Namespace) -> None:
     """record that a failed payout has been paid another way"""
-    _show(db.payments.settle(args.id, reference=args.reference, by=args.by, note=args.note), args)
+    _show(signed(db, args, db.payments.settle, reference=args.reference), args)
 
 
 def _report(db: Database, args: argparse.Namespace) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from frontdesk.adapters.cli.data_options import policy_engine, typed
-from frontdesk.adapters.cli.database_options import add_signature, print_list, run_action
+from frontdesk.adapters.cli.database_options import add_signature, print_list, run_action, signed
 from frontdesk.adapters.cli.order_records import Commands, add_lines, units_in
 from frontdesk.adapters.cli.output import print_table, printable
 from frontdesk.adapters.cli.refund import return_item
@@ -13,8 +13,9 @@ from frontdesk.adapters.database import Database
 from frontdesk.adapters.database.staff import Staff
 from frontdesk.adapters.files.policy import reason_code
 from frontdesk.domain.errors import RuleError
-from frontdesk.domain.money import Money
+from frontdesk.domain.money import typed_money
 from frontdesk.domain.return_life import CUTS, Return
+from frontdesk.domain.waivers import EXCEPTION
 
 _UNMATCHED = "Unmatched: the order export may count it without naming it. Later refunds may be too small."
 
@@ -30,9 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     actions = _COMMANDS.add(parser, changes, exception=_exception)
     actions["list"].add_argument("--unmatched", action="store_true", help="only the unmatched")
     add_lines(actions["receive"])
-    actions["receive"].add_argument("--deduct", metavar="AMOUNT", help="keep this much back; needs --note")
+    actions["receive"].add_argument("--deduct", metavar="AMOUNT", help="keep back, as in 7.50; needs --note")
     add = actions["exception"].add_argument
-    add("order", help="the order's id")
+    add("id", metavar="order", help="the order's id")
     add("--line", action="append", required=True, metavar="L1[:QTY]", help="repeats; no quantity means all")
     add("--reason", required=True, type=typed(reason_code), help="the customer's reason, such as too_small")
     add("--policy", action="append", required=True, metavar="FILE", help="the shop's policy; repeats")
@@ -44,18 +45,17 @@ def _receive(db: Database, args: argparse.Namespace) -> None:
     """record that the goods came, and refund those that did"""
     expected = db.staff.show_return(args.id)
     units = units_in(args.line, expected.units)
-    deduction = None if args.deduct is None else Money.of(args.deduct, expected.amount.currency)
-    received = db.staff.receive(args.id, units, deduction=deduction, by=args.by, note=args.note)
-    _COMMANDS.tell(db, received, args)
+    deduction = None if args.deduct is None else typed_money(args.deduct, expected.amount.currency)
+    _COMMANDS.tell(db, signed(db, args, db.staff.receive, units, deduction=deduction), args)
 
 
 def _exception(db: Database, args: argparse.Namespace) -> None:
     """open a return that the policy denies; it needs --note"""
-    if (order := db.orders.find(args.order)) is None:
-        raise RuleError("unknown_order", f"There is no order {args.order}.")
+    if (order := db.orders.find(args.id)) is None:
+        raise RuleError("unknown_order", f"There is no order {args.id}.")
     items = [return_item(line, args.reason, order) for line in args.line]
-    signed = {"by": args.by, "note": args.note, "after": args.after}
-    _COMMANDS.tell(db, db.staff.make_exception(order.id, items, policy_engine(args.policy), **signed), args)
+    made = signed(db, args, db.staff.make_exception, items, policy_engine(args.policy), after=args.after)
+    _COMMANDS.tell(db, made, args)
 
 
 def _print_all(returns: Sequence[Return], held_up: Mapping[str, str]) -> None:
@@ -85,6 +85,8 @@ def _print_one(ours: Return, held_up: Mapping[str, str]) -> None:
     if ours.verdict.as_credit:
         print(f"  as store credit, with a bonus of {ours.bonus}")
     _print_shortfall(ours)
+    if EXCEPTION in ours.verdict.codes:
+        print("Staff made an exception.")
     if ours.deduction:
         print(f"Staff deducted {ours.deduction}.")
     if ours.cuts:

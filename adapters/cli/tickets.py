@@ -8,6 +8,7 @@ from frontdesk.adapters.cli.database_options import (
     print_list,
     print_trail,
     run_action,
+    signed,
     when,
 )
 from frontdesk.adapters.cli.output import print_json, printable
@@ -58,7 +59,7 @@ def _show(db: Database, args: argparse.Namespace) -> None:
 
 def _close(db: Database, args: argparse.Namespace) -> None:
     """close a ticket, so that the same matter can open a new one"""
-    ticket = db.staff.close(args.id, by=args.by, note=args.note)
+    ticket = signed(db, args, db.staff.close)
     if args.json:
         print_json(view(ticket))
     else:

@@ -5,7 +5,7 @@ import secrets
 from datetime import datetime, timedelta
 from functools import cache
 from threading import BoundedSemaphore
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import frozen
 
@@ -19,6 +19,7 @@ from frontdesk.ports.lockouts import LockRule
 if TYPE_CHECKING:
     from argon2 import PasswordHasher
 
+ROLES = ("agent", "manager")
 SESSION_LASTS = timedelta(hours=12)
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 1024
 _LOCK = LockRule(5, timedelta(minutes=15))
@@ -26,9 +27,15 @@ _NAME = re.compile(r"[\w.@+-]{1,100}")
 _HASHING = BoundedSemaphore(2)  # each hash takes 64 MiB
 
 
+class Member(NamedTuple):
+    name: str
+    role: str
+
+
 @frozen
 class Account:
     name: str
+    role: str
     added: datetime
     sessions: int  # that have not expired
 
@@ -41,12 +48,12 @@ class Accounts(Table):
         self._clock = clock
         self._lockouts = SqlLockouts(backend)
 
-    def add(self, name: str, password: str) -> None:
+    def add(self, name: str, password: str, role: str = "manager") -> None:
         message = "A name is 1 to 100 letters, digits or any of . _ @ + -, such as an email."
         require(_NAME.fullmatch(name), "bad_name", message)
-        row = (_key(name), _hash(password), micros(self._clock.now()))
+        row = (_key(name), _hash(password), micros(self._clock.now()), _known(role))
         with self._backend.write("accounts") as sql:
-            is_new = sql.run("INSERT INTO desk_staff VALUES (?, ?, ?) ON CONFLICT DO NOTHING", *row)
+            is_new = sql.run("INSERT INTO desk_staff VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING", *row)
         require(is_new, "account_exists", f"{name} has an account already.")
 
     def set_password(self, name: str, password: str) -> None:
@@ -55,6 +62,12 @@ class Accounts(Table):
         with self._backend.write("accounts") as sql:
             _end_sessions(sql, name)
             sql.run("UPDATE desk_staff SET hash = ? WHERE name = ?", hashed, _key(name))
+
+    def set_role(self, name: str, role: str) -> None:
+        """It ends the account's sessions, so that no open console shows the old one."""
+        with self._backend.write("accounts") as sql:
+            _end_sessions(sql, name)
+            sql.run("UPDATE desk_staff SET role = ? WHERE name = ?", _known(role), _key(name))
 
     def remove(self, name: str) -> None:
         with self._backend.write("accounts") as sql:
@@ -68,11 +81,11 @@ class Accounts(Table):
     def list(self) -> list[Account]:
         with self._backend.read() as sql:
             rows = sql.rows(
-                "SELECT name, added, (SELECT COUNT(*) FROM desk_staff_sessions s"
+                "SELECT name, role, added, (SELECT COUNT(*) FROM desk_staff_sessions s"
                 " WHERE s.name = desk_staff.name AND ends > ?) FROM desk_staff ORDER BY name",
                 micros(self._clock.now()),
             )
-        return [Account(name, moment(added), sessions) for name, added, sessions in rows]
+        return [Account(name, role, moment(added), sessions) for name, role, added, sessions in rows]
 
     def is_empty(self) -> bool:
         with self._backend.read() as sql:
@@ -98,14 +111,15 @@ class Accounts(Table):
         require(started, "wrong_password", "The name or the password is wrong.")
         return token
 
-    def signed_in(self, token: str) -> str | None:
-        """The name of the session's owner, unless it has ended."""
+    def signed_in(self, token: str) -> Member | None:
+        """The session's owner, unless it has ended."""
         with self._backend.read() as sql:
-            name: str | None = sql.value(
-                "SELECT name FROM desk_staff_sessions WHERE token = ? AND ends > ?",
+            row = sql.row(
+                "SELECT name, role FROM desk_staff_sessions JOIN desk_staff USING (name)"
+                " WHERE token = ? AND ends > ?",
                 *(digest(token), micros(self._clock.now())),
             )
-        return name
+        return Member(*row) if row else None
 
     def sign_out(self, token: str) -> None:
         with self._backend.write("accounts") as sql:
@@ -114,6 +128,11 @@ class Accounts(Table):
 
 def _key(name: str) -> str:
     return name.strip().casefold()
+
+
+def _known(role: str) -> str:
+    require(role in ROLES, "bad_role", f"A role is {' or '.join(ROLES)}.")
+    return role
 
 
 def _end_sessions(sql: Sql, name: str) -> None:

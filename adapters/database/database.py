@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from frontdesk.adapters.database.postbox import SqlPostbox
     from frontdesk.adapters.database.products import SqlProducts
     from frontdesk.adapters.database.refunds import SqlRefunds
+    from frontdesk.adapters.database.repeats import Repeats
     from frontdesk.adapters.database.staff import Staff
     from frontdesk.ports.mail import Mailer
 
@@ -158,6 +159,12 @@ class Database:
         from frontdesk.adapters.database.console import ConsoleLists
 
         return ConsoleLists(self._backend)
+
+    @cached_property
+    def _repeats(self) -> "Repeats":
+        from frontdesk.adapters.database.repeats import Repeats
+
+        return Repeats(self._backend)
 
     @cached_property
     def _overview(self) -> "Overview":

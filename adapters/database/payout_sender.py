@@ -163,9 +163,9 @@ class SqlPayments(PaymentActions):
                 return payouts(sql, "seq > ?", last or 0, limit=limit)
             return payouts(sql, "status = ? AND seq > ?", status, last or 0, limit=limit)
 
-    def held_up(self) -> dict[str, str]:
+    def held_up(self, *orders: str) -> dict[str, str]:
         with self._backend.read() as sql:
-            return held_up(sql)
+            return held_up(sql, *orders)
 
     def count(self, status: str) -> int:
         with self._backend.read() as sql:

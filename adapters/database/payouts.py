@@ -48,13 +48,16 @@ def gateway(sql: Sql) -> str | None:
     return name
 
 
-def held_up(sql: Sql) -> dict[str, str]:
+def held_up(sql: Sql, *orders: str) -> dict[str, str]:
     """`payment_failed` or `payment_pending`, by the id of each return and amendment whose money is held up.
 
-    Staff are shown that in place of its status, which would read as paid.
+    Staff are shown that in place of its status, which would read as paid. With `orders`, it reads only those.
     """
+    # `|| ''` keeps the planner off the index of statuses, which holds every order's.
+    among = f"order_key IN ({', '.join('?' * len(orders))}) AND status || ''" if orders else "status"
     rows = sql.rows(
-        "SELECT id, status FROM desk_payouts WHERE status IN ('pending', 'failed') ORDER BY 2 DESC"
+        f"SELECT id, status FROM desk_payouts WHERE {among} IN ('pending', 'failed') ORDER BY 2 DESC",
+        *map(order_key, orders),
     )
     return {payout.rpartition("/")[0]: f"payment_{status}" for payout, status in rows}
 

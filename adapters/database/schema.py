@@ -161,6 +161,21 @@ _FOURTH = """
 
     CREATE TABLE desk_shop_writes (
         seq {serial}, subject TEXT NOT NULL, order_key TEXT NOT NULL, since BIGINT, due BIGINT NOT NULL)
+
+    ALTER TABLE desk_staff ADD COLUMN role TEXT NOT NULL DEFAULT 'manager'
+
+    ALTER TABLE desk_tickets ADD COLUMN order_key TEXT
+
+    CREATE INDEX desk_tickets_order ON desk_tickets (order_key)
+
+    CREATE INDEX desk_tickets_queue ON desk_tickets (seq)
+        WHERE open_topic IS NOT NULL AND body NOT LIKE '%"kind":"failed_payment"%'
+
+    CREATE INDEX desk_amendments_to_confirm ON desk_amendments (seq) WHERE status = 'in_review'
+
+    CREATE INDEX desk_amendments_under_way ON desk_amendments (seq) WHERE status IN ('due', 'authorised')
+
+    CREATE INDEX desk_sessions_reference ON desk_sessions (incarnation)
 """
 MIGRATIONS = (_FIRST, _SECOND, _THIRD, _FOURTH)
 
@@ -188,6 +203,10 @@ def migrate(backend: Backend, *, create: bool) -> None:
             from frontdesk.adapters.database.payouts import record_earlier_refunds
 
             record_earlier_refunds(sql)
+        if version in (1, 2, 3):
+            from frontdesk.adapters.database.tickets import index_tickets
+
+            index_tickets(sql)
         set_fact(sql, "schema", str(len(MIGRATIONS)))
 
 

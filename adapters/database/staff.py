@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import date
 
-from frontdesk.adapters.database.payouts import payouts
+from frontdesk.adapters.database.payouts import gateway, payouts
 from frontdesk.adapters.database.records import STATUSES, TABLES, SqlUnitOfWork, lock_of, order_lock, select
 from frontdesk.adapters.database.sql import Backend, Table
-from frontdesk.adapters.database.trail import entries
+from frontdesk.adapters.database.trail import entries, in_order
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.errors import require
@@ -30,6 +30,10 @@ class SqlStaffRecords(Table):
     def __init__(self, backend: Backend, ids: Identifiers) -> None:
         super().__init__(backend)
         self._ids = ids
+
+    def has_gateway(self) -> bool:
+        with self._backend.read() as sql:
+            return gateway(sql) is not None
 
     def overdue(self, kind: type[Return | Amendment], today: date) -> list[str]:
         """In batches, and without their orders, so that a long list keeps no conversation waiting."""
@@ -99,7 +103,7 @@ class Staff(StaffActions):
     def trail(self, subject: str) -> list[Entry]:
         """All that has happened to a return, an amendment, a ticket or a booking."""
         with self._backend.read() as sql:
-            return entries(sql, "subject = ?", subject)
+            return in_order(entries(sql, "subject = ?", subject))
 
     def _list(self, kind: type[Kind], status: str | None) -> list[Kind]:
         check_status(status, STATUSES[kind])

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from frontdesk.adapters.database.effects import Effects, out_of_identifiers
 from frontdesk.adapters.database.sql import Sql, digest, micros, moment
+from frontdesk.domain.words import order_key
 from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.tickets import Matter, Ticket, TicketNote
 
@@ -56,11 +57,23 @@ def open_ticket(sql: Sql, matter: Matter, at: datetime, ids: Iterable[str]) -> T
     for ticket_id in ids:
         ticket = Ticket(ticket_id, matter, at)
         if sql.run(
-            "INSERT INTO desk_tickets (id, open_topic, body) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-            *(ticket_id, topic, dumps(ticket)),
+            "INSERT INTO desk_tickets (id, open_topic, order_key, body) VALUES (?, ?, ?, ?)"
+            " ON CONFLICT DO NOTHING",
+            *(ticket_id, topic, _order_of(ticket), dumps(ticket)),
         ):
             return ticket
     raise out_of_identifiers()
+
+
+def index_tickets(sql: Sql) -> None:
+    """Those from before a ticket's row named its order."""
+    tickets = [loads(body, Ticket) for (body,) in sql.rows("SELECT body FROM desk_tickets")]
+    keys = ((_order_of(ticket), ticket.id) for ticket in tickets)
+    sql.run_each("UPDATE desk_tickets SET order_key = ? WHERE id = ?", keys)
+
+
+def _order_of(ticket: Ticket) -> str | None:
+    return order_key(str(ticket.matter.case.get("order", ""))) or None
 
 
 def find_ticket(sql: Sql, ticket_id: str) -> Ticket | None:

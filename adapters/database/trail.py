@@ -27,6 +27,23 @@ def entries(sql: Sql, where: str, *values: Value) -> list[Entry]:
     return [entry_of(row) for row in rows]
 
 
+def in_order(written: list[Entry]) -> list[Entry]:
+    """A conversation writes its entry last, after those of the payments and the bill that its step led to."""
+    ordered: list[Entry] = []
+    for entry in written:
+        place, opens = len(ordered), all(map(_follows_a_step, ordered))
+        while entry.session and place and _follows_a_step(last := ordered[place - 1]):
+            if not opens and last.at <= entry.at:
+                break
+            place -= 1
+        ordered.insert(place, entry)
+    return ordered
+
+
+def _follows_a_step(entry: Entry) -> bool:
+    return entry.event.startswith("payment.") or entry.event.endswith(".billed")
+
+
 def entry_of(row: Row) -> Entry:
     entry_id, at, *rest = row
     return Entry(entry_id, moment(at), *rest)

@@ -119,6 +119,11 @@ class Api:
         turns = [views.turn_view(turn, self._inspect) for turn in past]
         return _json({"version": new.version, "person": new.person, "waiting": new.waiting, "turns": turns})
 
+    async def leave(self, request: Request) -> Response:
+        conversation = self._conversation(request, self._requests)
+        await conversation.desk.takeover.aleave(conversation.id)
+        return Response(status_code=204)
+
     async def erase(self, request: Request) -> Response:
         await self._conversation(request, self._requests).erase()
         return Response(status_code=204)

@@ -79,7 +79,7 @@ def create_app(
     - `cors` lists the origins that may call the API, and `widget_origins` those that may show the widget.
     - `allowed_hosts` lists each `Host` to answer to. By default that check is left to your app.
     - `hints` gives each flow's name the first messages that the chat offers.
-    - `staff_check` replaces the console's accounts. It takes a request, and returns a name or None.
+    - `staff_check` replaces the console's accounts. It maps a request to a name, (name, role) or None.
     - `inspect` shows traces and costs to every client. It is not for production.
     - `test_clock` lets any client set the time of a desk that has a `MessageClock`. It is not for production.
     """
@@ -100,6 +100,7 @@ def create_app(
     paths: dict[str, dict[str, Endpoint]] = {
         f"{session}/messages": {"POST": api.send},
         f"{session}/updates": {"GET": api.updates},
+        f"{session}/leave": {"POST": api.leave},
         f"{session}/transcript": {"GET": api.transcript},
         session: {"GET": api.standing, "DELETE": api.erase},
         "/flows/{flow}/sessions": {"POST": api.start},

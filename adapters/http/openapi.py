@@ -25,7 +25,7 @@ _PROBLEMS = {
 }
 _STAFF_PROBLEMS = _PROBLEMS | {
     401: "There is no session, or the password is wrong.",
-    403: "The request is from another site or over plain HTTP, or the host's check names nobody.",
+    403: "It is from another site or over plain HTTP, the host's check names nobody, or the role forbids it.",
     404: "The console is off, or there is no such record.",
     409: "The rules refuse it, and nothing was changed.",
     429: "There have been too many attempts to sign in.",
@@ -96,6 +96,8 @@ def _sessions(flows: Sequence[str]) -> Described:
     more = {"parameters": [*own, _parameter("after", "query", COUNT, required=False)]}
     updates = _answer("What staff have done since `after`, oldest first.", "Updates")
     yield f"get {path}/updates", on_a_desk("readUpdates", "Poll for the staff's messages", updates, **more)
+    left = {"204": {"description": "Staff see that nobody reads it any more."}}
+    yield f"post {path}/leave", on_a_desk("leaveSession", "Say that the customer has begun a new chat", left)
     turns = _answer("The turns, oldest first.", "Transcript", _TIME)
     yield f"get {path}/transcript", on_a_desk("readTranscript", "Read the transcript", turns)
 
@@ -112,7 +114,7 @@ def _shop() -> Described:
     yield "post /orders", orders | {"parameters": [correction]}
     yield "post /products", by_host("pushProducts", "Add or replace variants", "Products", pushed)
     decided = _answer("The amendment as it now stands.", "Amendment")
-    decide = by_host("decideAmendment", "Approve or reject an amendment", "AmendmentDecision", decided, 404)
+    decide = by_host("decideAmendment", "Decide on an amendment", "AmendmentDecision", decided, 404)
     yield "post /amendments/decisions", decide
     reported = _answer("The payment as it now stands.", "Payment")
     report = by_host("reportPayment", "Say how a payment went", "PaymentReport", reported, 404)

@@ -170,8 +170,8 @@ SCHEMAS: dict[str, Schema] = {
             "source": {"enum": ["text", "button", "host", "staff"]},
             "version": COUNT,
             "event": _told(
-                {"enum": ["joined", "written", "handed_back", "news", None]},
-                "What staff did, or news of an outcome.",
+                {"enum": ["joined", "written", "handed_back", "news", "left", None]},
+                "What staff did, news of an outcome, or the customer's leaving.",
             ),
             "said": _told(TEXT, "With its secrets masked."),
             "command": _told(or_null(ref("Command")), "Of the button that was pressed."),
@@ -202,7 +202,9 @@ SCHEMAS: dict[str, Schema] = {
         amendment_ids=_told(list_of(TEXT), "The swaps whose units `stock` has already lost."),
     ),
     "AmendmentDecision": record(
-        {"amendment": TEXT, "decision": {"enum": ["approve", "reject"]}}, note=or_null(TEXT)
+        {"amendment": TEXT, "decision": {"enum": ["approve", "reject", "receive"]}},
+        units=_told(or_null(_FREE | {"additionalProperties": COUNT}), "What came, by line, if not all."),
+        note=or_null(TEXT),
     ),
     "Amendment": _told(_FREE | {"required": ["id", "status"]}, "With the fields that it has in an event."),
     "Pushed": record(

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from attrs import evolve
@@ -15,6 +16,7 @@ from frontdesk.adapters.http.bodies import fields, read_json, read_object
 from frontdesk.adapters.http.host import HostKey
 from frontdesk.adapters.http.limits import MOST_PUSHED, Limits
 from frontdesk.adapters.http.problems import Problem
+from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.errors import RuleError
 from frontdesk.ports.errors import DataError, SetupError
 
@@ -47,14 +49,18 @@ class ShopData:
     async def decide(self, request: Request) -> Response:
         self._host_key.require(request, "Deciding on an amendment")
         staff = self._database().staff
-        body = fields(
-            await read_object(request, self._limits), {"amendment": str, "decision": str, "note": str}
-        )
-        decide = {"approve": staff.approve_amendment, "reject": staff.reject_amendment}.get(
-            body.get("decision", "")
-        )
-        if decide is None or "amendment" not in body:
-            detail = 'The body is such as {"amendment": "CAN-123456", "decision": "approve"}, or "reject".'
+        kinds = {"amendment": str, "decision": str, "units": dict, "note": str}
+        body = fields(await read_object(request, self._limits), kinds)
+        decisions: dict[str, Callable[..., Amendment]] = {
+            "receive": partial(staff.receive_exchange, units=body.get("units"))
+        }
+        if "units" not in body:
+            decisions |= {"approve": staff.approve_amendment, "reject": staff.reject_amendment}
+        if (decide := decisions.get(body.get("decision", ""))) is None or "amendment" not in body:
+            detail = (
+                'The body is such as {"amendment": "CAN-123456", "decision": "approve"}, or "reject", '
+                'or "receive". Only "receive" takes "units".'
+            )
             raise Problem(400, "bad_body", detail)
         try:
             decided = await asyncio.to_thread(decide, body["amendment"], by="host", note=body.get("note"))

@@ -12,6 +12,7 @@ class Verify(Command):
     """An account's id, its secret, or both."""
 
     spends = True  # one of the account's few guesses, so a message can hold only one
+    identifies = True
     account: str | None = None
     secret: Annotated[str | None, Secret, "email or postal code"] = None
 

@@ -60,6 +60,7 @@ class Command:
     is_no: ClassVar[bool] = (
         False  # to all that waits or to a part, so the rules that give it have read the no
     )
+    identifies: ClassVar[bool] = False  # it only proves who the customer is, so it is heard while staff talk
     is_vague: ClassVar[bool] = False  # the rules give it for want of better, so a shop's answer may win
 
     @property

@@ -27,7 +27,8 @@ from frontdesk.ports.errors import MessageError, StoreError
 from frontdesk.ports.store import Entry, Record
 
 LONGEST_PAGE = 200
-StaffEvent = Literal["joined", "written", "handed_back", "news"]
+_LEFT = "staff left"  # in place of a message's id, so that it is recorded once
+StaffEvent = Literal["joined", "written", "handed_back", "news", "left"]
 
 
 @frozen
@@ -69,8 +70,8 @@ class Takeover:
 
     In `desk.transcript(session)`, what staff did has an empty `said`, and `reply.trace.reader == "staff"`.
     Its `reply.trace.commands[0]` is `{"name": event, "arguments": {"by": by}}`, where the event is "joined",
-    "written" or "handed_back", or "news" of an outcome, which is by nobody. A customer's message to a person
-    has an empty `reply.text`.
+    "written" or "handed_back". Two are by nobody: "news" of an outcome, and "left". A customer's message to a
+    person has an empty `reply.text`.
     """
 
     def __init__(self, setup: Setup, now: Callable[[], datetime]) -> None:
@@ -141,6 +142,14 @@ class Takeover:
         """The async form of `updates`."""
         return await run_async(self._updates(session, after))
 
+    def leave(self, session: str) -> None:
+        """The customer's side: they have begun a new chat. Whoever has this one, or would join, is told."""
+        run_sync(self._leave(session))
+
+    async def aleave(self, session: str) -> None:
+        """The async form of `leave`."""
+        await run_async(self._leave(session))
+
     async def _join(self, session: str, by: str, name: str | None) -> None:
         check_name("member of staff", by)
         if name is not None:
@@ -197,7 +206,19 @@ class Takeover:
 
         await self._change(session, attempt)
 
-    async def _record(self, turn: TurnState, event: StaffEvent, by: str, key: str | None = None) -> bool:
+    async def _leave(self, session: str) -> None:
+        async def attempt(turn: TurnState) -> bool:
+            told = await call(self._setup.store.answered, turn.flow.name, session, _LEFT)
+            if told or turn.person is None or turn.loaded.pending is not None:
+                return True
+            turn.asks = False
+            return await self._record(turn, "left", None, _LEFT)
+
+        await self._change(session, attempt)
+
+    async def _record(
+        self, turn: TurnState, event: StaffEvent, by: str | None, key: str | None = None
+    ) -> bool:
         record, trace = turn.record, Trace("staff", ({"name": event, "arguments": {"by": by}},))
         reply = await render(self._setup, turn, trace, tells=False)
         detail = to_json({"version": record.version + 1, "by": by})
@@ -292,7 +313,7 @@ def _check_holder(person: Person | None, by: str) -> None:
 async def _release(turn: TurnState) -> None:
     """Drop what is under way, as "never mind" and then "no" would. What stays on offer gets a new token."""
     flow, offer = turn.flow, turn.flow.offer(turn.state)
-    await turn.withdraw(Aside("never_mind"))
+    await turn.apply_unasked(Aside("never_mind"))
     if offer is not None and flow.offer(turn.state) == offer:
-        await turn.withdraw(Decline())
+        await turn.apply_unasked(Decline())
     turn.renew_offer()

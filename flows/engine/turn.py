@@ -8,7 +8,7 @@ Invariants:
 - Every save is a compare-and-swap. A turn that loses decides again, with no second call to a model.
 - An effect is in the outbox before it is made, and stays there, under one key, until its result is saved.
 - While an effect is in the outbox, no other command is applied.
-- While a person has the conversation, a message is only stored.
+- While a person has the conversation, a message is only stored, and may verify the customer.
 """
 
 from collections.abc import Sequence
@@ -110,10 +110,11 @@ class Turn:
         )
 
     async def _pass_on(self, turn: TurnState) -> Reply | None:
-        """Store the message for the person who has the conversation. The rules read it only to mask it."""
+        """Store the message for the person who has the conversation. The rules mask it, and verify by it."""
         setup, message, body = self._setup, self._message, self._message.body
         if message.from_host:
             raise MessageError("taken", "A person has this conversation. It must be handed back first.")
+        await turn.catch_up()  # or this message would keep an abandoned case verified
         if isinstance(body, Command):
             heard = Read((body,), "tool" if message.from_tool else "button")
             said, trace = (
@@ -124,14 +125,26 @@ class Turn:
             request = ReadRequest(
                 turn.flow, body, await turn.scene(), History(), self._gateway, setup.settings, turn
             )
-            said, trace = (
-                turn.flow.mask(mask_secrets(mask_cards(body), (await read(request)).commands)),
-                Trace(),
-            )
-        await turn.catch_up()  # or this message would keep an abandoned case verified
+            heard = await read(request)
+            said = turn.flow.mask(mask_secrets(mask_cards(body), heard.commands))
+            await take_contact(setup, turn, body)
+            trace = await self._verify(turn, heard, said)
         turn.says, turn.asks = [Say("takeover.attended")] if message.from_tool else [], False
         reply, session = await render(setup, turn, trace), evolve(turn.session(), news=turn.loaded.news)
         return reply if await save(setup, turn, session, (message.id, said, reply)) else None
+
+    async def _verify(self, turn: TurnState, heard: Read, said: str) -> Trace:
+        """The person sees only masks, so the desk checks the guess, and counts it as any other.
+
+        It is not taken as typed, or the words around it would be kept as a request to the desk.
+        """
+        proof = next((command for command in heard.commands if command.identifies), None)
+        if proof is None:
+            return Trace()
+        self._errand.said, turn.typed, turn.says, turn.asks = (said,), False, [], True
+        await turn.apply_unasked(proof)
+        refusals = (say.template for say in turn.says if isinstance(say, Say) and not turn.asks)
+        return Trace(commands=(_traced(proof, heard, turn),), denied=next(refusals, None))
 
     def _check_not_erased(self, record: Record) -> None:
         """A turn that lost its swap to an erasure must not bring the session's words back."""

@@ -198,8 +198,8 @@ class TurnState:
             self.verdict = converter.unstructure(decision.verdict)
         return decision
 
-    async def withdraw(self, command: Command) -> None:
-        """Apply a refusal on the customer's behalf, unless the flow would make an effect of it."""
+    async def apply_unasked(self, command: Command) -> None:
+        """Apply a command that was not put to the desk, unless the flow would make an effect of it."""
         if self._admits(command):
             with suppress(RuleError):
                 decision = self.flow.decide(command, await self.scene(command))

@@ -21,6 +21,7 @@ class Verify(Command):
     """An order's id, its email or postal code, or both."""
 
     spends = True  # one of the order's few guesses, so a message can hold only one
+    identifies = True
     order: str | None = None
     secret: Annotated[str | None, Secret, "email or postal code"] = None
 

@@ -3,19 +3,24 @@
 from asyncio import to_thread
 from collections.abc import Awaitable, Callable
 from inspect import isawaitable
+from urllib.parse import unquote
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.accounts import SESSION_LASTS
+from frontdesk.adapters.database.accounts import ROLES, SESSION_LASTS, Member
 from frontdesk.adapters.http.clients import client_of, is_on_loopback
+from frontdesk.adapters.http.console.operations import ALLOWED, OPERATIONS
+from frontdesk.adapters.http.console.views import Json
 from frontdesk.adapters.http.limits import Limits, Rate
 from frontdesk.adapters.http.problems import Problem
 
-StaffCheck = Callable[[Request], Awaitable[str | None] | str | None]
+Named = str | tuple[str, str] | None  # a name alone is a manager's
+StaffCheck = Callable[[Request], Awaitable[Named] | Named]
 COOKIE = "frontdesk_staff"
 HEADER = "Frontdesk-Staff"
+SHOWN_AS = "Frontdesk-Staff-Name"  # whom the page takes its user for
 SIGN_INS_A_MINUTE = 10
 
 
@@ -35,16 +40,33 @@ class Access:
         if self._check is None and await to_thread(self._accounts.is_empty):
             raise console_off()
 
-    async def author(self, request: Request) -> str:
-        """The name under which the request acts."""
+    async def admit(self, request: Request, operation: str) -> Member:
+        """Who acts, if their role allows it. Tabs share a cookie, so it may not be whom the page shows."""
+        member = await self._member(request)
+        if SHOWN_AS in request.headers and unquote(request.headers[SHOWN_AS]) != member.name:
+            raise Problem(409, "someone_else", f"{member.name} is now signed in at this browser.")
+        if operation not in ALLOWED[member.role]:
+            raise Problem(403, "not_allowed", f"The role {member.role} does not allow this. Ask a manager.")
+        return member
+
+    def session_view(self, member: Member) -> Json:
+        may = sorted({OPERATIONS[operation].path for operation in ALLOWED[member.role]})
+        return member._asdict() | {"may": may, "can_sign_out": self.has_passwords}
+
+    async def _member(self, request: Request) -> Member:
         if self._check is not None:
-            name = await to_thread(self._check, request)
-            name = await name if isawaitable(name) else name
-            if isinstance(name, str) and name.strip():  # anything else, even True, names nobody
-                return name
+            named = await to_thread(self._check, request)
+            match await named if isawaitable(named) else named:
+                case str(name) if name.strip():
+                    return Member(name, "manager")
+                case (str(name), str(role)) if name.strip() and role in ROLES:
+                    return Member(name, role)
             raise Problem(403, "not_staff", "Sign in to this site as a member of staff first.")
-        if name := await to_thread(self._accounts.signed_in, request.cookies.get(COOKIE, "")):
-            return name
+        return await self._owner(request.cookies.get(COOKIE, ""))
+
+    async def _owner(self, token: str) -> Member:
+        if member := await to_thread(self._accounts.signed_in, token):
+            return member
         await self.require_on()
         raise Problem(401, "sign_in_needed", "Sign in first. A session may have expired or been ended.")
 
@@ -58,9 +80,7 @@ class Access:
             )
         self._sign_ins.admit(client_of(request))
         token = await to_thread(self._accounts.sign_in, name, password)
-        response = JSONResponse(
-            {"name": await to_thread(self._accounts.signed_in, token), "can_sign_out": True}
-        )
+        response = JSONResponse(self.session_view(await self._owner(token)))
         _set_cookie(request, response, token, int(SESSION_LASTS.total_seconds()))
         return response
 

@@ -1,24 +1,28 @@
 """A case: one record or conversation, with its order, its conversation, its verdict and its trail."""
 
+import heapq
 from asyncio import to_thread
 from collections.abc import Mapping, Sequence
 
 from attrs import fields_dict
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.views import Outcome, staff_view, view
+from frontdesk.adapters.database.views import staff_view, view
 from frontdesk.adapters.http.console.views import (
     Json,
     order_view,
+    reckoning_view,
     row_view,
     trail_view,
     turn_view,
     verdict_view,
 )
 from frontdesk.adapters.http.problems import Problem
+from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.errors import RuleError
 from frontdesk.domain.orders import Order
-from frontdesk.domain.return_life import CUTS, Return
+from frontdesk.domain.payout_life import PayoutRecord
+from frontdesk.domain.return_life import Return
 from frontdesk.domain.returns import PolicyEngine
 from frontdesk.domain.verdicts import Verdict
 from frontdesk.domain.waivers import last_exception
@@ -27,6 +31,7 @@ from frontdesk.flows.payout_actions import payout_view
 from frontdesk.ports.codec import converter
 from frontdesk.ports.errors import MessageError
 from frontdesk.ports.store import Entry
+from frontdesk.ports.tickets import Ticket
 
 KINDS = ("return", "amendment", "payment", "ticket", "order", "conversation")
 
@@ -55,8 +60,15 @@ class Cases:
             return found
         raise RuleError("unknown_order", f"There is no order {order_id}.")
 
-    def view(self, record: Outcome) -> Json:
-        return staff_view(record, self._db.payments.held_up())
+    def view(self, record: Return | Amendment | Ticket | PayoutRecord) -> Json:
+        if isinstance(record, PayoutRecord):
+            return payout_view(record) | {"to": "credit" if record.is_credit else "payouts"}
+        if isinstance(record, Ticket):
+            contacts = (note.contact for note in reversed(self._db.tickets.notes(record.id)))
+            return view(record) | {"contact": next(filter(None, contacts), None)}
+        shown = staff_view(record, self._db.payments.held_up(record.order_id))
+        shown["available_statuses"] = record.available_statuses
+        return shown | reckoning_view(record) if isinstance(record, Return) else shown
 
     async def show(self, kind: str, id: str, flow: str | None = None) -> Json:
         name = await self.session(flow, id) if kind == "conversation" else id
@@ -87,24 +99,18 @@ class Cases:
         match kind:
             case "return" | "amendment":
                 ours = staff.show_return(name) if kind == "return" else staff.show_amendment(name)
-                shown, verdict = self.view(ours) | {"available_statuses": ours.available_statuses}, None
-                if isinstance(ours, Return):
-                    shown["why_cut"], verdict = [CUTS[code] for code in ours.cuts], ours.verdict
-                return shown, ours.order_id, verdict, staff.trail(name)
+                verdict = ours.verdict if isinstance(ours, Return) else None
+                return self.view(ours), ours.order_id, verdict, staff.trail(name)
             case "payment":
                 payout = self._db.payments.show(name)
-                return payout_view(payout), payout.order, None, staff.trail(payout.subject)
+                return self.view(payout), payout.order, None, staff.trail(payout.subject)
             case "ticket":
                 ticket = staff.show_ticket(name)
-                contacts = (note.contact for note in reversed(self._db.tickets.notes(name)))
-                shown = view(ticket) | {"contact": next(filter(None, contacts), None)}
-                return shown, ticket.matter.case.get("order"), None, staff.trail(name)
+                return self.view(ticket), ticket.matter.case.get("order"), None, staff.trail(name)
             case "order":
                 order = self.order(name)
-                trail = [
-                    entry for row in self._db._console.of_order(order.id) for entry in staff.trail(row.id)
-                ]
-                return None, order.id, None, sorted(trail, key=lambda entry: entry.at)
+                trails = (staff.trail(row.id) for row in self._db._console.of_order(order.id))
+                return None, order.id, None, list(heapq.merge(*trails, key=lambda entry: entry.at))
         return None, None, None, self._db.sessions.show(self.desk(flow).flow.name, name).trail
 
     async def _conversation(self, desk: Engine, session: str, turns: Sequence[PastTurn]) -> Json | None:
@@ -114,15 +120,15 @@ class Cases:
             return None
         if not (reference := await to_thread(self._db._console.reference, desk.flow.name, session)):
             return None
-        notes = await to_thread(self._db.tickets.notes, status.ticket) if status and status.ticket else []
+        shown = [turn_view(turn) for turn in turns]
         return {
-            "contact": next((note.contact for note in notes if note.session == session), None),
+            **await to_thread(self._db._console.raised_in, desk.flow.name, session),
             "flow": desk.flow.name,
             "session": reference,
             "waiting": bool(status and not status.by),
             "by": status and status.by,
-            "ticket": status and status.ticket,
-            "turns": [turn_view(turn) for turn in turns],
+            "left": any(turn["event"] == "left" for turn in shown),
+            "turns": shown,
         }
 
     def _about_order(self, order_id: str | None) -> Json:

@@ -10,13 +10,12 @@ from itertools import islice
 from typing import Any
 
 from frontdesk.adapters.database import Database
-from frontdesk.adapters.database.console import QUEUES, Listed
+from frontdesk.adapters.database.console import MOST_COUNTED, QUEUES, Listed
 from frontdesk.adapters.database.overview import Missed
 from frontdesk.adapters.http.console.views import Json, row_view
 from frontdesk.adapters.http.problems import Problem
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.engine import Engine
-from frontdesk.flows.engine.takeover import Attention
 
 PAGE = 50
 MOST_EXPORTED = 5000
@@ -31,7 +30,7 @@ class Lists:
         self._desks = desks
 
     async def queue(self, kind: str | None = None, after: str | None = None) -> Json:
-        """Several lists, each oldest first, merged. `after` holds how far each one has been read."""
+        """Several lists, each oldest first, merged with customers first. `after` is how far each was read."""
         places, sources = _places(after), {}
         for name in QUEUES:
             if kind in (None, name):
@@ -39,26 +38,24 @@ class Lists:
         for flow in self._desks if kind in (None, "chat") else ():
             sources[f"chat {flow}"] = await self._chats(flow, places.get(f"chat {flow}"))
         named = ([(name, row) for row in rows] for name, rows in sources.items())
-        merged = list(islice(heapq.merge(*named, key=lambda pair: pair[1].since or _LONG_AGO), PAGE + 1))
+        merged = list(islice(heapq.merge(*named, key=lambda pair: _urgency(pair[1])), PAGE + 1))
         for name, row in merged[:PAGE]:
             places[name] = (row.since, row.id) if row.flow else row.place
+        rows = sorted((row for _, row in merged[:PAGE]), key=lambda row: row.status != "waiting")
         return {
-            "rows": [row_view(row) for _, row in merged[:PAGE]],
+            "rows": [row_view(row) for row in rows],
             "next": _cursor(places) if len(merged) > PAGE else None,
             "counts": await to_thread(self._db._console.counts),
+            "most_counted": MOST_COUNTED,
         }
 
     async def _chats(self, flow: str, after: tuple[datetime, str] | None) -> list[Listed]:
         after = after and (after[0], await to_thread(self._db._console.session, flow, after[1]))
         waiting = await self._desks[flow].takeover.aqueue(after=after, limit=PAGE + 1)
-        return [
-            Listed(
-                "conversation", name, "joined" if chat.by else "waiting", chat.by or "", chat.since, flow=flow
-            )
-            for chat, name in zip(waiting, await to_thread(self._references, waiting), strict=True)
-        ]
+        holders = {chat.session: (chat.since, chat.by) for chat in waiting}
+        return await to_thread(self._db._console.chats, flow, holders)
 
-    def _references(self, chats: Sequence[Attention | Missed]) -> list[str]:
+    def _references(self, chats: Sequence[Missed]) -> list[str]:
         """One that has just been erased has none."""
         return [self._db._console.reference(chat.flow, chat.session) or "" for chat in chats]
 
@@ -98,17 +95,26 @@ class Lists:
         return {
             "days": [day.isoformat() for day in found.days],
             "outcomes": found.outcomes,
-            "money": [
-                {
-                    "currency": currency,
-                    "total": str(Money.sum(amounts, currency).amount),
-                    "amounts": [str(money.amount) for money in amounts],
-                }
-                for currency, amounts in found.money.items()
-            ],
+            "money": _sums(found.money),
+            "credit": _sums(found.credit),
             "conversations": found.conversations,
             "needed_a_person": found.needed_a_person,
         }
+
+
+def _urgency(row: Listed) -> tuple[bool, datetime]:
+    return row.kind != "conversation", row.since or _LONG_AGO
+
+
+def _sums(by_currency: Mapping[str, Sequence[Money]]) -> list[Json]:
+    return [
+        {
+            "currency": currency,
+            "total": str(Money.sum(amounts, currency).amount),
+            "amounts": [str(money.amount) for money in amounts],
+        }
+        for currency, amounts in by_currency.items()
+    ]
 
 
 def _cursor(places: Mapping[str, object]) -> str:

@@ -20,6 +20,9 @@ _CHAT = {
     "flow": NAME,
     "session": NAME | {"description": "The reference in the queue or the case, or its id."},
 }
+_QUOTED = NAME | {"description": "The quote's `fingerprint`. Any other result is refused."}
+_DEDUCTION = NAME | {"description": "Digits and a decimal point, such as 7.50."}
+_RECEIPT: dict[str, Schema] = {"units": _UNITS, "deduction": _DEDUCTION}
 _EXCEPTION = {"order": NAME, "units": _UNITS, "reason": NAME}
 
 
@@ -64,7 +67,7 @@ OPERATIONS = {
     ),
     "signOut": Operation("DELETE", "session", "End this session", None),
     "listQueue": Operation(
-        *("GET", "queue", "List what needs a person, oldest first", shapes.QUEUE),
+        *("GET", "queue", "List what needs a person: customers, then the oldest", shapes.QUEUE),
         optional={"kind": _one_of(*lists.KINDS), "after": _AFTER},
     ),
     "listReturns": Operation(
@@ -104,8 +107,11 @@ OPERATIONS = {
     ),
     "approveReturn": _change("returns/approve", "Approve a return that is in review"),
     "rejectReturn": _change("returns/reject", "End an open return unpaid"),
+    "quoteReceipt": Operation(
+        "POST", "returns/quote-receipt", "See what a receipt would pay", shapes.RECORD, {"id": NAME}, _RECEIPT
+    ),
     "receiveReturn": _change(
-        "returns/receive", "Refund what came, less any deduction", units=_UNITS, deduction=NAME
+        "returns/receive", "Refund what came, less any deduction", **_RECEIPT, quoted=_QUOTED
     ),
     "quoteException": Operation(
         "POST", "returns/quote-exception", "See what an exception would pay", shapes.VERDICT, _EXCEPTION
@@ -113,11 +119,15 @@ OPERATIONS = {
     "makeException": Operation(
         *("POST", "returns/exception", "Open a return that the policy denies", shapes.RECORD),
         _EXCEPTION | {"note": _NOTE},
-        {"after": NAME | {"description": "The order's last exception, if it has one."}},
+        {"after": NAME | {"description": "The order's last exception, if it has one."}, "quoted": _QUOTED},
     ),
     "approveAmendment": _change("amendments/approve", "Approve an amendment that is in review"),
     "rejectAmendment": _change("amendments/reject", "End an open amendment"),
-    "receiveExchange": _change("amendments/receive", "Record that an exchange's goods came"),
+    "quoteExchangeReceipt": Operation(
+        *("POST", "amendments/quote-receipt", "See what an exchange's receipt would do", shapes.RECORD),
+        *({"id": NAME}, {"units": _UNITS}),
+    ),
+    "receiveExchange": _change("amendments/receive", "Exchange what came", units=_UNITS, quoted=_QUOTED),
     "markPaid": _change("amendments/paid", "Record that a difference was paid", charge=NAME, method=NAME),
     "retryPayment": Operation(
         *("POST", "payments/retry", "Order a failed payment again", shapes.RECORD),
@@ -136,7 +146,21 @@ OPERATIONS = {
         {"key": NAME | {"maxLength": 100}},
     ),
     "handBack": Operation("POST", "conversations/hand-back", "Let the desk answer again", None, _CHAT),
+    "eraseCustomer": Operation(
+        *("POST", "customers/erase", "Erase a customer's details and conversations", shapes.ERASED),
+        {"email": TEXT | {"maxLength": 320}},
+    ),
 }
+# What each role may do. An operation that is not listed is nobody's.
+_AGENT = {
+    *("whoAmI", "signOut", "listQueue", "listReturns", "search", "showCase", "showOverview"),
+    *("listNotUnderstood", "exportNotUnderstood"),
+    *("joinConversation", "writeInConversation", "handBack", "closeTicket"),
+    *("approveReturn", "rejectReturn", "quoteReceipt", "receiveReturn"),
+    *("approveAmendment", "rejectAmendment", "quoteExchangeReceipt", "receiveExchange"),
+}
+_MANAGER = {"quoteException", "makeException", "retryPayment", "settlePayment", "markPaid", "eraseCustomer"}
+ALLOWED = {"agent": _AGENT, "manager": _AGENT | _MANAGER}
 
 
 def _misfit(value: object, schema: Schema) -> str | None:

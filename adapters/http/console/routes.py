@@ -67,19 +67,22 @@ class Console:
             "showCase": cases.show,
             "approveReturn": partial(actions.change, staff.approve),
             "rejectReturn": partial(actions.change, staff.reject),
+            "quoteReceipt": actions.quote_receipt,
             "receiveReturn": actions.receive,
             "quoteException": actions.quote_exception,
             "makeException": actions.make_exception,
             "approveAmendment": partial(actions.change, staff.approve_amendment),
             "rejectAmendment": partial(actions.change, staff.reject_amendment),
+            "quoteExchangeReceipt": actions.quote_exchange_receipt,
             "receiveExchange": partial(actions.change, staff.receive_exchange),
             "markPaid": partial(actions.change, staff.mark_paid),
             "retryPayment": actions.retry,
-            "settlePayment": actions.settle,
+            "settlePayment": partial(actions.change, db.payments.settle),
             "closeTicket": partial(actions.change, staff.close),
             "joinConversation": actions.join,
             "writeInConversation": actions.write,
             "handBack": actions.hand_back,
+            "eraseCustomer": actions.erase,
         }
 
     async def page(self, request: Request) -> Response:
@@ -101,12 +104,12 @@ class Console:
     async def _answer(self, name: str, request: Request) -> Response:
         if name == "signIn":
             return await self._access.sign_in(request, **await self._arguments(name, request))
-        by = await self._access.author(request)
+        member = await self._access.admit(request, name)
         if name == "signOut":
             return await self._access.sign_out(request)
-        answer: Json | str | None = {"name": by, "can_sign_out": self._access.has_passwords}
+        answer: Json | str | None = self._access.session_view(member)
         if name != "whoAmI":
-            signed = {"by": by} if request.method == "POST" else {}
+            signed = {"by": member.name} if request.method == "POST" else {}
             answer = await self._handlers[name](**await self._arguments(name, request), **signed)
         if answer is None:
             return Response(status_code=204)

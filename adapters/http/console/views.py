@@ -7,9 +7,12 @@ from attrs import asdict
 from frontdesk.adapters.database.console import Listed
 from frontdesk.adapters.database.views import entry_view
 from frontdesk.domain.ledger import Ledger
+from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
+from frontdesk.domain.return_life import CUTS, Return
 from frontdesk.domain.verdicts import Verdict
 from frontdesk.flows.engine.engine import PastTurn
+from frontdesk.flows.engine.reply import Reply
 from frontdesk.ports.store import Entry
 
 Json = dict[str, Any]
@@ -18,6 +21,7 @@ Json = dict[str, Any]
 def row_view(row: Listed) -> Json:
     return {
         **{name: getattr(row, name) for name in ("kind", "id", "flow", "status", "about", "order")},
+        **{name: getattr(row, name) for name in ("to", "contact", "said")},
         "since": row.since and row.since.isoformat(),
         "amount": None if row.amount is None else str(row.amount.amount),
         "currency": None if row.amount is None else row.amount.currency,
@@ -27,6 +31,21 @@ def row_view(row: Listed) -> Json:
 def trail_view(entry: Entry) -> Json:
     """Without the conversation's id, which is its customer's credential."""
     return {name: value for name, value in entry_view(entry).items() if name != "session"}
+
+
+def reckoning_view(ours: Return) -> Json:
+    """What adds up to the return's amount, with its signs."""
+    currency = ours.amount.currency
+    goods, tax, fee = (
+        Money.sum((getattr(line, name) for line in ours.lines), currency) for name in ("goods", "tax", "fee")
+    )
+    parts = {"goods": goods, "tax": tax, "fee": -fee, "shipping": ours.shipping}
+    parts["deduction"] = -(ours.deduction or Money(0, currency))
+    parts |= {"cut": ours.amount - Money.sum(parts.values(), currency), "bonus": ours.bonus}
+    return {
+        "parts": {name: str(part.amount) for name, part in parts.items() if part},
+        "why_cut": [CUTS[code] for code in ours.cuts],
+    }
 
 
 def order_view(order: Order) -> Json:
@@ -68,6 +87,7 @@ def verdict_view(verdict: Verdict) -> Json:
         },
         "currency": verdict.refund.currency,
         "refund": str(verdict.refund.amount),
+        "credit": str(verdict.credit.amount) if verdict.as_credit and verdict.credit else None,
         "shipping": str(verdict.shipping.amount),
         "lines": [
             {
@@ -95,4 +115,10 @@ def turn_view(turn: PastTurn) -> Json:
         "reply": turn.reply.text,
         "event": command["name"] if by_staff else None,
         "by": command["arguments"]["by"] if by_staff else None,
+        "check": _check(turn.reply) if turn.reply.person and command and trace.reader == "rules" else None,
     }
+
+
+def _check(reply: Reply) -> str:
+    """What the desk made of an id or a secret that was given to a person, who sees only its mask."""
+    return reply.trace.denied or ("incomplete" if reply.step == "verify" else "verified")

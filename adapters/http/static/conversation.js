@@ -86,6 +86,12 @@ export class Conversation {
     this.#closed = true;
   }
 
+  // Staff are told that nobody reads this one any more.
+  leave() {
+    if (this.#kept.session) this.#request("POST", "leave").catch(() => {});
+    this.forget();
+  }
+
   forget() {
     this.#kept = {};
     this.#keep({});

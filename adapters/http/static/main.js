@@ -117,7 +117,7 @@ function askToRestart() {
 
 function restart() {
   byId("leaving").close();
-  conversation.forget();
+  conversation.leave();
   open();
 }
 

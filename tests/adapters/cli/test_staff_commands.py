@@ -197,3 +197,14 @@ def test_a_file_is_loaded_once_unless_asked_for_again(db, run, tmp_path, caplog)
     assert db.orders.find("B-1").lines[0].returned == 1
     assert run("orders", "load", monday, "--allow-backwards", "--json")["older"] == []
     assert db.orders.find("B-1").lines[0].returned == 0
+
+
+def test_a_repeat_says_who_did_it_and_an_unclear_amount_is_refused(db, run, capsys):
+    rma = open_return(db, 3, refund_on="receipt").id
+    for typed in ("1.000", "1e1"):
+        assert "1000 or 7.50" in run("returns", "receive", rma, "--deduct", typed, "--note", "worn", status=1)
+    assert main(["returns", "receive", rma, "--by", "kim"]) == 0
+    assert not capsys.readouterr().err
+    assert main(["returns", "receive", rma, "--by", "lee", "--note", "torn"]) == 0
+    told = capsys.readouterr().err
+    assert "received and refunded by kim" in told and "your note was not recorded" in told

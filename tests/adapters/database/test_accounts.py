@@ -8,6 +8,7 @@ from frontdesk.adapters.cli.main import main
 from frontdesk.adapters.database import accounts
 from frontdesk.domain import RuleError
 from tests.adapters.database.shop import Clock, run_sql
+from tests.databases import restore
 
 PASSWORD = "correct horse battery"
 
@@ -33,10 +34,11 @@ def test_a_session_expires_and_can_be_ended_in_every_way(database_url):
             lambda _: clock.wait(hours=12),
             lambda _: staff.end_sessions("kim"),
             lambda _: staff.set_password("kim", PASSWORD),
+            lambda _: staff.set_role("kim", "manager"),
             lambda _: staff.remove("KIM"),
         ):
             token = staff.sign_in("kim ", PASSWORD)
-            assert staff.signed_in(token) == "kim"
+            assert staff.signed_in(token) == ("kim", "manager")
             stored = str(run_sql(database_url, "SELECT * FROM desk_staff, desk_staff_sessions"))
             assert "$argon2id$" in stored and token not in stored and PASSWORD not in stored
             end(token)
@@ -51,7 +53,7 @@ def test_five_wrong_passwords_lock_a_name_whether_or_not_it_exists():
         assert {refused(staff.sign_in, name, "wrong \ud800") for _ in range(5)} == {"wrong_password"}
         assert refused(staff.sign_in, name, PASSWORD) == "account_locked"
     clock.wait(minutes=15)
-    assert staff.signed_in(staff.sign_in("kim", PASSWORD)) == "kim"
+    assert staff.signed_in(staff.sign_in("kim", PASSWORD)).name == "kim"
 
 
 def test_the_command_reads_a_password_from_a_pipe(tmp_path, monkeypatch, capsys):
@@ -65,6 +67,17 @@ def test_the_command_reads_a_password_from_a_pipe(tmp_path, monkeypatch, capsys)
     assert staff("add", "kim")[0] == 0
     assert staff("add", "KIM") == (1, "frontdesk: KIM has an account already.\n")
     assert staff("remove", "lee") == (1, "frontdesk: There is no account lee.\n")
-    assert "kim" in staff("list")[1]
+    assert "manager" in staff("list")[1]
+    assert staff("role", "kim", "agent")[0] == staff("add", "lee", "--role", "agent")[0] == 0
+    assert "manager" not in staff("list")[1]
     with Database(path) as db:
         assert db.accounts.sign_in("kim", PASSWORD)
+
+
+def test_an_earlier_account_is_a_managers_and_an_earlier_ticket_is_found_by_its_order(database_url):
+    restore(database_url, "format-2.sql", 2)
+    with Database(database_url) as db:
+        assert [(account.name, account.role) for account in db.accounts.list()] == [
+            ("ana@example.com", "manager")
+        ]
+        assert "ESC-57600" in [row.id for row in db._console.of_order("TR-1001")]

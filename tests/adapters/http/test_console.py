@@ -6,15 +6,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from argon2 import PasswordHasher, profiles
+from attrs import evolve
 
 from frontdesk.adapters.cli.main import main
 from frontdesk.adapters.database import accounts
 from frontdesk.adapters.http import create_app
 from frontdesk.adapters.http.console import lists
-from frontdesk.adapters.http.console.operations import OPERATIONS
-from frontdesk.ports import SetupError
+from frontdesk.adapters.http.console.operations import ALLOWED, OPERATIONS
+from frontdesk.ports import PaymentResult, SetupError
 from tests.adapters.http.service import Client, problem
-from tests.adapters.http.shop import ADA, CLEO, JACKET, LAYERS, PARKA, PASSWORD, Shop
+from tests.adapters.http.shop import ADA, CLEO, JACKET, LAYERS, PARKA, PASSWORD, Mugs, Shop
+from tests.flows.support.test_store_credit import Cards
 
 
 class Staff(Client):
@@ -63,7 +65,7 @@ def test_it_is_off_until_there_is_an_account_and_then_needs_a_session():
     assert problem(staff.do("session", name="kim", password="wrong")) == (401, "wrong_password")
     cookie = staff.do("session", name="Kim", password=PASSWORD).headers["set-cookie"]
     assert "HttpOnly" in cookie and "SameSite=strict" in cookie
-    assert staff.read("session") == {"name": "kim", "can_sign_out": True}
+    assert staff.read("session").items() >= {"name": "kim", "role": "manager", "can_sign_out": True}.items()
     staff.delete("/staff/api/session")
     stale = staff.get("/staff/api/queue", headers={"Cookie": cookie.partition(";")[0]})
     assert problem(stale) == (401, "sign_in_needed")
@@ -96,7 +98,7 @@ def test_one_client_may_try_ten_names_a_minute():
     assert tries[9:] == [(401, "wrong_password"), (429, "too_many_requests")]
 
 
-@pytest.mark.parametrize("answer", [None, "", True])
+@pytest.mark.parametrize("answer", [None, "", True, ("kim", "owner"), ("", "agent")])
 def test_the_hosts_check_must_name_someone(answer):
     async def check(request):
         return answer
@@ -116,7 +118,7 @@ def test_another_site_can_neither_read_nor_change():
     assert every_route(staff, *reads) == {(403, "cross_site")}
 
 
-def test_one_queue_is_paged_oldest_first_and_searched(shop, monkeypatch):
+def test_one_queue_is_paged_with_customers_first_and_searched(shop, monkeypatch):
     monkeypatch.setattr(lists, "PAGE", 2)
     talks = [
         ("TR-1002, ben@example.com", "I was charged twice", "2"),
@@ -130,7 +132,7 @@ def test_one_queue_is_paged_oldest_first_and_searched(shop, monkeypatch):
         shop.clock.advance(minutes=1)
         made.append(shop.talk(f"s{number}", *messages))
     staff, chat = Staff(shop), shop.db._console.reference("support", "s2")
-    assert [row["id"] for row in staff.pages("queue")] == [*made[:2], chat, *made[3:]]
+    assert [row["id"] for row in staff.pages("queue")] == [chat, *made[:2], *made[3:]]
     counts = staff.read("queue")["counts"]
     assert {kind: len(staff.pages("queue", kind=kind)) for kind in counts} == counts
     monkeypatch.setattr(lists, "PAGE", 1)
@@ -155,6 +157,7 @@ def test_two_people_at_once_pay_once_and_the_overview_counts_it(shop):
         )
     (paid,) = shop.db.staff.payouts()
     assert [one.json()["amount"] for one in both] == [str(paid.amount.amount)] * 2
+    assert sorted("already" in answer.json() for answer in both) == [False, True]
     case = staff.read("case", kind="return", id=rma)
     assert [one["detail"].get("by") for one in case["trail"]] in ([None, "kim", by, by] for by in "ab")
     assert case["verdict"]["rules"][0]["rule"] == "free returns on apparel"
@@ -266,7 +269,10 @@ def test_bad_input_is_named():
         ({"id": rma, "units": {"L2": True}}, "bad_arguments"),
         ({"id": rma, "units": {"L2": 3}}, "bad_quantity"),
         ({"id": rma, "deduction": 5, "note": "x"}, "bad_arguments"),
-        ({"id": rma, "deduction": "5,00", "note": "x"}, "not_a_number"),
+        *(
+            ({"id": rma, "deduction": typed, "note": "x"}, "not_a_number")
+            for typed in ("5,00", "1.000", "1,000", "1e1", "1_0", "+5", "-5", "٥", "5.", "1 0")
+        ),
         ({"id": rma, "note": "x" * 1001}, "bad_arguments"),
     ]:
         assert problem(staff.do("returns/receive", **body))[1] == code
@@ -279,3 +285,137 @@ def test_bad_input_is_named():
     ):
         assert staff.get(f"/staff/api/{query}").status_code == 400
     assert not shop.db.staff.payouts()
+
+
+def test_an_agent_may_do_all_but_exceptions_payments_and_erasing():
+    shop = Shop()
+    agent, rma = Staff(shop, staff_check=lambda _: ("lee", "agent")), shop.talk("ada", ADA, LAYERS)
+    routes = {
+        name: agent.request(route.method, f"/staff/api/{route.path}") for name, route in OPERATIONS.items()
+    }
+    refused = {name for name, answer in routes.items() if b"not_allowed" in answer.content}
+    assert refused == {
+        "quoteException",
+        "makeException",
+        "retryPayment",
+        "settlePayment",
+        "markPaid",
+        "eraseCustomer",
+    }
+    assert ALLOWED["manager"] == OPERATIONS.keys() - {"signIn"}
+    assert agent.do("returns/receive", id=rma).json()["status"] == "refunded"
+    assert problem(agent.do("customers/erase", email="ada@example.com")) == (403, "not_allowed")
+    assert Staff(shop).do("customers/erase", email="ada@example.com").json()["orders"] == ["TR-1001"]
+
+
+def test_nothing_is_done_under_another_name_than_the_page_shows():
+    staff = Staff(shop := Shop())
+    rma, staff.headers["Frontdesk-Staff-Name"] = shop.talk("ada", ADA, LAYERS), "kim"
+    assert problem(staff.do("returns/receive", "lee", id=rma)) == (409, "someone_else")
+    assert not shop.db.staff.payouts()
+
+
+def test_the_second_to_act_is_told_who_did_what(shop):
+    staff, rma = Staff(shop), shop.talk("ada", ADA, JACKET, "yes")
+    ticket = shop.talk("cleo", CLEO, PARKA, "I want a person")
+    exception = {"order": "TR-1003", "units": {"L1": 1}, "reason": "too_small"}
+    for path, body in [
+        ("returns/approve", {"id": rma}),
+        ("returns/receive", {"id": rma}),
+        ("payments/settle", {"id": f"{rma}/1"}),
+        ("tickets/close", {"id": ticket}),
+        ("returns/exception", exception),
+    ]:
+        if path == "payments/settle":
+            shop.db.payments.report(rma, "failed")
+        assert "already" not in staff.do(path, "kim", **body, note=f"first {path}").json()
+        told = staff.do(path, "lee", **body, note="second").json()["already"]
+        assert "by kim on" in told and f"first {path}" in told and "your note was not recorded" in told
+    for path, body in [
+        ("returns/reject", {"id": rma}),
+        ("returns/quote-receipt", {"id": rma}),
+        ("returns/quote-exception", exception),
+    ]:
+        assert "by kim on" in staff.do(path, "lee", **body).json()["detail"]
+
+
+def test_a_receipt_pays_what_was_quoted_or_nothing(database_url):
+    with (shop := Mugs(database_url)).db:
+        staff = Staff(shop)
+        asked = {"id": shop.returns("L1", "L2"), "units": {"L1": 1, "L2": 2}, "deduction": "0.5"}
+        quote = staff.do("returns/quote-receipt", **asked).json()
+        assert (quote["amount"], quote["parts"]) == (
+            "60.00",
+            {"goods": "55.00", "tax": "5.50", "deduction": "-0.50"},
+        )
+        small, medium = shop.order.lines
+        shop.db.orders.load([evolve(shop.order, lines=(small, evolve(medium, returned=1)))])
+        stale = staff.do("returns/receive", **asked, note="worn", quoted=quote["fingerprint"])
+        assert (problem(stale), shop.db.staff.payouts()) == ((409, "quote_changed"), [])
+        quote = staff.do("returns/quote-receipt", **asked).json()
+        paid = staff.do("returns/receive", **asked, note="worn", quoted=quote.pop("fingerprint")).json()
+        assert paid == quote and paid["amount"] == "38.00"
+
+
+def test_an_exception_grants_what_was_quoted_or_nothing():
+    staff, asked = Staff(shop := Shop()), {"order": "TR-1003", "units": {"L1": 1}, "reason": "too_small"}
+    refused = staff.do("returns/exception", **asked, note="ill", quoted="another")
+    assert (problem(refused), shop.db.staff.returns()) == ((409, "quote_changed"), [])
+
+
+def test_a_swap_needs_its_payments_id_where_a_gateway_would_refund_it():
+    staff = Staff(shop := Mugs())
+    swap = shop.swaps()
+    shop.db.payments.connect(Cards())
+    for blank in ({}, {"charge": " "}):
+        assert problem(staff.do("amendments/paid", id=swap, **blank)) == (409, "charge_needed")
+    assert staff.do("amendments/paid", id=swap, charge=" ch_2").json()["paid_by"] == "ch_2"
+
+
+def test_the_overview_counts_overpayments_as_money_and_credit_apart(database_url):
+    with (shop := Mugs(database_url)).db:
+        staff, swap = Staff(shop, host_key=(key := "the-key-of-the-host-0123")), shop.swaps()
+        shop.db.staff.mark_paid(swap, charge="C2")
+
+        def by_host(decision):
+            body = {"amendment": swap, "decision": decision, "units": {"L2": 1}}
+            return staff.post("/amendments/decisions", json=body, headers={"Authorization": f"Bearer {key}"})
+
+        assert problem(by_host("reject")) == (400, "bad_body")
+        (overpaid,) = by_host("receive").json()["overpaid"]
+        shop.db.staff.receive(shop.returns("L1", to="credit"))
+        overview = staff.read("overview")
+        assert [overview[to][0]["total"] for to in ("money", "credit")] == [overpaid["amount"], "36.00"]
+
+
+def test_a_conversations_ticket_is_offered_for_as_long_as_it_is_open(shop):
+    staff, ticket = Staff(shop), shop.talk("zoe", "I want a person")
+
+    def offered():
+        return staff.read("case", kind="conversation", flow="support", id="zoe")["conversation"]["ticket"]
+
+    for step in ("join", "hand-back", "join"):
+        staff.do(f"conversations/{step}", flow="support", session="zoe")
+        assert offered() == ticket
+    staff.do("tickets/close", id=ticket)
+    assert offered() is None
+
+
+def test_a_failed_payment_follows_its_cancellation_in_the_trail():
+    class Closed(Cards):
+        def send(self, request):
+            return PaymentResult("failed", reason="card closed")
+
+    staff = Staff(shop := Shop(payments=Closed()))
+    made = shop.talk("fay", "TR-1006, fay@example.com", "please cancel the flask", "yes")
+    for case in ({"kind": "amendment", "id": made}, {"kind": "order", "id": "TR-1006"}):
+        events = [entry["event"] for entry in staff.read("case", **case)["trail"]]
+        assert events[:2] == ["cancellation.completed", "payment.failed"]
+
+
+def test_a_count_stops_at_its_limit(shop, monkeypatch):
+    monkeypatch.setattr("frontdesk.adapters.database.console.MOST_COUNTED", 2)
+    for session in "abc":
+        shop.talk(session, "I want a person")
+    queue = Staff(shop).read("queue")
+    assert (len(queue["rows"]), queue["counts"]["chat"]) == (3, 2)

@@ -132,12 +132,46 @@ def test_only_the_person_who_joined_may_write():
 
 def test_talking_to_a_person_does_not_keep_an_abandoned_case_verified():
     shop = Shop()
-    customer = shop.customer()
+    customer = shop.stranger()
+    assert customer.says(f"{CLOTHES.id}, kim@example.com").state["order"]
     shop.clock.advance(timedelta(hours=2))
     shop.desk.takeover.join(customer.session, by="ana")
     customer.says("hello?")
     shop.desk.takeover.hand_back(customer.session, by="ana")
     assert customer.says(JACKET).step == "verify"
+
+
+def test_the_desk_verifies_in_silence_and_keeps_no_request_from_the_words_around_it():
+    shop = Shop()
+    customer, takeover = shop.stranger(), shop.desk.takeover
+    customer.says("hello")
+    takeover.join(customer.session, by="ana")
+    assert customer.says(f"{CLOTHES.id}, nobody@example.com").trace.denied == "no_match"
+    reply = customer.says("kim@example.com, and please return both shirts, too small")
+    assert (reply.text, reply.state["order"], reply.offer) == ("", CLOTHES.id, None)
+    takeover.hand_back(customer.session, by="ana")
+    assert not customer.says("yes").outcomes
+    assert "kim@" not in repr(shop.db.sessions.show("support", customer.session))
+
+
+def test_guesses_made_to_a_person_lock_the_order_too():
+    shop = Shop()
+    customer = shop.stranger()
+    customer.says("hello")
+    shop.desk.takeover.join(customer.session, by="ana")
+    for number in range(5):
+        customer.says(f"{CLOTHES.id}, guess{number}@example.com")
+    reply = customer.says(f"{CLOTHES.id}, kim@example.com")
+    assert (reply.trace.denied, reply.state["order"]) == ("locked", None)
+
+
+def test_leaving_is_recorded_once_and_only_for_staff_who_would_care():
+    desk = support_desk()
+    for session, message, events in (("a", "hello", 0), ("b", "I want a person", 1)):
+        desk.send(session, message)
+        for _ in range(2):
+            desk.takeover.leave(session)
+        assert [turn.event for turn in desk.takeover.updates(session).turns] == ["left"] * events
 
 
 def test_another_worker_shows_the_customer_what_staff_wrote(database_url):

@@ -2,44 +2,32 @@
 
 import { el } from "../../static/dom.js";
 import { get } from "./api.js";
-import { filters, heading, link, moreButton, row, statusName } from "./parts.js";
+import { count, filters, heading, link, paged, row, statusName } from "./parts.js";
 
 const QUEUES = { chat: "Customers", review: "To review", receive: "To receive", confirm: "Changes to confirm", exchange: "Exchanges", payment: "Failed payments", ticket: "Tickets" };
 const STATUSES = ["in_review", "authorised", "refunded", "rejected", "cancelled", "lapsed"];
 
-function listed(page, path, values, whenEmpty) {
-  if (!page.rows.length) return [el("p", { class: "empty" }, whenEmpty)];
-  const list = el("ul", { class: "rows" }, page.rows.map(row));
-  return [list, moreButton(list, page.next, (after) => get(path, { ...values, after }), row)];
-}
+const listed = (rows, whenEmpty) => (rows.length ? el("ul", { class: "rows" }, rows.map(row)) : el("p", { class: "empty" }, whenEmpty));
 
 export async function queue({ kind }) {
-  const body = el("div", { class: "stack" });
-  let shown;
-  async function refresh() {
-    const page = await get("queue", { kind });
-    const seen = JSON.stringify([page, new Date().getMinutes()]);
-    if (seen === shown || body.querySelector("[data-extended]")) return;
-    shown = seen;
-    const all = Object.values(page.counts).reduce((sum, one) => sum + one);
-    const choices = [[undefined, "All"], ...Object.entries(QUEUES)].map(([one, name]) =>
-      ({ href: link("queue", { kind: one }), name, current: one === kind, total: one ? page.counts[one] : all }));
-    const focused = body.contains(document.activeElement) && document.activeElement.href;
-    body.replaceChildren(filters("Kind", choices), ...listed(page, "queue", { kind }, "Nothing here needs a person."));
-    [...body.querySelectorAll("a")].find((one) => one.href === focused)?.focus({ preventScroll: true });
+  function draw(rows, { counts, most_counted: most }) {
+    const total = (numbers) => count(numbers.reduce((sum, number) => sum + number)) + (numbers.includes(most) ? "+" : "");
+    const choices = [[undefined, "All"], ...Object.entries(QUEUES)].map(([key, name]) =>
+      ({ href: link("queue", { kind: key }), name, current: key === kind, total: total(key ? [counts[key]] : Object.values(counts)) }));
+    return [filters("Kind", choices), listed(rows, "Nothing here needs a person.")];
   }
-  await refresh();
-  return { nodes: [heading("Needs a person"), body], refresh, seconds: 5 };
+  const { node, refresh } = await paged((after) => get("queue", { kind, after }), draw);
+  return { nodes: [heading("Needs a person"), node], refresh, seconds: 5 };
 }
 
 export async function returns({ status }) {
-  const choices = [undefined, ...STATUSES].map((one) =>
-    ({ href: link("returns", { status: one }), name: one ? statusName(one) : "All", current: one === status }));
-  const rows = listed(await get("returns", { status }), "returns", { status }, "There are no such returns.");
-  return { nodes: [heading("Returns"), filters("Status", choices), ...rows] };
+  const choices = [undefined, ...STATUSES].map((key) =>
+    ({ href: link("returns", { status: key }), name: key ? statusName(key) : "All", current: key === status }));
+  const { node } = await paged((after) => get("returns", { status, after }), (rows) => [listed(rows, "There are no such returns.")]);
+  return { nodes: [heading("Returns"), filters("Status", choices), node] };
 }
 
 export async function search({ q }) {
   const advice = "Nothing matches. Give a whole order number or email, or an id such as RMA-123456.";
-  return { nodes: [heading(`Results for “${q}”`), ...listed(await get("search", { q }), "search", { q }, advice)] };
+  return { nodes: [heading(`Results for “${q}”`), listed((await get("search", { q })).rows, advice)] };
 }

@@ -1,7 +1,7 @@
 // Signing in, and showing the view that the address names.
 
 import { byId, el } from "../../static/dom.js";
-import { get, post, signOut } from "./api.js";
+import { actAs, get, post, signOut } from "./api.js";
 import { showCase } from "./case.js";
 import { queue, returns, search } from "./lists.js";
 import { overview } from "./overview.js";
@@ -28,7 +28,7 @@ async function route() {
   const view = VIEWS.has(name) ? name : "queue";
   for (const tab of byId("tabs").children) tab.ariaCurrent = tab.hash === `#${view}` ? "page" : null;
   try {
-    const { nodes, refresh, seconds } = await VIEWS.get(view)(Object.fromEntries(new URLSearchParams(values)), me.name);
+    const { nodes, refresh, seconds } = await VIEWS.get(view)(Object.fromEntries(new URLSearchParams(values)));
     if (mine !== visit) return;
     show(nodes);
     if (refresh) poll(mine, refresh, seconds);
@@ -47,8 +47,9 @@ function poll(mine, refresh, seconds) {
 
 function become(session) {
   me = session;
+  if (me && JSON.stringify(actAs(me)) !== JSON.stringify(me)) return location.replace("./");
   for (const id of ["tabs", "search", "account"]) byId(id).hidden = !me;
-  byId("me").textContent = me?.name ?? "";
+  Object.assign(byId("me"), { textContent: me?.name ?? "", title: me?.role ?? "" });
   byId("sign-out").hidden = !me?.can_sign_out;
   return route();
 }

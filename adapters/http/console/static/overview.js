@@ -2,7 +2,7 @@
 
 import { el, titled } from "../../static/dom.js";
 import { get } from "./api.js";
-import { card, caseLink, count, day, faint, filters, heading, link, moment, money, moreButton } from "./parts.js";
+import { card, caseLink, count, day, eventName, faint, filters, heading, link, moment, money, paged } from "./parts.js";
 
 const sum = (numbers) => numbers.reduce((total, one) => total + one, 0);
 const figure = (text) => el("p", { class: "figure" }, text);
@@ -25,7 +25,7 @@ function chart(days, values, label, parts) {
 
 function outcomes(counts) {
   const sorted = Object.entries(counts).sort((one, other) => other[1] - one[1]);
-  const name = (event) => titled(event.replace("refund.", "return.").replace(/\.open$/, " opened").replace(".", " "));
+  const name = (event) => (event === "refund.refunded" ? "Return refunded or credited" : eventName(event));
   return card("Outcomes", null, !sorted.length && faint("Nothing happened in these days."), el("div", { class: "bars" }, sorted.flatMap(([event, total]) =>
     [el("span", {}, name(event)), sized(el("i", {}), "width", total, sorted[0][1]), el("span", { class: "number" }, count(total))])));
 }
@@ -37,29 +37,30 @@ function people({ days, conversations, needed_a_person: needed }) {
     chart(days, conversations, (index) => `${needed[index]} of ${conversations[index]}`, needed));
 }
 
-function refunded({ days, money: sums }) {
-  if (!sums.length) return [card("Refunded", null, faint("Nothing was refunded in these days."))];
-  return sums.map(({ currency, total, amounts }) => card(`Refunded in ${currency}`, figure(money(total, currency)),
-    faint("Returns, cancellations and swaps, by the day that they became payable."),
-    chart(days, amounts.map(Number), (index) => money(amounts[index], currency))));
+function paidOut({ days, money: refunds, credit }) {
+  const cards = (sums, title, explanation) => sums.map(({ currency, total, amounts }) => card(`${title} in ${currency}`, figure(money(total, currency)),
+    faint(explanation), chart(days, amounts.map(Number), (index) => money(amounts[index], currency))));
+  return [
+    !refunds.length && card("Refunded", null, faint("No money was refunded in these days.")),
+    ...cards(refunds, "Refunded", "Returns, cancellations, swaps and overpayments, by the day that they became payable."),
+    ...cards(credit, "Store credit", "Issued for returns, with its bonus. No money was sent."),
+  ];
 }
 
-function notUnderstood(page) {
-  const draw = (one) => el("li", {}, el("q", {}, one.message),
-    el("a", { class: "faint", href: caseLink({ kind: "conversation", id: one.session, flow: one.flow }) }, `${titled(one.flow)} · ${one.step} · ${moment(one.at)}`));
-  const list = el("ul", { class: "unread" }, page.rows.map(draw));
+function notUnderstood(rows) {
+  const draw = (missed) => el("li", {}, el("q", {}, missed.message),
+    el("a", { class: "faint", href: caseLink({ kind: "conversation", id: missed.session, flow: missed.flow }) }, `${titled(missed.flow)} · ${missed.step} · ${moment(missed.at)}`));
   const download = el("a", { href: "api/not-understood.jsonl", download: "not-understood.jsonl" }, "Export for frontdesk eval");
-  return card("Not understood", page.rows.length > 0 && download, page.rows.length ? list : faint("No stored message is marked as not understood."),
-    moreButton(list, page.next, (after) => get("not-understood", { after }), draw));
+  return [card("Not understood", rows.length > 0 && download, rows.length ? el("ul", { class: "unread" }, rows.map(draw)) : faint("No stored message is marked as not understood."))];
 }
 
 export async function overview({ days = "30" }) {
-  const [found, missed] = await Promise.all([get("overview", { days }), get("not-understood")]);
+  const [found, missed] = await Promise.all([get("overview", { days }), paged((after) => get("not-understood", { after }), notUnderstood)]);
   const choices = ["7", "30"].map((one) => ({ href: link("overview", { days: one }), name: `${one} days`, current: one === days }));
   return {
     nodes: [
       el("div", { class: "head" }, heading("Overview"), filters("Period", choices)),
-      el("div", { class: "columns" }, refunded(found), people(found), outcomes(found.outcomes), notUnderstood(missed)),
+      el("div", { class: "columns" }, paidOut(found), people(found), outcomes(found.outcomes), missed.node),
     ],
   };
 }
