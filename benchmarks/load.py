@@ -205,7 +205,13 @@ async def throughput(postgres: PostgresServer, seconds: float) -> None:
                 started = perf_counter()
                 turns = await _flat_out(port, seconds)
                 rate = len(turns) / (perf_counter() - started)
-            print_row(database, workers, f"{rate:,.0f}", _ms(median(turns)), _ms(quantiles(turns, n=100)[98]))
+            print_row(
+                database,
+                workers,
+                f"{rate:,.0f}",
+                milliseconds(median(turns)),
+                milliseconds(quantiles(turns, n=100)[98]),
+            )
 
 
 async def _flat_out(port: int, seconds: float) -> list[float]:
@@ -233,7 +239,7 @@ async def size(postgres: PostgresServer, seconds: float) -> None:
                 multiply(url, count)
             os.sync()  # or the turns would pay for writing the copies out
             small, large = await asyncio.wait_for(_in_turns(ports, seconds), seconds + PATIENCE)
-        print_row(database, _ms(small), _ms(large), f"{large / small:.2f}")
+        print_row(database, milliseconds(small), milliseconds(large), f"{large / small:.2f}")
 
 
 def multiply(url: str, count: int) -> None:
@@ -266,7 +272,7 @@ async def _in_turns(ports: Sequence[int], seconds: float) -> list[float]:
     return [median(taken) for taken in turns.values()]
 
 
-def _ms(seconds: float) -> str:
+def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:.1f} ms"
 
 

@@ -7,22 +7,28 @@ import io
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 from typing import TextIO
 
 from frontdesk.adapters.cli.database_options import add_db, open_db
 from frontdesk.adapters.cli.output import printable
-from frontdesk.adapters.database.staff import Staff
-from frontdesk.adapters.database.views import Outcome, View, staff_view
+from frontdesk.adapters.database.export import exported
+from frontdesk.adapters.database.views import Outcome, View
+from frontdesk.domain.amendments import Amendment
+from frontdesk.domain.bookings import Booking
+from frontdesk.domain.return_life import Return
 from frontdesk.ports.errors import SetupError
+from frontdesk.ports.tickets import Ticket
 
-_RECORDS: dict[str, Callable[[Staff], Sequence[Outcome]]] = {
-    "bookings": Staff.bookings,
-    "refunds": Staff.returns,
-    "amendments": Staff.amendments,
-    "tickets": Staff.tickets,
+_RECORDS: dict[str, type[Outcome]] = {
+    "bookings": Booking,
+    "refunds": Return,
+    "amendments": Amendment,
+    "tickets": Ticket,
 }
 _COLUMNS = {
     "bookings": "id status hotel room check_in check_out amount currency fee guest_name guest_email party"
@@ -34,6 +40,7 @@ _COLUMNS = {
     "tickets": "id status opened kind amount currency impact case",
 }
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
+_as_json = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,31 +53,38 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    with open_db(args) as db:
-        held_up = db.payments.held_up()
-        views = [staff_view(record, held_up) for record in _RECORDS[args.records](db.staff)]
     output: Path | None = args.output
     as_csv = args.format == "csv" if args.format else output is None or output.suffix.lower() != ".jsonl"
-    with _opened(output, as_csv) as stream:
+    with open_db(args) as db, _opened(output, as_csv) as stream:
+        views = exported(db._backend, _RECORDS[args.records])
         if as_csv:
             _write_csv(stream, _COLUMNS[args.records].split(), views)
         else:
             stream.writelines(f"{json.dumps(view)}\n" for view in views)
 
 
-def _opened(output: Path | None, as_csv: bool) -> AbstractContextManager[TextIO]:
+@contextmanager
+def _opened(output: Path | None, as_csv: bool) -> Iterator[TextIO]:
+    """A file is written only once the export is whole, so that a failure leaves the earlier one."""
     if output is None:
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-        return nullcontext(sys.stdout)
+        yield sys.stdout
+        return
     if output.suffix.lower() in (".xlsx", ".xls", ".json") or output.is_dir():
         raise SetupError("bad_output", f"An export is a .csv or a .jsonl file, which {output} is not.")
     if output.is_file() and not _is_an_export(output):
         raise SetupError("output_exists", f"{output} is not an earlier export, and is not written over.")
     # Without the byte order mark, Excel reads UTF-8 as the machine's old code page.
-    return output.open(
-        "w", encoding="utf-8-sig" if as_csv else "utf-8", errors="backslashreplace", newline=""
-    )
+    encoding = "utf-8-sig" if as_csv else "utf-8"
+    with TemporaryFile() as whole:
+        with open(
+            whole.fileno(), "w", encoding=encoding, errors="backslashreplace", newline="", closefd=False
+        ) as draft:
+            yield draft
+        whole.seek(0)
+        with output.open("wb") as file:
+            copyfileobj(whole, file)
 
 
 def _is_an_export(path: Path) -> bool:
@@ -89,5 +103,6 @@ def _cell(value: object) -> str:
     """A leading apostrophe keeps a spreadsheet from running a text as a formula. No amount is negative."""
     if value is None:
         return ""
-    text = printable(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False))
+    text = value if isinstance(value, str) else "[]" if value == [] else _as_json(value)
+    text = text if text.isprintable() else printable(text)
     return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

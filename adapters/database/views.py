@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from attrs import asdict
@@ -10,7 +11,8 @@ from frontdesk.domain.amendments import Amendment, ChangedLine
 from frontdesk.domain.bookings import Booking
 from frontdesk.domain.money import Money
 from frontdesk.domain.return_life import Return
-from frontdesk.domain.verdicts import Payout, RefundedLine
+from frontdesk.domain.verdicts import Payout
+from frontdesk.ports.codec import converter
 from frontdesk.ports.store import Entry
 from frontdesk.ports.tickets import Ticket
 
@@ -23,7 +25,7 @@ def view(record: Outcome) -> View:
         case Booking():
             return _booking(record)
         case Return():
-            return _return(record)
+            return return_view(converter.unstructure(record))
         case Amendment():
             return _amendment(record)
         case Ticket():
@@ -66,37 +68,43 @@ def _booking(booking: Booking) -> View:
     }
 
 
-def _return(ours: Return) -> View:
+def return_view(stored: Mapping[str, Any]) -> View:
+    """From its stored form, since an export cannot wait for each to be decoded. Old ones lack some fields."""
+    verdict, currency, deduction = stored["verdict"], stored["amount"][1], stored.get("deduction")
+    total, bonus, shipping = stored["amount"][0], 0, 0
+    if verdict.get("as_credit") or verdict["shipping"][0]:
+        ours = converter.structure(stored, Return)
+        total, bonus, shipping = ours.total.minor, ours.bonus.minor, ours.shipping.minor
     return {
-        "id": ours.id,
-        "status": ours.status,
-        "order": ours.order_id,
-        "opened": ours.opened.isoformat(),
-        "send_by": ours.send_by and ours.send_by.isoformat(),
-        "amount": _amount(ours.total),
-        "currency": ours.amount.currency,
-        "shipping": _amount(ours.shipping),
-        "policy": ours.verdict.policy,
-        "codes": list(ours.verdict.codes),
-        "unmatched": ours.unmatched,
-        "lines": [_line(line) for line in ours.lines],
-        "payouts": [_payout(payout) for payout in ours.payouts],
-        "cuts": list(ours.cuts),
-        "deduction": _amount(ours.deduction),
-        "to": "credit" if ours.verdict.as_credit else "payouts",
-        "bonus": _amount(ours.bonus),
+        "id": stored["id"],
+        "status": stored["status"],
+        "order": verdict["order"],
+        "opened": stored["opened"],
+        "send_by": stored["send_by"],
+        "amount": _decimal(total, currency),
+        "to": "credit" if verdict.get("as_credit") else "payouts",
+        "bonus": _decimal(bonus, currency),
+        "currency": currency,
+        "shipping": _decimal(shipping, currency),
+        "policy": verdict["policy"],
+        "codes": verdict["codes"],
+        "unmatched": stored["unmatched"],
+        "lines": [_line(line) for line in stored["lines"]],
+        "payouts": [payout | {"amount": _decimal(*payout["amount"])} for payout in stored["payouts"]],
+        "cuts": stored.get("cuts", []),
+        "deduction": deduction and _decimal(*deduction),
     }
 
 
-def _line(line: RefundedLine) -> View:
+def _line(stored: Mapping[str, Any]) -> View:
     return {
-        "line": line.line,
-        "name": line.name,
-        "quantity": line.quantity,
-        "reason": line.reason,
-        "goods": _amount(line.goods),
-        "tax": _amount(line.tax),
-        "fee": _amount(line.fee),
+        "line": stored["line"],
+        "name": stored["name"],
+        "quantity": stored["quantity"],
+        "reason": stored["reason"],
+        "goods": _decimal(*stored["goods"]),
+        "tax": _decimal(*stored["tax"]),
+        "fee": _decimal(*stored["fee"]),
     }
 
 
@@ -159,3 +167,8 @@ def _ticket(ticket: Ticket) -> View:
 
 def _amount(money: Money | None) -> str | None:
     return None if money is None else str(money.amount)
+
+
+@lru_cache(maxsize=4096)
+def _decimal(minor: int, currency: str) -> str:
+    return str(Money(minor, currency).amount)
