@@ -44,14 +44,14 @@ SCRIPT = (  # each message, and the step that its reply must name
     ("search", "results"),
     ("book hotel 1", "done"),
 )
-_SERVE = "import sys; from frontdesk.adapters.cli.main import main; sys.exit(main())"
+SERVE = "import sys; from frontdesk.adapters.cli.main import main; sys.exit(main())"
 _SERVE_WITH_A_SCRIPTED_MODEL = f"""
 from frontdesk.adapters.cli import desk_options
 from frontdesk.ports.model import ToolCall
 from frontdesk.testing import Delay, ScriptedModel
 model = ScriptedModel(lambda _: Delay({MODEL_SECONDS}, ToolCall(**{CALL})), record=False)
 desk_options.desk_options = lambda _: {{"model": model}}
-{_SERVE}"""
+{SERVE}"""
 
 Json = dict[str, Any]
 
@@ -129,7 +129,7 @@ async def provider() -> AsyncIterator[str]:
 
 
 @contextmanager
-def serving(url: str, *options: str, program: str = _SERVE) -> Iterator[int]:
+def serving(url: str, *options: str, program: str = SERVE) -> Iterator[int]:
     """Its port. It logs as usual, and has no rate limit, since every client has the same address."""
     command = [
         sys.executable,
@@ -172,7 +172,7 @@ async def crowd(postgres: PostgresServer, count: int) -> None:
         for database, model, options, program in (
             ("SQLite", "In the process", (), _SERVE_WITH_A_SCRIPTED_MODEL),
             ("PostgreSQL", "In the process", (), _SERVE_WITH_A_SCRIPTED_MODEL),
-            ("SQLite", "Over HTTP, through litellm", through_litellm, _SERVE),
+            ("SQLite", "Over HTTP, through litellm", through_litellm, SERVE),
         ):
             with empty(database, postgres) as url, serving(url, *options, program=program) as port:
                 seconds, read = await asyncio.wait_for(_all_at_once(port, count), PATIENCE)
@@ -201,9 +201,9 @@ async def throughput(postgres: PostgresServer, seconds: float) -> None:
     for database in ("SQLite", "PostgreSQL"):
         for workers in (1, 2):
             with empty(database, postgres) as url, serving(url, f"--workers={workers}") as port:
-                await _flat_out(port, 2 * workers)  # until every worker is up, and warm
+                await flat_out(port, 2 * workers)  # until every worker is up, and warm
                 started = perf_counter()
-                turns = await _flat_out(port, seconds)
+                turns = await flat_out(port, seconds)
                 rate = len(turns) / (perf_counter() - started)
             print_row(
                 database,
@@ -214,7 +214,7 @@ async def throughput(postgres: PostgresServer, seconds: float) -> None:
             )
 
 
-async def _flat_out(port: int, seconds: float) -> list[float]:
+async def flat_out(port: int, seconds: float) -> list[float]:
     """A connection for each conversation, so that they spread over the workers."""
     until, turns = perf_counter() + seconds, []
 

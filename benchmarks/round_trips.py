@@ -105,7 +105,9 @@ def over_http(desk: Engine) -> Callable[[str], object]:
 def trips_of(turn: str, url: str, way: Callable[[Engine], Callable[[str], object]]) -> int:
     make, (*earlier, last) = TURNS[turn]
     with counted(url) as (db, count):
-        say = way(make(db=db, clock=ManualClock()))
+        desk = make(db=db, clock=ManualClock())
+        desk.send("ben", "TR-1002, ben@example.com")  # the samples are loaded on their first use
+        say = way(desk)
         for text in earlier:
             say(text)
         return count(partial(say, last))

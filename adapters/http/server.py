@@ -19,6 +19,8 @@ from frontdesk.ports.errors import SetupError
 
 _BACKLOG = 4096
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
+# Beside a thread that computes, as the console's does, a turn waits this long after each call that blocks.
+_SWITCH_SECONDS = 0.0005
 _GRACE_SECONDS = 30  # for the turns under way when it is told to stop; a turn's model is given 20
 _LOGGING = {
     "version": 1,
@@ -54,7 +56,7 @@ def serve(make_app: Callable[[], ASGIApp], listener: socket.socket, workers: int
     """Until a signal stops it. With several workers, `make_app` is pickled and called in each."""
     _allow_many_connections()
     config = uvicorn.Config(
-        partial(_with_fewer_collections, make_app),
+        partial(_tuned, make_app),
         factory=True,
         workers=workers,
         backlog=_BACKLOG,
@@ -72,11 +74,12 @@ def serve(make_app: Callable[[], ASGIApp], listener: socket.socket, workers: int
         Multiprocess(config, sockets=[listener]).run()
 
 
-def _with_fewer_collections(make_app: Callable[[], ASGIApp]) -> ASGIApp:
+def _tuned(make_app: Callable[[], ASGIApp]) -> ASGIApp:
     """Python's collector would walk the app and every waiting turn again and again, and find no garbage."""
     app = make_app()
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.setswitchinterval(_SWITCH_SECONDS)
     return app
 
 
