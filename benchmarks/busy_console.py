@@ -4,6 +4,7 @@ One worker serves both, on SQLite. Spells with and without the overview alternat
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 from statistics import median, quantiles
@@ -58,5 +59,6 @@ if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         with Database(path := str(Path(folder, "desk.db"))) as db:
             fill(db, support_desk(db=db), int(sys.argv[1]) if sys.argv[1:] else 50_000)
+        os.sync()  # or the turns would pay for writing the records out
         with serving(path, program=_SERVE) as served_on:
             asyncio.run(measure(served_on))

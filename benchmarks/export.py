@@ -37,6 +37,8 @@ def main(counts: list[int]) -> None:
             subprocess.run([sys.executable, "-c", _FILL, database, str(count)], check=True)
             for form in ("csv", "jsonl"):
                 print_row(f"{count:,}", "None", form, *export(database, Path(folder, f"out.{form}"), count))
+            if count > counts[0]:
+                continue  # the next row takes ten times as long
             with closing(connect(database)) as connection, connection:
                 connection.execute(
                     """UPDATE desk_orders SET body = REPLACE(body, '"returned":0', '"returned":1')"""
