@@ -14,8 +14,9 @@ from attrs import frozen
 from frontdesk.adapters.database.bookings import SqlBookings
 from frontdesk.adapters.database.effects import OWN_ACTION, once
 from frontdesk.adapters.database.erasure import Erased, erase_customer
+from frontdesk.adapters.database.facts import fact
 from frontdesk.adapters.database.lockouts import SqlLockouts
-from frontdesk.adapters.database.schema import fact, migrate
+from frontdesk.adapters.database.schema import migrate
 from frontdesk.adapters.database.sessions import KEEP_IDLE, KEEP_WORDS, Pruned, Sessions
 from frontdesk.adapters.database.sql import Backend, Sql
 from frontdesk.adapters.database.sqlite import Sqlite

@@ -15,8 +15,8 @@ from typing import Any, get_args
 from attrs import frozen
 
 from frontdesk.adapters.database.effects import OWN_ACTION, read_answer
+from frontdesk.adapters.database.facts import fact, set_fact
 from frontdesk.adapters.database.payouts import payouts
-from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Backend, Row, Sql, Table, micros, moment
 from frontdesk.adapters.database.tickets import find_ticket
 from frontdesk.adapters.database.trail import COLUMNS, entry_of

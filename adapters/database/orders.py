@@ -7,9 +7,9 @@ from itertools import groupby
 from attrs import field, frozen
 
 from frontdesk.adapters.database.erasure import keep_erased
+from frontdesk.adapters.database.facts import fact, set_fact
 from frontdesk.adapters.database.order_emails import index_emails, keys_of
 from frontdesk.adapters.database.products import note_currencies
-from frontdesk.adapters.database.schema import fact, set_fact
 from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.gateway_refunds import recognised

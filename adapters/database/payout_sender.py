@@ -12,9 +12,9 @@ from attrs import evolve
 
 from frontdesk.adapters.database.bills import SqlBills
 from frontdesk.adapters.database.effects import Effects
+from frontdesk.adapters.database.facts import set_fact
 from frontdesk.adapters.database.payouts import GATEWAY, RECORDS, gateway, held_up, payouts
 from frontdesk.adapters.database.records import SqlUnitOfWork, find, order_lock
-from frontdesk.adapters.database.schema import set_fact
 from frontdesk.adapters.database.shop_writes import ShopWrites
 from frontdesk.adapters.database.sql import Backend, Sql, Value, micros, moment
 from frontdesk.adapters.database.staff import check_status

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from attrs import evolve
 
-from frontdesk.adapters.database.schema import fact, set_fact
+from frontdesk.adapters.database.facts import fact, set_fact
 from frontdesk.adapters.database.sql import Row, Sql, Table, Value, digest
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.orders import Order

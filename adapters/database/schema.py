@@ -3,8 +3,12 @@
 A released migration is never edited: add another. Statements are parted by an empty line.
 """
 
+from frontdesk.adapters.database.facts import fact, set_fact
 from frontdesk.adapters.database.order_emails import index_emails, stored_orders
+from frontdesk.adapters.database.payouts import record_earlier_refunds
+from frontdesk.adapters.database.products import note_currencies
 from frontdesk.adapters.database.sql import Backend, Sql
+from frontdesk.adapters.database.tickets import index_tickets
 from frontdesk.ports.errors import StoreError
 
 # A turn writes one session, one exchange and one index entry. Any further index on those costs every turn.
@@ -194,33 +198,19 @@ def migrate(backend: Backend, *, create: bool) -> None:
             for statement in migration.format_map(backend.dialect).split("\n\n"):
                 if statement.strip():
                     sql.run(statement)
-        for rows in stored_orders(sql) if version in (1, 2) else ():
-            from frontdesk.adapters.database.products import note_currencies
-
-            note_currencies(sql, (body for _, body in rows))
-            index_emails(sql, rows if version == 1 else ())
-        if version == 1:
-            from frontdesk.adapters.database.payouts import record_earlier_refunds
-
-            record_earlier_refunds(sql)
-        if version in (1, 2, 3):
-            from frontdesk.adapters.database.tickets import index_tickets
-
-            index_tickets(sql)
+        if version:
+            _fill_in(sql, version)
         set_fact(sql, "schema", str(len(MIGRATIONS)))
 
 
-def fact(sql: Sql, name: str) -> str | None:
-    value: str | None = sql.value("SELECT value FROM desk_facts WHERE name = ?", name)
-    return value
-
-
-def set_fact(sql: Sql, name: str, value: str | None) -> None:
-    sql.run(
-        "INSERT INTO desk_facts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-        name,
-        value,
-    )
+def _fill_in(sql: Sql, version: int) -> None:
+    """What an earlier format did not keep, worked out from what it did."""
+    for rows in stored_orders(sql):
+        note_currencies(sql, (body for _, body in rows))
+        index_emails(sql, rows if version == 1 else ())
+    if version == 1:
+        record_earlier_refunds(sql)
+    index_tickets(sql)
 
 
 def _version(backend: Backend, sql: Sql) -> int:
