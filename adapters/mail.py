@@ -66,6 +66,8 @@ class Smtp:
         self._login = (unquote(parts.username), unquote(parts.password or "")) if parts.username else None
         if self._login and tls == "off":
             raise SetupError("bad_mail", "A password is never sent in the clear, so leave out tls=off.")
+        if oauth is None and not "".join(self._login or ()).isascii():
+            raise SetupError("bad_mail", "The user and the password for mail can have only ASCII characters.")
         self._tokens = None if oauth is None else _Tokens(oauth, scope, self._login)
 
     def send(self, key: str, mail: Mail) -> None:

@@ -217,6 +217,7 @@ def test_beyond_loopback_nothing_is_sent_without_tls(server, monkeypatch):
         "smpt://u:secret@localhost:25?from=a@b.c",
         "smtp://u:secret@localhost:x?from=a@b.c",
         "smtp://u:secret@localhost?from=a@b.c&tls=off",
+        "smtp://u:secret%C3%A4@localhost?from=a@b.c",
         "smtp://u:secret@localhost?from=a@b.c&oauth=http://login.example:80/token",
         "smtp://localhost?from=a@b.c&oauth=https://login.example/token",
         "",
