@@ -148,6 +148,7 @@ def _fee_quote(held: Cancelling, scene: HotelScene) -> Says:
     return [
         Say("fee_quote", id=held.booking.id, hotel=place_of(reservation), **stay_values(reservation.stay)),
         Quote((total,), (wording(Say("label.fee")), wording(held.fee)), held.until),
+        *[Say("cancels_all_rooms", count=reservation.rooms)] * (reservation.rooms > 1),
         Say("ask_to_cancel"),
         Buttons((button(scene, "yes_cancel", Agree()), button(scene, "keep", Decline()))),
     ]

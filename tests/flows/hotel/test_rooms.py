@@ -137,3 +137,9 @@ def test_a_port_that_does_not_say_so_is_never_asked_for_several():
         guest.say("repeat")
     assert "number of rooms" not in str(guest.say("change my search").parts)
     assert guest.say(Search(), "book 1").outcomes[0].amount == Money.of("3288.60", "USD")
+
+
+def test_a_guest_who_would_cancel_one_room_is_told_that_all_would_go():
+    guest = with_two_suites(Guest(desk_for(tariff=STRICT)))
+    guest.say("book 1", f"Ann Lee, {EMAIL}, 4 adults", "yes")
+    assert "would cancel all 2 rooms" in guest.say("cancel one of the rooms").text
