@@ -32,6 +32,8 @@ def wanted(message: Message, span: range, lines: Sequence[Line]) -> tuple[str | 
     """A sku where the words settle it by itself or by price, and else the options that they name."""
     scan, family = message.scan, _family(message, lines)
     skus = ENGLISH.picker(Thing(variant.sku) for variant in family).ids.find(Scan(scan.text))
+    # The sku of a mug may be "mug", and to name the item is not to ask for the same variant.
+    skus = [it for it in skus if it.stop - it.start > 1 or scan.word(it.start) not in message.picker.names]
     if given := [match for match in skus if match.start in span]:
         scan.consume(*given)
         return min(given[-1].value), ()

@@ -224,3 +224,23 @@ def test_check_counts_the_lines_that_match_no_variant(saved, capsys):
     products = saved(f"{OURS}\nTENT-2,Ridgeline tent,2 person,229,\nLAMP,Camp lantern,,40,")
     main(["check", "--orders", str(files.sample("orders.json")), "--products", str(products)])
     assert "8 of 10 lines match no variant" in capsys.readouterr().out
+
+
+def test_every_sample_line_has_its_variant(capsys):
+    main(
+        [
+            "check",
+            "--orders",
+            str(files.sample("orders.json")),
+            "--products",
+            str(files.sample("products.csv")),
+        ]
+    )
+    assert "19 variants" in (said := capsys.readouterr().out) and "match no variant" not in said
+
+
+def test_an_items_name_does_not_ask_for_the_variant_whose_sku_it_is():
+    mugs = [Variant("mug", "Ceramic mug", ("white",), 5, 9), Variant("mug-2", "Ceramic mug", ("red",), 5, 9)]
+    bought = order("KS-9", line("L1", "Ceramic mug", 1, 5, "white"))
+    customer = Shop(bought, policy=evolve(POLICY, jobs=("exchange",)), products=mugs).customer(bought)
+    assert "Which would you like in place of" in customer.says("exchange the mug").text
