@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import date
 from fractions import Fraction
 
 from attrs import evolve
@@ -38,7 +37,7 @@ def shipping_earned(verdict: Verdict, received: Sequence[RefundedLine]) -> Money
     return verdict.shipping if earned else Money(0, verdict.shipping.currency)
 
 
-def exchange_received(ours: Amendment, units: Mapping[str, int], order: Order, today: date) -> Amendment:
+def exchange_received(ours: Amendment, units: Mapping[str, int], order: Order) -> Amendment:
     """The exchange of only those units, and the rest are freed. `order` counts every record but this one.
 
     What was paid beyond their difference goes back. If they cost more than was agreed, it raises `more_due`.

@@ -128,7 +128,7 @@ class StaffActions:
 
     def quote_exchange_receipt(self, amendment_id: str, units: Mapping[str, int] | None = None) -> Amendment:
         """The exchange as `receive_exchange` would leave it now. It changes nothing."""
-        return self._quote(Amendment, amendment_id, _exchange_receipt(units, self._clock.now().date()))
+        return self._quote(Amendment, amendment_id, _exchange_receipt(units))
 
     def receive_exchange(
         self,
@@ -140,8 +140,7 @@ class StaffActions:
         quoted: str | None = None,
     ) -> Amendment:
         """Exchange what came: all of it, or `units` of each line named. The rest is freed, with its stock."""
-        steps = _exchange_receipt(units, self._clock.now().date())
-        return self._take(Amendment, amendment_id, steps, by, note, quoted=quoted)
+        return self._take(Amendment, amendment_id, _exchange_receipt(units), by, note, quoted=quoted)
 
     def mark_paid(
         self,
@@ -246,11 +245,11 @@ def _receipt(units: Mapping[str, int] | None, deduction: Money | None) -> list[S
     ]
 
 
-def _exchange_receipt(units: Mapping[str, int] | None, today: date) -> list[Step[Amendment]]:
+def _exchange_receipt(units: Mapping[str, int] | None) -> list[Step[Amendment]]:
     def received(ours: Amendment, history: History) -> Amendment:
         others = [other for other in history.amendments if other.id != ours.id]
         order = standing_order(history.exported, history.returns, others).order
-        return exchange_received(ours, ours.units if units is None else units, order, today)
+        return exchange_received(ours, ours.units if units is None else units, order)
 
     return [received]
 
@@ -276,8 +275,6 @@ def save_step(work: UnitOfWork, after: Return | Amendment, at: datetime, detail:
     save_with_overpayments(work, after, at)
     _record(work, work.known(type(after), after.id), at, detail)  # read again, since `unmatched` may change
     end_dependents(work, after, at)
-    if isinstance(after, Amendment) and after.status == "undone" and after.received:
-        ticket_for(work, "goods_held", after, "Its goods came, and its difference was never paid.", at)
 
 
 def ticket_for(work: UnitOfWork, kind: str, swap: Amendment, reason: str, at: datetime) -> None:
@@ -296,7 +293,12 @@ def save_with_overpayments(work: UnitOfWork, after: Return | Amendment, at: date
 
 
 def end_dependents(work: UnitOfWork, changed: Return | Amendment, at: datetime) -> None:
-    """If it has fallen through, so does each amendment that was priced as if it would go ahead."""
+    """If it has fallen through, so does each amendment that was priced as if it would go ahead.
+
+    However it ended, staff are told of any goods that had come for it.
+    """
+    if isinstance(changed, Amendment) and changed.received and not changed.stands:
+        ticket_for(work, "goods_held", changed, "Its goods came, and its difference was never paid.", at)
     while not changed.stands and (
         resting := [
             later

@@ -91,9 +91,11 @@ def current(judge: Judge, outcome: Outcome) -> Outcome:
     if outcome.id in judge.scene.facts.closed:
         return evolve(outcome, status="closed")
     progress = _progress(judge, outcome)
-    if progress is None or progress.status == outcome.status:
+    if progress is None:
         return outcome
     amount = outcome.amount if progress.amount is None else progress.amount
+    if progress.status == outcome.status:  # a difference shrinks and stays due, if only some goods come
+        return outcome if amount == outcome.amount else evolve(outcome, amount=amount)
     summary = plain(judge.scene.wording.parts(map(masked, progress.says)))
     return evolve(outcome, amount=amount, status=progress.status, summary=summary)
 

@@ -217,10 +217,11 @@ def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = Fa
         yield Say("amend_due", amount=change.due, day=made.pay_by)
     else:
         yield Say("amend_awaits_shop" if made.awaits_shop else f"amend_{made.status}")
-    if made.received and made.stands:
-        yield Say("amend_goods_received")
-    if made.payment and made.stands:
-        yield Say("amend_paid", amount=made.payment.amount)
+    if made.received:
+        yield Say("amend_goods_received" if made.stands else "amend_goods_held")
+    if (paid := made.payment) and made.stands:
+        beyond = (part.amount for part in made.overpaid if part.charge == paid.id)
+        yield Say("amend_paid", amount=sum(beyond, paid.amount))
     yield from (Say("amend_overpaid", amount=part.amount, method=part.method) for part in made.overpaid)
     if payouts := made.payouts if made.is_open else made.paid_out:
         amount = made.refund if made.stands else change.due

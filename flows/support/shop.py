@@ -1,6 +1,6 @@
 """The shop behind the support desk: its ports, what is looked up about an order, and what its jobs share."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date, datetime
 from functools import partial
 from typing import Annotated, Any, ClassVar
@@ -48,6 +48,8 @@ class Records:
     variants: Sequence[Variant] = ()
     payouts: Sequence[PayoutRecord] = ()
     sends_bills: bool = False
+    # By order, those of all that the chat has changed. Only the job that answers questions is given them.
+    of_chat: "Mapping[str, Records]" = field(factory=dict, eq=False)
 
 
 @frozen(eq=False)

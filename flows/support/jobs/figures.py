@@ -1,14 +1,16 @@
 """Answers that are sums: what some lines cost, how an order was paid, and what a whole chat comes to."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from attrs import astuple
 
+from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.life import UNPAID_ENDS
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Line, Order
+from frontdesk.domain.return_life import Return
 from frontdesk.domain.returns import part
 from frontdesk.domain.verdicts import Payout
 from frontdesk.flows import Say, Series
@@ -19,8 +21,9 @@ from frontdesk.flows.support.jobs.withdraw import Withdrawal
 from frontdesk.flows.support.shop import OrderCase
 
 MOST_NAMED = 20  # lines, in a sentence
-# Whether an amount above zero is for the customer to pay. Any other kind may mean either, and is left out.
-_IS_DUE = {"refund": False, "cancellation": False, "exchange": True, "item_change": True}
+# How an amount above zero is worded. Any other kind may go either way, and is left out.
+_WAYS = {"refund": "sum_back", "cancellation": "sum_back", "exchange": "sum_due", "item_change": "sum_due"}
+_Sum = tuple[str, Money]  # with the template that words it
 
 
 def items(order: Order, lines: Sequence[Line]) -> Iterator[Say]:
@@ -67,15 +70,16 @@ def paid(order: Order) -> Iterator[Say]:
 
 
 def total(case: OrderCase) -> Iterator[Say]:
-    made = {it.id: (it.kind, it.amount) for it in case.outcomes if it.status not in UNPAID_ENDS}
     undone = {key for it in case.earlier for key in _undoes(it.terms)}
     planned = [
-        (it.terms.change.kind if isinstance(it.terms, Amend) else "refund", it.amount)
+        _worded(it.terms.change.kind, it.amount, is_credit=False)
+        if isinstance(it.terms, Amend)
+        else _worded("refund", it.amount, is_credit=it.terms.verdict.as_credit)
         for it in case.earlier
-        if isinstance(it.terms, Amend | Refund)
+        if isinstance(it.terms, Amend | Refund) and it.amount
     ]
-    in_all = [*(amount for key, amount in made.items() if key not in undone), *planned]
-    before, after = _sums(made.values()), _sums(in_all)
+    in_all = [*_made(case, undone), *planned]
+    before, after = _sums(_made(case, ())), _sums(in_all)
     yield from [Say("total_made", sums=Series(before))] if before else []
     yield from [Say("total_planned", sums=Series(after or [Say("sum_nothing")]))] if after != before else []
     yield from [] if before or after else [Say("total_none")]
@@ -89,15 +93,41 @@ def _undoes(terms: object) -> Sequence[str]:
     return astuple(terms) if isinstance(terms, Withdrawal | SwapWithdrawal) else ()
 
 
-def _sums(amounts: Iterable[tuple[str, Money | None]], *, is_net: bool = False) -> list[Say]:
-    """For each currency, what goes back and what is due, or else their balance."""
-    sums = Counter[tuple[str, bool]]()
-    for kind, amount in amounts:
-        if amount and kind in _IS_DUE:
-            due = amount.minor if _IS_DUE[kind] else -amount.minor
-            sums[amount.currency, is_net or due > 0] += due
+def _made(case: OrderCase, undone: Collection[str]) -> Iterator[_Sum]:
+    """Only a record shows whether a refund is credit, and whether a difference has been paid."""
+    records = {
+        it.id: it for facts in case.facts.of_chat.values() for it in (*facts.returns, *facts.amendments)
+    }
+    for outcome in case.outcomes:
+        made = records.get(outcome.id)  # a job of the shop's own may keep none
+        stands = outcome.id not in undone and (made or outcome).status not in UNPAID_ENDS
+        if isinstance(made, Amendment):
+            for extra in made.overpaid:
+                yield from (("sum_paid", extra.amount), ("sum_back", extra.amount))
+        if isinstance(made, Amendment) and made.payment:
+            yield "sum_paid", made.payment.amount
+            yield from [] if stands else [("sum_back", made.payment.amount)]
+        elif stands and outcome.amount and outcome.kind in _WAYS:
+            is_credit = isinstance(made, Return) and made.verdict.as_credit
+            yield _worded(outcome.kind, outcome.amount, is_credit=is_credit)
+
+
+def _worded(kind: str, amount: Money, *, is_credit: bool) -> _Sum:
+    if amount.minor < 0:  # a cheaper swap
+        return "sum_back", amount.times(-1)
+    return "credit.amount" if is_credit else _WAYS[kind], amount
+
+
+def _sums(amounts: Iterable[_Sum], *, is_net: bool = False) -> list[Say]:
+    """In each currency. Only money that goes back is set against what is due, since credit is no money."""
+    sums = Counter[tuple[str, str]]()
+    for template, amount in amounts:
+        sums[amount.currency, template] += amount.minor
+    for currency in {currency for currency, _ in sums} if is_net else ():
+        both = (currency, "sum_back"), (currency, "sum_due")
+        sums.subtract(dict.fromkeys(both, min(sums[key] for key in both)))
     return [
-        Say("sum_due" if due > 0 else "sum_back", amount=Money(abs(due), currency))
-        for (currency, _), due in sorted(sums.items())
-        if due
+        Say(template, amount=Money(minor, currency))
+        for (currency, template), minor in sorted(sums.items())
+        if minor
     ]

@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Annotated, Literal
+from weakref import WeakKeyDictionary
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from frontdesk.domain.ledger import Ledger
-from frontdesk.domain.orders import Address
-from frontdesk.flows import Part, Say, Says
+from frontdesk.domain.orders import Address, Order
+from frontdesk.flows import Errand, Part, Say, Says
 from frontdesk.flows.jobs import Answer, Choice, ProofNeeded
 from frontdesk.flows.support import amending, credit, general_terms, replies, terms
 from frontdesk.flows.support.jobs import dispute, figures
-from frontdesk.flows.support.shop import LINE, AboutOrder, OrderCase, OrderJob, thing_of
+from frontdesk.flows.support.shop import LINE, AboutOrder, OrderCase, OrderJob, Records, Shop, thing_of
 
 Topic = Literal[
     "window",
@@ -65,6 +66,18 @@ class Answering(OrderJob):
     name = "question"
     step = "triage"
     command = Ask
+
+    def __init__(self, shop: Shop) -> None:
+        super().__init__(shop)
+        self._gathered = WeakKeyDictionary[Errand, dict[str, Records]]()  # `keep` can forget halfway
+
+    async def look_up(self, account: Order, errand: Errand) -> Records:
+        """The desk looks up every order that the chat has changed, and the total needs them all."""
+        if not errand.outcomes:
+            return await self.shop.records(account, errand)
+        of_chat = self._gathered.setdefault(errand, {})
+        of_chat[account.id] = await self.shop.records(account, errand)
+        return evolve(of_chat[account.id], of_chat=of_chat)
 
     def tell_stranger(self, command: Ask, today: date) -> Says:
         """From the policy that would govern an order placed today."""

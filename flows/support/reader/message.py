@@ -133,6 +133,9 @@ def _figure(message: Message) -> Reading | None:
     if words & {"remaining", "rest", "keeping", "kept"}:
         lines = [line for line in situation.order.lines if line.left]
     is_sure = message.is_explained(words=(*QUESTION_WORDS, "pay", "paid", "cost", "total"))
+    has_figures = situation.has_outcomes or situation.phase == "quote" or situation.amending
+    if has_figures and not (lines or words & {"order", "paid", "did", "was", "were"}):
+        return Reading((Ask("total"),))
     return Reading((Ask("items", tuple(line.id for line in lines)) if lines else Ask("paid"),), is_sure)
 
 

@@ -10,7 +10,7 @@ from attrs import evolve
 from benchmarks.faults.backups import forgotten
 from frontdesk import Database, support_desk
 from frontdesk.domain import Ledger, Payment, RuleError
-from frontdesk.flows.support import ExchangeItems, SignedIn, Swap
+from frontdesk.flows.support import Ask, CancelExchange, ExchangeItems, SignedIn, Swap
 from frontdesk.ports import BillPayment, PayLink
 from frontdesk.testing import ManualClock
 from tests.adapters.payments.swaps import POLICY, PRODUCTS, Mailbox, kitchen
@@ -306,11 +306,35 @@ def test_goods_that_alone_cost_more_than_was_agreed_are_not_received(shop):
     assert shop.swap == before
 
 
-def test_staff_hear_of_goods_that_came_for_a_swap_which_is_never_paid(shop):
+@pytest.mark.parametrize("end", ["undone", "cancelled", "rejected"])
+def test_staff_and_the_customer_hear_of_goods_that_came_for_a_swap_which_is_never_paid(shop, end):
     shop.agrees()
     shop.db.staff.receive_exchange(shop.swap.id)
-    assert shop.after(days=9).status == "undone"
+    if end == "cancelled":
+        shop.desk.send("ada", CancelExchange())
+        shop.desk.send("ada", "yes")
+    if end == "rejected":
+        shop.db.staff.reject_amendment(shop.swap.id)
+    assert shop.after(days=9 if end == "undone" else 1).status == end
     assert [ticket.matter.kind for ticket in shop.db.staff.tickets()] == ["goods_held"]
+    assert "We had received your goods" in shop.mails[-1].body
+
+
+def test_the_total_follows_a_difference_that_shrinks_while_it_is_due(shop):
+    shop.agrees()
+    shop.db.staff.receive_exchange(shop.swap.id, {"L1": 1})
+    reply = shop.desk.send("ada", Ask("total"))
+    assert "comes to $15.00 for you to pay." in reply.text and reply.outcomes[0].amount == usd(15)
+
+
+def test_the_customer_is_told_all_that_they_paid_and_is_not_asked_for_it_again(shop):
+    shop.agrees()
+    shop.pays()
+    assert "comes to $30.00 that you have paid." in shop.desk.send("ada", Ask("total")).text
+    shop.db.staff.receive_exchange(shop.swap.id, {"L1": 1})
+    shop.after(minutes=1)
+    assert "covers no others. Your payment of $30.00 has arrived. You paid $15.00" in shop.mails[-1].body
+    assert "$15.00 back to you and $30.00 that you have paid." in shop.desk.send("ada", Ask("total")).text
 
 
 def test_a_bill_that_cannot_be_read_reaches_staff_and_is_never_given_up(shop):

@@ -8,8 +8,8 @@ import pytest
 from attrs import evolve
 from hypothesis import given, strategies as st
 
-from frontdesk.domain import Ledger, Payment, PolicyEngine, PolicyRule, ReturnItem, StoreCredit, When
-from frontdesk.flows.support import Item, ReturnItems
+from frontdesk.domain import Ledger, Payment, PolicyEngine, PolicyRule, ReturnItem, StoreCredit, Variant, When
+from frontdesk.flows.support import Ask, ExchangeItems, Item, ReturnItems, Swap
 from frontdesk.ports import PaymentResult
 from tests.flows.support.shop import CLOTHES, POLICY, Shop, amounts, usd
 
@@ -209,3 +209,32 @@ def test_credit_is_the_refund_and_a_rounded_part_of_its_goods(percent, units, re
     bonus = (percent * 40 * units / 100).quantize(Decimal("0.01"), "ROUND_HALF_UP")
     assert money.credit == credit.credit == money.refund + usd(bonus)
     assert (credit.refund, credit.payouts, credit.decision) == (money.refund, (), "confirm")
+
+
+@pytest.mark.parametrize(
+    ("language", "yes", "told"),
+    [
+        ("en", "yes", "$88.00 in store credit"),
+        ("es", "sí", "en saldo de la tienda"),
+        ("de", "ja", "als Guthaben"),
+    ],
+)
+def test_the_total_never_calls_credit_money(language, yes, told):
+    customer = Shop(policy=CREDIT, language=language).customer()
+    quoted, made = customer.says(IN_CREDIT, Ask("total")), customer.says(yes, Ask("total"))
+    assert told in quoted.text.splitlines()[0] and told in made.text.splitlines()[0]
+
+
+def test_the_total_knows_the_credit_on_another_order():
+    customer = Shop(policy=CREDIT).customer()
+    customer.says(IN_CREDIT, "yes", "KS-2002 kim@example.com", "return the fan, too small", "yes")
+    assert "comes to $88.00 in store credit and $70.00 back to you." in customer.says(Ask("total")).text
+
+
+def test_credit_is_not_set_against_what_is_due():
+    sizes = [Variant(f"J-{price}", "Harbour rain jacket", (), price, 5) for price in (250, 240)]
+    shop = Shop(policy=evolve(CREDIT, jobs=("return", "exchange")), products=sizes[::-1])
+    customer = shop.customer()
+    text = customer.says(IN_CREDIT, ExchangeItems((Swap("L1", "J-250"),)), "how much is that in total?").text
+    assert "come to $88.00 in store credit and $10.00 for you to pay." in text and "On balance" not in text
+    assert "came to $391.00" in customer.says("how much was the order in total?").text
