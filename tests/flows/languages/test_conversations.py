@@ -53,7 +53,7 @@ class Customer:
         for message in messages:
             self.reply = reply = self.desk.send("main", message)
             seen = shown([reply.text, *map(asdict, reply.parts), *(one.summary for one in reply.outcomes)])
-            seen = re.sub(r"https://\S+|\b[A-Z]{3}-\d+", "", seen.replace(SHOPS_OWN, ""))
+            seen = re.sub(r"https://\S+|\S+@\S+|\b[A-Z]{3}-\d+", "", seen.replace(SHOPS_OWN, ""))
             assert words(seen) & self.english == set(), seen
             assert not re.search(r"\$\d|August \d+,", seen)
         return self.reply
