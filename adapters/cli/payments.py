@@ -100,6 +100,7 @@ def _show(payout: PayoutRecord, args: argparse.Namespace) -> None:
 
 
 def _print(payouts: Sequence[PayoutRecord]) -> None:
-    fields = ("id", "status", "order", "amount", "reference", "ticket", "reason")
+    fields = ("id", "status", "order", "amount", "method", "reference", "ticket", "reason")
     rows = list(map(attrgetter(*fields), payouts))
-    print_list("payments", ("Payment", "Status", "Order", "Amount", "Reference", "Ticket", "Reason"), rows)
+    header = ("Payment", "Status", "Order", "Amount", "To", "Reference", "Ticket", "Reason")
+    print_list("payments", header, rows)

@@ -61,7 +61,8 @@ def _exception(db: Database, args: argparse.Namespace) -> None:
 def _print_all(returns: Sequence[Return], held_up: Mapping[str, str]) -> None:
     rows = []
     for ours in returns:
-        status = held_up.get(ours.id, ours.status) + ", unmatched" * ours.unmatched
+        marks = ", store credit" * ours.verdict.as_credit + ", unmatched" * ours.unmatched
+        status = held_up.get(ours.id, ours.status) + marks
         rows.append((ours.id, ours.order_id, status, ours.total, ours.opened, ours.send_by))
     print_list("returns", ("Return", "Order", "Status", "Amount", "Opened", "Send by"), rows)
     if any(ours.unmatched for ours in returns):

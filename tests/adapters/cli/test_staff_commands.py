@@ -11,6 +11,7 @@ from frontdesk.adapters.cli.main import main
 from frontdesk.adapters.database import Database
 from frontdesk.domain import Guest
 from tests.adapters.database.shop import NOON, ORDER, RESERVATION, book, open_return, open_ticket, say
+from tests.adapters.http.shop import Mugs
 from tests.adapters.webhook_host import SECRET, webhook_host
 from tests.domain.builders import POLICY, line
 
@@ -208,3 +209,13 @@ def test_a_repeat_says_who_did_it_and_an_unclear_amount_is_refused(db, run, caps
     assert main(["returns", "receive", rma, "--by", "lee", "--note", "torn"]) == 0
     told = capsys.readouterr().err
     assert "received and refunded by kim" in told and "your note was not recorded" in told
+
+
+@pytest.mark.parametrize("records", ["returns", "payments"])
+def test_a_list_tells_store_credit_from_money(run, tmp_path, records):
+    with (mugs := Mugs(tmp_path / "mugs.db")).db:
+        made = [mugs.returns("L1", to="credit"), mugs.returns("L2")]
+        for rma in made:
+            mugs.db.staff.receive(rma)
+    rows = run(records, "list", "--db", tmp_path / "mugs.db").splitlines()[2:]
+    assert [(row[:10], "store credit" in row) for row in rows] == [(made[0], True), (made[1], False)]
