@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 from starlette.requests import Request
 
 from frontdesk.adapters.http.problems import Problem
+from frontdesk.adapters.http.views import buttons_of
 from frontdesk.flows.engine.commands import Command
 from frontdesk.flows.engine.driver import call, run_async
 from frontdesk.flows.engine.engine import Engine, PastTurn, Relay
@@ -60,11 +61,12 @@ class Conversation:
         return turns, None if last is None else loads(last.reply, Reply)
 
     async def transcript(self) -> list[PastTurn]:
-        """A stored reply hides an address. One whose offer still stands is worded afresh, to be read."""
+        """A stored reply hides an address. If it is still to be agreed to or chosen, it is worded afresh."""
         turns = list(await self.desk.atranscript(self.id))
         for place, past in reversed(list(enumerate(turns))):
             if past.reply.trace.reader != "staff":
-                if past.reply.offer is not None and MASK in past.reply.text:
+                is_offered = past.reply.offer is not None and MASK in past.reply.text
+                if is_offered or any(MASK in button.label for button in buttons_of(past.reply)):
                     turns[place] = evolve(past, reply=await run_async(self._as_it_stands(past.reply)))
                 break
         return turns
@@ -72,7 +74,7 @@ class Conversation:
     async def _as_it_stands(self, stored: Reply) -> Reply:
         relay = Relay(self.desk, self.id)
         turn = await relay.look()
-        if turn.offer != stored.offer:
+        if (turn.offer, turn.step) != (stored.offer, stored.step):
             return stored
         shown = await relay.show(turn)
         return evolve(stored, text=shown.text, parts=shown.parts)

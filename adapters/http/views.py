@@ -1,6 +1,6 @@
 """What a client is shown. Costs and traces are for the engineer, so they go out only under `inspect`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from attrs import asdict
@@ -10,6 +10,7 @@ from frontdesk.domain.currencies import DIGITS
 from frontdesk.domain.money import Money
 from frontdesk.flows.engine.engine import Engine, PastTurn
 from frontdesk.flows.engine.flow import Flow
+from frontdesk.flows.engine.parts import Button, Buttons, Cards
 from frontdesk.flows.engine.reply import Reply
 from frontdesk.ports.store import Record
 
@@ -52,6 +53,16 @@ def turn_view(turn: PastTurn, inspect: bool) -> Json:
         "command": trace.commands[0] if trace.reader == "button" else None,
         "reply": reply_view(turn.reply, inspect),
     }
+
+
+def buttons_of(reply: Reply) -> Iterator[Button]:
+    """Away from its card, "Book" needs the card's title."""
+    for part in reply.parts:
+        if isinstance(part, Buttons):
+            yield from part.buttons
+        for card in part.cards if isinstance(part, Cards) else ():
+            if card.button:
+                yield Button(f"{card.button.label}: {card.title}", card.button.command)
 
 
 def standing_view(flow: Flow[Any, Any], record: Record, turns: int, reply: Reply | None) -> Json:

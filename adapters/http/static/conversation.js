@@ -19,7 +19,7 @@ export class Conversation {
   busy = false;
   person = null; // the name of whoever has the conversation
   waiting = false; // for a person
-  unread = 0; // of the staff's messages, while the widget is closed
+  unread = 0; // of the staff's messages and the news, while the widget is closed
   #kept; // { session, secret, signedIn, outgoing, queued, seen }
   #closed = false;
   #timer;
@@ -108,7 +108,7 @@ export class Conversation {
 
   #take({ version, person, waiting, turns }) {
     const fresh = turns.filter((turn) => !this.turns.some((known) => known.version === turn.version));
-    const unread = isSeen() ? 0 : turns.filter((turn) => turn.event === "written").length;
+    const unread = isSeen() ? 0 : turns.filter((turn) => ["written", "news"].includes(turn.event)).length;
     const isNews = fresh.length || person !== this.person || waiting !== this.waiting || unread !== this.unread;
     Object.assign(this, { person, waiting, unread }).turns.push(...fresh);
     if (isSeen() && version > (this.#kept.seen ?? 0)) this.#keep({ seen: version });

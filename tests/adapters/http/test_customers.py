@@ -1,6 +1,7 @@
 """Signing a customer in over HTTP, and counting a client's guesses."""
 
-from frontdesk import hotel_desk
+from frontdesk import hotel_desk, support_desk
+from frontdesk.testing import ManualClock
 from tests.adapters.http.service import AS_HOST, HOST_KEY, problem, serving
 from tests.flows.support.shop import Shop
 
@@ -31,3 +32,17 @@ def test_a_clients_guesses_count_across_its_sessions():
         assert "from here" in client.say(session, right).text
         relayed = client.post(f"{session}/messages", json={"text": right}, headers=AS_HOST)
         assert relayed.json()["step"] == "triage"
+
+
+def test_a_transcript_names_the_addresses_that_can_still_be_chosen():
+    client = serving(support_desk(clock=(clock := ManualClock())), host_key=HOST_KEY)
+    started = client.post(START, json={"order": "TR-1006"}, headers=AS_HOST).json()
+    session = f"{START}/{started['session']}"
+
+    def last():
+        return client.get(f"{session}/transcript").json()["turns"][-1]["reply"]
+
+    asked = client.say(session, "change my address").json()
+    assert last()["parts"][-1] == asked["parts"][-1] and "Keep 27 Juniper Lane" in last()["text"]
+    clock.advance(hours=1)
+    assert "Keep ***" in last()["text"]

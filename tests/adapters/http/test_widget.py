@@ -8,6 +8,7 @@ from frontdesk import support_desk
 from frontdesk.adapters.http import create_app
 from frontdesk.ports import SetupError
 from tests.adapters.http.service import AS_HOST, HOST_KEY, serving
+from tests.adapters.http.shop import LAYERS, Shop
 
 SIGNED_IN = 'data-session-url="/chat-session" data-user="{}"'
 # What Chromium does in a frame when third-party cookies are blocked.
@@ -161,3 +162,21 @@ def test_a_browser_with_no_relative_colours_still_draws_its_buttons(shop):
     shop.launcher.click()
     colours = "button => [getComputedStyle(button).backgroundColor, getComputedStyle(button).color]"
     assert shop.chat.get_by_text("Get started").evaluate(colours) == ["rgb(27, 29, 33)", "rgb(255, 255, 255)"]
+
+
+@in_a_browser
+def test_a_closed_widget_counts_news_as_unread(shop):
+    shop.desk = (store := Shop()).desk
+    shop.serve(shop.url)
+    shop.visit(SIGNED_IN.format(7))
+    shop.launcher.click()
+    shop.chat.get_by_text("Storm Shell").first.wait_for()
+    shop.chat.locator("#message").fill(LAYERS)
+    shop.page.keyboard.press("Enter")
+    shop.chat.locator(".receipt").wait_for()
+    shop.launcher.click()
+    store.db.staff.receive(store.db.staff.returns()[0].id)
+    shop.desk.recover()
+    shop.visit(SIGNED_IN.format(7))
+    shop.page.get_by_label("New messages: 1").click()
+    shop.chat.locator(".receipt", has_text="Refunded").wait_for()
