@@ -48,10 +48,12 @@ _BY_REFERENCE = (
 )
 _ITS = "flow = s.flow AND session = s.session"
 _CONTACT = f"(SELECT MAX(contact) FROM desk_ticket_notes WHERE {_ITS})"
+_TYPED = """text NOT IN ('', '***')
+    AND reply NOT LIKE '%"reader":"button"%' AND reply NOT LIKE '%"reader":"host"%'"""
 _WHO = f"""SELECT session, incarnation,
     EXISTS (SELECT 1 FROM desk_trail WHERE subject = s.incarnation AND event || '' = 'conversation.left'),
     {_CONTACT},
-    (SELECT text FROM desk_exchanges WHERE {_ITS} AND text NOT IN ('', '***') ORDER BY version DESC LIMIT 1),
+    (SELECT text FROM desk_exchanges WHERE {_ITS} AND {_TYPED} ORDER BY version DESC LIMIT 1),
     (SELECT reply FROM desk_exchanges WHERE {_ITS} ORDER BY version DESC LIMIT 1)
     FROM desk_sessions s WHERE flow = ? AND session IN"""
 
@@ -71,7 +73,7 @@ class Listed:
     place: int = 0  # in its table
     to: str | None = None  # "store credit", where the amount is no money
     contact: str | None = None  # the email of a conversation's verified order, or else what its customer left
-    said: str | None = None  # their last message
+    said: str | None = None  # the last message that they typed
 
 
 class ConsoleLists(Table):

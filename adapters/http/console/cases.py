@@ -14,7 +14,7 @@ from frontdesk.adapters.http.console.views import (
     reckoning_view,
     row_view,
     trail_view,
-    turn_view,
+    turn_views,
     verdict_view,
 )
 from frontdesk.adapters.http.problems import Problem
@@ -120,7 +120,7 @@ class Cases:
             return None
         if not (reference := await to_thread(self._db._console.reference, desk.flow.name, session)):
             return None
-        shown = [turn_view(turn) for turn in turns]
+        shown = list(turn_views(turns))
         return {
             **await to_thread(self._db._console.raised_in, desk.flow.name, session),
             "flow": desk.flow.name,
@@ -142,6 +142,8 @@ class Cases:
         """What the form for an exception needs."""
         policies = self.policies()
         if policies is None or order.placed < policies.policies[0].effective:
+            return None
+        if not any(map(order.delivery_of, order.lines)):  # which no exception waives
             return None
         last = last_exception(self._db.refunds.returns(order.id))
         return {"reasons": policies.policy_for(order).known_reasons, "after": last and last.id}

@@ -1,11 +1,14 @@
 """What the console shows, beside the records of the exports. An amount is a string, as it is there."""
 
+import json
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from attrs import asdict
 
 from frontdesk.adapters.database.console import Listed
 from frontdesk.adapters.database.views import entry_view
+from frontdesk.adapters.http.views import buttons_of
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.money import Money
 from frontdesk.domain.orders import Order
@@ -104,19 +107,24 @@ def verdict_view(verdict: Verdict) -> Json:
     }
 
 
-def turn_view(turn: PastTurn) -> Json:
-    trace = turn.reply.trace
-    command = trace.commands[0] if trace.commands else {}
-    by_staff = trace.reader == "staff"
-    return {
-        "at": turn.at.isoformat(),
-        "said": turn.said,
-        "pressed": command.get("name") if trace.reader in ("button", "host") else None,
-        "reply": turn.reply.text,
-        "event": command["name"] if by_staff else None,
-        "by": command["arguments"]["by"] if by_staff else None,
-        "check": _check(turn.reply) if turn.reply.person and command and trace.reader == "rules" else None,
-    }
+def turn_views(turns: Sequence[PastTurn]) -> Iterator[Json]:
+    """A transcript holds a button's command. Its label is in the reply that offered it."""
+    labels: dict[str, str] = {}
+    for turn in turns:
+        reply, reader = turn.reply, turn.reply.trace.reader
+        command = reply.trace.commands[0] if reply.trace.commands else {}
+        is_pressed = reader in ("button", "host")
+        label = labels.get(json.dumps(command, sort_keys=True), turn.said)
+        yield {
+            "at": turn.at.isoformat(),
+            "said": "" if is_pressed else turn.said,
+            "pressed": label if is_pressed else None,
+            "reply": reply.text,
+            "event": command["name"] if reader == "staff" else "instructed" if reader == "host" else None,
+            "by": command["arguments"]["by"] if reader == "staff" else None,
+            "check": _check(reply) if reply.person and command and reader == "rules" else None,
+        }
+        labels |= {json.dumps(button.command, sort_keys=True): button.label for button in buttons_of(reply)}
 
 
 def _check(reply: Reply) -> str:

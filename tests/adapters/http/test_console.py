@@ -13,6 +13,7 @@ from frontdesk.adapters.database import accounts
 from frontdesk.adapters.http import create_app
 from frontdesk.adapters.http.console import lists
 from frontdesk.adapters.http.console.operations import ALLOWED, OPERATIONS
+from frontdesk.flows.support import SignedIn
 from frontdesk.ports import PaymentResult, SetupError
 from tests.adapters.http.service import Client, problem
 from tests.adapters.http.shop import ADA, CLEO, JACKET, LAYERS, PARKA, PASSWORD, Mugs, Shop
@@ -419,3 +420,26 @@ def test_a_count_stops_at_its_limit(shop, monkeypatch):
         shop.talk(session, "I want a person")
     queue = Staff(shop).read("queue")
     assert (len(queue["rows"]), queue["counts"]["chat"]) == (3, 2)
+
+
+def test_staff_read_a_buttons_label_and_the_queue_quotes_only_what_was_typed(shop):
+    desk, staff = shop.desk, Staff(shop)
+    desk.instruct("ada", SignedIn("TR-1001"))
+    asked = desk.send("ada", "I want to return the jacket")
+    damaged = asked.parts[-1].buttons[0]
+    desk.send("ada", desk.command(**damaged.command))
+    desk.send("ada", desk.command("aside", {"kind": "person"}))
+    turns = staff.read("case", kind="conversation", id="ada", flow="support")["conversation"]["turns"]
+    assert [(turn["event"], turn["said"], turn["pressed"]) for turn in turns] == [
+        ("instructed", "", "signed in TR-1001"),
+        (None, "I want to return the jacket", None),
+        (None, "", damaged.label),
+        (None, "", "aside person"),
+    ]
+    assert [row["said"] for row in staff.pages("queue")] == ["I want to return the jacket"]
+
+
+def test_no_exception_is_offered_on_an_order_of_which_nothing_has_come():
+    staff = Staff(Shop())
+    offered = [bool(staff.read("case", kind="order", id=id)["exception"]) for id in ("TR-1003", "TR-1004")]
+    assert offered == [True, False]

@@ -5,6 +5,8 @@ from starlette.routing import Mount
 
 from frontdesk.adapters.http import create_app
 from frontdesk.adapters.http.console import lists
+from frontdesk.flows.support import SignedIn
+from frontdesk.ports.tickets import Matter
 from tests.adapters.http.shop import ADA, CLEO, LAYERS, PARKA, PASSWORD, Mugs, Shop
 
 pytestmark = [pytest.mark.browser, pytest.mark.xdist_group("browser")]
@@ -261,3 +263,36 @@ def test_the_next_to_sign_in_gets_no_draft_no_name_and_only_their_roles_actions(
     press(staff, "Join")
     assert staff.locator("textarea:focus").input_value() == ""
     assert not staff.get_by_role("region", name="Order").get_by_role("button").count()
+
+
+def test_what_ended_unpaid_reads_neither_as_paid_nor_as_owed(browser, mugs):
+    mugs.db.staff.reject(rma := mugs.returns("L1"))
+    swap = mugs.swaps()
+    staff = opened(browser, mugs, "return", rma)
+    card = staff.get_by_role("region", name="Return")
+    assert (card.locator(".sum dt").last.inner_text(), card.locator(".figure").count()) == ("Not paid", 0)
+    press(staff, swap, "link")
+    staff.get_by_text("Customer owes").wait_for()
+    mugs.clock.advance(hours=1)
+    mugs.db.staff.reject_amendment(swap)
+    staff.get_by_text("Difference, not paid").wait_for()
+
+
+def test_the_tickets_that_the_desk_opens_say_what_is_wrong(browser, shop):
+    labels = {
+        "goods_held": "Goods came for an unpaid exchange",
+        "not_in_shop": "Could not be written to the shop",
+        "new_address": "Check the order after its change of address",
+        "failed_bill": "No link for paying could be made",
+        "double_payment": "May have been paid twice",
+    }
+    for kind in labels:
+        shop.db.tickets.open(kind, Matter(kind, kind), shop.clock.now())
+    assert signed_in(browser, shop).locator(".rows strong").all_inner_texts() == list(labels.values())
+
+
+def test_what_the_shops_site_sent_is_not_shown_as_the_customers_words(browser, shop):
+    shop.desk.instruct("ada", SignedIn("TR-1001"))
+    staff = opened(browser, shop, "conversation", "ada")
+    staff.get_by_text("From the shop's site: signed in").wait_for()
+    assert not staff.locator(".bubble.customer").count()

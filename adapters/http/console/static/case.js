@@ -4,7 +4,7 @@ import { el, titled } from "../../static/dom.js";
 import { actionsOf, orderActions } from "./actions.js";
 import { get } from "./api.js";
 import { badge, card, day, eventName, facts, faint, heading, isZero, lineName, moment, money, payoutName, row, statusOf, table, ticketName } from "./parts.js";
-import { item, returnReckoning, swapReckoning, worth } from "./reckoning.js";
+import { item, returnReckoning, stands, swapReckoning, worth } from "./reckoning.js";
 import { talk } from "./talk.js";
 
 const CODES = {
@@ -13,7 +13,7 @@ const CODES = {
 };
 
 const RECORDS = {
-  return: (record, cash, order) => card("Return", el("p", { class: "figure" }, worth(record.amount, record.currency, record.to === "credit")),
+  return: (record, cash, order) => card("Return", stands(record) && el("p", { class: "figure" }, worth(record.amount, record.currency, record.to === "credit")),
     ...returnReckoning(record, order),
     facts([["Opened", day(record.opened)], ["Send by", record.status === "authorised" && record.send_by && day(record.send_by)]]),
     record.unmatched && el("p", { class: "notice" }, "The order export may count this return without naming it.")),

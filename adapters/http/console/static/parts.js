@@ -12,8 +12,9 @@ const STATUSES = {
   approve: ["Allowed", "good"], confirm: ["Allowed", "good"],
 };
 const TICKETS = {
-  person: "Asked for a person", unknown_outcome: "Outcome unknown", unknown_payment: "Refund unconfirmed", failed_payment: "Refund failed",
-  failed_bill: "No link for paying could be made", double_payment: "May have been paid twice",
+  person: "Asked for a person", unknown_outcome: "Outcome unknown", unknown_payment: "Refund or credit unconfirmed", failed_payment: "Refund or credit failed",
+  failed_bill: "No link for paying could be made", double_payment: "May have been paid twice", goods_held: "Goods came for an unpaid exchange",
+  not_in_shop: "Could not be written to the shop", new_address: "Check the order after its change of address",
 };
 const STEPS = { in_review: "sent for review", open: "opened", due: "awaits payment", billed: "billed to the customer" };
 const EVENTS = { "payment.overpaid": "Overpayment sent back", "conversation.left": "Customer began a new chat" };

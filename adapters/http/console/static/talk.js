@@ -24,9 +24,10 @@ function bubbles(turn) {
   if (turn.event === "left") return [aside(`The customer began a new chat · ${moment(turn.at)}`)];
   if (EVENTS[turn.event]) return [aside(`${turn.by} ${EVENTS[turn.event]} · ${moment(turn.at)}`)];
   if (turn.event === "written") return [bubble("person", turn.by, turn.reply)];
-  const said = turn.said || (turn.pressed && `[${titled(turn.pressed)}]`);
+  const said = turn.pressed ? `[${turn.pressed}]` : turn.said;
   return [
-    bubble("customer", "Customer", said), turn.reply && bubble("desk", "Desk", withTables(turn.reply)),
+    turn.event === "instructed" ? aside(`From the shop's site: ${turn.pressed}`) : bubble("customer", "Customer", said),
+    turn.reply && bubble("desk", "Desk", withTables(turn.reply)),
     turn.check && aside(`Only staff see this: ${CHECKS[turn.check] ?? titled(turn.check)}`),
   ].filter(Boolean);
 }
