@@ -1,7 +1,8 @@
 """The `Postbox` port: mail waits in a table, and a thread hands it to the mailer.
 
 A sender claims a mail by counting the attempt and putting its next one off, as in the event queue. A mail's
-address and words are erased once it is sent or given up. Its key stays, so that it is not posted twice.
+address and words are erased once it is sent or given up, or with its customer, and it can then no longer be
+claimed. Its key stays, so that it is not posted twice.
 
 A code is drawn only as its mail is claimed, so it is never stored. That mail gets one attempt: a late code is
 of no use, and the customer can ask for another.
@@ -89,7 +90,7 @@ class SqlPostbox(Table):
         with self._backend.write() as sql:
             is_ours = sql.run(
                 "UPDATE desk_mail SET mail = NULL, due = NULL, attempts = 1, code = ?"
-                " WHERE key = ? AND attempts = 0",
+                " WHERE key = ? AND attempts = 0 AND mail IS NOT NULL",
                 *(sealed, key),
             )
         filled = evolve(mail, body=mail.body.replace(CODE_MARK, code))
@@ -98,7 +99,8 @@ class SqlPostbox(Table):
     def _send(self, key: str, mail: Mail, attempts: int) -> bool:
         with self._backend.write() as sql:
             if not sql.run(
-                "UPDATE desk_mail SET attempts = attempts + 1, due = ? WHERE key = ? AND attempts = ?",
+                "UPDATE desk_mail SET attempts = attempts + 1, due = ?"
+                " WHERE key = ? AND attempts = ? AND mail IS NOT NULL",
                 *(micros(self._clock.now() + _CLAIM_LASTS), key, attempts),
             ):
                 return True

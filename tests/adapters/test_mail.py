@@ -18,11 +18,11 @@ from attrs import evolve
 
 from frontdesk import Database, support_desk
 from frontdesk.adapters import mail as mail_module
-from frontdesk.adapters.database import order_emails, schema
+from frontdesk.adapters.database import order_emails, postbox, schema
 from frontdesk.adapters.mail import MailError, open_mailer
 from frontdesk.domain.words import order_key
 from frontdesk.ports import Mail, SetupError
-from frontdesk.ports.codec import dumps
+from frontdesk.ports.codec import dumps, loads
 from frontdesk.ports.mail import CODE_MARK
 from frontdesk.testing import ManualClock
 from tests.flows.support.shop import CLOTHES, DOUBLED, POLICY
@@ -123,6 +123,30 @@ def test_a_mail_is_sent_once_by_a_later_process_unless_it_was_refused_for_good(
     with Database(database_url, clock=clock) as db:
         db.postbox(open_mailer(server.url)).post("key", HELLO, clock.now())
     assert [one.get_content().splitlines() for one in server.messages] == [HELLO.body.splitlines()] * is_kept
+
+
+@pytest.mark.parametrize("how", ["post", "post_code"])
+def test_a_mail_that_is_erased_as_it_falls_due_is_not_sent_and_holds_up_no_other(database, monkeypatch, how):
+    clock, tried = ManualClock(), []
+
+    class Down:
+        blocking = False
+
+        def send(self, key, mail):
+            tried.append(mail.to)
+            raise OSError
+
+    def erasing(*stored):
+        database.erase_customer(HELLO.to)
+        return loads(*stored)
+
+    box = postbox.SqlPostbox(database._backend, clock, Down())
+    with monkeypatch.context() as patch:
+        patch.setattr(postbox, "loads", erasing)  # between reading the mail and claiming it
+        getattr(box, how)("first", HELLO, clock.now())
+    clock.advance(timedelta(hours=1))
+    box.post("second", evolve(HELLO, to="bo@example.com"), clock.now())
+    assert tried == ["bo@example.com"]
 
 
 @pytest.mark.parametrize(
