@@ -71,7 +71,7 @@ class Sqlite:
         self._writing_thread: int | None = None
         self._readers: list[_Connection] = []
         self._has_readers = False
-        self._readers_change = Lock()
+        self._readers_change, self._scrubbing = Lock(), Lock()
 
     def read(self) -> AbstractContextManager[Sql]:
         return self._using(self._take_reader)
@@ -124,13 +124,19 @@ class Sqlite:
             raise failure("database_unreachable", self.name, f"{file}: {error.strerror}") from error
 
     def scrub(self) -> None:
-        """A read that is under way keeps the log. Ours are waited for, while other threads go on writing."""
-        for _ in range(_SCRUB_TRIES):
-            for reader in self._readers:
+        """A read that is under way keeps the log. Ours are waited for, while other threads go on writing.
+
+        New reads use the writer's connection meanwhile, or on a busy day there would always be another.
+        """
+        with self._scrubbing:
+            with self._readers_change:
+                readers = tuple(self._readers)
+            for reader in readers:
                 with reader.turn:
                     pass
-            if self._empty_log():
-                return
+            for _ in range(_SCRUB_TRIES):
+                if self._empty_log():
+                    return
 
     def close(self) -> None:
         with self._readers_change:
@@ -160,7 +166,7 @@ class Sqlite:
     def _take_reader(self) -> _Connection:
         """A transaction reads its own writes. With no log, as in memory, there is only the one connection."""
         with self._readers_change:
-            if self._has_readers and self._writing_thread != get_ident():
+            if self._has_readers and self._writing_thread != get_ident() and not self._scrubbing.locked():
                 while not (free := next((it for it in self._readers if it.turn.acquire(False)), None)):
                     self._readers.append(_Connection(f"{self._uri}?mode=ro"))
                 return free

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from threading import Event
+from time import sleep
 
 import pytest
 
@@ -76,6 +77,24 @@ def test_an_erasure_outlasts_a_read_and_leaves_no_copy(db, threads, tmp_path):
             erasing.result(0.5)
         say(db, "bo")
     assert erasing.result()
+    assert not any(b"a secret" in file.read_bytes() for file in tmp_path.iterdir())
+
+
+def test_a_read_that_begins_during_an_erasure_keeps_no_copy(db, threads, tmp_path, monkeypatch):
+    def read(begun):
+        with db._backend.read() as sql:
+            sql._cursor.connection.create_function("pause", 0, lambda: begun.set() or sleep(0.5))
+            sql.rows("SELECT pause() FROM desk_facts LIMIT 1")
+
+    def beside_a_new_read():
+        threads.submit(read, begun := Event())
+        assert begun.wait(PATIENCE)
+        say(db, "bo")
+        return empty_log()
+
+    empty_log = db._backend._empty_log
+    monkeypatch.setattr(db._backend, "_empty_log", beside_a_new_read)
+    assert db.store.delete("support", "ada")
     assert not any(b"a secret" in file.read_bytes() for file in tmp_path.iterdir())
 
 
