@@ -219,7 +219,7 @@ def restore(database_url, fixture, version, changes=""):
     from frontdesk.adapters.database.schema import MIGRATIONS
 
     with closing(sqlite3.connect(":memory:")) as old, closing(_connect(database_url, True)) as backend:
-        old.executescript(Path(__file__).with_name(fixture).read_text(encoding="utf-8"))
+        old.executescript((Path(__file__).parent / fixture).read_text(encoding="utf-8"))
         old.executescript(changes)
         with backend.write("schema") as sql:
             for statement in "\n\n".join(MIGRATIONS[:version]).format_map(backend.dialect).split("\n\n"):

@@ -27,14 +27,15 @@ _GONE_BACK = re.compile(r'"re(?:fund"|turned":[1-9]|turn_ids":\[")')
 
 
 def exported(backend: Backend, kind: type[Outcome]) -> Iterator[View]:
-    with backend.read() as sql:
-        held = held_up(sql)
     select = _RETURNS if kind is Return else f"SELECT seq, body FROM {_TABLES[kind]}"
     after = 0
     while True:
         with backend.read() as sql:
             rows = sql.rows(f"{select} WHERE seq > ? ORDER BY seq LIMIT {_BATCH}", after)
             views = _returns(sql, rows) if kind is Return else [view(loads(body, kind)) for _, body in rows]
+            # After the records, or a refund that is made between the two would read as paid.
+            orders = {shown["order"] for shown in views if "payouts" in shown}
+            held = held_up(sql, *orders) if orders else {}
         if not rows:
             return
         for shown in views:

@@ -3,6 +3,7 @@
 The table is also the queue of the payments port: `due` says when the gateway is next to be asked.
 """
 
+from frontdesk.adapters.database.facts import fact
 from frontdesk.adapters.database.sql import Sql, Value
 from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.payout_life import PayoutRecord
@@ -38,14 +39,13 @@ def pay_out(sql: Sql, subject: Return | Amendment) -> None:
 
 def queue_write(sql: Sql, subject: str, order_id: str) -> None:
     """Call it in the transaction that takes a step."""
-    if sql.value("SELECT value FROM desk_facts WHERE name = ?", RECORDS):
+    if fact(sql, RECORDS):
         row = (subject, order_key(order_id))
         sql.run("INSERT INTO desk_shop_writes (subject, order_key, due) VALUES (?, ?, 0)", *row)
 
 
 def gateway(sql: Sql) -> str | None:
-    name: str | None = sql.value("SELECT value FROM desk_facts WHERE name = ?", GATEWAY)
-    return name
+    return fact(sql, GATEWAY)
 
 
 def held_up(sql: Sql, *orders: str) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """An export takes short cuts, and must say just what the staff's lists say."""
 
+from types import SimpleNamespace
+
 import pytest
 from attrs import evolve
 
@@ -24,6 +26,15 @@ def assert_as_listed(db):
     held_up, staff = db.payments.held_up(), db.staff
     for kind, records in ((Return, staff.returns), (Amendment, staff.amendments), (Ticket, staff.tickets)):
         assert list(export.exported(db._backend, kind)) == [staff_view(it, held_up) for it in records()]
+    # Both are rendered from the stored form, so only the record itself can show that form misread.
+    for shown, ours in zip(export.exported(db._backend, Return), staff.returns(), strict=True):
+        figures = (ours.total, ours.bonus, ours.shipping, ours.deduction)
+        assert [shown[name] for name in ("amount", "bonus", "shipping", "deduction")] == [
+            None if figure is None else str(figure.amount) for figure in figures
+        ]
+        assert shown["payouts"] == [
+            {"charge": it.charge, "method": it.method, "amount": str(it.amount.amount)} for it in ours.payouts
+        ]
 
 
 def flags(db):
@@ -72,7 +83,25 @@ def test_batches_join_up_and_an_untouched_order_is_not_reconciled(database, monk
     assert_as_listed(database)
 
 
-@pytest.mark.parametrize(("fixture", "version"), [("format-2.sql", 2), ("sessions-format-1.sql", 1)])
+def test_a_refund_that_is_made_during_an_export_does_not_read_as_paid(database, monkeypatch):
+    monkeypatch.setattr(export, "_BATCH", 1)
+    open_return(database, 1)
+    views = export.exported(database._backend, Return)
+    assert next(views)["held_up"] is None
+    database.payments.connect(SimpleNamespace(send=print, look_up=print))
+    open_return(database, 1, "later")
+    assert [(it["status"], it["held_up"]) for it in views] == [("refunded", "payment_pending")]
+
+
+@pytest.mark.parametrize(
+    ("fixture", "version"),
+    [
+        ("format-2.sql", 2),
+        ("sessions-format-1.sql", 1),
+        ("adapters/database/format-1.sql", 1),
+        ("adapters/database/format-1-cuts.sql", 1),
+    ],
+)
 def test_what_a_release_stored_is_exported_as_it_is_listed(tmp_path, fixture, version):
     restore(url := str(tmp_path / "old.db"), fixture, version)
     with Database(url) as db:
