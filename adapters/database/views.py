@@ -82,8 +82,6 @@ def return_view(stored: Mapping[str, Any]) -> View:
         "opened": stored["opened"],
         "send_by": stored["send_by"],
         "amount": _decimal(total, currency),
-        "to": "credit" if verdict.get("as_credit") else "payouts",
-        "bonus": _decimal(bonus, currency),
         "currency": currency,
         "shipping": _decimal(shipping, currency),
         "policy": verdict["policy"],
@@ -93,6 +91,8 @@ def return_view(stored: Mapping[str, Any]) -> View:
         "payouts": [payout | {"amount": _decimal(*payout["amount"])} for payout in stored["payouts"]],
         "cuts": stored.get("cuts", []),
         "deduction": deduction and _decimal(*deduction),
+        "to": "credit" if verdict.get("as_credit") else "payouts",
+        "bonus": _decimal(bonus, currency),
     }
 
 
