@@ -19,7 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--jsonl", action="store_true", help="read messages and write replies as JSON lines")
     add_db(parser)
     parser.add_argument("--session", metavar="NAME", help="the conversation to start, or to resume from --db")
-    parser.add_argument("--record", metavar="FILE", help="save the conversation as a scenario, in a new file")
+    start = parser.add_mutually_exclusive_group()
+    start.add_argument("--record", metavar="FILE", help="save the conversation as a scenario, in a new file")
+    start.add_argument("--signed-in", metavar="EMAIL", help="begin as this customer, with all their orders")
     data_options.add_today(parser)
     desk_options.add_data(parser)
     desk_options.add_models(parser)
@@ -30,6 +32,8 @@ def run(args: argparse.Namespace) -> None:
         if args.jsonl:
             from frontdesk.adapters.cli.jsonl import run_lines
 
+            if args.signed_in:
+                talk.sign_in(args.session or "main", args.signed_in)
             run_lines(talk, args.session or "main")
         else:
             _in_the_terminal(talk, args)
@@ -58,4 +62,4 @@ def _in_the_terminal(talk: Talk, args: argparse.Namespace) -> None:
             styled(f"To come back to this conversation, add --session {shlex.quote(session)}\n", "dim"),
             file=sys.stderr,
         )
-    converse(talk, session)
+    converse(talk, session, args.signed_in)

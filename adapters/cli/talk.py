@@ -44,7 +44,9 @@ class Talk:
         with self._clock.at(self._arrive(at)):
             return self.desk.send(session, text, message_id, reply_to)
 
-    def sign_in(self, session: str, email: str, at: datetime | None, message_id: str | None) -> Reply:
+    def sign_in(
+        self, session: str, email: str, at: datetime | None = None, message_id: str | None = None
+    ) -> Reply:
         from frontdesk.flows.jobs import CustomerSignedIn, JobFlow
 
         if not isinstance(self.desk.flow, JobFlow):

@@ -17,10 +17,13 @@ from frontdesk.ports.errors import MessageError, StoreError
 _MARGIN = " " * len("desk> ")
 
 
-def converse(talk: Talk, session: str) -> None:
+def converse(talk: Talk, session: str, signed_in: str | None = None) -> None:
     """Until Ctrl-D, or until the customer says goodbye."""
     with _each_cause_once():
-        reply = talk.say(session, "repeat" if talk.desk.exists(session) else "Hello")
+        if signed_in:
+            reply = talk.sign_in(session, signed_in)
+        else:
+            reply = talk.say(session, "repeat" if talk.desk.exists(session) else "Hello")
     _show(reply)
     while (text := ask("you>  ")) is not None:
         if not text.strip():

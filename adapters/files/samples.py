@@ -22,6 +22,7 @@ SAMPLE_NOTES = {
     "TR-1004": "Shoes that are on their way, with a tracking number",
     "TR-1005": "Paid by gift card and card, with one final sale",
     "TR-1006": "A tent and a flask that can still be changed or cancelled",
+    "TR-1007": "Shoes to swap for another size, from the same customer",
 }
 _FOLDER = Path(__file__).parent.with_name("samples")
 

@@ -7,7 +7,7 @@ from functools import partial
 from attrs import evolve
 
 from frontdesk.domain.ledger import Ledger
-from frontdesk.flows.customer.commands import ListAccounts, SelectAccount
+from frontdesk.flows.customer.commands import ListAccounts, SelectAccount, Verify
 from frontdesk.flows.customer.reading import LONGEST_READ
 from frontdesk.flows.customer.state import Customer
 from frontdesk.flows.engine.commands import Cannot, Command, Decline, Reading, Request
@@ -123,7 +123,10 @@ def _requests(whole: str, judge: Judge) -> Reading:
     if customer.carried and any(map(lines_of, commands)) and opens_with_a_no(Scan(text)):
         commands = (Decline(), *commands)  # to the request that waited for its order
     is_sure = reading.sure and found.is_whole and Cannot not in map(type, commands)
-    return Reading(commands, is_sure, leaves_out=reading.leaves_out or found.has_fallback)
+    is_last_reading = Verify not in map(type, commands)  # else all is read again, once that order is open
+    return Reading(
+        commands, is_sure, leaves_out=is_last_reading and (reading.leaves_out or found.has_fallback)
+    )
 
 
 def _asked_of_all(text: str, judge: Judge, names_goods: Callable[[str], bool]) -> str | None:

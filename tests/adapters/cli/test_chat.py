@@ -215,3 +215,10 @@ def test_a_line_signs_a_customer_in_and_mail_goes_to_a_folder(typed):
     assert (bad["code"], both["code"], ben["step"]) == ("bad_email", "bad_line", "code")
     assert len(list(Path("out").glob("*.eml"))) == 1
     assert replies(typed("chat hotel --jsonl", sign_in))[0]["code"] == "no_orders"
+
+
+def test_a_chat_can_begin_signed_in(typed):
+    printed = typed("chat support --signed-in fay@example.com --jsonl", '{"text": "cancel the flask"}')
+    assert [reply["state"]["amount"] for reply in replies(printed)] == ["32.00"]
+    assert "cannot sign a customer in" in typed("chat hotel --signed-in fay@example.com", status=1)
+    assert "such as ada@example.com" in typed("chat support --signed-in fay", status=1)

@@ -118,3 +118,12 @@ def test_every_built_in_job_has_a_name_in_every_language(code):
 def test_a_request_that_waits_for_its_order_is_given_up_with_a_word(no):
     reply = says(f"cancel the bell | return the boots, too small | {no}")
     assert (reply.text.startswith("All right, I have not gone ahead"), reply.step) == (True, "approval")
+
+
+def test_requests_that_wait_for_another_order_to_be_verified_are_not_said_to_be_left_out():
+    desk = support_desk()
+    desk.send("fay", "Order TR-1007, fay@example.com")
+    asked = "The shoes are too small, send them back. "
+    asked += "On order TR-1006, swap the tent for the 1 person one, and cancel the flask."
+    assert PARTLY not in desk.send("fay", asked).text
+    assert len(desk.send("fay", "fay@example.com").state["plan"]) == 3
