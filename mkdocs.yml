@@ -45,20 +45,17 @@ plugins:
 
 nav:
   - index.md
-  - Tutorials: [tutorials/embed.md, tutorials/models.md, tutorials/testing.md, tutorials/live.md]
-  - The rules: [rules.md, policies.md, after-the-sale.md, files.md, embedding.md]
-  - Conversations: [hotel.md, support.md, plans.md, customers.md, consent.md, questions.md, languages.md]
-  - Extending: [jobs.md, flows.md, architecture.md]
-  - Models: [models.md, providers.md, local-reader.md, evaluation.md]
-  - Testing: [testing.md, hostile-model.md, benchmarks.md]
-  - Running it:
-      - production.md
-      - database.md
-      - http.md
-      - widget.md
+  - Embedding: [tutorials/embed.md, rules.md, files.md]
+  - Models and agents: [tutorials/models.md, models.md, agents.md]
+  - Testing: [tutorials/testing.md, testing.md]
+  - Running a desk:
+      - tutorials/live.md
+      - conversations.md
+      - customers.md
+      - hotel.md
       - staff.md
-      - console.md
-      - taking-over.md
       - payments.md
-      - shopify.md
-  - Reference: [cli.md, glossary.md, reference.md, api.md]
+      - serving.md
+      - production.md
+  - The code: [architecture.md, jobs.md, figures.md]
+  - Reference: [cli.md, reference.md, api.md]

@@ -1,1 +1,1 @@
-"""Measurements. `make bench` runs those against LangGraph; docs/benchmarks.md gives the method."""
+"""Measurements. `make bench` runs those against LangGraph; docs/figures.md gives the method."""

@@ -1,4 +1,4 @@
-"""The JSON form of every domain value, drawn from its annotations. docs/embedding.md describes it.
+"""The JSON form of every domain value, drawn from its annotations. docs/rules.md describes it.
 
 It is the form for other programs. The stored form is another, in ports/codec.py. Every object has fixed keys,
 since a strict tool schema allows no others, so a mapping is a list of entries.

@@ -56,6 +56,13 @@ def test_every_link_leads_to_a_file(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+def test_the_files_that_the_architecture_names_exist():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    paths = re.findall(r"`(\w+/[\w/.]*)`", page)
+    assert len(paths) > 20
+    assert [path for path in paths if not ((ROOT / path).exists() or (ROOT / "flows" / path).exists())] == []
+
+
 def test_the_diagram_is_drawn_from_the_flow():
     drawn = [mermaid(hotel_desk().flow) + "\n"]
     assert blocks(ROOT / "docs" / "architecture.md", "mermaid") == drawn
@@ -68,5 +75,5 @@ def test_the_readmes_transcript_is_real(monkeypatch, capsys):
     monkeypatch.setenv("COLUMNS", "100")
     monkeypatch.delenv("FRONTDESK_DB", raising=False)
     assert main(command.split()[2:]) == 0
-    printed, shown = (re.sub(r"Booking \d{6}", "Booking", text) for text in (capsys.readouterr().out, shown))
+    printed, shown = (re.sub(r"-\d{6}\b", "", text) for text in (capsys.readouterr().out, shown))
     assert printed == shown + "\nyou>  \n"

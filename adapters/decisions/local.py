@@ -9,7 +9,7 @@ from frontdesk.flows.engine.examples import Examples
 from frontdesk.ports.decisions import Choice, Chosen, DecisionAnswer, DecisionRequest, Query
 from frontdesk.ports.model import ModelError
 
-_SHARPNESS = 7.0  # turns scores into probabilities; docs/evaluation.md shows how well they hold
+_SHARPNESS = 7.0  # turns scores into probabilities; docs/figures.md shows how well they hold
 
 
 class LocalDecisions:

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[3]
-TABLE = (ROOT / "docs/testing.md").read_text("utf-8").partition("| Risk | Tests |")[2].partition("\n\n")[0]
+TABLE = (ROOT / "CONTRIBUTING.md").read_text("utf-8").partition("| Risk | Tests |")[2].partition("\n\n")[0]
 RISKS = dict(re.findall(r"(?m)^\| (.+) \| (.+) \|$", TABLE))
 
 
