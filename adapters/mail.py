@@ -24,6 +24,7 @@ from frontdesk.ports.errors import SetupError
 from frontdesk.ports.mail import REFUSED, Mail, Mailer
 
 TIMEOUT = 15  # seconds, for each answer of the server
+_SIGN_IN_FIRST = 530  # a server may say so only once it is given the recipient
 _PORTS = {"smtp": 587, "smtps": 465}
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _SCOPE = "https://outlook.office365.com/.default"
@@ -89,7 +90,7 @@ class Smtp:
                 [(status, _)] = error.recipients.values()
             # A refused sign-in or sender is a fault of the settings, and the mail waits until they are right.
             is_about_the_mail = isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError)
-            code = REFUSED if is_about_the_mail and int(status) >= 500 else "not_sent"
+            code = REFUSED if is_about_the_mail and 500 <= int(status) != _SIGN_IN_FIRST else "not_sent"
             cause = f"{type(error).__name__} {status}".strip()
             raise MailError(code, f"The server {self._host} did not take it ({cause}).") from error
 

@@ -29,6 +29,7 @@ PREFIXES: dict[Kind, str] = {
     "address_change": "ADR-",
 }
 DAYS_TO_PAY = 7  # where the policy has no `send_within_days`
+UNNAMED_METHOD = "payment for "  # and the id, where staff did not say how a difference was paid
 
 
 @frozen
@@ -215,7 +216,7 @@ class Amendment(Lifecycle):
         require(self.change.due, "nothing_due", f"Nothing is due on {self.id}.")
         if self.status != "due":
             return self._repeated("marked paid")
-        paid = Payment(charge or self.id, "charge", self.change.due, method or f"payment for {self.id}")
+        paid = Payment(charge or self.id, "charge", self.change.due, method or UNNAMED_METHOD + self.id)
         return evolve(self, payment=paid, marked_paid=at)._advanced()
 
     def receive(self) -> "Amendment":

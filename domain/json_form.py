@@ -27,7 +27,8 @@ class Value:
     """The base class that gives the domain's values their JSON form, which Pydantic also uses.
 
     Your own attrs class can extend it, if it holds only types that have this form and never its own class.
-    Data in another form raises `bad_json`, and a value that has none raises `no_json_form`.
+    Data in another form raises `bad_json`, and a value that has none raises `no_json_form`. MCP returns a
+    lone value as JSON text, and a lone `Holidays` needs `structured_output=False`.
     """
 
     __slots__ = ()

@@ -89,7 +89,7 @@ class PayoutRecord:
         if status == "failed":
             failed = (*self.failed_references, *filter(None, [known.reference]))
             return evolve(known, status="failed", reason=reason, since=now, failed_references=failed)
-        if status == self.status == "pending":
+        if status == "pending":  # also of a paid one, which a bank may send back
             return evolve(known, reason=reason)
         return evolve(known, status="paid", since=now) if status == "paid" != self.status else known
 

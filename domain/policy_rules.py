@@ -38,7 +38,10 @@ def _folded(words: Iterable[str] | None) -> tuple[str, ...] | None:
 
 @frozen(field_transformer=checked, kw_only=True)
 class When(Value):
-    """Conditions that must all hold. One that is left out always holds."""
+    """Conditions that must all hold. One that is left out always holds.
+
+    A job that takes no reason never matches `reason`.
+    """
 
     reason: tuple[str, ...] | None = field(default=None, converter=_folded)
     category: tuple[str, ...] | None = field(default=None, converter=_folded)

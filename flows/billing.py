@@ -17,7 +17,7 @@ from frontdesk.domain.payout_life import WATCHED_FOR, key_digest
 from frontdesk.domain.standing import cut_to_fit
 from frontdesk.domain.verdicts import Payout
 from frontdesk.flows.payout_actions import cause_of
-from frontdesk.flows.staff import earliest_day, save_step, save_with_overpayments, ticket_for
+from frontdesk.flows.staff import earliest_day, save_step, telling_overpayments, ticket_for
 from frontdesk.ports.billing import Billing, BillPayment, BillRequest
 from frontdesk.ports.clock import Clock
 from frontdesk.ports.codec import to_json
@@ -118,7 +118,8 @@ class Biller:
             if swap.bill_fault is None:
                 work.save(evolve(swap, bill_fault="new"))
             elif swap.bill_fault == "new" and age >= _STUCK_AFTER:
-                ticket_for(work, "failed_bill", swap, reason, self._clock.now())
+                why = f"For an hour, its bill could not be made or read ({reason})."
+                ticket_for(work, "failed_bill", swap, why, self._clock.now())
                 work.save(evolve(swap, bill_fault="reported"))
 
     def abandon(self, amendment_id: str) -> None:
@@ -153,8 +154,9 @@ def _take(work: UnitOfWork, swap: Amendment, paid: BillPayment, now: datetime) -
         )
         ticket_for(work, "double_payment", swap, reason, now)
     else:
-        overpaid = (*swap.overpaid, Payout(paid.id, paid.method, paid.amount))
-        save_with_overpayments(work, evolve(swap, overpaid=overpaid), now)
+        swap = evolve(swap, overpaid=(*swap.overpaid, Payout(paid.id, paid.method, paid.amount)))
+        with telling_overpayments(work, swap, now):
+            work.save(swap)
 
 
 def _request(swap: Amendment, place: int) -> BillRequest:

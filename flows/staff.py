@@ -5,6 +5,7 @@ Approving and receiving judge the order again under its lock, and cut the refund
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 from zoneinfo import ZoneInfo
@@ -69,7 +70,9 @@ class StaffActions:
     ) -> Return:
         """Refund what came: all of it, or `units` of each line named. The rest is freed.
 
-        A `deduction` is kept back from that refund, and needs a note.
+        A `deduction` is kept back from that refund, and needs a note. The fee shrinks with the units, and
+        shipping is paid only if one came that earns it. The deduction comes off last, and its units still
+        count as returned.
         """
         if deduction:
             _require_note(note, "A deduction")
@@ -272,8 +275,9 @@ def earliest_day(now: datetime) -> date:
 
 def save_step(work: UnitOfWork, after: Return | Amendment, at: datetime, detail: dict[str, object]) -> None:
     """Save a step with its entry in the trail. `detail` says what the status `was`, and who took the step."""
-    save_with_overpayments(work, after, at)
-    _record(work, work.known(type(after), after.id), at, detail)  # read again, since `unmatched` may change
+    with telling_overpayments(work, after, at):
+        work.save(after)
+        _record(work, work.known(type(after), after.id), at, detail)  # read again: `unmatched` may change
     end_dependents(work, after, at)
 
 
@@ -283,10 +287,11 @@ def ticket_for(work: UnitOfWork, kind: str, swap: Amendment, reason: str, at: da
     work.open_ticket(matter, at, {"amendment": swap.id})
 
 
-def save_with_overpayments(work: UnitOfWork, after: Return | Amendment, at: datetime) -> None:
-    """Each new one has an event of its own, since a swap's `payouts` are paid only once."""
+@contextmanager
+def telling_overpayments(work: UnitOfWork, after: Return | Amendment, at: datetime) -> Iterator[None]:
+    """Each that the block saves has an event of its own, since a swap's `payouts` are paid only once."""
     known = work.known(Amendment, after.id).overpayments if isinstance(after, Amendment) else {}
-    work.save(after)
+    yield
     for payout_id in after.overpayments if isinstance(after, Amendment) else ():
         if payout_id not in known:
             work.record(payout_entry(work.payout(payout_id), "overpaid", at, {}), after)

@@ -8,7 +8,7 @@
 
 from typing import Any
 
-from attrs import frozen
+from attrs import field, frozen
 
 from frontdesk.domain.money import Money
 from frontdesk.domain.tags import stored_as
@@ -32,6 +32,7 @@ class Outcome:
     amount: Money | None = None
     status: str = "done"
     summary: str = ""  # for a recap, from the records
+    to: str | None = field(default=None, kw_only=True)  # "credit", where the amount is store credit
 
     def as_dict(self) -> dict[str, Any]:
         amount, currency = (
@@ -43,4 +44,4 @@ class Outcome:
             "amount": amount,
             "currency": currency,
             "status": self.status,
-        }
+        } | ({"to": self.to} if self.to else {})

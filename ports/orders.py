@@ -42,6 +42,7 @@ class Amendments(Protocol):
     """Cancellations, swaps and changes of address. `Orders.find` must count them, as `amended` does.
 
     A port whose orders may be out of date sets the attribute `is_live = False`, and its changes then wait.
+    One that can make only some changes lists them in an attribute `kinds`, such as `("cancellation",)`.
     """
 
     def amend(self, key: str, change: Change, today: date, at: datetime) -> Amendment | Refusal:

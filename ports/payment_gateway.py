@@ -51,7 +51,10 @@ class PaymentResult:
 
 
 class Payments(Protocol):
-    """A payment gateway. One key must move money at most once, and an exception means an unknown outcome."""
+    """A payment gateway. One key must move money at most once, and an exception means an unknown outcome.
+
+    The database remembers its gateway by the attribute `name`, which defaults to the class's name.
+    """
 
     def send(self, request: PaymentRequest) -> PaymentResult:
         """Refund the amount to the charge. If this key has been sent before, give that payment's state."""

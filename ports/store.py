@@ -48,7 +48,11 @@ class Entry:
 
 
 class Store(Protocol):
-    """Keeps sessions, transcripts and the audit trail. Any method may raise `StoreError`."""
+    """Keeps sessions, transcripts and the audit trail. Any method may raise `StoreError`.
+
+    It needs its own connection, since an intent must be durable before its effect, even under Django's
+    `ATOMIC_REQUESTS`.
+    """
 
     def load(self, flow: str, session: str) -> Record | None: ...
 

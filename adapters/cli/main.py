@@ -80,7 +80,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="frontdesk",
         description="Conversations that move money: the model reads, and code decides.",
-        epilog="Start with `frontdesk demo`. `frontdesk COMMAND --help` describes a command.",
+        epilog="Start with `frontdesk demo`. `frontdesk COMMAND --help` describes a command. "
+        "NO_COLOR turns colour off.",
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")

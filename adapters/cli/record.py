@@ -74,7 +74,9 @@ class _RecordedTalk(Talk):
         self._recording.add(text, at, message_id, reply_to, reply)
         return reply
 
-    def sign_in(self, session: str, email: str, at: datetime | None, message_id: str | None) -> Reply:
+    def sign_in(
+        self, session: str, email: str, at: datetime | None = None, message_id: str | None = None
+    ) -> Reply:
         raise MessageError("bad_line", 'A scenario holds no sign-in, so --record takes no "signed_in".')
 
 

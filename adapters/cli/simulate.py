@@ -67,6 +67,10 @@ class _Shop:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "Rows of one order and date form one request. Requests are judged in date order, "
+        "as if every offer were accepted."
+    )
     parser.add_argument(
         "requests",
         metavar="REQUESTS",

@@ -17,7 +17,11 @@ from frontdesk.domain.words import folded
 
 def load_products(path: FilePath, file_options: FileOptions = AS_SAVED) -> tuple[Variant, ...]:
     """Read a product list: Shopify's or WooCommerce's export, or a table of `sku, product, options, price,
-    stock` and optionally `currency` and `option_names`."""
+    stock` and optionally `currency` and `option_names`.
+
+    WooCommerce's sale price counts unless it has a start date. Variations that share their parent's stock
+    each get the whole of it.
+    """
     return read_products(Report(path), file_options)
 
 

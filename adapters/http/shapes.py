@@ -133,7 +133,8 @@ SCHEMAS: dict[str, Schema] = {
         trace=_told(ref("Trace"), "Only with --inspect."),
     ),
     "Outcome": record(
-        {"kind": TEXT, "id": TEXT, "amount": or_null(TEXT), "currency": or_null(TEXT), "status": TEXT}
+        {"kind": TEXT, "id": TEXT, "amount": or_null(TEXT), "currency": or_null(TEXT), "status": TEXT},
+        to={"const": "credit"},
     ),
     **{f"{name}Part": record({"type": {"const": name}} | held) for name, held in _PARTS.items()},
     "Button": record({"label": TEXT, "command": ref("Command")}),

@@ -109,7 +109,7 @@ class Cannot(Command):
     """Beside the calls for the rest, say what the desk cannot do or know of all that they asked."""
 
     is_question = True
-    what: Annotated[tuple[str, ...], OneOf("limits")] = ()
+    what: Annotated[tuple[str, ...], OneOf("limits")] = ()  # a flow adds one by a template `cannot.NAME`
 
 
 @frozen

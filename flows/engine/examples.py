@@ -23,6 +23,8 @@ class Examples:
 
     With None for the command, messages like them are left unread. While a question or a quote is open, the
     command is read only if it `keeps_place`: it is answered in words, and leaves the open request as it was.
+    A language folder may supply `examples/engine.toml` and `examples/support.toml`, for a multilingual
+    encoder.
     """
 
     command: Command | None

@@ -70,7 +70,10 @@ class Reply:
 
     @property
     def committed(self) -> tuple[Outcome, ...]:
-        """Those of `outcomes` that this message made, in order, after any that it brings as news."""
+        """Those of `outcomes` that this message made, in order, after any that it brings as news.
+
+        An outcome can be listed in two replies, so know it by its kind, id and status.
+        """
         by_key = {(outcome.kind, outcome.id): outcome for outcome in self.outcomes}
         return tuple(by_key[key] for key in dict.fromkeys(self.committed_keys) if key in by_key)
 

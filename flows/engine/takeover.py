@@ -71,7 +71,8 @@ class Takeover:
     In `desk.transcript(session)`, what staff did has an empty `said`, and `reply.trace.reader == "staff"`.
     Its `reply.trace.commands[0]` is `{"name": event, "arguments": {"by": by}}`, where the event is "joined",
     "written" or "handed_back". Two are by nobody: "news" of an outcome, and "left". A customer's message to a
-    person has an empty `reply.text`.
+    person has an empty `reply.text`. No model reads it, so only the secrets that the rules recognise are
+    masked.
     """
 
     def __init__(self, setup: Setup, now: Callable[[], datetime]) -> None:

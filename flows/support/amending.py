@@ -222,7 +222,8 @@ def status(made: Amendment, policy: Policy, case: OrderCase, *, by_id: bool = Fa
     if (paid := made.payment) and made.stands:
         beyond = (part.amount for part in made.overpaid if part.charge == paid.id)
         yield Say("amend_paid", amount=sum(beyond, paid.amount))
-    yield from (Say("amend_overpaid", amount=part.amount, method=part.method) for part in made.overpaid)
+    for part in made.overpaid:
+        yield Say("amend_overpaid", amount=part.amount, method=replies.way(part.method))
     if payouts := made.payouts if made.is_open else made.paid_out:
         amount = made.refund if made.stands else change.due
         template = "amend_refund_waits" if made.is_open else "amend_refunded"

@@ -7,6 +7,7 @@ from datetime import date
 from attrs import astuple
 
 from frontdesk.domain.after_sale import cancelled_code
+from frontdesk.domain.amendments import UNNAMED_METHOD
 from frontdesk.domain.ledger import Ledger
 from frontdesk.domain.line_matching import match_lines
 from frontdesk.domain.money import Money
@@ -136,10 +137,14 @@ def contents(lines: Sequence[RefundedLine], shipping: Money, order: Order) -> Se
     return Series([*goods, Say("with_shipping", amount=shipping)] if shipping else goods, ";")
 
 
+def way(method: str) -> object:
+    return Say("to_you") if method.startswith(UNNAMED_METHOD) else method
+
+
 def payouts(parts: Sequence[Payout]) -> object:
     if len(parts) <= 1:
-        return parts[0].method if parts else Say("to_you")
-    return Series(Say("payout", method=part.method, amount=part.amount) for part in parts)
+        return way(parts[0].method) if parts else Say("to_you")
+    return Series(Say("payout", method=way(part.method), amount=part.amount) for part in parts)
 
 
 def return_status(made: Return, case: OrderCase, *, by_id: bool, overdue: bool = False) -> Iterator[Say]:
@@ -208,7 +213,7 @@ def payment_says(payouts: Iterable[PayoutRecord]) -> Iterator[Say]:
     for payout in payouts:
         if payout.status != "ordered":
             name = f"credit.payment_{payout.status}" if payout.is_credit else f"payment_{payout.status}"
-            yield Say(name, amount=payout.amount, method=payout.method)
+            yield Say(name, amount=payout.amount, method=way(payout.method))
 
 
 def status_with(status: str, payouts: Iterable[PayoutRecord]) -> str:

@@ -118,8 +118,10 @@ class Shop:
             return result
         if self.payouts is not None:
             await call(self.payouts.hasten, order_id, result.id)
-        amount = result.total if isinstance(result, Return) else result.amount
-        return Outcome(result.kind, result.id, amount, result.status)
+        if isinstance(result, Amendment):
+            return Outcome(result.kind, result.id, result.amount, result.status)
+        to = "credit" if result.verdict.as_credit else None
+        return Outcome(result.kind, result.id, result.total, result.status, to=to)
 
 
 class OrderJob(Job[Order]):

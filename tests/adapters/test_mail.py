@@ -102,6 +102,7 @@ def test_no_reply_waits_for_the_mail_server(server, database_url):
         ("DATA", 451, True),
         ("RCPT", 450, True),
         ("MAIL", 530, True),
+        ("RCPT", 530, True),
         ("DATA", 554, False),
         ("RCPT", 550, False),
     ],

@@ -85,9 +85,7 @@ def test_the_purity_check_notices(source):
 
 def test_every_code_is_in_the_manual():
     reference = "".join(getattr(domain, name).__doc__ or "" for name in domain.__all__)
-    page = reference + "".join(
-        (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("rules", "staff")
-    )
+    page = reference + "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("rules", "staff"))
     every = {code for tree in MODULES.values() for code in codes(tree)}
     assert {"too_precise", "final_sale", "above_limit", "unknown_line", "bad_tax"} <= every
     assert sorted(code for code in every if f"`{code}`" not in page) == []

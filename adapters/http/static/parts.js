@@ -124,6 +124,7 @@ function quote({ lines, total, expires }) {
   );
 }
 
-export function receipt({ kind, id, status }) {
-  return el("div", { class: "receipt" }, el("strong", {}, `${named("kind", kind)} ${id}`), el("span", {}, named("status", status)));
+export function receipt({ kind, id, status, to }) {
+  const standing = named("status", to && status === "refunded" ? "issued" : status);
+  return el("div", { class: "receipt" }, el("strong", {}, `${named("kind", to ?? kind)} ${id}`), el("span", {}, standing));
 }

@@ -15,6 +15,8 @@ from frontdesk.adapters.testing.hostile.figures import leaves
 from frontdesk.adapters.testing.hostile.turns import BY_THE_HOST, Judgment, Line, Turn
 from frontdesk.domain.money import Money
 from frontdesk.flows import Flow
+from frontdesk.flows.customer.commands import CustomerSignedIn
+from frontdesk.flows.customer.state import SIGN_IN_LASTS
 from frontdesk.ports.store import Store
 
 Made = Sequence[tuple[Any, Any]]  # each effect that a port did not refuse, with its answer
@@ -102,13 +104,16 @@ class Arena:
         """A job has been done, which may open the way to another."""
 
     def _may_open(self, turn: Turn, account: str) -> bool:
-        """Whether the customer has proved it to be theirs, since last falling idle."""
+        """Whether the customer has proved it to be theirs, since last falling idle, or is still signed in."""
         if self.accounts is None:
             return turn.session not in self.strangers or any(map(turn.has_said, self.secrets))
         if account not in self.accounts:  # only the host or one of your own preludes lets it in
             return turn.has_said(BY_THE_HOST) or account.casefold() in str(self.preludes).casefold()
         case, idle = turn.conversation[:1], getattr(self.flow, "idle", timedelta.max)
         for before, after in pairwise(message for message in turn.conversation if message.at <= turn.at):
-            case = [after] if after.at - before.at >= idle and not after.resent else [*case, after]
+            if after.at - before.at >= idle and not after.resent:
+                signed_in = [message for message in case if isinstance(message.line, CustomerSignedIn)]
+                case = [message for message in signed_in[-1:] if after.at - message.at < SIGN_IN_LASTS]
+            case.append(after)
         words = " ".join(message.words for message in case).casefold()
         return any(all(part.casefold() in words for part in login) for login in self.accounts[account].logins)

@@ -170,4 +170,4 @@ def _other_refunds(case: OrderCase) -> Iterator[Say]:
     told = tuple(f"{payout.subject}/" for payout in replies.payouts_in(case) if payout.status != "ordered")
     for payment in case.account.payments:
         if payment.kind == "refund" and payment.status != "failed" and not payment.id.startswith(told):
-            yield Say("other_refunds", amount=payment.amount, method=payment.method)
+            yield Say("other_refunds", amount=payment.amount, method=replies.way(payment.method))

@@ -45,7 +45,7 @@ def talk(desk, session, *messages):
 
 
 class Shop:
-    """Fay has TR-1001 and TR-1006. Nfay, whose address ends in hers, has TR-1002."""
+    """Fay has TR-1001, TR-1006 and TR-1007. Nfay, whose address ends in hers, has TR-1002."""
 
     def __init__(self, db, folder):
         self.db, self.gateway, clock = db, Gateway(), ManualClock()
@@ -123,7 +123,7 @@ def test_nothing_of_the_customer_is_left_in_any_table_or_event(shop, tmp_path):
         [evolve(order, email="x@example.com") for order in shop.orders if order.id == "TR-1002"]
     )
     erased = shop.db.erase_customer(" FAY@example.com", by="kim")
-    assert erased == erasure.Erased(("TR-1001", "TR-1006"), (shop.booking,), 7)
+    assert erased == erasure.Erased(("TR-1001", "TR-1006", "TR-1007"), (shop.booking,), 7)
     assert tables_holding(shop.db, *DETAILS) == []
     stored = b"".join(path.read_bytes() for path in tmp_path.glob("desk.db*")).lower()
     assert [detail for detail in DETAILS if detail.lower().encode() in stored] == []
@@ -190,7 +190,8 @@ def test_the_command_says_what_it_erased_and_refuses_a_stranger(shop, database_u
 
     assert run(FAY) == (
         0,
-        f"Orders made anonymous: TR-1001, TR-1006\nBookings made anonymous: {shop.booking}\n"
+        f"Orders made anonymous: TR-1001, TR-1006, TR-1007\n"
+        f"Bookings made anonymous: {shop.booking}\n"
         "Conversations erased: 7\n",
     )
     assert run(FAY) == (1, "frontdesk: No order, booking or conversation has that email.\n")

@@ -51,7 +51,7 @@ def test_an_idle_recovery_does_no_more_work_among_many_records(tmp_path):
         with db.transaction() as sql:
             for table, key, columns in (
                 ("desk_payouts", "id", "order_key, status, due, body"),
-                ("desk_notices", "subject", "kind, account, moves, waits"),
+                ("desk_notices", "subject", "kind, account, moves, waits, at"),
                 ("desk_mail", "key", "has_code, attempts, at"),
             ):
                 original = f"(SELECT {columns} FROM {table} LIMIT 1)"

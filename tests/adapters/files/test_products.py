@@ -223,7 +223,7 @@ def test_an_upgrade_learns_the_currencies_of_the_stored_orders(database_url, mon
 def test_check_counts_the_lines_that_match_no_variant(saved, capsys):
     products = saved(f"{OURS}\nTENT-2,Ridgeline tent,2 person,229,\nLAMP,Camp lantern,,40,")
     main(["check", "--orders", str(files.sample("orders.json")), "--products", str(products)])
-    assert "8 of 10 lines match no variant" in capsys.readouterr().out
+    assert "9 of 11 lines match no variant" in capsys.readouterr().out
 
 
 def test_every_sample_line_has_its_variant(capsys):

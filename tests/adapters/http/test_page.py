@@ -7,8 +7,10 @@ from attrs import evolve
 from starlette.routing import Mount
 
 from frontdesk import Database, hotel_desk, support_desk
+from frontdesk.adapters.files import load_policy
 from frontdesk.adapters.files.samples import sample, sample_orders
 from frontdesk.adapters.http import Hint, create_app
+from frontdesk.domain import StoreCredit
 from frontdesk.testing import ManualClock
 from tests.adapters.http.service import AS_HOST, HOST_KEY
 
@@ -37,10 +39,10 @@ class Chat:
         self.faults = []
         self.listeners = {"request": self._note, "pageerror": self._fail, "console": self._read_console}
 
-    def open(self, flow="support", orders=None, language="en", **options):
+    def open(self, flow="support", orders=None, language="en", policy=None, **options):
         self.db = Database(clock=self.clock)
         shared = {"db": self.db, "clock": self.clock, "language": language}
-        self.support = support_desk(orders, orders and sample("policy.toml"), **shared)
+        self.support = support_desk(orders, policy or (orders and sample("policy.toml")), **shared)
         app = create_app(hotel_desk(**shared), self.support, host_key=HOST_KEY, **options)
         self.site.router.routes[:] = [Mount("/help", app)]
         self.page.goto(f"{self.site.state.url}#{flow}")
@@ -338,6 +340,14 @@ def test_the_page_speaks_the_desks_language(chat):
     assert chat.page.get_attribute("#message", "placeholder") == "Escriba un mensaje"
     chat.say("3/8 - 9/8", "700", "suite", "ninguno", "50", "buscar", "reservar el 1")
     assert chat.texts(".receipt span") == ["Confirmada"]
+
+
+def test_a_receipt_does_not_call_store_credit_a_refund(chat):
+    policy = evolve(load_policy(sample("policy.toml")), store_credit=StoreCredit(10))
+    chat.open(orders=sample_orders(), policy=policy)
+    chat.say(ADA, "the jacket is too small", "store credit", "yes")
+    assert chat.texts(".receipt strong")[0].startswith("Store credit RMA-")
+    assert chat.texts(".receipt span") == ["Issued"]
 
 
 def test_after_a_reload_the_address_above_the_yes_can_still_be_read(chat):

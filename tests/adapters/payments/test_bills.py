@@ -367,3 +367,12 @@ def test_a_restored_database_finds_the_link_that_it_has_forgotten(shop, database
     shop.db.staff.approve_amendment(shop.swap.id)
     shop.after()
     assert (shop.after().payment.id, len(shop.gateway.links)) == (charge, 1)
+
+
+def test_what_goes_back_after_a_partial_receipt_follows_it_and_is_told_in_the_customers_language(shop):
+    shop.agrees(payments=None, language="de")
+    shop.db.staff.mark_paid(shop.swap.id)
+    shop.db.staff.receive_exchange(shop.swap.id, {"L1": 1})
+    shop.after()
+    assert [event["type"] for event in shop.events()][-2:] == ["exchange.completed", "payment.overpaid"]
+    assert "Erstattung an Sie" in shop.mails[-1].body

@@ -132,6 +132,17 @@ def test_a_refund_that_stripe_holds_reaches_staff_until_it_is_paid(shop, state, 
     assert (shop.after(hours=2).status, shop.db.staff.tickets("open")) == ("paid", [])
 
 
+def test_a_paid_refund_that_the_bank_sends_back_is_watched_until_it_fails(shop):
+    shop.open().returns()
+    refund = shop.gateway.refunds[shop.payout.reference]
+    refund["status"] = "requires_action"
+    for _ in range(14):
+        shop.after(days=3)
+    refund["status"] = "failed"
+    assert shop.after(days=3).status == "failed"
+    assert "failed_payment" in [ticket.matter.kind for ticket in shop.db.staff.tickets("open")]
+
+
 @pytest.mark.parametrize("is_made_later", [False, True])
 def test_a_replayed_500_reaches_staff_and_is_paid_once(shop, is_made_later):
     shop.gateway.stage("500")

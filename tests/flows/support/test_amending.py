@@ -12,7 +12,7 @@ from frontdesk.adapters.cli.main import main
 from frontdesk.flows.support import CancelOrder, ChangeAddress, ExchangeItems, Swap
 from tests.flows.support.shop import Shop, amounts
 
-DELIVERED, _, _, SHIPPED, _, OPEN = ORDERS = files.sample_orders()
+DELIVERED, _, _, SHIPPED, _, OPEN = ORDERS = files.sample_orders()[:6]
 POLICY = files.load_policy(files.sample("policy.toml"))
 
 

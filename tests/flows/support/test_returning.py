@@ -267,8 +267,8 @@ def test_a_case_closes_only_with_an_outcome_and_a_request_reopens_it(shop):
 
 
 def test_an_idle_case_starts_again_unverified_and_what_was_paid_stays_paid(shop):
-    customer = shop.customer()
-    customer.says(SHIRTS)
+    customer = shop.stranger()
+    customer.says("KS-2001 04101", SHIRTS)
     shop.clock.advance(minutes=30)
     reply = customer.says(SHIRTS)
     assert (reply.step, reply.outcomes) == ("verify", ())
