@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from threading import Lock
 from typing import Any, Self
 
+from frontdesk.domain.errors import FrontdeskError
 from frontdesk.ports.errors import SetupError, StoreError
 
 try:
@@ -37,8 +38,11 @@ class ShopifyError(StoreError):
     """Shopify gave no usable answer. What a mutation did is not known."""
 
 
-class Refused(Exception):
+class Refused(FrontdeskError):
     """Shopify, or the order as it shows it, does not allow a change. The text is for staff."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("not_allowed_at_shopify", message)
 
 
 class Client:

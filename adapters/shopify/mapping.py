@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from attrs import evolve
@@ -33,6 +33,16 @@ _ON_ITS_WAY = (
     "OUT_FOR_DELIVERY",
 )
 _STALLS_AFTER = timedelta(14)
+HOLD = "frontdesk-"  # begins the handle of a hold of the desk's, and a swap's id ends it
+
+
+class BillLine(NamedTuple):
+    """A line that the desk has put on the order for a swap's difference. It is no item of the customer's."""
+
+    title: str
+    amount: Money
+    item: Node
+    mark: Node
 
 
 def note_for(payout: str, key: str) -> str:
@@ -51,6 +61,14 @@ def payment_id(transaction: Node, refund: Node | None) -> str:
     return f"{payout}/{number(transaction)}" if payout else number(transaction)
 
 
+def amount_of(node: Node, transaction: Node) -> Money:
+    return _money(transaction["amountSet"], node["presentmentCurrencyCode"])
+
+
+def method_of(transaction: Node) -> str:
+    return str(transaction["formattedGateway"] or transaction["gateway"] or "unknown")
+
+
 def status_of(transaction: Node) -> Literal["succeeded", "pending", "failed"]:
     if transaction["status"] == "SUCCESS":
         return "succeeded"
@@ -58,7 +76,7 @@ def status_of(transaction: Node) -> Literal["succeeded", "pending", "failed"]:
 
 
 def stage_of(node: Node) -> Stage | None:
-    """An order is open only while nobody has begun to fulfil it. An order on hold has no stage."""
+    """An order is open only while nobody has begun to fulfil it. One that the shop holds has no stage."""
     if node["cancelledAt"]:
         return "cancelled"
     parcels = [parcel for parcel in node["fulfillments"] if parcel["status"] == "SUCCESS"]
@@ -67,16 +85,30 @@ def stage_of(node: Node) -> Stage | None:
         return "shipped"
     if any(task["status"] == "IN_PROGRESS" or task["requestStatus"] != "UNSUBMITTED" for task in work):
         return "packing"
-    is_waiting = all(task["status"] in ("OPEN", "SCHEDULED") for task in work)
-    untouched = (
-        ("PARTIALLY_FULFILLED",) if parcels else ("UNFULFILLED", "OPEN", "SCHEDULED")
-    )  # downloads aside
+    held = [
+        task
+        for task in work
+        if (holds := task["fulfillmentHolds"]) and all((it["handle"] or "").startswith(HOLD) for it in holds)
+    ]
+    is_waiting = all(task["status"] in ("OPEN", "SCHEDULED") or task in held for task in work)
+    untouched = ["PARTIALLY_FULFILLED"] if parcels else ["UNFULFILLED", "OPEN", "SCHEDULED"]  # but downloads
+    untouched += ["ON_HOLD"] if held else []
     return "open" if work and is_waiting and node["displayFulfillmentStatus"] in untouched else None
 
 
 def marks_of(node: Node) -> dict[str, Node]:
-    """The step that the desk last claimed for each of its records."""
+    """The step that the desk last claimed for each of its records, bills and bonuses."""
     return dict(json.loads(node["marks"]["value"])) if node["marks"] else {}
+
+
+def bills_of(node: Node) -> list[BillLine]:
+    """Oldest first, with those that have been taken off."""
+    marks, currency = marks_of(node), node["presentmentCurrencyCode"]
+    return [
+        BillLine(item["title"], _money(item["originalUnitPriceSet"], currency), item, marks[item["title"]])
+        for item in sorted(node["lines"], key=lambda item: int(number(item)))
+        if "swap" in marks.get(item["title"], ())
+    ]
 
 
 def edits_of(node: Node) -> dict[str, Node]:
@@ -116,14 +148,15 @@ def returnable(node: Node, line_id: str) -> list[Node]:
 
 
 def lines_of(node: Node) -> Iterator[Line]:
-    """The lines without delivery dates, and without what the desk has swapped away or sent in exchange."""
+    """The lines without delivery dates, and without what the desk has swapped away, sent or billed."""
     edits, swapped = edits_of(node), Counter[str]()
     for mark in edits.values():
         swapped.update(mark["off"] if mark["added"] else ())
     exchanged = (item for made in node["returns"] if subject_of(made) for item in made["exchanging"])
-    sent_instead = {number(line) for item in exchanged for line in item["lineItems"] or ()}
+    added = {number(line) for item in exchanged for line in item["lineItems"] or ()}
+    added |= {number(bill.item) for bill in bills_of(node)}
     for line in _billed(node):
-        if (kept := line.quantity - swapped[line.id]) > 0 and line.id not in sent_instead:
+        if (kept := line.quantity - swapped[line.id]) > 0 and line.id not in added:
             share = Fraction(kept, line.quantity)
             yield evolve(
                 line,
@@ -184,8 +217,8 @@ def payments_of(node: Node) -> Iterator[Payment]:
             yield Payment(
                 payment_id(transaction, refunds.get(transaction["id"])),
                 kind,
-                _money(transaction["amountSet"], node["presentmentCurrencyCode"]),
-                transaction["formattedGateway"] or transaction["gateway"] or "unknown",
+                amount_of(node, transaction),
+                method_of(transaction),
                 status_of(transaction),
                 number(transaction["parentTransaction"])
                 if kind == "refund" and transaction["parentTransaction"]
@@ -241,9 +274,17 @@ def total_of(node: Node) -> Money:
     return _money(node["totalPriceSet"], node["presentmentCurrencyCode"])
 
 
+def balance_of(node: Node) -> Money:
+    """Above zero the customer owes it."""
+    return _money(node["totalOutstandingSet"], node["presentmentCurrencyCode"])
+
+
+def uncaptured(node: Node) -> Money:
+    return _money(node["totalCapturableSet"], node["presentmentCurrencyCode"])
+
+
 def has_balance(node: Node) -> bool:
-    bags = (node["totalOutstandingSet"], node["totalCapturableSet"])
-    return any(_money(bag, node["presentmentCurrencyCode"]).minor > 0 for bag in bags)
+    return balance_of(node).minor > 0 or uncaptured(node).minor > 0
 
 
 def shipping_of(node: Node) -> tuple[Money, Money]:
@@ -294,6 +335,10 @@ def _discount(line: Node, currency: str) -> Money:
 
 def _tax(line: Node, currency: str) -> Money:
     return Money.sum((_money(it["priceSet"], currency) for it in line["taxLines"]), currency)
+
+
+def money_input(money: Money) -> Node:
+    return {"amount": str(money.amount), "currencyCode": money.currency}
 
 
 def _money(bag: Node, currency: str) -> Money:

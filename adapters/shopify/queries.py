@@ -27,7 +27,9 @@ _SHIPPING = _first("shipping", "Order", "shippingLines", 1, f"originalPriceSet {
 _SENT = _first("sent", "Fulfillment", "fulfillmentLineItems", 4, "lineItem { id }")
 _REFUNDED = _first("refunded", "Refund", "refundLineItems", 4, "lineItem { id }")
 _PAID = _first("paid", "Refund", "transactions", 3, "id status errorCode")
-_WORK = _first("work", "Order", "fulfillmentOrders", 4, "status requestStatus")
+_WORK = _first(
+    "work", "Order", "fulfillmentOrders", 2, "id status requestStatus fulfillmentHolds { id handle reason }"
+)
 _RETURNING = _first(
     *("returning", "Return", "returnLineItems", 3),
     "id quantity unprocessedQuantity returnReasonNote"
@@ -70,7 +72,7 @@ _ORDER = f"""{{
     shippingAddress {{
       firstName lastName company phone address1 address2 city provinceCode zip countryCodeV2 }}
     transactions {{
-      id kind status gateway formattedGateway manualPaymentGateway
+      id kind status createdAt gateway formattedGateway manualPaymentGateway
       amountSet {_MONEY} parentTransaction {{ id }} }}
     fulfillments {{
       id status displayStatus requiresShipping createdAt updatedAt deliveredAt estimatedDeliveryAt
@@ -98,6 +100,12 @@ ACCOUNT = """query Account {
 
 MARK = """query Mark($id: ID!, $key: String!) {
   order(id: $id) { metafield(namespace: "frontdesk", key: $key) { value } } }"""
+
+CREDIT = """query Credit($id: ID!, $currency: String!) {
+  shop { customerAccountsV2 { customerAccountsVersion } }
+  order(id: $id) { customer { id storeCreditAccounts(first: 1, query: $currency) { nodes {
+    transactions(first: 100, reverse: true, query: "type:credit") { nodes {
+      event amount { amount } ... on StoreCreditAccountCreditTransaction { id } } } } } } } }"""
 
 CANCELLATION = """query Cancellation($id: ID!) {
   node(id: $id) { ... on OrderCancelJobResult { id status errors { message } } } }"""
@@ -138,5 +146,20 @@ ADD_VARIANT = f"""mutation AddVariant($id: ID!, $variant: ID!, $quantity: Int!) 
     calculatedLineItem {{ id }} {_ERRORS} }} }}"""
 DISCOUNT = f"""mutation Discount($id: ID!, $line: ID!, $discount: OrderEditAppliedDiscountInput!) {{
   orderEditAddLineItemDiscount(id: $id, lineItemId: $line, discount: $discount) {{ {_ERRORS} }} }}"""
+ADD_BILL = f"""mutation AddBill($id: ID!, $title: String!, $price: MoneyInput!) {{
+  orderEditAddCustomItem(
+    id: $id, title: $title, price: $price, quantity: 1, taxable: false, requiresShipping: false
+  ) {{ {_ERRORS} }} }}"""
 COMMIT_EDIT = f"""mutation CommitEdit($id: ID!, $note: String!) {{
   orderEditCommit(id: $id, notifyCustomer: false, staffNote: $note) {{ {_ERRORS} }} }}"""
+
+SEND_INVOICE = f"mutation SendInvoice($id: ID!) {{ orderInvoiceSend(id: $id) {{ {_CODES} }} }}"
+MARK_PAID = f"mutation MarkPaid($id: ID!) {{ orderMarkAsPaid(input: {{ id: $id }}) {{ {_ERRORS} }} }}"
+HOLD = f"""mutation Hold($id: ID!, $handle: String!) {{
+  fulfillmentOrderHold(
+    id: $id, fulfillmentHold: {{ reason: AWAITING_PAYMENT, handle: $handle, reasonNotes: $handle }}
+  ) {{ {_CODES} }} }}"""
+RELEASE = f"""mutation Release($id: ID!, $holds: [ID!]!) {{
+  fulfillmentOrderReleaseHold(id: $id, holdIds: $holds) {{ {_CODES} }} }}"""
+BONUS = f"""mutation Bonus($id: ID!, $amount: MoneyInput!) {{
+  storeCreditAccountCredit(id: $id, creditInput: {{ creditAmount: $amount }}) {{ {_CODES} }} }}"""

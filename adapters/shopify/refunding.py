@@ -1,11 +1,18 @@
-"""The `Payments` port: each payout is one Shopify refund, made once the order shows what it is for."""
+"""The `Payments` port: each payout is one Shopify refund, made once the order shows what it is for.
 
-from collections.abc import Sequence
+It issues store credit too, and is the `Billing` port.
+"""
+
+from collections.abc import Callable, Sequence
 from uuid import NAMESPACE_URL, uuid5
 
-from frontdesk.adapters.shopify import queries
+from frontdesk.adapters.shopify import invoicing, queries
+from frontdesk.adapters.shopify.claims import claim
 from frontdesk.adapters.shopify.client import API_VERSION, Client, Node, Refused, ShopifyError
 from frontdesk.adapters.shopify.mapping import (
+    bills_of,
+    marks_of,
+    money_input,
     note_for,
     payment_id,
     payments_of,
@@ -15,9 +22,11 @@ from frontdesk.adapters.shopify.mapping import (
     subject_of,
 )
 from frontdesk.adapters.shopify.reading import number, order_at, order_named, whole
-from frontdesk.adapters.shopify.writing import Record, require_undisputed, write
+from frontdesk.adapters.shopify.writing import Record, require_undisputed, take_steps, write
+from frontdesk.domain.amendments import Amendment
 from frontdesk.domain.money import Money
 from frontdesk.domain.return_life import Return
+from frontdesk.ports.billing import BillPayment, BillRequest, PayLink
 from frontdesk.ports.errors import SetupError
 from frontdesk.ports.payment_gateway import GatewayRefund, PaymentRequest, PaymentResult
 
@@ -26,9 +35,13 @@ SCOPES = (
     "write_order_edits",
     "write_returns",
     "read_products",
-    "read_merchant_managed_fulfillment_orders",
-    "read_third_party_fulfillment_orders",
+    "write_merchant_managed_fulfillment_orders",
+    "write_third_party_fulfillment_orders",
+    "read_customers",  # the rest are for store credit
+    "read_store_credit_accounts",
+    "write_store_credit_account_transactions",
 )
+_AS_CREDIT = " as store credit"  # ends the note of such a refund
 
 
 class ShopifyPayments:
@@ -45,6 +58,9 @@ class ShopifyPayments:
             node = write(self._client, self._order(record.order_id), record)
         except Refused as refusal:
             return None if record.paid_out else str(refusal)  # a payout fails for the same reason
+        stands = (bill.mark["swap"] for bill in bills_of(node) if bill.item["refundableQuantity"])
+        if not record.is_open and record.id in stands:
+            return "The line for its difference was fulfilled, so Shopify still counts it. Take it off there."
         is_exchanged = (record.kind, record.status) == ("exchange", "completed")
         if is_exchanged and any(task["status"] == "ON_HOLD" for task in node["work"]):
             return (
@@ -53,20 +69,43 @@ class ShopifyPayments:
         return None
 
     def send(self, request: PaymentRequest) -> PaymentResult:
+        return self._refund(request, lambda node: {"transactions": [_transaction(node, request)]})
+
+    def issue_credit(self, request: PaymentRequest) -> PaymentResult:
+        """The bonus is no refund of the order, so it is added to the account afterwards."""
+        record = request.record
+        bonus = record.bonus if isinstance(record, Return) else request.amount.times(0)
+
+        def as_credit(node: Node) -> Node:
+            self._customer(node)
+            method = {"storeCreditRefund": {"amount": money_input(request.amount - bonus)}}
+            note = note_for(request.payout, request.key) + _AS_CREDIT
+            return {"note": note, "transactions": [], "refundMethods": [method]}
+
+        result = self._refund(request, as_credit)
+        if result.status == "paid" and bonus:
+            try:
+                node = self._order(request.order)
+                take_steps(self._client, node, lambda now: self._add_bonus(now, request.payout, bonus))
+            except (Refused, ShopifyError) as error:  # it has not failed, since a retry would refund again
+                reason = f"The refund is credited, but perhaps not its bonus of {bonus}. {error}"
+                return PaymentResult("pending", result.reference, reason)
+        return result
+
+    def _refund(self, request: PaymentRequest, means: Callable[[Node], Node]) -> PaymentResult:
         """The key is looked for in the order first, since Shopify forgets an idempotency key after a day."""
         node, record = self._order(request.order), request.record
         if made := _made(node, request):
             return _result(made)
+        if isinstance(record, Amendment) and request.payout in record.overpayments:
+            record = None  # it is owed whatever becomes of the goods
         try:
             if record is not None:
                 node = write(self._client, node, record)
                 _require_unrefunded(node, record)
             require_undisputed(node)
             refund = {"orderId": node["id"], "currency": node["presentmentCurrencyCode"], "notify": False}
-            refund |= {
-                "note": note_for(request.payout, request.key),
-                "transactions": [_transaction(node, request)],
-            }
+            refund |= {"note": note_for(request.payout, request.key)} | means(node)
             refund |= _shipping(node, record, request.payout) if record else {}
             once = str(uuid5(NAMESPACE_URL, f"{node['id']}/{request.key}"))
             return _result(
@@ -76,11 +115,56 @@ class ShopifyPayments:
             # Another process may have sent this key since the order was read, and be the cause.
             return self.look_up(request) or PaymentResult("failed", reason=str(refusal))
 
+    def _customer(self, node: Node) -> Node:
+        currency = f"currency_code:{node['presentmentCurrencyCode']}"
+        found = self._client.call(queries.CREDIT, id=node["id"], currency=currency)
+        if found["shop"]["customerAccountsV2"]["customerAccountsVersion"] == "CLASSIC":
+            raise Refused("The store has legacy customer accounts, with which store credit cannot be spent.")
+        customer: Node | None = found["order"]["customer"]
+        if customer is None:
+            raise Refused("The order has no customer at Shopify, so there is no account to credit.")
+        return customer
+
+    def _add_bonus(self, node: Node, name: str, bonus: Money) -> bool:
+        """It has no key or note, so it is known as an adjustment of its amount that came after its claim."""
+        marks = marks_of(node)
+        if "credit" in marks.get(name, ()):
+            return False
+        customer = self._customer(node)
+        alike = [
+            made["id"]
+            for account in customer["storeCreditAccounts"]["nodes"]
+            for made in account["transactions"]["nodes"]
+            if made["event"] == "ADJUSTMENT" and Money.of(made["amount"]["amount"], bonus.currency) == bonus
+        ]
+        earlier = marks.get(name, {}).get("earlier", alike)
+        taken = {*earlier, *(mark.get("credit") for mark in marks.values())}
+        if new := [credit for credit in alike if credit not in taken]:
+            claim(self._client, node, name, "credited", credit=new[-1])
+        else:
+            claim(self._client, node, name, "credit", earlier=earlier)
+            self._client.mutate(queries.BONUS, id=customer["id"], amount=money_input(bonus))
+        return True
+
+    def bill(self, request: BillRequest) -> PayLink:
+        """The return is opened first, since that takes the order out of the archive, where none is edited."""
+        node = write(self._client, self._order(request.order), request.record)
+        take_steps(self._client, node, lambda now: invoicing.add_bill(self._client, now, request))
+        return PayLink(invoicing.title_of(request))
+
+    def payments_to(self, request: BillRequest) -> Sequence[BillPayment]:
+        return invoicing.payments_for(self._order(request.order), request)
+
+    def close_bill(self, request: BillRequest) -> None:
+        node = self._order(request.order)
+        take_steps(self._client, node, lambda now: invoicing.remove_bill(self._client, now, request.record))
+
     def look_up(self, request: PaymentRequest) -> PaymentResult | None:
         made = _made(self._order(request.order), request)
         return _result(made) if made else None
 
     def list_refunds(self, request: PaymentRequest, charges: Sequence[str]) -> Sequence[GatewayRefund]:
+        """The desk's store credit is left out, since it went to no charge."""
         node = self._order(request.order)
         records = {payment_id(paid, refund): refund for refund in node["refunds"] for paid in refund["paid"]}
         return [
@@ -93,6 +177,7 @@ class ShopifyPayments:
             for payment in payments_of(node)
             if payment.kind == "refund"
             for record in [records.get(payment.id, {"note": None, "refunded": ()})]
+            if not (record["note"] or "").endswith(_AS_CREDIT)
         ]
 
     def check(self) -> str:

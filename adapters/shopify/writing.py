@@ -1,21 +1,21 @@
 """Making Shopify show a return or an amendment as it stands: its goods, and never its money.
 
 Each step is chosen from what the order shows, so any of this can be run again. Shopify has no idempotency key
-for a return or an edit. So a step that could happen twice is first claimed in a metafield of the order, by
-compare-and-set, and is not tried again while the request of that claim may still be running.
+for a return or an edit, so a step that could happen twice is claimed first.
 """
 
-import json
 import logging
 import time
 from collections import Counter
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta
 from fractions import Fraction
 
 from frontdesk.adapters.shopify import queries
+from frontdesk.adapters.shopify.claims import claim, wait_for
 from frontdesk.adapters.shopify.client import Client, Node, Refused, ShopifyError
+from frontdesk.adapters.shopify.invoicing import mail_bill, record_payment, remove_bill
 from frontdesk.adapters.shopify.mapping import (
+    HOLD,
     edits_of,
     has_balance,
     line_returned,
@@ -38,26 +38,29 @@ from frontdesk.domain.words import folded
 log = logging.getLogger("frontdesk")
 Record = Return | Amendment
 
-_CLAIM_LASTS = timedelta(minutes=2)
 _POLLS = (0.2, 0.5, 1, 2)  # the seconds between looks at a cancellation, which runs in the background
-_MOST_STEPS = 8
+_MOST_STEPS = 12
 
 
 def write(client: Client, node: Node, record: Record) -> Node:
     """Gives the order afterwards. Raises `Refused` if Shopify will not have it."""
     if any(signed(refund, "subject") == record.id and refund["refunded"] for refund in node["refunds"]):
         return node  # its refund has taken the goods off
+    return take_steps(client, node, lambda now: _Writer(client, now, record).step())
+
+
+def take_steps(client: Client, node: Node, step: Callable[[Node], bool]) -> Node:
+    """Until `step` says that it has changed nothing."""
     for _ in range(_MOST_STEPS):
-        writer = _Writer(client, node, record)
         try:
-            if not (writer.step_return() if record.kind in ("refund", "exchange") else writer.step_edit()):
+            if not step(node):
                 return node
             node = order_at(client, node["id"])
         except Refused:
             was, node = node, order_at(client, node["id"])
             if node | {"marks": None} == was | {"marks": None}:  # or another process may have taken the step
                 raise
-    raise ShopifyError("shopify_unavailable", f"Shopify does not yet show {record.id}.")
+    raise ShopifyError("shopify_unavailable", f"Shopify does not yet show the changes to {node['name']}.")
 
 
 class _Writer:
@@ -70,12 +73,49 @@ class _Writer:
         self._items = {number(item): item for item in node["lines"]}
         self._note = f"frontdesk {record.id}"
 
-    def step_return(self) -> bool:
+    def step(self) -> bool:
+        client, node, record = self._client, self._node, self._record
+        if isinstance(record, Return):
+            return self._step_return()
+        return (
+            remove_bill(client, node, record)
+            or (self._step_return() if record.kind == "exchange" else self._step_edit())
+            or record_payment(client, node, record)
+            or self._step_holds(record)
+            or mail_bill(client, node, record)
+        )
+
+    def _step_holds(self, record: Amendment) -> bool:
+        """A change's old goods wait for its difference. Shopify itself holds an exchange's new ones."""
+        node, handle = self._node, HOLD + record.id
+        waits = (record.kind, record.status) == ("item_change", "due")
+        is_exchanged = (record.kind, record.status) == ("exchange", "completed")
+        is_settled = is_exchanged and record.change.due and not has_balance(node)
+        if waits:
+            self._require_open()
+        has_changed = False
+        for task in node["work"]:
+            holds = [
+                hold["id"]
+                for hold in task["fulfillmentHolds"]
+                if hold["handle"] == handle or (is_settled and hold["reason"] == "AWAITING_PAYMENT")
+            ]
+            if waits and not holds and task["status"] in ("OPEN", "ON_HOLD"):
+                has_changed = self._send(queries.HOLD, id=task["id"], handle=handle)
+            elif holds and not waits and task["status"] == "ON_HOLD":
+                has_changed = self._send(queries.RELEASE, id=task["id"], holds=holds)
+        return has_changed
+
+    def _require_open(self) -> None:
+        if stage_of(self._node) != "open":
+            raise Refused("The order is no longer waiting to be packed, so its items may still be sent.")
+
+    def _step_return(self) -> bool:
         record = self._record
         theirs = next((made for made in standing_returns(self._node) if subject_of(made) == record.id), None)
         if not record.stands:
             if record.id not in map(subject_of, self._node["returns"]):
-                self._wait_for("open")
+                wait_for(self._node, record.id, "open")
             if theirs is None or theirs["status"] != "OPEN":
                 return False
             return self._send(queries.CANCEL_RETURN, id=theirs["id"])
@@ -109,7 +149,7 @@ class _Writer:
             for swap in self._changed
             for variant, off in [self._replacement(swap)]
         ]
-        self._claim("open")
+        claim(self._client, self._node, record.id, "open")
         opened = {"orderId": self._node["id"], "returnLineItems": items, "exchangeLineItems": exchanged}
         return self._send(queries.OPEN_RETURN, input=opened)
 
@@ -124,7 +164,7 @@ class _Writer:
         if wanted.total() or new.total():
             raise self._gone()
         if lines or goods:
-            self._claim("trim")
+            claim(self._client, self._node, self._record.id, "trim")
             return self._send(queries.TRIM_RETURN, id=theirs["id"], lines=lines, new=goods)
         for item in theirs["returning"]:
             waiting[line_returned(item)] += item["unprocessedQuantity"]
@@ -147,7 +187,7 @@ class _Writer:
             return self._send(queries.PROCESS_RETURN, input=processed)
         return theirs["status"] == "OPEN" and self._send(queries.CLOSE_RETURN, id=theirs["id"])
 
-    def step_edit(self) -> bool:
+    def _step_edit(self) -> bool:
         record, node = self._record, self._node
         assert isinstance(record, Amendment)
         is_cancellation = record.kind == "cancellation"
@@ -158,8 +198,7 @@ class _Writer:
         )
         if is_cancellation and node["cancelledAt"] and not has_left:
             return False
-        if stage_of(node) != "open":
-            raise Refused("The order is no longer waiting to be packed, so its items may still be sent.")
+        self._require_open()
         worth = sum((units.paid for units in self._changed), record.change.shipping)
         if (
             is_cancellation
@@ -180,8 +219,16 @@ class _Writer:
         return bool(units) and self._edit(units)
 
     def _edit(self, units: Counter[str]) -> bool:
-        """Nothing is changed until the commit, so an edit that is cut short is begun again."""
-        self._wait_for("edit")
+        """Nothing is changed until the commit, so an edit that is cut short is begun again.
+
+        The marks of such edits are dropped, or the units that this one takes off would pass for theirs.
+        """
+        shown = edits_of(self._node)
+        cut_short = [
+            name for name, mark in marks_of(self._node).items() if "off" in mark and name not in shown
+        ]
+        for name in cut_short:
+            wait_for(self._node, name, "edit")
         begun = self._client.mutate(queries.BEGIN_EDIT, id=self._node["id"])["calculatedOrder"]
         edit, editable = begun["id"], {number(line): line for line in whole(self._client, begun)["editable"]}
         for line, count in units.items():
@@ -200,7 +247,16 @@ class _Writer:
                     queries.DISCOUNT, id=edit, line=added["calculatedLineItem"]["id"], discount=discount
                 )
         before = {line: item["refundableQuantity"] for line, item in self._items.items()}
-        self._claim("edit", before=before, off=units, added=variants)
+        claim(
+            self._client,
+            self._node,
+            self._record.id,
+            "edit",
+            cut_short,
+            before=before,
+            off=units,
+            added=variants,
+        )
         return self._send(queries.COMMIT_EDIT, id=edit, note=self._note)
 
     def _cancel(self) -> bool:
@@ -257,19 +313,6 @@ class _Writer:
                 agreed, listed = (swap.paid + swap.difference).minor * goods, price.minor * swap.quantity
                 return variant_id, _percent(1 - Fraction(agreed, listed)) if agreed < listed else 0
         raise Refused(f"Shopify no longer has the variant {sku}.")
-
-    def _wait_for(self, step: str) -> None:
-        if marks_of(self._node).get(self._record.id, {}).get("step") == step:
-            claimed = datetime.fromisoformat(self._node["marks"]["updatedAt"])
-            if datetime.now(UTC) < claimed + _CLAIM_LASTS:
-                raise ShopifyError("shopify_unavailable", f"Shopify may still be writing {self._record.id}.")
-
-    def _claim(self, step: str, **mark: object) -> None:
-        self._wait_for(step)
-        mark |= {"step": step, "at": datetime.now(UTC).isoformat()}  # so that a second claim has a new digest
-        marks = marks_of(self._node) | {self._record.id: mark}
-        digest = self._node["marks"] and self._node["marks"]["compareDigest"]
-        self._send(queries.CLAIM, id=self._node["id"], value=json.dumps(marks), digest=digest)
 
     def _send(self, mutation: str, **variables: object) -> bool:
         self._client.mutate(mutation, **variables)

@@ -1,19 +1,21 @@
-"""Return, exchange, change and cancel at a failing Shopify while workers are killed, and read its books.
+"""Return, swap, cancel, invoice and credit at a failing Shopify while workers are killed, and read its books.
 
     .venv/bin/python -m benchmarks.faults.shopify
 
 Two workers race through the same conversations and staff actions. Any mutation may be throttled, fail before
 or after it has run, lose its answer, or have both workers killed. Each order has three units and each story
-takes fewer, so Shopify would let it happen twice. It exits 1 on any violation.
+takes fewer, so Shopify would let it happen twice. An invoice may be mailed again only if Shopify's answer, or
+the desk's note of it, was lost. It exits 1 on any violation.
 """
 
 import argparse
 import logging
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -22,6 +24,7 @@ from typing import NamedTuple
 from frontdesk import Database, support_desk
 from frontdesk.adapters.process.fakes import ManualClock
 from frontdesk.domain import Policy
+from frontdesk.domain.policy import StoreCredit
 from frontdesk.domain.policy_rules import JOBS
 from frontdesk.flows.support import (
     CancelOrder,
@@ -34,10 +37,12 @@ from frontdesk.flows.support import (
     Units,
 )
 
-POLICY = Policy("faults", window_days={"default": 365}, jobs=JOBS)
+POLICY = Policy("faults", window_days={"default": 365}, jobs=JOBS, store_credit=StoreCredit(bonus_percent=10))
 FAULTS = ("throttled", 500, "500 after", "lost", "kill -9")
-_QUERIES = ("Search", "Order", "More", "Product", "Cancellation")
+_QUERIES = ("Search", "Order", "More", "Product", "Cancellation", "Credit")
 _MOST_ROUNDS = 500
+_ROUND, _CALM_ROUNDS = timedelta(minutes=3), 2  # a claim on a bill lasts two minutes
+_DELAYED = re.compile("did not answer|status 500|may still be writing|not confirmed that it mailed")
 
 
 class Story(NamedTuple):
@@ -47,10 +52,21 @@ class Story(NamedTuple):
     kept: int
     new: int
     refunded: int
+    pays: tuple = ()  # what the customer pays, once the invoice has come
+    credits: tuple = ()
 
 
-def _returning(count):
-    return lambda line: ReturnItems((Item(line, "too_small", count),))
+def _returning(count, **more):
+    return lambda line: ReturnItems((Item(line, "too_small", count),), **more)
+
+
+def _receive_exchange(staff, made, _):
+    staff.receive_exchange(made)
+
+
+def _reject_once_billed(staff, made, _):
+    if staff.show_amendment(made).bills:
+        staff.reject_amendment(made)
 
 
 def _swapping(command, sku):
@@ -63,28 +79,27 @@ STORIES = {
         _returning(2), lambda staff, made, line: staff.receive(made, {line: 1}), ["CLOSED"], 2, 0, 50
     ),
     "rejected return": Story(_returning(1), lambda staff, made, _: staff.reject(made), ["CANCELED"], 3, 0, 0),
-    "even exchange": Story(
-        _swapping(ExchangeItems, "RED"),
-        lambda staff, made, _: staff.receive_exchange(made),
+    "credit": Story(
+        _returning(1, to="credit"),
+        lambda staff, made, _: staff.receive(made),
         ["CLOSED"],
         2,
-        1,
         0,
+        50,
+        credits=(50, 5),
     ),
-    "cheaper exchange": Story(
-        _swapping(ExchangeItems, "SMALL"),
-        lambda staff, made, _: staff.receive_exchange(made),
-        ["CLOSED"],
+    "even exchange": Story(_swapping(ExchangeItems, "RED"), _receive_exchange, ["CLOSED"], 2, 1, 0),
+    "cheaper exchange": Story(_swapping(ExchangeItems, "SMALL"), _receive_exchange, ["CLOSED"], 2, 1, 10),
+    "unpaid exchange": Story(_swapping(ExchangeItems, "LARGE"), _receive_exchange, ["OPEN"], 3, 0, 0),
+    "paid exchange": Story(_swapping(ExchangeItems, "LARGE"), _receive_exchange, ["CLOSED"], 2, 1, 0, (20,)),
+    "change paid twice": Story(_swapping(ChangeItems, "LARGE"), None, [], 2, 1, 20, (20, 20)),
+    "change paid late": Story(_swapping(ChangeItems, "LARGE"), _reject_once_billed, [], 3, 0, 20, (20,)),
+    "change marked paid": Story(
+        _swapping(ChangeItems, "LARGE"),
+        lambda staff, made, _: staff.mark_paid(made, charge="till"),
+        [],
         2,
         1,
-        10,
-    ),
-    "unpaid exchange": Story(
-        _swapping(ExchangeItems, "LARGE"),
-        lambda staff, made, _: staff.receive_exchange(made),
-        ["OPEN"],
-        3,
-        0,
         0,
     ),
     "cheaper change": Story(_swapping(ChangeItems, "SMALL"), None, [], 2, 1, 10),
@@ -117,34 +132,63 @@ def run(server, url, *, each, seed=1):
             for worker in workers:
                 worker.kill()
 
+    def pay():
+        """Whether anyone has yet to pay, or has just paid."""
+        unpaid = [
+            (story, order)
+            for story, order in orders
+            if STORIES[story].pays and len(order["transactions"]) == 1
+        ]
+        for story, order in unpaid:
+            is_undone = len(order["lineItems"]) > 1 and not store.outstanding(order)
+            if is_undone if story == "change paid late" else order["name"] in dict(store.invoices):
+                for amount in STORIES[story].pays:
+                    store.pay(order, amount)
+        return bool(unpaid)
+
     server.fault, server.after = fault, kill
     names = [f"{order['name']}={story}" for story, order in orders]
-    command = [sys.executable, "-m", __spec__.name, "--work", url, datetime.now(UTC).isoformat(), *names]
+    started, calm = datetime.now(UTC), 0
     with Database(url) as db:
-        for _ in range(_MOST_ROUNDS):
+        for turn in range(_MOST_ROUNDS):
+            now = started + turn * _ROUND
+            command = [sys.executable, "-m", __spec__.name, "--work", url, now.isoformat(), *names]
             environment, root = os.environ | server.environment, Path(__file__).parents[2]
             workers[:] = [subprocess.Popen(command, env=environment, cwd=root) for _ in range(2)]
-            codes = [worker.wait() for worker in workers]
+            codes, before = [worker.wait() for worker in workers], counts["writes"]
             with server.lock:
                 store.pass_time()
+                is_paying, counts["writes"] = pay(), len(store.writes)
             waiting = (
                 db.payments.writes.waiting() or db.payments.count("pending") or db.staff.returns("authorised")
             )
-            is_idle = not (any(codes) or waiting)
-            if is_idle or max(codes) > 0:
+            calm = 0 if any(codes) or waiting or is_paying or counts["writes"] > before else calm + 1
+            if (is_idle := calm == _CALM_ROUNDS) or max(codes) > 0:
                 break
-        counts.update(orders=len(orders), writes=len(store.writes))
-        found = [f"Ticket: {ticket.matter}" for ticket in db.staff.tickets()] + ["Unfinished"] * (not is_idle)
+        mailed = Counter(name for name, _ in store.invoices)
+        counts.update(
+            {"orders": len(orders), "invoices": len(mailed), "mailed again": mailed.total() - len(mailed)}
+        )
+        # Hours pass here between two tries, so a delay is rightly reported to staff.
+        tickets = [
+            ticket for ticket in db.staff.tickets() if not _DELAYED.search(ticket.matter.case["reason"])
+        ]
+        found = [f"Ticket: {ticket.matter}" for ticket in tickets] + ["Unfinished"] * (not is_idle)
     for story, order in orders:
         line, *added = order["lineItems"]
         shown = (
             [made["status"] for made in order["returns"]],
             line["refundableQuantity"],
-            sum(new["quantity"] for new in added),
+            sum(new["quantity"] for new in added if new["requiresShipping"]),
             store.refunded(order),
         )
-        if shown != STORIES[story][2:]:
-            found.append(f"{order['name']}, {story}: Shopify has {shown}")
+        if shown != STORIES[story][2:6] or tuple(store.credits(order)) != STORIES[story].credits:
+            found.append(f"{order['name']}, {story}: Shopify has {shown}, and credits {store.credits(order)}")
+        is_held = any(task["fulfillmentHolds"] for task in order["fulfillmentOrders"])
+        bills = sum(not new["requiresShipping"] for new in added)
+        left = (store.outstanding(order), is_held, bills > 1 or mailed[order["name"]] > 2)
+        if left != (20 * (story == "unpaid exchange"), False, False):
+            found.append(f"{order['name']}, {story}: its balance, hold and repeated bill are {left}")
     return counts, found
 
 
@@ -163,6 +207,8 @@ def _work(url, now, *orders):
             # A return that is rejected before Shopify has it is rightly never opened there.
             if staff and (story != "rejected return" or made.id not in db.payments.writes.waiting()):
                 staff(db.staff, made.id, line)
+            if story.count("paid"):
+                db.payments.bills.attend_order(name, None)
         db.payments.send(all_pending=True)
 
 
@@ -184,7 +230,7 @@ def main():
                 results.append(run(server, url, each=args.each, seed=args.seed))
     (sqlite, violations), (postgres, more) = results
     print("| | SQLite | PostgreSQL |\n|---|--:|--:|")
-    for row in ("orders", "writes", *FAULTS):
+    for row in ("orders", "writes", "invoices", "mailed again", *FAULTS):
         print(f"| {row} | {sqlite[row]:,} | {postgres[row]:,} |")
     print(f"| **violations** | {len(violations)} | {len(more)} |")
     print(*violations, *more, sep="\n", file=sys.stderr)

@@ -9,6 +9,7 @@ from frontdesk.adapters.shopify.client import Client
 from frontdesk.adapters.shopify.shop import ShopifyShop
 from frontdesk.domain import Policy
 from frontdesk.domain.policy_rules import JOBS
+from frontdesk.flows.support import SignedIn
 from tests.adapters.shopify.stand_in import TOKEN, standing_in
 
 
@@ -71,3 +72,16 @@ def open_desk(server, db, clock):
         return support_desk(policy=policy, db=db, payments="shopify", clock=clock)
 
     return opener
+
+
+@pytest.fixture
+def agreed(desk, clock):
+    def agree(command):
+        clock.advance(minutes=1)
+        desk.instruct(session := clock.now().isoformat(), SignedIn("#1"))
+        reply = desk.send(session, command)
+        reply = reply if reply.committed else desk.send(session, "yes")
+        assert reply.committed, reply.text
+        return reply.committed[0].id
+
+    return agree

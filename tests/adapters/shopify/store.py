@@ -41,6 +41,7 @@ class Store:
         self.nodes, self.orders, self.keys, self.writes = {}, [], {}, []
         self.scopes = list(SCOPES)
         self.refund_status, self.refusals = "SUCCESS", {}  # by mutation, the text of its user error
+        self.accounts, self.invoices = "NEW_CUSTOMER_ACCOUNTS", []  # each invoice's order and amount
         self.tax_rates = {}  # by state
         self._numbers = itertools.count(7001)
         self.tent = self.new("Product", title="Tent", productType="Camping", tags=[], variants=Connection())
@@ -95,6 +96,8 @@ class Store:
         fields = {
             "name": name or f"#{1001 + len(self.orders)}",
             "email": "zoe@example.com",
+            "customer": self.customer(),
+            "closed": delivered,  # Shopify archives an order that is paid and fulfilled
             "tags": [],
             "processedAt": ago(10),
             "cancelledAt": None,
@@ -135,17 +138,49 @@ class Store:
             self.fulfil(order, deliveredAt=ago(2), displayStatus="DELIVERED")
         return order
 
+    def customer(self):
+        credits = Connection()
+
+        def accounts(info, first, query):
+            assert query.startswith("currency_code:")
+            return Connection([{"transactions": newest}] if credits else [])(info, first)
+
+        def newest(info, first, reverse, query, **_):
+            assert (reverse, query) == (True, "type:credit")
+            return Connection(credits[::-1])(info, first)
+
+        return self.new("Customer", credits=credits, storeCreditAccounts=accounts)
+
+    def credit(self, customer, amount, event="ADJUSTMENT"):
+        made = self.new("StoreCreditAccountCreditTransaction", event=event, amount={"amount": str(amount)})
+        customer["credits"].append(made)
+
+    def credits(self, order):
+        return [Decimal(made["amount"]["amount"]) for made in order["customer"]["credits"]]
+
+    def pay(self, order, amount=None, kind="SALE", status="SUCCESS", **more):
+        """As at an invoice's checkout, which asks for the balance unless it was opened earlier."""
+        amount = self.outstanding(order) if amount is None else amount
+        assert amount > 0
+        order["transactions"].append(paid := self.transaction(kind, amount, status))
+        paid.update(more)
+        return paid
+
     def transaction(self, kind, amount, status="SUCCESS", parent=None):
         fields = {
             "gateway": "shopify_payments",
             "formattedGateway": "Shopify Payments",
             "manualPaymentGateway": False,
+            "createdAt": ago(0),
             "parentTransaction": parent,
         }
         return self.new("OrderTransaction", kind=kind, status=status, amountSet=bag(amount), **fields)
 
     def work(self, status="OPEN"):
-        return self.new("FulfillmentOrder", status=status, requestStatus="UNSUBMITTED")
+        holds = [self.new("FulfillmentHold", reason="AWAITING_PAYMENT")] if status == "ON_HOLD" else []
+        return self.new(
+            "FulfillmentOrder", status=status, requestStatus="UNSUBMITTED", fulfillmentHolds=holds
+        )
 
     def total_of(self, order, kind):
         return sum(
@@ -214,6 +249,7 @@ class Store:
             "name": "Trail",
             "ianaTimezone": "UTC",
             "currencyCode": "USD",
+            "customerAccountsV2": {"customerAccountsVersion": self.accounts},
             "plan": {"partnerDevelopment": True},
         }
         fields = dict.fromkeys(("node", "order", "product"), lambda _, id: self.nodes.get(id)) | {
@@ -235,9 +271,15 @@ class Store:
             "orderEditSetQuantity": self._set_quantity,
             "orderEditAddVariant": self._add_variant,
             "orderEditAddLineItemDiscount": self._add_discount,
+            "orderEditAddCustomItem": self._add_custom_item,
             "orderEditCommit": self._commit_edit,
+            "orderInvoiceSend": self._send_invoice,
+            "orderMarkAsPaid": self._mark_paid,
+            "fulfillmentOrderHold": self._hold,
+            "fulfillmentOrderReleaseHold": self._release,
+            "storeCreditAccountCredit": self._add_credit,
         }
-        return fields | {name: _errors(None, text) for name, text in self.refusals.items()}
+        return fields | {name: _errors(None, text, None) for name, text in self.refusals.items()}
 
     def _search(self, info, query, **page):
         """Loose, as Shopify's is: a name matches its extensions too."""
@@ -285,6 +327,13 @@ class Store:
             return _errors(["transactions"], "The amount is more than is left.")
         if any(one["quantity"] > line["refundableQuantity"] for line, one in items):
             return _errors(["refundLineItems", "0", "quantity"], "More units than were bought.")
+        credits = [
+            Decimal(it["storeCreditRefund"]["amount"]["amount"]) for it in input.get("refundMethods", ())
+        ]
+        if credits and not order["customer"]:
+            return _errors(["refundMethods"], "Store credit needs a customer.")
+        if credits and sum(credits) > self.total_of(order, "SALE") - self.refunded(order):
+            return _errors(["refundMethods"], "The amount is more than was paid.")
         for line, one in items:
             line["refundableQuantity"] -= one["quantity"]
         if "shipping" in input:
@@ -292,6 +341,10 @@ class Store:
         made = Connection(
             self.transaction("REFUND", amount, self.refund_status, charge) for charge, amount in paid
         )
+        for amount in credits:
+            made.append(self.transaction("REFUND", amount))
+            made[-1].update(gateway="shopify_store_credit", formattedGateway="Store credit")
+            self.credit(order["customer"], amount, "ORDER_REFUND")
         refunded = Connection({"lineItem": line} for line, _ in items)
         refund = self.new("Refund", note=input.get("note"), transactions=made, refundLineItems=refunded)
         order["transactions"] += made
@@ -335,6 +388,43 @@ class Store:
         digest = sha256(mark["value"].encode()).hexdigest()
         marks[key] = self.new("Metafield", value=mark["value"], compareDigest=digest, updatedAt=ago(0))
         return {"userErrors": []}
+
+    def _add_credit(self, _, id, creditInput):
+        self.credit(self.nodes[id], creditInput["creditAmount"]["amount"])
+        return self._wrote("bonus")
+
+    def _send_invoice(self, _, id):
+        if not (order := self.nodes[id])["email"]:
+            return _errors(None, "There is no recipient.", "ORDER_INVOICE_SEND_UNSUCCESSFUL")
+        self.invoices.append((order["name"], self.outstanding(order)))
+        return self._wrote("invoice")
+
+    def _mark_paid(self, _, input):
+        if self.outstanding(order := self.nodes[input["id"]]) <= 0:
+            return _errors(["id"], "Order cannot be marked as paid.")
+        self.pay(order, gateway="manual", formattedGateway="Manual", manualPaymentGateway=True)
+        return self._wrote("marked paid")
+
+    def _hold(self, _, id, fulfillmentHold):
+        holds = self.nodes[id]["fulfillmentHolds"]
+        if any(hold.get("handle") == fulfillmentHold["handle"] for hold in holds):
+            return _errors(None, "The handle is in use.", "DUPLICATE_FULFILLMENT_HOLD_HANDLE")
+        holds.append(self.new("FulfillmentHold", **fulfillmentHold))
+        return self._set_work(self.nodes[id], "hold")
+
+    def _release(self, _, id, holdIds):
+        task = self.nodes[id]
+        if not any(hold["id"] in holdIds for hold in task["fulfillmentHolds"]):
+            return _errors(None, "It has no such hold.", "FULFILLMENT_ORDER_NOT_FOUND")
+        task["fulfillmentHolds"] = [hold for hold in task["fulfillmentHolds"] if hold["id"] not in holdIds]
+        return self._set_work(task, "release")
+
+    def _set_work(self, task, what):
+        task["status"] = "ON_HOLD" if task["fulfillmentHolds"] else "OPEN"
+        order = next(order for order in self.orders if any(it is task for it in order["fulfillmentOrders"]))
+        if not order["fulfillments"]:
+            order["displayFulfillmentStatus"] = "ON_HOLD" if task["fulfillmentHolds"] else "UNFULFILLED"
+        return self._wrote(what)
 
     def _wrote(self, what):
         self.writes.append(what)
@@ -391,6 +481,7 @@ class Store:
             "Return", status="OPEN", returnLineItems=items, exchangeLineItems=exchanged, order=order
         )
         order["returns"].append(made)
+        order["closed"] = False
         return self._wrote("open")
 
     def _trim_return(self, _, returnId, returnLineItems, exchangeLineItems):
@@ -403,7 +494,7 @@ class Store:
         return self._wrote("trim")
 
     def process_return(self, _, input):
-        """An exchange's goods are added to the order, and are held if the customer then owes a balance."""
+        """An exchange's goods join the order, and are held if they are dearer or a balance is owed."""
         made = self.nodes[input["returnId"]]
         asked = [
             (self.nodes[part["id"]], part["quantity"])
@@ -411,6 +502,7 @@ class Store:
         ]
         if made["status"] != "OPEN" or any(count > item["unprocessedQuantity"] for item, count in asked):
             return _errors(["input"], "The quantity cannot be processed.")
+        before = self.outstanding(made["order"])
         for item, count in asked:
             item["unprocessedQuantity"] -= count
             if "asked" in item:
@@ -420,7 +512,7 @@ class Store:
                 item["fulfillmentLineItem"]["lineItem"]["refundableQuantity"] -= count
         if input["exchangeLineItems"]:
             made["order"]["fulfillmentOrders"].append(
-                self.work("ON_HOLD" if self.outstanding(made["order"]) > 0 else "OPEN")
+                self.work("ON_HOLD" if self.outstanding(made["order"]) > min(before, 0) else "OPEN")
             )
         return self._wrote("process")
 
@@ -452,7 +544,7 @@ class Store:
 
     def _begin_edit(self, _, id):
         order = self.nodes[id]
-        if order["cancelledAt"]:
+        if order["cancelledAt"] or order["closed"]:
             return _errors(["id"], "The order cannot be edited.")
         lines = Connection(
             {
@@ -461,7 +553,7 @@ class Store:
             }
             for line in order["lineItems"]
         )
-        edit = self.new("CalculatedOrder", order=order, lineItems=lines, off={}, added={})
+        edit = self.new("CalculatedOrder", order=order, lineItems=lines, off={}, added={}, custom=[])
         return {"calculatedOrder": edit, "userErrors": []}
 
     def _set_quantity(self, _, id, lineItemId, quantity, restock):
@@ -473,6 +565,13 @@ class Store:
         added = self.new("CalculatedLineItem")
         self.nodes[id]["added"][added["id"]] = [variantId, quantity, 0]
         return {"calculatedLineItem": added, "userErrors": []}
+
+    def _add_custom_item(self, _, id, title, price, quantity, taxable, requiresShipping):
+        assert not taxable and price["currencyCode"] == self.nodes[id]["order"]["presentmentCurrencyCode"]
+        self.nodes[id]["custom"].append(
+            self.line(title, quantity, price["amount"], requiresShipping=requiresShipping)
+        )
+        return {"userErrors": []}
 
     def _add_discount(self, _, id, lineItemId, discount):
         self.nodes[id]["added"][lineItemId][2] = discount["percentValue"]
@@ -490,6 +589,9 @@ class Store:
                 line["variant"]["inventoryQuantity"] += count
         for added in edit["added"].values():
             self._add_line(edit["order"], *added)
+        for line in edit["custom"]:
+            edit["order"]["lineItems"].append(line)
+            edit["order"]["totalPriceSet"] = bag(_amount(edit["order"]["totalPriceSet"]) + line["total"])
         return self._wrote("edit")
 
 

@@ -34,19 +34,6 @@ def desk(open_desk):
     return open_desk(refund_on="receipt", send_within_days=7)
 
 
-@pytest.fixture
-def agreed(desk, clock):
-    def agree(command):
-        clock.advance(minutes=1)
-        desk.instruct(session := clock.now().isoformat(), SignedIn("#1"))
-        reply = desk.send(session, command)
-        reply = reply if reply.committed else desk.send(session, "yes")
-        assert reply.committed, reply.text
-        return reply.committed[0].id
-
-    return agree
-
-
 def first_line(order):
     return number(order["lineItems"][0])
 
@@ -60,9 +47,8 @@ def swapping(command, order, sku, count=1):
 
 
 def to_send(order):
-    return {
-        line["sku"]: line["unfulfilledQuantity"] for line in order["lineItems"] if line["unfulfilledQuantity"]
-    }
+    left = (line for line in order["lineItems"] if line["requiresShipping"] and line["unfulfilledQuantity"])
+    return {line["sku"]: line["unfulfilledQuantity"] for line in left}
 
 
 def reasons(db):
@@ -184,23 +170,23 @@ def test_an_exchange_that_is_received_in_part_releases_only_that_part(store, agr
     assert (to_send(order), store.refunded(order), store.outstanding(order)) == ({"TENT-1": 1}, 10, 0)
 
 
-def test_a_dearer_exchange_is_not_released_until_it_is_paid(store, agreed, db):
-    order = store.order("#1", delivered=True)
-    db.staff.receive_exchange(made := agreed(swapping(ExchangeItems, order, "TENT-3")))
-    db.payments.send()
-    assert (store.writes, to_send(order)) == (["open"], {})
-    db.staff.mark_paid(made)
-    db.payments.send()
-    assert to_send(order) == {"TENT-3": 1} and "Release them" in reasons(db)[0]
+def test_an_edit_that_was_cut_short_is_not_taken_for_a_later_one(store, server, agreed, db):
+    order = store.order("#1", [store.line(quantity=3)])
+    server.fail("CommitEdit", 500, 500)
+    agreed(CancelOrder(items=(Units(first_line(order), 1),)))
+    server.fault = lambda _: None
+    agreed(CancelOrder(items=(Units(first_line(order), 1),)))
+    for _ in range(2):
+        store.pass_time()
+        db.payments.send(all_pending=True)
+    assert (to_send(order), store.refunded(order)) == ({"TENT-2": 1}, 100)
 
 
-def test_a_dearer_change_is_not_made_until_it_is_paid(store, agreed, db):
-    order = store.order("#1")
-    made = agreed(swapping(ChangeItems, order, "TENT-3"))
-    assert store.writes == []
-    db.staff.mark_paid(made)
+def test_new_goods_that_shopify_holds_for_another_balance_go_to_staff(store, agreed, db):
+    order = store.order("#1", delivered=True, charges=[90])
+    db.staff.receive_exchange(agreed(swapping(ExchangeItems, order, "TENT-RED")))
     db.payments.send()
-    assert to_send(order) == {"TENT-2": 1, "TENT-3": 1}
+    assert "Release them" in reasons(db)[0]
 
 
 def test_changes_of_items_and_a_cancellation_follow_one_another(store, agreed, db, shopify, clock):

@@ -274,5 +274,8 @@ def test_check_tries_the_credentials_and_scopes_and_changes_nothing(
     assert "Trail" in json.loads(capsys.readouterr().out)["read"]["shopify"]
     assert (server.asked, store.refunded(order)) == (["Account", "Search", "Order"], Decimal(0))
     store.scopes.remove("write_orders")
+    store.scopes.remove("write_store_credit_account_transactions")
     assert main(["check", "--payments", "shopify"]) == 1
-    assert "lacks these scopes: write_orders" in capsys.readouterr().err
+    assert (
+        "lacks these scopes: write_orders, write_store_credit_account_transactions" in capsys.readouterr().err
+    )
