@@ -94,6 +94,8 @@ class OrderWarnings:
     def of_all(self) -> Iterator[FileWarning]:
         if self.orders and not self._delivered:
             yield "", "No order has a delivery date, so every return will be denied."
+        if self._catalogue and self._engine and not any(map(_allows_swaps, self._engine.policies)):
+            yield "", "There is a product list, but the policy's `jobs` has no exchange or change_items."
         for name, _ in self._unlisted.most_common(1):
             message = f"{self._unlisted.total():,} of {self._lines:,} lines match no variant in the list"
             yield "", f"{message} of products, such as {shown(name)}. Only a listed product can be exchanged."
@@ -140,6 +142,11 @@ class OrderWarnings:
                 self._windowless[policy.name, line.category] += 1
         if policy.confirm_above and order.currency not in policy.confirm_above:
             self._unlimited[policy.name, order.currency] += 1
+
+
+def _allows_swaps(policy: Policy) -> bool:
+    jobs = {*policy.jobs, *(job for rule in policy.rules for job in rule.jobs or ())}
+    return not jobs.isdisjoint(("exchange", "change_items"))
 
 
 def _payment_warnings(order: Order) -> Iterator[str]:

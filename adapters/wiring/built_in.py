@@ -186,7 +186,8 @@ def own_flow(reference: str, folder: File = ".", db: Database | None = None) -> 
     )
     flow = found(db or Database()) if needs_db else found() if callable(found) else found
     if not isinstance(flow, Flow):
-        raise SetupError("unknown_flow", f"{reference} gives a {type(flow).__name__}, not a Flow.")
+        advice = " Serve a whole desk with `create_app`, or name its flow." * isinstance(flow, Desk)
+        raise SetupError("unknown_flow", f"{reference} gives a {type(flow).__name__}, not a Flow.{advice}")
     return flow
 
 

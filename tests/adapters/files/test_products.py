@@ -244,3 +244,11 @@ def test_an_items_name_does_not_ask_for_the_variant_whose_sku_it_is():
     bought = order("KS-9", line("L1", "Ceramic mug", 1, 5, "white"))
     customer = Shop(bought, policy=evolve(POLICY, jobs=("exchange",)), products=mugs).customer(bought)
     assert "Which would you like in place of" in customer.says("exchange the mug").text
+
+
+@pytest.mark.parametrize(("jobs", "warns"), [("", True), ('jobs = ["exchange"]', False)])
+def test_check_warns_of_products_that_the_policy_lets_nobody_swap(tmp_path, capsys, jobs, warns):
+    (policy := tmp_path / "policy.toml").write_text(f'name = "own"\n{jobs}\n[window_days]\ndefault = 30\n')
+    samples = [f"--{name.partition('.')[0]}={files.sample(name)}" for name in ("orders.json", "products.csv")]
+    main(["check", *samples, f"--policy={policy}"])
+    assert ("has no exchange" in capsys.readouterr().out) == warns
