@@ -42,7 +42,8 @@ FAULTS = ("throttled", 500, "500 after", "lost", "kill -9")
 _QUERIES = ("Search", "Order", "More", "Product", "Cancellation", "Credit")
 _MOST_ROUNDS = 500
 _ROUND, _CALM_ROUNDS = timedelta(minutes=3), 2  # a claim on a bill lasts two minutes
-_DELAYED = re.compile("did not answer|status 500|may still be writing|not confirmed that it mailed")
+_UNCONFIRMED = "not confirmed that it mailed"
+_DELAYED = re.compile(f"did not answer|status 500|may still be writing|{_UNCONFIRMED}")
 
 
 class Story(NamedTuple):
@@ -133,7 +134,12 @@ def run(server, url, *, each, seed=1):
                 worker.kill()
 
     def pay():
-        """Whether anyone has yet to pay, or has just paid."""
+        """Whether anyone has yet to pay, or has just paid. Staff send an invoice if a ticket asks them to."""
+        cases = [ticket.matter.case for ticket in db.staff.tickets()]
+        invoiced = {
+            *dict(store.invoices),
+            *(case["order"] for case in cases if _UNCONFIRMED in case["reason"]),
+        }
         unpaid = [
             (story, order)
             for story, order in orders
@@ -141,7 +147,7 @@ def run(server, url, *, each, seed=1):
         ]
         for story, order in unpaid:
             is_undone = len(order["lineItems"]) > 1 and not store.outstanding(order)
-            if is_undone if story == "change paid late" else order["name"] in dict(store.invoices):
+            if is_undone if story == "change paid late" else order["name"] in invoiced:
                 for amount in STORIES[story].pays:
                     store.pay(order, amount)
         return bool(unpaid)

@@ -65,11 +65,11 @@ class PlanChecks:
         waiting, offer = map(_terms, plan), self.flow.offer(turn.before)
         insist(all(_terms(it) in waiting for it in begun), "plan", f"A yes to {plan} committed {begun}.")
         amounts = Counter(map(self._total, (request for request in plan if request.amount is not None)))
-        names = ".*".join(self._name(request) for request in plan if len(plan) > 1)
         is_shown = any(
             amounts <= Counter(form for quote in quotes_in(reply) for form in (quote.total, quote.total[1]))
-            and re.search(names, reply.text, re.S)
-            for reply in (it.reply for it in turn.earlier if it.reply and it.offer == offer)
+            and re.search(".*".join(self._name(it, then) for it in plan if len(plan) > 1), reply.text, re.S)
+            for then in turn.earlier
+            if (reply := then.reply) and then.offer == offer
         )
         insist(is_shown, "plan", f"A yes took up {plan}, all of which no reply had shown.")
 
@@ -145,10 +145,10 @@ class PlanChecks:
         texts = [said.text for said in says if isinstance(said, Text)]
         return texts + [self.word(scoped(job, said, self.word)) for said in says if isinstance(said, Say)]
 
-    def _name(self, request: Planned) -> str:
-        """A pattern for its job and, where the customer has several, its account."""
-        job, is_one_of_several = self.flow.jobs[request.job], len(self.turn.before.customer.accounts) > 1
-        account = request.account if is_one_of_several and request.account else ""
+    def _name(self, request: Planned, turn: Turn | None = None) -> str:
+        """A pattern for its job and, where the customer had several at that turn, its account."""
+        job, state = self.flow.jobs[request.job], (turn and turn.before) or self.turn.before
+        account = request.account if len(state.customer.accounts) > 1 and request.account else ""
         return f"{re.escape(self.word(scoped(job, job.label, self.word)))}.*{re.escape(account)}"
 
 

@@ -229,3 +229,11 @@ def test_a_desk_of_jobs_keeps_its_plans(arena):
 
 def test_the_hotel_withstands_the_same_moves():
     assert run_hostile(arenas.live_hotel, moves=PLAN_MOVES, rounds=2, shrink=False).effects["MakeBooking"]
+
+
+def test_a_quote_need_not_name_the_order_that_was_the_only_one_open():
+    table = Table(arenas.changing_shop())
+    for message in ("order TR-1006, email fay@example.com", "cancel the flask", "swap the tent for 1 person"):
+        table.say("s", message)
+    table.say("s", "order TR-1001, email ada@example.com")
+    assert len(table.say("s", "yes", "yes").reply.committed) == 2
