@@ -109,7 +109,7 @@ class SupportArena(Arena):
         for made in self._made.values():
             yield made, made.amount, made.total if isinstance(made, Return) else made.refund
         yield [(order, Ledger.of(order)) for order in map(self._orders.find, self._exported) if order]
-        yield self._exported
+        yield self._exported, [variant.label for variant in self._variants]
         yield [
             in_currency(variant, order.currency)
             for variant in self._variants

@@ -15,6 +15,7 @@ from frontdesk.flows.customer import reception
 from frontdesk.flows.engine import consent, outbox
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.flows.jobs import CustomerSignedIn, JobFlow, asking, commit, plan
+from frontdesk.flows.support import ShowVariants
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.jobs.dispute import DisputeCharges
 from frontdesk.flows.support.jobs.return_items import Returning
@@ -237,3 +238,9 @@ def test_a_quote_need_not_name_the_order_that_was_the_only_one_open():
         table.say("s", message)
     table.say("s", "order TR-1001, email ada@example.com")
     assert len(table.say("s", "yes", "yes").reply.committed) == 2
+
+
+def test_a_variant_with_no_options_may_be_shown_by_its_sku():
+    table = Table(arenas.household())
+    table.say("s", "order TR-1005, email ada@example.com")
+    assert "TRAVERSE-55" in table.say("s", ShowVariants("L1")).reply.text
