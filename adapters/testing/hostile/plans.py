@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from string import Formatter
 from typing import Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from frontdesk.adapters.testing.hostile.turns import Judgment, Turn, insist, quotes_in
 from frontdesk.domain.money import Money
@@ -15,6 +15,7 @@ from frontdesk.flows.engine.tools import name_of
 from frontdesk.flows.jobs import Answer, CustomerSignedIn, Denial, Job, JobFlow, Proposal, Question
 from frontdesk.flows.jobs.judging import as_stored, scoped
 from frontdesk.flows.jobs.state import Escalation, JobEffect, Planned
+from frontdesk.ports.codec import converter
 from frontdesk.ports.effects import Refusal
 
 _ENDS_A_REQUEST = ("released", "hold_ended", "idle", "start_over", "cannot_prove", "not_your_order")
@@ -102,7 +103,7 @@ class PlanChecks:
         is_another = isinstance(self.turn.line, CustomerSignedIn) and not after  # who may not hear of it
         if is_another or any(self._says(text, template) for template in _ENDS_A_REQUEST):
             return
-        for request in self.turn.before.plan:
+        for request in map(self._as_meant, self.turn.before.plan):
             job = self.flow.jobs[request.job]
             own = [it for it in self.judged if it.job is job and request.account in (None, it.account)]
             if heirs := [other for other in after if _is_same(request, other, job)]:
@@ -125,6 +126,15 @@ class PlanChecks:
                     pattern = ".*".join(re.escape(words) for words, *_ in Formatter().parse(template))
                     message = f"{job.name} only opened a ticket, and the reply says that it is done."
                     insist(not re.search(pattern, text), "unsaid", message)
+
+    def _as_meant(self, request: Planned) -> Planned:
+        """One that waited for its account may prove to be another job's, as unsent goods are cancelled."""
+        job = self.flow.jobs[request.job]
+        for it in self.judged if request.account is None else ():
+            asked = converter.structure(request.command["arguments"], job.command)
+            if type(job.instead(asked, it.case)) is it.job.command:
+                return evolve(request, job=it.job.name)
+        return request
 
     def _begun(self) -> dict[str, JobEffect]:
         return {key: effect for key, effect in self.turn.outbox.items() if isinstance(effect, JobEffect)}

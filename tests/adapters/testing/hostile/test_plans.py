@@ -15,7 +15,7 @@ from frontdesk.flows.customer import reception
 from frontdesk.flows.engine import consent, outbox
 from frontdesk.flows.engine.turn_state import TurnState
 from frontdesk.flows.jobs import CustomerSignedIn, JobFlow, asking, commit, plan
-from frontdesk.flows.support import ShowVariants
+from frontdesk.flows.support import ExchangeItems, SelectOrder, ShowVariants
 from frontdesk.flows.support.amending import AmendingJob
 from frontdesk.flows.support.jobs.dispute import DisputeCharges
 from frontdesk.flows.support.jobs.return_items import Returning
@@ -244,3 +244,12 @@ def test_a_variant_with_no_options_may_be_shown_by_its_sku():
     table = Table(arenas.household())
     table.say("s", "order TR-1005, email ada@example.com")
     assert "TRAVERSE-55" in table.say("s", ShowVariants("L1")).reply.text
+
+
+def test_an_exchange_that_proves_to_be_a_change_has_not_left_the_plan():
+    table = Table(arenas.household())
+    table.say("s", CustomerSignedIn("ada@example.com"))
+    table.say("s", ExchangeItems())
+    assert [it["job"] for it in table.say("s", SelectOrder("TR-1006")).reply.state["plan"]] == [
+        "change_items"
+    ]
