@@ -149,10 +149,11 @@ class Talk:
 def _turn(desk: Desk, message: str | Command, step: str) -> Work:
     forget_conversations()  # as a worker does that has served others since
 
-    def work() -> None:
+    def work() -> object:
         reply = desk.send("ada", message)
         assert reply.step == step, reply.text
         assert reply.outcomes or message != "yes", reply.text
+        return reply
 
     return work
 

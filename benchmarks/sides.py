@@ -70,7 +70,8 @@ class World:
         from frontdesk.flows.hotel import HotelFlow
 
         tariff = load_tariff(sample("tariff.toml"))
-        flow = HotelFlow(load_hotels(sample("hotels.csv"), tariff), tariff, database.bookings)
+        hotels = load_hotels(sample("hotels.csv"), tariff)
+        flow = HotelFlow(hotels, tariff, database.bookings, tickets=database.tickets)
         return Work(flow, self.ids, self.model, settings)
 
 

@@ -97,3 +97,8 @@ def test_an_exchange_of_more_lines_than_python_can_recurse_is_denied_in_one_repl
 def test_a_long_sessions_state_is_read_from_its_last_turn_alone():
     assert growth.state(40)()[0] == 40
     assert calls(growth.state(40)) == calls(growth.state(10))
+
+
+def test_an_exchange_of_more_variants_than_sqlite_nests_is_made():
+    [talk] = [talk for name, talk in growth.TURNS.items() if name.startswith("A yes to that exchange")]
+    assert [outcome.kind for outcome in talk(1001)().committed] == ["exchange"]

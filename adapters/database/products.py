@@ -103,7 +103,7 @@ def note_currencies(sql: Sql, orders: Iterable[str]) -> None:
 def hold_stock(sql: Sql, amendment: Amendment) -> None:
     """Bring what an amendment holds into line with its status."""
     taken = amendment.change.stock if amendment.stands else {}
-    others = "".join(" AND sku <> ?" for _ in taken)
+    others = f" AND sku NOT IN ({', '.join('?' * len(taken))})" if taken else ""
     sql.run(f"DELETE FROM desk_stock_holds WHERE amendment = ?{others}", amendment.id, *map(folded, taken))
     yields_to = order_key(amendment.order_id) if amendment.is_unpaid_change else None
     for sku, units in taken.items():
