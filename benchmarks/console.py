@@ -10,7 +10,7 @@ from datetime import timedelta
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
-from time import perf_counter, process_time
+from time import perf_counter, process_time, sleep
 
 from attrs import evolve
 from starlette.testclient import TestClient
@@ -66,6 +66,14 @@ def fill(db: Database, desk: Engine, count: int) -> None:
         sql.run("ANALYZE")
 
 
+def wait_until_idle() -> None:
+    """An app sweeps as it starts, which would be counted against the first page."""
+    spent = -1.0
+    while process_time() - spent > 0.05:
+        spent = process_time()
+        sleep(1)
+
+
 def measure(count: int, where: str | Path) -> None:
     deep, middle = count - 500, count // 2
     paths = {
@@ -84,6 +92,7 @@ def measure(count: int, where: str | Path) -> None:
         swept = f"{(perf_counter() - started) * 1000:,.0f} ms | {(process_time() - spent) * 1000:,.0f} ms"
         print(f"| With {count:,} returns | Elapsed | CPU of this process |\n|---|---|---|")
         with TestClient(create_app(desk, db=db, staff_check=lambda _: "benchmark")) as client:
+            wait_until_idle()
             for name, path in paths.items():
                 times, cpu = [], []
                 for _ in range(RUNS):
