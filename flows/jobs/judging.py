@@ -167,7 +167,8 @@ class Judge:
                 if earlier and isinstance(item.result, Denial):
                     item = self._denied_after_others(item, item.result)
                 if isinstance(item.result, Proposal):
-                    earlier.append(Agreement(account, item.terms, item.result.amount, case.now))
+                    amount, direction = item.result.amount, item.result.direction
+                    earlier.append(Agreement(account, item.terms, amount, case.now, direction=direction))
                     last[account] = item, earlier[-1]
             judged.append(item)
         return judged
